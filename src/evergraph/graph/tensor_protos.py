@@ -1,0 +1,132 @@
+"""Arrays to and from TensorProto messages."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from evergraph.graph import dtypes
+from evergraph.graph.dtypes import DType, as_dtype
+from evergraph.graph.literals import pad_to_shape, to_array
+from evergraph.graph.shapes import TensorShape
+
+# A message cannot hold more. One repeated value may stand for a larger tensor, up to the second.
+_MAX_CONTENT_BYTES = 2**31
+_MAX_PADDED_BYTES = 2**34
+
+_VALUE_FIELDS = {
+    dtypes.float16: "half_val",
+    dtypes.bfloat16: "half_val",
+    dtypes.float32: "float_val",
+    dtypes.float64: "double_val",
+    dtypes.complex64: "scomplex_val",
+    dtypes.complex128: "dcomplex_val",
+    dtypes.int64: "int64_val",
+    dtypes.uint32: "uint32_val",
+    dtypes.uint64: "uint64_val",
+    dtypes.bool: "bool_val",
+    dtypes.string: "string_val",
+}
+# TensorFlow's Python writer lists these value by value, and programs read those fields.
+_NEVER_PACKED = {
+    dtypes.float16,
+    dtypes.bfloat16,
+    dtypes.complex64,
+    dtypes.complex128,
+    dtypes.uint16,
+    dtypes.bool,
+    dtypes.string,
+}
+
+
+def _value_field(proto: Any, dtype: DType) -> Any:
+    return getattr(proto, _VALUE_FIELDS.get(dtype, "int_val"))
+
+
+def _stored_dtype(dtype: DType) -> np.dtype[Any]:
+    """What a message counts in: bit patterns for 16-bit floats, and parts for complex numbers."""
+    if dtype in (dtypes.float16, dtypes.bfloat16):
+        return np.dtype(np.uint16)
+    return dtype.real_dtype.numpy
+
+
+def _to_stored(array: np.ndarray, dtype: DType) -> np.ndarray:
+    flat = array.ravel()
+    if dtype is dtypes.bfloat16:
+        return (flat.view(np.uint32) >> 16).astype(np.uint16)
+    return flat if dtype is dtypes.string else flat.view(_stored_dtype(dtype))
+
+
+def _from_stored(stored: np.ndarray, dtype: DType) -> np.ndarray:
+    if dtype is dtypes.bfloat16:
+        stored = stored.astype(np.uint32) << 16
+    return stored if dtype is dtypes.string else stored.view(dtype.numpy)
+
+
+def make_tensor_proto(
+    values: Any,
+    dtype: Any = None,
+    shape: Any = None,
+    verify_shape: bool = False,
+    allow_broadcast: bool = False,
+) -> Any:
+    """A TensorProto of `values`. Fewer values than `shape` holds stand for the last repeated.
+
+    With `allow_broadcast`, only a single value may be repeated.
+    """
+    from tensorboard.compat.proto.tensor_pb2 import TensorProto
+
+    if isinstance(values, TensorProto):
+        return values
+    if allow_broadcast and verify_shape:
+        raise ValueError("allow_broadcast and verify_shape are not both allowed.")
+    array, dtype = to_array(values, dtype)
+    sizes = array.shape if shape is None else tuple(int(size) for size in shape)
+    count = math.prod(sizes)
+    if (verify_shape and sizes != array.shape) or (allow_broadcast and array.size not in (1, count)):
+        raise TypeError(f"Expected Tensor's shape: {sizes}, got {array.shape}.")
+    if array.size > count:
+        raise ValueError(f"Too many elements provided. Needed at most {count}, but received {array.size}")
+    proto = TensorProto(dtype=dtype.as_datatype_enum, tensor_shape=TensorShape(sizes).as_proto())
+    if array.size == count > 1 and dtype not in _NEVER_PACKED:
+        if array.nbytes >= _MAX_CONTENT_BYTES:
+            raise ValueError("Cannot create a tensor proto whose content is larger than 2GB.")
+        proto.tensor_content = array.tobytes()
+    else:
+        _value_field(proto, dtype).extend(_to_stored(array, dtype).tolist())
+    return proto
+
+
+def make_ndarray(tensor: Any) -> np.ndarray:
+    """The array that a TensorProto holds. Raises ValueError if its shape and values disagree."""
+    dtype = as_dtype(tensor.dtype).base_dtype
+    if not dtype.is_numpy_compatible:
+        raise TypeError(f"Unsupported tensor type: {dtype.name}")
+    sizes = tuple(dim.size for dim in tensor.tensor_shape.dim)
+    if any(size < 0 for size in sizes):
+        raise ValueError(f"A TensorProto needs a fully known shape, got {sizes}")
+    declared_bytes = math.prod(sizes) * dtype.size
+    content = tensor.tensor_content
+    if content:
+        if dtype is dtypes.string:
+            raise ValueError("Strings in a TensorProto must be in string_val, not tensor_content")
+        if len(content) != declared_bytes:
+            raise ValueError(
+                f"A {dtype.name} TensorProto of shape {sizes} needs {declared_bytes} bytes, "
+                f"but holds {len(content)}"
+            )
+        stored = np.frombuffer(content, _stored_dtype(dtype)).copy()
+        return _from_stored(stored, dtype).reshape(sizes)
+    if declared_bytes > _MAX_PADDED_BYTES:
+        raise ValueError(
+            f"A TensorProto of shape {sizes} would take {declared_bytes} bytes; "
+            f"the limit is {_MAX_PADDED_BYTES}"
+        )
+    field = _value_field(tensor, dtype)
+    try:
+        stored = np.fromiter(field, _stored_dtype(dtype), len(field))
+    except OverflowError as error:
+        raise ValueError(f"A TensorProto holds a value that is no {dtype.name}: {error}") from None
+    return pad_to_shape(_from_stored(stored, dtype), sizes)
