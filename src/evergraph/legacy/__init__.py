@@ -1,0 +1,1 @@
+"""What lets programs written for TensorFlow find evergraph under the old import paths."""

@@ -1,0 +1,70 @@
+"""The import hook: `tensorflow` and its submodules are other names for those of `evergraph.tf`."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+_PUBLIC_NAMESPACE = "evergraph.tf"
+
+
+def _resolve(name: str) -> ModuleType | None:
+    """The module that a dotted name under `tensorflow` stands for; its parent is imported already."""
+    if name == "tensorflow":
+        return importlib.import_module(_PUBLIC_NAMESPACE)
+    parent_name, _, leaf = name.rpartition(".")
+    parent = sys.modules[parent_name]
+    # Attributes come first, since some are modules from elsewhere: `compat.v1` is the top level again.
+    child = getattr(parent, leaf, None)
+    if isinstance(child, ModuleType):
+        return child
+    own_name = f"{parent.__name__}.{leaf}"
+    try:
+        return importlib.import_module(own_name)
+    except ModuleNotFoundError as error:
+        if error.name != own_name:
+            raise
+        return None
+
+
+class _AliasImporter:
+    """A finder and loader that hands out existing modules, so that none is ever run twice."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name.partition(".")[0] != "tensorflow":
+            return None
+        # Libraries probe for the top level without wanting it, so that answer imports nothing.
+        if name != "tensorflow" and _resolve(name) is None:
+            return None
+        return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        # The import system returns whatever is in `sys.modules` afterwards, with its own spec intact.
+        resolved = _resolve(module.__name__)
+        assert resolved is not None
+        sys.modules[module.__name__] = resolved
+
+
+_IMPORTER = _AliasImporter()
+
+
+def install() -> None:
+    """Put the hook ahead of every other finder. A second call changes nothing."""
+    if _IMPORTER in sys.meta_path:
+        return
+    if "tensorflow" in sys.modules:
+        raise RuntimeError(
+            "Another `tensorflow` is already imported. Call evergraph.install() before the first "
+            "`import tensorflow`, or use `from evergraph import tf`, which needs no hook."
+        )
+    sys.meta_path.insert(0, _IMPORTER)
+    # TensorBoard adopts any importable `tensorflow` unless this module exists.
+    sys.modules.setdefault("tensorboard.compat.notf", ModuleType("tensorboard.compat.notf"))

@@ -1,0 +1,36 @@
+"""Fixtures for every test. `import tensorflow` gives evergraph throughout."""
+
+import os
+
+import pytest
+
+import evergraph
+
+evergraph.install()
+
+
+@pytest.fixture(autouse=True)
+def fresh_default_graph():
+    from evergraph import tf
+
+    tf.reset_default_graph()
+
+
+@pytest.fixture
+def session(fresh_default_graph):
+    """The default session, on the test's default graph."""
+    from evergraph import tf
+
+    opened = tf.Session()
+    # Entering the session itself would also enter its graph, and forbid resetting it.
+    with opened.as_default():
+        yield opened
+    opened.close()
+
+
+@pytest.fixture(scope="session")
+def tf1_python():
+    """The path of a Python that has real TensorFlow 1.15.5."""
+    if "TF1_PYTHON" not in os.environ:
+        pytest.skip("needs TensorFlow 1.15.5: export TF1_PYTHON=$(tools/install-reference)")
+    return os.environ["TF1_PYTHON"]
