@@ -1,0 +1,84 @@
+"""What all file access shares: local paths, TensorFlow's error classes, and replacing a file whole."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from evergraph import errors
+
+PathLike = str | bytes | os.PathLike
+
+# Two letters at least, so that a Windows drive is no scheme.
+_SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9.]+)://")
+
+_ERROR_CLASSES: dict[int | None, type[errors.OpError]] = {
+    code: error_class
+    for error_class, codes in [
+        (errors.NotFoundError, [errno.ENOENT, errno.ENODEV, errno.ENXIO]),
+        (errors.AlreadyExistsError, [errno.EEXIST]),
+        (errors.PermissionDeniedError, [errno.EPERM, errno.EACCES, errno.EROFS]),
+        (errors.FailedPreconditionError, [errno.EISDIR, errno.ENOTDIR, errno.ENOTEMPTY, errno.EBUSY]),
+        (errors.ResourceExhaustedError, [errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENOMEM]),
+        (errors.OutOfRangeError, [errno.EFBIG]),
+        (errors.InvalidArgumentError, [errno.EINVAL, errno.ENAMETOOLONG, errno.ESPIPE]),
+        (errors.UnimplementedError, [errno.EXDEV, errno.ENOSYS]),
+    ]
+    for code in codes
+}
+
+
+def local_path(path: PathLike) -> str:
+    """`path` as text, without `file://`. Any other URL raises UnimplementedError."""
+    text = os.fsdecode(path)
+    scheme = _SCHEME.match(text)
+    if scheme is None:
+        return text
+    if scheme[1] == "file":
+        return text[scheme.end() :]
+    raise errors.UnimplementedError.of(
+        f"File system scheme '{scheme[1]}' not implemented (file: '{text}'). "
+        "Only local files are supported: copy it here, or mount the storage."
+    )
+
+
+def as_op_error(error: OSError, path: str) -> errors.OpError:
+    """The error that TensorFlow raises where the system reports `error` for `path`."""
+    return _ERROR_CLASSES.get(error.errno, errors.UnknownError).of(f"{path}; {error.strerror or error}")
+
+
+@contextlib.contextmanager
+def accessing(path: PathLike) -> Iterator[str]:
+    """Yield the local form of `path`, and raise TensorFlow's error for an OSError in the block."""
+    local = local_path(path)
+    try:
+        yield local
+    except OSError as error:
+        raise as_op_error(error, local) from None
+
+
+@contextlib.contextmanager
+def scratch_path(path: str) -> Iterator[str]:
+    """An unused name beside `path`. Whatever still has that name after the block is removed."""
+    folder, name = os.path.split(path)
+    # The dot keeps a leftover out of patterns such as `model.ckpt*`.
+    scratch = os.path.join(folder, f".{name[:100]}.{secrets.token_hex(6)}.tmp")
+    try:
+        yield scratch
+    finally:
+        with contextlib.suppress(OSError):
+            os.remove(scratch)
+
+
+@contextlib.contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """A file to write, which takes the place of `path` in one step if the block succeeds."""
+    with accessing(path) as local, scratch_path(local) as scratch:
+        with open(scratch, "xb") as file:
+            yield file
+        os.replace(scratch, local)
