@@ -1,0 +1,1 @@
+"""Checkpoint tables, records and protocol buffers, as bytes and NumPy arrays."""

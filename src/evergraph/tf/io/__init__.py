@@ -1,0 +1,6 @@
+"""`tf.io`."""
+
+from evergraph.formats.records import TFRecordCompressionType
+from evergraph.formats.records import TFRecordOptions
+from evergraph.formats.records import TFRecordWriter
+from evergraph.formats.records import tf_record_iterator
