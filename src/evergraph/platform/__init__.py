@@ -1,0 +1,1 @@
+"""Files, flags, logging, text and bytes."""
