@@ -1,0 +1,29 @@
+"""The `evergraph` command."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+import evergraph
+from evergraph.cli import running
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command("run", context_settings=running.PASS_ARGUMENTS_ON)(running.run)
+app.command("exec", context_settings=running.PASS_ARGUMENTS_ON)(running.execute)
+
+
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(f"evergraph {evergraph.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """Run TensorFlow 1 programs, unedited, on PyTorch's kernels."""

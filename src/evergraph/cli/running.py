@@ -1,0 +1,59 @@
+"""`evergraph run` and `evergraph exec`.
+
+Both hand the process over to the command, so arguments, `__main__`, signals and the exit status are
+Python's own rather than imitations.
+"""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from evergraph.legacy.launch import hooked_environment
+
+# Options after the first plain argument belong to the program.
+PASS_ARGUMENTS_ON = {"allow_interspersed_args": False}
+
+FullTraceback = Annotated[
+    bool, typer.Option("--full-traceback", help="Keep evergraph's own frames in tracebacks.")
+]
+
+
+def run(
+    program: Annotated[
+        list[str],
+        typer.Argument(metavar="SCRIPT [ARGS]...", help="A file, folder or zip file, and its arguments."),
+    ],
+    module: Annotated[bool, typer.Option("-m", help="SCRIPT is the name of a module.")] = False,
+    full_traceback: FullTraceback = False,
+) -> None:
+    """Run a program as `python` does, with evergraph as its `tensorflow`."""
+    _become([sys.executable, "-m" if module else "--", *program], full_traceback)
+
+
+def execute(
+    command: Annotated[list[str], typer.Argument(metavar="COMMAND [ARGS]...", help="Any command.")],
+    full_traceback: FullTraceback = False,
+) -> None:
+    """Run a command, with evergraph as `tensorflow` in the Python processes that it starts."""
+    _become(command, full_traceback)
+
+
+def _become(command: list[str], full_traceback: bool) -> NoReturn:
+    environment = hooked_environment(full_traceback)
+    try:
+        if sys.platform == "win32":
+            # Windows cannot replace a process. The child gets Ctrl-C from the console by itself.
+            signal.signal(signal.SIGINT, lambda *_: None)
+            raise typer.Exit(subprocess.call(command, env=environment))
+        # Python ignores this signal, and a shell script's pipelines would inherit that.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        os.execvpe(command[0], command, environment)
+    except OSError as error:
+        print(f"evergraph: cannot run {command[0]}: {error.strerror}", file=sys.stderr)
+        raise typer.Exit(127 if isinstance(error, FileNotFoundError) else 126) from None

@@ -1,0 +1,45 @@
+"""Tracebacks without evergraph's own frames, so that they end at the user's line."""
+
+from __future__ import annotations
+
+import os
+import sys
+from types import TracebackType
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+# Emitted plans and the import system have no file, and a name in angle brackets instead.
+_STANDARD_LIBRARY = (os.path.dirname(os.__file__) + os.sep, "<")
+
+
+def _users_part(traceback: TracebackType | None) -> TracebackType | None:
+    """Leave out evergraph and the libraries that it called, but not the user's callbacks."""
+    kept, is_inside = [], False
+    while traceback is not None:
+        file = traceback.tb_frame.f_code.co_filename
+        is_library = file.startswith(_STANDARD_LIBRARY) or "site-packages" in file
+        is_inside = file.startswith(_PACKAGE) or (is_inside and is_library)
+        if not is_inside:
+            kept.append(traceback)
+        traceback = traceback.tb_next
+    for entry in reversed(kept):
+        traceback = TracebackType(traceback, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
+    return traceback
+
+
+def _shorten(error: BaseException | None, seen: set[int]) -> None:
+    if error is not None and id(error) not in seen:
+        seen.add(id(error))
+        error.__traceback__ = _users_part(error.__traceback__)
+        _shorten(error.__cause__, seen)
+        _shorten(error.__context__, seen)
+
+
+def install() -> None:
+    """Shorten the traceback of an error that ends the program. Errors that it catches stay whole."""
+    report = sys.excepthook
+
+    def report_shortened(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
+        _shorten(error, set())
+        report(kind, error, error.__traceback__)
+
+    sys.excepthook = report_shortened
