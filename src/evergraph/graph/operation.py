@@ -1,0 +1,106 @@
+"""Operation: one node of a graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from evergraph.graph.devices import canonical_device
+from evergraph.graph.dtypes import DType
+from evergraph.graph.origin import user_line
+from evergraph.graph.signatures import Signature, signature_of
+from evergraph.graph.stacks import session_for
+from evergraph.graph.tensor import Tensor
+
+if TYPE_CHECKING:
+    from evergraph.graph.graph import Graph
+
+
+class Operation:
+    """A node with a type, inputs and attributes. `Graph.create_op` makes them."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        op_type: str,
+        name: str,
+        inputs: list[Tensor],
+        attrs: dict[str, Any],
+        output_dtypes: Iterable[DType],
+    ) -> None:
+        self.graph = graph
+        self.type = op_type
+        self.name = name
+        self.inputs = inputs
+        self.attrs = attrs
+        self.outputs = [Tensor(self, index, dtype) for index, dtype in enumerate(output_dtypes)]
+        self.control_inputs: list[Operation] = []
+        self.device = ""
+        self.control_flow_context: Any = None
+        self.origin = user_line()
+        self._id = 0
+
+    @property
+    def gradient_type(self) -> str:
+        """The name under which the gradient is looked up; `gradient_override_map` changes it."""
+        return self.attrs.get("_gradient_op_type", self.type)
+
+    @property
+    def op_def(self) -> Signature | None:
+        return signature_of(self.type)
+
+    @property
+    def node_def(self) -> Any:
+        from evergraph.graph.serialization import node_to_proto
+
+        return node_to_proto(self)
+
+    @property
+    def traceback(self) -> list[tuple[str, int, str, str]]:
+        """The user's line that made the op, as a traceback of one entry."""
+        return [(*self.origin, self.origin.source)]
+
+    def values(self) -> tuple[Tensor, ...]:
+        return tuple(self.outputs)
+
+    def get_attr(self, name: str) -> Any:
+        """An attribute as TensorFlow gives it: bytes for strings, protos for shapes and tensors."""
+        from evergraph.graph.serialization import public_attribute
+
+        if name not in self.attrs:
+            raise ValueError(f"Operation '{self.name}' has no attr named '{name}'.")
+        return public_attribute(self, name)
+
+    def colocation_groups(self) -> list[bytes]:
+        return [group.encode() for group in self.attrs.get("_class") or [f"loc:@{self.name}"]]
+
+    def run(self, feed_dict: Any = None, session: Any = None) -> None:
+        """Run the op in `session`, or in the default one."""
+        session_for(self.graph, session, "execute operation using `run()`").run(self, feed_dict)
+
+    def update_input(self, index: int, tensor: Tensor) -> None:
+        self.inputs[index]._consumers.remove(self)
+        self.inputs[index] = tensor
+        tensor._consumers.append(self)
+
+    def add_control_inputs(self, operations: Iterable[Operation]) -> None:
+        self.control_inputs = list(dict.fromkeys([*self.control_inputs, *operations]))
+
+    def remove_control_inputs(self) -> None:
+        self.control_inputs = []
+
+    def _set_device(self, device: Any) -> None:
+        self.device = canonical_device(device if isinstance(device, str) else device.to_string())
+
+    # Programs reach for these private names of TensorFlow's.
+    _update_input = update_input
+    _add_control_inputs = add_control_inputs
+
+    def _add_control_input(self, op: Operation) -> None:
+        self.add_control_inputs([op])
+
+    def __str__(self) -> str:
+        return str(self.node_def)
+
+    def __repr__(self) -> str:
+        return f"<tf.Operation '{self.name}' type={self.type}>"

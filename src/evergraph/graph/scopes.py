@@ -1,0 +1,124 @@
+"""The default graph, and the functions that act on it."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from typing import Any
+
+from evergraph.graph.graph import Graph
+from evergraph.graph.stacks import defaults
+
+
+class _Process:
+    """Holds the graph that all threads use outside `as_default` blocks."""
+
+    graph = Graph()
+
+
+def get_default_graph() -> Graph:
+    graphs = defaults.graphs
+    return graphs[-1] if graphs else _Process.graph
+
+
+def reset_default_graph() -> None:
+    """Start a new, empty default graph. Tensors and sessions of the old one keep working with it."""
+    if defaults.graphs:
+        raise AssertionError(
+            "Do not use tf.reset_default_graph() to clear nested graphs. Leave the `as_default()` or "
+            "`with tf.Session()` block first, or make a new tf.Graph()."
+        )
+    _Process.graph = Graph()
+
+
+def executing_eagerly() -> bool:
+    return get_default_graph().executes_eagerly
+
+
+def graph_of(values: Iterable[Any]) -> Graph:
+    """The graph that the tensors, variables and ops among `values` share, or else the default one."""
+    default = get_default_graph()
+    if default.building_function:
+        return default
+    first = None
+    for value in values:
+        if not isinstance(getattr(value, "graph", None), Graph):
+            continue
+        if first is None:
+            first = value
+        elif value.graph is not first.graph:
+            raise ValueError(f"{value!r} must be from the same graph as {first!r}.")
+    return default if first is None else first.graph
+
+
+class name_scope:
+    """Name new ops under `name`, or `default_name` if that is None, in the graph of `values`."""
+
+    def __init__(self, name: str | None, default_name: str | None = None, values: Any = None) -> None:
+        if not (default_name is None or isinstance(default_name, str)):
+            raise TypeError(f"`default_name` is {default_name!r}, not a string. Did you mean `values=`?")
+        self.name = default_name if name is None else name
+        self._values = values
+
+    def __enter__(self) -> str:
+        if self.name is None and self._values is not None:
+            raise ValueError("At least one of name (None) and default_name (None) must be provided.")
+        graph = get_default_graph() if self._values is None else graph_of(self._values)
+        self._scope = graph.name_scope(self.name)
+        scope = self._scope.__enter__()
+        self._default = graph.as_default()
+        self._default.__enter__()
+        return scope
+
+    def __exit__(self, *error: object) -> None:
+        self._default.__exit__()
+        self._scope.__exit__()
+
+
+def op_scope(values: Any, name: str | None, default_name: str | None = None) -> name_scope:
+    """`name_scope` with its arguments in their old order."""
+    return name_scope(name, default_name, values)
+
+
+@contextlib.contextmanager
+def init_scope() -> Iterator[None]:
+    """Build outside any cond, loop, control dependency and function, under the same name scope."""
+    prefix = get_default_graph().get_name_scope()
+    outer = next(
+        (graph for graph in reversed(defaults.graphs) if not graph.building_function), _Process.graph
+    )
+    with outer.as_default(), outer.name_scope(prefix and prefix + "/"), outer.control_dependencies(None):
+        yield
+
+
+def control_dependencies(control_inputs: Iterable[Any] | None) -> AbstractContextManager[None]:
+    return get_default_graph().control_dependencies(control_inputs)
+
+
+def device(device_name_or_function: Any) -> AbstractContextManager[None]:
+    return get_default_graph().device(device_name_or_function)
+
+
+def colocate_with(op: Any, ignore_existing: bool = False) -> AbstractContextManager[None]:
+    return get_default_graph().colocate_with(op, ignore_existing)
+
+
+def container(container_name: str) -> AbstractContextManager[str]:
+    return get_default_graph().container(container_name)
+
+
+def add_to_collection(name: Hashable, value: Any) -> None:
+    get_default_graph().add_to_collection(name, value)
+
+
+def add_to_collections(names: Any, value: Any) -> None:
+    get_default_graph().add_to_collections(names, value)
+
+
+def get_collection(key: Hashable, scope: str | None = None) -> list[Any]:
+    return get_default_graph().get_collection(key, scope)
+
+
+def get_collection_ref(key: Hashable) -> list[Any]:
+    return get_default_graph().get_collection_ref(key)

@@ -1,0 +1,5 @@
+"""The ops. The most used families share this flat namespace; the others are reached by their folder."""
+
+from evergraph.graph import constant
+from evergraph.ops.basic import identity, no_op, placeholder, placeholder_with_default
+from evergraph.ops.state import *

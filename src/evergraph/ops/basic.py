@@ -1,0 +1,91 @@
+"""The ops that compute nothing: constants, placeholders, Identity and NoOp."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from evergraph import errors
+from evergraph.graph import (
+    Dims,
+    IndexedSlices,
+    Operation,
+    SparseTensor,
+    Tensor,
+    TensorLike,
+    TensorShape,
+    apply_op,
+    executing_eagerly,
+    merge_dims,
+)
+from evergraph.ops.core import UNDEFINED, KernelContext, Value, define_op, no_outputs, same_shape
+
+_ERROR_NAMES = {"float32": "float", "float64": "double", "float16": "half"}
+
+
+def _declared_shape(op: Operation) -> Dims:
+    return op.attrs["shape"]
+
+
+def _passed_on(op: Operation, grad: Any) -> Any:
+    return grad
+
+
+@define_op("Const", shape=lambda op: op.attrs["value"].shape, gradient=None)
+def _const_kernel(*, value: np.ndarray) -> np.ndarray:
+    return value
+
+
+@define_op("Placeholder", shape=_declared_shape, gradient=UNDEFINED)
+def _placeholder_kernel(*, context: KernelContext) -> Value:
+    op = context.op
+    dtype, shape = op.attrs["dtype"].name, TensorShape(op.attrs["shape"])
+    sizes = f" and shape [{','.join(map(str, shape))}]" if shape.ndims else ""
+    raise errors.InvalidArgumentError.of(
+        f"You must feed a value for placeholder tensor '{op.name}' with dtype "
+        f"{_ERROR_NAMES.get(dtype, dtype)}{sizes}"
+    )
+
+
+def placeholder(dtype: Any, shape: Any = None, name: str | None = None) -> Tensor:
+    """A tensor that must be fed. None, for the shape or for a size in it, accepts anything."""
+    if executing_eagerly():
+        raise RuntimeError("tf.placeholder() is not compatible with eager execution.")
+    return apply_op("Placeholder", [], name=name, dtype=dtype, shape=shape)
+
+
+def _default_shape(op: Operation) -> Dims:
+    merge_dims(op.inputs[0].dims, op.attrs["shape"])
+    return op.attrs["shape"]
+
+
+@define_op(
+    "PlaceholderWithDefault", shape=_default_shape, gradient=_passed_on, keeps_slices=True, aliases=True
+)
+@define_op("RefIdentity", shape=same_shape, gradient=_passed_on, keeps_slices=True, aliases=True)
+@define_op("Identity", shape=same_shape, gradient=_passed_on, keeps_slices=True, aliases=True)
+def _identity_kernel(x: Value) -> Value:
+    return x
+
+
+def placeholder_with_default(input: TensorLike, shape: Any, name: str | None = None) -> Tensor:
+    """A tensor that is `input` unless it is fed."""
+    return apply_op("PlaceholderWithDefault", [input], name=name, shape=shape)
+
+
+def identity(input: TensorLike, name: str | None = None) -> Any:
+    """The same value from a new op, which takes on the open name scope and control dependencies."""
+    if isinstance(input, (IndexedSlices, SparseTensor)):
+        return input._from_components([identity(part) for part in input._components()])
+    return apply_op("Identity", [input], name=name)
+
+
+@define_op("NoOp", shape=no_outputs, gradient=None)
+def _no_op_kernel() -> None:
+    pass
+
+
+def no_op(name: str | None = None) -> Operation:
+    """An op that does nothing but wait for its control inputs."""
+    return apply_op("NoOp", [], name=name)

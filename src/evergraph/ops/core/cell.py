@@ -1,0 +1,95 @@
+"""A variable's storage."""
+
+from __future__ import annotations
+
+import threading
+from typing import Any
+
+import numpy as np
+import torch
+
+from evergraph import errors
+from evergraph.graph import Origin
+from evergraph.ops.core.values import Value
+
+
+def _holders(tensor: torch.Tensor) -> int:
+    return torch._C._storage_Use_Count(tensor.untyped_storage()._cdata)
+
+
+_SOLE_HOLDER = _holders(torch.empty(1))
+
+
+def _own_copy(value: Value) -> Value:
+    if not isinstance(value, torch.Tensor):
+        return np.array(value, dtype=object)
+    # A tensor made in inference mode could never be changed outside it.
+    with torch.inference_mode(False):
+        return value.clone(memory_format=torch.contiguous_format)
+
+
+class Cell:
+    """The buffer of a reference variable. Reads share it, so they see later writes."""
+
+    def __init__(self, name: str, origin: Origin | None = None) -> None:
+        self.name = name
+        self.origin = origin
+        self.value: Any = None
+        self.lock = threading.RLock()
+
+    def _advice(self) -> str:
+        made = f"It was created at {self.origin}. " if self.origin else ""
+        return (
+            f"{made}Run its initializer in this session first: tf.global_variables_initializer() covers the "
+            "global variables made before it, and tf.local_variables_initializer() the local ones."
+        )
+
+    def read(self) -> Value:
+        value = self.value
+        if value is None:
+            message = f"Attempting to use uninitialized value {self.name}\n{self._advice()}"
+            raise errors.FailedPreconditionError.of(message)
+        return value
+
+    def writable(self) -> Value:
+        """The buffer, to be changed in place while `lock` is held."""
+        return self.read()
+
+    def _can_overwrite(self) -> bool:
+        return True
+
+    def assign(self, value: Value) -> None:
+        """Store a copy of `value`, in the present buffer if it fits."""
+        with self.lock:
+            held = self.value
+            if isinstance(held, torch.Tensor) and held.shape == value.shape and self._can_overwrite():
+                held.copy_(value)
+            else:
+                self.value = _own_copy(value)
+
+    def reset(self) -> None:
+        self.value = None
+
+
+class ResourceCell(Cell):
+    """The buffer of a resource variable. A read is a snapshot: a write copies while one is still held."""
+
+    def read(self) -> Value:
+        with self.lock:
+            if self.value is None:
+                raise errors.FailedPreconditionError.of(
+                    f"Error while reading resource variable {self.name} from Container: localhost. "
+                    f"This could mean that the variable was uninitialized.\n{self._advice()}"
+                )
+            # A second tensor over the buffer, so that the storage counts this reader.
+            return self.value[...]
+
+    def writable(self) -> Value:
+        if self.value is None:
+            raise errors.NotFoundError.of(f"Resource localhost/{self.name} does not exist.\n{self._advice()}")
+        if not self._can_overwrite():
+            self.value = _own_copy(self.value)
+        return self.value
+
+    def _can_overwrite(self) -> bool:
+        return isinstance(self.value, torch.Tensor) and _holders(self.value) == _SOLE_HOLDER

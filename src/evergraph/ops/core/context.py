@@ -1,0 +1,81 @@
+"""What a kernel can reach besides its inputs: the state of its session, and the limits of this run."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import torch
+
+from evergraph import errors
+from evergraph.graph import Operation
+from evergraph.ops.core.values import CPU
+
+T = TypeVar("T")
+
+
+def require(condition: Any, message: str, *values: Any) -> None:
+    """Raise InvalidArgumentError unless `condition` holds. The message is formatted only then."""
+    if not condition:
+        raise errors.InvalidArgumentError.of(message.format(*values) if values else message)
+
+
+class _Run(threading.local):
+    deadline: float | None = None
+
+
+class Store:
+    """One session's variables, queues, tables and random streams."""
+
+    def __init__(self, device: torch.device = CPU) -> None:
+        self.device = device
+        self.run = _Run()
+        self.closed = False
+        self._items: dict[Hashable, Any] = {}
+        self._lock = threading.RLock()
+
+    def get(self, key: Hashable, factory: Callable[[], T]) -> T:
+        if key not in self._items:
+            with self._lock:
+                if key not in self._items:
+                    self._items[key] = factory()
+        return self._items[key]
+
+    def close(self) -> None:
+        """Let go of everything. An item with a `release` method is told, to end its threads and waits."""
+        self.closed = True
+        with self._lock:
+            items, self._items = self._items, {}
+        for item in items.values():
+            if hasattr(item, "release"):
+                item.release()
+
+
+@dataclass(frozen=True)
+class KernelContext:
+    op: Operation
+    store: Store
+
+    @property
+    def device(self) -> torch.device:
+        return self.store.device
+
+    def state(self, factory: Callable[[], T]) -> T:
+        """This op's own state, made by `factory` at its first use in the session."""
+        return self.store.get(self.op, factory)
+
+    def resource(self, factory: Callable[[], T]) -> T:
+        """State that ops share by their `container` and `shared_name` attributes."""
+        attrs = self.op.attrs
+        return self.store.get((attrs.get("container"), attrs.get("shared_name") or self.op.name), factory)
+
+    def check_cancelled(self) -> None:
+        """Raise if the session was closed or the run is out of time. A waiting kernel calls it often."""
+        if self.store.closed:
+            raise errors.CancelledError.of("The session was closed while the run was waiting")
+        deadline = self.store.run.deadline
+        if deadline is not None and time.monotonic() > deadline:
+            raise errors.DeadlineExceededError.of("Timed out waiting for notification")

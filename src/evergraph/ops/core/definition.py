@@ -1,0 +1,55 @@
+"""The registry of ops."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from evergraph.graph import Operation
+from evergraph.graph.graph import SHAPE_RULES
+
+K = TypeVar("K")
+
+# As a gradient: asking for one is an error, as it is in TensorFlow.
+UNDEFINED: Any = object()
+
+
+class Timing(enum.IntEnum):
+    """Among the ops that are ready, lower values run first."""
+
+    NORMAL = 0
+    WRITE = 1
+    BLOCKING = 2
+
+
+@dataclass(frozen=True)
+class OpDefinition:
+    type: str
+    kernel: Callable[..., Any] | None
+    gradient: Callable[..., Any] | None
+    host: Callable[..., Any] | None = None
+    keeps_slices: bool = False
+    aliases: bool = False
+    exact: bool = False
+    once: bool = False
+    timing: Timing = Timing.NORMAL
+
+
+DEFINITIONS: dict[str, OpDefinition] = {}
+
+
+def define_op(
+    op_type: str, *, shape: Callable[[Operation], Any], gradient: Callable[..., Any] | None, **options: Any
+) -> Callable[[K], K]:
+    """Register the decorated kernel with its rules. `options` are OpDefinition's remaining fields."""
+
+    def register(kernel: Any) -> Any:
+        if op_type in DEFINITIONS:
+            raise ValueError(f"The op {op_type} is defined twice")
+        DEFINITIONS[op_type] = OpDefinition(op_type, kernel, gradient, **options)
+        SHAPE_RULES[op_type] = shape
+        return kernel
+
+    return register

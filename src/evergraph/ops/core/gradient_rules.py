@@ -1,0 +1,54 @@
+"""Finding an op's gradient among the built-in ones and those that programs register."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from evergraph.graph import Operation
+from evergraph.ops.core.definition import DEFINITIONS, UNDEFINED
+
+
+class GradientRule(NamedTuple):
+    function: Callable[..., Any]
+    keeps_slices: bool
+
+
+_registered: dict[str, GradientRule | None] = {}
+
+
+def _register(name: str, rule: GradientRule | None) -> None:
+    if not isinstance(name, str):
+        raise TypeError("op_type must be a string")
+    if name in _registered or (name in DEFINITIONS and DEFINITIONS[name].gradient is not UNDEFINED):
+        raise KeyError(f"Registering two gradient with name '{name}'! Give each one a name of its own.")
+    _registered[name] = rule
+
+
+class RegisterGradient:
+    """Decorates `function(op, *grads)` to be the gradient of an op type, or of a name for override maps."""
+
+    def __init__(self, op_type: str) -> None:
+        self._op_type = op_type
+
+    def __call__(self, f: Callable[..., Any]) -> Callable[..., Any]:
+        _register(self._op_type, GradientRule(f, keeps_slices=True))
+        return f
+
+
+def NoGradient(op_type: str) -> None:
+    """Declare that no gradient flows through ops of this type."""
+    _register(op_type, None)
+
+
+def gradient_rule(op: Operation) -> GradientRule | None:
+    """The rule for `op`, or None where no gradient flows. Raises LookupError where none is defined."""
+    name = op.gradient_type
+    if name in _registered:
+        return _registered[name]
+    definition = DEFINITIONS.get(name)
+    if definition is None or definition.gradient is UNDEFINED:
+        raise LookupError(
+            f"No gradient defined for operation '{op.name}' (op type: {name}), made at {op.origin}"
+        )
+    return None if definition.gradient is None else GradientRule(definition.gradient, definition.keeps_slices)

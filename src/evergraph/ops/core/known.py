@@ -1,0 +1,94 @@
+"""What shape rules can know of their inputs' values, by running the kernels of constant subgraphs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from evergraph import errors
+from evergraph.graph import Dims, DType, Operation, Tensor, static_dims
+from evergraph.graph.signatures import signature_of
+from evergraph.graph.static import value_from_shape
+from evergraph.ops.core.binding import Bindable, bind, prefers_host
+from evergraph.ops.core.context import KernelContext, Store
+from evergraph.ops.core.definition import DEFINITIONS, Timing
+from evergraph.ops.core.values import Form, convert, natural_form
+
+KERNEL_FAILURES = (errors.OpError, RuntimeError, ValueError, IndexError, ArithmeticError)
+_FORWARDS_HANDLE = {"Identity", "Switch", "Enter", "Exit", "Merge", "NextIteration", "PlaceholderWithDefault"}
+
+
+def is_pure(op: Bindable) -> bool:
+    """Whether the op's results depend on its inputs alone, and running it changes nothing."""
+    definition, signature = DEFINITIONS.get(op.type), signature_of(op.type)
+    if not (definition and definition.kernel and signature) or signature.is_stateful:
+        return False
+    if definition.timing is not Timing.NORMAL or op.type.startswith(
+        ("Placeholder", "PyFunc", "Read", "Matching")
+    ):
+        return False
+    return not any(
+        item.dtype._is_ref_dtype or natural_form(item.dtype) is Form.OBJECT for item in op.inputs + op.outputs
+    )
+
+
+def evaluate(op: Bindable, origin: Operation, arrays: Sequence[Any]) -> list[np.ndarray]:
+    """The results of a pure op on host arrays."""
+    kernel = bind(op, KernelContext(origin, Store()), prefers_host(op))
+    given = zip(arrays, kernel.inputs, op.inputs)
+    with np.errstate(all="ignore"):
+        results = kernel([convert(array, Form.ARRAY, form, item.dtype) for array, form, item in given])
+    made = zip(results, kernel.outputs, op.outputs)
+    return [np.asarray(convert(result, form, Form.ARRAY, item.dtype)) for result, form, item in made]
+
+
+class _KnownValues(dict[Tensor, np.ndarray]):
+    """A graph's evaluated tensors."""
+
+
+def _immediate(tensor: Tensor) -> np.ndarray | None:
+    if tensor.op.type == "Const":
+        return tensor.op.attrs["value"]
+    return value_from_shape(tensor) if tensor.op.type in ("Shape", "ShapeN", "Size", "Rank") else None
+
+
+def known_value(tensor: Tensor) -> np.ndarray | None:
+    """The value of a tensor that depends only on constants and static shapes, else None. Do not change it."""
+    if tensor.graph.executes_eagerly:
+        return np.asarray(tensor)
+    if (value := _immediate(tensor)) is not None:
+        return value
+    known, pending = tensor.graph.extension(_KnownValues), [tensor]
+    while pending:
+        current = pending.pop()
+        op = current.op
+        if current in known:
+            continue
+        if (value := _immediate(current)) is not None:
+            known[current] = value
+        elif not is_pure(op):
+            return None
+        elif missing := [operand for operand in op.inputs if operand not in known]:
+            pending += [current, *missing]
+        else:
+            try:
+                known.update(zip(op.outputs, evaluate(op, op, [known[operand] for operand in op.inputs])))
+            except KERNEL_FAILURES:
+                return None
+    return known[tensor]
+
+
+def known_dims(vector: Tensor) -> Dims:
+    """What is known of a tensor that holds a shape."""
+    return static_dims(vector, known_value)
+
+
+def handle_dims_and_dtype(handle: Tensor) -> tuple[Dims, DType | None]:
+    """The shape and dtype of the variable behind a resource handle, as far as they can be traced."""
+    while handle.op.type in _FORWARDS_HANDLE:
+        handle = handle.op.inputs[0]
+    if handle.op.type != "VarHandleOp":
+        return None, None
+    return handle.op.attrs["shape"], handle.op.attrs["dtype"]

@@ -1,0 +1,3 @@
+"""Ops on variables."""
+
+from evergraph.ops.state import storage

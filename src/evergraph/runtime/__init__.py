@@ -1,0 +1,1 @@
+"""Sessions, and the planner that turns a run into a Python function."""

@@ -1,0 +1,68 @@
+"""Turning a feed dictionary into tensors and checked host arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from evergraph.graph import Graph, IndexedSlices, SparseTensor, Tensor, dtypes, nest
+
+
+def flatten_feeds(feed_dict: Mapping[Any, Any]) -> Iterator[tuple[Any, Any]]:
+    """Pairs of a single key and its value, with nested and sparse keys taken apart."""
+    for key, value in feed_dict.items():
+        if isinstance(key, (SparseTensor, IndexedSlices)):
+            yield from zip(key._components(), value)
+        elif isinstance(key, tuple):
+            nest.assert_same_structure(key, value, check_types=False)
+            yield from flatten_feeds(dict(zip(nest.flatten(key), nest.flatten(value))))
+        else:
+            yield key, value
+
+
+def resolve(graph: Graph, key: Any) -> Tensor:
+    try:
+        tensor = graph.as_graph_element(key, allow_operation=False)
+    except (TypeError, ValueError, KeyError) as error:
+        raise TypeError(f"Cannot interpret feed_dict key as Tensor: {error.args[0]}") from None
+    if not graph.is_feedable(tensor):
+        raise ValueError(f"Tensor {tensor} may not be fed: the graph was built on its constant value.")
+    return tensor
+
+
+def _as_bytes(item: Any) -> bytes:
+    if not isinstance(item, (str, bytes)):
+        raise TypeError(f"Expected binary or unicode string, got {item!r}")
+    return item.encode() if isinstance(item, str) else bytes(item)
+
+
+def fed_array(tensor: Tensor, value: Any) -> np.ndarray:
+    """`value` cast to the tensor's dtype, and checked against its static shape."""
+    dtype = tensor.dtype.base_dtype
+    if isinstance(value, Tensor) and not value.graph.executes_eagerly:
+        raise TypeError(
+            f"The value of a feed cannot be a tf.Tensor object, but {tensor.name} was fed {value}. "
+            "Feed numbers, strings, lists or NumPy arrays."
+        )
+    if type(value) is int and dtype.is_integer and not dtype.min <= value <= dtype.max:
+        raise TypeError(f"The feed value {value} is not compatible with Tensor type {dtype.name}.")
+    try:
+        array = np.asarray(value, dtype.numpy)
+    except OverflowError:
+        # NumPy 1 wrapped Python integers around, and programs rely on it.
+        array = np.asarray(value).astype(dtype.numpy)
+    if dtype is dtypes.string:
+        array = np.array([_as_bytes(item) for item in array.flat], object).reshape(array.shape)
+    dims = tensor.dims
+    if dims is not None and dims != array.shape:
+        fits = len(dims) == array.ndim
+        for wanted, size in zip(dims, array.shape):
+            fits = fits and (wanted is None or wanted == size)
+        if not fits:
+            raise ValueError(
+                f"Cannot feed value of shape {array.shape} for Tensor {tensor.name!r}, "
+                f"which has shape '{tensor.shape}'"
+            )
+    return array

@@ -1,0 +1,73 @@
+"""A plan: one combination of fetches and feeds, compiled once and run many times."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from evergraph import errors
+from evergraph.graph import Operation, Tensor
+from evergraph.ops.core.context import Store
+from evergraph.ops.core.known import KERNEL_FAILURES
+from evergraph.ops.core.values import Form, natural_form
+from evergraph.runtime.emit import Emitter
+from evergraph.runtime.program import Node, prune
+
+
+class Plan:
+    """Computes `fetches` and runs `targets`, given values for `fed`. It keeps nothing between runs."""
+
+    def __init__(
+        self,
+        store: Store,
+        fetches: Sequence[Tensor],
+        targets: Sequence[Operation] = (),
+        fed: Sequence[Tensor] = (),
+        done: Container[Operation] = (),
+    ) -> None:
+        program = prune(fetches, targets, fed, done)
+        feed_forms = [Form.OBJECT if natural_form(t.dtype) is Form.OBJECT else Form.ARRAY for t in fed]
+        self._compiled, self.forms = Emitter(store).compile(program, feed_forms)
+
+    @property
+    def source(self) -> str:
+        return self._compiled.source
+
+    def __call__(self, *fed: Any) -> list[Any]:
+        """The fetched values in `self.forms`, from host arrays. They may share memory with anything."""
+        # TensorFlow flushes denormals, but the user's own NumPy code must not.
+        torch.set_flush_denormal(True)
+        try:
+            with torch._C._InferenceMode(True), np.errstate(all="ignore"):
+                return self._compiled.function(*fed)
+        except (*KERNEL_FAILURES, MemoryError) as error:
+            node = self._failing_node(error)
+            if node is None:
+                raise
+            raise _blamed(error, node.op) from None
+        finally:
+            torch.set_flush_denormal(False)
+
+    def _failing_node(self, error: BaseException) -> Node | None:
+        entry = error.__traceback__
+        while entry and entry.tb_frame.f_code not in self._compiled.blame:
+            entry = entry.tb_next
+        return self._compiled.blame[entry.tb_frame.f_code][entry.tb_lineno - 1] if entry else None
+
+
+def _blamed(error: BaseException, op: Operation) -> errors.OpError:
+    """A kernel's failure as TensorFlow's error, naming the op and the line that made it."""
+    kind: type[errors.OpError] = errors.InvalidArgumentError
+    message = str(error)
+    if isinstance(error, errors.OpError):
+        kind = type(error)
+    elif isinstance(error, (MemoryError, torch.OutOfMemoryError)) or "allocate memory" in message:
+        kind = errors.ResourceExhaustedError
+    elif "must match the size of tensor" in message or "could not be broadcast" in message:
+        message = f"Incompatible shapes: {message}"
+    where = f"\n\t [[node {op.name} ({op.type}, defined at {op.origin})]]"
+    blamed = kind(None, op, message + where + (f"\n\t    {op.origin.source}" if op.origin.source else ""))
+    return blamed.with_traceback(error.__traceback__)

@@ -1,0 +1,99 @@
+"""The Python variables of a plan, and the conversions between their forms."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+
+from evergraph import errors
+from evergraph.graph import DType
+from evergraph.ops.core.values import Form, converter, natural_form, to_numpy
+from evergraph.runtime.program import Node
+from evergraph.runtime.source import ALWAYS, Guard, Statement
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a statement goes: the end of `block`, under `guard`."""
+
+    block: list[Statement]
+    guard: Guard = ALWAYS
+
+    def add(self, text: str, reads: Sequence[str], writes: Sequence[str], node: Node | None = None) -> None:
+        self.block.append(Statement(text, reads, writes, self.guard, node))
+
+
+@dataclass(eq=False, slots=True)
+class Register:
+    """A name that holds one value in one form. `place` is None for a value that is bound beforehand."""
+
+    name: str
+    form: Form
+    dtype: DType
+    place: Place | None
+    # Whether it may share a reference variable's buffer, and so change under a later write.
+    shared: bool = False
+    converted: dict[Form, Register] = field(default_factory=dict)
+
+
+def _copied_array(value: Any) -> np.ndarray:
+    return to_numpy(value).copy()
+
+
+class Registers:
+    def __init__(self, device: torch.device) -> None:
+        self.bound: dict[str, Any] = {}
+        self._device = device
+        self._numbers = itertools.count()
+        self._names_by_identity: dict[int, str] = {}
+
+    def name(self, letter: str) -> str:
+        return f"{letter}{next(self._numbers)}"
+
+    def bind(self, value: Any) -> str:
+        """The global name under which the plan finds `value`."""
+        if id(value) not in self._names_by_identity:
+            self._names_by_identity[id(value)] = name = self.name("g")
+            self.bound[name] = value
+        return self._names_by_identity[id(value)]
+
+    def constant(self, value: Any, form: Form, dtype: DType) -> Register:
+        if form is Form.ARRAY and value.ndim == 0 and value.dtype != object:
+            # Arithmetic on NumPy scalars is ten times as fast as on arrays of rank 0.
+            value = value[()]
+        return Register(self.bind(value), form, dtype, None)
+
+    def new(self, form: Form, dtype: DType, place: Place, shared: bool = False) -> Register:
+        letter = "n" if form in (Form.SCALAR, Form.INTS, Form.CELL) else "v"
+        return Register(self.name(letter), form, dtype, place, shared)
+
+    def in_form(self, source: Register, form: Form | None, place: Place, node: Node | None) -> Register:
+        """`source` in `form` for a statement at `place`. None takes any form but a reference."""
+        if source.form is Form.CELL and form is not Form.CELL:
+            cell, source = source, self.new(natural_form(source.dtype), source.dtype.base_dtype, place, True)
+            place.add(f"{source.name} = {cell.name}.read()", [cell.name], [source.name], node)
+        if form is None or form is source.form:
+            return source
+        if form in source.converted:
+            return source.converted[form]
+        convert = converter(source.form, form, source.dtype, self._device)
+        if source.place is None:
+            try:
+                source.converted[form] = self.constant(convert(self.bound[source.name]), form, source.dtype)
+                return source.converted[form]
+            except errors.OpError:
+                pass  # The op may never run, so it fails when it does.
+        if source.shared and form is Form.ARRAY:
+            convert = _copied_array
+        # Converting beside the source serves all its users, and keeps the work out of loops.
+        home = place if source.shared or source.place is None else source.place
+        result = self.new(form, source.dtype, home)
+        home.add(f"{result.name} = {self.bind(convert)}({source.name})", [source.name], [result.name], node)
+        if home is source.place and not source.shared:
+            source.converted[form] = result
+        return result

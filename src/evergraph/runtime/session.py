@@ -1,0 +1,221 @@
+"""Session: the state of one graph's variables, and its cached plans."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import torch
+
+from evergraph import errors
+from evergraph.graph import Graph, Tensor, get_default_graph
+from evergraph.graph.stacks import Pushed
+from evergraph.ops.core.context import Store
+from evergraph.runtime import feeding, fetching, process
+from evergraph.runtime.devices import DeviceAttributes, Placement
+from evergraph.runtime.partial import PartialRun, split_elements
+from evergraph.runtime.plan import Plan
+
+# A program that makes new fetches at every step must not keep a plan for each.
+_MAX_PLANS = 256
+
+
+class _Step:
+    """A plan, with how its feeds are checked and its results are handed out."""
+
+    def __init__(self, graph: Graph, store: Store, fetches: Sequence[Any], feed_keys: Sequence[Any]) -> None:
+        self._fed = [feeding.resolve(graph, key) for key in feed_keys]
+        elements = [fetching.resolve(graph, fetch) for fetch in fetches]
+        tensors, targets = split_elements(elements)
+        # Where two keys name one tensor, the later value holds.
+        self._positions = {tensor: position for position, tensor in enumerate(self._fed)}
+        self.plan = Plan(store, tensors, targets, list(self._positions))
+        self._deliveries = [fetching.DELIVERY[form] for form in self.plan.forms]
+        indices: dict[Any, int] = {tensor: index for index, tensor in enumerate(tensors)}
+        self._picks = [indices.get(element, len(tensors)) for element in elements]
+
+    def __call__(self, values: Sequence[Any]) -> list[Any]:
+        arrays = [feeding.fed_array(tensor, values[position]) for tensor, position in self._positions.items()]
+        results = [deliver(value) for deliver, value in zip(self._deliveries, self.plan(*arrays))]
+        results.append(None)
+        return [results[pick] for pick in self._picks]
+
+
+def _config_proto() -> Any:
+    from tensorboard.compat.proto.config_pb2 import ConfigProto
+
+    return ConfigProto
+
+
+class Session:
+    """Runs the ops of one graph and holds its variables. Threads may share a session."""
+
+    def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
+        if not isinstance(target, (str, bytes, type(None))):
+            raise TypeError(
+                f"target must be a string, but got {type(target)}. Did you mean `graph=` or `config=`?"
+            )
+        if not (graph is None or isinstance(graph, Graph)):
+            raise TypeError(f"graph must be a tf.Graph, but got {type(graph)}")
+        if not (config is None or isinstance(config, _config_proto())):
+            raise TypeError(f"config must be a tf.ConfigProto, but got {type(config)}")
+        if target:
+            raise errors.UnimplementedError.of(
+                f"evergraph has no remote sessions, so it cannot reach {target!r}"
+            )
+        process.prepare()
+        if config is not None and config.intra_op_parallelism_threads > 0:
+            torch.set_num_threads(config.intra_op_parallelism_threads)
+        self.graph = graph or get_default_graph()
+        self.sess_str = target
+        self._config = config
+        self._timeout_ms = 0 if config is None else config.operation_timeout_in_ms
+        self._store = Store()
+        self._placement = Placement(config)
+        self._placed = 0
+        self._steps: dict[Any, _Step] = {}
+        self._partial_runs: dict[str, PartialRun] = {}
+        self._handles = itertools.count()
+        self._planning = threading.RLock()
+        self._entered: contextlib.ExitStack | None = None
+
+    @property
+    def graph_def(self) -> Any:
+        return self.graph.as_graph_def(
+            add_shapes=bool(self._config and self._config.graph_options.infer_shapes)
+        )
+
+    @property
+    def _closed(self) -> bool:
+        return self._store.closed
+
+    def list_devices(self) -> list[DeviceAttributes]:
+        return self._placement.devices()
+
+    def as_default(self) -> Pushed[Session]:
+        """Be the session that `eval` and `run` use in this thread. Leaving the block does not close it."""
+        return Pushed("sessions", self)
+
+    def close(self) -> None:
+        """Free the variables and end any run that is waiting."""
+        self._store.close()
+        self._steps = {}
+
+    def __enter__(self) -> Session:
+        if self._entered is not None:
+            raise RuntimeError("Session context managers are not re-entrant. Use `Session.as_default()`.")
+        self._entered = contextlib.ExitStack()
+        self._entered.enter_context(self.graph.as_default())
+        return self._entered.enter_context(self.as_default())
+
+    def __exit__(self, *error: object) -> None:
+        if self._entered is not None:
+            self._entered.close()
+        self._entered = None
+        self.close()
+
+    def __del__(self) -> None:
+        if hasattr(self, "_store"):
+            self._store.close()
+
+    def run(
+        self,
+        fetches: Any,
+        feed_dict: Mapping[Any, Any] | None = None,
+        options: Any = None,
+        run_metadata: Any = None,
+    ) -> Any:
+        """Compute `fetches`, nested in any way, and return NumPy values in the same structure.
+
+        An operation gives None. `feed_dict` may replace any tensor for this run.
+        """
+        self._check_usable()
+        feeds = dict(feeding.flatten_feeds(feed_dict)) if feed_dict else {}
+        single = isinstance(fetches, Tensor)
+        leaves = (fetches,) if single else tuple(fetching.flatten(fetches, []))
+        try:
+            step = self._steps[leaves, tuple(feeds)]
+        except (KeyError, TypeError):
+            step = None
+        step = step or self._plan(leaves, tuple(feeds))
+        timeout_ms = (options is not None and options.timeout_in_ms) or self._timeout_ms
+        self._store.run.deadline = time.monotonic() + timeout_ms / 1000 if timeout_ms > 0 else None
+        values = step(list(feeds.values()))
+        return values[0] if single else fetching.rebuild(fetches, iter(values))
+
+    def _check_usable(self) -> None:
+        if self._store.closed:
+            raise RuntimeError("Attempted to use a closed Session.")
+        if not self.graph.version:
+            raise RuntimeError(
+                "The Session graph is empty. Add operations to the graph before calling run()."
+            )
+
+    def _plan(self, leaves: tuple[Any, ...], feed_keys: tuple[Any, ...]) -> _Step:
+        with self._planning:
+            step = _Step(self.graph, self._store, leaves, feed_keys)
+            if self._placed < self.graph.version:
+                operations = self.graph.get_operations()
+                self._placement.check(operations[self._placed :])
+                self._placed = len(operations)
+            if len(self._steps) >= _MAX_PLANS:
+                del self._steps[next(iter(self._steps))]
+            self._steps[leaves, feed_keys] = step
+        return step
+
+    def make_callable(
+        self, fetches: Any, feed_list: Sequence[Any] | None = None, accept_options: bool = False
+    ) -> Callable[..., Any]:
+        """A function that takes a value for each of `feed_list` and runs `fetches`."""
+        if not isinstance(feed_list, (list, tuple, type(None))):
+            raise TypeError("`feed_list` must be a list or tuple.")
+        for leaf in fetching.flatten(fetches, []):
+            fetching.resolve(self.graph, leaf)
+        return lambda *values, **options: self.run(fetches, dict(zip(feed_list or (), values)), **options)
+
+    def partial_run_setup(self, fetches: Any, feeds: Any = None) -> str:
+        """Start a run whose `feeds` and `fetches` come in stages, and return its handle."""
+        self._check_usable()
+        elements = [fetching.resolve(self.graph, leaf) for leaf in fetching.flatten(fetches, [])]
+        fed = [
+            feeding.resolve(self.graph, key) for key in fetching.flatten([] if feeds is None else feeds, [])
+        ]
+        handle = f"partial_run/{next(self._handles)}"
+        self._partial_runs[handle] = PartialRun(self._store, elements, fed)
+        return handle
+
+    def partial_run(self, handle: str, fetches: Any, feed_dict: Mapping[Any, Any] | None = None) -> Any:
+        """One stage of the run that `handle` names."""
+        self._check_usable()
+        if handle not in self._partial_runs:
+            raise errors.InvalidArgumentError.of("Must run 'setup' before performing partial runs!")
+        feeds = {
+            feeding.resolve(self.graph, key): value for key, value in feeding.flatten_feeds(feed_dict or {})
+        }
+        elements = [fetching.resolve(self.graph, leaf) for leaf in fetching.flatten(fetches, [])]
+        run = self._partial_runs[handle]
+        values = run.step(
+            elements, {tensor: feeding.fed_array(tensor, value) for tensor, value in feeds.items()}
+        )
+        if run.finished:
+            del self._partial_runs[handle]
+        return fetching.rebuild(fetches, iter(values))
+
+
+class InteractiveSession(Session):
+    """A session that is the default one, with its graph, from its making until it is closed."""
+
+    def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
+        super().__init__(target, graph, config)
+        self._defaults = contextlib.ExitStack()
+        self._defaults.enter_context(self.as_default())
+        if graph is not None:
+            self._defaults.enter_context(graph.as_default())
+
+    def close(self) -> None:
+        super().close()
+        self._defaults.close()

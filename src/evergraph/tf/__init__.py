@@ -1,0 +1,88 @@
+"""TensorFlow 1.15's public namespace."""
+
+from evergraph.graph import DeviceSpec
+from evergraph.graph import Dimension
+from evergraph.graph import DType
+from evergraph.graph import Graph
+from evergraph.graph import GraphKeys
+from evergraph.graph import IndexedSlices
+from evergraph.graph import Operation
+from evergraph.graph import SparseTensor
+from evergraph.graph import SparseTensorValue
+from evergraph.graph import Tensor
+from evergraph.graph import TensorShape
+from evergraph.graph import add_to_collection
+from evergraph.graph import add_to_collections
+from evergraph.graph import colocate_with
+from evergraph.graph import constant
+from evergraph.graph import container
+from evergraph.graph import control_dependencies
+from evergraph.graph import convert_to_tensor
+from evergraph.graph import convert_to_tensor_or_indexed_slices
+from evergraph.graph import convert_to_tensor_or_sparse_tensor
+from evergraph.graph import device
+from evergraph.graph import executing_eagerly
+from evergraph.graph import get_collection
+from evergraph.graph import get_collection_ref
+from evergraph.graph import get_default_graph
+from evergraph.graph import get_default_session
+from evergraph.graph import init_scope
+from evergraph.graph import is_tensor
+from evergraph.graph import name_scope
+from evergraph.graph import op_scope
+from evergraph.graph import register_tensor_conversion_function
+from evergraph.graph import reset_default_graph
+from evergraph.graph import static_value as get_static_value
+from evergraph.graph.dtypes import as_dtype
+from evergraph.graph.dtypes import bfloat16
+from evergraph.graph.dtypes import bool
+from evergraph.graph.dtypes import complex64
+from evergraph.graph.dtypes import complex128
+from evergraph.graph.dtypes import float16
+from evergraph.graph.dtypes import float32
+from evergraph.graph.dtypes import float64
+from evergraph.graph.dtypes import float16 as half
+from evergraph.graph.dtypes import float64 as double
+from evergraph.graph.dtypes import int8
+from evergraph.graph.dtypes import int16
+from evergraph.graph.dtypes import int32
+from evergraph.graph.dtypes import int64
+from evergraph.graph.dtypes import qint8
+from evergraph.graph.dtypes import qint16
+from evergraph.graph.dtypes import qint32
+from evergraph.graph.dtypes import quint8
+from evergraph.graph.dtypes import quint16
+from evergraph.graph.dtypes import resource
+from evergraph.graph.dtypes import string
+from evergraph.graph.dtypes import uint8
+from evergraph.graph.dtypes import uint16
+from evergraph.graph.dtypes import uint32
+from evergraph.graph.dtypes import uint64
+from evergraph.graph.dtypes import variant
+from evergraph.errors import OpError
+from evergraph.ops import identity
+from evergraph.ops import no_op
+from evergraph.ops import placeholder
+from evergraph.ops import placeholder_with_default
+from evergraph.ops.core import NoGradient
+from evergraph.ops.core import NoGradient as NotDifferentiable
+from evergraph.ops.core import NoGradient as no_gradient
+from evergraph.ops.core import RegisterGradient
+from evergraph.runtime.session import InteractiveSession
+from evergraph.runtime.session import Session
+from evergraph.tf._lazy import lazy_names
+
+_PROTOS = "tensorboard.compat.proto."
+__getattr__ = lazy_names(
+    __name__,
+    AttrValue=_PROTOS + "attr_value_pb2",
+    NameAttrList=_PROTOS + "attr_value_pb2",
+    ConfigProto=_PROTOS + "config_pb2",
+    GPUOptions=_PROTOS + "config_pb2",
+    GraphOptions=_PROTOS + "config_pb2",
+    OptimizerOptions=_PROTOS + "config_pb2",
+    RunMetadata=_PROTOS + "config_pb2",
+    RunOptions=_PROTOS + "config_pb2",
+    GraphDef=_PROTOS + "graph_pb2",
+    NodeDef=_PROTOS + "node_def_pb2",
+)
