@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import collections
 import functools
+import itertools
 import logging
 import sys
 from collections.abc import Callable
 from logging import DEBUG, ERROR, FATAL, INFO, WARN
 from typing import Any
 
-_visits: collections.Counter[tuple[str, int]] = collections.Counter()
+# As in 1.15.5, `log_every_n` and `log_first_n` share one count, whichever line calls them.
+_counted_calls = itertools.count()
 
 
 @functools.cache
@@ -56,14 +57,6 @@ def log(level: int, msg: object, *args: Any, **kwargs: Any) -> None:
 vlog = log
 
 
-def _earlier_visits() -> int:
-    """How many times the caller's caller has been here from its present line."""
-    frame = sys._getframe(2)
-    line = frame.f_code.co_filename, frame.f_lineno
-    _visits[line] += 1
-    return _visits[line] - 1
-
-
 def log_if(level: int, msg: object, condition: object, *args: Any) -> None:
     """Log only if `condition` holds."""
     if condition:
@@ -71,14 +64,14 @@ def log_if(level: int, msg: object, condition: object, *args: Any) -> None:
 
 
 def log_every_n(level: int, msg: object, n: int, *args: Any) -> None:
-    """Log the first call from a line, and every `n`th after it."""
-    if _earlier_visits() % n == 0:
+    """Log the first call, and every `n`th after it."""
+    if next(_counted_calls) % n == 0:
         _emit(level, msg, args)
 
 
 def log_first_n(level: int, msg: object, n: int, *args: Any) -> None:
-    """Log only the first `n` calls from a line."""
-    if _earlier_visits() < n:
+    """Log only the first `n` calls."""
+    if next(_counted_calls) < n:
         _emit(level, msg, args)
 
 
