@@ -10,12 +10,13 @@ ROWS = [(table, name) for table in table_names() for name in read_recordings(tab
 MOST_SHOWN = 3
 
 
-def differences(label, call, recorded, tolerance):
+def first_difference(label, call, recorded, tolerance):
     for name, want in recorded.items():
         got = call.facts.get(name, "nothing")
         if not agree(got, want, label, tolerance):
             detail = call.details.get(name, call.details.get("error", ""))
-            yield f"case {label}, {name}\n  got:  {got}\n  want: {want}\n  {str(detail)[-1200:]}"
+            return f"case {label}, {name}\n  got:  {got}\n  want: {want}\n  {str(detail)[-1200:]}"
+    return None
 
 
 @pytest.mark.parametrize(("table", "name"), ROWS)
@@ -23,13 +24,12 @@ def test_row(table, name):
     row, recorded = read_table(table)[name], read_recordings(table)[name].calls
     calls = make_calls(row)
     assert list(calls) == list(recorded), "The row has changed: record it again."
-    faults = [
-        fault
-        for label, call in calls.items()
-        for fault in list(differences(label, call, recorded[label], row.tolerance))[:2]
-    ]
+    compared = (
+        first_difference(label, call, recorded[label], row.tolerance) for label, call in calls.items()
+    )
+    faults = list(filter(None, compared))
     if faults:
-        pytest.fail("\n".join([f"{len(faults)} differences"] + faults[:MOST_SHOWN]), pytrace=False)
+        pytest.fail("\n".join([f"{len(faults)} calls differ"] + faults[:MOST_SHOWN]), pytrace=False)
 
 
 @pytest.mark.parametrize("table", table_names())

@@ -68,6 +68,16 @@ from evergraph.ops.core import NoGradient
 from evergraph.ops.core import NoGradient as NotDifferentiable
 from evergraph.ops.core import NoGradient as no_gradient
 from evergraph.ops.core import RegisterGradient
+from evergraph.platform.logging import get_logger
+from evergraph.platform.version import COMPILER_VERSION
+from evergraph.platform.version import COMPILER_VERSION as __compiler_version__
+from evergraph.platform.version import GIT_VERSION
+from evergraph.platform.version import GIT_VERSION as __git_version__
+from evergraph.platform.version import GRAPH_DEF_VERSION
+from evergraph.platform.version import GRAPH_DEF_VERSION_MIN_CONSUMER
+from evergraph.platform.version import GRAPH_DEF_VERSION_MIN_PRODUCER
+from evergraph.platform.version import VERSION
+from evergraph.platform.version import VERSION as __version__
 from evergraph.runtime.session import InteractiveSession
 from evergraph.runtime.session import Session
 from evergraph.tf._lazy import lazy_names
