@@ -1,0 +1,85 @@
+"""Philox 4x32-10 (Salmon et al., 2011), the counter-based generator behind seeded ops."""
+
+from __future__ import annotations
+
+import itertools
+import threading
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+WORDS_PER_BLOCK = 4
+
+_WORD = 0xFFFFFFFF
+_MULTIPLIERS = np.array([[0xD2511F53], [0xCD9E8D57]], np.uint64)
+_KEY_STEPS = np.array([[0x9E3779B9], [0xBB67AE85]], np.uint32)
+_ROUNDS = 10
+_CACHE_SIZED_CHUNK = 8192
+
+_per_thread = threading.local()
+
+
+def _split(number: int, words: int) -> np.ndarray:
+    return np.array([(number >> 32 * i) & _WORD for i in range(words)], np.uint32)
+
+
+def _sequential_generator() -> Any:
+    """One for each thread, since making it takes longer than most draws."""
+    if not hasattr(_per_thread, "generator"):
+        import randomgen
+
+        _per_thread.generator = np.random.Generator(randomgen.Philox(0, number=4, width=32))  # type: ignore[arg-type]
+    return _per_thread.generator
+
+
+class Philox(NamedTuple):
+    """A place in a stream: a 64-bit key, and a 128-bit counter of four-word blocks."""
+
+    key: int
+    counter: int
+
+    @classmethod
+    def from_seeds(cls, seed: int, seed2: int) -> Philox:
+        """The start of the stream for an op's two seeds."""
+        return cls(seed % 2**64, seed2 % 2**64 << 64)
+
+    def skip(self, blocks: int) -> Philox:
+        """The place that many blocks further on."""
+        return Philox(self.key, self.counter + blocks)
+
+    def words(self, count: int) -> np.ndarray:
+        """The first `count` words from here, as uint32."""
+        generator = _sequential_generator()
+        state = generator.bit_generator.state
+        # randomgen steps its counter before a block, not after it.
+        state["state"] = {"key": _split(self.key, 2), "counter": _split(self.counter - 1, 4)}
+        state["buffer_pos"] = WORDS_PER_BLOCK
+        generator.bit_generator.state = state
+        words: np.ndarray = generator.integers(0, 2**32, count, np.uint32)
+        return words
+
+    def iter_words(self, blocks_at_once: int = 64) -> Iterator[int]:
+        """The words from here on, for algorithms that cannot tell how many they will need."""
+        for start in itertools.count(0, blocks_at_once):
+            yield from self.skip(start).words(blocks_at_once * WORDS_PER_BLOCK).tolist()
+
+    def blocks_at(self, offsets: np.ndarray) -> np.ndarray:
+        """One row of four words for each block offset. Seeking in randomgen is far slower."""
+        counters = offsets.astype(np.uint64) + np.uint64(self.counter % 2**64)
+        blocks = np.empty((len(counters), WORDS_PER_BLOCK), np.uint32)
+        blocks[:, 0], blocks[:, 1] = counters, counters >> np.uint64(32)
+        blocks[:, 2:] = _split(self.counter >> 64, 2)
+        for start in range(0, len(blocks), _CACHE_SIZED_CHUNK):
+            self._encrypt(blocks[start : start + _CACHE_SIZED_CHUNK].T)
+        return blocks
+
+    def _encrypt(self, columns: np.ndarray) -> None:
+        even, odd = columns[0::2].copy(), columns[1::2].copy()
+        key = _split(self.key, 2)[:, None]
+        for _ in range(_ROUNDS):
+            products = (even * _MULTIPLIERS)[::-1]
+            even = (products >> np.uint64(32)).astype(np.uint32) ^ odd ^ key
+            odd = products.astype(np.uint32)
+            key += _KEY_STEPS
+        columns[0::2], columns[1::2] = even, odd

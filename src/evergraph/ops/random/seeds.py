@@ -1,0 +1,80 @@
+"""How the graph's seed and an op's seed choose a stream, and each op's place in that stream."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import threading
+from typing import Any
+
+import torch
+
+from evergraph.graph import get_default_graph
+from evergraph.ops.core import KernelContext
+from evergraph.ops.random.philox import Philox
+
+_DEFAULT_GRAPH_SEED = 87654321
+_SEED_MODULUS = 2**31 - 1
+
+
+def set_random_seed(seed: int | None) -> None:
+    """Seed the random ops that are added to the default graph from now on."""
+    get_default_graph().seed = seed
+
+
+def get_seed(op_seed: Any) -> tuple[Any, Any]:
+    """The two seeds for the next random op, or two Nones if it is unseeded.
+
+    Under a graph seed, an op without a seed of its own takes the number of ops built before it.
+    """
+    graph = get_default_graph()
+    if graph.seed is None and op_seed is None:
+        return None, None
+    seed = (_DEFAULT_GRAPH_SEED if graph.seed is None else graph.seed) % _SEED_MODULUS
+    seed2 = (graph.version if op_seed is None else op_seed) % _SEED_MODULUS
+    # Kernels take two zeros to mean unseeded.
+    return (0, _SEED_MODULUS) if (seed, seed2) == (0, 0) else (seed, seed2)
+
+
+def seed_attrs(op_seed: Any) -> dict[str, Any]:
+    """The `seed` and `seed2` attributes for the next random op."""
+    return dict(zip(("seed", "seed2"), get_seed(op_seed), strict=True))
+
+
+class Stream:
+    """A stream that hands out parts of itself, each once, to any number of threads."""
+
+    def __init__(self, seed: int, seed2: int) -> None:
+        self._next = Philox.from_seeds(seed, seed2) if seed or seed2 else None
+        self._lock = threading.Lock()
+
+    @property
+    def seeded(self) -> bool:
+        """Whether the numbers repeat from session to session."""
+        return self._next is not None
+
+    def reserve(self, blocks: int) -> Philox:
+        """The start of the next `blocks` blocks. Unseeded, that is a new random place."""
+        if self._next is None:
+            return Philox.from_seeds(secrets.randbits(64), secrets.randbits(64))
+        with self._lock:
+            start, self._next = self._next, self._next.skip(blocks)
+        return start
+
+
+def op_stream(context: KernelContext) -> Stream:
+    """The running op's stream, which starts anew in each session."""
+    return context.state(lambda: Stream(context.op.attrs["seed"], context.op.attrs["seed2"]))
+
+
+_generators: dict[torch.device, torch.Generator] = {}
+if hasattr(os, "register_at_fork"):
+    # Otherwise every child would draw the same numbers.
+    os.register_at_fork(after_in_child=_generators.clear)
+
+
+def unseeded_generator(device: torch.device) -> torch.Generator:
+    """The generator for unseeded ops, which `torch.manual_seed` does not reach."""
+    if device not in _generators:
+        _generators[device] = torch.Generator(device).manual_seed(secrets.randbits(63))
+    return _generators[device]

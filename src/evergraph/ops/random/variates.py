@@ -1,0 +1,81 @@
+"""Philox words turned into uniform and normal values, in TensorFlow's order."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from evergraph.graph import DType, dtypes
+from evergraph.ops.random.philox import WORDS_PER_BLOCK, Philox
+
+# Samplers that reject values give each output this many blocks, or words, of its own.
+RESERVED_PER_OUTPUT = 256
+TRUNCATION = 2.0
+
+_MANTISSA_BITS = {dtypes.bfloat16: 7, dtypes.float16: 10, dtypes.float32: 23}
+_SMALLEST_RADIUS_INPUT = 1e-7
+
+
+def _words_per_value(dtype: DType) -> int:
+    return 2 if dtype.size == 8 else 1
+
+
+def unit_floats(words: np.ndarray, dtype: DType) -> np.ndarray:
+    """Values in [0, 1) whose mantissas are the words' low bits; float32 unless `dtype` is wider."""
+    if dtype is dtypes.float64:
+        high = (words[..., 0::2] & 0xFFFFF).astype(np.int64)
+        return np.asarray((high << 32 | words[..., 1::2]) * 2.0**-52)
+    bits = _MANTISSA_BITS[dtype]
+    values = (words & (2**bits - 1)).view(np.int32).astype(np.float32)
+    values *= 2.0**-bits
+    return values
+
+
+def normal_floats(words: np.ndarray, dtype: DType) -> np.ndarray:
+    """Standard normal values, from pairs of uniform ones by the Box-Muller transform."""
+    units = unit_floats(words, dtype if dtype is dtypes.float64 else dtypes.float32)
+    radius = np.sqrt(-2 * np.log(np.maximum(units[..., 0::2], _SMALLEST_RADIUS_INPUT)))
+    angle = (2 * np.pi * units[..., 1::2].astype(np.float64)).astype(units.dtype)
+    units[..., 0::2] = np.sin(angle) * radius
+    units[..., 1::2] = np.cos(angle) * radius
+    return units
+
+
+def uniform(philox: Philox, count: int, dtype: DType) -> np.ndarray:
+    """`count` values in [0, 1)."""
+    return unit_floats(philox.words(count * _words_per_value(dtype)), dtype)
+
+
+def normal(philox: Philox, count: int, dtype: DType) -> np.ndarray:
+    """`count` standard normal values."""
+    whole_pairs = count + count % 2
+    return normal_floats(philox.words(whole_pairs * _words_per_value(dtype)), dtype)[:count]
+
+
+def truncated_normal(philox: Philox, count: int, dtype: DType) -> np.ndarray:
+    """`count` normal values within two deviations.
+
+    Each block's worth of outputs is a group, which reads on in its own part of the stream until it
+    is full.
+    """
+    width = WORDS_PER_BLOCK // _words_per_value(dtype)
+    groups = -(-count // width)
+    offsets = np.arange(groups) * (width * RESERVED_PER_OUTPUT // WORDS_PER_BLOCK)
+    values = normal_floats(philox.blocks_at(offsets), dtype)
+    pending = np.flatnonzero((np.abs(values) >= TRUNCATION).any(axis=1))
+    while pending.size:
+        offsets[pending] += 1
+        fresh = normal_floats(philox.blocks_at(offsets[pending]), dtype)
+        pool = np.hstack([values[pending], fresh])
+        accepted_first = np.argsort(np.abs(pool) >= TRUNCATION, axis=1, kind="stable")
+        values[pending] = np.take_along_axis(pool, accepted_first[:, :width], axis=1)
+        pending = pending[(np.abs(values[pending]) >= TRUNCATION).any(axis=1)]
+    return values.ravel()[:count]
+
+
+def integers(philox: Philox, count: int, dtype: DType, low: int, high: int) -> np.ndarray:
+    """`count` integers in [low, high), with the slight bias of a plain remainder."""
+    unsigned: np.dtype[Any] = np.dtype(f"u{dtype.size}")
+    words = philox.words(count * _words_per_value(dtype)).view(unsigned)
+    return np.asarray((words % unsigned.type(high - low)).view(dtype.numpy) + dtype.numpy.type(low))
