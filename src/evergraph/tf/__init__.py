@@ -81,6 +81,34 @@ from evergraph.platform.version import VERSION as __version__
 from evergraph.runtime.session import InteractiveSession
 from evergraph.runtime.session import Session
 from evergraph.tf._lazy import lazy_names
+from evergraph.ops import get_seed
+from evergraph.ops import multinomial
+from evergraph.ops import random_crop
+from evergraph.ops import random_gamma
+from evergraph.ops import random_normal
+from evergraph.ops import random_poisson
+from evergraph.ops import random_shuffle
+from evergraph.ops import random_uniform
+from evergraph.ops import set_random_seed
+from evergraph.ops import truncated_normal
+from evergraph.variables.initializers import Constant as constant_initializer
+from evergraph.variables.initializers import GlorotNormal as glorot_normal_initializer
+from evergraph.variables.initializers import GlorotUniform as glorot_uniform_initializer
+from evergraph.variables.initializers import Ones as ones_initializer
+from evergraph.variables.initializers import Orthogonal as orthogonal_initializer
+from evergraph.variables.initializers import RandomNormal as random_normal_initializer
+from evergraph.variables.initializers import RandomUniform as random_uniform_initializer
+from evergraph.variables.initializers import TruncatedNormal as truncated_normal_initializer
+from evergraph.variables.initializers import UniformUnitScaling as uniform_unit_scaling_initializer
+from evergraph.variables.initializers import VarianceScaling as variance_scaling_initializer
+from evergraph.variables.initializers import Zeros as zeros_initializer
+from evergraph.graph.shapes import dimension_at_index
+from evergraph.graph.shapes import dimension_value
+from evergraph.graph.shapes import disable_v2_tensorshape
+from evergraph.graph.shapes import enable_v2_tensorshape
+from evergraph.graph.tensor_protos import make_ndarray
+from evergraph.graph.tensor_protos import make_tensor_proto
+from evergraph.graph.dtypes import QUANTIZED_DTYPES
 
 _PROTOS = "tensorboard.compat.proto."
 __getattr__ = lazy_names(

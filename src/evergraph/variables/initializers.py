@@ -88,9 +88,7 @@ class Ones(_BuiltIn):
 class Constant(_BuiltIn):
     """Given values, reshaped to fit. If they are too few, the last one fills the rest."""
 
-    def __init__(
-        self, value: Any = 0, dtype: Any = dtypes.float32, verify_shape: bool = False
-    ) -> None:
+    def __init__(self, value: Any = 0, dtype: Any = dtypes.float32, verify_shape: bool = False) -> None:
         if not (np.isscalar(value) or isinstance(value, list | tuple | np.ndarray)):
             raise TypeError(
                 f"Invalid type for initial value: {type(value)}. Give a scalar, a list or an "
@@ -157,9 +155,7 @@ class TruncatedNormal(_Gaussian):
 class UniformUnitScaling(_BuiltIn):
     """Uniform values with which a product keeps its input's scale, times `factor`."""
 
-    def __init__(
-        self, factor: float = 1.0, seed: int | None = None, dtype: Any = dtypes.float32
-    ) -> None:
+    def __init__(self, factor: float = 1.0, seed: int | None = None, dtype: Any = dtypes.float32) -> None:
         self.factor, self.seed, self.dtype = factor, seed, _floating(dtype)
 
     def __call__(self, shape: Any, dtype: Any = None, partition_info: Any = None) -> Tensor:
@@ -191,8 +187,7 @@ class VarianceScaling(_BuiltIn):
             raise ValueError(f"Invalid `mode` argument: {mode!r} is not one of {self._MODES}.")
         if distribution.lower() not in self._DISTRIBUTIONS:
             raise ValueError(
-                f"Invalid `distribution` argument: {distribution!r} is not one of "
-                f"{self._DISTRIBUTIONS}."
+                f"Invalid `distribution` argument: {distribution!r} is not one of {self._DISTRIBUTIONS}."
             )
         self.scale, self.mode, self.distribution = scale, mode, distribution.lower()
         self.seed, self.dtype = seed, _floating(dtype)
@@ -242,9 +237,7 @@ lecun_uniform = _fan_in_preset(1.0, "uniform")
 class Orthogonal(_BuiltIn):
     """A random orthogonal matrix times `gain`. All axes but the last count as its rows."""
 
-    def __init__(
-        self, gain: float = 1.0, seed: int | None = None, dtype: Any = dtypes.float32
-    ) -> None:
+    def __init__(self, gain: float = 1.0, seed: int | None = None, dtype: Any = dtypes.float32) -> None:
         self.gain, self.seed, self.dtype = gain, seed, _floating(dtype)
 
     def __call__(self, shape: Any, dtype: Any = None, partition_info: Any = None) -> Tensor:

@@ -54,9 +54,7 @@ def _define_sampler(op_type: str, sampler_class: type[class_samplers.ClassSample
         context: KernelContext,
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         _check_labels(true_classes, num_true)
-        sampler, stream = context.state(
-            lambda: (sampler_class(context.op.attrs), Stream(seed, seed2))
-        )
+        sampler, stream = context.state(lambda: (sampler_class(context.op.attrs), Stream(seed, seed2)))
         require(
             not unique or num_sampled <= sampler.reachable,
             "Sampler's range is too small: {} classes cannot give {} different ones",
@@ -144,9 +142,7 @@ def _range_sampler(op_type: str, doc: str) -> Any:
     return sampler
 
 
-uniform_candidate_sampler = _range_sampler(
-    "UniformCandidateSampler", "Draw equally likely classes."
-)
+uniform_candidate_sampler = _range_sampler("UniformCandidateSampler", "Draw equally likely classes.")
 log_uniform_candidate_sampler = _range_sampler(
     "LogUniformCandidateSampler", "Draw classes that are numbered by falling frequency."
 )

@@ -81,9 +81,7 @@ def _with_scalar_bounds(rule: Callable[[Operation], Dims], op: Operation) -> Dim
     return rule(op)
 
 
-def _as_tensor(
-    values: np.ndarray, shape: list[int], dtype: DType, device: torch.device
-) -> torch.Tensor:
+def _as_tensor(values: np.ndarray, shape: list[int], dtype: DType, device: torch.device) -> torch.Tensor:
     return to_torch(values.reshape(shape), device).to(torch_dtype(dtype))
 
 
@@ -95,9 +93,7 @@ def _fill_truncated(out: torch.Tensor, generator: torch.Generator) -> None:
 
 def _define_floats(op_type: str, stateless_type: str, sample: _Sampler, fill: _Filler) -> None:
     @define_op(op_type, shape=requested_shape, gradient=None, exact=True)
-    def _kernel(
-        shape: Ints, *, dtype: DType, device: torch.device, context: KernelContext
-    ) -> torch.Tensor:
+    def _kernel(shape: Ints, *, dtype: DType, device: torch.device, context: KernelContext) -> torch.Tensor:
         count, stream = sample_count(shape), op_stream(context)
         if stream.seeded:
             start = stream.reserve(count * variates.RESERVED_PER_OUTPUT)
@@ -107,9 +103,7 @@ def _define_floats(op_type: str, stateless_type: str, sample: _Sampler, fill: _F
         return out
 
     @define_op(stateless_type, shape=_stateless_shape, gradient=None, exact=True)
-    def _stateless_kernel(
-        shape: Ints, seed: Ints, *, dtype: DType, device: torch.device
-    ) -> torch.Tensor:
+    def _stateless_kernel(shape: Ints, seed: Ints, *, dtype: DType, device: torch.device) -> torch.Tensor:
         values = sample(stateless_start(seed), sample_count(shape), dtype)
         return _as_tensor(values, shape, dtype, device)
 
@@ -126,9 +120,7 @@ _define_floats(
     variates.normal,
     lambda out, generator: out.normal_(generator=generator),
 )
-_define_floats(
-    "TruncatedNormal", "StatelessTruncatedNormal", variates.truncated_normal, _fill_truncated
-)
+_define_floats("TruncatedNormal", "StatelessTruncatedNormal", variates.truncated_normal, _fill_truncated)
 
 
 def _integers(start: Philox, shape: list[int], dtype: DType, low: int, high: int) -> np.ndarray:
@@ -140,9 +132,7 @@ def _integers(start: Philox, shape: list[int], dtype: DType, low: int, high: int
 
 
 @define_op("RandomUniformInt", shape=partial(_with_scalar_bounds, requested_shape), gradient=None)
-def _uniform_int_kernel(
-    shape: Ints, minval: int, maxval: int, *, context: KernelContext
-) -> np.ndarray:
+def _uniform_int_kernel(shape: Ints, minval: int, maxval: int, *, context: KernelContext) -> np.ndarray:
     start = op_stream(context).reserve(sample_count(shape) * variates.RESERVED_PER_OUTPUT)
     return _integers(start, shape, context.op.outputs[0].dtype, minval, maxval)
 
@@ -165,9 +155,7 @@ def _draw(op_type: str, shape: Tensor, seed: Any, *bounds: Tensor, **options: An
     return apply_op(op_type, [shape, *bounds], **options, **seed_attrs(seed))
 
 
-def _uniform(
-    op_type: str, shape: Any, minval: Any, maxval: Any, dtype: Any, seed: Any, scope: str
-) -> Tensor:
+def _uniform(op_type: str, shape: Any, minval: Any, maxval: Any, dtype: Any, seed: Any, scope: str) -> Tensor:
     dtype = dtypes.as_dtype(dtype)
     if not (dtype.is_floating or dtype in (dtypes.int32, dtypes.int64)):
         raise ValueError(f"Invalid dtype {dtype!r}: expected a float type, int32 or int64")
@@ -181,9 +169,7 @@ def _uniform(
     return ops.add(_draw(op_type, shape, seed, dtype=dtype) * (high - low), low, name=scope)
 
 
-def _normal(
-    op_type: str, shape: Any, mean: Any, stddev: Any, dtype: Any, seed: Any, scope: str
-) -> Tensor:
+def _normal(op_type: str, shape: Any, mean: Any, stddev: Any, dtype: Any, seed: Any, scope: str) -> Tensor:
     dtype = dtypes.as_dtype(dtype)
     shape = shape_tensor(shape)
     mean = convert_to_tensor(mean, dtype, name="mean")

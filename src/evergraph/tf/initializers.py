@@ -1,0 +1,18 @@
+"""`tf.initializers`."""
+
+from evergraph.variables.initializers import Constant as constant
+from evergraph.variables.initializers import GlorotNormal as glorot_normal
+from evergraph.variables.initializers import GlorotUniform as glorot_uniform
+from evergraph.variables.initializers import Identity as identity
+from evergraph.variables.initializers import Ones as ones
+from evergraph.variables.initializers import Orthogonal as orthogonal
+from evergraph.variables.initializers import RandomNormal as random_normal
+from evergraph.variables.initializers import RandomUniform as random_uniform
+from evergraph.variables.initializers import TruncatedNormal as truncated_normal
+from evergraph.variables.initializers import UniformUnitScaling as uniform_unit_scaling
+from evergraph.variables.initializers import VarianceScaling as variance_scaling
+from evergraph.variables.initializers import Zeros as zeros
+from evergraph.variables.initializers import he_normal
+from evergraph.variables.initializers import he_uniform
+from evergraph.variables.initializers import lecun_normal
+from evergraph.variables.initializers import lecun_uniform

@@ -1,0 +1,7 @@
+"""`tf.nest`."""
+
+from evergraph.graph.nest import assert_same_structure
+from evergraph.graph.nest import flatten
+from evergraph.graph.nest import is_nested
+from evergraph.graph.nest import map_structure
+from evergraph.graph.nest import pack_sequence_as
