@@ -2,5 +2,6 @@
 
 from evergraph.graph import constant
 from evergraph.ops.basic import identity, no_op, placeholder, placeholder_with_default
-from evergraph.ops.state import *
+from evergraph.ops.control_flow import *
 from evergraph.ops.random import *
+from evergraph.ops.state import *

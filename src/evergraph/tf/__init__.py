@@ -124,3 +124,12 @@ __getattr__ = lazy_names(
     GraphDef=_PROTOS + "graph_pb2",
     NodeDef=_PROTOS + "node_def_pb2",
 )
+from evergraph.autodiff import AggregationMethod
+from evergraph.autodiff import UnconnectedGradients
+from evergraph.autodiff import gradients
+from evergraph.autodiff import hessians
+from evergraph.ops import TensorArray
+from evergraph.ops import cond
+from evergraph.ops import group
+from evergraph.ops import tuple
+from evergraph.ops import while_loop

@@ -1,0 +1,177 @@
+"""`tf.gradients` and `tf.hessians`."""
+
+from __future__ import annotations
+
+import enum
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from evergraph import ops
+from evergraph.autodiff.loops import reverse_loop
+from evergraph.autodiff.paths import Schedule, ops_between
+from evergraph.autodiff.sums import AggregationMethod, Gradient
+from evergraph.autodiff.walk import ReverseWalk
+from evergraph.graph import (
+    IndexedSlices,
+    Operation,
+    Tensor,
+    TensorLike,
+    VariableLike,
+    convert_to_tensor,
+    convert_to_tensor_or_indexed_slices,
+    get_default_graph,
+    name_scope,
+)
+from evergraph.ops.control_flow.contexts import SWITCHES, CondContext, Context, WhileContext
+from evergraph.ops.control_flow.primitives import zeros_for
+from evergraph.ops.control_flow.tensor_array_gradients import separate_gradient_arrays
+
+
+class UnconnectedGradients(enum.Enum):
+    """What to return for a source on which the targets do not depend."""
+
+    NONE = "none"
+    ZERO = "zero"
+
+
+def gradients(
+    ys: Any,
+    xs: Any,
+    grad_ys: Any = None,
+    name: str | None = "gradients",
+    colocate_gradients_with_ops: bool = False,
+    gate_gradients: bool = False,
+    aggregation_method: int | None = None,
+    stop_gradients: Any = None,
+    unconnected_gradients: UnconnectedGradients | str = UnconnectedGradients.NONE,
+) -> list[Any]:
+    """For each of `xs`, the derivative of the sum of `ys`, each weighted by its entry of `grad_ys`.
+
+    The tensors in `stop_gradients` count as constants.
+    """
+    ys, xs = _as_list(ys), _as_list(xs)
+    grad_ys = [None] * len(ys) if grad_ys is None else _as_list(grad_ys)
+    stops = [] if stop_gradients is None else _as_list(stop_gradients)
+    if len(grad_ys) != len(ys):
+        raise ValueError(f"Passed {len(grad_ys)} grad_ys for {len(ys)} ys")
+    if aggregation_method is not None and aggregation_method not in _AGGREGATION_METHODS:
+        raise ValueError(f"Invalid aggregation_method specified {aggregation_method}.")
+    if unconnected_gradients not in (*UnconnectedGradients, "none", "zero"):
+        raise ValueError(f"Unknown value for unconnected_gradients: {unconnected_gradients!r}")
+    if any(value is None for value in (*ys, *xs)):
+        raise AttributeError(
+            "'NoneType' object has no attribute 'op': tf.gradients got None in `ys` or `xs`."
+        )
+
+    with name_scope(name, "gradients", [*ys, *xs, *stops, *grad_ys]), separate_gradient_arrays():
+        targets = [convert_to_tensor(y, name="y") for y in ys]
+        sources = [_source(x) for x in xs]
+        walk = ReverseWalk(colocate=colocate_gradients_with_ops, gate=gate_gradients)
+        context = get_default_graph().control_flow_context
+        enclosing = set() if context is None else set(context.outward())
+        open_loops = {context for context in enclosing if isinstance(context, WhileContext)}
+        for position, (target, weight) in enumerate(zip(targets, grad_ys)):
+            walk.sums.add(target, _seed(target, weight, f"grad_ys_{position}"))
+        schedule = Schedule(ops_between(targets, sources), open_loops)
+        _GraphWalk(walk, schedule, {stop.op for stop in stops}, enclosing).run(None, set())
+        totals = [walk.sums.total(source) for source in sources]
+    if UnconnectedGradients(unconnected_gradients) is UnconnectedGradients.ZERO:
+        return [zeros_for(source) if total is None else total for source, total in zip(sources, totals)]
+    return totals
+
+
+_AGGREGATION_METHODS = range(AggregationMethod.EXPERIMENTAL_ACCUMULATE_N + 1)
+
+
+@dataclass
+class _GraphWalk:
+    """Feeds the reverse walk from a graph, which can hold loops."""
+
+    walk: ReverseWalk
+    schedule: Schedule
+    stops: set[Operation]
+    enclosing: set[Context]  # The branches and loops that the gradient is being taken in.
+
+    def run(self, frame: WhileContext | None, skip: set[Operation]) -> None:
+        sums = self.walk.sums
+        for step in self.schedule.steps(frame, skip):
+            if isinstance(step, WhileContext):
+                reverse_loop(step, self.schedule.members(step), sums, partial(self.run, step))
+            elif step in self.stops:
+                continue
+            elif step.type in SWITCHES and step.control_flow_context in self.enclosing:
+                self._step_out(step)
+            else:
+                self.walk.step(step)
+
+    def _step_out(self, switch: Operation) -> None:
+        """Differentiate a Switch of a branch or a loop that the gradient's own ops are in."""
+        context, sums = switch.control_flow_context, self.walk.sums
+        is_capture = isinstance(context, CondContext) and switch.inputs[1] is context.pred
+        if is_capture and (grad := sums.total(switch.outputs[context.branch])) is not None:
+            sums.add(switch.inputs[0], grad)
+        elif switch.inputs[1] is context.pivot and sums.total(switch.outputs[1]) is not None:
+            raise ValueError(
+                f"Cannot compute gradient inside while loop '{context.name}' with respect to or through the "
+                "initial value of a loop variable. Use the body's own argument, or a tensor that the loop captures."
+            )
+        else:
+            self.walk.step(switch)
+
+
+def _as_list(values: Any) -> list[Any]:
+    return list(values) if isinstance(values, list | tuple) else [values]
+
+
+def _source(x: TensorLike) -> Tensor:
+    """The tensor that stands for `x`. For a variable, that is the one through which all its reads go."""
+    if isinstance(x, VariableLike):
+        return x.handle if hasattr(x, "handle") else convert_to_tensor(x, as_ref=True)
+    return convert_to_tensor(x, name="x")
+
+
+def _seed(target: Tensor, weight: Any, name: str) -> Gradient:
+    dtype = target.dtype.base_dtype
+    if weight is None:
+        if dtype.is_complex:
+            raise TypeError(f"Gradients of complex tensors must set grad_ys (y.dtype = {dtype!r})")
+        if dtype.is_bool:
+            raise TypeError(f"Expected a number to differentiate, but {target.name} is a bool.")
+        return ops.fill(ops.shape(target), ops.constant(1, dtype, name=name))
+    weight = convert_to_tensor_or_indexed_slices(weight)
+    if weight.dtype.is_complex != dtype.is_complex:
+        raise TypeError(
+            f"Gradient type {weight.dtype.name} generated for {target.name} with type {dtype.name} must be "
+            f"{'complex' if dtype.is_complex else 'real or integer'}."
+        )
+    # The walk refines the static shapes of gradients, so it must not be given the caller's tensor.
+    return weight if isinstance(weight, IndexedSlices) else ops.identity(weight, name=name)
+
+
+def hessians(
+    ys: Any,
+    xs: Any,
+    name: str = "hessians",
+    colocate_gradients_with_ops: bool = False,
+    gate_gradients: bool = False,
+    aggregation_method: int | None = None,
+) -> list[Tensor]:
+    """For each of `xs`, the second derivatives of the sum of `ys`, with that tensor's shape twice over."""
+    differentiate = partial(
+        gradients,
+        colocate_gradients_with_ops=colocate_gradients_with_ops,
+        gate_gradients=gate_gradients,
+        aggregation_method=aggregation_method,
+    )
+
+    def hessian(slope: Gradient, x: TensorLike) -> Tensor:
+        flat, count = ops.reshape(slope, [-1]), ops.size(x)
+        _, rows = ops.while_loop(
+            lambda i, _: i < count,
+            lambda i, rows: (i + 1, rows.write(i, differentiate(flat[i], x)[0])),
+            [0, ops.TensorArray(flat.dtype, count)],
+        )
+        return ops.reshape(rows.stack(), ops.concat([ops.shape(x)] * 2, 0))
+
+    return [hessian(slope, x) for slope, x in zip(differentiate(ys, xs), _as_list(xs))]

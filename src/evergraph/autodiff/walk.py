@@ -1,0 +1,82 @@
+"""The reverse walk: applies each op's gradient rule. It does not care how the ops were found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import Any
+
+from evergraph import ops
+from evergraph.autodiff.sums import Gradient, GradientSums
+from evergraph.graph import IndexedSlices, Operation, Tensor, colocate_with, convert_to_tensor, name_scope
+from evergraph.ops.control_flow.contexts import SWITCHES
+from evergraph.ops.control_flow.primitives import zeros_for
+from evergraph.ops.core import gradient_rule
+
+
+def is_differentiable(tensor: Tensor) -> bool:
+    dtype = tensor.dtype
+    return dtype.is_floating or dtype.is_complex or dtype.name in ("resource", "variant")
+
+
+@dataclass
+class ReverseWalk:
+    """Moves gradients from the outputs of ops to their inputs."""
+
+    colocate: bool = False  # Put the gradient's ops on the device of the op that they are for.
+    gate: bool = False  # Let none of an op's gradients be used until all are computed.
+    sums: GradientSums = field(default_factory=GradientSums)
+
+    def run(self, steps: Iterable[Operation]) -> None:
+        """Differentiate `steps`, which lists every op after all those that use its results."""
+        for op in steps:
+            self.step(op)
+
+    def step(self, op: Operation) -> None:
+        grads = [self.sums.total(tensor) for tensor in op.outputs]
+        if all(grad is None for grad in grads) or (rule := gradient_rule(op)) is None:
+            return
+        with name_scope(op.name + "_grad"), ExitStack() as placement:
+            if self.colocate:
+                placement.enter_context(colocate_with(op))
+            given = [_argument(tensor, grad, rule.keeps_slices) for tensor, grad in zip(op.outputs, grads)]
+            results = _check_count(op, rule.function(op, *given))
+            if self.gate and sum(result is not None for result in results) > 1:
+                results = ops.tuple(results)
+            for tensor, result in zip(op.inputs, results):
+                if result is not None and is_differentiable(tensor):
+                    self.sums.add(tensor, _check_fit(op, tensor, result))
+
+
+def _argument(output: Tensor, grad: Gradient | None, keeps_slices: bool) -> Gradient | None:
+    if grad is not None:
+        return grad if keeps_slices else convert_to_tensor(grad)
+    # The unused side of a Switch has no value in the runs that use the other, so it has no zeros either.
+    has_zeros = (output.dtype.is_floating or output.dtype.is_complex) and output.op.type not in SWITCHES
+    return zeros_for(output) if has_zeros else None
+
+
+def _check_count(op: Operation, results: Any) -> Sequence[Any]:
+    results = results if isinstance(results, list | tuple) else [results]
+    if len(results) != len(op.inputs):
+        raise ValueError(
+            f"Num gradients {len(results)} generated for op {op.name} do not match num inputs {len(op.inputs)}. "
+            "A gradient function returns one entry for each input, with None where no gradient flows."
+        )
+    return results
+
+
+def _check_fit(op: Operation, tensor: Tensor, result: Any) -> Gradient:
+    if isinstance(result, IndexedSlices):
+        return result
+    gradient = convert_to_tensor(result)
+    if gradient.dims != tensor.dims and tensor.dtype.name != "resource":
+        try:
+            gradient.set_shape(tensor.dims)
+        except ValueError:
+            raise ValueError(
+                f"Incompatible shapes between op input and calculated input gradient: {op.name} takes "
+                f"{tensor.name} with shape {tensor.shape}, and its gradient has shape {gradient.shape}."
+            ) from None
+    return gradient

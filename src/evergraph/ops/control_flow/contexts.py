@@ -1,0 +1,287 @@
+"""The branch or loop that ops are being added to, and how values from outside get into it.
+
+An op's `control_flow_context` is the place where its outputs can be used. So an `Enter`, and a `Switch`
+that brings a value into a branch, belong inside; an `Exit` and a conditional's `Merge` belong outside.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from evergraph.graph import Dims, Operation, Tensor, apply_op, get_default_graph
+from evergraph.graph.graph import INPUT_CHECKS
+
+
+def is_ref(tensor: Tensor) -> bool:
+    return tensor.dtype is not tensor.dtype.base_dtype
+
+
+def with_ref_form(op_type: str) -> tuple[str, str]:
+    return op_type, "Ref" + op_type
+
+
+SWITCHES, MERGES, ENTERS, EXITS = map(with_ref_form, ("Switch", "Merge", "Enter", "Exit"))
+
+
+def is_invariant(op: Operation) -> bool:
+    """Whether `op` brings into a loop a value that is the same in all iterations."""
+    return op.type in ENTERS and op.attrs["is_constant"]
+
+
+def loop_of(op: Operation) -> WhileContext | None:
+    """The innermost loop that `op` is in."""
+    context = op.control_flow_context
+    return None if context is None else context.loop
+
+
+def capture(context: Context | None, tensor: Tensor) -> Tensor:
+    """`tensor` as `context` sees it. None is the top level, which sees nothing that is in a loop."""
+    if context is not None:
+        return context.capture(tensor)
+    if loop := loop_of(tensor.op):
+        raise ValueError(
+            f"Cannot use '{tensor.op.name}' here because it is in a while loop ('{loop.name}'), and has "
+            "another value in each iteration. Return it from the loop's body, or write it to a TensorArray."
+        )
+    return tensor
+
+
+def _check_top_level_inputs(op: Operation) -> None:
+    if op.control_flow_context is None:
+        for tensor in op.inputs:
+            capture(None, tensor)
+
+
+INPUT_CHECKS.append(_check_top_level_inputs)
+
+
+@contextmanager
+def building_in(context: Any) -> Iterator[None]:
+    """Add new ops to `context`, or to the top level for None."""
+    graph = get_default_graph()
+    previous, graph.control_flow_context = graph.control_flow_context, context
+    try:
+        yield
+    finally:
+        graph.control_flow_context = previous
+
+
+@contextmanager
+def revisiting(context: Any) -> Iterator[None]:
+    """Like `building_in`, but free of the `control_dependencies` that the caller is in."""
+    with get_default_graph().control_dependencies(None), building_in(context):
+        yield
+
+
+@dataclass
+class _Verbatim:
+    """Stands in for a context, to put an op there with its inputs left as they are."""
+
+    context: Context | None
+
+    def add_op(self, op: Operation) -> None:
+        place(op, self.context)
+
+
+def place(op: Operation, context: Context | None) -> None:
+    """Record that `op` belongs to `context`. Its results may not exist in a run, so it cannot be fetched."""
+    op.control_flow_context = context
+    if context is None:
+        return
+    context.ops.append(op)
+    op.graph.prevent_fetching(op)
+    if context is context.loop:
+        for tensor in op.outputs:
+            op.graph.prevent_feeding(tensor)
+
+
+def route(
+    context: Context | None,
+    op_type: str,
+    data: Tensor,
+    *others: Tensor,
+    name: str | None = None,
+    **attrs: Any,
+) -> Any:
+    """Add one of the ops that carry `data` across a boundary, in its Ref form if `data` is a reference."""
+    with revisiting(_Verbatim(context)):
+        return apply_op(with_ref_form(op_type)[is_ref(data)], [data, *others], name=name, **attrs)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Context:
+    """What a branch and a loop have in common."""
+
+    name: str
+    outer: Context | None
+    ops: list[Operation] = field(default_factory=list)
+    external_values: dict[Tensor, Tensor] = field(default_factory=dict)  # Outside tensor: its stand-in here.
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name}>"
+
+    @property
+    def values(self) -> list[Tensor]:
+        """The tensors that are made directly in this context."""
+        return [tensor for op in self.ops if op.control_flow_context is self for tensor in op.outputs]
+
+    @property
+    def loop(self) -> WhileContext | None:
+        """This context if it is a loop, or else the innermost loop around it."""
+        return None if self.outer is None else self.outer.loop
+
+    def outward(self) -> Iterator[Context]:
+        """This context, and then each one around it."""
+        context: Context | None = self
+        while context is not None:
+            yield context
+            context = context.outer
+
+    def add_op(self, op: Operation) -> None:
+        """Make a new op part of this context. The graph calls this."""
+        place(op, self)
+        for position, tensor in enumerate(op.inputs):
+            if not self._sees(tensor):
+                with op.graph.name_scope(op.name + "/"):
+                    op.update_input(position, self.capture(tensor))
+        self._order(op)
+
+    def capture(self, tensor: Tensor) -> Tensor:
+        """`tensor` itself if it was made here, or else its stand-in, which is added on first use."""
+        if self._sees(tensor):
+            return tensor
+        if tensor not in self.external_values:
+            self.external_values[tensor] = self._bring_in(tensor)
+        return self.external_values[tensor]
+
+    def _sees(self, tensor: Tensor) -> bool:
+        home = tensor.op.control_flow_context
+        return home is self or (home is not None and home.loop is self.loop and self in home.outward())
+
+    def _bring_in(self, tensor: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def _order(self, op: Operation) -> None:
+        """Adjust control inputs, so that `op` runs exactly when this context does."""
+        raise NotImplementedError
+
+    def _drop_foreign_controls(self, op: Operation) -> list[Operation]:
+        """Remove and return the control inputs from outside the loop. An edge cannot cross frames."""
+        loop = self.loop
+        foreign = [control for control in op.control_inputs if loop and loop_of(control) is not loop]
+        if foreign:
+            kept = [control for control in op.control_inputs if control not in foreign]
+            op.remove_control_inputs()
+            op.add_control_inputs(kept)
+        return foreign
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class CondContext(Context):
+    """One branch of a conditional."""
+
+    pred: Tensor
+    branch: int  # 1 for the true branch.
+    pivot: Tensor  # Exists only when this branch is taken.
+
+    def _bring_in(self, tensor: Tensor) -> Tensor:
+        return route(self, "Switch", capture(self.outer, tensor), self.pred, name="Switch")[self.branch]
+
+    def _order(self, op: Operation) -> None:
+        self._drop_foreign_controls(op)
+        if not op.inputs and not any(control.control_flow_context is self for control in op.control_inputs):
+            op.add_control_inputs([self.pivot.op])
+
+
+@dataclass(eq=False)
+class LoopVariable:
+    """The tensors that carry one value around a loop."""
+
+    merged: Tensor  # What the predicate sees.
+    current: Tensor  # What the body sees.
+    leaving: Tensor  # The value once the predicate has failed, still inside the loop.
+
+    @property
+    def enter(self) -> Tensor:
+        return self.merged.op.inputs[0]
+
+    @property
+    def following(self) -> Tensor:
+        """The value for the next iteration."""
+        return self.merged.op.inputs[1]
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class WhileContext(Context):
+    """A loop: its predicate and its body."""
+
+    parallel_iterations: int = 10
+    back_prop: bool = True
+    swap_memory: bool = False
+    maximum_iterations: Tensor | None = None
+    pivot: Tensor | None = None  # The LoopCond.
+    pivot_for_pred: Tensor | None = None
+    pivot_for_body: Tensor | None = None
+    loop_enters: list[Tensor] = field(default_factory=list)
+    loop_exits: list[Tensor] = field(default_factory=list)
+
+    @property
+    def loop(self) -> WhileContext:
+        return self
+
+    def enter_variables(self, initial: Sequence[Tensor], invariants: Sequence[Dims]) -> list[Tensor]:
+        """Start variables from tensors of the outer context, and return what the predicate sees."""
+        outside = [capture(self.outer, tensor) for tensor in initial]
+        enters = []
+        for tensor, dims in zip(outside, invariants):
+            # Built as an op of the outer context, to get its control dependencies and its pivot.
+            with building_in(self.outer):
+                enter = apply_op(ENTERS[is_ref(tensor)], [tensor], is_constant=False, **self._frame())
+            place(enter.op, self)
+            enter.set_shape(dims)
+            enters.append(enter)
+        self.loop_enters += enters
+        with revisiting(_Verbatim(self)):
+            return [apply_op(MERGES[is_ref(enter)], [[enter, enter]], name="Merge")[0] for enter in enters]
+
+    def switch_variable(self, merged: Tensor) -> LoopVariable:
+        assert self.pivot is not None
+        leaving, current = route(self, "Switch", merged, self.pivot, name="Switch")
+        return LoopVariable(merged, current, leaving)
+
+    def add_variable(self, initial: Tensor, invariant: Dims) -> LoopVariable:
+        """One more variable for a loop that has its predicate already."""
+        return self.switch_variable(*self.enter_variables([initial], [invariant]))
+
+    def carry(self, variable: LoopVariable, following: Tensor) -> None:
+        """Close the cycle: `following` is the variable's value in the next iteration."""
+        with building_in(self):
+            carried = apply_op(with_ref_form("NextIteration")[is_ref(following)], [following])
+        variable.merged.op.update_input(1, carried)
+
+    def leave(self, variable: LoopVariable) -> Tensor:
+        """The variable's last value, in the outer context."""
+        self.loop_exits.append(route(self.outer, "Exit", variable.leaving))
+        return self.loop_exits[-1]
+
+    def _frame(self) -> dict[str, Any]:
+        return {"frame_name": self.name, "parallel_iterations": self.parallel_iterations}
+
+    def _bring_in(self, tensor: Tensor) -> Tensor:
+        return route(self, "Enter", capture(self.outer, tensor), is_constant=True, **self._frame())
+
+    def _order(self, op: Operation) -> None:
+        foreign = self._drop_foreign_controls(op)
+        pivot = self.pivot_for_pred if self.pivot_for_body is None else self.pivot_for_body
+        assert pivot is not None
+        # Otherwise it would run once more, in the iteration in which the predicate fails.
+        if not op.control_inputs and all(is_invariant(tensor.op) for tensor in op.inputs):
+            op.add_control_inputs([pivot.op])
+        # A dependency on something outside can only come in as data.
+        for control in foreign:
+            if control.outputs:
+                with revisiting(self), op.graph.name_scope(op.name + "/"):
+                    op.add_control_inputs([apply_op("Identity", [control.outputs[0]]).op])

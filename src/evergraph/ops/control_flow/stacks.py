@@ -1,0 +1,43 @@
+"""Stacks, which take a loop's values to the loop that computes its gradient. They last for one run."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from evergraph.graph import Dims, Operation
+from evergraph.ops.core import Value, define_op, no_outputs, require, shape_of_input, unknown_shape
+
+
+class Stack(list[Any]):
+    """The values pushed so far. A negative `limit` means that there is none."""
+
+    limit: int
+
+
+def _handle_shape(op: Operation) -> Dims:
+    return (2,)
+
+
+@define_op("StackV2", shape=_handle_shape, gradient=None)
+def _new_stack_kernel(max_size: int) -> Stack:
+    stack = Stack()
+    stack.limit = max_size
+    return stack
+
+
+@define_op("StackPushV2", shape=shape_of_input(1), gradient=None)
+def _push_kernel(stack: Stack, elem: Value) -> Value:
+    require(len(stack) != stack.limit, "Stack overflowed its max_size ({})", stack.limit)
+    stack.append(elem)
+    return elem
+
+
+@define_op("StackPopV2", shape=unknown_shape, gradient=None)
+def _pop_kernel(stack: Stack) -> Value:
+    require(bool(stack), "Stack is empty when calling Pop().")
+    return stack.pop()
+
+
+@define_op("StackCloseV2", shape=no_outputs, gradient=None)
+def _close_kernel(stack: Stack) -> None:
+    stack.clear()
