@@ -1,0 +1,58 @@
+"""Ops that find the distinct elements of a vector, or those that another lacks."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from evergraph.graph import Dims, DType, Operation, TensorLike, apply_op, dtypes
+from evergraph.ops.array.shapes import vector_length
+from evergraph.ops.core import UNDEFINED, define_op, require
+
+
+def _unique_shape(op: Operation) -> list[Dims]:
+    return [(None,), (vector_length(op.inputs[0]),), (None,)][: len(op.outputs)]
+
+
+@define_op("UniqueWithCounts", shape=_unique_shape, gradient=UNDEFINED)
+def _unique_with_counts_kernel(x: np.ndarray, *, out_idx: DType) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    require(x.ndim == 1, "unique expects a 1D vector, not shape {}", x.shape)
+    _, first, inverse, counts = np.unique(x, True, True, True, equal_nan=False)
+    by_appearance = np.argsort(first)
+    numbers = np.empty(len(first), out_idx.numpy)
+    numbers[by_appearance] = np.arange(len(first))
+    return x[first[by_appearance]], numbers[inverse], counts[by_appearance].astype(out_idx.numpy)
+
+
+@define_op("Unique", shape=_unique_shape, gradient=UNDEFINED)
+def _unique_kernel(x: np.ndarray, *, out_idx: DType) -> tuple[np.ndarray, np.ndarray]:
+    return _unique_with_counts_kernel(x, out_idx=out_idx)[:2]
+
+
+def unique(x: TensorLike, out_idx: DType = dtypes.int32, name: str | None = None) -> Any:
+    """`(y, idx)`: the distinct elements in order of first appearance, and where each of `x` is among them."""
+    return apply_op("Unique", [x], name=name, out_idx=out_idx)
+
+
+def unique_with_counts(x: TensorLike, out_idx: DType = dtypes.int32, name: str | None = None) -> Any:
+    """`(y, idx, count)`: what `unique` gives, and how often each distinct element appears."""
+    return apply_op("UniqueWithCounts", [x], name=name, out_idx=out_idx)
+
+
+def _list_diff_shape(op: Operation) -> list[Dims]:
+    for x in op.inputs:
+        vector_length(x)
+    return [(None,), (None,)]
+
+
+@define_op("ListDiff", shape=_list_diff_shape, gradient=UNDEFINED)
+def _list_diff_kernel(x: np.ndarray, y: np.ndarray, *, out_idx: DType) -> tuple[np.ndarray, np.ndarray]:
+    require(x.ndim == y.ndim == 1, "x and y should be a 1D vector each, not {} and {}", x.shape, y.shape)
+    kept = np.flatnonzero(np.isin(x, y, invert=True))
+    return x[kept], kept.astype(out_idx.numpy)
+
+
+def setdiff1d(x: TensorLike, y: TensorLike, index_dtype: DType = dtypes.int32, name: str | None = None) -> Any:
+    """`(out, idx)`: the elements of `x` that are not in `y`, in order and with repeats, and their positions."""
+    return apply_op("ListDiff", [x, y], name=name, out_idx=index_dtype)

@@ -1,0 +1,210 @@
+"""Tensors that are filled with one value, or with two."""
+
+from __future__ import annotations
+
+import functools
+import math
+import operator
+from typing import Any
+
+import numpy as np
+import torch
+
+from evergraph import ops
+from evergraph.graph import (
+    Dims,
+    DType,
+    Operation,
+    Tensor,
+    TensorLike,
+    TensorShape,
+    apply_op,
+    constant,
+    convert_to_tensor,
+    dtypes,
+    is_tensor,
+    name_scope,
+)
+from evergraph.ops.core import (
+    UNDEFINED,
+    Ints,
+    define_op,
+    element_count,
+    known_dims,
+    known_value,
+    require,
+    same_shape,
+    shape_from_input,
+    with_rank,
+)
+
+# From this many elements on, `zeros` and `ones` add a Fill rather than a constant.
+_LARGE = 1000
+
+
+def _fill_shape(op: Operation) -> Dims:
+    dims, value = op.inputs
+    with_rank(dims.dims, 1)
+    with_rank(value.dims, 0)
+    sizes = known_value(dims)
+    if sizes is not None and (sizes < 0).any():
+        raise ValueError(f"Fill dimensions must be >= 0, not {sizes.tolist()}")
+    return known_dims(dims)
+
+
+def _check_fill(dims: Ints, value_rank: int) -> None:
+    require(min(dims, default=0) >= 0, "Dimension {} must be >= 0", min(dims, default=0))
+    require(value_rank == 0, "value must be a scalar, but it has rank {}", value_rank)
+
+
+def _fill_on_host(dims: Ints, value: np.ndarray) -> np.ndarray:
+    _check_fill(dims, value.ndim)
+    return np.full(dims, value, value.dtype)
+
+
+@define_op("Fill", shape=_fill_shape, gradient=lambda op, grad: [None, ops.reduce_sum(grad)], host=_fill_on_host)
+def _fill_kernel(dims: Ints, value: torch.Tensor) -> torch.Tensor:
+    _check_fill(dims, value.ndim)
+    return value.expand(dims).contiguous()
+
+
+def fill(dims: TensorLike, value: TensorLike, name: str | None = None) -> Tensor:
+    """A tensor of shape `dims` that holds the scalar `value` everywhere."""
+    return apply_op("Fill", [dims, value], name=name)
+
+
+@define_op("Empty", shape=shape_from_input(0), gradient=UNDEFINED)
+def _empty_kernel(shape: Ints, *, dtype: torch.dtype, device: torch.device) -> torch.Tensor:
+    return torch.zeros(shape, dtype=dtype, device=device)
+
+
+def _filled(shape: Any, value: Any, dtype: DType, scope: str) -> Tensor:
+    if isinstance(shape, (list, tuple)) and any(is_tensor(n) for n in shape):
+        sizes = [n if is_tensor(n) else int(n) for n in shape]
+        # TensorFlow's test for a small shape leaves these unused ops behind, and seeds count them.
+        _ = functools.reduce(operator.mul, sizes) < _LARGE
+        sizes = [ops.cast(n, dtypes.int32) if is_tensor(n) else n for n in sizes]
+        shape = convert_to_tensor(sizes, dtypes.int32, name="packed")
+    elif is_tensor(shape):
+        shape = convert_to_tensor(shape)
+        if not shape.rank:
+            shape = ops.reshape(shape, [-1])
+    else:
+        sizes = _static_sizes(shape)
+        if isinstance(shape, TensorShape) or np.iterable(shape):
+            if math.prod(sizes) < _LARGE and min(sizes, default=0) >= 0:
+                return constant(value, dtype, sizes, name=scope)
+        shape = constant(sizes, dtypes.int32, name="shape_as_tensor")
+    return fill(shape, constant(value, dtype), name=scope)
+
+
+def _static_sizes(shape: Any) -> list[int]:
+    if isinstance(shape, TensorShape) and not shape.is_fully_defined():
+        raise ValueError(f"Cannot convert a partially known TensorShape to a Tensor: {shape}")
+    sizes = list(shape) if np.iterable(shape) else [shape]
+    if any(n is None for n in sizes):
+        raise TypeError(f"Expected int32, got None in the shape {shape}. Take that size from tf.shape(x).")
+    return [int(n) for n in sizes]
+
+
+def zeros(shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Tensor:
+    """A tensor of zeros, of False, or of empty strings."""
+    dtype = dtypes.as_dtype(dtype).base_dtype
+    zero = "" if dtype == dtypes.string else False if dtype.is_bool else 0
+    with name_scope(name, "zeros", [shape]) as scope:
+        return _filled(shape, zero, dtype, scope)
+
+
+def ones(shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Tensor:
+    """A tensor of ones, or of True."""
+    dtype = dtypes.as_dtype(dtype).base_dtype
+    with name_scope(name, "ones", [shape]) as scope:
+        return _filled(shape, True if dtype.is_bool else 1, dtype, scope)
+
+
+define_op("ZerosLike", shape=same_shape, gradient=None)(torch.zeros_like)
+define_op("OnesLike", shape=same_shape, gradient=None)(torch.ones_like)
+
+
+def _shape_of(tensor: Tensor, optimize: bool) -> Tensor:
+    return ops.shape(tensor) if optimize else apply_op("Shape", [tensor])
+
+
+def zeros_like(tensor: TensorLike, dtype: Any = None, name: str | None = None, optimize: bool = True) -> Tensor:
+    """Zeros in the shape of `tensor`. With `optimize`, a known shape means that `tensor` need not run."""
+    with name_scope(name, "zeros_like", [tensor]) as scope:
+        tensor = convert_to_tensor(tensor, name="tensor")
+        dtype = dtypes.as_dtype(tensor.dtype if dtype is None else dtype).base_dtype
+        if optimize and element_count(tensor.dims) is not None and dtype != dtypes.variant:
+            return zeros(tensor.dims, dtype, scope)
+        if dtype != tensor.dtype.base_dtype:
+            return zeros(_shape_of(tensor, optimize), dtype, scope)
+        return apply_op("ZerosLike", [tensor], name=scope)
+
+
+def ones_like(tensor: TensorLike, dtype: Any = None, name: str | None = None, optimize: bool = True) -> Tensor:
+    """Ones in the shape of `tensor`. With `optimize`, a known shape means that `tensor` need not run."""
+    with name_scope(name, "ones_like", [tensor]) as scope:
+        tensor = convert_to_tensor(tensor, name="tensor")
+        result = ones(_shape_of(tensor, optimize), tensor.dtype if dtype is None else dtype, scope)
+        result.set_shape(tensor.dims)
+        return result
+
+
+def _one_hot_shape(op: Operation) -> Dims:
+    dims, depth, axis = op.inputs[0].dims, known_value(op.inputs[1]), op.attrs["axis"]
+    if axis < -1:
+        raise ValueError(f"axis must be >= -1, not {axis}")
+    size = None if depth is None else depth.item()
+    if size is not None and size < 0:
+        raise ValueError(f"The depth must be non-negative but is {size}")
+    if dims is None:
+        return None
+    axis = len(dims) if axis == -1 else axis
+    return (*dims[:axis], size, *dims[axis:])
+
+
+@define_op("OneHot", shape=_one_hot_shape, gradient=None)
+def _one_hot_kernel(
+    indices: torch.Tensor, depth: int, on: torch.Tensor, off: torch.Tensor, *, axis: int
+) -> torch.Tensor:
+    require(depth >= 0, "depth must be non-negative, but got: {}", depth)
+    require(on.ndim == off.ndim == 0, "on_value and off_value must be a scalar each")
+    indices = indices.long().unsqueeze(axis)
+    sizes = list(indices.shape)
+    sizes[axis] = depth
+    result = off.expand(sizes).clone()
+    if depth == 0:
+        return result
+    # An index out of range writes the off value somewhere, which leaves its row all off.
+    inside = indices.clamp(0, depth - 1)
+    return result.scatter_(axis, inside, torch.where(inside == indices, on, off))
+
+
+def one_hot(
+    indices: TensorLike,
+    depth: TensorLike,
+    on_value: TensorLike = None,
+    off_value: TensorLike = None,
+    axis: int | None = None,
+    dtype: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    """Add an axis of size `depth` that is on at each index. An index out of range leaves it all off."""
+    with name_scope(name, "one_hot", [indices, depth, on_value, off_value]) as scope:
+        given = {"on_value": on_value, "off_value": off_value}
+        source = "dtype parameter"
+        for label, value in given.items():
+            if value is None:
+                continue
+            found = convert_to_tensor(value).dtype.base_dtype
+            if dtype is None:
+                dtype, source = found, f"dtype of {label}"
+            elif found != dtype:
+                raise TypeError(f"dtype {found!r} of {label} does not match {source} {dtypes.as_dtype(dtype)!r}")
+        dtype = dtypes.float32 if dtype is None else dtype
+        if on_value is None:
+            on_value = constant(1, dtype, name="on_value")
+        if off_value is None:
+            off_value = constant(0, dtype, name="off_value")
+        return apply_op("OneHot", [indices, depth, on_value, off_value], name=scope, axis=axis)

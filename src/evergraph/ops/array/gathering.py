@@ -1,0 +1,214 @@
+"""Ops that pick slices of a tensor by index."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+import torch
+
+from evergraph import ops
+from evergraph.graph import (
+    Dims,
+    IndexedSlices,
+    Operation,
+    Tensor,
+    TensorLike,
+    VariableLike,
+    apply_op,
+    convert_to_tensor,
+    dtypes,
+    name_scope,
+)
+from evergraph.ops.array.bounds import check_indices, flat_offsets
+from evergraph.ops.array.joining import known_axis
+from evergraph.ops.core import define_op, require, to_torch, with_rank_at_least
+
+
+def _gather_axis(op: Operation) -> int | None:
+    return 0 if op.type == "Gather" else known_axis(op.inputs[2], op.inputs[0].rank)
+
+
+def _gather_shape(op: Operation) -> Dims:
+    params, indices = with_rank_at_least(op.inputs[0].dims, 1), op.inputs[1].dims
+    axis = _gather_axis(op)
+    if params is None or indices is None:
+        return None
+    picks = indices[op.attrs.get("batch_dims", 0) :]
+    if axis is None:
+        return (None,) * (len(params) - 1 + len(picks))
+    return params[:axis] + picks + params[axis + 1 :]
+
+
+def row_gradient(grad: Tensor, indices: Tensor, shape: Tensor) -> IndexedSlices:
+    """The gradient of taking the rows `indices` from a tensor of shape `shape`."""
+    if indices.rank != 1:
+        indices = ops.reshape(indices, [-1])
+        grad = ops.reshape(grad, ops.concat([ops.shape(indices, out_type=shape.dtype), shape[1:]], 0))
+    return IndexedSlices(grad, indices, shape)
+
+
+def gather_gradient(grad: Tensor, indices: Tensor, shape: Tensor, axis: Any, batch_dims: int) -> Tensor:
+    """The dense gradient of any gather, with the parameters seen as [batch, outer, axis, inner]."""
+    if batch_dims < 0:
+        batch_dims += ops.rank(indices)
+    batch, outer, inner, picks = (
+        ops.reduce_prod(sizes)
+        for sizes in (
+            shape[:batch_dims],
+            shape[batch_dims:axis],
+            shape[axis:][1:],
+            ops.shape(indices)[batch_dims:],
+        )
+    )
+    size = shape[axis]
+    rows = ops.reshape(ops.cast(indices, dtypes.int32), [batch, picks]) + ops.range(batch)[:, None] * size
+    picked = ops.transpose(ops.reshape(grad, [batch, outer, picks, inner]), [0, 2, 1, 3])
+    total = ops.reshape(ops.unsorted_segment_sum(picked, rows, batch * size), [batch, size, outer, inner])
+    return ops.reshape(ops.transpose(total, [0, 2, 1, 3]), shape)
+
+
+def _gather_gradient(op: Operation, grad: Tensor) -> list[Any]:
+    params, indices = op.inputs[:2]
+    axis, shape = _gather_axis(op), ops.shape(params)
+    if axis == 0:
+        return [row_gradient(grad, indices, shape), *[None] * (len(op.inputs) - 1)]
+    along = ops.cast(op.inputs[2], dtypes.int32) if axis is None else axis
+    return [gather_gradient(grad, indices, shape, along, op.attrs["batch_dims"]), None, None]
+
+
+def take(params: torch.Tensor, indices: torch.Tensor, axis: int = 0, batch_dims: int = 0) -> torch.Tensor:
+    """The kernel of every gather. It refuses negative indices, as `index_select` does."""
+    sizes, rank = params.shape, params.ndim
+    require(-rank <= axis < rank, "Expected axis in the range [{}, {}), but got {}", -rank, rank, axis)
+    axis %= rank
+    if batch_dims:
+        return _take_in_batches(params, indices, axis, batch_dims + indices.ndim * (batch_dims < 0))
+    try:
+        if indices.ndim == 1:
+            return params.index_select(axis, indices)
+        picked = params.index_select(axis, indices.reshape(-1))
+    except (IndexError, RuntimeError):
+        check_indices(indices, sizes[axis])
+        raise
+    return picked.view(sizes[:axis] + indices.shape + sizes[axis + 1 :])
+
+
+def _take_in_batches(params: torch.Tensor, indices: torch.Tensor, axis: int, batch_dims: int) -> torch.Tensor:
+    sizes, picks = params.shape, indices.shape[batch_dims:]
+    require(0 <= batch_dims <= axis, "batch_dims ({}) must be less than or equal to axis ({})", batch_dims, axis)
+    require(
+        sizes[:batch_dims] == indices.shape[:batch_dims],
+        "params.shape {} should be equal to indices.shape {} in the first {} axes",
+        list(sizes),
+        list(indices.shape),
+        batch_dims,
+    )
+    check_indices(indices, sizes[axis])
+    spread = [*sizes[:batch_dims], *[1] * (params.ndim - batch_dims)]
+    target = list(sizes)
+    spread[axis] = target[axis] = math.prod(picks)
+    picked = params.gather(axis, indices.long().reshape(spread).expand(target))
+    return picked.reshape(sizes[:axis] + picks + sizes[axis + 1 :])
+
+
+def _gather_on_host(params: np.ndarray, indices: np.ndarray, axis: int, *, batch_dims: int) -> np.ndarray:
+    inside = indices.size == 0 or 0 <= indices.min() <= indices.max() < params.shape[axis]
+    if batch_dims or not inside:
+        positions = torch.arange(params.size).reshape(params.shape)
+        params, indices, axis = params.ravel(), take(positions, to_torch(indices), axis, batch_dims).numpy(), 0
+    return np.asarray(params.take(indices, axis), params.dtype)
+
+
+@define_op("GatherV2", shape=_gather_shape, gradient=_gather_gradient, host=_gather_on_host)
+def _gather_kernel(params: torch.Tensor, indices: torch.Tensor, axis: int, *, batch_dims: int) -> torch.Tensor:
+    return take(params, indices, axis, batch_dims)
+
+
+@define_op("Gather", shape=_gather_shape, gradient=_gather_gradient)
+def _old_gather_kernel(params: torch.Tensor, indices: torch.Tensor) -> torch.Tensor:
+    return take(params, indices)
+
+
+def _resource_variable(params: Any) -> Any:
+    """`params` if it is a resource variable, which can read some rows without a snapshot of them all."""
+    return params if isinstance(params, VariableLike) and params.dtype == params.dtype.base_dtype else None
+
+
+def gather(
+    params: TensorLike,
+    indices: TensorLike,
+    validate_indices: bool | None = None,
+    name: str | None = None,
+    axis: TensorLike = None,
+    batch_dims: int = 0,
+) -> Tensor:
+    """The slices of `params` at `indices` along `axis`, separately for each of `batch_dims` leading axes.
+
+    Indices are always checked, whatever `validate_indices` says, and negative ones are errors.
+    """
+    axis = batch_dims if axis is None else axis
+    variable = _resource_variable(params)
+    if variable is not None and isinstance(axis, int) and axis == 0:
+        return variable.sparse_read(indices, name=name)
+    return apply_op("GatherV2", [params, indices, axis], name=name, batch_dims=batch_dims)
+
+
+def batch_gather(params: TensorLike, indices: TensorLike, name: str | None = None) -> Tensor:
+    """`gather` with every axis of `indices` but the last as a batch axis."""
+    with name_scope(name, "BatchGather", [params, indices]):
+        indices = convert_to_tensor(indices, name="indices")
+        params = convert_to_tensor(params, name="params")
+        if indices.rank is None:
+            raise ValueError("batch_gather does not allow indices with unknown shape.")
+        return gather(params, indices, batch_dims=indices.rank - 1)
+
+
+def _gather_nd_shape(op: Operation) -> Dims:
+    params, indices = op.inputs[0].dims, with_rank_at_least(op.inputs[1].dims, 1)
+    if params is None or indices is None or (depth := indices[-1]) is None:
+        return None
+    if depth > len(params):
+        raise ValueError(f"indices.shape[-1] must be <= params.rank, but saw {depth} and {len(params)}")
+    return indices[:-1] + params[depth:]
+
+
+def gather_nd_gradient(grad: Tensor, indices: Tensor, shape: Tensor) -> Tensor | IndexedSlices:
+    """The gradient of `gather_nd` on a tensor of shape `shape`. It is sparse if whole rows were taken."""
+    if indices.dims is not None and indices.dims[1:] == (1,):
+        return IndexedSlices(grad, ops.squeeze(indices, -1), shape)
+    return ops.scatter_nd(indices, grad, shape)
+
+
+def _gather_nd_gradient(op: Operation, grad: Tensor) -> list[Any]:
+    params, indices = op.inputs
+    return [gather_nd_gradient(grad, indices, ops.shape(params, out_type=indices.dtype)), None]
+
+
+@define_op("GatherNd", shape=_gather_nd_shape, gradient=_gather_nd_gradient)
+def take_nd(params: torch.Tensor, indices: torch.Tensor) -> torch.Tensor:
+    """The kernel of `gather_nd`."""
+    offsets, depth = flat_offsets(indices, params.shape, "param shape"), indices.shape[-1]
+    rest = params.shape[depth:]
+    rows = params.reshape(math.prod(params.shape[:depth]), *rest)
+    return rows.index_select(0, offsets).view(indices.shape[:-1] + rest)
+
+
+def gather_nd(params: TensorLike, indices: TensorLike, name: str | None = None, batch_dims: int = 0) -> Tensor:
+    """The elements or slices of `params` at the coordinates that lie along the last axis of `indices`."""
+    if batch_dims == 0:
+        return apply_op("GatherNd", [params, indices], name=name)
+    with name_scope(name, "BatchGatherND", [params, indices]):
+        indices = convert_to_tensor(indices, name="indices")
+        params = convert_to_tensor(params, name="params")
+        for label, rank in (("indices", indices.rank), ("params", params.rank)):
+            if batch_dims < 0 or (rank is not None and batch_dims >= rank):
+                raise ValueError(f"batch_dims = {batch_dims} must be less than rank({label}) = {rank}, and >= 0")
+        shape = ops.shape(indices, out_type=indices.dtype)
+        column = ops.concat([shape[:-1], [1]], 0)
+        coordinates = []
+        for axis in range(batch_dims):
+            line = ops.concat([shape[axis : axis + 1], ops.ones_like(shape[axis + 1 :])], 0)
+            coordinates.append(ops.broadcast_to(ops.reshape(ops.range(shape[axis]), line), column))
+        return gather_nd(params, ops.concat([*coordinates, indices], -1))

@@ -1,0 +1,229 @@
+"""Ops that join several tensors along an old axis or a new one."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from evergraph import ops
+from evergraph.graph import (
+    Dims,
+    IndexedSlices,
+    Operation,
+    Tensor,
+    TensorLike,
+    apply_op,
+    convert_to_tensor,
+    dtypes,
+    merge_dims,
+    name_scope,
+)
+from evergraph.ops.array.shapes import axis_size
+from evergraph.ops.core import UNDEFINED, define_op, known_value, require, with_rank
+
+
+def known_axis(axis: Tensor, rank: int | None) -> int | None:
+    """A constant axis counted from the front, or None if that cannot be told yet."""
+    value = known_value(axis)
+    if value is None:
+        return None
+    index = int(value.item())
+    if rank is None:
+        return index if index >= 0 else None
+    if not -rank <= index < rank:
+        raise ValueError(f"Shape must be at least rank {max(index + 1, -index)} but is rank {rank}")
+    return index % rank
+
+
+def _concat_operands(op: Operation) -> tuple[Sequence[Tensor], Tensor]:
+    inputs = list(op.inputs)
+    return (inputs[1:], inputs[0]) if op.type == "Concat" else (inputs[:-1], inputs[-1])
+
+
+def _concat_shape(op: Operation) -> Dims:
+    values, axis_input = _concat_operands(op)
+    axis_input.shape.assert_has_rank(0)
+    rank = next((x.rank for x in values if x.rank is not None), None)
+    if rank is None:
+        return None
+    if rank == 0:
+        raise ValueError("Can't concatenate scalars (use tf.stack instead)")
+    shapes = [with_rank(x.dims, rank) for x in values]
+    axis = known_axis(axis_input, rank)
+    if axis is None:
+        return (None,) * rank
+    sizes = [size for dims in shapes if (size := dims[axis]) is not None]
+    others = _common_dims([dims[:axis] + dims[axis + 1 :] for dims in shapes]) or ()
+    return (*others[:axis], sum(sizes) if len(sizes) == len(shapes) else None, *others[axis:])
+
+
+def _common_dims(shapes: Sequence[Dims]) -> Dims:
+    return functools.reduce(merge_dims, shapes)
+
+
+def _concat_gradient(op: Operation, grad: Tensor | IndexedSlices) -> list[Any]:
+    values, axis_input = _concat_operands(op)
+    axis = known_axis(axis_input, op.outputs[0].rank)
+    parts: list[Any]
+    if isinstance(grad, IndexedSlices) and axis is not None:
+        parts = _split_slices(grad, values, axis)
+    else:
+        sizes = [axis_size(x, axis_input if axis is None else axis) for x in values]
+        along = ops.cast(axis_input, dtypes.int32)
+        parts = ops.split(convert_to_tensor(grad), sizes, along)
+    return [None, *parts] if op.type == "Concat" else [*parts, None]
+
+
+def _split_slices(grad: IndexedSlices, values: Sequence[Tensor], axis: int) -> list[IndexedSlices]:
+    """Keep a gradient sparse, so that an embedding table behind a concat gets sparse updates."""
+    sizes = [axis_size(x, axis) for x in values]
+    if axis > 0:
+        columns = ops.split(grad.values, sizes, axis)
+        return [IndexedSlices(part, grad.indices, ops.shape(x)) for part, x in zip(columns, values)]
+    parts, rows = [], grad.indices
+    for x, size in zip(values, sizes):
+        size = ops.cast(size, rows.dtype)
+        own = ops.squeeze(ops.where((rows >= 0) & (rows < size)), 1)
+        parts.append(IndexedSlices(ops.gather(grad.values, own), ops.gather(rows, own), ops.shape(x)))
+        rows = rows - size
+    return parts
+
+
+def _check_concat(values: Sequence[Any], axis: int) -> None:
+    first = list(values[0].shape)
+    rank = len(first)
+    require(
+        -rank <= axis < rank,
+        "ConcatOp : Expected concatenating dimensions in the range [{}, {}), but got {}",
+        -rank,
+        rank,
+        axis,
+    )
+    problem = "ConcatOp : {} should match: shape[0] = {} vs. shape[{}] = {}"
+    for position, x in enumerate(values):
+        sizes = list(x.shape)
+        require(len(sizes) == rank, problem, "Ranks of all input tensors", first, position, sizes)
+        fits = all(a == b or i == axis % rank for i, (a, b) in enumerate(zip(first, sizes)))
+        require(fits, problem, "Dimensions of inputs", first, position, sizes)
+
+
+def _concat_on_host(values: list[np.ndarray], axis: int) -> np.ndarray:
+    try:
+        return np.concatenate(values, axis)
+    except ValueError:
+        _check_concat(values, axis)
+        raise
+
+
+@define_op(
+    "ConcatV2",
+    shape=_concat_shape,
+    gradient=_concat_gradient,
+    keeps_slices=True,
+    host=_concat_on_host,
+    exact=True,
+)
+def _concat_kernel(values: list[torch.Tensor], axis: int) -> torch.Tensor:
+    try:
+        return torch.cat(values, axis)
+    except (RuntimeError, IndexError):
+        _check_concat(values, axis)
+        raise
+
+
+@define_op("Concat", shape=_concat_shape, gradient=_concat_gradient, keeps_slices=True, exact=True)
+def _old_concat_kernel(axis: int, values: list[torch.Tensor]) -> torch.Tensor:
+    return _concat_kernel(values, axis)
+
+
+@define_op("ConcatOffset", shape=lambda op: [x.dims for x in op.inputs[1:]], gradient=None)
+def _concat_offset_kernel(axis: int, shapes: list[np.ndarray]) -> list[np.ndarray]:
+    offsets = np.zeros_like(shapes)
+    offsets[1:, axis] = np.cumsum([sizes[axis] for sizes in shapes[:-1]])
+    return list(offsets)
+
+
+def concat(values: Any, axis: TensorLike, name: str | None = "concat") -> Tensor:
+    """Join tensors along an axis that they all have."""
+    if not isinstance(values, (list, tuple)):
+        values = [values]
+    if len(values) != 1:
+        return apply_op("ConcatV2", [list(values), axis], name=name)
+    with name_scope(name, "concat", values):
+        convert_to_tensor(axis, dtypes.int32, name="concat_dim").shape.assert_has_rank(0)
+        return ops.identity(values[0], name=name)
+
+
+def _pack_shape(op: Operation) -> Dims:
+    dims = _common_dims([x.dims for x in op.inputs])
+    if dims is None:
+        return None
+    axis = checked_axis(op.attrs["axis"], len(dims) + 1)
+    return (*dims[:axis], len(op.inputs), *dims[axis:])
+
+
+def checked_axis(axis: int, rank: int) -> int:
+    """The axis of a stack or an unstack, counted from the front."""
+    if not -rank <= axis < rank:
+        raise ValueError(f"axis = {axis} not in [{-rank}, {rank})")
+    return axis % rank
+
+
+def _pack_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
+    return ops.unstack(grad, len(op.inputs), op.attrs["axis"])
+
+
+def _check_pack(values: Sequence[Any]) -> None:
+    problem = "Shapes of all inputs must match: values[0].shape = {} != values[{}].shape = {}"
+    for position, x in enumerate(values):
+        require(x.shape == values[0].shape, problem, list(values[0].shape), position, list(x.shape))
+
+
+def _pack_on_host(values: list[np.ndarray], *, axis: int) -> np.ndarray:
+    first = values[0]
+    if first.dtype != object and all(x.ndim == 0 for x in values):
+        return np.array(values, first.dtype)
+    _check_pack(values)
+    return np.stack(values, axis)
+
+
+@define_op("Pack", shape=_pack_shape, gradient=_pack_gradient, host=_pack_on_host, exact=True)
+def _pack_kernel(values: list[torch.Tensor], *, axis: int) -> torch.Tensor:
+    try:
+        return torch.stack(values, axis)
+    except RuntimeError:
+        _check_pack(values)
+        raise
+
+
+def stack(values: Any, axis: int = 0, name: str | None = "stack") -> Tensor:
+    """Join tensors of one shape along a new axis."""
+    if axis == 0:
+        # This gives a constant where it can. What it refuses, Pack takes or explains.
+        with contextlib.suppress(TypeError, ValueError):
+            return convert_to_tensor(values, name=name)
+    rank = convert_to_tensor(values[0], name=name).rank
+    if rank is not None:
+        checked_axis(axis, rank + 1)
+    return apply_op("Pack", [values], name=name, axis=axis)
+
+
+@define_op("ParallelConcat", shape=lambda op: op.attrs["shape"], gradient=UNDEFINED, exact=True)
+def _parallel_concat_kernel(values: list[torch.Tensor]) -> torch.Tensor:
+    return torch.cat(values)
+
+
+def parallel_stack(values: Sequence[TensorLike], name: str | None = "parallel_stack") -> Tensor:
+    """Like `stack` on axis 0, for fully known shapes only, and without a gradient."""
+    with name_scope(name, "parallel_stack", values):
+        first = convert_to_tensor(values[0])
+        if not first.shape.is_fully_defined():
+            raise ValueError(f"All input shapes must be fully defined, but the first is {first.shape}")
+        rows = [ops.expand_dims(x, 0) for x in values]
+        _common_dims([row.dims for row in rows])
+        return apply_op("ParallelConcat", [rows], shape=[len(rows), *first.shape.as_list()])

@@ -1,0 +1,126 @@
+"""Ops that write slices at coordinates, into zeros or into a copy of a tensor."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import torch
+
+from evergraph import ops
+from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims
+from evergraph.ops.array.bounds import flat_offsets
+from evergraph.ops.core import Ints, define_op, known_dims, require
+
+
+def _check_updates(target: Dims, indices: Dims, updates: Dims) -> None:
+    if target is None or not indices or indices[-1] is None:
+        return
+    try:
+        merge_dims(updates, indices[:-1] + target[indices[-1] :])
+    except ValueError:
+        raise ValueError(
+            f"The outer dimensions of indices.shape={indices} and the inner dimensions of "
+            f"output.shape={target} must match updates.shape={updates}"
+        ) from None
+
+
+def _as_rows(
+    target: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor
+) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    """A view of a contiguous target with one row for each coordinate, the rows to write, and their updates."""
+    offsets, depth = flat_offsets(indices, target.shape), indices.shape[-1]
+    rest = target.shape[depth:]
+    require(
+        updates.shape == indices.shape[:-1] + rest,
+        "Must have updates.shape = indices.shape[:-1] + shape[indices.shape[-1]:], "
+        "got updates.shape: {}, indices.shape: {}, shape: {}",
+        list(updates.shape),
+        list(indices.shape),
+        list(target.shape),
+    )
+    return target.view(math.prod(target.shape[:depth]), *rest), offsets, updates.reshape(len(offsets), *rest)
+
+
+def add_at(target: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor) -> torch.Tensor:
+    """Add `updates` at the coordinates `indices` of the contiguous `target`, in place."""
+    rows, offsets, updates = _as_rows(target, indices, updates)
+    rows.index_add_(0, offsets, updates)
+    return target
+
+
+def _scatter_nd_shape(op: Operation) -> Dims:
+    indices, updates, shape = op.inputs
+    dims = known_dims(shape)
+    _check_updates(dims, indices.dims, updates.dims)
+    return dims
+
+
+def _scatter_nd_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    return [None, ops.gather_nd(grad, op.inputs[0]), None]
+
+
+@define_op("ScatterNd", shape=_scatter_nd_shape, gradient=_scatter_nd_gradient)
+def _scatter_nd_kernel(indices: torch.Tensor, updates: torch.Tensor, shape: Ints) -> torch.Tensor:
+    return add_at(updates.new_zeros(shape), indices, updates)
+
+
+def scatter_nd(indices: TensorLike, updates: TensorLike, shape: TensorLike, name: str | None = None) -> Tensor:
+    """Zeros of shape `shape` with `updates` added at the coordinates `indices`."""
+    return apply_op("ScatterNd", [indices, updates, shape], name=name)
+
+
+def _tensor_scatter_shape(op: Operation) -> Dims:
+    _check_updates(*(x.dims for x in op.inputs))
+    return op.inputs[0].dims
+
+
+def _tensor_scatter_gradient(op: Operation, grad: Tensor) -> list[Any]:
+    _, indices, updates = op.inputs
+    picked = ops.gather_nd(grad, indices)
+    if op.type == "TensorScatterUpdate":
+        grad = tensor_scatter_update(grad, indices, ops.zeros_like(updates))
+    return [grad, None, -picked if op.type == "TensorScatterSub" else picked]
+
+
+def _copy(x: torch.Tensor) -> torch.Tensor:
+    return x.clone(memory_format=torch.contiguous_format)
+
+
+def _tensor_scatter_add_kernel(x: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor) -> torch.Tensor:
+    return add_at(_copy(x), indices, updates)
+
+
+def _tensor_scatter_sub_kernel(x: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor) -> torch.Tensor:
+    return add_at(_copy(x), indices, -updates)
+
+
+def _tensor_scatter_update_kernel(x: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor) -> torch.Tensor:
+    rows, offsets, updates = _as_rows(_copy(x), indices, updates)
+    return rows.index_copy_(0, offsets, updates).view(x.shape)
+
+
+for _type, _kernel in {
+    "TensorScatterAdd": _tensor_scatter_add_kernel,
+    "ScatterNdNonAliasingAdd": _tensor_scatter_add_kernel,
+    "TensorScatterSub": _tensor_scatter_sub_kernel,
+    "TensorScatterUpdate": _tensor_scatter_update_kernel,
+}.items():
+    define_op(_type, shape=_tensor_scatter_shape, gradient=_tensor_scatter_gradient)(_kernel)
+
+
+def tensor_scatter_add(tensor: TensorLike, indices: TensorLike, updates: TensorLike, name: str | None = None) -> Tensor:
+    """A copy of `tensor` with `updates` added at the coordinates `indices`."""
+    return apply_op("TensorScatterAdd", [tensor, indices, updates], name=name)
+
+
+def tensor_scatter_sub(tensor: TensorLike, indices: TensorLike, updates: TensorLike, name: str | None = None) -> Tensor:
+    """A copy of `tensor` with `updates` subtracted at the coordinates `indices`."""
+    return apply_op("TensorScatterSub", [tensor, indices, updates], name=name)
+
+
+def tensor_scatter_update(
+    tensor: TensorLike, indices: TensorLike, updates: TensorLike, name: str | None = None
+) -> Tensor:
+    """A copy of `tensor` that holds `updates` at the coordinates `indices`."""
+    return apply_op("TensorScatterUpdate", [tensor, indices, updates], name=name)

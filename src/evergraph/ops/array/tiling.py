@@ -1,0 +1,168 @@
+"""Ops that repeat a tensor or its elements."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from evergraph import ops
+from evergraph.graph import (
+    Dims,
+    Operation,
+    Tensor,
+    TensorLike,
+    apply_op,
+    convert_to_tensor,
+    dtypes,
+    name_scope,
+)
+from evergraph.ops.array.shapes import axis_size
+from evergraph.ops.core import (
+    UNDEFINED,
+    Ints,
+    define_op,
+    known_dims,
+    known_value,
+    merge_size,
+    normalize_axis,
+    require,
+    unknown_shape,
+    with_rank,
+)
+
+
+def _tile_shape(op: Operation) -> Dims:
+    x, multiples = op.inputs
+    with_rank(multiples.dims, 1)
+    counts = known_dims(multiples)
+    if x.rank is not None:
+        counts = with_rank(counts, x.rank)
+    if counts is None:
+        return None
+    pairs = zip(with_rank(x.dims, len(counts)), counts)
+    return tuple(0 if 0 in (n, count) else None if n is None or count is None else n * count for n, count in pairs)
+
+
+def _tile_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    x, multiples = op.inputs
+    # Each axis becomes a pair (copy, position), and the copies are added up.
+    pairs = ops.reshape(ops.stack([multiples, ops.shape(x, out_type=multiples.dtype)], 1), [-1])
+    copies = ops.range(0, ops.size(pairs), 2)
+    total = ops.reduce_sum(ops.reshape(grad, pairs), copies)
+    total.set_shape(x.dims)
+    return [total, None]
+
+
+def _check_multiples(multiples: Ints, rank: int) -> None:
+    require(
+        len(multiples) == rank,
+        "Expected multiples argument to be a vector of length {} but got length {}",
+        rank,
+        len(multiples),
+    )
+    require(min(multiples, default=0) >= 0, "Expected multiples >= 0, but got {}", multiples)
+
+
+def _tile_on_host(x: np.ndarray, multiples: Ints) -> np.ndarray:
+    _check_multiples(multiples, x.ndim)
+    return np.tile(x, multiples)
+
+
+@define_op("Tile", shape=_tile_shape, gradient=_tile_gradient, host=_tile_on_host)
+def _tile_kernel(x: torch.Tensor, multiples: Ints) -> torch.Tensor:
+    _check_multiples(multiples, x.ndim)
+    if all(size == 1 or count == 1 for size, count in zip(x.shape, multiples)):
+        return x.expand([size * count for size, count in zip(x.shape, multiples)])
+    return x.repeat(multiples)
+
+
+@define_op("TileGrad", shape=unknown_shape, gradient=UNDEFINED)
+def _tile_grad_kernel(grad: torch.Tensor, multiples: Ints) -> torch.Tensor:
+    _check_multiples(multiples, grad.ndim)
+    for axis, count in enumerate(multiples):
+        grad = grad.unflatten(axis, (count, -1)).sum(axis, dtype=grad.dtype)
+    return grad
+
+
+def tile(input: TensorLike, multiples: TensorLike, name: str | None = None) -> Tensor:
+    """Repeat `input` as a whole, `multiples[i]` times along axis i."""
+    return apply_op("Tile", [input, multiples], name=name)
+
+
+def _broadcast_to_shape(op: Operation) -> Dims:
+    with_rank(op.inputs[1].dims, 1)
+    dims, target = op.inputs[0].dims, known_dims(op.inputs[1])
+    if dims is None or target is None:
+        return target
+    added = len(target) - len(dims)
+    if added < 0:
+        raise ValueError(f"Shape must be at most rank {len(target)} but is rank {len(dims)}")
+    return target[:added] + tuple(want if n == 1 else merge_size(n, want) for n, want in zip(dims, target[added:]))
+
+
+def _broadcast_to_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    x, target = op.inputs
+    shape = ops.shape(x, out_type=target.dtype)
+    axes, _ = apply_op("BroadcastGradientArgs", [shape, target])
+    return [ops.reshape(ops.reduce_sum(grad, axes), shape), None]
+
+
+@define_op("BroadcastTo", shape=_broadcast_to_shape, gradient=_broadcast_to_gradient, exact=True)
+def _broadcast_to_kernel(x: torch.Tensor, shape: Ints) -> torch.Tensor:
+    require(min(shape, default=0) >= 0, "Dimension sizes must be >= 0, but the shape is {}", shape)
+    try:
+        return x.expand(shape)
+    except RuntimeError:
+        raise ValueError(f"Incompatible shapes: unable to broadcast {list(x.shape)} to {shape}") from None
+
+
+def broadcast_to(input: TensorLike, shape: TensorLike, name: str | None = None) -> Tensor:
+    """`input` stretched to `shape` by NumPy's rules."""
+    return apply_op("BroadcastTo", [input, shape], name=name)
+
+
+def repeat(input: TensorLike, repeats: TensorLike, axis: int | None = None, name: str | None = None) -> Tensor:
+    """Repeat each slice along `axis`, or each element of the flattened input, as NumPy's `repeat` does."""
+    with name_scope(name, "Repeat", [input, repeats]):
+        x = convert_to_tensor(input, name="data")
+        if axis is None or x.rank == 0:
+            x, axis = ops.reshape(x, [-1]), axis or 0
+        if not isinstance(axis, int):
+            raise TypeError(f"axis must be an int; got {type(axis).__name__}")
+        if x.rank is not None:
+            axis = normalize_axis(axis, x.rank)
+        counts = ops.cast(convert_to_tensor(repeats, name="repeats"), dtypes.int32)
+        counts.shape.with_rank_at_most(1)
+        size = axis_size(x, axis)
+        if counts.rank == 0:
+            sources = ops.reshape(tile(ops.range(size)[:, None], [1, counts]), [-1])
+        else:
+            # Row i of the mask has counts[i] true entries, so their row numbers are the slices to take.
+            sources = ops.where(ops.sequence_mask(broadcast_to(counts, [size])))[:, 0]
+        return ops.gather(x, sources, axis=axis)
+
+
+def meshgrid(*args: TensorLike, **kwargs: Any) -> list[Tensor]:
+    """Coordinate grids from coordinate vectors. `indexing="xy"`, the default, swaps the first two axes."""
+    indexing, name = kwargs.pop("indexing", "xy"), kwargs.pop("name", "meshgrid")
+    if kwargs:
+        raise TypeError(f"'{next(iter(kwargs))}' is an invalid keyword argument for this function")
+    if indexing not in ("xy", "ij"):
+        raise ValueError(f"indexing parameter must be either 'xy' or 'ij', not {indexing!r}")
+    with name_scope(name, "meshgrid", args):
+        rank = len(args)
+        lines = [ops.reshape(ops.stack(x), _line_shape(axis, rank)) for axis, x in enumerate(args)]
+        sizes = [ops.size(x) for x in args]
+        dtype = convert_to_tensor(args[0]).dtype if args else dtypes.float32
+        if indexing == "xy" and rank > 1:
+            lines[:2] = [ops.reshape(lines[axis], _line_shape(1 - axis, rank)) for axis in (0, 1)]
+            sizes[:2] = sizes[1], sizes[0]
+        grid = ops.ones(sizes, dtype)
+        return [line * grid for line in lines]
+
+
+def _line_shape(axis: int, rank: int) -> Sequence[int]:
+    return [-1 if i == axis else 1 for i in range(rank)]
