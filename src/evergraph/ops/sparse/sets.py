@@ -1,0 +1,205 @@
+"""Ops that treat the last axis as a set or as a sequence: tf.sets and the edit distance."""
+
+from __future__ import annotations
+
+import collections
+import operator
+from typing import Any
+
+import numpy as np
+
+from evergraph.graph import (
+    Dims,
+    Operation,
+    SparseTensor,
+    SparseTensorValue,
+    Tensor,
+    TensorLike,
+    apply_op,
+    convert_to_tensor_or_sparse_tensor,
+    dtypes,
+    merge_dims,
+)
+from evergraph.ops.array.shapes import vector_length
+from evergraph.ops.core import define_op, known_value, merge_size, require, unknown_shape, with_rank_at_least
+from evergraph.ops.sparse.entries import Entries, check_entries, entry_shapes, parts
+
+_ELEMENT_TYPES = (dtypes.int8, dtypes.int16, dtypes.int32, dtypes.int64, dtypes.uint8, dtypes.uint16, dtypes.string)
+_OPERATIONS = {
+    "intersection": operator.and_,
+    "union": operator.or_,
+    "a-b": operator.sub,
+    "b-a": lambda a, b: b - a,
+}
+
+
+def _rows(entries: Entries, ordered: bool) -> collections.defaultdict[tuple[int, ...], list[Any]]:
+    """The values along the last axis, by their other coordinates."""
+    indices, values, shape = entries
+    require(len(shape) >= 2, "Invalid rank {}: the input needs at least 2 axes", len(shape))
+    check_entries(indices, shape, ordered)
+    rows = collections.defaultdict(list)
+    for place, value in zip(indices[:, :-1].tolist(), values.tolist()):
+        rows[tuple(place)].append(value)
+    return rows
+
+
+def _dense_entries(x: np.ndarray) -> Entries:
+    return np.argwhere(np.ones(x.shape, bool)), x.ravel(), np.array(x.shape, np.int64)
+
+
+def _combine(a: Entries, b: Entries, operation: str, validate: bool) -> Entries:
+    require(np.array_equal(a[2][:-1], b[2][:-1]), "Shapes {} and {} must match but for the last axis", a[2], b[2])
+    first, second = _rows(a, validate), _rows(b, validate)
+    places, values = [], []
+    for row in sorted(first.keys() | second.keys()):
+        members = sorted(_OPERATIONS[operation](set(first[row]), set(second[row])))
+        places += [(*row, position) for position in range(len(members))]
+        values += members
+    indices = np.array(places, np.int64).reshape(-1, len(a[2]))
+    return indices, np.array(values, a[1].dtype), np.append(a[2][:-1], indices[:, -1].max(initial=-1) + 1)
+
+
+def _dense_dense_shape(op: Operation) -> list[Dims]:
+    first, second = (with_rank_at_least(x.dims, 2) for x in op.inputs)
+    batch = merge_dims(first and first[:-1], second and second[:-1])
+    return entry_shapes(None, None if batch is None else len(batch) + 1)
+
+
+@define_op("DenseToDenseSetOperation", shape=_dense_dense_shape, gradient=None)
+def _dense_dense_kernel(a: np.ndarray, b: np.ndarray, *, set_operation: str) -> Entries:
+    return _combine(_dense_entries(a), _dense_entries(b), set_operation, False)
+
+
+def _dense_sparse_shape(op: Operation) -> list[Dims]:
+    with_rank_at_least(op.inputs[0].dims, 2)
+    return entry_shapes(None, merge_size(op.inputs[0].rank, vector_length(op.inputs[3])))
+
+
+@define_op("DenseToSparseSetOperation", shape=_dense_sparse_shape, gradient=None)
+def _dense_sparse_kernel(
+    a: np.ndarray, indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, set_operation: str, validate_indices: bool
+) -> Entries:
+    return _combine(_dense_entries(a), (indices, values, shape), set_operation, validate_indices)
+
+
+def _sparse_sparse_shape(op: Operation) -> list[Dims]:
+    return entry_shapes(None, merge_size(vector_length(op.inputs[2]), vector_length(op.inputs[5])))
+
+
+@define_op("SparseToSparseSetOperation", shape=_sparse_sparse_shape, gradient=None)
+def _sparse_sparse_kernel(
+    a_indices: np.ndarray,
+    a_values: np.ndarray,
+    a_shape: np.ndarray,
+    b_indices: np.ndarray,
+    b_values: np.ndarray,
+    b_shape: np.ndarray,
+    *,
+    set_operation: str,
+    validate_indices: bool,
+) -> Entries:
+    a, b = (a_indices, a_values, a_shape), (b_indices, b_values, b_shape)
+    return _combine(a, b, set_operation, validate_indices)
+
+
+def _as_sets(value: Any, name: str) -> Any:
+    sets = convert_to_tensor_or_sparse_tensor(value, name=name)
+    if sets.dtype.base_dtype not in _ELEMENT_TYPES:
+        raise TypeError(f"'{name}' invalid dtype {sets.dtype!r}. Sets hold integers or strings.")
+    return sets
+
+
+def _set_operation(a: Any, b: Any, operation: str, validate: bool) -> SparseTensor:
+    a, b = _as_sets(a, "a"), _as_sets(b, "b")
+    if a.dtype.base_dtype != b.dtype.base_dtype:
+        raise TypeError(f"Types don't match, {a.dtype!r} vs {b.dtype!r}.")
+    if isinstance(a, SparseTensor) and not isinstance(b, SparseTensor):
+        a, b, operation = b, a, {"a-b": "b-a", "b-a": "a-b"}.get(operation, operation)
+    kinds = ["Sparse" if isinstance(x, SparseTensor) else "Dense" for x in (a, b)]
+    operands = [part for x in (a, b) for part in (parts(x) if isinstance(x, SparseTensor) else [x])]
+    op_type = "To".join(kinds) + "SetOperation"
+    return SparseTensor(*apply_op(op_type, operands, set_operation=operation, validate_indices=validate))
+
+
+def set_intersection(a: TensorLike, b: TensorLike, validate_indices: bool = True) -> SparseTensor:
+    """For each set along the last axis, the sorted elements that are in both `a` and `b`."""
+    return _set_operation(a, b, "intersection", validate_indices)
+
+
+def set_union(a: TensorLike, b: TensorLike, validate_indices: bool = True) -> SparseTensor:
+    """For each set along the last axis, the sorted elements that are in `a` or `b`."""
+    return _set_operation(a, b, "union", validate_indices)
+
+
+def set_difference(a: TensorLike, b: TensorLike, aminusb: bool = True, validate_indices: bool = True) -> SparseTensor:
+    """For each set along the last axis, the sorted elements that only `a` has, or else only `b`."""
+    return _set_operation(a, b, "a-b" if aminusb else "b-a", validate_indices)
+
+
+@define_op("SetSize", shape=unknown_shape, gradient=None)
+def _set_size_kernel(indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, validate_indices: bool) -> np.ndarray:
+    sizes = np.zeros(shape[:-1], np.int32)
+    for row, members in _rows((indices, values, shape), validate_indices).items():
+        sizes[row] = len(set(members))
+    return sizes
+
+
+def set_size(a: SparseTensor, validate_indices: bool = True) -> Tensor:
+    """The number of distinct elements in each set along the last axis."""
+    a = _as_sets(a, "a")
+    if not isinstance(a, SparseTensor):
+        raise TypeError(f"Expected `SparseTensor`, got {a}.")
+    return apply_op("SetSize", parts(a), validate_indices=validate_indices)
+
+
+def _levenshtein(guess: list[Any], truth: np.ndarray) -> int:
+    steps = costs = np.arange(len(truth) + 1)
+    for row, token in enumerate(guess, 1):
+        costs = np.append(row, np.minimum(costs[1:] + 1, costs[:-1] + (truth != [token])))
+        # A run of insertions costs one for each step, which a running minimum finds.
+        costs = np.minimum.accumulate(costs - steps) + steps
+    return int(costs[-1])
+
+
+def _edit_distance_shape(op: Operation) -> Dims:
+    guess, truth = known_value(op.inputs[2]), known_value(op.inputs[5])
+    if guess is None or truth is None:
+        return None
+    if len(guess) != len(truth):
+        raise ValueError(f"The hypothesis and the truth must have one rank, not {len(guess)} and {len(truth)}")
+    return tuple(np.maximum(guess, truth)[:-1].tolist())
+
+
+@define_op("EditDistance", shape=_edit_distance_shape, gradient=None)
+def _edit_distance_kernel(
+    guess_indices: np.ndarray,
+    guess_values: np.ndarray,
+    guess_shape: np.ndarray,
+    truth_indices: np.ndarray,
+    truth_values: np.ndarray,
+    truth_shape: np.ndarray,
+    *,
+    normalize: bool,
+) -> np.ndarray:
+    shape = np.maximum(guess_shape, truth_shape)
+    # The last size takes no part, and programs often leave it too small.
+    shape[-1] = np.iinfo(np.int64).max
+    guesses = _rows((guess_indices, guess_values, shape), ordered=False)
+    truths = _rows((truth_indices, truth_values, shape), ordered=False)
+    distances = np.zeros(shape[:-1], np.float32)
+    for row in guesses.keys() | truths.keys():
+        distance = _levenshtein(guesses[row], np.array(truths[row], truth_values.dtype))
+        length = len(truths[row]) if normalize else 1
+        distances[row] = distance / length if length else np.inf
+    return distances
+
+
+def edit_distance(
+    hypothesis: SparseTensor, truth: SparseTensor, normalize: bool = True, name: str | None = "edit_distance"
+) -> Tensor:
+    """The Levenshtein distance between the sequences along the last axis, by default over the truth's length."""
+    for label, value in (("Hypothesis", hypothesis), ("Truth", truth)):
+        if not isinstance(value, (SparseTensor, SparseTensorValue)):
+            raise TypeError(f"{label} must be a SparseTensor.")
+    return apply_op("EditDistance", parts(hypothesis) + parts(truth), name=name, normalize=normalize)
