@@ -1,89 +1,68 @@
 """Ops that measure, make, cut, join and rearrange dense tensors."""
 
 from evergraph.ops.array import bands
-from evergraph.ops.array.batch_blocks import batch_to_space
-from evergraph.ops.array.batch_blocks import batch_to_space_nd
-from evergraph.ops.array.batch_blocks import required_space_to_batch_paddings
-from evergraph.ops.array.batch_blocks import space_to_batch
-from evergraph.ops.array.batch_blocks import space_to_batch_nd
-from evergraph.ops.array.depth_blocks import depth_to_space
-from evergraph.ops.array.depth_blocks import space_to_depth
-from evergraph.ops.array.diagonals import diag
-from evergraph.ops.array.diagonals import diag_part
-from evergraph.ops.array.diagonals import eye
-from evergraph.ops.array.diagonals import matrix_band_part
-from evergraph.ops.array.diagonals import matrix_diag
-from evergraph.ops.array.diagonals import matrix_diag_part
-from evergraph.ops.array.diagonals import matrix_set_diag
-from evergraph.ops.array.distinct import setdiff1d
-from evergraph.ops.array.distinct import unique
-from evergraph.ops.array.distinct import unique_with_counts
-from evergraph.ops.array.filling import fill
-from evergraph.ops.array.filling import one_hot
-from evergraph.ops.array.filling import ones
-from evergraph.ops.array.filling import ones_like
-from evergraph.ops.array.filling import zeros
-from evergraph.ops.array.filling import zeros_like
-from evergraph.ops.array.gathering import batch_gather
-from evergraph.ops.array.gathering import gather
-from evergraph.ops.array.gathering import gather_nd
-from evergraph.ops.array.identities import guarantee_const
-from evergraph.ops.array.identities import identity_n
-from evergraph.ops.array.identities import prevent_gradient
-from evergraph.ops.array.identities import snapshot
-from evergraph.ops.array.identities import stop_gradient
-from evergraph.ops.array.joining import concat
-from evergraph.ops.array.joining import parallel_stack
-from evergraph.ops.array.joining import stack
+from evergraph.ops.array.batch_blocks import (
+    batch_to_space,
+    batch_to_space_nd,
+    required_space_to_batch_paddings,
+    space_to_batch,
+    space_to_batch_nd,
+)
+from evergraph.ops.array.depth_blocks import depth_to_space, space_to_depth
+from evergraph.ops.array.diagonals import (
+    diag,
+    diag_part,
+    eye,
+    matrix_band_part,
+    matrix_diag,
+    matrix_diag_part,
+    matrix_set_diag,
+)
+from evergraph.ops.array.distinct import setdiff1d, unique, unique_with_counts
+from evergraph.ops.array.fake_quantizing import (
+    fake_quant_with_min_max_args,
+    fake_quant_with_min_max_args_gradient,
+    fake_quant_with_min_max_vars,
+    fake_quant_with_min_max_vars_gradient,
+    fake_quant_with_min_max_vars_per_channel,
+    fake_quant_with_min_max_vars_per_channel_gradient,
+    quantize_and_dequantize,
+)
+from evergraph.ops.array.filling import fill, one_hot, ones, ones_like, zeros, zeros_like
+from evergraph.ops.array.gathering import batch_gather, gather, gather_nd
+from evergraph.ops.array.identities import (
+    guarantee_const,
+    identity_n,
+    prevent_gradient,
+    snapshot,
+    stop_gradient,
+)
+from evergraph.ops.array.joining import concat, parallel_stack, stack
 from evergraph.ops.array.padding import pad
-from evergraph.ops.array.partitions import dynamic_partition
-from evergraph.ops.array.partitions import dynamic_stitch
-from evergraph.ops.array.patches import extract_image_patches
-from evergraph.ops.array.patches import extract_patches
-from evergraph.ops.array.patches import extract_volume_patches
-from evergraph.ops.array.quantizing import fake_quant_with_min_max_args
-from evergraph.ops.array.quantizing import fake_quant_with_min_max_args_gradient
-from evergraph.ops.array.quantizing import fake_quant_with_min_max_vars
-from evergraph.ops.array.quantizing import fake_quant_with_min_max_vars_gradient
-from evergraph.ops.array.quantizing import fake_quant_with_min_max_vars_per_channel
-from evergraph.ops.array.quantizing import fake_quant_with_min_max_vars_per_channel_gradient
-from evergraph.ops.array.quantizing import quantize_and_dequantize
-from evergraph.ops.array.reinterpreting import bitcast
-from evergraph.ops.array.reinterpreting import fingerprint
-from evergraph.ops.array.reshaping import expand_dims
-from evergraph.ops.array.reshaping import matrix_transpose
-from evergraph.ops.array.reshaping import reshape
-from evergraph.ops.array.reshaping import squeeze
-from evergraph.ops.array.reshaping import transpose
-from evergraph.ops.array.reversing import reverse
-from evergraph.ops.array.reversing import reverse_sequence
-from evergraph.ops.array.reversing import roll
-from evergraph.ops.array.scattering import scatter_nd
-from evergraph.ops.array.scattering import tensor_scatter_add
-from evergraph.ops.array.scattering import tensor_scatter_sub
-from evergraph.ops.array.scattering import tensor_scatter_update
-from evergraph.ops.array.selecting import boolean_mask
-from evergraph.ops.array.selecting import sequence_mask
-from evergraph.ops.array.selecting import where
-from evergraph.ops.array.selecting import where_v2
-from evergraph.ops.array.shapes import broadcast_dynamic_shape
-from evergraph.ops.array.shapes import broadcast_static_shape
-from evergraph.ops.array.shapes import ensure_shape
-from evergraph.ops.array.shapes import rank
-from evergraph.ops.array.shapes import shape
-from evergraph.ops.array.shapes import shape_n
-from evergraph.ops.array.shapes import size
-from evergraph.ops.array.slicing import slice
-from evergraph.ops.array.slicing import strided_slice
-from evergraph.ops.array.sorting import argsort
-from evergraph.ops.array.sorting import invert_permutation
-from evergraph.ops.array.sorting import searchsorted
-from evergraph.ops.array.sorting import sort
-from evergraph.ops.array.sorting import unravel_index
-from evergraph.ops.array.splitting import split
-from evergraph.ops.array.splitting import unstack
+from evergraph.ops.array.partitions import dynamic_partition, dynamic_stitch
+from evergraph.ops.array.patches import extract_image_patches, extract_patches, extract_volume_patches
+from evergraph.ops.array.quantizing import dequantize, quantize, quantize_v2
+from evergraph.ops.array.reinterpreting import bitcast, fingerprint
+from evergraph.ops.array.reshaping import expand_dims, matrix_transpose, reshape, squeeze, transpose
+from evergraph.ops.array.reversing import reverse, reverse_sequence, roll
+from evergraph.ops.array.scattering import (
+    scatter_nd,
+    tensor_scatter_add,
+    tensor_scatter_sub,
+    tensor_scatter_update,
+)
+from evergraph.ops.array.selecting import boolean_mask, sequence_mask, where, where_v2
+from evergraph.ops.array.shapes import (
+    broadcast_dynamic_shape,
+    broadcast_static_shape,
+    ensure_shape,
+    rank,
+    shape,
+    shape_n,
+    size,
+)
+from evergraph.ops.array.slicing import slice, strided_slice
+from evergraph.ops.array.sorting import argsort, invert_permutation, searchsorted, sort, unravel_index
+from evergraph.ops.array.splitting import split, unstack
 from evergraph.ops.array.subscripts import slice_tensor
-from evergraph.ops.array.tiling import broadcast_to
-from evergraph.ops.array.tiling import meshgrid
-from evergraph.ops.array.tiling import repeat
-from evergraph.ops.array.tiling import tile
+from evergraph.ops.array.tiling import broadcast_to, meshgrid, repeat, tile

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from evergraph.ops.core import Ints, define_op, known_value, require, same_shape, with_rank_at_least
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, apply_op
-from evergraph.ops.core import Ints, define_op, known_value, require, same_shape, with_rank_at_least
 
 
 def _offsets(k: Ints) -> range:
@@ -28,7 +28,9 @@ def _known_offsets(k: Tensor) -> range | None:
 
 def _packed_dims(matrices: Sequence[Any], offsets: range) -> tuple[Any, ...]:
     *batch, rows, columns = matrices
-    longest = None if None in (rows, columns) else min(rows + min(offsets[0], 0), columns - max(offsets[-1], 0))
+    longest = (
+        None if None in (rows, columns) else min(rows + min(offsets[0], 0), columns - max(offsets[-1], 0))
+    )
     if longest is not None and longest < 0:
         raise ValueError(f"The diagonals {offsets[-1]} to {offsets[0]} are out of bound for {rows}x{columns}")
     return (*batch, len(offsets), longest) if len(offsets) > 1 else (*batch, longest)
@@ -47,7 +49,9 @@ def _unpacked_dims(packed: Sequence[Any], offsets: range, rows: int, columns: in
     return (*batch, rows, columns)
 
 
-def _pairs(matrices: torch.Tensor, packed: torch.Tensor, offsets: range) -> list[tuple[torch.Tensor, torch.Tensor]]:
+def _pairs(
+    matrices: torch.Tensor, packed: torch.Tensor, offsets: range
+) -> list[tuple[torch.Tensor, torch.Tensor]]:
     """Views of each diagonal of `matrices` and of its place in `packed`."""
     expected = _packed_dims(matrices.shape, offsets)
     require(packed.shape == expected, "Expected diagonals of shape {}, got {}", expected, tuple(packed.shape))
@@ -106,5 +110,7 @@ def _make_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 
 @define_op("MatrixDiagV2", shape=_make_shape, gradient=_make_gradient)
-def _make_kernel(packed: torch.Tensor, k: Ints, rows: int, columns: int, padding: torch.Tensor) -> torch.Tensor:
+def _make_kernel(
+    packed: torch.Tensor, k: Ints, rows: int, columns: int, padding: torch.Tensor
+) -> torch.Tensor:
     return _set_kernel(padding.expand(_unpacked_dims(packed.shape, _offsets(k), rows, columns)), packed, k)

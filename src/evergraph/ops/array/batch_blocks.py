@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from evergraph.ops.core import Ints, define_op, known_value, require, with_rank, with_rank_at_least
 
 from evergraph import ops
 from evergraph.graph import (
@@ -25,7 +26,6 @@ from evergraph.graph import (
 from evergraph.ops.array.padding import pad_with
 from evergraph.ops.array.reshaping import divide_evenly
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import Ints, define_op, known_value, require, with_rank, with_rank_at_least
 
 
 def _to_batch_dims(dims: Sequence[Any], block: Ints, paddings: Ints | None) -> tuple[Any, ...]:
@@ -121,17 +121,23 @@ def _square_batch_to_space_kernel(x: torch.Tensor, crops: Ints, *, block_size: i
     return _batch_to_space_kernel(x, [block_size] * 2, crops)
 
 
-def space_to_batch_nd(input: TensorLike, block_shape: TensorLike, paddings: TensorLike, name: str | None = None) -> Tensor:
+def space_to_batch_nd(
+    input: TensorLike, block_shape: TensorLike, paddings: TensorLike, name: str | None = None
+) -> Tensor:
     """Pad the axes after the first, cut them into blocks, and give each position in a block its own batch."""
     return apply_op("SpaceToBatchND", [input, block_shape, paddings], name=name)
 
 
-def batch_to_space_nd(input: TensorLike, block_shape: TensorLike, crops: TensorLike, name: str | None = None) -> Tensor:
+def batch_to_space_nd(
+    input: TensorLike, block_shape: TensorLike, crops: TensorLike, name: str | None = None
+) -> Tensor:
     """The inverse of `space_to_batch_nd`."""
     return apply_op("BatchToSpaceND", [input, block_shape, crops], name=name)
 
 
-def _square_move(op_type: str, images: TensorLike, size: int, margins: TensorLike, name: str | None) -> Tensor:
+def _square_move(
+    op_type: str, images: TensorLike, size: int, margins: TensorLike, name: str | None
+) -> Tensor:
     result = apply_op(op_type, [images, np.array([size, size], np.int64), margins], name=name)
     result.set_shape([None] * 4)
     return result
@@ -150,7 +156,11 @@ def space_to_batch(
 
 
 def batch_to_space(
-    input: TensorLike, crops: TensorLike, block_size: int, name: str | None = None, block_shape: int | None = None
+    input: TensorLike,
+    crops: TensorLike,
+    block_size: int,
+    name: str | None = None,
+    block_shape: int | None = None,
 ) -> Tensor:
     """The inverse of `space_to_batch`."""
     size = renamed("block_shape", block_shape, "block_size", block_size)
@@ -158,7 +168,10 @@ def batch_to_space(
 
 
 def required_space_to_batch_paddings(
-    input_shape: TensorLike, block_shape: TensorLike, base_paddings: TensorLike = None, name: str | None = None
+    input_shape: TensorLike,
+    block_shape: TensorLike,
+    base_paddings: TensorLike = None,
+    name: str | None = None,
 ) -> tuple[Tensor, Tensor]:
     """Paddings that extend `base_paddings` until the blocks fit, and the crops that remove the extension."""
     with name_scope(name, "required_space_to_batch_paddings", [input_shape, block_shape]):

@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 
 import torch
-
 from evergraph.ops.core import require
 
 
@@ -38,6 +37,13 @@ def flat_offsets(indices: torch.Tensor, shape: Sequence[int], noun: str = "shape
     outside = (indices < 0) | (indices >= indices.new_tensor(shape[:depth]))
     if outside.any():
         position, text = _position(outside.any(-1))
-        require(False, "indices{} = {} does not index into {} {}", text, indices[position].tolist(), noun, list(shape))
+        require(
+            False,
+            "indices{} = {} does not index into {} {}",
+            text,
+            indices[position].tolist(),
+            noun,
+            list(shape),
+        )
     steps = indices.new_tensor([math.prod(shape[axis + 1 : depth]) for axis in range(depth)])
     return (indices * steps).sum(-1).reshape(-1)

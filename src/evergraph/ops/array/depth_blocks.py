@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from evergraph.ops.core import define_op, with_rank
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
 from evergraph.ops.array.reshaping import divide_evenly
-from evergraph.ops.core import define_op, with_rank
 
 _INVERSES = {"SpaceToDepth": "DepthToSpace", "DepthToSpace": "SpaceToDepth"}
 
@@ -55,11 +55,15 @@ def _depth_to_space_kernel(x: torch.Tensor, *, block_size: int, data_format: str
     return x.unflatten(1, (block_size, block_size, sizes[1])).permute(0, 3, 4, 1, 5, 2).reshape(sizes)
 
 
-def space_to_depth(input: TensorLike, block_size: int, name: str | None = None, data_format: str = "NHWC") -> Tensor:
+def space_to_depth(
+    input: TensorLike, block_size: int, name: str | None = None, data_format: str = "NHWC"
+) -> Tensor:
     """Move each square block of pixels into the channels of one pixel, ordered by row, column and channel."""
     return apply_op("SpaceToDepth", [input], name=name, block_size=block_size, data_format=data_format)
 
 
-def depth_to_space(input: TensorLike, block_size: int, name: str | None = None, data_format: str = "NHWC") -> Tensor:
+def depth_to_space(
+    input: TensorLike, block_size: int, name: str | None = None, data_format: str = "NHWC"
+) -> Tensor:
     """The inverse of `space_to_depth`."""
     return apply_op("DepthToSpace", [input], name=name, block_size=block_size, data_format=data_format)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from evergraph.ops.core import define_op, require, same_shape, with_rank_at_least
 
 from evergraph import ops
 from evergraph.graph import (
@@ -22,7 +23,6 @@ from evergraph.graph import (
     merge_dims,
     name_scope,
 )
-from evergraph.ops.core import define_op, require, same_shape, with_rank_at_least
 
 
 def _diag_shape(op: Operation) -> Dims:
@@ -83,7 +83,9 @@ def _matrix_diag_part_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     return [matrix_set_diag(ops.zeros_like(op.inputs[0]), grad)]
 
 
-@define_op("MatrixDiagPart", shape=lambda op: _diagonal_dims(op.inputs[0].dims), gradient=_matrix_diag_part_gradient)
+@define_op(
+    "MatrixDiagPart", shape=lambda op: _diagonal_dims(op.inputs[0].dims), gradient=_matrix_diag_part_gradient
+)
 def _matrix_diag_part_kernel(x: torch.Tensor) -> torch.Tensor:
     return x.diagonal(0, -2, -1)
 
@@ -121,7 +123,11 @@ def matrix_diag(
 ) -> Tensor:
     """Square matrices with the last axis of `diagonal` on their main diagonals, and zeros elsewhere."""
     _warn_if_changed(
-        "matrix_diag", k=(k, 0), num_rows=(num_rows, -1), num_cols=(num_cols, -1), padding_value=(padding_value, 0)
+        "matrix_diag",
+        k=(k, 0),
+        num_rows=(num_rows, -1),
+        num_cols=(num_cols, -1),
+        padding_value=(padding_value, 0),
     )
     return apply_op("MatrixDiag", [diagonal], name=name)
 
@@ -134,7 +140,9 @@ def matrix_diag_part(
     return apply_op("MatrixDiagPart", [input], name=name)
 
 
-def matrix_set_diag(input: TensorLike, diagonal: TensorLike, name: str | None = "set_diag", k: TensorLike = 0) -> Tensor:
+def matrix_set_diag(
+    input: TensorLike, diagonal: TensorLike, name: str | None = "set_diag", k: TensorLike = 0
+) -> Tensor:
     """A copy of the matrices in `input` with their main diagonals replaced."""
     _warn_if_changed("matrix_set_diag", k=(k, 0))
     return apply_op("MatrixSetDiag", [input, diagonal], name=name)
@@ -155,7 +163,9 @@ def _band_part_kernel(x: torch.Tensor, lower: int, upper: int) -> torch.Tensor:
     return x.tril(upper) if upper >= 0 else x
 
 
-def matrix_band_part(input: TensorLike, num_lower: TensorLike, num_upper: TensorLike, name: str | None = None) -> Tensor:
+def matrix_band_part(
+    input: TensorLike, num_lower: TensorLike, num_upper: TensorLike, name: str | None = None
+) -> Tensor:
     """Zero all but a band around each matrix's diagonal. A negative width keeps that whole side."""
     return apply_op("MatrixBandPart", [input, num_lower, num_upper], name=name)
 

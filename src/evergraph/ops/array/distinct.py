@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from evergraph.ops.core import UNDEFINED, define_op, require
 
 from evergraph.graph import Dims, DType, Operation, TensorLike, apply_op, dtypes
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import UNDEFINED, define_op, require
 
 
 def _unique_shape(op: Operation) -> list[Dims]:
@@ -53,6 +53,8 @@ def _list_diff_kernel(x: np.ndarray, y: np.ndarray, *, out_idx: DType) -> tuple[
     return x[kept], kept.astype(out_idx.numpy)
 
 
-def setdiff1d(x: TensorLike, y: TensorLike, index_dtype: DType = dtypes.int32, name: str | None = None) -> Any:
+def setdiff1d(
+    x: TensorLike, y: TensorLike, index_dtype: DType = dtypes.int32, name: str | None = None
+) -> Any:
     """`(out, idx)`: the elements of `x` that are not in `y`, in order and with repeats, and their positions."""
     return apply_op("ListDiff", [x, y], name=name, out_idx=index_dtype)

@@ -9,6 +9,18 @@ from typing import Any
 
 import numpy as np
 import torch
+from evergraph.ops.core import (
+    UNDEFINED,
+    Ints,
+    define_op,
+    element_count,
+    known_dims,
+    known_value,
+    require,
+    same_shape,
+    shape_from_input,
+    with_rank,
+)
 
 from evergraph import ops
 from evergraph.graph import (
@@ -24,18 +36,6 @@ from evergraph.graph import (
     dtypes,
     is_tensor,
     name_scope,
-)
-from evergraph.ops.core import (
-    UNDEFINED,
-    Ints,
-    define_op,
-    element_count,
-    known_dims,
-    known_value,
-    require,
-    same_shape,
-    shape_from_input,
-    with_rank,
 )
 
 # From this many elements on, `zeros` and `ones` add a Fill rather than a constant.
@@ -62,7 +62,9 @@ def _fill_on_host(dims: Ints, value: np.ndarray) -> np.ndarray:
     return np.full(dims, value, value.dtype)
 
 
-@define_op("Fill", shape=_fill_shape, gradient=lambda op, grad: [None, ops.reduce_sum(grad)], host=_fill_on_host)
+@define_op(
+    "Fill", shape=_fill_shape, gradient=lambda op, grad: [None, ops.reduce_sum(grad)], host=_fill_on_host
+)
 def _fill_kernel(dims: Ints, value: torch.Tensor) -> torch.Tensor:
     _check_fill(dims, value.ndim)
     return value.expand(dims).contiguous()
@@ -83,17 +85,15 @@ def _filled(shape: Any, value: Any, dtype: DType, scope: str) -> Tensor:
         sizes = [n if is_tensor(n) else int(n) for n in shape]
         # TensorFlow's test for a small shape leaves these unused ops behind, and seeds count them.
         _ = functools.reduce(operator.mul, sizes) < _LARGE
-        sizes = [ops.cast(n, dtypes.int32) if is_tensor(n) else n for n in sizes]
-        shape = convert_to_tensor(sizes, dtypes.int32, name="packed")
+        shape = convert_to_tensor(sizes, dtypes.int32)
     elif is_tensor(shape):
         shape = convert_to_tensor(shape)
         if not shape.rank:
             shape = ops.reshape(shape, [-1])
     else:
         sizes = _static_sizes(shape)
-        if isinstance(shape, TensorShape) or np.iterable(shape):
-            if math.prod(sizes) < _LARGE and min(sizes, default=0) >= 0:
-                return constant(value, dtype, sizes, name=scope)
+        if np.iterable(shape) and math.prod(sizes) < _LARGE and min(sizes, default=0) >= 0:
+            return constant(value, dtype, sizes, name=scope)
         shape = constant(sizes, dtypes.int32, name="shape_as_tensor")
     return fill(shape, constant(value, dtype), name=scope)
 
@@ -130,7 +130,9 @@ def _shape_of(tensor: Tensor, optimize: bool) -> Tensor:
     return ops.shape(tensor) if optimize else apply_op("Shape", [tensor])
 
 
-def zeros_like(tensor: TensorLike, dtype: Any = None, name: str | None = None, optimize: bool = True) -> Tensor:
+def zeros_like(
+    tensor: TensorLike, dtype: Any = None, name: str | None = None, optimize: bool = True
+) -> Tensor:
     """Zeros in the shape of `tensor`. With `optimize`, a known shape means that `tensor` need not run."""
     with name_scope(name, "zeros_like", [tensor]) as scope:
         tensor = convert_to_tensor(tensor, name="tensor")
@@ -142,7 +144,9 @@ def zeros_like(tensor: TensorLike, dtype: Any = None, name: str | None = None, o
         return apply_op("ZerosLike", [tensor], name=scope)
 
 
-def ones_like(tensor: TensorLike, dtype: Any = None, name: str | None = None, optimize: bool = True) -> Tensor:
+def ones_like(
+    tensor: TensorLike, dtype: Any = None, name: str | None = None, optimize: bool = True
+) -> Tensor:
     """Ones in the shape of `tensor`. With `optimize`, a known shape means that `tensor` need not run."""
     with name_scope(name, "ones_like", [tensor]) as scope:
         tensor = convert_to_tensor(tensor, name="tensor")
@@ -201,7 +205,9 @@ def one_hot(
             if dtype is None:
                 dtype, source = found, f"dtype of {label}"
             elif found != dtype:
-                raise TypeError(f"dtype {found!r} of {label} does not match {source} {dtypes.as_dtype(dtype)!r}")
+                raise TypeError(
+                    f"dtype {found!r} of {label} does not match {source} {dtypes.as_dtype(dtype)!r}"
+                )
         dtype = dtypes.float32 if dtype is None else dtype
         if on_value is None:
             on_value = constant(1, dtype, name="on_value")

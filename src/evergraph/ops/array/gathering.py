@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from evergraph.ops.core import define_op, require, to_torch, with_rank_at_least
 
 from evergraph import ops
 from evergraph.graph import (
@@ -23,7 +24,6 @@ from evergraph.graph import (
 )
 from evergraph.ops.array.bounds import check_indices, flat_offsets
 from evergraph.ops.array.joining import known_axis
-from evergraph.ops.core import define_op, require, to_torch, with_rank_at_least
 
 
 def _gather_axis(op: Operation) -> int | None:
@@ -97,7 +97,9 @@ def take(params: torch.Tensor, indices: torch.Tensor, axis: int = 0, batch_dims:
 
 def _take_in_batches(params: torch.Tensor, indices: torch.Tensor, axis: int, batch_dims: int) -> torch.Tensor:
     sizes, picks = params.shape, indices.shape[batch_dims:]
-    require(0 <= batch_dims <= axis, "batch_dims ({}) must be less than or equal to axis ({})", batch_dims, axis)
+    require(
+        0 <= batch_dims <= axis, "batch_dims ({}) must be less than or equal to axis ({})", batch_dims, axis
+    )
     require(
         sizes[:batch_dims] == indices.shape[:batch_dims],
         "params.shape {} should be equal to indices.shape {} in the first {} axes",
@@ -117,12 +119,18 @@ def _gather_on_host(params: np.ndarray, indices: np.ndarray, axis: int, *, batch
     inside = indices.size == 0 or 0 <= indices.min() <= indices.max() < params.shape[axis]
     if batch_dims or not inside:
         positions = torch.arange(params.size).reshape(params.shape)
-        params, indices, axis = params.ravel(), take(positions, to_torch(indices), axis, batch_dims).numpy(), 0
+        params, indices, axis = (
+            params.ravel(),
+            take(positions, to_torch(indices), axis, batch_dims).numpy(),
+            0,
+        )
     return np.asarray(params.take(indices, axis), params.dtype)
 
 
 @define_op("GatherV2", shape=_gather_shape, gradient=_gather_gradient, host=_gather_on_host)
-def _gather_kernel(params: torch.Tensor, indices: torch.Tensor, axis: int, *, batch_dims: int) -> torch.Tensor:
+def _gather_kernel(
+    params: torch.Tensor, indices: torch.Tensor, axis: int, *, batch_dims: int
+) -> torch.Tensor:
     return take(params, indices, axis, batch_dims)
 
 
@@ -195,7 +203,9 @@ def take_nd(params: torch.Tensor, indices: torch.Tensor) -> torch.Tensor:
     return rows.index_select(0, offsets).view(indices.shape[:-1] + rest)
 
 
-def gather_nd(params: TensorLike, indices: TensorLike, name: str | None = None, batch_dims: int = 0) -> Tensor:
+def gather_nd(
+    params: TensorLike, indices: TensorLike, name: str | None = None, batch_dims: int = 0
+) -> Tensor:
     """The elements or slices of `params` at the coordinates that lie along the last axis of `indices`."""
     if batch_dims == 0:
         return apply_op("GatherNd", [params, indices], name=name)
@@ -204,7 +214,9 @@ def gather_nd(params: TensorLike, indices: TensorLike, name: str | None = None, 
         params = convert_to_tensor(params, name="params")
         for label, rank in (("indices", indices.rank), ("params", params.rank)):
             if batch_dims < 0 or (rank is not None and batch_dims >= rank):
-                raise ValueError(f"batch_dims = {batch_dims} must be less than rank({label}) = {rank}, and >= 0")
+                raise ValueError(
+                    f"batch_dims = {batch_dims} must be less than rank({label}) = {rank}, and >= 0"
+                )
         shape = ops.shape(indices, out_type=indices.dtype)
         column = ops.concat([shape[:-1], [1]], 0)
         coordinates = []

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any, NoReturn
 
 import torch
+from evergraph.ops.core import UNDEFINED, Value, define_op, same_shape
 
 from evergraph.graph import Operation, Tensor, TensorLike, apply_op
-from evergraph.ops.core import UNDEFINED, Value, define_op, same_shape
 
 
 def _unchanged(x: Value) -> Value:
@@ -19,7 +19,9 @@ def _refuse_gradient(op: Operation, grad: Tensor) -> NoReturn:
 
 
 define_op("StopGradient", shape=same_shape, gradient=None, aliases=True, exact=True)(_unchanged)
-define_op("PreventGradient", shape=same_shape, gradient=_refuse_gradient, aliases=True, exact=True)(_unchanged)
+define_op("PreventGradient", shape=same_shape, gradient=_refuse_gradient, aliases=True, exact=True)(
+    _unchanged
+)
 define_op("GuaranteeConst", shape=same_shape, gradient=UNDEFINED, exact=True)(_unchanged)
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 import torch
+from evergraph.ops.core import define_op, known_value, require, with_rank_at_least
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims
 from evergraph.ops.array.bounds import check_indices
-from evergraph.ops.core import define_op, known_value, require, with_rank_at_least
 
 
 def _slice_dims(data: Tensor, labels: Tensor) -> Dims:
@@ -47,7 +47,9 @@ def _partition_gradient(op: Operation, *grads: Tensor) -> list[Tensor | None]:
 
 
 @define_op("DynamicPartition", shape=_partition_shape, gradient=_partition_gradient)
-def _partition_kernel(data: torch.Tensor, partitions: torch.Tensor, *, num_partitions: int) -> list[torch.Tensor]:
+def _partition_kernel(
+    data: torch.Tensor, partitions: torch.Tensor, *, num_partitions: int
+) -> list[torch.Tensor]:
     rows, labels = _slices(data, partitions), partitions.reshape(-1)
     check_indices(partitions, num_partitions, "partitions")
     counts = torch.bincount(labels, minlength=num_partitions)
@@ -86,7 +88,9 @@ def _stitched_size(indices: list[Any]) -> int:
 
 def _stitch_on_host(indices: list[np.ndarray], data: list[np.ndarray]) -> np.ndarray:
     rows = np.concatenate(list(map(_slices, data, indices)))
-    result = np.full((_stitched_size(indices), *rows.shape[1:]), b"" if rows.dtype == object else 0, rows.dtype)
+    result = np.full(
+        (_stitched_size(indices), *rows.shape[1:]), b"" if rows.dtype == object else 0, rows.dtype
+    )
     result[np.concatenate([x.reshape(-1) for x in indices])] = rows
     return result
 

@@ -6,11 +6,11 @@ import math
 from typing import Any
 
 import torch
+from evergraph.ops.core import Ints, define_op, with_rank
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, renamed
 from evergraph.ops.array.padding import pad_with
-from evergraph.ops.core import Ints, define_op, with_rank
 
 _ATTRS = ("ksizes", "strides", "rates", "padding")
 
@@ -31,7 +31,9 @@ def _shape(op: Operation) -> Dims:
             raise ValueError(f"{op.type} requires {rank} positive values in {key}, but got {values}")
     batch, *space, channels = with_rank(op.inputs[0].dims, rank)
     counts = [
-        None if size is None or None in space else _window_count(size, (k - 1) * rate + 1, stride, op.attrs["padding"])
+        None
+        if size is None or None in space
+        else _window_count(size, (k - 1) * rate + 1, stride, op.attrs["padding"])
         for size, k, stride, rate in zip(space, ksizes[1:], strides[1:], rates[1:])
     ]
     return (batch, *counts, None if channels is None else channels * math.prod(ksizes[1:-1]))
@@ -49,15 +51,22 @@ def _gradient(op: Operation, grad: Tensor) -> list[Tensor]:
 
 
 @define_op("ExtractImagePatches", shape=_shape, gradient=_gradient)
-def _patches_kernel(x: torch.Tensor, *, ksizes: Ints, strides: Ints, rates: Ints, padding: str) -> torch.Tensor:
+def _patches_kernel(
+    x: torch.Tensor, *, ksizes: Ints, strides: Ints, rates: Ints, padding: str
+) -> torch.Tensor:
     if any(values[0] != 1 or values[-1] != 1 for values in (ksizes, strides, rates)):
-        raise ValueError("Only spatial axes have windows: ksizes, strides and rates must start and end with 1")
+        raise ValueError(
+            "Only spatial axes have windows: ksizes, strides and rates must start and end with 1"
+        )
     rank = len(ksizes)
     spans = [(k - 1) * rate + 1 for k, rate in zip(ksizes, rates)]
     counts = [_window_count(*axis, padding) for axis in zip(x.shape, spans, strides)]
     if 0 in counts:
         return x.new_zeros(*counts[:-1], counts[-1] * math.prod(ksizes))
-    missing = [max((n - 1) * stride + span - size, 0) for n, stride, span, size in zip(counts, strides, spans, x.shape)]
+    missing = [
+        max((n - 1) * stride + span - size, 0)
+        for n, stride, span, size in zip(counts, strides, spans, x.shape)
+    ]
     x = pad_with(x, [amount for total in missing for amount in (total // 2, total - total // 2)])
     for axis in range(1, rank - 1):
         x = x.unfold(axis, spans[axis], strides[axis])[..., :: rates[axis]]
@@ -74,7 +83,13 @@ def extract_patches(
 ) -> Tensor:
     """Each window of NHWC images as the channels of one pixel, ordered by row, column and channel."""
     return apply_op(
-        "ExtractImagePatches", [images], name=name, ksizes=sizes, strides=strides, rates=rates, padding=padding
+        "ExtractImagePatches",
+        [images],
+        name=name,
+        ksizes=sizes,
+        strides=strides,
+        rates=rates,
+        padding=padding,
     )
 
 
@@ -91,6 +106,10 @@ def extract_image_patches(
     return extract_patches(images, renamed("sizes", sizes, "ksizes", ksizes), strides, rates, padding, name)
 
 
-def extract_volume_patches(input: TensorLike, ksizes: Any, strides: Any, padding: str, name: str | None = None) -> Tensor:
+def extract_volume_patches(
+    input: TensorLike, ksizes: Any, strides: Any, padding: str, name: str | None = None
+) -> Tensor:
     """Each window of NDHWC volumes as the channels of one position."""
-    return apply_op("ExtractVolumePatches", [input], name=name, ksizes=ksizes, strides=strides, padding=padding)
+    return apply_op(
+        "ExtractVolumePatches", [input], name=name, ksizes=ksizes, strides=strides, padding=padding
+    )

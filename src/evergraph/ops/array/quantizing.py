@@ -1,205 +1,94 @@
-"""Ops that round floats to the levels of a quantized type and keep them floats, for training."""
+"""Conversion between floats and the quantized integer types."""
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
-import torch
-
-from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
+import numpy as np
 from evergraph.ops.core import UNDEFINED, define_op, require, same_shape
 
-
-def _nudged_range(
-    low: torch.Tensor, high: torch.Tensor, num_bits: int, narrow_range: bool
-) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-    """The range moved so that zero is one of the levels, and the distance between levels."""
-    require(2 <= num_bits <= 16, "num_bits must be between 2 and 16, inclusive, not {}", num_bits)
-    first, last = int(narrow_range), 2**num_bits - 1
-    step = (high - low) / (last - first)
-    zero = ((first - low / step).nan_to_num().clamp(first, last) + 0.5).floor()
-    return (first - zero) * step, (last - zero) * step, step
+from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op
 
 
-def _fake_quant_kernel(
-    x: torch.Tensor, low: torch.Tensor, high: torch.Tensor, *, num_bits: int, narrow_range: bool
-) -> torch.Tensor:
-    low, high, step = _nudged_range(low, high, num_bits, narrow_range)
-    levels = ((x.clamp(low, high) - low) / step + 0.5).floor()
-    return torch.where(step == 0, 0.0, levels * step + low)
+def _round_away(x: Any) -> Any:
+    return np.trunc(x + np.copysign(0.5, x))
 
 
-def _fake_quant_gradient_kernel(
-    grad: torch.Tensor, x: torch.Tensor, low: torch.Tensor, high: torch.Tensor, *, num_bits: int, narrow_range: bool
-) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-    low, high, step = _nudged_range(low, high, num_bits, narrow_range)
-    # A range that is still empty, as at the start of training, lets the whole gradient through.
-    below, above = (x < low) & (step != 0), (x > high) & (step != 0)
-    return grad * ~(below | above), (grad * below).sum_to_size(low.shape), (grad * above).sum_to_size(high.shape)
+def _quantize_shape(op: Operation) -> list[Dims]:
+    return [op.inputs[0].dims, (), ()]
 
 
-def _fixed_range(x: torch.Tensor, low: float, high: float) -> torch.Tensor:
-    require(low < high, "min has to be smaller than max, was: {} >= {}", low, high)
-    return x.new_tensor([low, high])
-
-
-def _fake_quant_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
-    attrs = {key: op.attrs[key] for key in ("min", "max", "num_bits", "narrow_range") if key in op.attrs}
-    grads = apply_op(op.type + "Gradient", [grad, *op.inputs], **attrs)
-    return list(grads) if len(op.inputs) > 1 else [grads]
-
-
-def _gradient_shapes(op: Operation) -> list[Dims]:
-    return [x.dims for x in op.inputs[1:]]
-
-
-for _type in ("FakeQuantWithMinMaxVars", "FakeQuantWithMinMaxVarsPerChannel"):
-    define_op(_type, shape=same_shape, gradient=_fake_quant_gradient)(_fake_quant_kernel)
-    define_op(_type + "Gradient", shape=_gradient_shapes, gradient=UNDEFINED)(_fake_quant_gradient_kernel)
-
-
-@define_op("FakeQuantWithMinMaxArgs", shape=same_shape, gradient=_fake_quant_gradient)
-def _fake_quant_args_kernel(
-    x: torch.Tensor, *, min: float, max: float, num_bits: int, narrow_range: bool
-) -> torch.Tensor:
-    return _fake_quant_kernel(x, *_fixed_range(x, min, max), num_bits=num_bits, narrow_range=narrow_range)
-
-
-@define_op("FakeQuantWithMinMaxArgsGradient", shape=same_shape, gradient=UNDEFINED)
-def _fake_quant_args_gradient_kernel(
-    grad: torch.Tensor, x: torch.Tensor, *, min: float, max: float, num_bits: int, narrow_range: bool
-) -> torch.Tensor:
-    low, high = _fixed_range(x, min, max)
-    return _fake_quant_gradient_kernel(grad, x, low, high, num_bits=num_bits, narrow_range=narrow_range)[0]
-
-
-def fake_quant_with_min_max_args(
-    inputs: TensorLike,
-    min: float = -6,
-    max: float = 6,
-    num_bits: int = 8,
-    narrow_range: bool = False,
-    name: str | None = None,
-) -> Tensor:
-    """Clamp to a fixed range and round to `num_bits` levels. The gradient passes inside the range."""
-    attrs = {"min": min, "max": max, "num_bits": num_bits, "narrow_range": narrow_range}
-    return apply_op("FakeQuantWithMinMaxArgs", [inputs], name, **attrs)
-
-
-def fake_quant_with_min_max_args_gradient(
-    gradients: TensorLike,
-    inputs: TensorLike,
-    min: float = -6,
-    max: float = 6,
-    num_bits: int = 8,
-    narrow_range: bool = False,
-    name: str | None = None,
-) -> Tensor:
-    """The gradient of `fake_quant_with_min_max_args`."""
-    attrs = {"min": min, "max": max, "num_bits": num_bits, "narrow_range": narrow_range}
-    return apply_op("FakeQuantWithMinMaxArgsGradient", [gradients, inputs], name, **attrs)
-
-
-def fake_quant_with_min_max_vars(
-    inputs: TensorLike,
-    min: TensorLike,
-    max: TensorLike,
-    num_bits: int = 8,
-    narrow_range: bool = False,
-    name: str | None = None,
-) -> Tensor:
-    """Like `fake_quant_with_min_max_args`, with scalar tensors for the range, which can be trained."""
-    return apply_op("FakeQuantWithMinMaxVars", [inputs, min, max], name, num_bits=num_bits, narrow_range=narrow_range)
-
-
-def fake_quant_with_min_max_vars_gradient(
-    gradients: TensorLike,
-    inputs: TensorLike,
-    min: TensorLike,
-    max: TensorLike,
-    num_bits: int = 8,
-    narrow_range: bool = False,
-    name: str | None = None,
-) -> Any:
-    """The three gradients of `fake_quant_with_min_max_vars`."""
-    operands = [gradients, inputs, min, max]
-    return apply_op("FakeQuantWithMinMaxVarsGradient", operands, name, num_bits=num_bits, narrow_range=narrow_range)
-
-
-def fake_quant_with_min_max_vars_per_channel(
-    inputs: TensorLike,
-    min: TensorLike,
-    max: TensorLike,
-    num_bits: int = 8,
-    narrow_range: bool = False,
-    name: str | None = None,
-) -> Tensor:
-    """Like `fake_quant_with_min_max_vars`, with one range for each position along the last axis."""
-    op_type, operands = "FakeQuantWithMinMaxVarsPerChannel", [inputs, min, max]
-    return apply_op(op_type, operands, name, num_bits=num_bits, narrow_range=narrow_range)
-
-
-def fake_quant_with_min_max_vars_per_channel_gradient(
-    gradients: TensorLike,
-    inputs: TensorLike,
-    min: TensorLike,
-    max: TensorLike,
-    num_bits: int = 8,
-    narrow_range: bool = False,
-    name: str | None = None,
-) -> Any:
-    """The three gradients of `fake_quant_with_min_max_vars_per_channel`."""
-    op_type, operands = "FakeQuantWithMinMaxVarsPerChannelGradient", [gradients, inputs, min, max]
-    return apply_op(op_type, operands, name, num_bits=num_bits, narrow_range=narrow_range)
-
-
-@define_op("QuantizeAndDequantizeV2", shape=same_shape, gradient=lambda op, grad: [grad, None, None])
-def _quantize_and_dequantize_kernel(
-    x: torch.Tensor,
-    low: float,
-    high: float,
-    *,
-    signed_input: bool,
-    num_bits: int,
-    range_given: bool,
-    round_mode: str,
-    narrow_range: bool,
-) -> torch.Tensor:
-    require(0 < num_bits < 63, "num_bits is out of range: {}", num_bits)
-    if range_given:
-        require(low <= high, "Invalid range: input_min {} > input_max {}", low, high)
-    elif x.numel():
-        low, high = (bound.item() for bound in x.aminmax())
-    last = 2 ** (num_bits - signed_input) - 1
-    first = -last - (not narrow_range) if signed_input else 0
-    # The scale is the largest that keeps both ends of the range among the levels.
-    scale = min((level / end for level, end in ((first, low), (last, high)) if level * end > 0), default=math.inf)
-    if scale == math.inf:
-        return torch.zeros_like(x)
-    levels = (x * scale).clamp(first, last) if range_given else x * scale
-    return (levels.round() if round_mode == "HALF_TO_EVEN" else (levels + 0.5).floor()) / scale
-
-
-def quantize_and_dequantize(
-    input: TensorLike,
-    input_min: TensorLike,
-    input_max: TensorLike,
-    signed_input: bool = True,
-    num_bits: int = 8,
-    range_given: bool = False,
-    round_mode: str = "HALF_TO_EVEN",
-    name: str | None = None,
-    narrow_range: bool = False,
-) -> Tensor:
-    """Round to `num_bits` levels around zero, over the input's own range unless `range_given`."""
-    return apply_op(
-        "QuantizeAndDequantizeV2",
-        [input, input_min, input_max],
-        name=name,
-        signed_input=signed_input,
-        num_bits=num_bits,
-        range_given=range_given,
-        round_mode=round_mode,
-        narrow_range=narrow_range,
+@define_op("QuantizeV2", shape=_quantize_shape, gradient=UNDEFINED, exact=True)
+def _quantize_kernel(
+    x: np.ndarray, low: float, high: float, *, T: DType, mode: str, round_mode: str
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    require(low <= high, "input_max_range must be larger than input_min_range, got {} and {}", high, low)
+    require(
+        round_mode != "HALF_TO_EVEN" or mode == "SCALED", "HALF_TO_EVEN needs the mode SCALED, not {}", mode
     )
+    first, last = np.iinfo(T.numpy).min, np.iinfo(T.numpy).max
+    # The range always holds zero, and is never empty.
+    least_width = max(1, abs(low), abs(high)) / 100
+    low = min(low, 0)
+    high = max(high, low + least_width, 0)
+    scale = (last - first) / (high - low)
+    if mode == "SCALED":
+        scale = min(
+            (level / end for level, end in ((first, low), (last, high)) if level * end > 0), default=1
+        )
+        low, high = first / scale, last / scale
+        levels = np.rint(x * scale) if round_mode == "HALF_TO_EVEN" else _round_away(x * scale)
+    elif mode == "MIN_FIRST":
+        levels = _round_away(x * scale) - _round_away(low * scale) + first
+    else:
+        levels = _round_away((x - low) * scale + first)
+    result = np.clip(np.asarray(levels, np.float64), first, last).astype(T.numpy)
+    return result, np.array(low, np.float32), np.array(high, np.float32)
+
+
+@define_op("Dequantize", shape=same_shape, gradient=UNDEFINED, exact=True)
+def _dequantize_kernel(levels: np.ndarray, low: float, high: float, *, mode: str) -> np.ndarray:
+    first, last = np.iinfo(levels.dtype).min, np.iinfo(levels.dtype).max
+    if mode == "SCALED":
+        return np.asarray(levels * (max(low / first, high / last) if first else high / last), np.float32)
+    step = (high - low) / (last - first)
+    if mode == "MIN_FIRST" and step:
+        low = _round_away(low / step) * step
+    return np.asarray((levels - float(first)) * step + low, np.float32)
+
+
+def quantize(
+    input: TensorLike,
+    min_range: TensorLike,
+    max_range: TensorLike,
+    T: Any,
+    mode: str = "MIN_COMBINED",
+    round_mode: str = "HALF_AWAY_FROM_ZERO",
+    name: str | None = None,
+) -> Any:
+    """`(output, output_min, output_max)`: the input as levels of the type `T`, and the range that they span."""
+    return apply_op("QuantizeV2", [input, min_range, max_range], name, T=T, mode=mode, round_mode=round_mode)
+
+
+def quantize_v2(
+    input: TensorLike,
+    min_range: TensorLike,
+    max_range: TensorLike,
+    T: Any,
+    mode: str = "MIN_COMBINED",
+    name: str | None = None,
+    round_mode: str = "HALF_AWAY_FROM_ZERO",
+) -> Any:
+    """`quantize`, with its last two parameters the other way round."""
+    return quantize(input, min_range, max_range, T, mode, round_mode, name)
+
+
+def dequantize(
+    input: TensorLike,
+    min_range: TensorLike,
+    max_range: TensorLike,
+    mode: str = "MIN_COMBINED",
+    name: str | None = None,
+) -> Tensor:
+    """The floats that quantized levels stand for, given the range and the mode that made them."""
+    return apply_op("Dequantize", [input, min_range, max_range], name, mode=mode)

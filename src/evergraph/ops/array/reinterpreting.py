@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 import torch
+from evergraph.ops.core import UNDEFINED, define_op, require, with_rank_at_least
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
-from evergraph.ops.core import UNDEFINED, define_op, require, with_rank_at_least
 
 
 def _bitcast_dims(dims: tuple[Any, ...], old_size: int, new_size: int) -> tuple[Any, ...]:
     if old_size >= new_size:
         return dims if old_size == new_size else (*dims, old_size // new_size)
     if not dims or dims[-1] not in (None, new_size // old_size):
-        raise ValueError(f"Cannot bitcast due to shape. The last size of {dims} must be {new_size // old_size}")
+        raise ValueError(
+            f"Cannot bitcast due to shape. The last size of {dims} must be {new_size // old_size}"
+        )
     return dims[:-1]
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from evergraph.ops.core import Ints, define_op, known_dims, known_value, merge_size, require, with_rank
 
 from evergraph import ops
 from evergraph.graph import (
@@ -21,7 +22,6 @@ from evergraph.graph import (
     renamed,
 )
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import Ints, define_op, known_dims, known_value, merge_size, require, with_rank
 
 
 def _restore_shape(op: Operation, grad: Tensor) -> list[Tensor | None]:
@@ -36,7 +36,9 @@ def _reshape_shape(op: Operation) -> Dims:
     have, want = (math.prod(n for n in dims if n is not None) for dims in (old, new))
     open_sizes = old.count(None), new.count(None)
     if open_sizes == (0, 0) and have != want:
-        raise ValueError(f"Cannot reshape a tensor with {have} elements to shape {list(new)} ({want} elements)")
+        raise ValueError(
+            f"Cannot reshape a tensor with {have} elements to shape {list(new)} ({want} elements)"
+        )
     if open_sizes == (0, 1) and want:
         missing = divide_evenly(have, want)
         return tuple(missing if n is None else n for n in new)
@@ -133,7 +135,9 @@ def _squeezed(dims: Sequence[Any], axes: Ints) -> tuple[Any, ...]:
         if not -rank <= axis < rank:
             raise ValueError(f"squeeze_dims entry {axis} not in [{-rank},{rank}).")
         if dims[axis] not in (1, None):
-            raise ValueError(f"Can not squeeze dim[{axis % rank}], expected a dimension of 1, got {dims[axis]}")
+            raise ValueError(
+                f"Can not squeeze dim[{axis % rank}], expected a dimension of 1, got {dims[axis]}"
+            )
     return tuple(n for axis, n in enumerate(dims) if axis not in axes and axis - rank not in axes)
 
 

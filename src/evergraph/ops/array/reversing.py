@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 import torch
+from evergraph.ops.core import Ints, define_op, known_value, merge_size, require, same_shape, with_rank
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, renamed
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import Ints, define_op, known_value, merge_size, require, same_shape, with_rank
 
 
 def _self_adjoint(op: Operation, grad: Tensor) -> list[Tensor | None]:
@@ -65,7 +65,9 @@ def _reverse_sequence_shape(op: Operation) -> Dims:
 
 
 @define_op("ReverseSequence", shape=_reverse_sequence_shape, gradient=_self_adjoint)
-def _reverse_sequence_kernel(x: torch.Tensor, lengths: torch.Tensor, *, seq_dim: int, batch_dim: int) -> torch.Tensor:
+def _reverse_sequence_kernel(
+    x: torch.Tensor, lengths: torch.Tensor, *, seq_dim: int, batch_dim: int
+) -> torch.Tensor:
     require(seq_dim != batch_dim, "batch_dim == seq_dim == {}", seq_dim)
     batch, steps = x.shape[batch_dim], x.shape[seq_dim]
     require(lengths.shape == (batch,), "len(seq_lens) != input.dims({}), which is {}", batch_dim, batch)

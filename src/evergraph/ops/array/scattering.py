@@ -6,11 +6,11 @@ import math
 from typing import Any
 
 import torch
+from evergraph.ops.core import Ints, define_op, known_dims, require
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims
 from evergraph.ops.array.bounds import flat_offsets
-from evergraph.ops.core import Ints, define_op, known_dims, require
 
 
 def _check_updates(target: Dims, indices: Dims, updates: Dims) -> None:
@@ -65,7 +65,9 @@ def _scatter_nd_kernel(indices: torch.Tensor, updates: torch.Tensor, shape: Ints
     return add_at(updates.new_zeros(shape), indices, updates)
 
 
-def scatter_nd(indices: TensorLike, updates: TensorLike, shape: TensorLike, name: str | None = None) -> Tensor:
+def scatter_nd(
+    indices: TensorLike, updates: TensorLike, shape: TensorLike, name: str | None = None
+) -> Tensor:
     """Zeros of shape `shape` with `updates` added at the coordinates `indices`."""
     return apply_op("ScatterNd", [indices, updates, shape], name=name)
 
@@ -95,7 +97,9 @@ def _tensor_scatter_sub_kernel(x: torch.Tensor, indices: torch.Tensor, updates: 
     return add_at(_copy(x), indices, -updates)
 
 
-def _tensor_scatter_update_kernel(x: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor) -> torch.Tensor:
+def _tensor_scatter_update_kernel(
+    x: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor
+) -> torch.Tensor:
     rows, offsets, updates = _as_rows(_copy(x), indices, updates)
     return rows.index_copy_(0, offsets, updates).view(x.shape)
 
@@ -109,12 +113,16 @@ for _type, _kernel in {
     define_op(_type, shape=_tensor_scatter_shape, gradient=_tensor_scatter_gradient)(_kernel)
 
 
-def tensor_scatter_add(tensor: TensorLike, indices: TensorLike, updates: TensorLike, name: str | None = None) -> Tensor:
+def tensor_scatter_add(
+    tensor: TensorLike, indices: TensorLike, updates: TensorLike, name: str | None = None
+) -> Tensor:
     """A copy of `tensor` with `updates` added at the coordinates `indices`."""
     return apply_op("TensorScatterAdd", [tensor, indices, updates], name=name)
 
 
-def tensor_scatter_sub(tensor: TensorLike, indices: TensorLike, updates: TensorLike, name: str | None = None) -> Tensor:
+def tensor_scatter_sub(
+    tensor: TensorLike, indices: TensorLike, updates: TensorLike, name: str | None = None
+) -> Tensor:
     """A copy of `tensor` with `updates` subtracted at the coordinates `indices`."""
     return apply_op("TensorScatterSub", [tensor, indices, updates], name=name)
 

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from evergraph.ops.core import UNDEFINED, broadcast_dims, define_op, require
+from evergraph.ops.math.broadcasting import unbroadcast
 
 from evergraph import ops
 from evergraph.graph import (
@@ -23,7 +25,6 @@ from evergraph.graph import (
     merge_dims,
     name_scope,
 )
-from evergraph.ops.core import UNDEFINED, broadcast_dims, define_op, require
 
 
 @define_op("Where", shape=lambda op: (None, op.inputs[0].rank), gradient=UNDEFINED)
@@ -80,13 +81,11 @@ def _select_v2_shape(op: Operation) -> Dims:
 def _select_v2_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     condition, x, y = op.inputs
     zero = constant(0, grad.dtype)
-    return [None, _sum_to(where_v2(condition, grad, zero), x), _sum_to(where_v2(condition, zero, grad), y)]
-
-
-def _sum_to(grad: Tensor, x: Tensor) -> Tensor:
-    shape = ops.shape(x)
-    axes, _ = apply_op("BroadcastGradientArgs", [shape, ops.shape(grad)])
-    return ops.reshape(ops.reduce_sum(grad, axes), shape)
+    return [
+        None,
+        unbroadcast(where_v2(condition, grad, zero), x),
+        unbroadcast(where_v2(condition, zero, grad), y),
+    ]
 
 
 def _select_v2_on_host(condition: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -108,7 +107,9 @@ def _where(op_type: str, condition: TensorLike, x: TensorLike, y: TensorLike, na
         return apply_op("Where", [condition], name=scope)
 
 
-def where(condition: TensorLike, x: TensorLike = None, y: TensorLike = None, name: str | None = None) -> Tensor:
+def where(
+    condition: TensorLike, x: TensorLike = None, y: TensorLike = None, name: str | None = None
+) -> Tensor:
     """`x` where the condition holds and `y` elsewhere; without them, the coordinates where it holds.
 
     Nothing broadcasts, but a vector condition chooses whole rows.
@@ -116,7 +117,9 @@ def where(condition: TensorLike, x: TensorLike = None, y: TensorLike = None, nam
     return _where("Select", condition, x, y, name)
 
 
-def where_v2(condition: TensorLike, x: TensorLike = None, y: TensorLike = None, name: str | None = None) -> Tensor:
+def where_v2(
+    condition: TensorLike, x: TensorLike = None, y: TensorLike = None, name: str | None = None
+) -> Tensor:
     """Like `where`, but all three arguments broadcast by NumPy's rules."""
     return _where("SelectV2", condition, x, y, name)
 
@@ -137,7 +140,9 @@ def boolean_mask(
         masked = tensor.shape[first:last]
         masked.assert_is_compatible_with(mask.shape)
         count = apply_op("Prod", [ops.shape(tensor)[first:last], [0]])
-        flat = ops.reshape(tensor, ops.concat([ops.shape(tensor)[:first], [count], ops.shape(tensor)[last:]], 0))
+        flat = ops.reshape(
+            tensor, ops.concat([ops.shape(tensor)[:first], [count], ops.shape(tensor)[last:]], 0)
+        )
         if tensor.dims is not None:
             flat.set_shape(TensorShape([*tensor.dims[:first], masked.num_elements(), *tensor.dims[last:]]))
         return ops.gather(flat, ops.squeeze(where(ops.reshape(mask, [-1])), [1]), axis=first)

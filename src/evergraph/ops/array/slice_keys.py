@@ -34,7 +34,9 @@ class SliceKey(NamedTuple):
         whole = target.flip(self.flipped_axes) if self.flipped_axes else target
         expected = self.result_dims(tuple(target.shape))
         if value.shape != expected:
-            raise ValueError(f"The slice has shape {list(expected)}, but the value has shape {list(value.shape)}")
+            raise ValueError(
+                f"The slice has shape {list(expected)}, but the value has shape {list(value.shape)}"
+            )
         whole[self.forward_items] = value
         if self.flipped_axes:
             target.copy_(whole.flip(self.flipped_axes))
@@ -43,7 +45,9 @@ class SliceKey(NamedTuple):
         """The shape of the selected part. Without `bounds_known`, only the masks and the steps are trusted."""
         skipped = len(dims) - sum(isinstance(item, (int, slice)) for item in self.items)
         if skipped < 0:
-            raise ValueError(f"Index out of range using input dim {len(dims)}; input has only {len(dims)} dims")
+            raise ValueError(
+                f"Index out of range using input dim {len(dims)}; input has only {len(dims)} dims"
+            )
         result: list[int | None] = []
         axis = 0
         for item in self.items:
@@ -58,7 +62,9 @@ class SliceKey(NamedTuple):
                     known = size is not None and (bounds_known or item.start is item.stop is None)
                     result.append(len(range(size or 0)[item]) if known else None)
                 elif bounds_known and size is not None and not -size <= item < size:
-                    raise ValueError(f"slice index {item} of dimension {axis} out of bounds. Its size is {size}")
+                    raise ValueError(
+                        f"slice index {item} of dimension {axis} out of bounds. Its size is {size}"
+                    )
                 axis += 1
         return tuple(result)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from evergraph.ops.core import UNDEFINED, define_op, element_count, require, with_rank
 
 from evergraph import ops
 from evergraph.graph import (
@@ -22,7 +23,6 @@ from evergraph.graph import (
     static_value,
 )
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import UNDEFINED, define_op, element_count, require, with_rank
 
 
 def _swap_with_last(axis: int, values: Tensor, rank: Tensor) -> Tensor:
@@ -60,7 +60,11 @@ def sort(values: TensorLike, axis: int = -1, direction: str = "ASCENDING", name:
 
 
 def argsort(
-    values: TensorLike, axis: int = -1, direction: str = "ASCENDING", stable: bool = False, name: str | None = None
+    values: TensorLike,
+    axis: int = -1,
+    direction: str = "ASCENDING",
+    stable: bool = False,
+    name: str | None = None,
 ) -> Tensor:
     """The indices that put `values` in order along `axis`. Ties always keep their order."""
     with name_scope(name, "argsort", [values]):
@@ -75,7 +79,12 @@ def _bound_shape(op: Operation) -> Dims:
 def _define_bound(op_type: str, side: str) -> None:
     @define_op(op_type, shape=_bound_shape, gradient=UNDEFINED)
     def kernel(rows: torch.Tensor, values: torch.Tensor, *, out_type: torch.dtype) -> torch.Tensor:
-        require(len(rows) == len(values), "Leading dim_size of both tensors must match: {} vs. {}", len(rows), len(values))
+        require(
+            len(rows) == len(values),
+            "Leading dim_size of both tensors must match: {} vs. {}",
+            len(rows),
+            len(values),
+        )
         return torch.searchsorted(rows.contiguous(), values.contiguous(), side=side).to(out_type)
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 import torch
+from evergraph.ops.core import Ints, define_op, known_value, require
 
 from evergraph import ops
 from evergraph.graph import Dimension, Dims, Operation, Tensor, TensorLike, apply_op, convert_to_tensor
 from evergraph.ops.array.joining import checked_axis, known_axis
-from evergraph.ops.core import Ints, define_op, known_value, require
 
 
 def _unpack_shape(op: Operation) -> list[Dims]:
@@ -44,7 +44,9 @@ def _unpack_kernel(x: torch.Tensor, *, num: int, axis: int) -> list[torch.Tensor
     return list(x.unbind(axis))
 
 
-def unstack(value: TensorLike, num: int | None = None, axis: int = 0, name: str | None = "unstack") -> list[Tensor]:
+def unstack(
+    value: TensorLike, num: int | None = None, axis: int = 0, name: str | None = "unstack"
+) -> list[Tensor]:
     """The slices of `value` along `axis`. Give `num` if that axis has no static size."""
     if num is None:
         value = convert_to_tensor(value)
@@ -112,7 +114,9 @@ def _split_v_shape(op: Operation) -> list[Dims]:
     if sizes is None or axis is None or x.dims is None:
         return _part_shapes(x, axis, [None] * count)
     if len(sizes) != count:
-        raise ValueError(f"Length of size_splits should be equal to num_outputs, {count}, but is {len(sizes)}")
+        raise ValueError(
+            f"Length of size_splits should be equal to num_outputs, {count}, but is {len(sizes)}"
+        )
     return _part_shapes(x, axis, _resolve_parts(sizes.tolist(), x.dims[axis]))
 
 

@@ -44,7 +44,9 @@ def _encode(item: Any) -> tuple[tuple[Any, Any, Any], list[str]]:
         default if given is None else _checked_index(given)
         for given, default in ((item.start, 0), (item.stop, 0), (item.step, 1))
     )
-    open_ends = [mask for mask, given in (("begin_mask", item.start), ("end_mask", item.stop)) if given is None]
+    open_ends = [
+        mask for mask, given in (("begin_mask", item.start), ("end_mask", item.stop)) if given is None
+    ]
     return (start, stop, step), open_ends
 
 

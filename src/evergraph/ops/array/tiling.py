@@ -7,6 +7,18 @@ from typing import Any
 
 import numpy as np
 import torch
+from evergraph.ops.core import (
+    UNDEFINED,
+    Ints,
+    define_op,
+    known_dims,
+    merge_size,
+    normalize_axis,
+    require,
+    unknown_shape,
+    with_rank,
+)
+from evergraph.ops.math.broadcasting import unbroadcast
 
 from evergraph import ops
 from evergraph.graph import (
@@ -20,18 +32,6 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.array.shapes import axis_size
-from evergraph.ops.core import (
-    UNDEFINED,
-    Ints,
-    define_op,
-    known_dims,
-    known_value,
-    merge_size,
-    normalize_axis,
-    require,
-    unknown_shape,
-    with_rank,
-)
 
 
 def _tile_shape(op: Operation) -> Dims:
@@ -43,7 +43,9 @@ def _tile_shape(op: Operation) -> Dims:
     if counts is None:
         return None
     pairs = zip(with_rank(x.dims, len(counts)), counts)
-    return tuple(0 if 0 in (n, count) else None if n is None or count is None else n * count for n, count in pairs)
+    return tuple(
+        0 if 0 in (n, count) else None if n is None or count is None else n * count for n, count in pairs
+    )
 
 
 def _tile_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
@@ -100,14 +102,13 @@ def _broadcast_to_shape(op: Operation) -> Dims:
     added = len(target) - len(dims)
     if added < 0:
         raise ValueError(f"Shape must be at most rank {len(target)} but is rank {len(dims)}")
-    return target[:added] + tuple(want if n == 1 else merge_size(n, want) for n, want in zip(dims, target[added:]))
+    return target[:added] + tuple(
+        want if n == 1 else merge_size(n, want) for n, want in zip(dims, target[added:])
+    )
 
 
 def _broadcast_to_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    x, target = op.inputs
-    shape = ops.shape(x, out_type=target.dtype)
-    axes, _ = apply_op("BroadcastGradientArgs", [shape, target])
-    return [ops.reshape(ops.reduce_sum(grad, axes), shape), None]
+    return [unbroadcast(grad, op.inputs[0]), None]
 
 
 @define_op("BroadcastTo", shape=_broadcast_to_shape, gradient=_broadcast_to_gradient, exact=True)
@@ -124,7 +125,9 @@ def broadcast_to(input: TensorLike, shape: TensorLike, name: str | None = None) 
     return apply_op("BroadcastTo", [input, shape], name=name)
 
 
-def repeat(input: TensorLike, repeats: TensorLike, axis: int | None = None, name: str | None = None) -> Tensor:
+def repeat(
+    input: TensorLike, repeats: TensorLike, axis: int | None = None, name: str | None = None
+) -> Tensor:
     """Repeat each slice along `axis`, or each element of the flattened input, as NumPy's `repeat` does."""
     with name_scope(name, "Repeat", [input, repeats]):
         x = convert_to_tensor(input, name="data")

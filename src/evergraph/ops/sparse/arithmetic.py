@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from evergraph.ops.core import UNDEFINED, Ints, define_op, require, shape_of_input, with_rank
 
 from evergraph import ops
 from evergraph.graph import (
@@ -26,7 +27,6 @@ from evergraph.graph import (
 )
 from evergraph.ops.array.scattering import add_at
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import UNDEFINED, Ints, define_op, require, shape_of_input, with_rank
 from evergraph.ops.sparse.entries import Entries, align, as_sparse, entry_shapes, parts, spread, values_at
 
 
@@ -39,7 +39,9 @@ def _add_gradient(op: Operation, *grads: Any) -> list[Tensor | None]:
     return [None, first, None, None, second, None, None]
 
 
-@define_op("SparseAdd", shape=lambda op: entry_shapes(None, vector_length(op.inputs[2])), gradient=_add_gradient)
+@define_op(
+    "SparseAdd", shape=lambda op: entry_shapes(None, vector_length(op.inputs[2])), gradient=_add_gradient
+)
 def _add_kernel(
     a_indices: np.ndarray,
     a_values: np.ndarray,
@@ -74,7 +76,9 @@ def _dense_add_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 
 @define_op("SparseTensorDenseAdd", shape=shape_of_input(3), gradient=_dense_add_gradient)
-def _dense_add_kernel(indices: torch.Tensor, values: torch.Tensor, shape: np.ndarray, dense: torch.Tensor) -> torch.Tensor:
+def _dense_add_kernel(
+    indices: torch.Tensor, values: torch.Tensor, shape: np.ndarray, dense: torch.Tensor
+) -> torch.Tensor:
     _check_same_shape(shape, np.array(dense.shape))
     return add_at(dense.clone(memory_format=torch.contiguous_format), indices, values)
 
@@ -88,7 +92,9 @@ def add(a: Any, b: Any, threshold: TensorLike = None, thresh: TensorLike = None)
     if a_sparse != b_sparse:
         return apply_op("SparseTensorDenseAdd", [*parts(a), b] if a_sparse else [*parts(b), a])
     a, b = as_sparse(a), as_sparse(b)
-    threshold = convert_to_tensor(0 if threshold is None else threshold, a.dtype.base_dtype.real_dtype, "threshold")
+    threshold = convert_to_tensor(
+        0 if threshold is None else threshold, a.dtype.base_dtype.real_dtype, "threshold"
+    )
     indices, values, shape = apply_op("SparseAdd", [*parts(a), *parts(b), threshold])
     a.shape.assert_is_compatible_with(b.shape)
     known = a.shape.is_fully_defined() and b.shape.is_fully_defined()
@@ -148,7 +154,8 @@ def _define_with_dense(op_type: str, combine: Callable[..., torch.Tensor], gradi
     @define_op(op_type, shape=lambda op: with_rank(op.inputs[0].dims, 2)[:1], gradient=gradient)
     def kernel(indices: torch.Tensor, values: torch.Tensor, shape: Ints, dense: torch.Tensor) -> torch.Tensor:
         require(
-            dense.ndim <= len(shape) and all(n in (1, size) for n, size in zip(dense.shape[::-1], shape[::-1])),
+            dense.ndim <= len(shape)
+            and all(n in (1, size) for n, size in zip(dense.shape[::-1], shape[::-1])),
             "The op broadcasts dense to sparse only; got incompatible shapes: {} vs. {}",
             shape,
             list(dense.shape),
@@ -179,4 +186,6 @@ def _with_dense(op_type: str, scope_name: str, sparse: SparseTensor, dense: Tens
 
 
 for _name, _type in (("mul", "Mul"), ("div", "Div"), ("truediv", "Div")):
-    register_operator(f"sparse.__{_name}__", functools.partial(_with_dense, f"SparseDenseCwise{_type}", _name))
+    register_operator(
+        f"sparse.__{_name}__", functools.partial(_with_dense, f"SparseDenseCwise{_type}", _name)
+    )

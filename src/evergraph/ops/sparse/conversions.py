@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from evergraph.ops.core import Ints, define_op, require, shape_from_input
 
 from evergraph import ops
 from evergraph.graph import (
@@ -21,7 +22,6 @@ from evergraph.graph import (
     is_tensor,
     name_scope,
 )
-from evergraph.ops.core import Ints, define_op, require, shape_from_input
 from evergraph.ops.sparse.entries import as_sparse, check_entries
 from evergraph.ops.sparse.rearranging import reorder
 
@@ -84,13 +84,18 @@ def sparse_to_dense(
 
 
 def to_dense(
-    sp_input: SparseTensor, default_value: TensorLike = None, validate_indices: bool = True, name: str | None = None
+    sp_input: SparseTensor,
+    default_value: TensorLike = None,
+    validate_indices: bool = True,
+    name: str | None = None,
 ) -> Tensor:
     """The dense form of a sparse tensor, whose entries must be in order if validated."""
     sparse = as_sparse(sp_input)
     if default_value is None:
         default_value = ops.zeros([], sparse.dtype)
-    return sparse_to_dense(sparse.indices, sparse.dense_shape, sparse.values, default_value, validate_indices, name)
+    return sparse_to_dense(
+        sparse.indices, sparse.dense_shape, sparse.values, default_value, validate_indices, name
+    )
 
 
 def from_dense(tensor: TensorLike, name: str | None = None) -> SparseTensor:
@@ -118,16 +123,24 @@ def _as_int64(value: TensorLike, name: str) -> Tensor:
 
 
 def merge(
-    sp_ids: Any, sp_values: SparseTensor, vocab_size: Any, name: str | None = None, already_sorted: bool = False
+    sp_ids: Any,
+    sp_values: SparseTensor,
+    vocab_size: Any,
+    name: str | None = None,
+    already_sorted: bool = False,
 ) -> SparseTensor:
     """Put each of `sp_values` at its id along the last axis. A list of ids and sizes gives several axes."""
     several = isinstance(sp_ids, (list, tuple)) and not hasattr(sp_ids, "dense_shape")
     ids = [as_sparse(x) for x in (sp_ids if several else [sp_ids])]
     if several != isinstance(vocab_size, (list, tuple)):
-        raise TypeError(f"vocab_size must be one size for one sp_ids, and a list for a list, not {vocab_size!r}")
+        raise TypeError(
+            f"vocab_size must be one size for one sp_ids, and a list for a list, not {vocab_size!r}"
+        )
     sizes = vocab_size if several else [vocab_size]
     if len(ids) != len(sizes):
-        raise ValueError(f"sp_ids and vocab_size have to have equal lengths, not {len(ids)} and {len(sizes)}.")
+        raise ValueError(
+            f"sp_ids and vocab_size have to have equal lengths, not {len(ids)} and {len(sizes)}."
+        )
     with name_scope(name, "SparseMerge", [ids[0].values]):
         columns = [ops.expand_dims(ops.cast(x.values, dtypes.int64), 1) for x in ids]
         sizes = [ops.cast(size, dtypes.int64) for size in sizes]

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from evergraph.ops.core import require
 
 from evergraph.graph import Dims, SparseTensor, SparseTensorValue, Tensor
-from evergraph.ops.core import require
 
 Entries = tuple[np.ndarray, np.ndarray, np.ndarray]
 """The indices, values and dense shape of a sparse tensor, inside a kernel."""
@@ -18,7 +18,9 @@ def as_sparse(value: Any) -> SparseTensor:
     if isinstance(value, SparseTensorValue):
         return SparseTensor.from_value(value)
     if not isinstance(value, SparseTensor):
-        raise TypeError(f"Input must be a SparseTensor. Got {value!r}; tf.sparse.from_dense converts a tensor.")
+        raise TypeError(
+            f"Input must be a SparseTensor. Got {value!r}; tf.sparse.from_dense converts a tensor."
+        )
     return value
 
 
@@ -78,7 +80,9 @@ def check_entries(indices: np.ndarray, shape: Sequence[int] | np.ndarray, ordere
     )
     outside = ((indices < 0) | (indices >= shape)).any(axis=1)
     if outside.any():
-        _refuse(indices, int(outside.argmax()), f"out of bounds: need 0 <= index < {np.asarray(shape).tolist()}")
+        _refuse(
+            indices, int(outside.argmax()), f"out of bounds: need 0 <= index < {np.asarray(shape).tolist()}"
+        )
     if not ordered or indices.size == 0:
         return
     steps = np.diff(indices, axis=0)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from evergraph.ops.core import UNDEFINED, define_op, merge_size, require
 
 from evergraph import ops
 from evergraph.graph import (
@@ -22,7 +23,6 @@ from evergraph.graph import (
     renamed,
 )
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import UNDEFINED, define_op, merge_size, require
 from evergraph.ops.sparse.entries import Entries, as_sparse, entry_shapes, in_order, parts
 
 _DEFAULT_HASH_KEY = 0xDECAFCAFFE
@@ -42,12 +42,16 @@ def _concat_kernel(
     indices: list[np.ndarray], values: list[np.ndarray], shapes: list[np.ndarray], *, concat_dim: int
 ) -> Entries:
     total = shapes[0].copy()
-    require(-len(total) <= concat_dim < len(total), "Concat dimension {} is not an axis of {}", concat_dim, total)
+    require(
+        -len(total) <= concat_dim < len(total), "Concat dimension {} is not an axis of {}", concat_dim, total
+    )
     total[concat_dim] = 0
     moved = []
     for part, shape in zip(indices, shapes):
         same = np.array_equal(np.delete(shape, concat_dim), np.delete(total, concat_dim))
-        require(same, "Input shapes must match outside axis {}, but got {} and {}", concat_dim, shapes[0], shape)
+        require(
+            same, "Input shapes must match outside axis {}, but got {} and {}", concat_dim, shapes[0], shape
+        )
         moved.append(part.copy())
         moved[-1][:, concat_dim] += total[concat_dim]
         total[concat_dim] += shape[concat_dim]
@@ -128,7 +132,9 @@ def _cross_kernel(
         for position, combination in enumerate(itertools.product(*choices)):
             places.append((row, position))
             if hashed_output:
-                crossed.append(functools.reduce(_chain_hash, combination, hash_key) % (num_buckets or 2**63 - 1))
+                crossed.append(
+                    functools.reduce(_chain_hash, combination, hash_key) % (num_buckets or 2**63 - 1)
+                )
             else:
                 crossed.append(b"_X_".join(combination))
     result = np.array(places, np.int64).reshape(-1, 2)
@@ -136,8 +142,12 @@ def _cross_kernel(
     return result, np.array(crossed, np.int64 if hashed_output else object), shape
 
 
-def _cross(inputs: Sequence[Any], hashed: bool, num_buckets: int, hash_key: int | None, name: str | None) -> SparseTensor:
-    if not isinstance(inputs, (list, tuple)) or not all(isinstance(x, (SparseTensor, Tensor)) for x in inputs):
+def _cross(
+    inputs: Sequence[Any], hashed: bool, num_buckets: int, hash_key: int | None, name: str | None
+) -> SparseTensor:
+    if not isinstance(inputs, (list, tuple)) or not all(
+        isinstance(x, (SparseTensor, Tensor)) for x in inputs
+    ):
         raise TypeError("All inputs must be SparseTensors or Tensors, in a list")
 
     def feature(x: Tensor) -> Tensor:
@@ -154,7 +164,9 @@ def _cross(inputs: Sequence[Any], hashed: bool, num_buckets: int, hash_key: int 
         num_buckets=num_buckets,
         hash_key=hash_key or _DEFAULT_HASH_KEY,
         out_type=dtypes.int64 if hashed else dtypes.string,
-        internal_type=dtypes.string if all(x.dtype == dtypes.string for x in values + dense) else dtypes.int64,
+        internal_type=dtypes.string
+        if all(x.dtype == dtypes.string for x in values + dense)
+        else dtypes.int64,
     )
     return SparseTensor(*result)
 

@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 import torch
+from evergraph.ops.core import Ints, define_op, known_dims, merge_size, require, with_rank
 
 from evergraph import ops
-from evergraph.graph import Dims, Operation, SparseTensor, Tensor, TensorLike, apply_op, convert_to_tensor, name_scope
-from evergraph.ops.core import Ints, define_op, known_dims, merge_size, require, with_rank
+from evergraph.graph import (
+    Dims,
+    Operation,
+    SparseTensor,
+    Tensor,
+    TensorLike,
+    apply_op,
+    convert_to_tensor,
+    name_scope,
+)
 from evergraph.ops.sparse.entries import parts
 
 
@@ -32,14 +41,31 @@ def _gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 def _check_bounds(places: torch.Tensor, limit: int, label: str) -> None:
     for index in places.aminmax():
-        require(0 <= int(index) < limit, "{} ({}) from the indices is out of bounds [0, {})", label, int(index), limit)
+        require(
+            0 <= int(index) < limit,
+            "{} ({}) from the indices is out of bounds [0, {})",
+            label,
+            int(index),
+            limit,
+        )
 
 
 @define_op("SparseTensorDenseMatMul", shape=_shape, gradient=_gradient)
 def _kernel(
-    indices: torch.Tensor, values: torch.Tensor, shape: Ints, b: torch.Tensor, *, adjoint_a: bool, adjoint_b: bool
+    indices: torch.Tensor,
+    values: torch.Tensor,
+    shape: Ints,
+    b: torch.Tensor,
+    *,
+    adjoint_a: bool,
+    adjoint_b: bool,
 ) -> torch.Tensor:
-    require(len(shape) == b.ndim == 2, "Both operands must be matrices, not shapes {} and {}", shape, list(b.shape))
+    require(
+        len(shape) == b.ndim == 2,
+        "Both operands must be matrices, not shapes {} and {}",
+        shape,
+        list(b.shape),
+    )
     require(indices.shape == (len(values), 2), "Expected two indices for each of {} values", len(values))
     places = indices.t().long()
     if adjoint_a:
@@ -61,12 +87,18 @@ def _kernel(
     if b.is_floating_point() and (rows[1:] >= rows[:-1]).all():
         # With sorted rows this is about three times as fast as the general product.
         starts = torch.searchsorted(rows, torch.arange(shape[0], device=rows.device))
-        return torch.nn.functional.embedding_bag(inner, b.contiguous(), starts, mode="sum", per_sample_weights=values)
+        return torch.nn.functional.embedding_bag(
+            inner, b.contiguous(), starts, mode="sum", per_sample_weights=values
+        )
     return torch.sparse_coo_tensor(places, values, shape, check_invariants=False) @ b
 
 
 def sparse_dense_matmul(
-    sp_a: SparseTensor, b: TensorLike, adjoint_a: bool = False, adjoint_b: bool = False, name: str | None = None
+    sp_a: SparseTensor,
+    b: TensorLike,
+    adjoint_a: bool = False,
+    adjoint_b: bool = False,
+    name: str | None = None,
 ) -> Tensor:
     """The dense product of a sparse matrix and a dense one. Entries may be in any order, and repeats add up."""
     operands = parts(sp_a)

@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 import numpy as np
+from evergraph.ops.core import UNDEFINED, Ints, define_op, require, with_rank
 
 from evergraph import ops
 from evergraph.graph import (
@@ -22,7 +23,6 @@ from evergraph.graph import (
     static_value,
 )
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import UNDEFINED, Ints, define_op, require, with_rank
 from evergraph.ops.sparse.entries import as_sparse, in_order, parts
 
 
@@ -37,7 +37,9 @@ def _reorder_shape(op: Operation) -> list[Dims]:
 
 
 @define_op("SparseReorder", shape=_reorder_shape, gradient=_reorder_gradient)
-def _reorder_kernel(indices: np.ndarray, values: np.ndarray, shape: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _reorder_kernel(
+    indices: np.ndarray, values: np.ndarray, shape: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     order = in_order(indices)
     return indices[order], values[order]
 
@@ -47,16 +49,22 @@ def reorder(sp_input: SparseTensor, name: str | None = None) -> SparseTensor:
     sparse = as_sparse(sp_input)
     indices, values = apply_op("SparseReorder", parts(sparse), name=name)
     known = sparse.shape.is_fully_defined()
-    return SparseTensor(indices, values, sparse.shape.as_list() if known else ops.identity(sparse.dense_shape))
+    return SparseTensor(
+        indices, values, sparse.shape.as_list() if known else ops.identity(sparse.dense_shape)
+    )
 
 
 def _resolved_shape(count: int, shape: Ints) -> list[int]:
     if shape.count(-1) > 1 or min(shape, default=0) < -1:
-        raise ValueError(f"At most one dimension can be inferred (-1), and the others must be >= 0. Found: {shape}")
+        raise ValueError(
+            f"At most one dimension can be inferred (-1), and the others must be >= 0. Found: {shape}"
+        )
     given = math.prod(size for size in shape if size != -1)
     resolved = [count // max(given, 1) if size == -1 else size for size in shape]
     if math.prod(resolved) != count:
-        raise ValueError(f"Cannot reshape a tensor with {count} elements to shape {shape} ({given} elements).")
+        raise ValueError(
+            f"Cannot reshape a tensor with {count} elements to shape {shape} ({given} elements)."
+        )
     return resolved
 
 
@@ -71,7 +79,9 @@ def _steps(shape: Ints) -> np.ndarray:
 
 @define_op("SparseReshape", shape=_reshape_shape, gradient=UNDEFINED)
 def _reshape_kernel(indices: np.ndarray, old: Ints, new: Ints) -> tuple[np.ndarray, np.ndarray]:
-    require(indices.shape[1:] == (len(old),), "Indices of shape {} do not fit the shape {}", indices.shape, old)
+    require(
+        indices.shape[1:] == (len(old),), "Indices of shape {} do not fit the shape {}", indices.shape, old
+    )
     new = _resolved_shape(math.prod(old), new)
     shape = np.array(new, np.int64)
     return (indices @ _steps(old))[:, None] // _steps(new) % shape, shape
@@ -82,7 +92,9 @@ def reshape(sp_input: SparseTensor, shape: TensorLike, name: str | None = None) 
     sparse = as_sparse(sp_input)
     shape = ops.cast(shape, dtypes.int64)
     with name_scope(name, "SparseReshape", [sparse.indices]) as scope:
-        indices, dense_shape = apply_op("SparseReshape", [sparse.indices, sparse.dense_shape, shape], name=scope)
+        indices, dense_shape = apply_op(
+            "SparseReshape", [sparse.indices, sparse.dense_shape, shape], name=scope
+        )
         sizes, count = static_value(shape), sparse.shape.num_elements()
         if sizes is not None and count is not None:
             dense_shape = constant(_resolved_shape(count, sizes.tolist()), dtypes.int64)
@@ -111,7 +123,9 @@ def expand_dims(sp_input: SparseTensor, axis: TensorLike = None, name: str | Non
         axis = convert_to_tensor(-1 if axis is None else axis, dtypes.int32, name="axis")
         axis = ops.where_v2(axis >= 0, axis, axis + (rank + 1))
         indices, shape = sparse.indices, sparse.dense_shape
-        indices = ops.concat([indices[:, :axis], ops.zeros_like(sparse.values, dtypes.int64)[:, None], indices[:, axis:]], 1)
+        indices = ops.concat(
+            [indices[:, :axis], ops.zeros_like(sparse.values, dtypes.int64)[:, None], indices[:, axis:]], 1
+        )
         return SparseTensor(indices, sparse.values, ops.concat([shape[:axis], [1], shape[axis:]], 0))
 
 
@@ -131,6 +145,8 @@ def reset_shape(sp_input: SparseTensor, new_shape: TensorLike = None) -> SparseT
             )
         return SparseTensor(indices, values, sizes)
     fits = ops.equal(ops.size(old), ops.size(new)) & ops.reduce_all(old <= new)
-    check = apply_op("Assert", [fits, ["Condition x <= y did not hold for the old and new shapes:", old, new]])
+    check = apply_op(
+        "Assert", [fits, ["Condition x <= y did not hold for the old and new shapes:", old, new]]
+    )
     with indices.graph.control_dependencies([check]):
         return SparseTensor(indices, values, ops.identity(new))

@@ -6,10 +6,21 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from evergraph.ops.core import UNDEFINED, Ints, define_op, known_value, require, shape_of_input
 
 from evergraph import ops
-from evergraph.graph import Dims, Operation, SparseTensor, Tensor, TensorLike, apply_op, constant, dtypes, name_scope, renamed
-from evergraph.ops.core import UNDEFINED, Ints, define_op, known_value, require, shape_of_input
+from evergraph.graph import (
+    Dims,
+    Operation,
+    SparseTensor,
+    Tensor,
+    TensorLike,
+    apply_op,
+    constant,
+    dtypes,
+    name_scope,
+    renamed,
+)
 from evergraph.ops.sparse.entries import Entries, as_sparse, check_entries, group, parts
 
 
@@ -44,13 +55,17 @@ def _sum_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 def _define_reduction(op_type: str, combine: np.ufunc, gradient: Any) -> None:
     @define_op(op_type + "Sparse", shape=lambda op: [None] * 3, gradient=UNDEFINED)
-    def to_sparse(indices: np.ndarray, values: np.ndarray, shape: np.ndarray, axes: Ints, *, keep_dims: bool) -> Entries:
+    def to_sparse(
+        indices: np.ndarray, values: np.ndarray, shape: np.ndarray, axes: Ints, *, keep_dims: bool
+    ) -> Entries:
         check_entries(indices, shape, ordered=False)
         groups, places = group(_without_axes(indices, axes, keep_dims, 0))
         return groups, _reduce_groups(combine, values, places), _without_axes(shape, axes, keep_dims, 1)
 
     @define_op(op_type, shape=_dense_shape, gradient=gradient)
-    def to_dense(indices: np.ndarray, values: np.ndarray, shape: np.ndarray, axes: Ints, *, keep_dims: bool) -> np.ndarray:
+    def to_dense(
+        indices: np.ndarray, values: np.ndarray, shape: np.ndarray, axes: Ints, *, keep_dims: bool
+    ) -> np.ndarray:
         groups, reduced, sizes = to_sparse(indices, values, shape, axes, keep_dims=keep_dims)
         result = np.zeros(sizes, values.dtype)
         result.put(groups @ (np.array(result.strides, np.int64) // result.itemsize), reduced)
@@ -83,7 +98,9 @@ _define_reduction("SparseReduceSum", np.add, _sum_gradient)
 _define_reduction("SparseReduceMax", np.maximum, UNDEFINED)
 
 reduce_sum = _reduction("SparseReduceSum", "reduce_sum", "The dense sum of the entries along `axis`.")
-reduce_max = _reduction("SparseReduceMax", "reduce_max", "The dense maximum along `axis`; zero without entries.")
+reduce_max = _reduction(
+    "SparseReduceMax", "reduce_max", "The dense maximum along `axis`; zero without entries."
+)
 reduce_sum_sparse = _reduction("SparseReduceSumSparse", "reduce_sum_sparse", "`reduce_sum`, kept sparse.")
 reduce_max_sparse = _reduction("SparseReduceMaxSparse", "reduce_max_sparse", "`reduce_max`, kept sparse.")
 

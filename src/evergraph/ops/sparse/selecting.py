@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from evergraph.ops.core import UNDEFINED, define_op, known_dims, require
 
 from evergraph import ops
 from evergraph.graph import (
@@ -20,7 +21,6 @@ from evergraph.graph import (
     renamed,
 )
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import UNDEFINED, define_op, known_dims, require
 from evergraph.ops.sparse.entries import Entries, as_sparse, entry_shapes, parts, values_at
 
 
@@ -41,22 +41,32 @@ def _slice_gradient(op: Operation, *grads: Any) -> list[Tensor | None]:
     return [None, grad, None, None, None]
 
 
-@define_op("SparseSlice", shape=lambda op: entry_shapes(None, vector_length(op.inputs[2])), gradient=_slice_gradient)
+@define_op(
+    "SparseSlice", shape=lambda op: entry_shapes(None, vector_length(op.inputs[2])), gradient=_slice_gradient
+)
 def _slice_kernel(
     indices: np.ndarray, values: np.ndarray, shape: np.ndarray, start: np.ndarray, size: np.ndarray
 ) -> Entries:
-    require(start.shape == size.shape == shape.shape, "Expected start and size to be vectors of length {}", len(shape))
+    require(
+        start.shape == size.shape == shape.shape,
+        "Expected start and size to be vectors of length {}",
+        len(shape),
+    )
     shifted = indices - start
     inside = ((shifted >= 0) & (shifted < size)).all(axis=1)
     return shifted[inside], values[inside], np.maximum(np.minimum(size, shape - start), 0)
 
 
 @define_op("SparseSliceGrad", shape=lambda op: (None,), gradient=UNDEFINED)
-def _slice_grad_kernel(grad: np.ndarray, indices: np.ndarray, start: np.ndarray, kept: np.ndarray) -> np.ndarray:
+def _slice_grad_kernel(
+    grad: np.ndarray, indices: np.ndarray, start: np.ndarray, kept: np.ndarray
+) -> np.ndarray:
     return values_at(indices, kept + start, grad)
 
 
-def slice(sp_input: SparseTensor, start: TensorLike, size: TensorLike, name: str | None = None) -> SparseTensor:
+def slice(
+    sp_input: SparseTensor, start: TensorLike, size: TensorLike, name: str | None = None
+) -> SparseTensor:
     """The entries in the box that begins at `start`. The box is cut off at the edge of the dense shape."""
     operands = parts(sp_input) + [convert_to_tensor(x, dtypes.int64) for x in (start, size)]
     return SparseTensor(*apply_op("SparseSlice", operands, name=name))
@@ -72,7 +82,9 @@ def _split_kernel(
     axis: int, indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, num_split: int
 ) -> tuple[list[np.ndarray], list[np.ndarray], list[np.ndarray]]:
     require(0 <= axis < len(shape), "Input dim should be between 0 and rank ({}), got {}", len(shape), axis)
-    require(num_split <= shape[axis], "Input num_split should be between 1 and {}, got {}", shape[axis], num_split)
+    require(
+        num_split <= shape[axis], "Input num_split should be between 1 and {}, got {}", shape[axis], num_split
+    )
     pieces, start, size = [], np.zeros_like(shape), shape.copy()
     for i in range(num_split):
         size[axis] = shape[axis] // num_split + (i < shape[axis] % num_split)

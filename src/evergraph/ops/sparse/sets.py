@@ -7,6 +7,7 @@ import operator
 from typing import Any
 
 import numpy as np
+from evergraph.ops.core import define_op, known_value, merge_size, require, unknown_shape, with_rank_at_least
 
 from evergraph.graph import (
     Dims,
@@ -21,10 +22,17 @@ from evergraph.graph import (
     merge_dims,
 )
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import define_op, known_value, merge_size, require, unknown_shape, with_rank_at_least
 from evergraph.ops.sparse.entries import Entries, check_entries, entry_shapes, parts
 
-_ELEMENT_TYPES = (dtypes.int8, dtypes.int16, dtypes.int32, dtypes.int64, dtypes.uint8, dtypes.uint16, dtypes.string)
+_ELEMENT_TYPES = (
+    dtypes.int8,
+    dtypes.int16,
+    dtypes.int32,
+    dtypes.int64,
+    dtypes.uint8,
+    dtypes.uint16,
+    dtypes.string,
+)
 _OPERATIONS = {
     "intersection": operator.and_,
     "union": operator.or_,
@@ -49,7 +57,9 @@ def _dense_entries(x: np.ndarray) -> Entries:
 
 
 def _combine(a: Entries, b: Entries, operation: str, validate: bool) -> Entries:
-    require(np.array_equal(a[2][:-1], b[2][:-1]), "Shapes {} and {} must match but for the last axis", a[2], b[2])
+    require(
+        np.array_equal(a[2][:-1], b[2][:-1]), "Shapes {} and {} must match but for the last axis", a[2], b[2]
+    )
     first, second = _rows(a, validate), _rows(b, validate)
     places, values = [], []
     for row in sorted(first.keys() | second.keys()):
@@ -78,7 +88,13 @@ def _dense_sparse_shape(op: Operation) -> list[Dims]:
 
 @define_op("DenseToSparseSetOperation", shape=_dense_sparse_shape, gradient=None)
 def _dense_sparse_kernel(
-    a: np.ndarray, indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, set_operation: str, validate_indices: bool
+    a: np.ndarray,
+    indices: np.ndarray,
+    values: np.ndarray,
+    shape: np.ndarray,
+    *,
+    set_operation: str,
+    validate_indices: bool,
 ) -> Entries:
     return _combine(_dense_entries(a), (indices, values, shape), set_operation, validate_indices)
 
@@ -132,13 +148,17 @@ def set_union(a: TensorLike, b: TensorLike, validate_indices: bool = True) -> Sp
     return _set_operation(a, b, "union", validate_indices)
 
 
-def set_difference(a: TensorLike, b: TensorLike, aminusb: bool = True, validate_indices: bool = True) -> SparseTensor:
+def set_difference(
+    a: TensorLike, b: TensorLike, aminusb: bool = True, validate_indices: bool = True
+) -> SparseTensor:
     """For each set along the last axis, the sorted elements that only `a` has, or else only `b`."""
     return _set_operation(a, b, "a-b" if aminusb else "b-a", validate_indices)
 
 
 @define_op("SetSize", shape=unknown_shape, gradient=None)
-def _set_size_kernel(indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, validate_indices: bool) -> np.ndarray:
+def _set_size_kernel(
+    indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, validate_indices: bool
+) -> np.ndarray:
     sizes = np.zeros(shape[:-1], np.int32)
     for row, members in _rows((indices, values, shape), validate_indices).items():
         sizes[row] = len(set(members))
@@ -167,7 +187,9 @@ def _edit_distance_shape(op: Operation) -> Dims:
     if guess is None or truth is None:
         return None
     if len(guess) != len(truth):
-        raise ValueError(f"The hypothesis and the truth must have one rank, not {len(guess)} and {len(truth)}")
+        raise ValueError(
+            f"The hypothesis and the truth must have one rank, not {len(guess)} and {len(truth)}"
+        )
     return tuple(np.maximum(guess, truth)[:-1].tolist())
 
 
