@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from typing import Any
 
 import numpy as np
 
+from evergraph.formats.encoding import Malformed, read_varint, varint
 from evergraph.graph import dtypes
 from evergraph.graph.dtypes import DType, as_dtype
 from evergraph.graph.literals import pad_to_shape, to_array
@@ -111,7 +113,7 @@ def make_ndarray(tensor: Any) -> np.ndarray:
     content = tensor.tensor_content
     if content:
         if dtype is dtypes.string:
-            raise ValueError("Strings in a TensorProto must be in string_val, not tensor_content")
+            return _unpack_strings(content, math.prod(sizes)).reshape(sizes)
         if len(content) != declared_bytes:
             raise ValueError(
                 f"A {dtype.name} TensorProto of shape {sizes} needs {declared_bytes} bytes, "
@@ -130,3 +132,46 @@ def make_ndarray(tensor: Any) -> np.ndarray:
     except OverflowError as error:
         raise ValueError(f"A TensorProto holds a value that is no {dtype.name}: {error}") from None
     return pad_to_shape(_from_stored(stored, dtype), sizes)
+
+
+def _unpack_strings(content: bytes, count: int) -> np.ndarray:
+    """Packed strings are all their lengths, and then all their bytes."""
+    lengths, start = [], 0
+    try:
+        for _ in range(count):
+            length, start = read_varint(content, start)
+            lengths.append(length)
+    except Malformed:
+        raise ValueError(f"A TensorProto holds fewer than its {count} strings") from None
+    edges = list(itertools.accumulate(lengths, initial=start))
+    if edges[-1] != len(content):
+        raise ValueError(f"A TensorProto's strings need {edges[-1]} bytes, but it holds {len(content)}")
+    return np.array([content[a:b] for a, b in itertools.pairwise(edges)], object)
+
+
+def serialize_array(array: np.ndarray, dtype: DType) -> bytes:
+    """The bytes of a TensorProto as TensorFlow's kernels write it, with every dtype packed."""
+    from tensorboard.compat.proto.tensor_pb2 import TensorProto
+
+    stored = _to_stored(np.asarray(array, dtype.numpy), dtype)
+    if dtype is dtypes.string:
+        content = b"".join([*(varint(len(text)) for text in stored), *stored])
+    else:
+        content = stored.tobytes()
+    shape = TensorShape(np.shape(array)).as_proto()
+    proto = TensorProto(dtype=dtype.as_datatype_enum, tensor_shape=shape, tensor_content=content)
+    return proto.SerializeToString()
+
+
+def parse_array(serialized: bytes, dtype: DType) -> np.ndarray:
+    """The array in a serialized TensorProto. Raises ValueError unless it is one, of `dtype`."""
+    from google.protobuf.message import DecodeError
+    from tensorboard.compat.proto.tensor_pb2 import TensorProto
+
+    try:
+        proto = TensorProto.FromString(serialized)
+    except DecodeError:
+        raise ValueError(f"Could not parse {serialized[:40]!r} as a TensorProto") from None
+    if proto.dtype != dtype.as_datatype_enum:
+        raise ValueError(f"Type mismatch: the serialized tensor has dtype number {proto.dtype}, not {dtype.name}")
+    return make_ndarray(proto)

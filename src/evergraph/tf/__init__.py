@@ -133,3 +133,10 @@ from evergraph.ops import cond
 from evergraph.ops import group
 from evergraph.ops import tuple
 from evergraph.ops import while_loop
+from evergraph.ops import pad
+from evergraph.ops import reverse as reverse_v2
+from evergraph.ops import tensor_scatter_add as tensor_scatter_nd_add
+from evergraph.ops import tensor_scatter_sub as tensor_scatter_nd_sub
+from evergraph.ops import tensor_scatter_update as tensor_scatter_nd_update
+from evergraph.ops.sparse import sparse_dense_matmul as sparse_tensor_dense_matmul
+from evergraph.ops.sparse import to_dense as sparse_tensor_to_dense

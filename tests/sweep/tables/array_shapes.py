@@ -182,13 +182,20 @@ for name, function in {
         tf.where_v2(s > 2, s, 0),
         tf.dynamic_stitch([[0, 1, 2], 1], [s, 9]),
     ],
-    "bad index": lambda s: s[s[1]],
-    "bad gather": lambda s: tf.gather(s, -s),
-    "bad concat": lambda s: tf.concat([[s], [s[: s[0]]]], 0),
 }.items():
     sweep("host " + name, on_host(function), [[2, 3, 4]], shapes=("partial",))
 sweep(
     "host strings",
     lambda s: [s[0], tf.stack([s[1], s[0]]), tf.gather(s, 1)],
     [given(np.array([b"a\0", b""], object))],
+)
+sweep(
+    "host errors",
+    lambda x, function: function(tf.shape(x)),
+    [
+        (shape, function)
+        for shape in ([1, 0], [2, 3])
+        for function in (lambda s: s[s[1]], lambda s: tf.gather(s, 1 - s), lambda s: tf.concat([[s], [s[s[1] :]]], 0))
+    ],
+    shapes=("partial",),
 )

@@ -151,7 +151,11 @@ for name, places in (("sorted", ORDERED), ("shuffled", [[2, 1], [0, 2], [2, 1], 
         ],
         dtypes=("float32", "float64", "int32", "complex64"),
     )
-sweep("matmul bad index", of_matrix(tf.sparse.matmul, [[0, 4]]), [([1], [4, 2])])
+sweep(
+    "matmul bounds",
+    lambda places, values, b: tf.sparse.matmul(matrix(values, places), b),
+    [(given([place], "int64"), [1], [4, 2]) for place in ([2, 3], [0, 4], [3, 0], [-1, 0])],
+)
 sweep("matmul no entries", of_matrix(tf.sparse.matmul, np.zeros([0, 2], np.int64)), [([0], [4, 2])])
 for name in ("reduce_sum", "reduce_max", "reduce_sum_sparse", "reduce_max_sparse"):
     cases = [[4], ([4], -1), ([4], {"reduction_axes": [0], "keep_dims": True}), ([4], ints([1]))]
@@ -169,11 +173,11 @@ sweep(
     dtypes=FEW,
     gradients=0,
 )
-sweep("deserialize garbage", tf.deserialize_many_sparse, [(given([["a", "b", "c"]]), tf.int32)])
 sweep(
-    "deserialize another dtype",
-    of_matrix(lambda x: tf.deserialize_many_sparse(tf.serialize_many_sparse(x), tf.int32)),
-    [[4]],
+    "deserialize checks",
+    of_matrix(lambda x, dtype, end: tf.deserialize_many_sparse(tf.serialize_many_sparse(x) + end, dtype)),
+    [([4], tf.float32, ""), ([4], tf.int32, ""), ([4], tf.float32, "garbage")],
+    gradients=0,
 )
 sweep(
     "DeserializeSparse",

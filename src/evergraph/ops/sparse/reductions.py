@@ -47,7 +47,7 @@ def _dense_shape(op: Operation) -> Dims:
 
 
 def _sum_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    indices, values, shape, axes = op.inputs
+    indices, _, shape, axes = op.inputs
     axes = ops.reshape(axes, [-1]) % ops.size(shape)
     kept_shape = ops.tensor_scatter_update(shape, axes[:, None], ops.ones_like(axes, dtypes.int64))
     return [None, ops.gather_nd(ops.reshape(grad, kept_shape), indices % kept_shape), None, None]

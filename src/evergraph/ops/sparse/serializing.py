@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ def _serialize_many_kernel(
     check_entries(indices, shape)
     starts = np.searchsorted(indices[:, 0], np.arange(shape[0] + 1))
     rows = [
-        _serialize_kernel(indices[a:b, 1:], values[a:b], shape[1:], T=T) for a, b in zip(starts, starts[1:])
+        _serialize_kernel(indices[a:b, 1:], values[a:b], shape[1:], T=T) for a, b in itertools.pairwise(starts)
     ]
     return np.array(rows, object).reshape(-1, 3)
 

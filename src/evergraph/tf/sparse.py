@@ -1,0 +1,5 @@
+"""tf.sparse"""
+
+from evergraph.ops.sparse import sparse_dense_matmul
+from evergraph.ops.sparse import sparse_dense_matmul as matmul
+from evergraph.graph import SparseTensor
