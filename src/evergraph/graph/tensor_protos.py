@@ -173,5 +173,7 @@ def parse_array(serialized: bytes, dtype: DType) -> np.ndarray:
     except DecodeError:
         raise ValueError(f"Could not parse {serialized[:40]!r} as a TensorProto") from None
     if proto.dtype != dtype.as_datatype_enum:
-        raise ValueError(f"Type mismatch: the serialized tensor has dtype number {proto.dtype}, not {dtype.name}")
+        raise ValueError(
+            f"Type mismatch: the serialized tensor has dtype number {proto.dtype}, not {dtype.name}"
+        )
     return make_ndarray(proto)

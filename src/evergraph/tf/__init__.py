@@ -140,3 +140,112 @@ from evergraph.ops import tensor_scatter_sub as tensor_scatter_nd_sub
 from evergraph.ops import tensor_scatter_update as tensor_scatter_nd_update
 from evergraph.ops.sparse import sparse_dense_matmul as sparse_tensor_dense_matmul
 from evergraph.ops.sparse import to_dense as sparse_tensor_to_dense
+from evergraph.ops import batch_to_space
+from evergraph.ops import batch_to_space_nd
+from evergraph.ops import required_space_to_batch_paddings
+from evergraph.ops import space_to_batch
+from evergraph.ops import space_to_batch_nd
+from evergraph.ops import depth_to_space
+from evergraph.ops import space_to_depth
+from evergraph.ops import diag
+from evergraph.ops import diag_part
+from evergraph.ops import eye
+from evergraph.ops import matrix_band_part
+from evergraph.ops import matrix_diag
+from evergraph.ops import matrix_diag_part
+from evergraph.ops import matrix_set_diag
+from evergraph.ops import setdiff1d
+from evergraph.ops import unique
+from evergraph.ops import unique_with_counts
+from evergraph.ops import fake_quant_with_min_max_args
+from evergraph.ops import fake_quant_with_min_max_args_gradient
+from evergraph.ops import fake_quant_with_min_max_vars
+from evergraph.ops import fake_quant_with_min_max_vars_gradient
+from evergraph.ops import fake_quant_with_min_max_vars_per_channel
+from evergraph.ops import fake_quant_with_min_max_vars_per_channel_gradient
+from evergraph.ops import fill
+from evergraph.ops import one_hot
+from evergraph.ops import ones
+from evergraph.ops import ones_like
+from evergraph.ops import zeros
+from evergraph.ops import zeros_like
+from evergraph.ops import batch_gather
+from evergraph.ops import gather
+from evergraph.ops import gather_nd
+from evergraph.ops import guarantee_const
+from evergraph.ops import identity_n
+from evergraph.ops import stop_gradient
+from evergraph.ops import concat
+from evergraph.ops import parallel_stack
+from evergraph.ops import stack
+from evergraph.ops import dynamic_partition
+from evergraph.ops import dynamic_stitch
+from evergraph.ops import extract_image_patches
+from evergraph.ops import extract_volume_patches
+from evergraph.ops import dequantize
+from evergraph.ops import quantize
+from evergraph.ops import quantize_v2
+from evergraph.ops import bitcast
+from evergraph.ops import fingerprint
+from evergraph.ops import expand_dims
+from evergraph.ops import matrix_transpose
+from evergraph.ops import reshape
+from evergraph.ops import squeeze
+from evergraph.ops import transpose
+from evergraph.ops import reverse
+from evergraph.ops import reverse_sequence
+from evergraph.ops import roll
+from evergraph.ops import scatter_nd
+from evergraph.ops import tensor_scatter_add
+from evergraph.ops import tensor_scatter_sub
+from evergraph.ops import tensor_scatter_update
+from evergraph.ops import boolean_mask
+from evergraph.ops import sequence_mask
+from evergraph.ops import where
+from evergraph.ops import where_v2
+from evergraph.ops import broadcast_dynamic_shape
+from evergraph.ops import broadcast_static_shape
+from evergraph.ops import ensure_shape
+from evergraph.ops import rank
+from evergraph.ops import shape
+from evergraph.ops import shape_n
+from evergraph.ops import size
+from evergraph.ops import slice
+from evergraph.ops import strided_slice
+from evergraph.ops import argsort
+from evergraph.ops import invert_permutation
+from evergraph.ops import searchsorted
+from evergraph.ops import sort
+from evergraph.ops import unravel_index
+from evergraph.ops import split
+from evergraph.ops import unstack
+from evergraph.ops import broadcast_to
+from evergraph.ops import meshgrid
+from evergraph.ops import repeat
+from evergraph.ops import tile
+from evergraph.ops.sparse import add as sparse_add
+from evergraph.ops.sparse import maximum as sparse_maximum
+from evergraph.ops.sparse import minimum as sparse_minimum
+from evergraph.ops.sparse import mask as sparse_mask
+from evergraph.ops.sparse import merge as sparse_merge
+from evergraph.ops.sparse import placeholder as sparse_placeholder
+from evergraph.ops.sparse import sparse_to_dense
+from evergraph.ops.sparse import to_indicator as sparse_to_indicator
+from evergraph.ops.sparse import concat as sparse_concat
+from evergraph.ops.sparse import reorder as sparse_reorder
+from evergraph.ops.sparse import reset_shape as sparse_reset_shape
+from evergraph.ops.sparse import reshape as sparse_reshape
+from evergraph.ops.sparse import transpose as sparse_transpose
+from evergraph.ops.sparse import reduce_max as sparse_reduce_max
+from evergraph.ops.sparse import reduce_max_sparse as sparse_reduce_max_sparse
+from evergraph.ops.sparse import reduce_sum as sparse_reduce_sum
+from evergraph.ops.sparse import reduce_sum_sparse as sparse_reduce_sum_sparse
+from evergraph.ops.sparse import softmax as sparse_softmax
+from evergraph.ops.sparse import fill_empty_rows as sparse_fill_empty_rows
+from evergraph.ops.sparse import retain as sparse_retain
+from evergraph.ops.sparse import slice as sparse_slice
+from evergraph.ops.sparse import split as sparse_split
+from evergraph.ops.sparse import deserialize_many_sparse
+from evergraph.ops.sparse import serialize_many_sparse
+from evergraph.ops.sparse import serialize_sparse
+from evergraph.ops.sparse import edit_distance

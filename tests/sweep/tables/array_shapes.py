@@ -195,7 +195,11 @@ sweep(
     [
         (shape, function)
         for shape in ([1, 0], [2, 3])
-        for function in (lambda s: s[s[1]], lambda s: tf.gather(s, 1 - s), lambda s: tf.concat([[s], [s[s[1] :]]], 0))
+        for function in (
+            lambda s: s[s[1]],
+            lambda s: tf.gather(s, 1 - s),
+            lambda s: tf.concat([[s], [s[s[1] :]]], 0),
+        )
     ],
     shapes=("partial",),
 )

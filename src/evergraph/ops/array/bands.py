@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from evergraph.ops.core import Ints, define_op, known_value, require, same_shape, with_rank_at_least
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, apply_op
+from evergraph.ops.core import Ints, define_op, known_value, require, same_shape, with_rank_at_least
 
 
 def _offsets(k: Ints) -> range:

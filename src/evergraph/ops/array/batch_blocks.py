@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from evergraph.ops.core import Ints, define_op, known_value, require, with_rank, with_rank_at_least
 
 from evergraph import ops
 from evergraph.graph import (
@@ -26,6 +25,7 @@ from evergraph.graph import (
 from evergraph.ops.array.padding import pad_with
 from evergraph.ops.array.reshaping import divide_evenly
 from evergraph.ops.array.shapes import vector_length
+from evergraph.ops.core import Ints, define_op, known_value, require, with_rank, with_rank_at_least
 
 
 def _to_batch_dims(dims: Sequence[Any], block: Ints, paddings: Ints | None) -> tuple[Any, ...]:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 
 import torch
+
 from evergraph.ops.core import require
 
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from evergraph.ops.core import define_op, with_rank
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
 from evergraph.ops.array.reshaping import divide_evenly
+from evergraph.ops.core import define_op, with_rank
 
 _INVERSES = {"SpaceToDepth": "DepthToSpace", "DepthToSpace": "SpaceToDepth"}
 

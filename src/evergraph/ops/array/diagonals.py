@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from evergraph.ops.core import define_op, require, same_shape, with_rank_at_least
 
 from evergraph import ops
 from evergraph.graph import (
@@ -23,6 +22,7 @@ from evergraph.graph import (
     merge_dims,
     name_scope,
 )
+from evergraph.ops.core import define_op, require, same_shape, with_rank_at_least
 
 
 def _diag_shape(op: Operation) -> Dims:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from evergraph.ops.core import UNDEFINED, define_op, require
 
 from evergraph.graph import Dims, DType, Operation, TensorLike, apply_op, dtypes
 from evergraph.ops.array.shapes import vector_length
+from evergraph.ops.core import UNDEFINED, define_op, require
 
 
 def _unique_shape(op: Operation) -> list[Dims]:

@@ -6,9 +6,9 @@ import math
 from typing import Any
 
 import torch
-from evergraph.ops.core import UNDEFINED, define_op, require, same_shape
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
+from evergraph.ops.core import UNDEFINED, define_op, require, same_shape
 
 
 def _nudged_range(

@@ -9,18 +9,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from evergraph.ops.core import (
-    UNDEFINED,
-    Ints,
-    define_op,
-    element_count,
-    known_dims,
-    known_value,
-    require,
-    same_shape,
-    shape_from_input,
-    with_rank,
-)
 
 from evergraph import ops
 from evergraph.graph import (
@@ -36,6 +24,18 @@ from evergraph.graph import (
     dtypes,
     is_tensor,
     name_scope,
+)
+from evergraph.ops.core import (
+    UNDEFINED,
+    Ints,
+    define_op,
+    element_count,
+    known_dims,
+    known_value,
+    require,
+    same_shape,
+    shape_from_input,
+    with_rank,
 )
 
 # From this many elements on, `zeros` and `ones` add a Fill rather than a constant.

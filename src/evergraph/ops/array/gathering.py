@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from evergraph.ops.core import define_op, require, to_torch, with_rank_at_least
 
 from evergraph import ops
 from evergraph.graph import (
@@ -24,6 +23,7 @@ from evergraph.graph import (
 )
 from evergraph.ops.array.bounds import check_indices, flat_offsets
 from evergraph.ops.array.joining import known_axis
+from evergraph.ops.core import define_op, require, to_torch, with_rank_at_least
 
 
 def _gather_axis(op: Operation) -> int | None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any, NoReturn
 
 import torch
-from evergraph.ops.core import UNDEFINED, Value, define_op, same_shape
 
 from evergraph.graph import Operation, Tensor, TensorLike, apply_op
+from evergraph.ops.core import UNDEFINED, Value, define_op, same_shape
 
 
 def _unchanged(x: Value) -> Value:

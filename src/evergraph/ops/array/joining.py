@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from evergraph.ops.core import UNDEFINED, define_op, known_value, require, with_rank
 
 from evergraph import ops
 from evergraph.graph import (
@@ -25,6 +24,7 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.array.shapes import axis_size
+from evergraph.ops.core import UNDEFINED, define_op, known_value, require, with_rank
 
 
 def known_axis(axis: Tensor, rank: int | None) -> int | None:

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from evergraph.ops.core import Ints, define_op, known_dims, known_value, merge_size, require, with_rank
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
+from evergraph.ops.core import Ints, define_op, known_dims, known_value, merge_size, require, with_rank
 
 
 def _known_totals(paddings: Tensor, rank: int) -> Sequence[int | None]:

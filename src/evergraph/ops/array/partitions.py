@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from evergraph.ops.core import define_op, known_value, require, with_rank_at_least
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims
 from evergraph.ops.array.bounds import check_indices
+from evergraph.ops.core import define_op, known_value, require, with_rank_at_least
 
 
 def _slice_dims(data: Tensor, labels: Tensor) -> Dims:

@@ -6,11 +6,11 @@ import math
 from typing import Any
 
 import torch
-from evergraph.ops.core import Ints, define_op, with_rank
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, renamed
 from evergraph.ops.array.padding import pad_with
+from evergraph.ops.core import Ints, define_op, with_rank
 
 _ATTRS = ("ksizes", "strides", "rates", "padding")
 

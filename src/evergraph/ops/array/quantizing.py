@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from evergraph.ops.core import UNDEFINED, define_op, require, same_shape
 
 from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op
+from evergraph.ops.core import UNDEFINED, define_op, require, same_shape
 
 
 def _round_away(x: Any) -> Any:

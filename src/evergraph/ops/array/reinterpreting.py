@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from evergraph.ops.core import UNDEFINED, define_op, require, with_rank_at_least
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
+from evergraph.ops.core import UNDEFINED, define_op, require, with_rank_at_least
 
 
 def _bitcast_dims(dims: tuple[Any, ...], old_size: int, new_size: int) -> tuple[Any, ...]:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from evergraph.ops.core import Ints, define_op, known_dims, known_value, merge_size, require, with_rank
 
 from evergraph import ops
 from evergraph.graph import (
@@ -22,6 +21,7 @@ from evergraph.graph import (
     renamed,
 )
 from evergraph.ops.array.shapes import vector_length
+from evergraph.ops.core import Ints, define_op, known_dims, known_value, merge_size, require, with_rank
 
 
 def _restore_shape(op: Operation, grad: Tensor) -> list[Tensor | None]:

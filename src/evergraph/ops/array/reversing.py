@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 import torch
-from evergraph.ops.core import Ints, define_op, known_value, merge_size, require, same_shape, with_rank
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, renamed
 from evergraph.ops.array.shapes import vector_length
+from evergraph.ops.core import Ints, define_op, known_value, merge_size, require, same_shape, with_rank
 
 
 def _self_adjoint(op: Operation, grad: Tensor) -> list[Tensor | None]:

@@ -6,11 +6,11 @@ import math
 from typing import Any
 
 import torch
-from evergraph.ops.core import Ints, define_op, known_dims, require
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims
 from evergraph.ops.array.bounds import flat_offsets
+from evergraph.ops.core import Ints, define_op, known_dims, require
 
 
 def _check_updates(target: Dims, indices: Dims, updates: Dims) -> None:

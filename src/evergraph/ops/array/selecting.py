@@ -7,8 +7,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from evergraph.ops.core import UNDEFINED, broadcast_dims, define_op, require
-from evergraph.ops.math.broadcasting import unbroadcast
 
 from evergraph import ops
 from evergraph.graph import (
@@ -25,6 +23,7 @@ from evergraph.graph import (
     merge_dims,
     name_scope,
 )
+from evergraph.ops.core import UNDEFINED, broadcast_dims, define_op, require
 
 
 @define_op("Where", shape=lambda op: (None, op.inputs[0].rank), gradient=UNDEFINED)
@@ -83,8 +82,8 @@ def _select_v2_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     zero = constant(0, grad.dtype)
     return [
         None,
-        unbroadcast(where_v2(condition, grad, zero), x),
-        unbroadcast(where_v2(condition, zero, grad), y),
+        ops.unbroadcast(where_v2(condition, grad, zero), x),
+        ops.unbroadcast(where_v2(condition, zero, grad), y),
     ]
 
 

@@ -6,16 +6,6 @@ import math
 from typing import Any
 
 import numpy as np
-from evergraph.ops.core import (
-    UNDEFINED,
-    Value,
-    broadcast_dims,
-    define_op,
-    element_count,
-    require,
-    scalar_shape,
-    with_rank,
-)
 
 from evergraph.graph import (
     Dims,
@@ -33,6 +23,16 @@ from evergraph.graph import (
     dtypes,
     merge_dims,
     name_scope,
+)
+from evergraph.ops.core import (
+    UNDEFINED,
+    Value,
+    broadcast_dims,
+    define_op,
+    element_count,
+    require,
+    scalar_shape,
+    with_rank,
 )
 
 _SPARSE = (SparseTensor, SparseTensorValue)

@@ -7,6 +7,11 @@ from typing import Any
 
 import numpy as np
 import torch
+
+from evergraph import ops
+from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
+from evergraph.ops.array.shapes import vector_length
+from evergraph.ops.array.slice_keys import MASKS, box_key, slice_key
 from evergraph.ops.core import (
     Ints,
     define_op,
@@ -16,11 +21,6 @@ from evergraph.ops.core import (
     shape_from_input,
     with_rank,
 )
-
-from evergraph import ops
-from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
-from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.array.slice_keys import MASKS, box_key, slice_key
 
 
 def _slice_shape(op: Operation) -> Dims:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from evergraph.ops.core import UNDEFINED, define_op, element_count, require, with_rank
 
 from evergraph import ops
 from evergraph.graph import (
@@ -23,6 +22,7 @@ from evergraph.graph import (
     static_value,
 )
 from evergraph.ops.array.shapes import vector_length
+from evergraph.ops.core import UNDEFINED, define_op, element_count, require, with_rank
 
 
 def _swap_with_last(axis: int, values: Tensor, rank: Tensor) -> Tensor:

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from evergraph.ops.core import Ints, define_op, known_value, require
 
 from evergraph import ops
 from evergraph.graph import Dimension, Dims, Operation, Tensor, TensorLike, apply_op, convert_to_tensor
 from evergraph.ops.array.joining import checked_axis, known_axis
+from evergraph.ops.core import Ints, define_op, known_value, require
 
 
 def _unpack_shape(op: Operation) -> list[Dims]:

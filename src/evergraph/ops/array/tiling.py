@@ -7,18 +7,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from evergraph.ops.core import (
-    UNDEFINED,
-    Ints,
-    define_op,
-    known_dims,
-    merge_size,
-    normalize_axis,
-    require,
-    unknown_shape,
-    with_rank,
-)
-from evergraph.ops.math.broadcasting import unbroadcast
 
 from evergraph import ops
 from evergraph.graph import (
@@ -32,6 +20,17 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.array.shapes import axis_size
+from evergraph.ops.core import (
+    UNDEFINED,
+    Ints,
+    define_op,
+    known_dims,
+    merge_size,
+    normalize_axis,
+    require,
+    unknown_shape,
+    with_rank,
+)
 
 
 def _tile_shape(op: Operation) -> Dims:
@@ -108,7 +107,7 @@ def _broadcast_to_shape(op: Operation) -> Dims:
 
 
 def _broadcast_to_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    return [unbroadcast(grad, op.inputs[0]), None]
+    return [ops.unbroadcast(grad, op.inputs[0]), None]
 
 
 @define_op("BroadcastTo", shape=_broadcast_to_shape, gradient=_broadcast_to_gradient, exact=True)

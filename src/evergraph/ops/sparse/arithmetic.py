@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from evergraph.ops.core import UNDEFINED, Ints, define_op, require, shape_of_input, with_rank
 
 from evergraph import ops
 from evergraph.graph import (
@@ -27,6 +26,7 @@ from evergraph.graph import (
 )
 from evergraph.ops.array.scattering import add_at
 from evergraph.ops.array.shapes import vector_length
+from evergraph.ops.core import UNDEFINED, Ints, define_op, require, shape_of_input, with_rank
 from evergraph.ops.sparse.entries import Entries, align, as_sparse, entry_shapes, parts, spread, values_at
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from evergraph.ops.core import Ints, define_op, require, shape_from_input
 
 from evergraph import ops
 from evergraph.graph import (
@@ -22,6 +21,7 @@ from evergraph.graph import (
     is_tensor,
     name_scope,
 )
+from evergraph.ops.core import Ints, define_op, require, shape_from_input
 from evergraph.ops.sparse.entries import as_sparse, check_entries
 from evergraph.ops.sparse.rearranging import reorder
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from evergraph.ops.core import require
 
 from evergraph.graph import Dims, SparseTensor, SparseTensorValue, Tensor
+from evergraph.ops.core import require
 
 Entries = tuple[np.ndarray, np.ndarray, np.ndarray]
 """The indices, values and dense shape of a sparse tensor, inside a kernel."""

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from evergraph.ops.core import UNDEFINED, define_op, merge_size, require
 
 from evergraph import ops
 from evergraph.graph import (
@@ -23,6 +22,7 @@ from evergraph.graph import (
     renamed,
 )
 from evergraph.ops.array.shapes import vector_length
+from evergraph.ops.core import UNDEFINED, define_op, merge_size, require
 from evergraph.ops.sparse.entries import Entries, as_sparse, entry_shapes, in_order, parts
 
 _DEFAULT_HASH_KEY = 0xDECAFCAFFE

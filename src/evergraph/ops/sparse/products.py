@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import torch
-from evergraph.ops.core import Ints, define_op, known_dims, merge_size, require, with_rank
 
 from evergraph import ops
 from evergraph.graph import (
@@ -16,6 +15,7 @@ from evergraph.graph import (
     convert_to_tensor,
     name_scope,
 )
+from evergraph.ops.core import Ints, define_op, known_dims, merge_size, require, with_rank
 from evergraph.ops.sparse.entries import parts
 
 

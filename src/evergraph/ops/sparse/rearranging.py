@@ -6,7 +6,6 @@ import math
 from typing import Any
 
 import numpy as np
-from evergraph.ops.core import UNDEFINED, Ints, define_op, require, with_rank
 
 from evergraph import ops
 from evergraph.graph import (
@@ -23,6 +22,7 @@ from evergraph.graph import (
     static_value,
 )
 from evergraph.ops.array.shapes import vector_length
+from evergraph.ops.core import UNDEFINED, Ints, define_op, require, with_rank
 from evergraph.ops.sparse.entries import as_sparse, in_order, parts
 
 

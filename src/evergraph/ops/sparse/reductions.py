@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from evergraph.ops.core import UNDEFINED, Ints, define_op, known_value, require, shape_of_input
 
 from evergraph import ops
 from evergraph.graph import (
@@ -21,6 +20,7 @@ from evergraph.graph import (
     name_scope,
     renamed,
 )
+from evergraph.ops.core import UNDEFINED, Ints, define_op, known_value, require, shape_of_input
 from evergraph.ops.sparse.entries import Entries, as_sparse, check_entries, group, parts
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from evergraph.ops.core import UNDEFINED, define_op, known_dims, require
 
 from evergraph import ops
 from evergraph.graph import (
@@ -21,6 +20,7 @@ from evergraph.graph import (
     renamed,
 )
 from evergraph.ops.array.shapes import vector_length
+from evergraph.ops.core import UNDEFINED, define_op, known_dims, require
 from evergraph.ops.sparse.entries import Entries, as_sparse, entry_shapes, parts, values_at
 
 

@@ -6,10 +6,10 @@ import itertools
 from typing import Any
 
 import numpy as np
-from evergraph.ops.core import UNDEFINED, define_op, require
 
 from evergraph.graph import Dims, DType, Operation, SparseTensor, Tensor, apply_op, dtypes
 from evergraph.graph.tensor_protos import parse_array, serialize_array
+from evergraph.ops.core import UNDEFINED, define_op, require
 from evergraph.ops.sparse.entries import Entries, check_entries, entry_shapes, parts
 
 
@@ -27,7 +27,8 @@ def _serialize_many_kernel(
     check_entries(indices, shape)
     starts = np.searchsorted(indices[:, 0], np.arange(shape[0] + 1))
     rows = [
-        _serialize_kernel(indices[a:b, 1:], values[a:b], shape[1:], T=T) for a, b in itertools.pairwise(starts)
+        _serialize_kernel(indices[a:b, 1:], values[a:b], shape[1:], T=T)
+        for a, b in itertools.pairwise(starts)
     ]
     return np.array(rows, object).reshape(-1, 3)
 

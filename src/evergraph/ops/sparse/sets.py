@@ -7,7 +7,6 @@ import operator
 from typing import Any
 
 import numpy as np
-from evergraph.ops.core import define_op, known_value, merge_size, require, unknown_shape, with_rank_at_least
 
 from evergraph.graph import (
     Dims,
@@ -22,6 +21,7 @@ from evergraph.graph import (
     merge_dims,
 )
 from evergraph.ops.array.shapes import vector_length
+from evergraph.ops.core import define_op, known_value, merge_size, require, unknown_shape, with_rank_at_least
 from evergraph.ops.sparse.entries import Entries, check_entries, entry_shapes, parts
 
 _ELEMENT_TYPES = (

@@ -4,3 +4,6 @@ from evergraph.formats.records import TFRecordCompressionType
 from evergraph.formats.records import TFRecordOptions
 from evergraph.formats.records import TFRecordWriter
 from evergraph.formats.records import tf_record_iterator
+from evergraph.ops.sparse import deserialize_many_sparse
+from evergraph.ops.sparse import serialize_many_sparse
+from evergraph.ops.sparse import serialize_sparse

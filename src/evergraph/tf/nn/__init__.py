@@ -6,3 +6,6 @@ from evergraph.ops import learned_unigram_candidate_sampler
 from evergraph.ops import log_uniform_candidate_sampler
 from evergraph.ops import uniform_candidate_sampler
 from evergraph.ops import compute_accidental_hits
+from evergraph.ops import space_to_batch
+from evergraph.ops import depth_to_space
+from evergraph.ops import space_to_depth

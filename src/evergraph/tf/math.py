@@ -1,0 +1,3 @@
+"""tf.math"""
+
+from evergraph.ops import invert_permutation
