@@ -16,3 +16,6 @@ from evergraph.variables.initializers import he_normal
 from evergraph.variables.initializers import he_uniform
 from evergraph.variables.initializers import lecun_normal
 from evergraph.variables.initializers import lecun_uniform
+from evergraph.variables import global_variables_initializer as global_variables
+from evergraph.variables import local_variables_initializer as local_variables
+from evergraph.variables import variables_initializer as variables

@@ -9,3 +9,8 @@ from evergraph.formats.protos.example_pb2 import Features
 from evergraph.formats.protos.example_pb2 import FloatList
 from evergraph.formats.protos.example_pb2 import Int64List
 from evergraph.formats.protos.example_pb2 import SequenceExample
+from evergraph.variables import assert_global_step
+from evergraph.variables import create_global_step
+from evergraph.variables import get_global_step
+from evergraph.variables import get_or_create_global_step
+from evergraph.variables import global_step

@@ -1,0 +1,42 @@
+"""Ops that make or end a variable's storage while a graph runs."""
+
+from __future__ import annotations
+
+import numpy as np
+import torch
+
+from evergraph.graph import Dims, dtypes
+from evergraph.ops.core import (
+    UNDEFINED,
+    Cell,
+    KernelContext,
+    Timing,
+    Value,
+    define_op,
+    no_outputs,
+    same_shape,
+    torch_dtype,
+)
+
+
+@define_op("TemporaryVariable", shape=lambda op: op.attrs["shape"], gradient=UNDEFINED)
+def _temporary_kernel(*, shape: Dims, dtype: dtypes.DType, context: KernelContext) -> Cell:
+    cell = Cell(context.op.name, context.op.origin)
+    if dtype is dtypes.string:
+        cell.assign(np.full(shape, b"", object))
+    else:
+        cell.assign(torch.zeros(shape, dtype=torch_dtype(dtype), device=context.device))
+    return cell
+
+
+@define_op("DestroyTemporaryVariable", shape=same_shape, gradient=UNDEFINED)
+def _destroy_temporary_kernel(cell: Cell) -> Value:
+    return cell.read()
+
+
+@define_op("DestroyResourceOp", shape=no_outputs, gradient=UNDEFINED, timing=Timing.WRITE)
+def _destroy_resource_kernel(cell: Cell, *, ignore_lookup_error: bool) -> None:
+    with cell.lock:
+        if cell.value is None and not ignore_lookup_error:
+            cell.writable()  # raises NotFoundError
+        cell.reset()

@@ -1,0 +1,113 @@
+"""The errors of `get_variable`. Each opens with TensorFlow's words, then gives the cause and the repair."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Collection
+from typing import Any
+
+from evergraph.graph import GraphKeys, get_collection, user_line
+from evergraph.variables.partitioned import PartitionedVariable
+from evergraph.variables.request import Request
+from evergraph.variables.scope import get_variable_scope
+
+
+def _error(*lines: str | None) -> ValueError:
+    return ValueError("\n".join(line for line in lines if line))
+
+
+def _history(variable: Any) -> str | None:
+    if not hasattr(variable, "origin"):  # a creator may have returned anything
+        return None
+    shared = ", ".join(dict.fromkeys(map(str, variable.shared_at)))
+    created = f"It was created at {variable.origin} with shape {variable.shape}"
+    return f"{created}, and shared at {shared}." if shared else f"{created}."
+
+
+def duplicate(request: Request, variable: Any) -> ValueError:
+    scope = request.name.rpartition("/")[0]
+    subject = "Partitioned variable with name" if isinstance(variable, PartitionedVariable) else "Variable"
+    where = f'The scope "{scope}"' if scope else "The root scope"
+    rerun = str(getattr(variable, "origin", None)) == str(user_line())
+    return _error(
+        f"{subject} {request.name} already exists, disallowed.",
+        _history(variable),
+        f"{where} is not reusing, so the call at {user_line()} asks for a second variable with the same name.",
+        f'To share it, use tf.variable_scope("{scope}", reuse=tf.AUTO_REUSE) or reuse=True.',
+        "For separate weights, give the second scope or variable another name.",
+        "To build the model afresh, as when a notebook cell runs again, call tf.reset_default_graph() first."
+        if rerun
+        else None,
+    )
+
+
+def missing(request: Request, known: Collection[str]) -> ValueError:
+    name, cause = request.name, get_variable_scope().reuse_cause
+    everything = get_collection(GraphKeys.GLOBAL_VARIABLES) + get_collection(GraphKeys.LOCAL_VARIABLES)
+    plain = next((each for each in everything if getattr(each, "name", None) == f"{name}:0"), None)
+    near = difflib.get_close_matches(name, list(known))
+    return _error(
+        f"{'PartitionedVariable' if request.partitioner else 'Variable'} {name} does not exist, or was not created with tf.get_variable().",
+        f"The call at {user_line()} can only share, because of {cause or 'reuse=True'}.",
+        f"A variable of that name was made at {getattr(plain, 'origin', 'another place')}, but by tf.Variable, "
+        "and only those from tf.get_variable can be shared."
+        if plain is not None
+        else None,
+        f"Variables with similar names: {', '.join(near)}." if near else None,
+        "That call lasts until its scope closes. To contain it, put it inside "
+        "`with tf.variable_scope(tf.get_variable_scope()):`."
+        if cause and cause.startswith("reuse_variables")
+        else None,
+        "To create the variable where it is missing, use reuse=tf.AUTO_REUSE.",
+    )
+
+
+def mismatch(variable: Any, name: str, what: str, wanted: Any, found: Any) -> ValueError:
+    return _error(
+        f"Trying to share variable {name}, but specified {what} {wanted} and found {what} {found}.",
+        _history(variable),
+        f"To share it at {user_line()}, ask for the same {what}. For separate weights, use another name.",
+        "A call that gives no dtype asks for the scope's, which is float32 unless set."
+        if what == "dtype"
+        else None,
+    )
+
+
+def partitioned_already(request: Request, part: Any) -> ValueError:
+    return _error(
+        f"No partitioner was provided, but a partitioned version of the variable was found: {request.name}/part_0.",
+        _history(part),
+        "To share the whole variable, use reuse=True, or give the same partitioner.",
+    )
+
+
+def whole_already(request: Request, variable: Any) -> ValueError:
+    return _error(
+        f"A partitioner was provided, but an unpartitioned version of the variable was found: {request.name}.",
+        _history(variable),
+        "To share it, leave the partitioner out. For separate weights, use another name.",
+    )
+
+
+def other_parts(request: Request, count: int) -> ValueError:
+    return _error(
+        f"Partitioner returned a different partitioning than what was already found: {request.name}/part_0 "
+        f"exists, but not as one of {count} parts."
+    )
+
+
+def shape_with_constant(request: Request) -> ValueError:
+    return _error(
+        "If initializer is a constant, do not specify shape.",
+        f"Variable {request.name} takes its shape from the constant. To fill the shape {request.shape} "
+        "with a value, use tf.constant_initializer(value).",
+    )
+
+
+def unknown_shape(request: Request) -> ValueError:
+    return _error(
+        f"The initializer passed is not valid for variable {request.name}: it needs a shape that is fully "
+        f"defined, but the shape is {request.shape}.",
+        "Give every size, or an initializer that is a value or a callable with no arguments.",
+        "If you meant to share an existing variable, check the name and use reuse=True.",
+    )

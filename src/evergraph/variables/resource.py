@@ -1,0 +1,246 @@
+"""Resource variables: ops hold a handle, and each read is a snapshot."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Collection, Iterator
+from typing import Any, NoReturn
+
+from evergraph import ops
+from evergraph.graph import (
+    DType,
+    Operation,
+    Tensor,
+    TensorLike,
+    TensorShape,
+    apply_op,
+    colocate_with,
+    control_dependencies,
+    convert_to_tensor,
+    device,
+    name_scope,
+)
+from evergraph.variables.dependent import safe_initial_value
+from evergraph.variables.request import (
+    Device,
+    Function,
+    Request,
+    VariableAggregation,
+    VariableSynchronization,
+)
+from evergraph.variables.variable import Variable
+
+
+@contextlib.contextmanager
+def _placed_on(where: Device) -> Iterator[None]:
+    with colocate_with(None, ignore_existing=True), device(where):
+        yield
+
+
+class ResourceVariable(Variable):
+    """A variable held by a `VarHandleOp`, which each use reads anew."""
+
+    _is_resource = True
+    _cached_value: Tensor | None = None
+
+    def __init__(
+        self,
+        initial_value: Function | TensorLike = None,
+        trainable: bool | None = None,
+        collections: Collection[Any] | None = None,
+        validate_shape: bool = True,
+        caching_device: Device = None,
+        name: str | None = None,
+        dtype: Any = None,
+        variable_def: Any = None,
+        import_scope: str | None = None,
+        constraint: Function | None = None,
+        distribute_strategy: Any = None,
+        synchronization: VariableSynchronization | None = None,
+        aggregation: VariableAggregation | None = None,
+        shape: Any = None,
+    ) -> None:
+        self._distribute_strategy = distribute_strategy
+        self._create(Request.of(locals()))
+
+    def _build(self, request: Request, scope: str) -> None:
+        initial = self._initial_value = self._make_initial_value(request, scope)
+        self._dtype = initial.dtype.base_dtype
+        self._shape = TensorShape(initial.shape if request.shape is None else request.shape)
+        if not self._shape.is_compatible_with(initial.shape):
+            raise ValueError(
+                f"The initial value's shape ({initial.shape}) is not compatible with the explicitly "
+                f"supplied `shape` argument ({self._shape}) of variable {scope[:-1]}."
+            )
+        self._variable = apply_op(
+            "VarHandleOp", [], scope, shared_name=scope[:-1], dtype=self._dtype, shape=self._shape
+        )
+        with name_scope("IsInitialized"):
+            self._is_initialized_op = self.is_initialized()
+        with name_scope("Assign") as name, _placed_on(self.device):
+            self._initializer_op = apply_op(
+                "AssignVariableOp", [self.handle, safe_initial_value(initial, scope)], name
+            )
+        with name_scope("Read"):
+            with device(self.device):
+                self._snapshot = self._graph_element = self._read()
+            if request.caching_device is not None:
+                with _placed_on(request.caching_device):
+                    self._snapshot = self._cached_value = ops.identity(self._graph_element)
+
+    def _adopt_proto(self, proto: Any, import_scope: str | None) -> None:
+        super()._adopt_proto(proto, import_scope)
+        self._dtype = self.op.get_attr("dtype")
+        self._shape = TensorShape(self.op.attrs["shape"])
+        read = self._snapshot
+        while read.op.type != "ReadVariableOp":
+            self._cached_value, read = self._snapshot, read.op.inputs[0]
+        self._graph_element = read
+
+    @property
+    def handle(self) -> Tensor:
+        return self._variable
+
+    _handle = handle
+
+    @property
+    def dtype(self) -> DType:
+        return self._dtype
+
+    @property
+    def shape(self) -> TensorShape:
+        return self._shape
+
+    @property
+    def create(self) -> Operation:
+        return self._initializer_op
+
+    def set_shape(self, shape: Any) -> None:
+        raise NotImplementedError(
+            "ResourceVariable does not implement set_shape(); pass shape= when making it."
+        )
+
+    def numpy(self) -> Any:
+        raise NotImplementedError(
+            "numpy() is only available when eager execution is enabled; use session.run."
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self.read_value())
+
+    # Reading
+
+    def _as_graph_element(self) -> Tensor:
+        return self._graph_element
+
+    def _read(self) -> Tensor:
+        return apply_op("ReadVariableOp", [self.handle], dtype=self.dtype)
+
+    def _ref(self) -> Tensor:
+        return self.read_value().op.inputs[0]
+
+    def value(self) -> Tensor:
+        if self._cached_value is not None:
+            return self._cached_value
+        with _placed_on(self.device):
+            return self._read()
+
+    def read_value(self) -> Tensor:
+        with name_scope("Read"), device(self.device):
+            value = self._read()
+        return ops.identity(value)
+
+    def is_initialized(self, name: str | None = None) -> Tensor:
+        return apply_op("VarIsInitializedOp", [self.handle], name)
+
+    def sparse_read(self, indices: TensorLike, name: str | None = None) -> Tensor:
+        """The rows at `indices`, without reading the rest."""
+        return self._gather("ResourceGather", indices, name or "Gather")
+
+    def gather_nd(self, indices: TensorLike, name: str | None = None) -> Tensor:
+        return self._gather("ResourceGatherNd", indices, name or "GatherNd")
+
+    def _gather(self, op_type: str, indices: TensorLike, name: str) -> Tensor:
+        with name_scope(name) as scope:
+            value = apply_op(op_type, [self.handle, indices], scope, dtype=self.dtype)
+        return ops.identity(value)
+
+    # Writing
+
+    def assign(
+        self,
+        value: TensorLike,
+        use_locking: bool | None = None,
+        name: str | None = None,
+        read_value: bool = True,
+    ) -> Any:
+        """An op that stores `value`, as a variable that reads the result unless `read_value` is False."""
+        with self.graph.as_default():
+            value = convert_to_tensor(value, self.dtype)
+        self.shape.assert_is_compatible_with(value.shape)
+        return self._write("AssignVariableOp", value, name, read_value)
+
+    def assign_add(
+        self,
+        delta: TensorLike,
+        use_locking: bool | None = None,
+        name: str | None = None,
+        read_value: bool = True,
+    ) -> Any:
+        return self._write("AssignAddVariableOp", delta, name, read_value)
+
+    def assign_sub(
+        self,
+        delta: TensorLike,
+        use_locking: bool | None = None,
+        name: str | None = None,
+        read_value: bool = True,
+    ) -> Any:
+        return self._write("AssignSubVariableOp", delta, name, read_value)
+
+    def _write(self, op_type: str, value: TensorLike, name: str | None, read_value: bool) -> Any:
+        with self.graph.as_default(), self._after_cached_read():
+            write = apply_op(op_type, [self.handle, convert_to_tensor(value, self.dtype)], name)
+        return self._lazy_read(write) if read_value else write
+
+    def _after_cached_read(self) -> contextlib.AbstractContextManager[Any]:
+        return (
+            contextlib.nullcontext()
+            if self._cached_value is None
+            else control_dependencies([self._cached_value])
+        )
+
+    def _lazy_read(self, write: Operation) -> ResourceVariable:
+        return _UnreadVariable(self, write)
+
+    def __iadd__(self, other: Any) -> NoReturn:
+        raise RuntimeError(
+            f"Variable += value not supported, nor -=, *=, /= or **=, on the resource variable {self.name}. "
+            "To change it, run variable.assign_add(value); for a new tensor, write x = variable + value."
+        )
+
+    __isub__ = __imul__ = __itruediv__ = __ipow__ = __iadd__
+
+
+class _UnreadVariable(ResourceVariable):
+    """What a write returns: the same variable, with reads that wait for that write."""
+
+    def __init__(self, variable: ResourceVariable, write: Operation) -> None:
+        self._adopt_options(Request().settled())
+        self._variable, self._dtype, self._shape = variable.handle, variable.dtype, variable.shape
+        self._write_op, self._initial_value = write, None
+        self._graph_element = self._read()
+
+    @property
+    def name(self) -> str:
+        return self._write_op.name
+
+    @property
+    def op(self) -> Operation:
+        return self._write_op
+
+    def _read(self) -> Tensor:
+        with self.graph.control_dependencies([self._write_op]):
+            return super()._read()
+
+    value = read_value = _read

@@ -1,0 +1,101 @@
+"""`get_variable` and its relatives, where a call becomes a request."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from evergraph.graph import GraphKeys, TensorLike, dtypes, name_scope
+from evergraph.variables.request import (
+    Device,
+    Function,
+    Request,
+    Reuse,
+    VariableAggregation,
+    VariableSynchronization,
+)
+from evergraph.variables.scope import get_variable_scope, variable_scope
+from evergraph.variables.store import default_store
+
+
+def get_variable(
+    name: str,
+    shape: Any = None,
+    dtype: Any = None,
+    initializer: Function | TensorLike = None,
+    regularizer: Function | None = None,
+    trainable: bool | None = None,
+    collections: Collection[Any] | None = None,
+    caching_device: Device = None,
+    partitioner: Function | None = None,
+    validate_shape: bool = True,
+    use_resource: bool | None = None,
+    custom_getter: Function | None = None,
+    constraint: Function | None = None,
+    synchronization: VariableSynchronization = VariableSynchronization.AUTO,
+    aggregation: VariableAggregation = VariableAggregation.NONE,
+) -> Any:
+    """Create the variable `name` in the current variable scope, or find it if the scope is reusing.
+
+    Name scopes play no part. Arguments left at None come from the scope, and without any initializer
+    floats are Glorot uniform and other types zero.
+    """
+    return get_variable_scope().submit(Request.of(locals()), default_store(), custom_getter)
+
+
+def get_local_variable(
+    name: str,
+    shape: Any = None,
+    dtype: Any = None,
+    initializer: Function | TensorLike = None,
+    regularizer: Function | None = None,
+    trainable: bool | None = False,
+    collections: Collection[Any] | None = None,
+    caching_device: Device = None,
+    partitioner: Function | None = None,
+    validate_shape: bool = True,
+    use_resource: bool | None = None,
+    custom_getter: Function | None = None,
+    constraint: Function | None = None,
+    synchronization: VariableSynchronization = VariableSynchronization.AUTO,
+    aggregation: VariableAggregation = VariableAggregation.NONE,
+) -> Any:
+    """As `get_variable`, but in `LOCAL_VARIABLES`, which savers skip, and never trainable."""
+    request = Request.of(locals()).but(
+        trainable=False, collections=[*(collections or ()), GraphKeys.LOCAL_VARIABLES]
+    )
+    return get_variable_scope().submit(request, default_store(), custom_getter)
+
+
+def create_partitioned_variables(
+    shape: Sequence[int],
+    slicing: Sequence[int],
+    initializer: Function | TensorLike,
+    dtype: Any = dtypes.float32,
+    trainable: bool = True,
+    collections: Collection[Any] | None = None,
+    name: str | None = None,
+    reuse: Reuse = None,
+) -> list[Any]:
+    """The parts of a variable cut `slicing[axis]` ways, along one axis. Custom getters are passed by."""
+    if len(shape) != len(slicing) or len(shape) == 0:
+        raise ValueError(
+            f"The 'shape' and 'slicing' must have the same length, at least 1: got {shape} and {slicing}."
+        )
+    with variable_scope(name, "PartitionedVariable", reuse=reuse) as scope:
+        request = Request(
+            scope.name,
+            shape,
+            dtype,
+            initializer,
+            trainable=trainable,
+            collections=collections,
+            partitioner=lambda **_: slicing,
+        )
+        with name_scope(None):
+            return list(default_store().get(scope.with_defaults(request)))
+
+
+def no_regularizer(_: Any) -> None:
+    """A regularizer that adds no loss, to override a scope's."""
+    return None
