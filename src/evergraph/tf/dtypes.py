@@ -28,3 +28,6 @@ from evergraph.graph.dtypes import uint32
 from evergraph.graph.dtypes import uint64
 from evergraph.graph.dtypes import uint8
 from evergraph.graph.dtypes import variant
+from evergraph.ops import cast
+from evergraph.ops import complex
+from evergraph.ops import saturate_cast

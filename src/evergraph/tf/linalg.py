@@ -9,3 +9,34 @@ from evergraph.ops import diag_part as tensor_diag_part
 from evergraph.ops import eye
 from evergraph.ops import matrix_transpose as transpose
 from evergraph.ops import matrix_transpose
+from evergraph.ops.linalg import cholesky
+from evergraph.ops.linalg import cholesky_solve
+from evergraph.ops import cross
+from evergraph.ops import einsum
+from evergraph.ops import global_norm
+from evergraph.ops.linalg import adjoint
+from evergraph.ops.linalg import matrix_determinant as det
+from evergraph.ops.linalg import self_adjoint_eig as eigh
+from evergraph.ops.linalg import self_adjoint_eigvals as eigvalsh
+from evergraph.ops.linalg import expm
+from evergraph.ops.linalg import matrix_inverse as inv
+from evergraph.ops.linalg import logdet
+from evergraph.ops.linalg import logm
+from evergraph.ops.linalg import matrix_solve_ls as lstsq
+from evergraph.ops.linalg import lu
+from evergraph.ops import matmul
+from evergraph.ops.linalg import matrix_rank
+from evergraph.ops import matvec
+from evergraph.ops.linalg import norm
+from evergraph.ops.linalg import normalize
+from evergraph.ops.linalg import pinv
+from evergraph.ops.linalg import qr
+from evergraph.ops.linalg import slogdet
+from evergraph.ops.linalg import matrix_solve as solve
+from evergraph.ops.linalg import matrix_square_root as sqrtm
+from evergraph.ops.linalg import svd
+from evergraph.ops import tensordot
+from evergraph.ops.linalg import trace
+from evergraph.ops.linalg import matrix_triangular_solve as triangular_solve
+from evergraph.ops.linalg import tridiagonal_matmul
+from evergraph.ops.linalg import tridiagonal_solve

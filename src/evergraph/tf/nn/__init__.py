@@ -9,3 +9,5 @@ from evergraph.ops import compute_accidental_hits
 from evergraph.ops import space_to_batch
 from evergraph.ops import depth_to_space
 from evergraph.ops import space_to_depth
+from evergraph.ops import sigmoid
+from evergraph.ops import tanh

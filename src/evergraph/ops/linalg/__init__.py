@@ -1,0 +1,17 @@
+"""Linear algebra on batches of matrices."""
+
+from evergraph.ops.linalg.factorizations import cholesky, logdet, lu, qr
+from evergraph.ops.linalg.least_squares import matrix_solve_ls
+from evergraph.ops.linalg.matrices import adjoint, trace
+from evergraph.ops.linalg.matrix_functions import expm, logm, matrix_square_root
+from evergraph.ops.linalg.norms import norm, normalize
+from evergraph.ops.linalg.solvers import (
+    cholesky_solve,
+    matrix_determinant,
+    matrix_inverse,
+    matrix_solve,
+    matrix_triangular_solve,
+    slogdet,
+)
+from evergraph.ops.linalg.spectra import matrix_rank, pinv, self_adjoint_eig, self_adjoint_eigvals, svd
+from evergraph.ops.linalg.tridiagonal import tridiagonal_matmul, tridiagonal_solve

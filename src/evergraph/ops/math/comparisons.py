@@ -1,0 +1,87 @@
+"""Comparisons, tests of floats, and boolean logic."""
+
+from __future__ import annotations
+
+import operator
+
+import numpy as np
+import torch
+
+from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
+from evergraph.ops.core import UNDEFINED, broadcast_shape, define_op, merged_shape, require
+from evergraph.ops.math.elementwise import Kernel, binary, define_binary, define_unary, unary
+
+define_binary("Less", torch.lt, None, host=operator.lt)
+define_binary("LessEqual", torch.le, None, host=operator.le)
+define_binary("Greater", torch.gt, None, host=operator.gt)
+define_binary("GreaterEqual", torch.ge, None, host=operator.ge)
+define_binary("LogicalAnd", torch.logical_and, None, host=operator.and_)
+define_binary("LogicalOr", torch.logical_or, None, host=operator.or_)
+define_unary("LogicalNot", torch.logical_not, None, host=operator.invert)
+define_unary("IsNan", torch.isnan, UNDEFINED)
+define_unary("IsInf", torch.isinf, UNDEFINED)
+define_unary("IsFinite", torch.isfinite, UNDEFINED)
+
+
+def _equality_shape(op: Operation) -> Dims:
+    return broadcast_shape(op) if op.attrs["incompatible_shape_error"] else None
+
+
+def _define_equality(op_type: str, on_device: Kernel, on_host: Kernel, *, if_incompatible: bool) -> None:
+    def kernel(x: torch.Tensor, y: torch.Tensor, *, incompatible_shape_error: bool) -> torch.Tensor:
+        try:
+            return on_device(x, y)
+        except RuntimeError:
+            require(
+                not incompatible_shape_error, "Incompatible shapes: {} vs. {}", list(x.shape), list(y.shape)
+            )
+            return torch.tensor(if_incompatible, device=x.device)
+
+    def host(x: np.ndarray, y: np.ndarray, *, incompatible_shape_error: bool) -> np.ndarray:
+        try:
+            return on_host(x, y)
+        except ValueError:
+            require(
+                not incompatible_shape_error, "Incompatible shapes: {} vs. {}", list(x.shape), list(y.shape)
+            )
+            return np.array(if_incompatible)
+
+    define_op(op_type, shape=_equality_shape, gradient=None, host=host)(kernel)
+
+
+_define_equality("Equal", torch.eq, np.equal, if_incompatible=False)
+_define_equality("NotEqual", torch.ne, np.not_equal, if_incompatible=True)
+
+
+@define_op("ApproximateEqual", shape=merged_shape, gradient=None)
+def _approximate_equal_kernel(x: torch.Tensor, y: torch.Tensor, *, tolerance: float) -> torch.Tensor:
+    require(
+        x.shape == y.shape, "x and y must be of the same shape, got {} and {}", list(x.shape), list(y.shape)
+    )
+    return (x - y).abs() <= tolerance
+
+
+less = binary("less", "Less", "Whether `x < y`.")
+less_equal = binary("less_equal", "LessEqual", "Whether `x <= y`.")
+greater = binary("greater", "Greater", "Whether `x > y`.")
+greater_equal = binary("greater_equal", "GreaterEqual", "Whether `x >= y`.")
+equal = binary("equal", "Equal", "Whether elements are equal. The `==` operator compares identity instead.")
+not_equal = binary("not_equal", "NotEqual", "Whether elements differ.")
+logical_and = binary("logical_and", "LogicalAnd", "Whether both are true.")
+logical_or = binary("logical_or", "LogicalOr", "Whether either is true.")
+logical_not = unary("logical_not", "LogicalNot", "Whether `x` is false.")
+is_nan = unary("is_nan", "IsNan", "Which elements are NaN.")
+is_inf = unary("is_inf", "IsInf", "Which elements are infinite.")
+is_finite = unary("is_finite", "IsFinite", "Which elements are neither infinite nor NaN.")
+
+
+def logical_xor(x: TensorLike, y: TensorLike, name: str | None = "LogicalXor") -> Tensor:
+    """Whether exactly one is true."""
+    return logical_and(logical_or(x, y), logical_not(logical_and(x, y)), name)
+
+
+def approximate_equal(
+    x: TensorLike, y: TensorLike, tolerance: float = 1e-5, name: str | None = None
+) -> Tensor:
+    """Whether elements differ by no more than `tolerance`."""
+    return apply_op("ApproximateEqual", [x, y], name=name, tolerance=tolerance)

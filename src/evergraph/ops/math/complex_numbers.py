@@ -1,0 +1,83 @@
+"""Putting complex numbers together and taking them apart."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import torch
+
+from evergraph import ops
+from evergraph.graph import Operation, Tensor, TensorLike, apply_op, convert_to_tensor, dtypes, name_scope
+from evergraph.ops.core import define_op, same_shape
+from evergraph.ops.math.elementwise import Kernel, define_binary
+
+_COMPLEX_DTYPES = {dtypes.float32: dtypes.complex64, dtypes.float64: dtypes.complex128}
+
+
+def _define_part(op_type: str, kernel: Kernel, rule: Callable[[Tensor, Tensor], Tensor]) -> None:
+    """Define a real function of a complex number. `rule` gets the gradient as a complex number."""
+
+    def gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+        z = op.inputs[0]
+        return [rule(ops.cast(grad, z.dtype), z)]
+
+    define_op(op_type, shape=same_shape, gradient=gradient)(kernel)
+
+
+def _times_i(z: Tensor) -> Tensor:
+    return complex(-imag(z), real(z))
+
+
+_define_part("Real", torch.real, lambda grad, _: grad)
+_define_part("Imag", torch.imag, lambda grad, _: _times_i(grad))
+_define_part("Angle", torch.angle, lambda grad, z: _times_i(grad / conj(z)))
+_define_part("ComplexAbs", torch.abs, lambda grad, z: grad * ops.sign(z))
+define_binary("Complex", torch.complex, lambda grad, *_: (real(grad), imag(grad)))
+define_op("Conj", shape=same_shape, gradient=lambda _, grad: [conj(grad)])(torch.conj_physical)
+
+
+def complex(real: TensorLike, imag: TensorLike, name: str | None = None) -> Tensor:
+    """`real + i * imag`, from two float32 or two float64 tensors."""
+    real, imag = convert_to_tensor(real, name="real"), convert_to_tensor(imag, name="imag")
+    dtype = real.dtype.base_dtype
+    if dtype not in _COMPLEX_DTYPES or dtype != imag.dtype.base_dtype:
+        raise TypeError(
+            f"real and imag have incorrect types: {dtype.name} {imag.dtype.name}. Both must be float32, or float64."
+        )
+    return apply_op("Complex", [real, imag], name=name, Tout=_COMPLEX_DTYPES[dtype])
+
+
+def _part(op_type: str, value: TensorLike, name: str | None, of_real: Callable[[Tensor], Tensor]) -> Tensor:
+    with name_scope(name, op_type, [value]) as scope:
+        z = convert_to_tensor(value, name="input")
+        return (
+            apply_op(op_type, [z], name=scope, Tout=z.dtype.real_dtype) if z.dtype.is_complex else of_real(z)
+        )
+
+
+def real(input: TensorLike, name: str | None = None) -> Tensor:
+    """The real part."""
+    return _part("Real", input, name, lambda x: x)
+
+
+def imag(input: TensorLike, name: str | None = None) -> Tensor:
+    """The imaginary part."""
+    return _part("Imag", input, name, ops.zeros_like)
+
+
+def angle(input: TensorLike, name: str | None = None) -> Tensor:
+    """The argument of a complex number. For a real tensor it is zero, whatever the sign."""
+    return _part("Angle", input, name, ops.zeros_like)
+
+
+def conj(x: TensorLike, name: str | None = None) -> Tensor:
+    """The complex conjugate. A real tensor is returned as it is."""
+    if isinstance(x, Tensor) and (x.dtype.is_floating or x.dtype.is_integer):
+        return x
+    with name_scope(name, "Conj", [x]) as scope:
+        x = convert_to_tensor(x, name="x")
+        if x.dtype.is_complex:
+            return apply_op("Conj", [x], name=scope)
+        if x.dtype.is_floating or x.dtype.is_integer:
+            return x
+        raise TypeError(f"Expected numeric or variant tensor, got dtype {x.dtype!r}")

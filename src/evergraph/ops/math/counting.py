@@ -1,0 +1,165 @@
+"""Counting values into bins."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from evergraph import ops
+from evergraph.graph import (
+    Dims,
+    Operation,
+    Tensor,
+    TensorLike,
+    apply_op,
+    control_dependencies,
+    convert_to_tensor,
+    dtypes,
+    merge_dims,
+    name_scope,
+)
+from evergraph.ops.core import UNDEFINED, define_op, require, same_shape
+from evergraph.ops.math.segments import reduce_rows, segment_count
+
+
+@define_op("Bincount", shape=lambda op: (segment_count(op.inputs[1]),), gradient=UNDEFINED)
+def _bincount_kernel(arr: torch.Tensor, size: int, weights: torch.Tensor) -> torch.Tensor:
+    require(size >= 0, "size ({}) must be non-negative", size)
+    require(not (arr < 0).any(), "Input arr must be non-negative!")
+    kept = arr < size
+    ids = arr[kept]
+    return reduce_rows(weights[kept] if weights.numel() else weights.new_ones(len(ids)), ids, size, "sum")
+
+
+def bincount(
+    arr: TensorLike,
+    weights: TensorLike = None,
+    minlength: TensorLike = None,
+    maxlength: TensorLike = None,
+    dtype: Any = dtypes.int32,
+) -> Tensor:
+    """How often each integer occurs, or the sum of its weights."""
+    with name_scope("bincount"):
+        arr = convert_to_tensor(arr, dtypes.int32, name="arr")
+        size = ops.cast(ops.reduce_prod(ops.shape(arr)) > 0, dtypes.int32) * (ops.reduce_max(arr) + 1)
+        if minlength is not None:
+            size = ops.maximum(convert_to_tensor(minlength, dtypes.int32, name="minlength"), size)
+        if maxlength is not None:
+            size = ops.minimum(convert_to_tensor(maxlength, dtypes.int32, name="maxlength"), size)
+        if weights is not None:
+            return ops.unsorted_segment_sum(convert_to_tensor(weights, name="weights"), arr, size)
+        return apply_op("Bincount", [arr, size, ops.constant([], dtype)])
+
+
+@define_op("Bucketize", shape=same_shape, gradient=UNDEFINED)
+def _bucketize_kernel(x: torch.Tensor, *, boundaries: list[float]) -> torch.Tensor:
+    require(list(boundaries) == sorted(boundaries), "Expected sorted boundaries, got {}", boundaries)
+    edges = torch.tensor(boundaries, dtype=torch.float32, device=x.device)
+    return torch.bucketize(x.contiguous(), edges, out_int32=True, right=True)
+
+
+def bucketize(input: TensorLike, boundaries: Sequence[float], name: str | None = None) -> Tensor:
+    """For each element, how many of the sorted boundaries it has reached."""
+    return apply_op("Bucketize", [input], name=name, boundaries=[float(boundary) for boundary in boundaries])
+
+
+def _histogram_shape(op: Operation) -> Dims:
+    merge_dims(op.inputs[1].dims, (2,))
+    bins = segment_count(op.inputs[2])
+    if bins == 0:
+        raise ValueError("Requires nbins > 0: 0")
+    return (bins,)
+
+
+@define_op("HistogramFixedWidth", shape=_histogram_shape, gradient=UNDEFINED)
+def _histogram_kernel(
+    x: torch.Tensor, value_range: torch.Tensor, nbins: int, *, dtype: torch.dtype
+) -> torch.Tensor:
+    require(value_range.shape == (2,), "value_range should be a vector of 2 elements, got {}", value_range)
+    low, high = value_range
+    require(
+        bool(low < high), "value_range should satisfy value_range[0] < value_range[1], got {}", value_range
+    )
+    require(nbins > 0, "nbins should be a positive number, but got {}", nbins)
+    positions = (x.reshape(-1) - low).double() / (float(high - low) / nbins)
+    return torch.bincount(positions.nan_to_num_().clamp_(0, nbins - 1).long(), minlength=nbins).to(dtype)
+
+
+def histogram_fixed_width(
+    values: TensorLike,
+    value_range: TensorLike,
+    nbins: TensorLike = 100,
+    dtype: Any = dtypes.int32,
+    name: str | None = None,
+) -> Tensor:
+    """Counts in bins of equal width. Values outside the range go to the first or the last bin."""
+    with name_scope(name, "histogram_fixed_width", [values, value_range, nbins]) as scope:
+        return apply_op("HistogramFixedWidth", [values, value_range, nbins], name=scope, dtype=dtype)
+
+
+def histogram_fixed_width_bins(
+    values: TensorLike,
+    value_range: TensorLike,
+    nbins: TensorLike = 100,
+    dtype: Any = dtypes.int32,
+    name: str | None = None,
+) -> Tensor:
+    """The bin of `histogram_fixed_width` for each value. It is int32 whatever `dtype` says, as in TensorFlow."""
+    with name_scope(name, "histogram_fixed_width_bins", [values, value_range, nbins]):
+        values = convert_to_tensor(values, name="values")
+        shape = ops.shape(values)
+        flat = ops.reshape(values, [-1])
+        value_range = convert_to_tensor(value_range, name="value_range")
+        count = ops.cast(convert_to_tensor(nbins, dtypes.int32, name="nbins"), values.dtype)
+        fractions = ops.truediv(flat - value_range[0], value_range[1] - value_range[0], "scaled_values")
+        count = ops.cast(count, fractions.dtype)
+        bins = ops.clip_by_value(ops.floor(count * fractions, "indices"), 0, count - 1)
+        return ops.reshape(ops.cast(bins, dtypes.int32), shape)
+
+
+def _without_spare_axis(x: Tensor, other: Tensor) -> Tensor:
+    """Drop the last axis of `x` if it has size 1 and `other` lacks it."""
+    if x.dims is not None and other.rank is not None:
+        spare = len(x.dims) == other.rank + 1 and x.dims[-1] in (1, None)
+        return ops.squeeze(x, [-1]) if spare else x
+    spare_now = ops.equal(ops.rank(x), ops.rank(other) + 1)
+    return ops.reshape(x, ops.shape(x)[: ops.rank(x) - ops.cast(spare_now, dtypes.int32)])
+
+
+def _checked_classes(classes: Tensor, what: str, limit: Tensor | None) -> Tensor:
+    checks = [ops.assert_non_negative(classes, message=f"`{what}` contains negative values")]
+    if limit is not None:
+        checks.append(ops.assert_less(classes, limit, message=f"`{what}` out of bound"))
+    with control_dependencies(checks):
+        return ops.identity(classes)
+
+
+def confusion_matrix(
+    labels: TensorLike,
+    predictions: TensorLike,
+    num_classes: TensorLike = None,
+    dtype: Any = dtypes.int32,
+    name: str | None = None,
+    weights: TensorLike = None,
+) -> Tensor:
+    """How often each label (row) met each prediction (column)."""
+    with name_scope(name, "confusion_matrix", [predictions, labels, num_classes, weights]):
+        labels, predictions = (
+            convert_to_tensor(labels, name="labels"),
+            convert_to_tensor(predictions, name="predictions"),
+        )
+        labels, predictions = (
+            _without_spare_axis(labels, predictions),
+            _without_spare_axis(predictions, labels),
+        )
+        limit = None if num_classes is None else ops.cast(num_classes, dtypes.int64)
+        labels = _checked_classes(ops.cast(labels, dtypes.int64), "labels", limit)
+        predictions = _checked_classes(ops.cast(predictions, dtypes.int64), "predictions", limit)
+        size = (
+            ops.maximum(ops.reduce_max(labels), ops.reduce_max(predictions)) + 1 if limit is None else limit
+        )
+        amounts = ops.ones_like(predictions, dtype) if weights is None else ops.cast(weights, dtype)
+        predictions.shape.assert_is_compatible_with(amounts.shape)
+        return ops.scatter_nd(ops.stack([labels, predictions], 1), amounts, ops.stack([size, size]))

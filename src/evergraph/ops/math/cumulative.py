@@ -1,0 +1,99 @@
+"""Running sums and products."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import torch
+
+from evergraph import ops
+from evergraph.graph import Operation, Tensor, TensorLike, apply_op
+from evergraph.ops.core import define_op, require, same_shape
+from evergraph.ops.math.elementwise import Kernel, describe
+
+
+def _scan_back(op_type: str, op: Operation, x: Tensor) -> Tensor:
+    """Scan `x` against the direction of `op`: each position then collects the results that it fed."""
+    return apply_op(
+        op_type, [x, op.inputs[1]], exclusive=op.attrs["exclusive"], reverse=not op.attrs["reverse"]
+    )
+
+
+def _sum_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    return [_scan_back("Cumsum", op, grad), None]
+
+
+def _product_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    # At a zero this is NaN, as in TensorFlow.
+    return [_scan_back("Cumsum", op, grad * ops.conj(op.outputs[0])) / ops.conj(op.inputs[0]), None]
+
+
+def _logsumexp_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    def through_logs(weights: Tensor) -> Tensor:
+        logs = ops.where_v2(
+            weights > 0, ops.log(weights) - op.outputs[0], ops.constant(grad.dtype.min, grad.dtype)
+        )
+        return ops.exp(op.inputs[0] + _scan_back("CumulativeLogsumexp", op, logs))
+
+    return [through_logs(grad) - through_logs(-grad), None]
+
+
+def _define_scan(op_type: str, scan: Kernel, identity: Callable[[torch.dtype], float], gradient: Any) -> None:
+    @define_op(op_type, shape=same_shape, gradient=gradient)
+    def kernel(x: torch.Tensor, axis: int, *, exclusive: bool, reverse: bool) -> torch.Tensor:
+        require(
+            -x.ndim <= axis < x.ndim,
+            "Expected scan axis in the range [{}, {}), but got {}",
+            -x.ndim,
+            x.ndim,
+            axis,
+        )
+        result = scan(x.flip(axis) if reverse else x, axis)
+        if exclusive and x.numel():
+            result = result.roll(1, axis)
+            result.select(axis, 0).fill_(identity(x.dtype))
+        return result.flip(axis) if reverse else result
+
+
+_define_scan("Cumsum", lambda x, axis: x.cumsum(axis, dtype=x.dtype), lambda _: 0, _sum_gradient)
+_define_scan("Cumprod", lambda x, axis: x.cumprod(axis, dtype=x.dtype), lambda _: 1, _product_gradient)
+_define_scan(
+    "CumulativeLogsumexp", torch.logcumsumexp, lambda dtype: torch.finfo(dtype).min, _logsumexp_gradient
+)
+
+
+class ScanBuilder(Protocol):
+    def __call__(
+        self,
+        x: TensorLike,
+        axis: TensorLike = 0,
+        exclusive: bool = False,
+        reverse: bool = False,
+        name: str | None = None,
+    ) -> Tensor: ...
+
+
+def _builder(public_name: str, op_type: str, noun: str) -> ScanBuilder:
+    def build(
+        x: TensorLike,
+        axis: TensorLike = 0,
+        exclusive: bool = False,
+        reverse: bool = False,
+        name: str | None = None,
+    ) -> Tensor:
+        return apply_op(op_type, [x, axis], name=name, exclusive=exclusive, reverse=reverse)
+
+    describe(
+        build,
+        public_name,
+        f"The running {noun} along `axis`. If `exclusive`, each leaves its own element out.",
+    )
+    return build
+
+
+cumsum = _builder("cumsum", "Cumsum", "sums")
+cumprod = _builder("cumprod", "Cumprod", "products")
+cumulative_logsumexp = _builder(
+    "cumulative_logsumexp", "CumulativeLogsumexp", "logarithms of sums of exponentials"
+)

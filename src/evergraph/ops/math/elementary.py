@@ -1,0 +1,141 @@
+"""Powers, exponentials, logarithms, and the circular and hyperbolic functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import torch
+
+from evergraph import ops
+from evergraph.graph import Operation, Tensor, TensorLike, apply_op, convert_to_tensor, name_scope
+from evergraph.ops.core import define_op, merged_shape, require
+from evergraph.ops.math.elementwise import Kernel, UnaryRule, define_binary, define_unary, unary
+
+_tanh_backward = torch.ops.aten.tanh_backward.default
+_sigmoid_backward = torch.ops.aten.sigmoid_backward.default
+
+
+def _fused_rule(
+    op_type: str, kernel: Kernel, slope: Callable[[Tensor], Tensor], *, conjugates: bool
+) -> UnaryRule:
+    """Define the op `dy * f(y)` that is a function's gradient in terms of its result. `slope` is f's derivative.
+
+    TensorFlow's kernels for some of these conjugate `y` themselves, and the others leave it to the caller.
+    """
+
+    def gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+        y, dy = (ops.conj(tensor) for tensor in op.inputs)
+        for_y = ops.conj(grad * dy * slope(op.inputs[0])) if conjugates else grad * dy * slope(y)
+        return [for_y, apply_op(op_type, [y, grad])]
+
+    define_op(op_type, shape=merged_shape, gradient=gradient)(kernel)
+    return lambda grad, _, y: apply_op(op_type, [ops.conj(y) if conjugates else y, grad])
+
+
+def _tanh_grad_kernel(y: torch.Tensor, dy: torch.Tensor) -> torch.Tensor:
+    return _tanh_backward(dy, y.conj())
+
+
+def _sigmoid_grad_kernel(y: torch.Tensor, dy: torch.Tensor) -> torch.Tensor:
+    return _sigmoid_backward(dy, y.conj())
+
+
+def _sqrt_grad_kernel(y: torch.Tensor, dy: torch.Tensor) -> torch.Tensor:
+    return (dy / y.conj()).mul_(0.5)
+
+
+def _rsqrt_grad_kernel(y: torch.Tensor, dy: torch.Tensor) -> torch.Tensor:
+    y = y.conj()
+    return (dy * y).mul_(y * y).mul_(-0.5)
+
+
+def _reciprocal_grad_kernel(y: torch.Tensor, dy: torch.Tensor) -> torch.Tensor:
+    y = y.conj()
+    return (dy * y).mul_(y).neg_()
+
+
+def _reciprocal_kernel(x: torch.Tensor) -> torch.Tensor:
+    require(
+        x.is_floating_point() or x.is_complex(),
+        "No OpKernel takes the reciprocal of integers. Cast them first.",
+    )
+    return x.reciprocal()
+
+
+define_unary(
+    "Tanh", torch.tanh, _fused_rule("TanhGrad", _tanh_grad_kernel, lambda y: -2 * y, conjugates=False)
+)
+define_unary(
+    "Sigmoid",
+    torch.sigmoid,
+    _fused_rule("SigmoidGrad", _sigmoid_grad_kernel, lambda y: 1 - 2 * y, conjugates=False),
+)
+define_unary(
+    "Sqrt", torch.sqrt, _fused_rule("SqrtGrad", _sqrt_grad_kernel, lambda y: -0.5 / (y * y), conjugates=True)
+)
+define_unary(
+    "Rsqrt",
+    torch.rsqrt,
+    _fused_rule("RsqrtGrad", _rsqrt_grad_kernel, lambda y: -1.5 * y * y, conjugates=True),
+)
+for _op_type in ("Reciprocal", "Inv"):
+    _rule = _fused_rule(f"{_op_type}Grad", _reciprocal_grad_kernel, lambda y: -2 * y, conjugates=True)
+    define_unary(_op_type, _reciprocal_kernel, _rule)
+
+define_unary("Square", torch.square, lambda grad, x, _: grad * (x * 2))
+define_unary("Exp", torch.exp, lambda grad, _, y: grad * y)
+define_unary("Expm1", torch.expm1, lambda grad, x, _: grad * exp(x))
+define_unary("Log", torch.log, lambda grad, x, _: grad / x)
+define_unary("Log1p", torch.log1p, lambda grad, x, _: grad / (1 + x))
+define_unary("Sin", torch.sin, lambda grad, x, _: grad * cos(x))
+define_unary("Cos", torch.cos, lambda grad, x, _: -grad * sin(x))
+define_unary("Tan", torch.tan, lambda grad, x, _: grad / square(cos(x)))
+define_unary("Asin", torch.asin, lambda grad, x, _: grad * rsqrt(1 - square(x)))
+define_unary("Acos", torch.acos, lambda grad, x, _: -grad * rsqrt(1 - square(x)))
+define_unary("Atan", torch.atan, lambda grad, x, _: grad / (1 + square(x)))
+define_unary("Sinh", torch.sinh, lambda grad, x, _: grad * cosh(x))
+define_unary("Cosh", torch.cosh, lambda grad, x, _: grad * sinh(x))
+define_unary("Asinh", torch.asinh, lambda grad, _, y: grad / cosh(y))
+define_unary("Acosh", torch.acosh, lambda grad, _, y: grad / sinh(y))
+define_unary("Atanh", torch.atanh, lambda grad, x, _: grad / (1 - square(x)))
+
+
+def _atan2_rule(grad: Tensor, y: Tensor, x: Tensor, _: Tensor) -> tuple[Tensor, Tensor]:
+    scaled = grad / (square(x) + square(y))
+    return x * scaled, -y * scaled
+
+
+define_binary("Atan2", torch.atan2, _atan2_rule)
+
+square = unary("square", "Square", "`x * x`.")
+sqrt = unary("sqrt", "Sqrt", "The square root.")
+rsqrt = unary("rsqrt", "Rsqrt", "One over the square root.")
+reciprocal = unary("reciprocal", "Reciprocal", "`1 / x`.")
+exp = unary("exp", "Exp", "e to the power of `x`.")
+expm1 = unary("expm1", "Expm1", "`exp(x) - 1`, accurate near zero.")
+log = unary("log", "Log", "The natural logarithm.")
+log1p = unary("log1p", "Log1p", "`log(1 + x)`, accurate near zero.")
+sigmoid = unary("sigmoid", "Sigmoid", "`1 / (1 + exp(-x))`.")
+sin = unary("sin", "Sin", "The sine of an angle in radians.")
+cos = unary("cos", "Cos", "The cosine of an angle in radians.")
+tan = unary("tan", "Tan", "The tangent of an angle in radians.")
+asin = unary("asin", "Asin", "The inverse sine.")
+acos = unary("acos", "Acos", "The inverse cosine.")
+atan = unary("atan", "Atan", "The inverse tangent.")
+sinh = unary("sinh", "Sinh", "The hyperbolic sine.")
+cosh = unary("cosh", "Cosh", "The hyperbolic cosine.")
+tanh = unary("tanh", "Tanh", "The hyperbolic tangent.")
+asinh = unary("asinh", "Asinh", "The inverse hyperbolic sine.")
+acosh = unary("acosh", "Acosh", "The inverse hyperbolic cosine.")
+atanh = unary("atanh", "Atanh", "The inverse hyperbolic tangent.")
+
+
+def atan2(y: TensorLike, x: TensorLike, name: str | None = None) -> Tensor:
+    """The angle of the point (x, y), from -pi to pi."""
+    return apply_op("Atan2", [y, x], name=name)
+
+
+def log_sigmoid(x: TensorLike, name: str | None = None) -> Tensor:
+    """`log(sigmoid(x))`, without underflow."""
+    with name_scope(name, "LogSigmoid", [x]) as scope:
+        return ops.negative(ops.softplus(-convert_to_tensor(x, name="x")), scope)

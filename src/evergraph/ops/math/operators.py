@@ -1,0 +1,82 @@
+"""Python's operators on tensors and variables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from evergraph.graph import (
+    SparseTensor,
+    Tensor,
+    TensorLike,
+    apply_op,
+    convert_to_tensor,
+    dtypes,
+    name_scope,
+    register_operator,
+)
+from evergraph.ops.math import arithmetic, comparisons, division, products, signs
+from evergraph.ops.math.elementwise import with_values
+
+
+def _add(x: Tensor, y: Tensor, name: str) -> Tensor:
+    return (arithmetic.add if x.dtype.base_dtype is dtypes.string else arithmetic.add_v2)(x, y, name)
+
+
+def _multiply(x: Tensor, y: Tensor | SparseTensor, name: str) -> Tensor | SparseTensor:
+    if isinstance(y, SparseTensor):
+        return with_values(
+            y, apply_op("SparseDenseCwiseMul", [y.indices, y.values, y.dense_shape, x], name=name)
+        )
+    return arithmetic.multiply(x, y, name)
+
+
+def _register_pair(stem: str, build: Callable[..., Any]) -> None:
+    reflected_name = f"__r{stem}__"
+
+    def forward(x: Tensor, y: TensorLike) -> Any:
+        with name_scope(None, stem, [x, y]) as scope:
+            if not isinstance(y, Tensor | SparseTensor):
+                try:
+                    y = convert_to_tensor(y, name="y", preferred_dtype=x.dtype.base_dtype)
+                except TypeError:
+                    if hasattr(type(y), reflected_name):
+                        return NotImplemented
+                    raise
+            return build(x, y, name=scope)
+
+    def reflected(y: Tensor, x: TensorLike) -> Any:
+        with name_scope(None, stem, [x, y]) as scope:
+            return build(convert_to_tensor(x, y.dtype.base_dtype, name="x"), y, name=scope)
+
+    register_operator(f"__{stem}__", forward)
+    register_operator(reflected_name, reflected)
+
+
+_PAIRS: dict[str, Callable[..., Any]] = {
+    "add": _add,
+    "sub": arithmetic.subtract,
+    "mul": _multiply,
+    "pow": arithmetic.pow,
+    "div": division.div,
+    "truediv": division.truediv,
+    "floordiv": division.floor_div,
+    "mod": division.floormod,
+    "matmul": products.matmul,
+    "and": comparisons.logical_and,
+    "or": comparisons.logical_or,
+    "xor": comparisons.logical_xor,
+}
+_SINGLES: dict[str, Callable[..., Tensor]] = {
+    "neg": signs.negative,
+    "abs": signs.abs,
+    "invert": comparisons.logical_not,
+    "lt": comparisons.less,
+    "le": comparisons.less_equal,
+    "gt": comparisons.greater,
+    "ge": comparisons.greater_equal,
+}
+for _stem, _build in _PAIRS.items():
+    _register_pair(_stem, _build)
+for _stem, _build in _SINGLES.items():
+    register_operator(f"__{_stem}__", _build)

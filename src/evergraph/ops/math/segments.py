@@ -1,0 +1,248 @@
+"""Reductions over groups of rows that integer ids pick out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import torch
+
+from evergraph import ops
+from evergraph.graph import (
+    Dims,
+    Operation,
+    Tensor,
+    TensorLike,
+    apply_op,
+    convert_to_tensor,
+    merge_dims,
+    name_scope,
+)
+from evergraph.ops.core import UNDEFINED, define_op, known_value, require, with_rank, with_rank_at_least
+from evergraph.ops.math.elementwise import describe
+from evergraph.ops.math.reductions import product_of_others
+
+
+def segment_count(num_segments: Tensor) -> int | None:
+    """The static value of a `num_segments` input."""
+    with_rank(num_segments.dims, 0)
+    count = known_value(num_segments)
+    if count is not None and count < 0:
+        raise ValueError(f"num_segments must be non-negative but is {count}")
+    return None if count is None else int(count)
+
+
+def _sorted_shape(op: Operation) -> Dims:
+    dims = with_rank_at_least(op.inputs[0].dims, 1)
+    with_rank(op.inputs[1].dims, 1)
+    return None if dims is None else (None, *dims[1:])
+
+
+def _unsorted_shape(op: Operation) -> Dims:
+    data, ids, count = op.inputs[0].dims, op.inputs[1].dims, segment_count(op.inputs[2])
+    if data is None or ids is None:
+        return None
+    merge_dims(data[: len(ids)], ids)
+    return (count, *data[len(ids) :])
+
+
+def along_rows(vector: torch.Tensor, like: torch.Tensor) -> torch.Tensor:
+    """One number for each row, shaped to broadcast against `like`."""
+    return vector.reshape(vector.shape + (1,) * (like.ndim - 1))
+
+
+def reduce_rows(
+    rows: torch.Tensor, ids: torch.Tensor, count: int, how: str, empty: float = 0
+) -> torch.Tensor:
+    """Reduce the rows that share an id. A segment with no rows holds `empty`."""
+    result = rows.new_full((count, *rows.shape[1:]), empty)
+    if how == "sum":
+        return result.index_add_(0, ids, rows)
+    if how == "mean":
+        sizes = along_rows(torch.bincount(ids, minlength=count).clamp_(min=1), rows)
+        rounding = None if rows.is_floating_point() or rows.is_complex() else "trunc"
+        return result.index_add_(0, ids, rows).div(sizes, rounding_mode=rounding).to(rows.dtype)
+    return result.scatter_reduce_(
+        0, along_rows(ids.long(), rows).expand_as(rows), rows, how, include_self=False
+    )
+
+
+def count_sorted_segments(ids: torch.Tensor) -> int:
+    """The number of segments that sorted ids span."""
+    require(ids.ndim == 1, "segment_ids should be a vector, got shape {}", list(ids.shape))
+    if not len(ids):
+        return 0
+    require(
+        bool((ids[1:] >= ids[:-1]).all()), "segment ids are not increasing. Sort them, or use an unsorted op."
+    )
+    require(bool(ids[0] >= 0), "Segment id {} out of range: segment ids must be >= 0", int(ids[0]))
+    return int(ids[-1]) + 1
+
+
+def _define_sorted(op_type: str, how: str, gradient: Any) -> None:
+    @define_op(op_type, shape=_sorted_shape, gradient=gradient)
+    def kernel(data: torch.Tensor, ids: torch.Tensor) -> torch.Tensor:
+        count = count_sorted_segments(ids)
+        require(
+            data.shape[:1] == ids.shape,
+            "segment_ids should be the same size as dimension 0 of input: {} ids for shape {}",
+            len(ids),
+            list(data.shape),
+        )
+        return reduce_rows(data, ids, count, how, 1 if how == "prod" else 0)
+
+
+def _define_unsorted(op_type: str, how: str, gradient: Any) -> None:
+    @define_op(op_type, shape=_unsorted_shape, gradient=gradient)
+    def kernel(data: torch.Tensor, ids: torch.Tensor, count: int) -> torch.Tensor:
+        leading = data.shape[: ids.ndim]
+        require(
+            leading == ids.shape,
+            "data.shape = {} does not start with segment_ids.shape = {}",
+            data.shape,
+            ids.shape,
+        )
+        if ids.ndim != 1:
+            data, ids = data.reshape(ids.numel(), *data.shape[ids.ndim :]), ids.reshape(-1)
+        lowest, highest = map(int, ids.aminmax()) if len(ids) else (0, -1)
+        if highest >= count:
+            require(False, "segment_ids[{}] = {} is out of range [0, {})", int(ids.argmax()), highest, count)
+        if lowest < 0:
+            data, ids = data[ids >= 0], ids[ids >= 0]
+        if how in ("sum", "prod"):
+            return reduce_rows(data, ids, count, how, int(how == "prod"))
+        limits = torch.finfo(data.dtype) if data.is_floating_point() else torch.iinfo(data.dtype)
+        if how == "amax":
+            return reduce_rows(data, ids, count, how, limits.min).clamp_(min=limits.min)
+        return reduce_rows(data, ids, count, how, limits.max).clamp_(max=limits.max)
+
+
+def _spread(op: Operation, per_segment: Tensor) -> Tensor:
+    """Give each row of the input its segment's value, and zero to the rows that a negative id dropped."""
+    ids = op.inputs[1]
+    if len(op.inputs) == 2:
+        return ops.gather(per_segment, ids)
+    padding = ops.zeros(ops.concat([[1], ops.shape(per_segment)[1:]], 0), per_segment.dtype)
+    return ops.gather(ops.concat([padding, per_segment], 0), ops.maximum(ids + 1, 0))
+
+
+def _totals(op: Operation, values: Tensor) -> Tensor:
+    """Sum `values` over the segments of `op`."""
+    return apply_op("SegmentSum" if len(op.inputs) == 2 else "UnsortedSegmentSum", [values, *op.inputs[1:]])
+
+
+def _for_data(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    return [grad] + [None] * (len(op.inputs) - 1)
+
+
+def _sum_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    return _for_data(op, _spread(op, grad))
+
+
+def _shared_gradient(op: Operation, grad: Tensor, takes_part: Tensor) -> list[Tensor | None]:
+    """Split each segment's gradient equally among the elements where `takes_part` is 1."""
+    return _for_data(op, takes_part * _spread(op, ops.div_no_nan(grad, _totals(op, takes_part))))
+
+
+def _mean_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    return _shared_gradient(op, grad, ops.ones_like(op.inputs[0]))
+
+
+def _extreme_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    return _shared_gradient(
+        op, grad, ops.cast(ops.equal(op.inputs[0], _spread(op, op.outputs[0])), grad.dtype)
+    )
+
+
+def _product_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    others = product_of_others(
+        op.inputs[0],
+        lambda t: _spread(op, _totals(op, t)),
+        lambda t: _spread(op, unsorted_segment_prod(t, op.inputs[1], op.inputs[2])),
+    )
+    return _for_data(op, _spread(op, grad) * ops.conj(others))
+
+
+_define_sorted("SegmentSum", "sum", _sum_gradient)
+_define_sorted("SegmentMean", "mean", _mean_gradient)
+_define_sorted("SegmentProd", "prod", UNDEFINED)
+_define_sorted("SegmentMax", "amax", _extreme_gradient)
+_define_sorted("SegmentMin", "amin", _extreme_gradient)
+_define_unsorted("UnsortedSegmentSum", "sum", _sum_gradient)
+_define_unsorted("UnsortedSegmentProd", "prod", _product_gradient)
+_define_unsorted("UnsortedSegmentMax", "amax", _extreme_gradient)
+_define_unsorted("UnsortedSegmentMin", "amin", _extreme_gradient)
+
+
+class SortedBuilder(Protocol):
+    def __call__(self, data: TensorLike, segment_ids: TensorLike, name: str | None = None) -> Tensor: ...
+
+
+class UnsortedBuilder(Protocol):
+    def __call__(
+        self, data: TensorLike, segment_ids: TensorLike, num_segments: TensorLike, name: str | None = None
+    ) -> Tensor: ...
+
+
+def _sorted_builder(kind: str, noun: str) -> SortedBuilder:
+    def build(data: TensorLike, segment_ids: TensorLike, name: str | None = None) -> Tensor:
+        return apply_op(f"Segment{kind}", [data, segment_ids], name=name)
+
+    describe(
+        build,
+        f"segment_{kind.lower()}",
+        f"Row i is the {noun} of the rows with id i. The ids must be sorted.",
+    )
+    return build
+
+
+def _unsorted_builder(kind: str, noun: str) -> UnsortedBuilder:
+    def build(
+        data: TensorLike, segment_ids: TensorLike, num_segments: TensorLike, name: str | None = None
+    ) -> Tensor:
+        return apply_op(f"UnsortedSegment{kind}", [data, segment_ids, num_segments], name=name)
+
+    doc = f"Row i is the {noun} of the slices with id i. Slices with a negative id are dropped."
+    describe(build, f"unsorted_segment_{kind.lower()}", doc)
+    return build
+
+
+segment_sum = _sorted_builder("Sum", "sum")
+segment_mean = _sorted_builder("Mean", "mean")
+segment_prod = _sorted_builder("Prod", "product")
+segment_max = _sorted_builder("Max", "maximum")
+segment_min = _sorted_builder("Min", "minimum")
+unsorted_segment_sum = _unsorted_builder("Sum", "sum")
+unsorted_segment_prod = _unsorted_builder("Prod", "product")
+unsorted_segment_max = _unsorted_builder("Max", "maximum")
+unsorted_segment_min = _unsorted_builder("Min", "minimum")
+
+
+def _scaled_sum(
+    data: TensorLike, ids: TensorLike, num_segments: TensorLike, divisor: Callable[[Tensor], Tensor]
+) -> Tensor:
+    """Each segment's sum, over a function of its size."""
+    data, ids = convert_to_tensor(data), convert_to_tensor(ids)
+    sizes = unsorted_segment_sum(ops.ones(ops.shape(ids), data.dtype), ids, num_segments)
+    if data.rank is None or ids.rank is None:
+        shape = ops.concat([ops.shape(sizes), ops.ones([ops.rank(data) - ops.rank(ids)], "int32")], 0)
+    else:
+        shape = [num_segments] + [1] * (data.rank - ids.rank)
+    sizes = ops.maximum(ops.reshape(sizes, shape), 1)
+    return unsorted_segment_sum(data, ids, num_segments) / divisor(sizes)
+
+
+def unsorted_segment_mean(
+    data: TensorLike, segment_ids: TensorLike, num_segments: TensorLike, name: str | None = None
+) -> Tensor:
+    """Row i is the mean of the slices with id i, or zero if there are none."""
+    with name_scope(name, "UnsortedSegmentMean"):
+        return _scaled_sum(data, segment_ids, num_segments, lambda sizes: sizes)
+
+
+def unsorted_segment_sqrt_n(
+    data: TensorLike, segment_ids: TensorLike, num_segments: TensorLike, name: str | None = None
+) -> Tensor:
+    """Row i is the sum of the slices with id i, over the root of their number."""
+    with name_scope(name, "UnsortedSegmentSqrtN"):
+        return _scaled_sum(data, segment_ids, num_segments, ops.sqrt)

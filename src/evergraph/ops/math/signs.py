@@ -1,0 +1,43 @@
+"""Signs, magnitudes and rounding."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+import torch
+
+from evergraph import ops
+from evergraph.graph import SparseTensor, Tensor, TensorLike, apply_op, convert_to_tensor, name_scope
+from evergraph.ops.math.elementwise import define_unary, unary, with_values
+
+define_unary("Neg", torch.neg, lambda grad, *_: -grad, host=operator.neg)
+define_unary("Abs", torch.abs, lambda grad, x, _: grad * sign(x), host=operator.abs)
+define_unary("Sign", torch.sgn, lambda _, x, __: ops.zeros_like(x))
+define_unary("Floor", torch.floor, None)
+define_unary("Ceil", torch.ceil, None)
+define_unary("Rint", torch.round, None)
+define_unary("Round", torch.round, None)
+
+negative = unary("negative", "Neg", "`-x`.")
+sign = unary("sign", "Sign", "-1, 0 or 1; for a complex number, its direction.")
+floor = unary("floor", "Floor", "Round down.")
+ceil = unary("ceil", "Ceil", "Round up.")
+rint = unary("rint", "Rint", "Round floats to the nearest whole number, halves to the even one.")
+
+
+def round(x: TensorLike, name: str | None = None) -> Tensor:
+    """Round to the nearest whole number, halves to the even one."""
+    x = convert_to_tensor(x, name="x")
+    return x if x.dtype.is_integer else apply_op("Round", [x], name=name)
+
+
+def abs(x: TensorLike, name: str | None = None) -> Any:
+    """The magnitude, which is real even for complex numbers."""
+    if isinstance(x, SparseTensor):
+        return with_values(x, abs(x.values, name))
+    with name_scope(name, "Abs", [x]) as scope:
+        x = convert_to_tensor(x, name="x")
+        if x.dtype.is_complex:
+            return apply_op("ComplexAbs", [x], name=scope, Tout=x.dtype.real_dtype)
+        return apply_op("Abs", [x], name=scope)

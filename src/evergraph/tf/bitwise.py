@@ -1,0 +1,8 @@
+"""`tf.bitwise`."""
+
+from evergraph.ops import bitwise_and
+from evergraph.ops import bitwise_or
+from evergraph.ops import bitwise_xor
+from evergraph.ops import invert
+from evergraph.ops import left_shift
+from evergraph.ops import right_shift
