@@ -114,3 +114,11 @@ from evergraph.ops import unsorted_segment_sum
 from evergraph.ops import xdivy
 from evergraph.ops import xlogy
 from evergraph.ops import zeta
+from evergraph.ops import softplus
+from evergraph.ops import softsign
+from evergraph.ops import l2_normalize
+from evergraph.ops import top_k
+from evergraph.ops import in_top_k
+from evergraph.ops import softmax
+from evergraph.ops import log_softmax
+from evergraph.ops import zero_fraction

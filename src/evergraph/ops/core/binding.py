@@ -58,6 +58,7 @@ class _Annotations(NamedTuple):
     positional: list[Any]
     keywords: dict[str, Any]
     result: Any
+    takes_all_attrs: bool = False
 
 
 _UNANNOTATED = inspect.Parameter.empty
@@ -72,7 +73,8 @@ def _annotations(function: Callable[..., Any]) -> _Annotations:
     parameters = signature.parameters.values()
     positional = [p.annotation for p in parameters if p.kind <= p.VAR_POSITIONAL]
     keywords = {p.name: p.annotation for p in parameters if p.kind is p.KEYWORD_ONLY}
-    return _Annotations(positional, keywords, signature.return_annotation)
+    takes_all_attrs = any(p.kind is p.VAR_KEYWORD for p in parameters)
+    return _Annotations(positional, keywords, signature.return_annotation, takes_all_attrs)
 
 
 def _form(annotation: Any, argument: Argument, dtype: DType, default: Form) -> Form:
@@ -138,8 +140,9 @@ def _layout(
 def _keywords(
     function: Callable[..., Any], op: Bindable, context: KernelContext, widens: bool
 ) -> dict[str, Any]:
-    bound: dict[str, Any] = {}
-    for name, annotation in _annotations(function).keywords.items():
+    hints = _annotations(function)
+    bound = dict(op.attrs) if hints.takes_all_attrs else {}
+    for name, annotation in hints.keywords.items():
         if name in op.attrs:
             value = op.attrs[name]
             if annotation is torch.dtype:

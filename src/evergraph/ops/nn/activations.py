@@ -1,0 +1,173 @@
+"""Rectifiers and their smooth relatives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+
+from evergraph import ops
+from evergraph.graph import Operation, Tensor, TensorLike, apply_op, convert_to_tensor, dtypes, name_scope
+from evergraph.ops.core import define_op, merged_shape, same_shape
+
+_SELU_SCALE = 1.0507009873554805
+_SELU_FLOOR = 1.7580993408473768
+
+_aten = torch.ops.aten
+_threshold_backward = _aten.threshold_backward.default
+
+
+def _define(
+    op_type: str,
+    kernel: Callable[..., torch.Tensor],
+    grad_kernel: Callable[..., torch.Tensor],
+    *,
+    from_output: bool,
+    curvature: Callable[[Tensor], Tensor] | None = None,
+) -> None:
+    """Define an activation and its op `<op_type>Grad(grad, at)`, which multiplies by the slope.
+
+    `at` is the activation's output or its input, and `curvature(at)` is the slope's derivative by it.
+    """
+
+    def times_slope(op: Operation, grad: Tensor, at: Tensor) -> Tensor:
+        attrs = {"alpha": op.attrs["alpha"]} if "alpha" in op.attrs else {}
+        return apply_op(f"{op_type}Grad", [grad, at], **attrs)
+
+    def gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+        return [times_slope(op, grad, op.outputs[0] if from_output else op.inputs[0])]
+
+    def second_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+        first, at = op.inputs
+        return [times_slope(op, grad, at), grad * first * curvature(at) if curvature else ops.zeros_like(at)]
+
+    define_op(op_type, shape=same_shape, gradient=gradient)(kernel)
+    define_op(f"{op_type}Grad", shape=merged_shape, gradient=second_gradient)(grad_kernel)
+
+
+def _relu_grad(grad: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+    return _threshold_backward(grad, y, 0)
+
+
+def _relu6(x: torch.Tensor) -> torch.Tensor:
+    return x.clamp(0, 6)
+
+
+def _relu6_grad(grad: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+    return _aten.hardtanh_backward.default(grad, y, 0, 6)
+
+
+def _leaky_relu(x: torch.Tensor, *, alpha: float) -> torch.Tensor:
+    return F.leaky_relu(x, alpha)
+
+
+def _leaky_relu_grad(grad: torch.Tensor, x: torch.Tensor, *, alpha: float) -> torch.Tensor:
+    return _aten.leaky_relu_backward.default(grad, x, alpha, False)
+
+
+def _elu(x: torch.Tensor) -> torch.Tensor:
+    return F.elu(x)
+
+
+def _elu_grad(grad: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+    return _aten.elu_backward.default(grad, 1, 1, 1, True, y)
+
+
+def _selu_grad(grad: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+    # Torch's own kernel takes the left slope at zero, and TensorFlow the right one.
+    return torch.where(y < 0, y + _SELU_FLOOR, _SELU_SCALE).mul_(grad)
+
+
+def _exponential_curvature(y: Tensor) -> Tensor:
+    return ops.cast(y < 0, y.dtype)
+
+
+def _softplus(x: torch.Tensor) -> torch.Tensor:
+    # Torch's default threshold for returning x itself is too low for float64.
+    return F.softplus(x, threshold=40)
+
+
+def _softplus_grad(grad: torch.Tensor, x: torch.Tensor) -> torch.Tensor:
+    return x.sigmoid().mul_(grad)
+
+
+def _softplus_curvature(x: Tensor) -> Tensor:
+    return ops.sigmoid(x) * ops.sigmoid(-x)
+
+
+def _softsign(x: torch.Tensor) -> torch.Tensor:
+    return x / x.abs().add_(1)
+
+
+def _softsign_grad(grad: torch.Tensor, x: torch.Tensor) -> torch.Tensor:
+    return grad / x.abs().add_(1).square_()
+
+
+def _softsign_curvature(x: Tensor) -> Tensor:
+    return -2 * ops.sign(x) / (1 + ops.abs(x)) ** 3
+
+
+_define("Relu", torch.relu, _relu_grad, from_output=True)
+_define("Relu6", _relu6, _relu6_grad, from_output=True)
+_define("LeakyRelu", _leaky_relu, _leaky_relu_grad, from_output=False)
+_define("Elu", _elu, _elu_grad, from_output=True, curvature=_exponential_curvature)
+_define("Selu", torch.selu, _selu_grad, from_output=True, curvature=_exponential_curvature)
+_define("Softplus", _softplus, _softplus_grad, from_output=False, curvature=_softplus_curvature)
+_define("Softsign", _softsign, _softsign_grad, from_output=False, curvature=_softsign_curvature)
+
+
+def relu(features: TensorLike, name: str | None = None) -> Tensor:
+    """`max(features, 0)`. The slope at zero is zero."""
+    return apply_op("Relu", [features], name=name)
+
+
+def relu6(features: TensorLike, name: str | None = None) -> Tensor:
+    """Clip to the range from 0 to 6."""
+    return apply_op("Relu6", [features], name=name)
+
+
+def leaky_relu(features: TensorLike, alpha: Any = 0.2, name: str | None = None) -> Tensor:
+    """Scale negative values by the number `alpha`. Integers are cast to float32."""
+    with name_scope(name, "LeakyRelu", [features]) as scope:
+        features = convert_to_tensor(features, name="features")
+        if features.dtype.is_integer:
+            features = ops.cast(features, dtypes.float32)
+        return apply_op("LeakyRelu", [features], name=scope, alpha=alpha)
+
+
+def elu(features: TensorLike, name: str | None = None) -> Tensor:
+    """`exp(features) - 1` below zero, and `features` above."""
+    return apply_op("Elu", [features], name=name)
+
+
+def selu(features: TensorLike, name: str | None = None) -> Tensor:
+    """`elu`, scaled so that zero mean and unit variance carry over from layer to layer."""
+    return apply_op("Selu", [features], name=name)
+
+
+def softplus(features: TensorLike, name: str | None = None) -> Tensor:
+    """`log(1 + exp(features))`, without overflow."""
+    return apply_op("Softplus", [features], name=name)
+
+
+def softsign(features: TensorLike, name: str | None = None) -> Tensor:
+    """`features / (1 + abs(features))`."""
+    return apply_op("Softsign", [features], name=name)
+
+
+def crelu(features: TensorLike, name: str | None = None, axis: int = -1) -> Tensor:
+    """The positive parts and then the negative parts, which doubles the size of `axis`."""
+    with name_scope(name, "CRelu", [features]) as scope:
+        features = convert_to_tensor(features, name="features")
+        return relu(ops.concat([features, -features], axis, name=scope))
+
+
+def swish(features: TensorLike) -> Tensor:
+    """`features * sigmoid(features)`."""
+    features = convert_to_tensor(features, name="features")
+    product = features * ops.sigmoid(features)
+    # TensorFlow attaches a custom gradient, and these two ops keep its names and its count of ops.
+    ops.identity(product)
+    return ops.identity_n([product, features])[0]

@@ -1,0 +1,127 @@
+"""Greedy and beam-search decoding of the output of a network trained with the CTC loss."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from evergraph.graph import Dims, Operation, SparseTensor, Tensor, TensorLike, apply_op
+from evergraph.ops.core import define_op, merge_size, require, with_rank
+from evergraph.ops.nn.ctc_losses import check_frames, log_probabilities
+
+_Path = tuple[int, ...]
+
+
+def _shape(op: Operation) -> list[Dims]:
+    paths = op.attrs.get("top_paths", 1)
+    batch = merge_size(with_rank(op.inputs[0].dims, 3)[1], with_rank(op.inputs[1].dims, 1)[0])
+    parts: list[Dims] = [(None, 2), (None,), (2,)]
+    return [*(part for part in parts for _ in range(paths)), (batch, paths)]
+
+
+def _as_sparse(rows: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    indices = np.array([(i, j) for i, row in enumerate(rows) for j in range(len(row))], np.int64).reshape(
+        -1, 2
+    )
+    shape = np.array([len(rows), max(map(len, rows), default=0)], np.int64)
+    return indices, np.fromiter(itertools.chain(*rows), np.int64), shape
+
+
+def _merged(path: Sequence[int], merge: bool) -> Sequence[int]:
+    return [label for label, _ in itertools.groupby(path)] if merge else path
+
+
+@define_op("CTCGreedyDecoder", shape=_shape, gradient=None)
+def _greedy_kernel(
+    logits: np.ndarray, lengths: np.ndarray, *, merge_repeated: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    check_frames(logits, lengths)
+    frames, _, classes = logits.shape
+    best = (
+        _merged(row[:length], merge_repeated) for row, length in zip(logits.argmax(-1).T.tolist(), lengths)
+    )
+    scores = -logits.max(-1).sum(0, where=np.arange(frames)[:, None] < lengths)
+    return *_as_sparse([[label for label in row if label != classes - 1] for row in best]), scores[:, None]
+
+
+def _search(logs: np.ndarray, width: int) -> list[tuple[_Path, float]]:
+    """The likeliest label sequences for one example's frames, the best first.
+
+    Each prefix in the beam has two log probabilities: of its alignments that end in a blank, and of the rest.
+    """
+    blank = logs.shape[1] - 1
+    beam: list[_Path] = [()]
+    closed, open_ = np.zeros(1), np.full(1, -np.inf)
+    for frame in logs:
+        total = np.logaddexp(closed, open_)
+        last = np.array([prefix[-1] if prefix else blank for prefix in beam])
+        # Saying a label twice takes a blank in between.
+        grown = np.where(last[:, None] == np.arange(blank), closed[:, None], total[:, None]) + frame[:blank]
+        closed, open_ = total + frame[blank], open_ + frame[last]
+        places = {prefix: i for i, prefix in enumerate(beam)}
+        for i, prefix in enumerate(beam):
+            if prefix and (parent := places.get(prefix[:-1])) is not None:
+                open_[i] = np.logaddexp(open_[i], grown[parent, prefix[-1]])
+                grown[parent, prefix[-1]] = -np.inf
+        kept = len(beam)
+        scores = np.concatenate([np.logaddexp(closed, open_), grown.ravel()])
+        best = np.argsort(-scores, kind="stable")[:width]
+        best = best[(best < kept) | (scores[best] > -np.inf)]
+        closed = np.concatenate([closed, np.full(grown.size, -np.inf)])[best]
+        open_ = np.concatenate([open_, grown.ravel()])[best]
+        beam = [
+            beam[i] if i < kept else (*beam[(i - kept) // blank], (i - kept) % blank) for i in best.tolist()
+        ]
+    return list(zip(beam, np.logaddexp(closed, open_)))
+
+
+@define_op("CTCBeamSearchDecoder", shape=_shape, gradient=None)
+def _beam_search_kernel(
+    logits: np.ndarray, lengths: np.ndarray, *, beam_width: int, top_paths: int, merge_repeated: bool
+) -> tuple[list[np.ndarray], list[np.ndarray], list[np.ndarray], np.ndarray]:
+    check_frames(logits, lengths)
+    require(
+        top_paths <= beam_width, "requested more paths than the beam width: {} > {}", top_paths, beam_width
+    )
+    logs = log_probabilities(logits)
+    found = [_search(logs[:length, i], beam_width)[:top_paths] for i, length in enumerate(lengths)]
+    require(all(len(paths) == top_paths for paths in found), "Less leaves in the beam search than requested.")
+    decoded = [
+        _as_sparse([_merged(paths[rank][0], merge_repeated) for paths in found]) for rank in range(top_paths)
+    ]
+    indices, values, shapes = map(list, zip(*decoded))
+    scores = np.array([[score for _, score in paths] for paths in found], logits.dtype)
+    return indices, values, shapes, scores.reshape(-1, top_paths)
+
+
+def ctc_greedy_decoder(
+    inputs: TensorLike, sequence_length: TensorLike, merge_repeated: bool = True
+) -> tuple[list[SparseTensor], Tensor]:
+    """The best class of each time-major frame, without blanks, and minus the sum of those logits."""
+    *path, scores = apply_op("CTCGreedyDecoder", [inputs, sequence_length], merge_repeated=merge_repeated)
+    return [SparseTensor(*path)], scores
+
+
+def ctc_beam_search_decoder(
+    inputs: TensorLike,
+    sequence_length: TensorLike,
+    beam_width: int = 100,
+    top_paths: int = 1,
+    merge_repeated: bool = True,
+) -> tuple[list[SparseTensor], Tensor]:
+    """The likeliest label sequences and their log probabilities.
+
+    `merge_repeated` also merges labels that a blank had kept apart, which is seldom wanted.
+    """
+    attrs = {"beam_width": beam_width, "top_paths": top_paths, "merge_repeated": merge_repeated}
+    *parts, scores = apply_op("CTCBeamSearchDecoder", [inputs, sequence_length], **attrs)
+    return [SparseTensor(*path) for path in zip(*parts)], scores
+
+
+def ctc_beam_search_decoder_v2(
+    inputs: TensorLike, sequence_length: TensorLike, beam_width: int = 100, top_paths: int = 1
+) -> tuple[list[SparseTensor], Tensor]:
+    """`ctc_beam_search_decoder` that keeps repeated labels."""
+    return ctc_beam_search_decoder(inputs, sequence_length, beam_width, top_paths, merge_repeated=False)

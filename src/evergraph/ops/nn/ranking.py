@@ -1,0 +1,122 @@
+"""The largest entries along the last axis, and whether a class is among them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+
+from evergraph import ops
+from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, name_scope
+from evergraph.ops.core import (
+    UNDEFINED,
+    define_op,
+    known_value,
+    merge_size,
+    require,
+    with_rank,
+    with_rank_at_least,
+)
+
+
+def _known_count(tensor: Tensor) -> int | None:
+    with_rank(tensor.dims, 0)
+    value = known_value(tensor)
+    if value is not None and value < 0:
+        raise ValueError(f"Dimension size, given by scalar input 1, must be non-negative but is {value}")
+    return None if value is None else int(value)
+
+
+def _top_k_shape(op: Operation) -> list[Dims]:
+    dims = with_rank_at_least(op.inputs[0].dims, 1)
+    k = op.attrs["k"] if op.type == "TopK" else _known_count(op.inputs[1])
+    if dims is None:
+        return [None, None]
+    if k is not None and dims[-1] is not None and dims[-1] < k:
+        raise ValueError(f"input must have last dimension >= k = {k} but is {dims[-1]}")
+    return [(*dims[:-1], k)] * 2
+
+
+def _top_k_gradient(op: Operation, grad: Tensor, _: Tensor | None) -> list[Tensor | None]:
+    x, columns = op.inputs[0], op.outputs[1]
+    shape, size = ops.shape(x), ops.size(x)
+    row_starts = ops.reshape(ops.range(0, size, shape[-1]), ops.concat([shape[:-1], [1]], 0))
+    flat = ops.unsorted_segment_sum(grad, row_starts + columns, size)
+    return [ops.reshape(flat, shape), *[None] * (len(op.inputs) - 1)]
+
+
+@define_op("TopKV2", shape=_top_k_shape, gradient=_top_k_gradient)
+def _top_k_kernel(x: torch.Tensor, k: int) -> tuple[torch.Tensor, torch.Tensor]:
+    require(x.ndim >= 1, "input must be >= 1-D")
+    require(k >= 0, "Need k >= 0, got {}", k)
+    require(x.shape[-1] >= k, "input must have at least k columns. Had {}, needed {}", x.shape[-1], k)
+    values, indices = x.topk(min(k + 1, x.shape[-1]))
+    # Ties go to the lowest index, which only the slower full sort guarantees.
+    if (values[..., 1:] == values[..., :-1]).any():
+        values, indices = x.sort(descending=True, stable=True)
+    return values[..., :k], indices[..., :k].int()
+
+
+@define_op("TopK", shape=_top_k_shape, gradient=_top_k_gradient)
+def _old_top_k_kernel(x: torch.Tensor, *, k: int) -> tuple[torch.Tensor, torch.Tensor]:
+    return _top_k_kernel(x, k)
+
+
+def top_k(input: TensorLike, k: TensorLike = 1, sorted: bool = True, name: str | None = None) -> Any:
+    """The `values` and `indices` of the `k` largest entries of each row, the largest first."""
+    return apply_op("TopKV2", [input, k], name=name, sorted=sorted)
+
+
+def _in_top_k_shape(op: Operation) -> Dims:
+    return (merge_size(with_rank(op.inputs[0].dims, 2)[0], with_rank(op.inputs[1].dims, 1)[0]),)
+
+
+@define_op("InTopKV2", shape=_in_top_k_shape, gradient=UNDEFINED)
+def _in_top_k_kernel(predictions: torch.Tensor, targets: torch.Tensor, k: int) -> torch.Tensor:
+    require(
+        predictions.ndim == 2 and targets.shape == predictions.shape[:1],
+        "First dimension of 2-dimensional predictions {} must match length of targets {}",
+        predictions.shape,
+        targets.shape,
+    )
+    columns = targets.long().clamp(0, predictions.shape[1] - 1)
+    better = (predictions > predictions.gather(1, columns.unsqueeze(1))).sum(1)
+    return (better < k) & (columns == targets) & predictions.isfinite().all(1)
+
+
+@define_op("InTopK", shape=_in_top_k_shape, gradient=UNDEFINED)
+def _old_in_top_k_kernel(predictions: torch.Tensor, targets: torch.Tensor, *, k: int) -> torch.Tensor:
+    return _in_top_k_kernel(predictions, targets, k)
+
+
+def in_top_k(predictions: TensorLike, targets: TensorLike, k: TensorLike, name: str | None = None) -> Tensor:
+    """Whether fewer than `k` classes score above the target. False for a row that is not all finite."""
+    with name_scope(name, "in_top_k"):
+        return apply_op("InTopKV2", [predictions, targets, k], name=name)
+
+
+def _nth_element_shape(op: Operation) -> Dims:
+    dims, n = with_rank_at_least(op.inputs[0].dims, 1), _known_count(op.inputs[1])
+    if dims is None:
+        return None
+    if n is not None and dims[-1] is not None and dims[-1] <= n:
+        raise ValueError(f"Input must have last dimension > n = {n} but is {dims[-1]}")
+    return dims[:-1]
+
+
+def _nth_element_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    ties = ops.cast(ops.equal(op.inputs[0], ops.expand_dims(op.outputs[0], -1)), grad.dtype)
+    return [ties * ops.expand_dims(grad / ops.reduce_sum(ties, -1), -1), None]
+
+
+@define_op("NthElement", shape=_nth_element_shape, gradient=_nth_element_gradient)
+def _nth_element_kernel(x: torch.Tensor, n: int, *, reverse: bool) -> torch.Tensor:
+    require(
+        x.ndim >= 1 and 0 <= n < x.shape[-1], "Input must have at least n+1 columns: n = {} in {}", n, x.shape
+    )
+    return x.kthvalue(x.shape[-1] - n if reverse else n + 1).values
+
+
+def nth_element(input: TensorLike, n: TensorLike, reverse: bool = False, name: str | None = None) -> Tensor:
+    """What would be at position `n` of each row after sorting it."""
+    return apply_op("NthElement", [input, n], name=name, reverse=reverse)
