@@ -3,9 +3,8 @@
 import importlib
 import pkgutil
 
-from evergraph.ops.core import DEFINITIONS
-
 import evergraph
+from evergraph.ops.core import DEFINITIONS
 from tests.conformance.topics import all_topics
 from tests.sweep.observe import as_recording, make_calls
 from tests.sweep.rows import read_recordings, read_table, table_names

@@ -9,12 +9,12 @@ from tensorboard.compat.proto import attr_value_pb2, graph_pb2, node_def_pb2, te
 from evergraph.graph.dtypes import DType
 from evergraph.graph.shapes import Dims
 from evergraph.graph.tensor_protos import make_tensor_proto
+from evergraph.platform.version import GRAPH_DEF_VERSION
 
 if TYPE_CHECKING:
     from evergraph.graph.graph import Graph
     from evergraph.graph.operation import Operation
 
-GRAPH_DEF_VERSION = 134
 _FIELDS = {"string": "s", "int": "i", "float": "f", "bool": "b"}
 _KINDS = {str: "string", bool: "bool", int: "int", float: "float", DType: "type", tuple: "shape"}
 

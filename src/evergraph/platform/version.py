@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import platform
 
-import evergraph
-
 VERSION = "1.15.5"
-GIT_VERSION = f"evergraph-{evergraph.__version__}"
+GIT_VERSION = "evergraph"
 COMPILER_VERSION = platform.python_compiler()
 GRAPH_DEF_VERSION = 134
 GRAPH_DEF_VERSION_MIN_CONSUMER = 0

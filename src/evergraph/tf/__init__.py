@@ -68,6 +68,11 @@ from evergraph.ops.core import NoGradient
 from evergraph.ops.core import NoGradient as NotDifferentiable
 from evergraph.ops.core import NoGradient as no_gradient
 from evergraph.ops.core import RegisterGradient
+from evergraph.behavior import control_flow_v2_enabled
+from evergraph.behavior import disable_control_flow_v2
+from evergraph.behavior import disable_eager_execution
+from evergraph.behavior import disable_tensor_equality
+from evergraph.behavior import disable_v2_behavior
 from evergraph.platform.logging import get_logger
 from evergraph.platform.version import COMPILER_VERSION
 from evergraph.platform.version import COMPILER_VERSION as __compiler_version__

@@ -1,0 +1,29 @@
+"""The switches with which a program asks for TensorFlow 1's behaviour."""
+
+from __future__ import annotations
+
+from evergraph.graph.shapes import disable_v2_tensorshape
+from evergraph.variables.creators import disable_resource_variables
+
+
+def disable_v2_behavior() -> None:
+    """Go back to `Dimension` objects and reference variables. The other switches are always off."""
+    disable_v2_tensorshape()
+    disable_resource_variables()
+
+
+def disable_eager_execution() -> None:
+    """Ask for ops to build a graph, which they always do."""
+
+
+def disable_control_flow_v2() -> None:
+    """Ask for conditionals and loops made of `Switch` and `Merge`, which they always are."""
+
+
+def control_flow_v2_enabled() -> bool:
+    """Whether conditionals and loops are built as `If` and `While` ops. They never are."""
+    return False
+
+
+def disable_tensor_equality() -> None:
+    """Ask for `==` on tensors to compare identity, which it always does."""

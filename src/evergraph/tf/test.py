@@ -1,0 +1,14 @@
+"""`tf.test`."""
+
+from unittest import mock
+from evergraph.testing.assertions import assert_equal_graph_def
+from evergraph.testing.case import TestCase
+from evergraph.testing.environment import get_temp_dir
+from evergraph.testing.environment import gpu_device_name
+from evergraph.testing.environment import is_built_with_cuda
+from evergraph.testing.environment import is_built_with_gpu_support
+from evergraph.testing.environment import is_built_with_rocm
+from evergraph.testing.environment import is_gpu_available
+from evergraph.testing.environment import main
+from evergraph.testing.gradient_check import compute_gradient
+from evergraph.testing.gradient_check import compute_gradient_error
