@@ -9,3 +9,4 @@ from evergraph.ops.math import *
 from evergraph.ops.nn import *
 from evergraph.ops.random import *
 from evergraph.ops.state import *
+from evergraph.ops import updates

@@ -1,0 +1,1 @@
+"""Optimizers, schedules, moving averages, and the harnesses that run training."""

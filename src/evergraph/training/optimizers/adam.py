@@ -1,0 +1,80 @@
+"""Adam."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from evergraph import ops
+from evergraph.graph import (
+    Tensor,
+    TensorLike,
+    colocate_with,
+    control_dependencies,
+    get_default_graph,
+    init_scope,
+)
+from evergraph.training.optimizers.ruled import RuledOptimizer
+
+
+class AdamOptimizer(RuledOptimizer):
+    """Adam, with `epsilon` added before the bias correction. A sparse step decays and moves every row."""
+
+    _settings = {"learning_rate": "lr", "beta1": "beta1", "beta2": "beta2", "epsilon": "epsilon"}
+    _learning_rate_tensor: Tensor
+    _beta1_tensor: Tensor
+    _beta2_tensor: Tensor
+    _epsilon_tensor: Tensor
+
+    def __init__(
+        self,
+        learning_rate: TensorLike = 0.001,
+        beta1: TensorLike = 0.9,
+        beta2: TensorLike = 0.999,
+        epsilon: TensorLike = 1e-8,
+        use_locking: bool = False,
+        name: str = "Adam",
+    ) -> None:
+        super().__init__(use_locking, name)
+        self._lr, self._beta1, self._beta2, self._epsilon = learning_rate, beta1, beta2, epsilon
+
+    def _create_slots(self, var_list: Sequence[Any]) -> None:
+        first = min(var_list, key=lambda var: var.name)
+        self._create_non_slot_variable(self._beta1, "beta1_power", first)
+        self._create_non_slot_variable(self._beta2, "beta2_power", first)
+        for var in var_list:
+            self._zeros_slot(var, "m", self._name)
+            self._zeros_slot(var, "v", self._name)
+
+    def _prepare(self) -> None:
+        # Programs and subclasses know Adam's settings by the short names.
+        self._learning_rate = self._lr
+        super()._prepare()
+        self._lr_t, self._epsilon_t = self._learning_rate_tensor, self._epsilon_tensor
+        self._beta1_t, self._beta2_t = self._beta1_tensor, self._beta2_tensor
+
+    def _get_beta_accumulators(self) -> tuple[Any, Any]:
+        with init_scope():
+            graph = get_default_graph()
+        return self._get_non_slot_variable("beta1_power", graph), self._get_non_slot_variable(
+            "beta2_power", graph
+        )
+
+    def _update(self, var: Any, grad: Tensor, indices: Tensor | None, **options: Any) -> Any:
+        if indices is not None:
+            # Every row moves anyway, so one fused pass over a dense gradient does the least work.
+            grad = ops.unsorted_segment_sum(grad, indices, ops.shape(var, out_type=indices.dtype)[0])
+        first, second = (ops.cast(power, var.dtype.base_dtype) for power in self._get_beta_accumulators())
+        return self._by_rule(
+            "Adam", var, "m", "v", grad=grad, beta1_power=first, beta2_power=second, **options
+        )
+
+    def _finish(self, update_ops: Sequence[Any], name_scope: str) -> Any:
+        powers = self._get_beta_accumulators()
+        with control_dependencies(update_ops), colocate_with(powers[0]):
+            betas = self._beta1_t, self._beta2_t
+            decays = [
+                power.assign(power * beta, use_locking=self._use_locking)
+                for power, beta in zip(powers, betas)
+            ]
+        return ops.group(*update_ops, *decays, name=name_scope)

@@ -1,0 +1,65 @@
+"""The base of optimizers whose update is one of the rules in `ops.updates`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from evergraph import ops
+from evergraph.graph import IndexedSlices, Tensor, convert_to_tensor
+from evergraph.ops.updates import apply_update
+from evergraph.training.optimizers.base import Optimizer
+from evergraph.variables.initializers import Constant
+
+
+class RuledOptimizer(Optimizer):
+    """All four kinds of update go through `_update`.
+
+    A setting `x` is kept as `self._x` and made a tensor as `self._x_tensor`, where programs look for it.
+    """
+
+    # From each setting's name to that of the op's input.
+    _settings: ClassVar[Mapping[str, str]] = {}
+
+    def __init__(self, use_locking: bool, name: str, **settings: Any) -> None:
+        super().__init__(use_locking, name)
+        for setting, value in settings.items():
+            setattr(self, f"_{setting}", value)
+
+    def _prepare(self) -> None:
+        for setting in self._settings:
+            value = self._call_if_callable(getattr(self, f"_{setting}"))
+            setattr(self, f"_{setting}_tensor", convert_to_tensor(value, name=setting))
+
+    def _filled_slot(self, var: Any, value: float, slot_name: str, op_name: str) -> Any:
+        dtype = var.dtype.base_dtype
+        if var.shape.is_fully_defined():
+            start = Constant(value, dtype)
+            return self._get_or_make_slot_with_initializer(var, start, var.shape, dtype, slot_name, op_name)
+        filled = ops.cast(ops.fill(ops.shape(var.initialized_value()), value), dtype)
+        return self._get_or_make_slot(var, filled, slot_name, op_name)
+
+    def _by_rule(self, rule: str, var: Any, *slot_names: str, **given: Any) -> Any:
+        """The op of `rule`, with the settings cast to the variable's dtype. A `given` of None is left out."""
+        dtype = var.dtype.base_dtype
+        numbers = {
+            key: ops.cast(getattr(self, f"_{name}_tensor"), dtype) for name, key in self._settings.items()
+        }
+        given = {key: value for key, value in (numbers | given).items() if value is not None}
+        state = [self.get_slot(var, slot_name) for slot_name in slot_names]
+        return apply_update(rule, var, *state, use_locking=self._use_locking, **given)
+
+    def _update(self, var: Any, grad: Tensor, indices: Tensor | None) -> Any:
+        raise NotImplementedError
+
+    def _apply_dense(self, grad: Tensor, var: Any) -> Any:
+        return self._update(var, grad, None)
+
+    def _resource_apply_dense(self, grad: Tensor, handle: Any) -> Any:
+        return self._update(handle, grad, None)
+
+    def _apply_sparse(self, grad: IndexedSlices, var: Any) -> Any:
+        return self._update(var, grad.values, grad.indices)
+
+    def _resource_apply_sparse(self, grad: Tensor, handle: Any, indices: Tensor) -> Any:
+        return self._update(handle, grad, indices)
