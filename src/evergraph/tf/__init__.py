@@ -1,5 +1,54 @@
 """TensorFlow 1.15's public namespace."""
 
+from evergraph.autodiff import AggregationMethod
+from evergraph.autodiff import UnconnectedGradients
+from evergraph.autodiff import gradients
+from evergraph.autodiff import hessians
+from evergraph.ops import TensorArray
+from evergraph.ops import cond
+from evergraph.ops import group
+from evergraph.ops import tuple
+from evergraph.ops import while_loop
+from evergraph.autodiff import custom_gradient
+from evergraph.autodiff import grad_pass_through
+from evergraph.autodiff import recompute_grad
+from evergraph.ops import Assert
+from evergraph.ops import assert_equal
+from evergraph.ops import assert_greater
+from evergraph.ops import assert_greater_equal
+from evergraph.ops import assert_less
+from evergraph.ops import assert_less_equal
+from evergraph.ops import assert_near
+from evergraph.ops import assert_negative
+from evergraph.ops import assert_non_negative
+from evergraph.ops import assert_non_positive
+from evergraph.ops import assert_none_equal
+from evergraph.ops import assert_positive
+from evergraph.ops import is_non_decreasing
+from evergraph.ops import is_strictly_increasing
+from evergraph.ops import assert_rank
+from evergraph.ops import assert_rank_at_least
+from evergraph.ops import assert_rank_in
+from evergraph.ops import assert_scalar
+from evergraph.ops import assert_integer
+from evergraph.ops import assert_proper_iterable
+from evergraph.ops import assert_same_float_dtype
+from evergraph.ops import assert_type
+from evergraph.ops import is_numeric_tensor
+from evergraph.ops import case
+from evergraph.ops import switch_case
+from evergraph.ops import foldl
+from evergraph.ops import foldr
+from evergraph.ops import map_fn
+from evergraph.ops import scan
+from evergraph.ops import Print
+from evergraph.ops import print_op as print
+from evergraph.ops import timestamp
+from evergraph.ops import numpy_function
+from evergraph.ops import py_func
+from evergraph.ops import add_check_numerics_ops
+from evergraph.ops import check_numerics
+from evergraph.ops import verify_tensor_all_finite
 from evergraph.graph import DeviceSpec
 from evergraph.graph import Dimension
 from evergraph.graph import DType
@@ -129,15 +178,6 @@ __getattr__ = lazy_names(
     GraphDef=_PROTOS + "graph_pb2",
     NodeDef=_PROTOS + "node_def_pb2",
 )
-from evergraph.autodiff import AggregationMethod
-from evergraph.autodiff import UnconnectedGradients
-from evergraph.autodiff import gradients
-from evergraph.autodiff import hessians
-from evergraph.ops import TensorArray
-from evergraph.ops import cond
-from evergraph.ops import group
-from evergraph.ops import tuple
-from evergraph.ops import while_loop
 from evergraph.ops import pad
 from evergraph.ops import reverse as reverse_v2
 from evergraph.ops import tensor_scatter_add as tensor_scatter_nd_add

@@ -28,6 +28,8 @@ from evergraph.ops import cumsum
 from evergraph.ops import is_finite
 from evergraph.ops import is_inf
 from evergraph.ops import is_nan
+from evergraph.ops import is_non_decreasing
+from evergraph.ops import is_strictly_increasing
 from evergraph.ops import digamma
 from evergraph.ops import div_no_nan as divide_no_nan
 from evergraph.ops import divide

@@ -1,0 +1,192 @@
+"""Loops over the first axis: `map_fn`, `scan`, `foldl` and `foldr`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from evergraph import ops
+from evergraph.graph import SparseTensor, Tensor, constant, convert_to_tensor, merge_dims, name_scope, nest
+from evergraph.ops.control_flow.loops import while_loop
+from evergraph.ops.control_flow.tensor_array import TensorArray
+
+
+class _Rows:
+    """A nest of tensors, unstacked along the first axis."""
+
+    def __init__(self, fn: Any, elems: Any) -> None:
+        if not callable(fn):
+            raise TypeError(f"fn must be callable, but is {fn!r}.")
+        if isinstance(elems, SparseTensor):
+            raise TypeError("Cannot loop over a SparseTensor. Loop over its `values`, and build a new one.")
+        self._structure = elems
+        self.tensors = [convert_to_tensor(elem, name="elem") for elem in nest.flatten(elems)]
+        self.static_count: int | None = None
+        for tensor in self.tensors:
+            if tensor.dims == ():
+                raise ValueError(f"elems must be 1+ dimensional Tensors, but {tensor.name} is a scalar.")
+            if tensor.dims:
+                (self.static_count,) = merge_dims((self.static_count,), tensor.dims[:1]) or ()
+        first = self.tensors[0]
+        self.count: Any = (first.dims and first.dims[0]) or ops.shape(first)[0]
+        arrays = [TensorArray(tensor.dtype, self.count) for tensor in self.tensors]
+        self._arrays = [array.unstack(tensor) for array, tensor in zip(arrays, self.tensors)]
+
+    def read(self, index: Any) -> Any:
+        return nest.pack_sequence_as(self._structure, [array.read(index) for array in self._arrays])
+
+    def stack(self, arrays: list[TensorArray]) -> list[Tensor]:
+        """Stack arrays that have one element for each row."""
+        results = [array.stack() for array in arrays]
+        for result in results:
+            if result.dims:
+                result.set_shape((self.static_count, *result.dims[1:]))
+        return results
+
+
+def _written(arrays: list[TensorArray], index: Any, values: Any) -> list[TensorArray]:
+    return [array.write(index, value) for array, value in zip(arrays, nest.flatten(values))]
+
+
+def map_fn(
+    fn: Callable[[Any], Any],
+    elems: Any,
+    dtype: Any = None,
+    parallel_iterations: int | None = None,
+    back_prop: bool = True,
+    swap_memory: bool = False,
+    infer_shape: bool = True,
+    name: str | None = None,
+) -> Any:
+    """`fn` of each row of `elems`, stacked. `dtype` is the results' nest of dtypes, if not that of `elems`."""
+    with name_scope(name, "map", nest.flatten(elems)):
+        rows = _Rows(fn, elems)
+        if dtype is None:
+            dtype = nest.pack_sequence_as(elems, [tensor.dtype for tensor in rows.tensors])
+        start = constant(0)
+        empty = [TensorArray(each, rows.count, infer_shape=infer_shape) for each in nest.flatten(dtype)]
+
+        def step(index: Tensor, arrays: list[TensorArray]) -> Any:
+            values = fn(rows.read(index))
+            nest.assert_same_structure(dtype, values)
+            arrays = _written(arrays, index, values)
+            return index + 1, arrays
+
+        _, filled = while_loop(
+            lambda index, _: index < rows.count,
+            step,
+            (start, empty),
+            parallel_iterations=10 if parallel_iterations is None else parallel_iterations,
+            back_prop=back_prop,
+            swap_memory=swap_memory,
+            maximum_iterations=rows.count,
+        )
+        return nest.pack_sequence_as(dtype, rows.stack(filled))
+
+
+def scan(
+    fn: Callable[[Any, Any], Any],
+    elems: Any,
+    initializer: Any = None,
+    parallel_iterations: int = 10,
+    back_prop: bool = True,
+    swap_memory: bool = False,
+    infer_shape: bool = True,
+    reverse: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Each value of `state = fn(state, row)`, stacked. Without `initializer`, the first row is the first."""
+    with name_scope(name, "scan", nest.flatten(elems)):
+        rows = _Rows(fn, elems)
+        taken = int(initializer is None)
+        if initializer is None:
+            state = rows.read(rows.count - 1 if reverse else 0)
+        else:
+            state = nest.map_structure(convert_to_tensor, initializer)
+        started = [
+            TensorArray(
+                part.dtype,
+                rows.count,
+                element_shape=part.dims if infer_shape else None,
+                infer_shape=infer_shape,
+            )
+            for part in nest.flatten(state)
+        ]
+        if initializer is None:
+            started = _written(started, rows.count - 1 if reverse else 0, state)
+
+        def step(index: Tensor, state: Any, arrays: list[TensorArray]) -> Any:
+            following = fn(state, rows.read(index))
+            nest.assert_same_structure(state, following)
+            arrays = _written(arrays, index, following)
+            return index - 1 if reverse else index + 1, following, arrays
+
+        _, _, filled = while_loop(
+            lambda index, *_: index >= 0 if reverse else index < rows.count,
+            step,
+            (rows.count - 1 - taken if reverse else taken, state, started),
+            parallel_iterations=parallel_iterations,
+            back_prop=back_prop,
+            swap_memory=swap_memory,
+            maximum_iterations=rows.count,
+        )
+        return nest.pack_sequence_as(state, rows.stack(filled))
+
+
+def foldl(
+    fn: Callable[[Any, Any], Any],
+    elems: Any,
+    initializer: Any = None,
+    parallel_iterations: int = 10,
+    back_prop: bool = True,
+    swap_memory: bool = False,
+    name: str | None = None,
+) -> Any:
+    """The last value of `state = fn(state, row)`, from the first row on."""
+    with name_scope(name, "foldl", nest.flatten(elems)):
+        rows = _Rows(fn, elems)
+        state = rows.read(0) if initializer is None else initializer
+
+        def step(index: Tensor, state: Any) -> Any:
+            state = fn(state, rows.read(index))
+            return index + 1, state
+
+        return while_loop(
+            lambda index, _: index < rows.count,
+            step,
+            (constant(int(initializer is None)), state),
+            parallel_iterations=parallel_iterations,
+            back_prop=back_prop,
+            swap_memory=swap_memory,
+            maximum_iterations=rows.count,
+        )[1]
+
+
+def foldr(
+    fn: Callable[[Any, Any], Any],
+    elems: Any,
+    initializer: Any = None,
+    parallel_iterations: int = 10,
+    back_prop: bool = True,
+    swap_memory: bool = False,
+    name: str | None = None,
+) -> Any:
+    """The last value of `state = fn(state, row)`, from the last row back."""
+    with name_scope(name, "foldr", nest.flatten(elems)):
+        rows = _Rows(fn, elems)
+        remaining = rows.count - 1 if initializer is None else rows.count
+        state = rows.read(remaining) if initializer is None else initializer
+
+        def step(remaining: Tensor, state: Any) -> Any:
+            index = remaining - 1
+            return index, fn(state, rows.read(index))
+
+        return while_loop(
+            lambda remaining, _: remaining > 0,
+            step,
+            (remaining, state),
+            parallel_iterations=parallel_iterations,
+            back_prop=back_prop,
+            swap_memory=swap_memory,
+            maximum_iterations=rows.count,
+        )[1]
