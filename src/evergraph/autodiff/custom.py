@@ -39,7 +39,7 @@ def custom_gradient(f: Callable[..., Any]) -> Callable[..., Any]:
     def decorated(*args: Any, **kwargs: Any) -> Any:
         if kwargs:
             raise ValueError(
-                f"The custom_gradient decorator supports keywords arguments only in eager mode, got {list(kwargs)}."
+                f"custom_gradient supports keywords arguments only in eager mode, got {list(kwargs)}."
             )
         arguments = [convert_to_tensor(arg) for arg in args]
         existing = set(map(id, get_collection(GraphKeys.GLOBAL_VARIABLES)))
@@ -55,7 +55,7 @@ def custom_gradient(f: Callable[..., Any]) -> Callable[..., Any]:
         if variables and not _takes_variables(grad_fn):
             raise TypeError(
                 "If using @custom_gradient with a function that uses variables, then grad_fn must accept a "
-                f"keyword argument 'variables'. {f.__name__} reads {[variable.name for variable in variables]}."
+                f"keyword argument 'variables'. It reads {[variable.name for variable in variables]}."
             )
         name = f"CustomGradient-{next(_numbers)}"
         RegisterGradient(name)(functools.partial(_gradient, grad_fn, len(results), variables))

@@ -114,7 +114,7 @@ class _GraphWalk:
         elif switch.inputs[1] is context.pivot and sums.total(switch.outputs[1]) is not None:
             raise ValueError(
                 f"Cannot compute gradient inside while loop '{context.name}' with respect to or through the "
-                "initial value of a loop variable. Use the body's own argument, or a tensor that the loop captures."
+                "initial value of a loop variable. Use the body's argument, or a captured tensor."
             )
         else:
             self.walk.step(switch)

@@ -61,7 +61,7 @@ def _check_count(op: Operation, results: Any) -> Sequence[Any]:
     results = results if isinstance(results, list | tuple) else [results]
     if len(results) != len(op.inputs):
         raise ValueError(
-            f"Num gradients {len(results)} generated for op {op.name} do not match num inputs {len(op.inputs)}. "
+            f"Num gradients {len(results)} generated for {op.name} do not match num inputs {len(op.inputs)}. "
             "A gradient function returns one entry for each input, with None where no gradient flows."
         )
     return results

@@ -150,7 +150,7 @@ def assert_near(
     message: str | None = None,
     name: str | None = None,
 ) -> Operation:
-    """Fails unless `|x - y| < atol + rtol * |y|`. Both tolerances default to ten times the dtype's epsilon."""
+    """Fails unless `|x - y| < atol + rtol * |y|`. The tolerances default to ten times the dtype's epsilon."""
     with name_scope(name, "assert_near", [x, y, rtol, atol]):
         x = convert_to_tensor(x, name="x")
         y = convert_to_tensor(y, x.dtype, "y")

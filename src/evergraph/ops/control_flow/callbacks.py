@@ -87,7 +87,7 @@ def py_func(
     stateful: bool = True,
     name: str | None = None,
 ) -> Any:
-    """Call `func` in each run, with `inp` as NumPy values. It must return arrays of exactly the dtypes `Tout`."""
+    """Call `func` in each run, with `inp` as NumPy values. Its results must have the dtypes `Tout`."""
     if not callable(func):
         raise ValueError(f"Expected func to be callable, got func of type {type(func)}")
     is_list = isinstance(Tout, list | tuple)

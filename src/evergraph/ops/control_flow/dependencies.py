@@ -51,12 +51,14 @@ def _no_op_after(members: Sequence[Any], place: str, name: str | None = None) ->
 def with_dependencies(dependencies: Iterable[Any], output_tensor: TensorLike, name: str | None = None) -> Any:
     """`output_tensor`, available only after `dependencies` have run."""
     dependencies = list(dependencies)
-    with name_scope(name, "control_dependency", [*dependencies, output_tensor]) as scope:
-        with control_dependencies(dependencies):
-            value = convert_to_tensor_or_indexed_slices(output_tensor)
-            if isinstance(value, IndexedSlices):
-                return IndexedSlices(_pass_on(value.values, scope), value.indices, value.dense_shape)
-            return _pass_on(value, scope)
+    with (
+        name_scope(name, "control_dependency", [*dependencies, output_tensor]) as scope,
+        control_dependencies(dependencies),
+    ):
+        value = convert_to_tensor_or_indexed_slices(output_tensor)
+        if isinstance(value, IndexedSlices):
+            return IndexedSlices(_pass_on(value.values, scope), value.indices, value.dense_shape)
+        return _pass_on(value, scope)
 
 
 def _pass_on(tensor: Tensor, name: str) -> Tensor:

@@ -58,7 +58,7 @@ def map_fn(
     infer_shape: bool = True,
     name: str | None = None,
 ) -> Any:
-    """`fn` of each row of `elems`, stacked. `dtype` is the results' nest of dtypes, if not that of `elems`."""
+    """`fn` of each row of `elems`, stacked. `dtype` gives the results' dtypes, if not those of `elems`."""
     with name_scope(name, "map", nest.flatten(elems)):
         rows = _Rows(fn, elems)
         if dtype is None:

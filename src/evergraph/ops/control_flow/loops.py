@@ -151,7 +151,7 @@ def _invariants(start: Any, shape_invariants: Any) -> list[Dims]:
         if not _fits(tensor.dims, dims):
             raise ValueError(
                 f"The shape invariant specified for {tensor.name} is not compatible with the initial shape of "
-                f"the loop variable: it enters with {tensor.shape}, and the invariant is {TensorShape(dims)}."
+                f"the loop variable: it enters with {tensor.shape}, which must fit {TensorShape(dims)}."
             )
     return invariants
 

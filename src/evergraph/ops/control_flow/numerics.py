@@ -62,7 +62,7 @@ def add_check_numerics_ops() -> Operation:
                 continue
             if op.control_flow_context is not None:
                 raise ValueError(
-                    "`tf.add_check_numerics_ops()` is not compatible with TensorFlow control flow operations, "
+                    "`tf.add_check_numerics_ops()` is not compatible with control flow operations, "
                     f"and '{op.name}' is in a tf.cond or tf.while_loop. Use tf.check_numerics there."
                 )
             with control_dependencies(last):

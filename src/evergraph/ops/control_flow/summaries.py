@@ -45,7 +45,7 @@ def leading_elements(array: np.ndarray, limit: int) -> str:
 
 
 def edge_elements(array: np.ndarray, limit: int, depth: int = 0) -> str:
-    """The first and last `limit` entries of each axis, or all for a negative one, as `tf.print` shows them."""
+    """The `limit` entries at both ends of each axis, or all for a negative one, as `tf.print` shows them."""
     if array.ndim == 0:
         return _element(array[()], quote='"')
     if array.size == 0:

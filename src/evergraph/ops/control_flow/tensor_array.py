@@ -35,7 +35,7 @@ class _ElementShape:
 class TensorArray:
     """Tensors by index, each written once. It lasts for one run.
 
-    A method that writes returns a new object. Use that from then on: its `flow` orders later ops after the write.
+    A method that writes returns a new object. Go on with that: its `flow` puts later ops after the write.
     """
 
     def __init__(

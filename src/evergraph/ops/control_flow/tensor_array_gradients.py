@@ -1,4 +1,4 @@
-"""Gradients of TensorArray ops. They gather in a second array, and the flows' gradients keep them in order."""
+"""Gradients of TensorArray ops. They gather in a second array; the flows' gradients keep the order."""
 
 from __future__ import annotations
 

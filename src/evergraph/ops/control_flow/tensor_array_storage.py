@@ -103,9 +103,9 @@ class Elements:
     def _check_shape(self, index: int, shape: tuple[int, ...]) -> None:
         if self.element_dims is not None and not TensorShape(self.element_dims).is_compatible_with(shape):
             raise errors.InvalidArgumentError.of(
-                f"Could not write to TensorArray index {index} because the value shape is {list(shape)} which "
-                f"is incompatible with the TensorArray's inferred element shape: {TensorShape(self.element_dims)}. "
-                "For elements of different shapes, make it with infer_shape=False."
+                f"Could not write to TensorArray index {index} because the value shape is {list(shape)} "
+                "which is incompatible with the TensorArray's inferred element shape: "
+                f"{TensorShape(self.element_dims)}. For different shapes, make it with infer_shape=False."
             )
         if self.has_one_shape:
             self.element_dims = shape
