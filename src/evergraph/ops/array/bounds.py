@@ -25,7 +25,7 @@ def check_indices(indices: torch.Tensor, limit: int, label: str = "indices") -> 
 
 
 def flat_offsets(indices: torch.Tensor, shape: Sequence[int], noun: str = "shape") -> torch.Tensor:
-    """Turn coordinates along the last axis into a vector of row numbers in `shape`'s leading axes, flattened."""
+    """For each coordinate along the last axis, its row in `shape` with those leading axes flattened."""
     require(indices.ndim >= 1, "indices must be at least a vector")
     depth = indices.shape[-1]
     require(

@@ -37,7 +37,7 @@ def _diag_kernel(x: torch.Tensor) -> torch.Tensor:
 
 
 def diag(diagonal: TensorLike, name: str | None = None) -> Tensor:
-    """A tensor of twice the rank, with `diagonal[i, j, ...]` at `[i, j, ..., i, j, ...]` and zeros elsewhere."""
+    """A tensor of twice the rank, with `diagonal[i, j, ...]` at `[i, j, ..., i, j, ...]` among zeros."""
     return apply_op("Diag", [diagonal], name=name)
 
 

@@ -56,5 +56,5 @@ def _list_diff_kernel(x: np.ndarray, y: np.ndarray, *, out_idx: DType) -> tuple[
 def setdiff1d(
     x: TensorLike, y: TensorLike, index_dtype: DType = dtypes.int32, name: str | None = None
 ) -> Any:
-    """`(out, idx)`: the elements of `x` that are not in `y`, in order and with repeats, and their positions."""
+    """`(out, idx)`: the elements of `x` that are not in `y`, repeats included, and their positions."""
     return apply_op("ListDiff", [x, y], name=name, out_idx=index_dtype)

@@ -66,7 +66,7 @@ def quantize(
     round_mode: str = "HALF_AWAY_FROM_ZERO",
     name: str | None = None,
 ) -> Any:
-    """`(output, output_min, output_max)`: the input as levels of the type `T`, and the range that they span."""
+    """`(output, output_min, output_max)`: the input as levels of the type `T`, and their range."""
     return apply_op("QuantizeV2", [input, min_range, max_range], name, T=T, mode=mode, round_mode=round_mode)
 
 

@@ -28,7 +28,7 @@ def _check_updates(target: Dims, indices: Dims, updates: Dims) -> None:
 def _as_rows(
     target: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-    """A view of a contiguous target with one row for each coordinate, the rows to write, and their updates."""
+    """A view of a contiguous target with one row for each coordinate, the rows to write, and the updates."""
     offsets, depth = flat_offsets(indices, target.shape), indices.shape[-1]
     rest = target.shape[depth:]
     require(

@@ -150,7 +150,7 @@ def boolean_mask(
 def sequence_mask(
     lengths: TensorLike, maxlen: TensorLike = None, dtype: DType = dtypes.bool, name: str | None = None
 ) -> Tensor:
-    """Add an axis of size `maxlen`, by default the longest length, that is true in the first `lengths` places."""
+    """Add an axis of size `maxlen`, or the longest length, that is true in the first `lengths` places."""
     with name_scope(name, "SequenceMask", [lengths, maxlen]):
         lengths = convert_to_tensor(lengths)
         if maxlen is None:

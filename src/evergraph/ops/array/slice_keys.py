@@ -42,7 +42,7 @@ class SliceKey(NamedTuple):
             target.copy_(whole.flip(self.flipped_axes))
 
     def result_dims(self, dims: Sequence[int | None], bounds_known: bool = True) -> tuple[int | None, ...]:
-        """The shape of the selected part. Without `bounds_known`, only the masks and the steps are trusted."""
+        """The shape of the selected part. Without `bounds_known`, only masks and steps are trusted."""
         skipped = len(dims) - sum(isinstance(item, (int, slice)) for item in self.items)
         if skipped < 0:
             raise ValueError(
@@ -87,7 +87,7 @@ def _decode(
 ) -> SliceKey:
     if not len(begin) == len(end) == len(strides):
         raise ValueError(
-            f"Expected begin, end, and strides to be 1D equal size tensors, but got {begin}, {end} and {strides}"
+            f"Expected begin, end, and strides to be 1D equal size tensors: {begin}, {end}, {strides}"
         )
     items: list[Any] = []
     for i, (start, stop, step) in enumerate(zip(begin, end, strides)):
@@ -134,7 +134,7 @@ def box_key(dims: Sequence[int], begin: Sequence[int], size: Sequence[int]) -> t
     """The index of a `Slice`, which unlike a strided slice refuses to reach past the end."""
     if not len(dims) == len(begin) == len(size):
         raise ValueError(
-            f"Expected begin and size arguments to be 1-D tensors of size {len(dims)}, but got {begin} and {size}"
+            f"Expected begin and size arguments to be 1-D tensors of size {len(dims)}: {begin}, {size}"
         )
     key = []
     for axis, (total, start, count) in enumerate(zip(dims, begin, size)):

@@ -172,7 +172,7 @@ def _cross(
 
 
 def cross(inputs: Sequence[TensorLike], name: str | None = None) -> SparseTensor:
-    """In each row, every combination of one value from each input, joined by "_X_". Sparse inputs come first."""
+    """In each row, every combination of one value per input, joined by "_X_". Sparse inputs come first."""
     return _cross(inputs, False, 0, None, name)
 
 

@@ -74,7 +74,7 @@ def _kernel(
         b = b.t().conj_physical()
     require(
         shape[1] == len(b),
-        "Cannot multiply A and B because inner dimension does not match: {} vs. {}. Did you forget a transpose?",
+        "Cannot multiply A and B because inner dimension does not match: {} vs. {}",
         shape[1],
         len(b),
     )
@@ -100,7 +100,7 @@ def sparse_dense_matmul(
     adjoint_b: bool = False,
     name: str | None = None,
 ) -> Tensor:
-    """The dense product of a sparse matrix and a dense one. Entries may be in any order, and repeats add up."""
+    """A sparse matrix times a dense one. Entries may be in any order, and repeats add up."""
     operands = parts(sp_a)
     with name_scope(name, "SparseTensorDenseMatMul", [*operands, b]):
         b = convert_to_tensor(b, name="b")

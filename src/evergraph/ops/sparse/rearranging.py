@@ -141,7 +141,7 @@ def reset_shape(sp_input: SparseTensor, new_shape: TensorLike = None) -> SparseT
     if sizes is not None and sparse.shape.is_fully_defined():
         if (sizes < sparse.shape.as_list()).any():
             raise ValueError(
-                f"Requested new_shape should have dimension sizes >= sp_input.shape, but {sizes} < {sparse.shape}"
+                f"Requested new_shape should have dimension sizes >= {sparse.shape}, but is {sizes}"
             )
         return SparseTensor(indices, values, sizes)
     fits = ops.equal(ops.size(old), ops.size(new)) & ops.reduce_all(old <= new)

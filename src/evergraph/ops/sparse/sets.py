@@ -220,7 +220,7 @@ def _edit_distance_kernel(
 def edit_distance(
     hypothesis: SparseTensor, truth: SparseTensor, normalize: bool = True, name: str | None = "edit_distance"
 ) -> Tensor:
-    """The Levenshtein distance between the sequences along the last axis, by default over the truth's length."""
+    """The Levenshtein distance between sequences along the last axis, by default over the truth's length."""
     for label, value in (("Hypothesis", hypothesis), ("Truth", truth)):
         if not isinstance(value, (SparseTensor, SparseTensorValue)):
             raise TypeError(f"{label} must be a SparseTensor.")
