@@ -492,3 +492,4 @@ from evergraph.ops import to_int32
 from evergraph.ops import to_int64
 from evergraph.ops import truncatediv
 from evergraph.ops import truncatemod
+from evergraph.ops import newaxis

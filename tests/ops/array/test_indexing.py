@@ -51,3 +51,12 @@ def test_matrix_diag_warns_that_it_ignores_k(session):
     with pytest.warns(UserWarning, match="ignores k=1"):
         matrix = tf.matrix_diag([1, 2], k=1)
     assert matrix.eval().tolist() == [[1, 0], [0, 2]]
+
+
+def test_gather_after_batch_axes_sends_gradients_to_each_batch_s_own_indices(session):
+    x = tf.zeros([2, 2, 3])
+    picked = tf.gather(x, [[0, 2], [1, 1]], axis=2, batch_dims=1)
+
+    (grad,) = tf.gradients(picked, x, np.arange(1, 9, dtype=np.float32).reshape(2, 2, 2))
+
+    assert grad.eval().tolist() == [[[1, 0, 2], [3, 0, 4]], [[0, 11, 0], [0, 15, 0]]]

@@ -73,11 +73,17 @@ sweep(
         ([2, 3], ints(2), {"axis": -1}),
         ([2, 3], ints([1, 1]), {"axis": ints(1)}),
         ([2, 3, 2], indices([2, 4], 3), {"batch_dims": 1}),
-        ([2, 3, 4], indices([2, 2], 4), {"batch_dims": 1, "axis": 2}),
         ([4], ints([4])),
         ([4, 2], ints([-1])),
         ([4, 2], ints([2]), {"axis": 1}),
     ],
+)
+# 1.15.5's gradient is wrong here, so tests/ops/array checks ours.
+sweep(
+    "gather after batches",
+    tf.gather,
+    [([2, 3, 4], indices([2, 2], 4), {"batch_dims": 1, "axis": 2})],
+    gradients=0,
 )
 sweep("Gather", raw("Gather"), [([4, 3], indices([2, 2], 4))])
 sweep("batch_gather", tf.batch_gather, [([2, 3, 2], indices([2, 4], 3))], ops=False)

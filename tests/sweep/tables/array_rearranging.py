@@ -75,22 +75,26 @@ sweep(
     tf.eye,
     [2, (2, 3, const([2])), ints(2), (ints(3), 2), (2, {"batch_shape": ints([2]), "dtype": tf.int32}), 2.0],
 )
+# 1.15.5 counts an unknown size as -1 in these, and fails to build their gradients: see tests/ops/array.
 sweep(
     "MatrixDiagV2",
     raw("MatrixDiagV2"),
     [([2, 3], 1, -1, -1, 9.0), ([2, 3], const([-1, 0]), 3, 4, 0.0), ([2], -1, -1, 2, 0.0)],
+    gradients=0,
     shapes=("known",),
 )
 sweep(
     "MatrixDiagPartV2",
     raw("MatrixDiagPartV2"),
     [([2, 3, 4], const([-1, 2]), 9.0), ([3, 3], 1, 0.0)],
+    gradients=0,
     shapes=("known",),
 )
 sweep(
     "MatrixSetDiagV2",
     raw("MatrixSetDiagV2"),
     [([3, 4], [2, 3], const([0, 1])), ([3, 3], [2], -1)],
+    gradients=0,
     shapes=("known",),
 )
 

@@ -149,8 +149,15 @@ for name, places in (("sorted", ORDERED), ("shuffled", [[2, 1], [0, 2], [2, 1], 
             ([4], [2, 3], True, True),
             ([4], [3, 2]),
         ],
-        dtypes=("float32", "float64", "int32", "complex64"),
+        dtypes=("float32", "float64", "int32"),
     )
+# 1.15.5 does not conjugate the sparse operand, so tests/ops/sparse checks that.
+sweep(
+    "matmul complex",
+    of_matrix(tf.sparse.matmul),
+    [([4], [4, 2]), ([4], [2, 4], False, True)],
+    dtypes=("complex64",),
+)
 sweep(
     "matmul bounds",
     lambda places, values, b: tf.sparse.matmul(matrix(values, places), b),

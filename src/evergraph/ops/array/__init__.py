@@ -64,5 +64,5 @@ from evergraph.ops.array.shapes import (
 from evergraph.ops.array.slicing import slice, strided_slice
 from evergraph.ops.array.sorting import argsort, invert_permutation, searchsorted, sort, unravel_index
 from evergraph.ops.array.splitting import split, unstack
-from evergraph.ops.array.subscripts import slice_tensor
+from evergraph.ops.array.subscripts import newaxis, slice_tensor
 from evergraph.ops.array.tiling import broadcast_to, meshgrid, repeat, tile

@@ -12,10 +12,10 @@ from evergraph.ops.core import UNDEFINED, define_op, require
 
 
 def _unique_shape(op: Operation) -> list[Dims]:
-    return [(None,), (vector_length(op.inputs[0]),), (None,)][: len(op.outputs)]
+    return [(None,), (vector_length(op.inputs[0]),)]
 
 
-@define_op("UniqueWithCounts", shape=_unique_shape, gradient=UNDEFINED)
+@define_op("UniqueWithCounts", shape=lambda op: [(None,), op.inputs[0].dims, (None,)], gradient=UNDEFINED)
 def _unique_with_counts_kernel(x: np.ndarray, *, out_idx: DType) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     require(x.ndim == 1, "unique expects a 1D vector, not shape {}", x.shape)
     _, first, inverse, counts = np.unique(x, True, True, True, equal_nan=False)

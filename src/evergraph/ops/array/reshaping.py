@@ -219,8 +219,8 @@ def transpose(
     with name_scope(name, "transpose", [a]) as scope:
         if perm is None or conjugate:
             a = convert_to_tensor(a, name="a")
-        if perm is None and a.rank is None:
-            rank = ops.rank(a)
+        if perm is None and not a.rank:
+            rank = apply_op("Rank", [a])
             perm = (rank - 1) - apply_op("Range", [0, rank, 1])
         elif perm is None:
             perm = np.arange(a.rank, dtype=np.int32)[::-1]

@@ -24,6 +24,7 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.core import UNDEFINED, broadcast_dims, define_op, require
+from evergraph.ops.math.broadcasting import unbroadcast
 
 
 @define_op("Where", shape=lambda op: (None, op.inputs[0].rank), gradient=UNDEFINED)
@@ -82,8 +83,8 @@ def _select_v2_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     zero = constant(0, grad.dtype)
     return [
         None,
-        ops.unbroadcast(where_v2(condition, grad, zero), x),
-        ops.unbroadcast(where_v2(condition, zero, grad), y),
+        unbroadcast(where_v2(condition, grad, zero), x),
+        unbroadcast(where_v2(condition, zero, grad), y),
     ]
 
 

@@ -11,6 +11,8 @@ from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, constant, dtypes, is_tensor, name_scope, register_operator
 from evergraph.ops.array.slice_keys import MASKS
 
+newaxis = None
+
 
 def _is_mask(key: Any) -> bool:
     if is_tensor(key):

@@ -21,16 +21,15 @@ from evergraph.graph import (
 )
 from evergraph.ops.array.shapes import axis_size
 from evergraph.ops.core import (
-    UNDEFINED,
     Ints,
     define_op,
     known_dims,
     merge_size,
     normalize_axis,
     require,
-    unknown_shape,
     with_rank,
 )
+from evergraph.ops.math.broadcasting import unbroadcast
 
 
 def _tile_shape(op: Operation) -> Dims:
@@ -80,14 +79,6 @@ def _tile_kernel(x: torch.Tensor, multiples: Ints) -> torch.Tensor:
     return x.repeat(multiples)
 
 
-@define_op("TileGrad", shape=unknown_shape, gradient=UNDEFINED)
-def _tile_grad_kernel(grad: torch.Tensor, multiples: Ints) -> torch.Tensor:
-    _check_multiples(multiples, grad.ndim)
-    for axis, count in enumerate(multiples):
-        grad = grad.unflatten(axis, (count, -1)).sum(axis, dtype=grad.dtype)
-    return grad
-
-
 def tile(input: TensorLike, multiples: TensorLike, name: str | None = None) -> Tensor:
     """Repeat `input` as a whole, `multiples[i]` times along axis i."""
     return apply_op("Tile", [input, multiples], name=name)
@@ -107,7 +98,7 @@ def _broadcast_to_shape(op: Operation) -> Dims:
 
 
 def _broadcast_to_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    return [ops.unbroadcast(grad, op.inputs[0]), None]
+    return [unbroadcast(grad, op.inputs[0]), None]
 
 
 @define_op("BroadcastTo", shape=_broadcast_to_shape, gradient=_broadcast_to_gradient, exact=True)
@@ -144,7 +135,8 @@ def repeat(
         else:
             # Row i of the mask has counts[i] true entries, so their row numbers are the slices to take.
             sources = ops.where(ops.sequence_mask(broadcast_to(counts, [size])))[:, 0]
-        return ops.gather(x, sources, axis=axis)
+        # Gathering along the first axis would make the gradient sparse.
+        return ops.gather(x[None], sources, axis=axis + (axis >= 0))[0]
 
 
 def meshgrid(*args: TensorLike, **kwargs: Any) -> list[Tensor]:

@@ -163,6 +163,6 @@ def to_indicator(sp_input: SparseTensor, vocab_size: TensorLike, name: str | Non
 
 def mask(a: IndexedSlices, mask_indices: TensorLike, name: str | None = None) -> IndexedSlices:
     """The slices of `a` whose indices are not among `mask_indices`."""
-    with name_scope(name, "sparse_mask", [a.values, mask_indices]):
+    with name_scope(name, "sparse_mask", [a.values, mask_indices]) as scope:
         indices, kept = ops.setdiff1d(a.indices, mask_indices)
-        return IndexedSlices(ops.gather(a.values, kept), indices, a.dense_shape)
+        return IndexedSlices(ops.gather(a.values, kept, name=scope), indices, a.dense_shape)

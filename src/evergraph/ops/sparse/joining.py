@@ -22,7 +22,7 @@ from evergraph.graph import (
     renamed,
 )
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import UNDEFINED, define_op, merge_size, require
+from evergraph.ops.core import UNDEFINED, define_op, merge_size, require, with_rank
 from evergraph.ops.sparse.entries import Entries, as_sparse, entry_shapes, in_order, parts
 
 _DEFAULT_HASH_KEY = 0xDECAFCAFFE
@@ -32,7 +32,9 @@ _WORD = 2**64
 
 def _concat_shape(op: Operation) -> list[Dims]:
     count = op.attrs["N"]
-    lengths = [n for values in op.inputs[count : 2 * count] if (n := vector_length(values)) is not None]
+    pairs = zip(op.inputs[:count], op.inputs[count : 2 * count])
+    merged = (merge_size(with_rank(indices.dims, 2)[0], vector_length(values)) for indices, values in pairs)
+    lengths = [n for n in merged if n is not None]
     rank = functools.reduce(merge_size, map(vector_length, op.inputs[2 * count :]))
     return entry_shapes(sum(lengths) if len(lengths) == count else None, rank)
 

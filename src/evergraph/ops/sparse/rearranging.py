@@ -19,6 +19,7 @@ from evergraph.graph import (
     convert_to_tensor,
     dtypes,
     name_scope,
+    static_dims,
     static_value,
 )
 from evergraph.ops.array.shapes import vector_length
@@ -95,9 +96,16 @@ def reshape(sp_input: SparseTensor, shape: TensorLike, name: str | None = None) 
         indices, dense_shape = apply_op(
             "SparseReshape", [sparse.indices, sparse.dense_shape, shape], name=scope
         )
-        sizes, count = static_value(shape), sparse.shape.num_elements()
-        if sizes is not None and count is not None:
-            dense_shape = constant(_resolved_shape(count, sizes.tolist()), dtypes.int64)
+        dims, count = static_dims(shape), sparse.shape.num_elements()
+        # One size that is only known in a run follows from the others, just as a -1 does.
+        if (
+            dims is not None
+            and count is not None
+            and (dims.count(None) < 2 or static_value(shape) is not None)
+        ):
+            dense_shape = constant(
+                _resolved_shape(count, [-1 if n is None else n for n in dims]), dtypes.int64
+            )
         return SparseTensor(indices, ops.identity(sparse.values), dense_shape)
 
 
