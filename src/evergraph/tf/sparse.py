@@ -30,6 +30,6 @@ from evergraph.ops.sparse import fill_empty_rows
 from evergraph.ops.sparse import retain
 from evergraph.ops.sparse import slice
 from evergraph.ops.sparse import split
-from evergraph.ops import segment_mean
+from evergraph.ops import sparse_segment_mean as segment_mean
 from evergraph.ops import sparse_segment_sqrt_n as segment_sqrt_n
-from evergraph.ops import segment_sum
+from evergraph.ops import sparse_segment_sum as segment_sum

@@ -187,6 +187,7 @@ def eye(
         square = num_columns is None if computed else sizes[0] == sizes[1]
         shortest = ops.minimum(*sizes) if computed else min(sizes)
         tails = [[shortest]] if square else [[shortest], sizes]
+        shapes: list[TensorLike]
         if computed or is_tensor(batch):
             batch = convert_to_tensor(batch, dtypes.int32, name="shape")
             shapes = [ops.concat([batch, tail], 0) for tail in tails]

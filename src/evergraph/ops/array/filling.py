@@ -52,6 +52,10 @@ def _fill_shape(op: Operation) -> Dims:
     return known_dims(dims)
 
 
+def _fill_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    return [None, ops.reduce_sum(grad)]
+
+
 def _check_fill(dims: Ints, value_rank: int) -> None:
     require(min(dims, default=0) >= 0, "Dimension {} must be >= 0", min(dims, default=0))
     require(value_rank == 0, "value must be a scalar, but it has rank {}", value_rank)
@@ -62,9 +66,7 @@ def _fill_on_host(dims: Ints, value: np.ndarray) -> np.ndarray:
     return np.full(dims, value, value.dtype)
 
 
-@define_op(
-    "Fill", shape=_fill_shape, gradient=lambda op, grad: [None, ops.reduce_sum(grad)], host=_fill_on_host
-)
+@define_op("Fill", shape=_fill_shape, gradient=_fill_gradient, host=_fill_on_host)
 def _fill_kernel(dims: Ints, value: torch.Tensor) -> torch.Tensor:
     _check_fill(dims, value.ndim)
     return value.expand(dims).contiguous()

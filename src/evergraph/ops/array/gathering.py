@@ -49,7 +49,7 @@ def row_gradient(grad: Tensor, indices: Tensor, shape: Tensor) -> IndexedSlices:
     return IndexedSlices(grad, indices, shape)
 
 
-def gather_gradient(grad: Tensor, indices: Tensor, shape: Tensor, axis: Any, batch_dims: int) -> Tensor:
+def gather_gradient(grad: Tensor, indices: Tensor, shape: Tensor, axis: Any, batch_dims: Any) -> Tensor:
     """The dense gradient of any gather, with the parameters seen as [batch, outer, axis, inner]."""
     if batch_dims < 0:
         batch_dims += ops.rank(indices)
@@ -139,9 +139,9 @@ def _old_gather_kernel(params: torch.Tensor, indices: torch.Tensor) -> torch.Ten
     return take(params, indices)
 
 
-def _resource_variable(params: Any) -> Any:
-    """`params` if it is a resource variable, which can read some rows without a snapshot of them all."""
-    return params if isinstance(params, VariableLike) and params.dtype == params.dtype.base_dtype else None
+def _is_resource_variable(params: Any) -> bool:
+    is_variable = isinstance(params, VariableLike)
+    return is_variable and params.dtype == params.dtype.base_dtype
 
 
 def gather(
@@ -157,9 +157,9 @@ def gather(
     Indices are always checked, whatever `validate_indices` says, and negative ones are errors.
     """
     axis = batch_dims if axis is None else axis
-    variable = _resource_variable(params)
-    if variable is not None and isinstance(axis, int) and axis == 0:
-        return variable.sparse_read(indices, name=name)
+    if _is_resource_variable(params) and isinstance(axis, int) and axis == 0:
+        # This reads some rows without a snapshot of them all.
+        return params.sparse_read(indices, name=name)
     return apply_op("GatherV2", [params, indices, axis], name=name, batch_dims=batch_dims)
 
 

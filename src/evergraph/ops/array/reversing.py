@@ -32,7 +32,7 @@ def _reverse_shape(op: Operation) -> Dims:
 
 def _reverse_on_host(x: np.ndarray, axes: Ints) -> np.ndarray:
     _check_axes(axes, x.ndim)
-    return np.flip(x, axes).copy() if axes else x
+    return np.flip(x, tuple(axes)).copy() if axes else x
 
 
 @define_op("ReverseV2", shape=_reverse_shape, gradient=_self_adjoint, host=_reverse_on_host)

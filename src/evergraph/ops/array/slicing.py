@@ -64,7 +64,7 @@ def slice(input_: TensorLike, begin: TensorLike, size: TensorLike, name: str | N
     return apply_op("Slice", [input_, begin, size], name=name)
 
 
-def _masks(op: Operation) -> dict[str, int]:
+def _masks(op: Operation) -> dict[str, Any]:
     return {mask: op.attrs[mask] for mask in MASKS}
 
 

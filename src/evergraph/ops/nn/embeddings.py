@@ -178,14 +178,14 @@ def safe_embedding_lookup_sparse(
     shards = _as_shards(embedding_weights)
     with name_scope(name, "embedding_lookup", [*shards, sparse_ids.values]) as scope:
         leading = sparse_ids.dense_shape[:-1]
-        ids = ops.sparse.sparse_reshape(sparse_ids, [ops.reduce_prod(leading), sparse_ids.dense_shape[-1]])
+        ids = ops.sparse.reshape(sparse_ids, [ops.reduce_prod(leading), sparse_ids.dense_shape[-1]])
         usable, weights = ids.values >= 0, None
         if sparse_weights is not None:
             if combiner != "sum":
                 usable &= sparse_weights.values > 0
             weights = SparseTensor(ids.indices, sparse_weights.values, ids.dense_shape)
-            weights, _ = ops.sparse.sparse_fill_empty_rows(ops.sparse.sparse_retain(weights, usable), 1.0)
-        ids, empty = ops.sparse.sparse_fill_empty_rows(ops.sparse.sparse_retain(ids, usable), default_id or 0)
+            weights, _ = ops.sparse.fill_empty_rows(ops.sparse.retain(weights, usable), 1.0)
+        ids, empty = ops.sparse.fill_empty_rows(ops.sparse.retain(ids, usable), default_id or 0)
         inner_name = None if default_id is None else scope
         rows = embedding_lookup_sparse(
             shards, ids, weights, partition_strategy, inner_name, combiner, max_norm

@@ -124,13 +124,14 @@ def _cross_kernel(
     batch = dense_shapes[0][0] if dense_shapes else 0
     fits = all(len(shape) == 2 and shape[0] == batch for shape in dense_shapes)
     require(fits, "Expected matrices of one batch size, got the shapes {}", dense_shapes)
-    columns = []
+    columns: list[Any] = []
     for coordinates, flat in zip(indices, values):
         order = np.argsort(coordinates[:, 0], kind="stable")
         columns.append(np.split(flat[order], np.searchsorted(coordinates[order, 0], np.arange(1, batch))))
-    places, crossed = [], []
+    places = []
+    crossed: list[int | bytes] = []
     for row in range(batch):
-        choices = [_features(column[row], hashed_output) for column in (*columns, *dense)]
+        choices = [_features(column[row], hashed_output) for column in columns + dense]
         for position, combination in enumerate(itertools.product(*choices)):
             places.append((row, position))
             if hashed_output:
