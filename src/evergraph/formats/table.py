@@ -123,7 +123,7 @@ class _Block:
     def add(self, key: bytes, value: bytes) -> None:
         shared = 0
         if self._count % self._restart_interval:
-            shared = len(os.path.commonprefix([key, self.last_key]))
+            shared = len(os.path.commonprefix([key, self.last_key]))  # noqa: RUF071
         else:
             self._restarts.append(len(self.content))
         self.content += varint(shared) + varint(len(key) - shared) + varint(len(value)) + key[shared:]

@@ -10,3 +10,5 @@ from evergraph.ops.nn import *
 from evergraph.ops.random import *
 from evergraph.ops.state import *
 from evergraph.ops import updates
+from evergraph.ops import io
+from evergraph.ops import strings

@@ -493,3 +493,7 @@ from evergraph.ops import to_int64
 from evergraph.ops import truncatediv
 from evergraph.ops import truncatemod
 from evergraph.ops import newaxis
+from evergraph.ops.io import matching_files
+from evergraph.ops.io import read_file
+from evergraph.ops.io import write_file
+from evergraph.ops.strings import string_join

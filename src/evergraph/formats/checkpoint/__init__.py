@@ -4,5 +4,12 @@ from evergraph.formats.checkpoint.bundle_reader import BundleReader
 from evergraph.formats.checkpoint.bundle_writer import merge_bundles, write_bundle
 from evergraph.formats.checkpoint.locating import describe_folder, open_checkpoint
 from evergraph.formats.checkpoint.reader import Reader
-from evergraph.formats.checkpoint.tensors import Piece, Region, StoredTensor, parse_slice_spec
+from evergraph.formats.checkpoint.tensors import (
+    Piece,
+    Region,
+    StoredTensor,
+    dtype_name,
+    parse_slice_spec,
+    region_shape,
+)
 from evergraph.formats.checkpoint.version1 import Version1Reader, write_version1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 
@@ -21,7 +22,7 @@ def open_checkpoint(path: PathLike) -> Reader:
     """Open a version 2 prefix, or else the version 1 files that `path` names or matches."""
     prefix = local_path(path)
     if os.path.exists(index_path(prefix)):
-        return BundleReader(prefix)
+        return _open_bundle(prefix, gfile.read_file_to_string(index_path(prefix), binary_mode=True))
     folder = os.path.dirname(prefix)
     if os.path.isdir(prefix):
         raise errors.DataLossError.of(
@@ -44,6 +45,12 @@ def open_checkpoint(path: PathLike) -> Reader:
         return Version1Reader(prefix, paths)
     except errors.DataLossError as error:
         raise errors.DataLossError.of(error.message + hint) from None
+
+
+@functools.lru_cache(maxsize=1)
+def _open_bundle(prefix: str, index: bytes) -> BundleReader:
+    """Many graphs have a restore op for each variable, so an unchanged index is parsed only once."""
+    return BundleReader(prefix)
 
 
 def describe_folder(folder: str) -> str:

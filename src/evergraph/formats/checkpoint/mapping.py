@@ -21,9 +21,24 @@ def map_bytes(file: BinaryIO, offset: int, size: int) -> np.ndarray:
     if mapping is None:
         mapping = _mappings[identity] = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
     view = np.frombuffer(mapping, np.uint8, size, offset)
-    # Only pages that no neighbour shares.
+    weakref.finalize(view, _release_pages, mapping, offset, size)
+    return view
+
+
+def release(array: np.ndarray) -> None:
+    """Give back the memory under a contiguous array, if it is a view of a file. It stays readable."""
+    owner = array
+    while isinstance(owner.base, np.ndarray):
+        owner = owner.base
+    if isinstance(owner.base, memoryview) and isinstance(mapping := owner.base.obj, mmap.mmap):
+        _release_pages(
+            mapping, array.ctypes.data - np.frombuffer(mapping, np.uint8).ctypes.data, array.nbytes
+        )
+
+
+def _release_pages(mapping: mmap.mmap, offset: int, size: int) -> None:
+    # Only those that no neighbour shares.
     start = offset + -offset % mmap.PAGESIZE
     length = (offset + size - start) // mmap.PAGESIZE * mmap.PAGESIZE
     if length > 0 and hasattr(mapping, "madvise"):
-        weakref.finalize(view, mapping.madvise, mmap.MADV_DONTNEED, start, length)
-    return view
+        mapping.madvise(mmap.MADV_DONTNEED, start, length)

@@ -18,6 +18,7 @@ from evergraph.formats.checkpoint.tensors import (
     Region,
     StoredTensor,
     bounds,
+    dtype_name,
     parse_slice_spec,
     whole,
 )
@@ -50,7 +51,7 @@ class Reader(abc.ABC):
         tensor = self.find(name)
         if tensor.dtype not in STORAGE_TYPES:
             raise errors.UnimplementedError.of(
-                f"{name} in {self.path} has the type {tensor.dtype_name}, which cannot be read"
+                f"{name} in {self.path} has the type {dtype_name(tensor.dtype)}, which cannot be read"
             )
         shape, region = parse_slice_spec(spec) if spec else (tensor.shape, whole(tensor.shape))
         if shape != tensor.shape:

@@ -51,9 +51,9 @@ class StoredTensor(NamedTuple):
     shape: Shape
     regions: tuple[Region, ...] = ()  # Empty if it is stored in one piece under its own name.
 
-    @property
-    def dtype_name(self) -> str:
-        return types.DataType.Name(self.dtype) if self.dtype in types.DataType.values() else str(self.dtype)
+
+def dtype_name(number: int) -> str:
+    return types.DataType.Name(number) if number in types.DataType.values() else f"DT_{number}"
 
 
 class Piece(NamedTuple):

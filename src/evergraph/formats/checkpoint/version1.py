@@ -14,9 +14,9 @@ from evergraph.formats.checkpoint.tensors import (
     STORAGE_TYPES,
     Piece,
     Region,
-    StoredTensor,
     add_tensor,
     describe_pieces,
+    dtype_name,
     region_key,
     region_proto,
     region_shape,
@@ -90,7 +90,7 @@ class Version1Reader(Reader):
 def write_version1(path: str, pieces: Sequence[Piece]) -> None:
     tensors, regions = describe_pieces(pieces)
     for piece in pieces:
-        _require_storable(piece, tensors[piece.name])
+        _require_storable(piece)
     index = SavedTensorSlices(meta={"versions": {"producer": 1}})
     for name, (dtype, shape, parts) in tensors.items():
         slices = map(region_proto, parts or [whole(shape)])
@@ -107,10 +107,10 @@ def write_version1(path: str, pieces: Sequence[Piece]) -> None:
         write_table(file, items())
 
 
-def _require_storable(piece: Piece, tensor: StoredTensor) -> None:
+def _require_storable(piece: Piece) -> None:
     if piece.dtype not in _RAW_FIELDS and piece.dtype not in _LIST_FIELDS:
         raise errors.UnimplementedError.of(
-            f"Saving data type {tensor.dtype_name} ({piece.name}) needs write_version=SaverDef.V2"
+            f"Saving data type {dtype_name(piece.dtype)} ({piece.name}) needs write_version=SaverDef.V2"
         )
     if piece.value.nbytes > _LARGEST_MESSAGE:
         raise errors.InvalidArgumentError.of(

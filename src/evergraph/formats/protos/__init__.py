@@ -1,1 +1,1 @@
-"""The messages that TensorBoard lacks, with TensorFlow's field numbers. `tools/compile_protos.py` builds them."""
+"""The messages that TensorBoard lacks, with TensorFlow's field numbers. See tools/compile_protos.py."""

@@ -20,12 +20,20 @@ def _holders(tensor: torch.Tensor) -> int:
 _SOLE_HOLDER = _holders(torch.empty(1))
 
 
+def _copy(value: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
+    # A tensor that still lies in a checkpoint copies itself, without ever being in memory whole.
+    if (copy_into := getattr(value, "copy_into", None)) is None:
+        return target.copy_(value)
+    copy_into(target)
+    return target
+
+
 def _own_copy(value: Value) -> Value:
     if not isinstance(value, torch.Tensor):
         return np.array(value, dtype=object)
     # A tensor made in inference mode could never be changed outside it.
     with torch.inference_mode(False):
-        return value.clone(memory_format=torch.contiguous_format)
+        return _copy(value, torch.empty_like(value, memory_format=torch.contiguous_format))
 
 
 class Cell:
@@ -63,7 +71,7 @@ class Cell:
         with self.lock:
             held = self.value
             if isinstance(held, torch.Tensor) and held.shape == value.shape and self._can_overwrite():
-                held.copy_(value)
+                _copy(value, held)
             else:
                 self.value = _own_copy(value)
 

@@ -36,3 +36,22 @@ from evergraph.training.schedules import noisy_linear_cosine_decay
 from evergraph.training.schedules import piecewise_constant
 from evergraph.training.schedules import piecewise_constant as piecewise_constant_decay
 from evergraph.training.schedules import polynomial_decay
+from evergraph.saving.checkpoint import Checkpoint
+from evergraph.saving.checkpoint import CheckpointManager
+from evergraph.saving.checkpoint_files import checkpoint_exists
+from evergraph.saving.checkpoint_files import get_checkpoint_mtimes
+from evergraph.saving.checkpoint_files import remove_checkpoint
+from evergraph.saving.checkpoint_state import checkpoints_iterator
+from evergraph.saving.checkpoint_state import generate_checkpoint_state_proto
+from evergraph.saving.checkpoint_state import get_checkpoint_state
+from evergraph.saving.checkpoint_state import latest_checkpoint
+from evergraph.saving.checkpoint_state import update_checkpoint_state
+from evergraph.saving.initializing import init_from_checkpoint
+from evergraph.saving.reading import NewCheckpointReader
+from evergraph.saving.reading import list_variables
+from evergraph.saving.reading import load_checkpoint
+from evergraph.saving.reading import load_variable
+from evergraph.saving.saver import Saver
+from evergraph.saving.warm_starting import VocabInfo
+from evergraph.saving.warm_starting import warm_start
+from tensorboard.compat.proto.saver_pb2 import SaverDef

@@ -1,0 +1,75 @@
+"""How objects other than variables put their state into checkpoints."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from evergraph.graph.dtypes import DType
+from evergraph.graph.tensor import Tensor
+
+
+class SaveSpec:
+    """One tensor to save under the key `name`, as the slice `slice_spec` of it or, with "", the whole.
+
+    `tensor` may be a function that builds it, and then `dtype` is needed.
+    """
+
+    def __init__(
+        self, tensor: Any, slice_spec: str, name: str, dtype: DType | None = None, device: str | None = None
+    ) -> None:
+        if callable(tensor) and dtype is None:
+            raise AssertionError(f"The SaveSpec {name} has a callable tensor, so it needs a dtype.")
+        self._tensor = tensor
+        self.slice_spec = slice_spec
+        self.name = name
+        self.dtype = dtype or tensor.dtype
+        self.device = getattr(tensor, "device", "") if device is None else device
+
+    @property
+    def tensor(self) -> Any:
+        return self._tensor() if callable(self._tensor) else self._tensor
+
+
+class SaveableObject:
+    """Tensors to save, and a way to put them back. A Saver finds it in `GraphKeys.SAVEABLE_OBJECTS`."""
+
+    def __init__(self, op: Any, specs: Sequence[SaveSpec], name: str) -> None:
+        self.op = op
+        self.specs = specs
+        self.name = name
+
+    @property
+    def device(self) -> str:
+        return self.specs[0].device
+
+    def restore(self, restored_tensors: Sequence[Tensor], restored_shapes: Sequence[Any] | None) -> Any:
+        """An op that takes on one tensor for each spec. The shapes are given if the saver may reshape."""
+        raise NotImplementedError(f"{type(self).__name__} is a SaveableObject that lacks restore().")
+
+
+class Trackable:
+    """An object that `tf.train.Checkpoint` finds by its place among other objects, not by any name.
+
+    The methods only describe the present. A checkpoint asks again whenever it saves or restores, so
+    variables that are made after `restore()` get their values with no bookkeeping here.
+    """
+
+    def _trackable_children(self) -> Mapping[str, Any]:
+        """Variables, trackables, and lists and dicts of them, by name. Other values are ignored."""
+        return {}
+
+    def _trackable_slots(self) -> Iterable[tuple[Any, str, Any]]:
+        """An optimizer's (variable, slot name, slot variable). A slot is saved if its variable is."""
+        return ()
+
+    def _gather_saveables_for_checkpoint(self) -> Mapping[str, Callable[..., SaveableObject]]:
+        """State that no variable holds. Each function takes the checkpoint key as `name`."""
+        return {}
+
+
+class AutoTrackable(Trackable):
+    """A trackable whose children are its attributes, but for those whose names start with `_self_`."""
+
+    def _trackable_children(self) -> Mapping[str, Any]:
+        return {name: value for name, value in vars(self).items() if not name.startswith("_self_")}

@@ -1,0 +1,3 @@
+"""Ops on strings."""
+
+from evergraph.ops.strings.joining import string_join

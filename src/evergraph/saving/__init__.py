@@ -1,0 +1,1 @@
+"""Checkpoints, stored graphs and event files."""

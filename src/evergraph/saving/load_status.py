@@ -1,0 +1,101 @@
+"""What `Checkpoint.restore` returns: the restore still to be run, and checks of what it covers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Self
+
+from evergraph.formats.checkpoint import open_checkpoint
+from evergraph.graph import VariableLike, get_default_session
+from evergraph.saving import object_graph
+from evergraph.saving.saver import Saver
+
+# The node and the attribute that each checkpoint key goes to.
+Values = dict[str, tuple[Any, str]]
+
+
+def session_or_default(session: Any) -> Any:
+    session = session or get_default_session()
+    if session is None:
+        raise ValueError("A checkpoint needs a session: pass one, or make one the default session.")
+    return session
+
+
+class LoadStatus:
+    """Matches objects at each call, so that those made since `restore()` count too."""
+
+    def __init__(self, root: Any, path: str | None, saver_for: Callable[[Values], Saver]) -> None:
+        self._root, self._path, self._saver_for = root, path, saver_for
+        if path is not None:
+            reader = open_checkpoint(path)
+            self._proto = object_graph.stored_graph(reader)
+            self._keys = reader.tensors.keys() - {object_graph.GRAPH_KEY}
+            # Now, since the graph may be finalized by the time of the run.
+            saver_for(self._matched())
+
+    def _matched(self) -> Values:
+        if self._path is None:
+            raise AssertionError("No checkpoint specified (save_path=None); nothing is being restored.")
+        if self._proto is None:
+            # A Saver's checkpoint. It must have every variable, but knows no counter.
+            found = object_graph.snapshot(self._root).values.values()
+            named = {node.op.name: (node, name) for node, name in found if isinstance(node, VariableLike)}
+            counter = self._root.save_counter
+            return {
+                key: value for key, value in named.items() if key in self._keys or value[0] is not counter
+            }
+        return {
+            entry.checkpoint_key: (node, entry.name)
+            for number, node in object_graph.match(self._root, self._proto).items()
+            for entry in self._proto.nodes[number].attributes
+            if entry.name in object_graph.attributes(node)
+        }
+
+    def _unmatched(self, matched: Values) -> Values:
+        covered = {(id(node), name) for key, (node, name) in matched.items() if key in self._keys}
+        values = object_graph.snapshot(self._root).values
+        return {key: (node, name) for key, (node, name) in values.items() if (id(node), name) not in covered}
+
+    def assert_existing_objects_matched(self) -> Self:
+        """Raise AssertionError unless the checkpoint has a value for all of the objects' state."""
+        if missing := self._unmatched(self._matched()):
+            raise AssertionError(
+                f"Some Python objects were not bound to checkpointed values in {self._path}: {sorted(missing)}"
+            )
+        return self
+
+    def assert_consumed(self) -> Self:
+        """Raise AssertionError unless the objects and the checkpoint match in both directions."""
+        self.assert_existing_objects_matched()
+        # Keras stores a layer's configuration too, and never reads it.
+        if unused := sorted(
+            key for key in self._keys - self._matched().keys() if not key.endswith("_CONFIG_JSON")
+        ):
+            raise AssertionError(f"Unresolved object in checkpoint {self._path}: nothing here takes {unused}")
+        return self
+
+    def assert_nontrivial_match(self) -> Self:
+        """Raise AssertionError if nothing but the save counter matches."""
+        counter = self._root.save_counter
+        if not any(node is not counter and key in self._keys for key, (node, _) in self._matched().items()):
+            raise AssertionError(
+                f"Nothing except the root object matched a checkpointed value in {self._path}."
+            )
+        return self
+
+    def expect_partial(self) -> Self:
+        """Accept unused values. They are never warned about, so this only says so to the reader."""
+        return self
+
+    def run_restore_ops(self, session: Any = None) -> None:
+        """Restore all that matches."""
+        self._saver_for(self._matched()).restore(session_or_default(session), self._path)
+
+    def initialize_or_restore(self, session: Any = None) -> None:
+        """Restore all that matches, and initialize the other variables."""
+        session, matched = session_or_default(session), {}
+        if self._path is not None:
+            matched = self._matched()
+            self.run_restore_ops(session)
+        others = [node for node, _ in self._unmatched(matched).values() if isinstance(node, VariableLike)]
+        session.run([variable.initializer for variable in others])
