@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import threading
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any
@@ -11,15 +12,19 @@ from evergraph.graph.graph import Graph
 from evergraph.graph.stacks import defaults
 
 
-class _Process:
-    """Holds the graph that all threads use outside `as_default` blocks."""
+class _Ambient(threading.local):
+    """The graph outside all `as_default` blocks. As in TensorFlow, a new thread starts with an empty one."""
 
-    graph = Graph()
+    def __init__(self) -> None:
+        self.graph = Graph()
+
+
+_ambient = _Ambient()
 
 
 def get_default_graph() -> Graph:
     graphs = defaults.graphs
-    return graphs[-1] if graphs else _Process.graph
+    return graphs[-1] if graphs else _ambient.graph
 
 
 def reset_default_graph() -> None:
@@ -29,7 +34,7 @@ def reset_default_graph() -> None:
             "Do not use tf.reset_default_graph() to clear nested graphs. Leave the `as_default()` or "
             "`with tf.Session()` block first, or make a new tf.Graph()."
         )
-    _Process.graph = Graph()
+    _ambient.graph = Graph()
 
 
 def executing_eagerly() -> bool:
@@ -86,7 +91,7 @@ def init_scope() -> Iterator[None]:
     """Build outside any cond, loop, control dependency and function, under the same name scope."""
     prefix = get_default_graph().get_name_scope()
     outer = next(
-        (graph for graph in reversed(defaults.graphs) if not graph.building_function), _Process.graph
+        (graph for graph in reversed(defaults.graphs) if not graph.building_function), _ambient.graph
     )
     with outer.as_default(), outer.name_scope(prefix and prefix + "/"), outer.control_dependencies(None):
         yield
