@@ -497,3 +497,4 @@ from evergraph.ops.io import matching_files
 from evergraph.ops.io import read_file
 from evergraph.ops.io import write_file
 from evergraph.ops.strings import string_join
+from evergraph.ops import quantized_concat

@@ -9,3 +9,4 @@ from evergraph.ops import fake_quant_with_min_max_vars_per_channel_gradient
 from evergraph.ops import quantize_and_dequantize
 from evergraph.ops import dequantize
 from evergraph.ops import quantize
+from evergraph.ops import quantized_concat

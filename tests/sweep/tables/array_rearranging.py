@@ -207,3 +207,12 @@ sweep(
     ],
     gradients=0,
 )
+
+
+def joined_levels(a, b):
+    parts = zip(tf.quantize(a, -0.7, 1.3, tf.quint8), tf.quantize(b, -2.0, 0.9, tf.quint8))
+    levels, low, high = tf.quantized_concat(0, *map(list, parts))
+    return tf.dequantize(levels, low, high), low, high
+
+
+sweep("quantized_concat", joined_levels, [([4], [5])], gradients=0)

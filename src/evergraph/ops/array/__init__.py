@@ -41,7 +41,7 @@ from evergraph.ops.array.joining import concat, parallel_stack, stack
 from evergraph.ops.array.padding import pad
 from evergraph.ops.array.partitions import dynamic_partition, dynamic_stitch
 from evergraph.ops.array.patches import extract_image_patches, extract_patches, extract_volume_patches
-from evergraph.ops.array.quantizing import dequantize, quantize, quantize_v2
+from evergraph.ops.array.quantizing import dequantize, quantize, quantize_v2, quantized_concat
 from evergraph.ops.array.reinterpreting import bitcast, fingerprint
 from evergraph.ops.array.reshaping import expand_dims, matrix_transpose, reshape, squeeze, transpose
 from evergraph.ops.array.reversing import reverse, reverse_sequence, roll

@@ -46,7 +46,11 @@ def _concat_operands(op: Operation) -> tuple[Sequence[Tensor], Tensor]:
 
 
 def _concat_shape(op: Operation) -> Dims:
-    values, axis_input = _concat_operands(op)
+    return joined_dims(*_concat_operands(op))
+
+
+def joined_dims(values: Sequence[Tensor], axis_input: Tensor) -> Dims:
+    """The static shape of a concatenation."""
     axis_input.shape.assert_has_rank(0)
     rank = next((x.rank for x in values if x.rank is not None), None)
     if rank is None:

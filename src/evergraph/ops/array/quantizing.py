@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op
+from evergraph.ops.array.joining import joined_dims
 from evergraph.ops.core import UNDEFINED, define_op, require, same_shape
 
 
@@ -55,6 +56,40 @@ def _dequantize_kernel(levels: np.ndarray, low: float, high: float, *, mode: str
     if mode == "MIN_FIRST" and step:
         low = _round_away(low / step) * step
     return np.asarray((levels - float(first)) * step + low, np.float32)
+
+
+def _concat_shape(op: Operation) -> list[Dims]:
+    return [joined_dims(op.inputs[1 : op.attrs["N"] + 1], op.inputs[0]), (), ()]
+
+
+@define_op("QuantizedConcat", shape=_concat_shape, gradient=UNDEFINED, exact=True)
+def _concat_kernel(
+    axis: int, parts: list[np.ndarray], lows: list[float], highs: list[float], *, T: DType
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    low, high = min(0, *lows), max(highs)
+    if np.iinfo(T.numpy).min < 0:
+        high = max(-low, abs(high))
+        low = -high
+
+    def in_common_range(levels: np.ndarray, own_low: float, own_high: float) -> np.ndarray:
+        if (own_low, own_high) == (low, high):
+            return levels
+        floats = _dequantize_kernel(levels, own_low, own_high, mode="MIN_FIRST")
+        return _quantize_kernel(floats, low, high, T=T, mode="MIN_FIRST", round_mode="HALF_AWAY_FROM_ZERO")[0]
+
+    joined = np.concatenate(list(map(in_common_range, parts, lows, highs)), axis)
+    return joined, np.array(low, np.float32), np.array(high, np.float32)
+
+
+def quantized_concat(
+    concat_dim: TensorLike,
+    values: list[TensorLike],
+    input_mins: list[TensorLike],
+    input_maxes: list[TensorLike],
+    name: str | None = None,
+) -> Any:
+    """`(output, output_min, output_max)`: quantized tensors joined, in a range that covers theirs."""
+    return apply_op("QuantizedConcat", [concat_dim, values, input_mins, input_maxes], name)
 
 
 def quantize(
