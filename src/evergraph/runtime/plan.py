@@ -15,6 +15,7 @@ from evergraph.ops.core.known import KERNEL_FAILURES
 from evergraph.ops.core.values import Form, natural_form
 from evergraph.runtime.emit import Emitter
 from evergraph.runtime.program import Node, prune
+from evergraph.runtime.rewrites import rewrite
 
 
 class Plan:
@@ -29,6 +30,7 @@ class Plan:
         done: Container[Operation] = (),
     ) -> None:
         program = prune(fetches, targets, fed, done)
+        rewrite(program)
         feed_forms = [Form.OBJECT if natural_form(t.dtype) is Form.OBJECT else Form.ARRAY for t in fed]
         self._compiled, self.forms = Emitter(store).compile(program, feed_forms)
 

@@ -1,0 +1,39 @@
+"""The Sum and Reshape with which a gradient undoes a broadcast, which mostly did not happen."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import torch
+
+from evergraph.ops.core.values import Form
+from evergraph.runtime.program import Node, Program, Slot
+from evergraph.runtime.rewrites.editing import fused, is_real, sweep
+
+
+def _sum_to(grad: torch.Tensor, sizes: Sequence[int]) -> torch.Tensor:
+    return grad if grad.shape == tuple(sizes) else grad.sum_to_size(sizes)
+
+
+def _as_sizes(shape: Slot) -> Slot:
+    """The same shape as Python numbers, taken from its tensor with no array in between."""
+    node = shape.node
+    if node.type != "Shape" or not is_real(node.inputs[0]):
+        return shape
+    return fused("_Sizes", torch.Tensor.size, node.inputs, [shape], results=[Form.INTS])[0]
+
+
+def _unbroadcast(node: Node) -> Sequence[Slot] | None:
+    if node.type != "Reshape" or not is_real(node.outputs[0]):
+        return None
+    total, shape = node.inputs[0].node, node.inputs[1]
+    if total.type != "Sum" or (axes := total.inputs[1]).node.type != "BroadcastGradientArgs":
+        return None
+    if axes.node.inputs[axes.index] is not shape:
+        return None
+    inputs = [total.inputs[0], _as_sizes(shape)]
+    return fused("_SumTo", _sum_to, inputs, node.outputs, [total, axes.node], [Form.TENSOR, Form.INTS])
+
+
+def fuse_unbroadcasts(program: Program) -> None:
+    sweep(program, _unbroadcast)

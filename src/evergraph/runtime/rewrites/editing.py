@@ -1,0 +1,98 @@
+"""What passes are written with: a sweep that replaces nodes, and ways to match and make them."""
+
+from __future__ import annotations
+
+import functools
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from evergraph.graph import dtypes
+from evergraph.ops.core.binding import Kernel
+from evergraph.ops.core.values import Form
+from evergraph.runtime.program import Node, Program, Slot
+
+Pass = Callable[[Program], None]
+Rule = Callable[[Node], Sequence[Slot] | None]
+
+
+def sweep(program: Program, rule: Rule, nodes: Sequence[Node] | None = None) -> None:
+    """Offer each node to `rule`, earlier ones first. The slots that it returns replace the node's outputs.
+
+    A replaced node still runs if a control edge needs it, so only nodes without effects may be replaced.
+    """
+    replaced: dict[Slot, Slot] = {}
+    nodes = program.nodes() if nodes is None else nodes
+    for node in nodes:
+        if replaced:
+            node.inputs = [replaced.get(slot, slot) for slot in node.inputs]
+        if (slots := rule(node)) is not None:
+            replaced.update(zip(node.outputs, slots))
+    for node in nodes if replaced else ():
+        if node.type == "Merge":
+            node.inputs = [replaced.get(slot, slot) for slot in node.inputs]
+    program.fetches = [replaced.get(slot, slot) for slot in program.fetches]
+
+
+class Uses:
+    """How often each slot is read, and which nodes are waited for, when a pass begins."""
+
+    def __init__(self, program: Program) -> None:
+        self.nodes = program.nodes()
+        self.reads = Counter(slot for node in self.nodes for slot in node.inputs)
+        self.reads.update(program.fetches)
+        self.awaited = {control for node in self.nodes for control in node.controls}.union(program.targets)
+
+    def sole(self, slot: Slot, *types: str) -> Node | None:
+        """The node behind `slot`, if it has one of `types` and nothing else needs that result."""
+        node = slot.node
+        return node if node.type in types and self.reads[slot] == 1 and node not in self.awaited else None
+
+    def hand_over(self, old: Node, new: Sequence[Slot]) -> Sequence[Slot]:
+        """Record that the readers of `old` now read `new`, so that later matches can go on from there."""
+        for before, after in zip(old.outputs, new):
+            self.reads[after] = self.reads[before]
+        return new
+
+
+def is_real(slot: Slot) -> bool:
+    """Whether the slot has a dtype for which fused kernels are written."""
+    return slot.dtype is dtypes.float32 or slot.dtype is dtypes.float64
+
+
+def controls_of(nodes: Iterable[Node]) -> list[Node]:
+    return list(dict.fromkeys(control for node in nodes for control in node.controls))
+
+
+def constant_like(slot: Slot, value: np.ndarray, controls: list[Node]) -> Slot:
+    """A constant for `slot`. Its controls keep it in the branch or loop where the slot was."""
+    return Node("Const", slot.node.op, {"value": value}, controls=controls).add_output(
+        slot.dtype, value.shape
+    )
+
+
+def fused(
+    name: str,
+    function: Callable[..., Any],
+    inputs: Sequence[Slot],
+    like: Sequence[Slot],
+    absorbed: Sequence[Node] = (),
+    forms: Sequence[Form] | None = None,
+    results: Sequence[Form] | None = None,
+    **attrs: Any,
+) -> list[Slot]:
+    """A node that computes slots `like` those given as `function(*inputs, **attrs)`, by default on tensors.
+
+    It waits for whatever the nodes of `like` and the `absorbed` nodes waited for.
+    """
+    node = Node(name, like[0].node.op, attrs, list(inputs), controls_of([*(s.node for s in like), *absorbed]))
+    node.kernel = Kernel(
+        functools.partial(function, **attrs) if attrs else function,
+        tuple(forms or [Form.TENSOR] * len(inputs)),
+        tuple(results or [Form.TENSOR] * len(like)),
+        (None,) * len(inputs),
+        (None,) * len(like),
+    )
+    return [node.add_output(slot.dtype, slot.dims) for slot in like]

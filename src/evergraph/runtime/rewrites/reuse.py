@@ -1,0 +1,77 @@
+"""Writing an elementwise result over an input that nothing else needs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import torch
+
+from evergraph.runtime.program import Node, Program, Slot
+from evergraph.runtime.rewrites.editing import Uses, fused, is_real, sweep
+
+_aten = torch.ops.aten
+
+
+def _binary(
+    in_place: Callable[..., torch.Tensor], anew: Callable[..., torch.Tensor]
+) -> Callable[..., torch.Tensor]:
+    def kernel(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+        return in_place(x, y) if x.shape == y.shape or not y.ndim else anew(x, y)
+
+    return kernel
+
+
+def _add_bias(x: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
+    return x.add_(bias)
+
+
+_add, _multiply = _binary(torch.Tensor.add_, torch.add), _binary(torch.Tensor.mul_, torch.mul)
+_COMMUTATIVE = {"Add": _add, "AddV2": _add, "Mul": _multiply}
+_OVER_FIRST: dict[str, Callable[..., torch.Tensor]] = {
+    **_COMMUTATIVE,
+    "Sub": _binary(torch.Tensor.sub_, torch.sub),
+    "RealDiv": _binary(torch.Tensor.div_, torch.div),
+    "Relu": torch.relu_,
+    "Tanh": torch.tanh_,
+    "Sigmoid": torch.sigmoid_,
+    "Exp": torch.exp_,
+    "Neg": torch.neg_,
+    "BiasAdd": _add_bias,
+    "ReluGrad": _binary(
+        lambda grad, y: _aten.threshold_backward.grad_input(grad, y, 0, grad_input=grad),
+        lambda grad, y: _aten.threshold_backward.default(grad, y, 0),
+    ),
+}
+_REUSING = "_InPlace"
+# The ops whose result never shares memory with anything.
+_ALLOCATING = (
+    *_OVER_FIRST,
+    *(_REUSING + name for name in _OVER_FIRST),
+    *("MatMul", "BatchMatMul", "BatchMatMulV2", "_Affine", "_TransposedAffine", "TanhGrad", "SigmoidGrad"),
+    *("Conv2D", "Conv2DBackpropInput", "DepthwiseConv2dNative", "MaxPoolGrad", "Square", "Softmax"),
+)
+
+
+def _is_plain_bias(node: Node) -> bool:
+    value, bias = node.inputs
+    sizes = value.dims and value.dims[-1:]
+    return node.attrs["data_format"] == "NHWC" and sizes == bias.dims and sizes not in (None, (None,))
+
+
+def reuse_buffers(program: Program) -> None:
+    uses = Uses(program)
+
+    def in_place(node: Node) -> Sequence[Slot] | None:
+        # A node that is waited for would still run after it is replaced, on a buffer that has changed.
+        if node.type not in _OVER_FIRST or not is_real(node.outputs[0]) or node in uses.awaited:
+            return None
+        if node.type == "BiasAdd" and not _is_plain_bias(node):
+            return None
+        for inputs in (node.inputs, node.inputs[::-1]) if node.type in _COMMUTATIVE else (node.inputs,):
+            if uses.sole(inputs[0], *_ALLOCATING):
+                return uses.hand_over(
+                    node, fused(_REUSING + node.type, _OVER_FIRST[node.type], inputs, node.outputs)
+                )
+        return None
+
+    sweep(program, in_place, uses.nodes)

@@ -1,0 +1,74 @@
+"""Removing work that need not be done at each run: copies, constant arithmetic and repeats."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from evergraph.ops.core import element_count
+from evergraph.ops.core.known import KERNEL_FAILURES, evaluate, is_pure
+from evergraph.runtime.program import Node, Program, Slot
+from evergraph.runtime.rewrites.editing import constant_like, controls_of, sweep
+
+# Larger constants are left to the run, so that a plan never holds an initializer's worth of memory.
+_MAX_FOLDED = 1 << 16
+_MAX_COMPARED = 64
+
+
+def _is_gradient_gate(node: Node) -> bool:
+    return node.type == "NoOp" and "_grad/tuple" in node.op.name
+
+
+def _bypassed(node: Node) -> Sequence[Slot] | None:
+    if node.type not in ("Identity", "StopGradient", "PreventGradient"):
+        return None
+    # A gate holds an update back until its sibling gradients have read the variable. Writes run last
+    # anyway, and without the gate the siblings that nobody needs are never computed.
+    node.controls = [control for control in node.controls if not _is_gradient_gate(control)]
+    return None if node.controls or node.inputs[0].dtype._is_ref_dtype else node.inputs
+
+
+def bypass(program: Program) -> None:
+    """Read through the ops that only hand a value on."""
+    sweep(program, _bypassed)
+
+
+def _folded(node: Node) -> Sequence[Slot] | None:
+    if not node.inputs or any(slot.node.type != "Const" for slot in node.inputs) or not is_pure(node):
+        return None
+    if any((element_count(slot.dims) or 0) > _MAX_FOLDED for slot in node.outputs):
+        return None
+    try:
+        values = evaluate(node, node.op, [slot.constant for slot in node.inputs])
+    except KERNEL_FAILURES:
+        return None  # The run reports it, if the op is reached.
+    controls = controls_of([node, *(slot.node for slot in node.inputs)])
+    return [constant_like(slot, value, controls) for slot, value in zip(node.outputs, values)]
+
+
+def fold_constants(program: Program) -> None:
+    sweep(program, _folded)
+
+
+def _hashable(value: Any) -> Hashable:
+    if isinstance(value, np.ndarray):
+        small = value.size <= _MAX_COMPARED and value.dtype != object
+        return (value.shape, value.tobytes()) if small else id(value)
+    return tuple(map(_hashable, value)) if isinstance(value, list) else value
+
+
+def share_repeats(program: Program) -> None:
+    """Compute once what several nodes compute from the same inputs."""
+    first: dict[Hashable, Node] = {}
+
+    def shared(node: Node) -> Sequence[Slot] | None:
+        if not node.outputs or not (node.kernel or node.type == "Switch" or is_pure(node)):
+            return None
+        attrs = tuple((name, _hashable(value)) for name, value in node.attrs.items() if name[0] != "_")
+        key = node.type, node.outputs[0].dtype, tuple(node.inputs), frozenset(node.controls), attrs
+        earlier = first.setdefault(key, node)
+        return None if earlier is node else earlier.outputs
+
+    sweep(program, shared)
