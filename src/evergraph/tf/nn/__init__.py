@@ -94,3 +94,5 @@ from evergraph.ops import avg_pool as avg_pool2d
 from evergraph.ops import conv3d_backprop_filter as conv3d_backprop_filter_v2
 from evergraph.ops import depthwise_conv2d_backprop_input as depthwise_conv2d_native_backprop_input
 from evergraph.ops import depthwise_conv2d_backprop_filter as depthwise_conv2d_native_backprop_filter
+from evergraph.ops import fractional_max_pool
+from evergraph.ops import fractional_avg_pool
