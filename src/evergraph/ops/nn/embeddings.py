@@ -13,6 +13,7 @@ from evergraph.graph import (
     Tensor,
     TensorLike,
     VariableLike,
+    apply_op,
     colocate_with,
     constant,
     convert_to_tensor,
@@ -69,7 +70,7 @@ def _gather_from_shards(shards: list[Any], ids: Tensor, strategy: str, name: str
         row_shape = row_shape.merge_with(shard.shape[1:])
         with colocate_with(shard):
             found.append(ops.gather(shard, indices))
-    stitched = ops.parallel_dynamic_stitch(places, found, name=name)
+    stitched = apply_op("ParallelDynamicStitch", [places, found], name=name)
     row_sizes = row_shape if row_shape.is_fully_defined() else ops.shape(shards[0])[1:]
     result = ops.reshape(stitched, ops.concat([ops.shape(ids), row_sizes], 0))
     result.set_shape(ids.shape.concatenate(row_shape))
