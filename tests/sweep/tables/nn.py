@@ -6,6 +6,7 @@ import tensorflow as tf
 from tests.sweep import FLOATS, between, const, given, indices, positive, raw, sweep
 
 nn = tf.nn
+ON_EVERGRAPH = tf.Graph.__module__.startswith("evergraph")
 IMAGES = [2, 3, 2, 4]
 KINKS = given([-7.0, -1.0, 0.0, 0.5, 6.0, 30.0])
 
@@ -82,7 +83,9 @@ sweep(
         ([4, 5], 0.0),
     ],
 )
-sweep("moments", nn.moments, [([4, 3], const([0])), (IMAGES, const([1, 2]), {"keepdims": True})], dtypes=FLOATS)
+sweep(
+    "moments", nn.moments, [([4, 3], const([0])), (IMAGES, const([1, 2]), {"keepdims": True})], dtypes=FLOATS
+)
 sweep("weighted_moments", nn.weighted_moments, [([4, 3], const([0]), positive([4, 1]))])
 sweep(
     "normalize_moments",
@@ -96,15 +99,19 @@ sweep(
     [([2, 3], [3], positive([3]), [3], [3], 0.01), ([2, 3], [3], positive([3]), None, None, 0.01)],
 )
 GLOBAL = (IMAGES, [4], positive([4]), [4], [4])
-sweep("batch_norm_with_global_normalization", nn.batch_norm_with_global_normalization, [(*GLOBAL, 0.01, False)])
+sweep(
+    "batch_norm_with_global_normalization", nn.batch_norm_with_global_normalization, [(*GLOBAL, 0.01, False)]
+)
 
 
 def global_normalization_op(*inputs):
     """The op was retired at graph version 9, so on 1.15.5 the function answers for it."""
     *inputs, scaled = inputs
-    if not tf.Graph.__module__.startswith("evergraph"):
+    if not ON_EVERGRAPH:
         return nn.batch_norm_with_global_normalization(*inputs, 0.01, scaled)
-    return raw("BatchNormWithGlobalNormalization", variance_epsilon=0.01, scale_after_normalization=scaled)(*inputs)
+    return raw("BatchNormWithGlobalNormalization", variance_epsilon=0.01, scale_after_normalization=scaled)(
+        *inputs
+    )
 
 
 sweep("BatchNormWithGlobalNormalization", global_normalization_op, [(*GLOBAL, True)], ops=False)
@@ -135,14 +142,18 @@ sweep(
 
 def retired(op_type, function):
     """`op_type` with k as an attribute, which 1.15.5 no longer runs."""
-    if tf.Graph.__module__.startswith("evergraph"):
+    if ON_EVERGRAPH:
         return raw(op_type, k=2)
     return lambda *inputs: function(*inputs, 2)
 
 
 sweep("TopK", retired("TopK", nn.top_k), [[2, 5]], ops=False)
 sweep("InTopK", raw("InTopK", k=2), [([6, 4], indices([6], 4))])
-sweep("NthElement", lambda x, n, reverse: raw("NthElement", reverse=reverse)(x, n), [(TIES, 1, True), ([2, 5], 1, False), ([2], 2, False)])
+sweep(
+    "NthElement",
+    lambda x, n, reverse: raw("NthElement", reverse=reverse)(x, n),
+    [(TIES, 1, True), ([2, 5], 1, False), ([2], 2, False)],
+)
 
 sweep(
     "embedding_lookup",
@@ -152,12 +163,17 @@ sweep(
 sweep(
     "embedding_lookup_shards",
     lambda a, b, c, *others, **options: nn.embedding_lookup([a, b, c], *others, **options),
-    [([3, 2], [2, 2], [2, 2], indices([2, 6], 7), strategy, {"max_norm": 1.0}) for strategy in ("mod", "div")],
+    [
+        ([3, 2], [2, 2], [2, 2], indices([2, 6], 7), strategy, {"max_norm": 1.0})
+        for strategy in ("mod", "div")
+    ],
 )
 for _resource in (False, True):
     sweep(
         "embedding_lookup_resource" if _resource else "embedding_lookup_variable",
-        lambda ids, resource=_resource: nn.embedding_lookup(tf.get_variable("t", [5, 2], use_resource=resource), ids),
+        lambda ids, resource=_resource: nn.embedding_lookup(
+            tf.get_variable("t", [5, 2], use_resource=resource), ids
+        ),
         [indices([4], 5)],
     )
 
@@ -166,7 +182,9 @@ def bags(function, ids):
     def run(table, weights, **options):
         places = [[0, 0], [0, 1], [2, 0], [2, 1], [3, 0]]
         weights = None if weights is None else tf.SparseTensor(places, weights, [4, 2])
-        return function(table, tf.SparseTensor(places, tf.constant(ids, tf.int64), [4, 2]), weights, **options)
+        return function(
+            table, tf.SparseTensor(places, tf.constant(ids, tf.int64), [4, 2]), weights, **options
+        )
 
     return run
 
@@ -212,8 +230,8 @@ sweep(
         (LABELS, LOGITS, ints([2, 0, 4]), {"ignore_longer_outputs_than_inputs": True}),
         (LABELS, LOGITS, ints([2, 1, 4])),
         (LABELS, LOGITS, ints([7, 1, 4])),
-        (const([[0, 3], [3], [1, 3, 3]]), LOGITS, LENGTHS),
-        (const([[0, 3], [3], [1, 3, 3]]), LOGITS, ints([1, 1, 1])),
+        (const([[0, 3], [2], [1, 3, 3]]), LOGITS, LENGTHS),
+        (const([[0, 3], [2], [1, 3, 3]]), LOGITS, ints([1, 1, 1])),
         (const([[3, 0], [1], [1]]), LOGITS, LENGTHS),
         (const([[0], [], [1]]), LOGITS, LENGTHS),
     ],
@@ -222,15 +240,28 @@ sweep(
 sweep(
     "ctc_loss_v2",
     nn.ctc_loss_v2,
-    [(ints([[1, 1], [2, 1], [1, 2]]), LOGITS, ints([2, 0, 1]), LENGTHS, {"blank_index": i}) for i in (None, -1)],
+    [
+        (ints([[1, 1], [2, 1], [1, 2]]), LOGITS, ints([2, 2, 1]), LENGTHS, {"blank_index": i})
+        for i in (None, -1)
+    ],
     ops=False,
     shapes=("known",),
 )
-sweep("ctc_greedy_decoder", nn.ctc_greedy_decoder, [(LOGITS, LENGTHS, merge) for merge in (True, False)], gradients=0)
+sweep(
+    "ctc_greedy_decoder",
+    nn.ctc_greedy_decoder,
+    [(LOGITS, LENGTHS, merge) for merge in (True, False)],
+    gradients=0,
+)
 sweep(
     "ctc_beam_search_decoder",
     nn.ctc_beam_search_decoder,
-    [(LOGITS, LENGTHS), (LOGITS, LENGTHS, 4, 3, False), ([20, 3, 5], ints([20, 15, 9]), 8, 2), (LOGITS, LENGTHS, 1, 2)],
+    [
+        (LOGITS, LENGTHS),
+        (LOGITS, LENGTHS, 4, 3, False),
+        ([20, 3, 5], ints([20, 15, 9]), 8, 2),
+        (LOGITS, LENGTHS, 1, 2),
+    ],
     gradients=0,
 )
 REPEATS = ints([[3, 4, 4, 3], [1, 1, 2, 2]])

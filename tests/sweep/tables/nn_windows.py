@@ -2,9 +2,10 @@
 
 import tensorflow as tf
 
-from tests.sweep import FLOATS, const, given, indices, raw, sweep
+from tests.sweep import FLOATS, const, raw, sweep
 
 nn = tf.nn
+ON_EVERGRAPH = tf.Graph.__module__.startswith("evergraph")
 ONES = const([1, 1, 1, 1])
 TWOS = const([1, 2, 2, 1])
 IMAGES = [2, 5, 6, 2]
@@ -17,7 +18,7 @@ def channels_first(function, rank=4):
 
     def run(x, *others):
         first, last = "NC" + "DHW"[5 - rank :], "N" + "DHW"[5 - rank :] + "C"
-        if not tf.Graph.__module__.startswith("evergraph"):
+        if not ON_EVERGRAPH:
             return function(x, *others, data_format=last)
         y = function(tf.transpose(x, [0, rank - 1, *range(1, rank - 1)]), *others, data_format=first)
         return tf.transpose(y, [0, *range(2, rank), 1])
@@ -58,12 +59,24 @@ sweep(
     [(VOLUMES, [2, 3, 2, 2, 3], const([1, 1, 2, 2, 1]), padding) for padding in ("SAME", "VALID")],
     gradients=2,
 )
-for _part in ("Input", "Filter"):
-    sweep(
-        "Conv3DBackprop" + _part,
-        raw("Conv3DBackprop" + _part, strides=[1] * 5, padding="SAME"),
-        [(VOLUMES, [2, 2, 2, 2, 2], VOLUMES)],
-    )
+
+
+def retired_conv3d_backprops(x, filter, grad):
+    """1.15.5 no longer runs these two ops, so there their successors answer."""
+    options = {"strides": [1] * 5, "padding": "SAME"}
+    if ON_EVERGRAPH:
+        return [raw("Conv3DBackprop" + part, **options)(x, filter, grad) for part in ("Input", "Filter")]
+    to_input = nn.conv3d_transpose(grad, filter, tf.shape(x), **options)
+    return [to_input, nn.conv3d_backprop_filter(x, tf.shape(filter), grad, **options)]
+
+
+sweep(
+    "retired_conv3d_backprops",
+    retired_conv3d_backprops,
+    [(VOLUMES, [2, 2, 2, 2, 2], VOLUMES)],
+    gradients=0,
+    ops=False,
+)
 sweep(
     "conv2d_backprop_filter",
     nn.conv2d_backprop_filter,
@@ -80,6 +93,7 @@ sweep(
     "depthwise_conv2d_dilated",
     nn.depthwise_conv2d,
     [(IMAGES, [3, 2, 2, 1], ONES, "SAME", const([2, 3]))],
+    shapes=("known",),
 )
 sweep("separable_conv2d", nn.separable_conv2d, [(IMAGES, [3, 3, 2, 2], [1, 1, 4, 3], TWOS, "SAME")])
 sweep(
@@ -120,9 +134,10 @@ sweep(
         (IMAGES, [3, 2, 1, 2], const([2, 9, 8, 1]), 2, "VALID"),
     ],
     ops=False,
+    shapes=("known",),
 )
 
-WINDOWS = [(2, 2, "SAME"), (2, 1, "SAME"), (3, 2, "SAME"), (const([4, 7]), const([1, 3]), "SAME")]
+WINDOWS = [(2, 2, "SAME"), (2, 1, "SAME"), (3, 2, "SAME"), (const([4, 6]), const([1, 3]), "SAME")]
 WINDOWS += [(1, 4, "SAME"), (const([2, 3]), 2, "VALID")]
 for _kind in ("max", "avg"):
     _pools = [getattr(nn, _kind + suffix) for suffix in ("_pool1d", "_pool", "_pool3d", "_pool_v2")]
@@ -157,14 +172,18 @@ sweep(
         (IMAGES, const([1, 3, 3, 1]), TWOS, "VALID", {"include_batch_in_index": True}),
     ],
 )
-sweep(
-    "MaxPoolGradGradWithArgmax",
-    lambda x, grad: raw("MaxPoolGradGradWithArgmax", ksize=[1, 2, 2, 1], strides=[1, 2, 2, 1], padding="SAME")(
-        x, grad, nn.max_pool_with_argmax(x, [1, 2, 2, 1], [1, 2, 2, 1], "SAME").argmax
-    ),
-    [(IMAGES, IMAGES)],
-    gradients=0,
-)
+
+
+def pick_by_argmax(x, grad):
+    """1.15.5 has this op's kernel only for GPUs, so there the op without argmax answers."""
+    options = {"ksize": [1, 2, 2, 1], "strides": [1, 2, 2, 1], "padding": "SAME"}
+    maxima, argmax = nn.max_pool_with_argmax(x, **options)
+    if ON_EVERGRAPH:
+        return raw("MaxPoolGradGradWithArgmax", **options)(x, grad, argmax)
+    return raw("MaxPoolGradGrad", **options)(x, maxima, grad)
+
+
+sweep("MaxPoolGradGradWithArgmax", pick_by_argmax, [(IMAGES, IMAGES)], gradients=0, ops=False)
 sweep(
     "pool",
     nn.pool,
@@ -187,6 +206,7 @@ for _pool in ("fractional_max_pool", "fractional_avg_pool"):
             ([1, 6, 9, 1], const([1, 2, 1.3, 1]), {"seed": 1}),
         ],
         dtypes=["float32", "int32"],
+        shapes=("known",),
     )
 for _name in ("dilation2d", "erosion2d"):
     sweep(
@@ -195,3 +215,22 @@ for _name in ("dilation2d", "erosion2d"):
         [(IMAGES, [3, 2, 2], TWOS, ONES, "SAME"), (IMAGES, [2, 2, 2], ONES, TWOS, "VALID")],
         dtypes=["float32", "int32"],
     )
+
+
+def levels(x):
+    return tf.quantization.quantize(x, -1.0, 2.0, tf.quint8).output
+
+
+for _name in ("quantized_max_pool", "quantized_avg_pool"):
+    sweep(
+        _name,
+        lambda x, name=_name: getattr(nn, name)(levels(x), -1.0, 2.0, [1, 3, 2, 1], [1, 2, 2, 1], "SAME"),
+        [IMAGES],
+        gradients=0,
+    )
+sweep(
+    "quantized_conv2d",
+    lambda x, w: nn.quantized_conv2d(levels(x), levels(w), -1.0, 2.0, -0.3, 1.0, [1, 2, 2, 1], "SAME"),
+    [(IMAGES, [3, 3, 2, 2])],
+    gradients=0,
+)

@@ -1,87 +1,92 @@
 """Neural-network ops: activations, convolutions, pools, normalization, embeddings and losses."""
 
-from evergraph.ops.nn.activations import relu
-from evergraph.ops.nn.activations import relu6
-from evergraph.ops.nn.activations import leaky_relu
-from evergraph.ops.nn.activations import elu
-from evergraph.ops.nn.activations import selu
-from evergraph.ops.nn.activations import softplus
-from evergraph.ops.nn.activations import softsign
-from evergraph.ops.nn.activations import crelu
-from evergraph.ops.nn.activations import swish
-from evergraph.ops.nn.bias import bias_add
-from evergraph.ops.nn.bias import xw_plus_b
-from evergraph.ops.nn.bias import relu_layer
-from evergraph.ops.nn.convolutions import conv2d
-from evergraph.ops.nn.convolutions import conv1d
-from evergraph.ops.nn.convolutions import conv3d
-from evergraph.ops.nn.convolutions import conv2d_backprop_input
-from evergraph.ops.nn.convolutions import conv2d_backprop_filter
-from evergraph.ops.nn.convolutions import conv3d_backprop_filter
-from evergraph.ops.nn.convolutions import depthwise_conv2d_native
-from evergraph.ops.nn.convolutions import depthwise_conv2d_backprop_input
-from evergraph.ops.nn.convolutions import depthwise_conv2d_backprop_filter
-from evergraph.ops.nn.cross_entropy import softmax_cross_entropy_with_logits_v2
-from evergraph.ops.nn.cross_entropy import softmax_cross_entropy_with_logits
-from evergraph.ops.nn.cross_entropy import sparse_softmax_cross_entropy_with_logits
-from evergraph.ops.nn.ctc_decoders import ctc_greedy_decoder
-from evergraph.ops.nn.ctc_decoders import ctc_beam_search_decoder
-from evergraph.ops.nn.ctc_decoders import ctc_beam_search_decoder_v2
-from evergraph.ops.nn.ctc_losses import check_frames
-from evergraph.ops.nn.ctc_losses import log_probabilities
-from evergraph.ops.nn.ctc_losses import ctc_loss
-from evergraph.ops.nn.ctc_losses import ctc_loss_v2
-from evergraph.ops.nn.ctc_losses import collapse_repeated
-from evergraph.ops.nn.ctc_losses import ctc_unique_labels
-from evergraph.ops.nn.dilated import with_space_to_batch
-from evergraph.ops.nn.dilated import Convolution
-from evergraph.ops.nn.dilated import convolution
-from evergraph.ops.nn.dilated import atrous_conv2d
-from evergraph.ops.nn.dilated import depthwise_conv2d
-from evergraph.ops.nn.dilated import separable_conv2d
-from evergraph.ops.nn.elementwise_losses import sigmoid_cross_entropy_with_logits
-from evergraph.ops.nn.elementwise_losses import weighted_cross_entropy_with_logits
-from evergraph.ops.nn.elementwise_losses import log_poisson_loss
-from evergraph.ops.nn.embeddings import embedding_lookup
-from evergraph.ops.nn.embeddings import embedding_lookup_sparse
-from evergraph.ops.nn.embeddings import safe_embedding_lookup_sparse
-from evergraph.ops.nn.fractional_pooling import fractional_max_pool
-from evergraph.ops.nn.fractional_pooling import fractional_avg_pool
+from evergraph.ops.nn.activations import crelu, elu, leaky_relu, relu, relu6, selu, softplus, softsign, swish
+from evergraph.ops.nn.bias import bias_add, relu_layer, xw_plus_b
+from evergraph.ops.nn.convolutions import (
+    conv1d,
+    conv2d,
+    conv2d_backprop_filter,
+    conv2d_backprop_input,
+    conv3d,
+    conv3d_backprop_filter,
+    depthwise_conv2d_backprop_filter,
+    depthwise_conv2d_backprop_input,
+    depthwise_conv2d_native,
+)
+from evergraph.ops.nn.cross_entropy import (
+    softmax_cross_entropy_with_logits,
+    softmax_cross_entropy_with_logits_v2,
+    sparse_softmax_cross_entropy_with_logits,
+)
+from evergraph.ops.nn.ctc_decoders import (
+    ctc_beam_search_decoder,
+    ctc_beam_search_decoder_v2,
+    ctc_greedy_decoder,
+)
+from evergraph.ops.nn.ctc_losses import (
+    check_frames,
+    collapse_repeated,
+    ctc_loss,
+    ctc_loss_v2,
+    ctc_unique_labels,
+    log_probabilities,
+)
+from evergraph.ops.nn.dilated import (
+    Convolution,
+    atrous_conv2d,
+    convolution,
+    depthwise_conv2d,
+    separable_conv2d,
+    with_space_to_batch,
+)
+from evergraph.ops.nn.elementwise_losses import (
+    log_poisson_loss,
+    sigmoid_cross_entropy_with_logits,
+    weighted_cross_entropy_with_logits,
+)
+from evergraph.ops.nn.embeddings import (
+    embedding_lookup,
+    embedding_lookup_sparse,
+    safe_embedding_lookup_sparse,
+)
+from evergraph.ops.nn.fractional_pooling import fractional_avg_pool, fractional_max_pool
 from evergraph.ops.nn.fused_norm import fused_batch_norm
-from evergraph.ops.nn.morphology import dilation2d
-from evergraph.ops.nn.morphology import erosion2d
-from evergraph.ops.nn.normalization import l2_normalize
-from evergraph.ops.nn.normalization import batch_normalization
-from evergraph.ops.nn.normalization import batch_norm_with_global_normalization
-from evergraph.ops.nn.normalization import local_response_normalization
-from evergraph.ops.nn.pooling import max_pool
-from evergraph.ops.nn.pooling import max_pool1d
-from evergraph.ops.nn.pooling import max_pool2d
-from evergraph.ops.nn.pooling import max_pool3d
-from evergraph.ops.nn.pooling import max_pool_v2
-from evergraph.ops.nn.pooling import avg_pool
-from evergraph.ops.nn.pooling import avg_pool1d
-from evergraph.ops.nn.pooling import avg_pool3d
-from evergraph.ops.nn.pooling import avg_pool_v2
-from evergraph.ops.nn.pooling import max_pool_with_argmax
-from evergraph.ops.nn.pooling import pool
-from evergraph.ops.nn.ranking import top_k
-from evergraph.ops.nn.ranking import in_top_k
-from evergraph.ops.nn.ranking import nth_element
-from evergraph.ops.nn.regularization import l2_loss
-from evergraph.ops.nn.regularization import dropout
-from evergraph.ops.nn.sampled_losses import compute_sampled_logits
-from evergraph.ops.nn.sampled_losses import nce_loss
-from evergraph.ops.nn.sampled_losses import sampled_softmax_loss
-from evergraph.ops.nn.softmaxes import softmax
-from evergraph.ops.nn.softmaxes import log_softmax
-from evergraph.ops.nn.statistics import moments
-from evergraph.ops.nn.statistics import weighted_moments
-from evergraph.ops.nn.statistics import sufficient_statistics
-from evergraph.ops.nn.statistics import normalize_moments
-from evergraph.ops.nn.statistics import zero_fraction
-from evergraph.ops.nn.transposed import conv1d_transpose
-from evergraph.ops.nn.transposed import conv2d_transpose
-from evergraph.ops.nn.transposed import conv3d_transpose
-from evergraph.ops.nn.transposed import conv_transpose
-from evergraph.ops.nn.transposed import atrous_conv2d_transpose
+from evergraph.ops.nn.morphology import dilation2d, erosion2d
+from evergraph.ops.nn.normalization import (
+    batch_norm_with_global_normalization,
+    batch_normalization,
+    l2_normalize,
+    local_response_normalization,
+)
+from evergraph.ops.nn.pooling import (
+    avg_pool,
+    avg_pool1d,
+    avg_pool3d,
+    avg_pool_v2,
+    max_pool,
+    max_pool1d,
+    max_pool2d,
+    max_pool3d,
+    max_pool_v2,
+    max_pool_with_argmax,
+    pool,
+)
+from evergraph.ops.nn.quantized import quantized_avg_pool, quantized_conv2d, quantized_max_pool
+from evergraph.ops.nn.ranking import in_top_k, nth_element, top_k
+from evergraph.ops.nn.regularization import dropout, l2_loss
+from evergraph.ops.nn.sampled_losses import compute_sampled_logits, nce_loss, sampled_softmax_loss
+from evergraph.ops.nn.softmaxes import log_softmax, softmax
+from evergraph.ops.nn.statistics import (
+    moments,
+    normalize_moments,
+    sufficient_statistics,
+    weighted_moments,
+    zero_fraction,
+)
+from evergraph.ops.nn.transposed import (
+    atrous_conv2d_transpose,
+    conv1d_transpose,
+    conv2d_transpose,
+    conv3d_transpose,
+    conv_transpose,
+)

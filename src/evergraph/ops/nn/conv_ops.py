@@ -24,7 +24,7 @@ from evergraph.ops.nn import windows
 _backward = torch.ops.aten.convolution_backward.default
 
 
-class _Sliding(NamedTuple):
+class Sliding(NamedTuple):
     """The attributes of a convolution op."""
 
     strides: list[int]
@@ -34,7 +34,7 @@ class _Sliding(NamedTuple):
     explicit_paddings: Sequence[int]
 
     @classmethod
-    def of(cls, attrs: dict[str, Any]) -> _Sliding:
+    def of(cls, attrs: dict[str, Any]) -> Sliding:
         data_format, explicit = attrs.get("data_format", "NDHWC"), attrs.get("explicit_paddings", ())
         return cls(attrs["strides"], attrs["padding"], data_format, attrs["dilations"], explicit)
 
@@ -47,7 +47,7 @@ class _Call(NamedTuple):
     output: tuple[int, ...]
 
 
-def _prepare(input_shape: Sequence[int], filter_shape: Sequence[int], sliding: _Sliding) -> _Call:
+def _prepare(input_shape: Sequence[int], filter_shape: Sequence[int], sliding: Sliding) -> _Call:
     """Plan the call for an input in torch's layout and a filter in TensorFlow's."""
     batch, depth, *sizes = input_shape
     require(len(filter_shape) == len(input_shape), "filter must be {}-dimensional", len(input_shape))
@@ -85,7 +85,7 @@ def _check_backprop(grad: torch.Tensor, call: _Call) -> None:
     require(False, "Size of out_backprop doesn't match computed: actual = {}, computed = {}", sizes, computed)
 
 
-def _convolve(input: torch.Tensor, filter: torch.Tensor, sliding: _Sliding) -> torch.Tensor:
+def convolve(input: torch.Tensor, filter: torch.Tensor, sliding: Sliding) -> torch.Tensor:
     x = windows.torch_layout(input, sliding.data_format)
     call = _prepare(x.shape, filter.shape, sliding)
     if 0 in call.output:
@@ -97,7 +97,7 @@ def _convolve(input: torch.Tensor, filter: torch.Tensor, sliding: _Sliding) -> t
     return windows.op_layout(y, sliding.data_format)
 
 
-def _backprop_input(shape: Ints, filter: torch.Tensor, grad: torch.Tensor, sliding: _Sliding) -> torch.Tensor:
+def _backprop_input(shape: Ints, filter: torch.Tensor, grad: torch.Tensor, sliding: Sliding) -> torch.Tensor:
     data_format = sliding.data_format
     require(
         len(shape) == len(data_format), "input_sizes must have {} values, got {}", len(data_format), shape
@@ -114,7 +114,7 @@ def _backprop_input(shape: Ints, filter: torch.Tensor, grad: torch.Tensor, slidi
     return windows.op_layout(windows.crop_spatial(result, *call.excess), data_format)
 
 
-def _backprop_filter(input: torch.Tensor, shape: Ints, grad: torch.Tensor, sliding: _Sliding) -> torch.Tensor:
+def _backprop_filter(input: torch.Tensor, shape: Ints, grad: torch.Tensor, sliding: Sliding) -> torch.Tensor:
     x = windows.torch_layout(input, sliding.data_format)
     call = _prepare(x.shape, shape, sliding)
     grad = windows.torch_layout(grad, sliding.data_format)
@@ -183,28 +183,28 @@ class _Family(NamedTuple):
 
 
 def _sibling(op: Operation, op_type: str, *inputs: Tensor) -> Tensor:
-    attrs = {name: op.attrs[name] for name in _Sliding._fields if name in op.attrs}
+    attrs = {name: op.attrs[name] for name in Sliding._fields if name in op.attrs}
     return apply_op(op_type, list(inputs), **attrs)
 
 
 def _define(family: _Family) -> None:
     @define_op(family.forward, shape=family.forward_shape, gradient=family.forward_gradient)
     def forward(input: torch.Tensor, filter: torch.Tensor, **attrs: Any) -> torch.Tensor:
-        sliding = _Sliding.of(attrs)
+        sliding = Sliding.of(attrs)
         if family.depthwise:
             filter = filter.reshape(family.grouped(filter.shape, input.shape, sliding.data_format))
-        return _convolve(input, filter, sliding)
+        return convolve(input, filter, sliding)
 
     @define_op(family.to_input, shape=family.input_shape, gradient=family.to_input_gradient)
     def to_input(shape: Ints, filter: torch.Tensor, grad: torch.Tensor, **attrs: Any) -> torch.Tensor:
-        sliding = _Sliding.of(attrs)
+        sliding = Sliding.of(attrs)
         if family.depthwise:
             filter = filter.reshape(family.grouped(filter.shape, shape, sliding.data_format))
         return _backprop_input(shape, filter, grad, sliding)
 
     @define_op(family.to_filter, shape=family.filter_shape, gradient=family.to_filter_gradient)
     def to_filter(input: torch.Tensor, shape: Ints, grad: torch.Tensor, **attrs: Any) -> torch.Tensor:
-        sliding = _Sliding.of(attrs)
+        sliding = Sliding.of(attrs)
         if not family.depthwise:
             return _backprop_filter(input, shape, grad, sliding)
         grouped = family.grouped(shape, input.shape, sliding.data_format)
@@ -221,11 +221,11 @@ _define(_Family(_DEPTHWISE, f"{_DEPTHWISE}BackpropInput", f"{_DEPTHWISE}Backprop
 def _old_input_kernel(
     x: torch.Tensor, filter: torch.Tensor, grad: torch.Tensor, **attrs: Any
 ) -> torch.Tensor:
-    return _backprop_input(list(x.shape), filter, grad, _Sliding.of(attrs))
+    return _backprop_input(list(x.shape), filter, grad, Sliding.of(attrs))
 
 
 @define_op("Conv3DBackpropFilter", shape=shape_of_input(1), gradient=UNDEFINED)
 def _old_filter_kernel(
     x: torch.Tensor, filter: torch.Tensor, grad: torch.Tensor, **attrs: Any
 ) -> torch.Tensor:
-    return _backprop_filter(x, list(filter.shape), grad, _Sliding.of(attrs))
+    return _backprop_filter(x, list(filter.shape), grad, Sliding.of(attrs))

@@ -104,7 +104,7 @@ def _move_to_end(x: Tensor, axis: int, rank: Tensor) -> Tensor:
 def _as_rows(x: Tensor) -> Tensor:
     rank = ops.rank(x)
     rows = ops.reshape(x, ops.concat([[-1], ops.slice(ops.shape(x), [ops.subtract(rank, 1)], [1])], 0))
-    if x.dims:
+    if x.dims and None not in x.dims[:-1]:
         rows.set_shape([x.shape[:-1].num_elements(), x.dims[-1]])
     return rows
 

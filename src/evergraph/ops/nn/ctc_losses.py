@@ -155,7 +155,7 @@ def ctc_loss(
     time_major: bool = True,
     logits: TensorLike = None,
 ) -> Tensor:
-    """Minus the log probability of all alignments that spell each row of `labels`. The blank is the last class."""
+    """Minus the log probability of all alignments that spell each row of `labels`. The blank comes last."""
     if not isinstance(labels, SparseTensor):
         raise TypeError(f"Expected labels (first argument) to be a SparseTensor, got {type(labels).__name__}")
     inputs = renamed("logits", logits, "inputs", inputs)

@@ -50,9 +50,9 @@ class _Dilation:
         self.dilates = bool((rates > 1).any())
         self.base_paddings = self._base_paddings(filter_shape) if self.dilates else None
 
-    def _base_paddings(self, filter_shape: TensorLike) -> Tensor | None:
+    def _base_paddings(self, filter_shape: TensorLike) -> TensorLike:
         if self.padding == "VALID":
-            return None
+            return np.zeros([len(self.axes), 2], np.int32)
         if self.padding != "SAME":
             raise ValueError(f"Invalid padding method {self.padding!r}")
         if filter_shape is None:
@@ -175,7 +175,8 @@ class Convolution:
             )
         self.strides, self._rates = strides_and_rates(count, strides, dilation_rate)
         self.padding, self.name, self.data_format = padding, name, data_format
-        self._dilation = None if None in filter_dims else self._dilation_for(list(filter_dims))
+        must_wait = None in filter_dims and padding == "SAME" and max(self._rates) > 1
+        self._dilation = None if must_wait else self._dilation_for(list(filter_dims))
 
     def _dilation_for(self, filter_shape: TensorLike) -> _Dilation:
         return _Dilation(self._rates, self.padding, filter_shape, self.data_format)

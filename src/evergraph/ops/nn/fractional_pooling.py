@@ -36,8 +36,6 @@ def _cell_count(size: int, ratio: float) -> int:
 def _boundaries(size: int, count: int, stream: Stream, pseudo_random: bool) -> np.ndarray:
     """Cut `size` into `count` cells whose widths differ by at most one."""
     width, wider = divmod(size, count)
-    if not wider:
-        return np.arange(0, size + 1, width, np.int64)
     if pseudo_random:
         ratio = size / count
         limit = min((width + 2) / ratio - 1, (size + 1 - width) / ratio - (count - 1))
@@ -56,7 +54,9 @@ def _draw_grid(shape: Sequence[int], context: KernelContext) -> list[np.ndarray]
     ratios, seeds = attrs["pooling_ratio"], (attrs["seed"], attrs["seed2"])
     require(len(shape) == len(ratios) == 4, "tensor_in and pooling_ratio must have 4 dimensions")
     if ratios[0] != 1 or ratios[3] != 1:
-        raise errors.UnimplementedError.of("Fractional pooling is not supported on the batch or the channels.")
+        raise errors.UnimplementedError.of(
+            "Fractional pooling is not supported on the batch or the channels."
+        )
     if not attrs["deterministic"]:
         require(not any(seeds), "Both seed and seed2 should be 0 if deterministic is false.")
     elif not any(seeds):
@@ -95,7 +95,9 @@ def _shape(op: Operation) -> list[Dims]:
     ratios = op.attrs["pooling_ratio"]
     if len(ratios) != 4:
         raise ValueError(f"pooling_ratio field must specify 4 dimensions, got {ratios}")
-    dims = tuple(size and _cell_count(size, ratio) for size, ratio in zip(with_rank(op.inputs[0].dims, 4), ratios))
+    dims = tuple(
+        size and _cell_count(size, ratio) for size, ratio in zip(with_rank(op.inputs[0].dims, 4), ratios)
+    )
     # There is one boundary more than there are cells, but these are the sizes that TensorFlow declares.
     return [dims, dims[1:2], dims[2:3]]
 
@@ -137,7 +139,9 @@ def _avg_kernel(value: torch.Tensor, *, overlapping: bool, context: KernelContex
     return _divide(totals, real.sum(2, keepdim=True)), rows, columns
 
 
-@define_op("FractionalAvgPoolGrad", shape=lambda op: with_rank(known_dims(op.inputs[0]), 4), gradient=UNDEFINED)
+@define_op(
+    "FractionalAvgPoolGrad", shape=lambda op: with_rank(known_dims(op.inputs[0]), 4), gradient=UNDEFINED
+)
 def _avg_grad_kernel(shape: Ints, grad: torch.Tensor, *grid: np.ndarray, overlapping: bool) -> torch.Tensor:
     positions, real = _members(shape, grid, overlapping, grad.device)
     shares = _divide(grad, real.sum(2, keepdim=True)).unsqueeze(3) * real[..., None]
@@ -146,13 +150,35 @@ def _avg_grad_kernel(shape: Ints, grad: torch.Tensor, *grid: np.ndarray, overlap
     return result
 
 
-def fractional_max_pool(value: TensorLike, pooling_ratio: Sequence[float], pseudo_random: bool = False, overlapping: bool = False, deterministic: bool = False, seed: int = 0, seed2: int = 0, name: str | None = None) -> Any:
+def fractional_max_pool(
+    value: TensorLike,
+    pooling_ratio: Sequence[float],
+    pseudo_random: bool = False,
+    overlapping: bool = False,
+    deterministic: bool = False,
+    seed: int = 0,
+    seed2: int = 0,
+    name: str | None = None,
+) -> Any:
     """The maximum of each cell, and the boundaries of the rows and of the columns."""
     cells = {"pooling_ratio": pooling_ratio, "pseudo_random": pseudo_random, "overlapping": overlapping}
-    return apply_op("FractionalMaxPool", [value], name, deterministic=deterministic, seed=seed, seed2=seed2, **cells)
+    return apply_op(
+        "FractionalMaxPool", [value], name, deterministic=deterministic, seed=seed, seed2=seed2, **cells
+    )
 
 
-def fractional_avg_pool(value: TensorLike, pooling_ratio: Sequence[float], pseudo_random: bool = False, overlapping: bool = False, deterministic: bool = False, seed: int = 0, seed2: int = 0, name: str | None = None) -> Any:
+def fractional_avg_pool(
+    value: TensorLike,
+    pooling_ratio: Sequence[float],
+    pseudo_random: bool = False,
+    overlapping: bool = False,
+    deterministic: bool = False,
+    seed: int = 0,
+    seed2: int = 0,
+    name: str | None = None,
+) -> Any:
     """The mean of each cell, and the boundaries of the rows and of the columns."""
     cells = {"pooling_ratio": pooling_ratio, "pseudo_random": pseudo_random, "overlapping": overlapping}
-    return apply_op("FractionalAvgPool", [value], name, deterministic=deterministic, seed=seed, seed2=seed2, **cells)
+    return apply_op(
+        "FractionalAvgPool", [value], name, deterministic=deterministic, seed=seed, seed2=seed2, **cells
+    )

@@ -43,9 +43,8 @@ def _best_taps(
 def _shape(op: Operation) -> Dims:
     batch, *sizes, depth = with_rank(op.inputs[0].dims, 4)
     *window, filter_depth = with_rank(op.inputs[1].dims, 3)
-    if None in (*sizes, *window):
-        return None
-    return (batch, *windows.static_output_sizes(sizes, window, op.attrs), merge_size(depth, filter_depth))
+    sizes = [None, None] if None in sizes + window else windows.static_output_sizes(sizes, window, op.attrs)
+    return (batch, *sizes, merge_size(depth, filter_depth))
 
 
 def _gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:

@@ -164,5 +164,5 @@ def local_response_normalization(
     beta: float = 0.5,
     name: str | None = None,
 ) -> Tensor:
-    """Divide by `(bias + alpha * s) ** beta`, where `s` is the sum, not the mean, of nearby channels' squares."""
+    """Divide by `(bias + alpha * s) ** beta`, where `s` sums the squares of nearby channels."""
     return apply_op("LRN", [input], name=name, depth_radius=depth_radius, bias=bias, alpha=alpha, beta=beta)

@@ -125,7 +125,7 @@ def _max_over_depth(x: torch.Tensor, pooling: _Pooling) -> torch.Tensor:
     return x.unfold(axis, size, size).amax(-1)
 
 
-def _max_pool_kernel(input: torch.Tensor, *window: Ints, **attrs: Any) -> torch.Tensor:
+def max_pool_kernel(input: torch.Tensor, *window: Ints, **attrs: Any) -> torch.Tensor:
     pooling = _Pooling.of(attrs, *window)
     if pooling.ksize[windows.channel_axis(pooling.data_format)] > 1:
         return _max_over_depth(input, pooling)
@@ -211,7 +211,7 @@ def _define_max_pool(forward: str, backward: str, twice: str, window_inputs: int
         routed = _sibling(op, twice if op.type == backward else backward, x, y, grad, *window)
         return [ops.zeros_like(x), ops.zeros_like(y), routed, *[None] * window_inputs]
 
-    define_op(forward, shape=pooled_shape, gradient=forward_gradient)(_max_pool_kernel)
+    define_op(forward, shape=pooled_shape, gradient=forward_gradient)(max_pool_kernel)
     define_op(backward, shape=shape_of_input(0), gradient=transposed_gradient)(_max_pool_grad_kernel)
     define_op(twice, shape=shape_of_input(1), gradient=transposed_gradient)(_max_pool_grad_grad_kernel)
 
@@ -275,7 +275,7 @@ def _sum_volumes(x: torch.Tensor, call: _Call) -> torch.Tensor:
     return _aten.avg_pool3d(padded, call.window, call.placement.strides, divisor_override=1)
 
 
-def _avg_pool_kernel(value: torch.Tensor, **attrs: Any) -> torch.Tensor:
+def avg_pool_kernel(value: torch.Tensor, **attrs: Any) -> torch.Tensor:
     pooling = _Pooling.of(attrs)
     x = windows.torch_layout(value, pooling.data_format)
     call = _prepare(x.shape[2:], pooling)
@@ -319,7 +319,7 @@ def _define_avg_pool(forward: str, backward: str, rank: int) -> None:
     def backward_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
         return [None, _sibling(op, forward, grad)]
 
-    define_op(forward, shape=pooled_shape, gradient=forward_gradient)(_avg_pool_kernel)
+    define_op(forward, shape=pooled_shape, gradient=forward_gradient)(avg_pool_kernel)
     define_op(backward, shape=backward_shape, gradient=backward_gradient)(_avg_pool_grad_kernel)
 
 

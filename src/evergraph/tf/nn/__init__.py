@@ -96,3 +96,6 @@ from evergraph.ops import depthwise_conv2d_backprop_input as depthwise_conv2d_na
 from evergraph.ops import depthwise_conv2d_backprop_filter as depthwise_conv2d_native_backprop_filter
 from evergraph.ops import fractional_max_pool
 from evergraph.ops import fractional_avg_pool
+from evergraph.ops import quantized_max_pool
+from evergraph.ops import quantized_avg_pool
+from evergraph.ops import quantized_conv2d
