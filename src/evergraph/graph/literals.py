@@ -42,6 +42,9 @@ def to_array(
         not allow_broadcast and array.size not in (1, math.prod(sizes))
     ):
         raise TypeError(f"Expected Tensor's shape: {sizes}, got {array.shape}.")
+    if 0 in sizes and not isinstance(value, (np.ndarray, np.generic)):
+        # Python values may fill a shape that has no room for them, as in `constant(0, shape=[0])`.
+        return np.empty(sizes, array.dtype), dtype
     return pad_to_shape(array, sizes), dtype
 
 

@@ -214,7 +214,7 @@ LOGITS, LENGTHS = [6, 3, 4], ints([6, 3, 5])
 
 def ctc_loss(labels, *others, **options):
     places = [[i, j] for i, row in enumerate(labels) for j in range(len(row))]
-    return nn.ctc_loss(tf.SparseTensor(places, sum(labels, []), [3, 4]), *others, **options)
+    return nn.ctc_loss(tf.SparseTensor(places, [labels[i][j] for i, j in places], [3, 4]), *others, **options)
 
 
 LABELS = const([[0, 0, 1], [2], [1, 2, 2]])
@@ -241,7 +241,7 @@ sweep(
     "ctc_loss_v2",
     nn.ctc_loss_v2,
     [
-        (ints([[1, 1], [2, 1], [1, 2]]), LOGITS, ints([2, 2, 1]), LENGTHS, {"blank_index": i})
+        (ints([[1, 1], [2, 1], [1, 2]]), LOGITS, ints([2, 2, 1]), ints([6, 6, 6]), {"blank_index": i})
         for i in (None, -1)
     ],
     ops=False,
@@ -267,3 +267,10 @@ sweep(
 REPEATS = ints([[3, 4, 4, 3], [1, 1, 2, 2]])
 sweep("collapse_repeated", nn.collapse_repeated, [(REPEATS, ints([4, 2]))], ops=False)
 sweep("ctc_unique_labels", nn.ctc_unique_labels, [REPEATS], ops=False)
+sweep(
+    "compute_average_loss",
+    nn.compute_average_loss,
+    [[3], ([3], [3]), ([3, 2], [3], 8), ([3], [3, 1]), ([3, 2], 2.0)],
+    ops=False,
+)
+sweep("scale_regularization_loss", nn.scale_regularization_loss, [[3]], ops=False)

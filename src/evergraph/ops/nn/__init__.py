@@ -1,6 +1,7 @@
 """Neural-network ops: activations, convolutions, pools, normalization, embeddings and losses."""
 
 from evergraph.ops.nn.activations import crelu, elu, leaky_relu, relu, relu6, selu, softplus, softsign, swish
+from evergraph.ops.nn.batch_losses import compute_average_loss, scale_regularization_loss
 from evergraph.ops.nn.bias import bias_add, relu_layer, xw_plus_b
 from evergraph.ops.nn.convolutions import (
     conv1d,

@@ -128,6 +128,11 @@ def _sum_nearby_channels(x: torch.Tensor, radius: int) -> torch.Tensor:
     return x @ x.new_ones(depth, depth).triu_(-radius).tril_(radius)
 
 
+def _raise_in_place(x: torch.Tensor, exponent: float) -> torch.Tensor:
+    # Torch has quick kernels for these two exponents; its general one takes twice as long as exp and log.
+    return x.pow_(exponent) if exponent in (-0.5, -1) else x.log_().mul_(exponent).exp_()
+
+
 def _lrn_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     attrs = {name: op.attrs[name] for name in ("depth_radius", "bias", "alpha", "beta")}
     return [apply_op("LRNGrad", [grad, op.inputs[0], op.outputs[0]], **attrs)]
@@ -137,7 +142,8 @@ def _lrn_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 def _lrn_kernel(
     x: torch.Tensor, *, depth_radius: int, bias: float, alpha: float, beta: float
 ) -> torch.Tensor:
-    return _sum_nearby_channels(x.square(), depth_radius).mul_(alpha).add_(bias).pow_(-beta).mul_(x)
+    norm = _sum_nearby_channels(x.square(), depth_radius).mul_(alpha).add_(bias)
+    return _raise_in_place(norm, -beta).mul_(x)
 
 
 @define_op("LRNGrad", shape=merged_shape, gradient=UNDEFINED)
@@ -153,7 +159,7 @@ def _lrn_grad_kernel(
 ) -> torch.Tensor:
     norm = _sum_nearby_channels(x.square(), depth_radius).mul_(alpha).add_(bias)
     through_norm = _sum_nearby_channels((grad * y).div_(norm), depth_radius)
-    return norm.pow_(-beta).mul_(grad).addcmul_(x, through_norm, value=-2 * alpha * beta)
+    return _raise_in_place(norm, -beta).mul_(grad).addcmul_(x, through_norm, value=-2 * alpha * beta)
 
 
 def local_response_normalization(

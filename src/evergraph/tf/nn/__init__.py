@@ -99,3 +99,5 @@ from evergraph.ops import fractional_avg_pool
 from evergraph.ops import quantized_max_pool
 from evergraph.ops import quantized_avg_pool
 from evergraph.ops import quantized_conv2d
+from evergraph.ops import compute_average_loss
+from evergraph.ops import scale_regularization_loss
