@@ -32,7 +32,7 @@ def test_every_op_is_in_a_sweep_row_or_a_conformance_case():
             unchecked -= recording.forward_types
     # Gradients and other rows may choose different ops from 1.15.5's, so see what they really run.
     for row, recording in rows:
-        if unchecked & (recording.forward_types | recording.gradient_types):
+        if unchecked & (recording.forward_types | recording.gradient_types) or (unchecked and not row.ops):
             ran = as_recording(make_calls(row))
             unchecked -= ran.forward_types | ran.gradient_types
     assert not unchecked, "No check runs: " + " ".join(sorted(unchecked))

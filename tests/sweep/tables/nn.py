@@ -28,6 +28,15 @@ sweep(
     dtypes=["float32", "float16", "int32"],
     gradients=2,
 )
+sweep(
+    "curvature_after_bias_and_activations",
+    lambda x, b: [
+        tf.square(f(nn.bias_add(x, b, "NCHW")))
+        for f in (nn.relu, nn.relu6, nn.leaky_relu, nn.elu, nn.selu, nn.softplus)
+    ],
+    [(IMAGES, [3])],
+    gradients=2,
+)
 sweep("BiasAddV1", raw("BiasAddV1"), [([2, 2, 3], [3])])
 sweep("xw_plus_b", nn.xw_plus_b, [([2, 3], [3, 4], [4])])
 sweep("relu_layer", nn.relu_layer, [([2, 3], [3, 4], [4])])
@@ -115,10 +124,12 @@ def global_normalization_op(*inputs):
 
 
 sweep("BatchNormWithGlobalNormalization", global_normalization_op, [(*GLOBAL, True)], ops=False)
+sweep("fused_batch_norm", nn.fused_batch_norm, [(IMAGES, [4], [4])], gradients=2)
+# Outside training, 1.15.5 returns uninitialized memory for the statistics.
 sweep(
-    "fused_batch_norm",
-    nn.fused_batch_norm,
-    [(IMAGES, [4], [4]), (IMAGES, [4], [4], [4], positive([4]), {"is_training": False})],
+    "fused_batch_norm_twice_differentiated",
+    lambda *inputs: tf.tanh(nn.fused_batch_norm(*inputs, is_training=len(inputs) == 3)[0]),
+    [(IMAGES, [4], [4]), (IMAGES, [4], [4], [4], positive([4]))],
     gradients=2,
 )
 sweep("fused_batch_norm_edges", nn.fused_batch_norm, [([n, 1, 1, 2], [2], [2]) for n in (0, 1)], gradients=0)

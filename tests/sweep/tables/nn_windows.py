@@ -163,7 +163,18 @@ sweep(
     dtypes=["float16", "float64", "int32", "uint8"],
     gradients=0,
 )
-sweep("MaxPoolV2", raw("MaxPoolV2", padding="SAME"), [(IMAGES, TWOS, TWOS)], gradients=2)
+
+# These ops are piecewise linear, so only a curve after them exercises the gradients of their gradients.
+for _name, _function, _case in [
+    ("MaxPoolV2", raw("MaxPoolV2", padding="SAME"), (IMAGES, TWOS, TWOS)),
+    ("max_pool", nn.max_pool, (IMAGES, 2, 1, "SAME")),
+    ("avg_pool", nn.avg_pool, (IMAGES, 2, 1, "SAME")),
+    ("max_pool3d", nn.max_pool3d, (VOLUMES, 2, 2, "SAME")),
+    ("avg_pool3d", nn.avg_pool3d, (VOLUMES, 2, 2, "SAME")),
+    ("conv2d", nn.conv2d, (IMAGES, [3, 3, 2, 3], 2, "SAME")),
+    ("depthwise_conv2d", nn.depthwise_conv2d, (IMAGES, [3, 3, 2, 2], TWOS, "SAME")),
+]:
+    sweep("squared_" + _name, lambda *inputs, f=_function: tf.square(f(*inputs)), [_case], gradients=2)
 sweep(
     "max_pool_with_argmax",
     nn.max_pool_with_argmax,

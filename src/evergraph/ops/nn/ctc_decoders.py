@@ -116,7 +116,7 @@ def ctc_beam_search_decoder(
     `merge_repeated` also merges labels that a blank had kept apart, which is seldom wanted.
     """
     attrs = {"beam_width": beam_width, "top_paths": top_paths, "merge_repeated": merge_repeated}
-    *parts, scores = apply_op("CTCBeamSearchDecoder", [inputs, sequence_length], **attrs)
+    *parts, scores = apply_op("CTCBeamSearchDecoder", [inputs, sequence_length], None, **attrs)
     return [SparseTensor(*path) for path in zip(*parts)], scores
 
 

@@ -67,7 +67,7 @@ class _Dilation:
 
     def _from_axis_one(self, values: Tensor, fill: int) -> TensorLike:
         """Spread rows for the spatial axes over all axes after the batch, as SpaceToBatchND takes them."""
-        filler = np.full([1, *values.shape.as_list()[1:]], fill, np.int32)
+        filler = np.full([1, 2] if values.rank == 2 else [1], fill, np.int32)
         known = static_value(values)
         runs: list[TensorLike] = []
         start = 0
