@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 class Operation:
     """A node with a type, inputs and attributes. `Graph.create_op` makes them."""
 
+    # For a function's placeholder, the outer tensor that it stands for.
+    captured: Tensor | None = None
+
     def __init__(
         self,
         graph: Graph,

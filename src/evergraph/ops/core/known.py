@@ -87,8 +87,8 @@ def known_dims(vector: Tensor) -> Dims:
 
 def handle_dims_and_dtype(handle: Tensor) -> tuple[Dims, DType | None]:
     """The shape and dtype of the variable behind a resource handle, as far as they can be traced."""
-    while handle.op.type in _FORWARDS_HANDLE:
-        handle = handle.op.inputs[0]
+    while handle.op.type in _FORWARDS_HANDLE or handle.op.captured is not None:
+        handle = handle.op.inputs[0] if handle.op.captured is None else handle.op.captured
     if handle.op.type != "VarHandleOp":
         return None, None
     return handle.op.attrs["shape"], handle.op.attrs["dtype"]

@@ -1,0 +1,97 @@
+"""Each rewrite fires on the pattern that it is for, and changes no result."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from evergraph.runtime.program import prune
+from evergraph.runtime.rewrites import rewrite
+
+
+def data(*shape, seed=0):
+    return np.random.RandomState(seed).standard_normal(shape).astype("float32")
+
+
+@pytest.fixture
+def rewritten(monkeypatch):
+    """Checks that a run gives the same with rewrites on and off, and returns the rewritten node types."""
+
+    def check(fetches, feed=None, tolerance=1e-5):
+        results = []
+        for setting in ("off", "on"):
+            monkeypatch.setenv("EVERGRAPH_REWRITES", setting)
+            with tf.Session() as session:
+                session.run(tf.global_variables_initializer())
+                results.append(session.run(fetches, feed))
+        for plain, fast in zip(*results):
+            np.testing.assert_allclose(fast, plain, rtol=tolerance, atol=tolerance)
+            assert fast.dtype == plain.dtype
+        program = prune(fetches, [], list(feed or ()))
+        rewrite(program)
+        return [node.type for node in program.nodes()]
+
+    return check
+
+
+def test_constant_arithmetic_is_folded(rewritten):
+    x = tf.placeholder(tf.float32)
+    assert rewritten([x * tf.sqrt(tf.constant(3.0) + 1)], {x: 2}) == ["_Feed", "Const", "Mul"]
+
+
+def test_a_folded_constant_stays_in_its_branch(rewritten):
+    flag = tf.placeholder(tf.bool, [])
+    result = tf.cond(flag, lambda: tf.constant(1.0) + 1, lambda: tf.constant(5.0) * 2)
+    for side in (True, False):
+        assert "Mul" not in rewritten([result], {flag: side})
+
+
+def test_a_constant_that_fails_is_reported_only_if_it_is_reached(session):
+    flag = tf.placeholder(tf.bool, [])
+    result = tf.cond(flag, lambda: tf.constant(1) // 0, lambda: tf.constant(7))
+    assert session.run(result, {flag: False}) == 7
+    with pytest.raises(tf.errors.InvalidArgumentError, match="division by zero"):
+        session.run(result, {flag: True})
+
+
+def test_repeats_are_shared_but_random_draws_are_not(rewritten):
+    x = tf.placeholder(tf.float32)
+    draws = [tf.random_uniform([2], seed=1) for _ in range(2)]
+    types = rewritten([tf.sin(x + 1), tf.sin(x + 1), *draws], {x: [1, 2]})
+    assert (types.count("Sin"), types.count("RandomUniform")) == (1, 2)
+
+
+def test_gradient_gates_do_not_force_unused_gradients(rewritten):
+    x, w = tf.placeholder(tf.float32, [None, 3]), tf.Variable(data(3, 2))
+    (grad,) = tf.gradients(tf.tanh(tf.matmul(x, w)), w, gate_gradients=True)
+    assert rewritten([grad], {x: data(4, 3)}).count("MatMul") == 2
+
+
+@pytest.mark.parametrize("rows", [1, 4])
+def test_undoing_a_broadcast_is_one_step(rewritten, rows):
+    x, y = tf.placeholder(tf.float32, [None, 3]), tf.placeholder(tf.float32, [None, 3])
+    types = rewritten(tf.gradients(tf.sin(x * y), [x, y]), {x: data(rows, 3), y: data(4, 3, seed=1)})
+    assert types.count("_SumTo") == 2
+    assert "BroadcastGradientArgs" not in types
+
+
+def test_bias_joins_its_product_and_the_activation_reuses_the_buffer(rewritten):
+    x = tf.placeholder(tf.float32, [None, 3])
+    y = tf.nn.relu(tf.matmul(x, tf.Variable(data(3, 2))) + tf.Variable(data(2)))
+    assert {"_Affine", "_InPlaceRelu"} <= set(rewritten([y], {x: data(4, 3)}))
+
+
+def test_a_buffer_that_is_needed_again_is_not_reused(rewritten):
+    x = tf.placeholder(tf.float32, [None])
+    doubled = x * 2
+    assert "Relu" in rewritten([tf.nn.relu(doubled), doubled], {x: [-1, 1]})
+
+
+def test_a_reused_buffer_can_still_be_broadcast(rewritten):
+    x, y = tf.placeholder(tf.float32), tf.placeholder(tf.float32)
+    assert "_InPlaceAddV2" in rewritten([tf.exp(x) + y], {x: data(3), y: data(2, 3)})
+
+
+def test_a_misspelt_switch_is_refused(monkeypatch, session):
+    monkeypatch.setenv("EVERGRAPH_REWRITES", "-flod")
+    with pytest.raises(ValueError, match="-fold"):
+        session.run(tf.constant(1))
