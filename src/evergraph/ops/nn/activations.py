@@ -166,7 +166,7 @@ def crelu(features: TensorLike, name: str | None = None, axis: int = -1) -> Tens
 
 def swish(features: TensorLike) -> Tensor:
     """`features * sigmoid(features)`."""
-    features = convert_to_tensor(features, name="features")
+    features = convert_to_tensor(features)
     product = features * ops.sigmoid(features)
     # TensorFlow attaches a custom gradient, and these two ops keep its names and its count of ops.
     ops.identity(product)
