@@ -100,7 +100,7 @@ def plain_attribute(kind: str, value: Any) -> Any:
     elif kind in ("int", "float"):
         if isinstance(value, (str, bytes)):
             raise TypeError(f"Expected {kind}, got {value!r}")
-        return int(value) if kind == "int" else float(np.float32(value))
+        return int(value) if kind == "int" else float(np.float32(float(value)))
     return value
 
 
