@@ -13,6 +13,7 @@ from evergraph.graph import (
     apply_op,
     colocate_with,
     constant,
+    convert_to_tensor,
     device,
     dtypes,
     get_collection,
@@ -92,11 +93,12 @@ def report_uninitialized_variables(
 
 
 def assert_variables_initialized(var_list: Sequence[Any] | None = None) -> Tensor | None:
-    """A tensor whose run raises `FailedPreconditionError` for a variable with no value; None for no variables."""
+    """A tensor that fails to run if a variable has no value, or None if there are no variables."""
     ranks = []
     for variable in _to_check(var_list):
-        with colocate_with(variable.op):
-            ranks.append(apply_op("Rank", [variable]))
+        with colocate_with(variable.op), name_scope("Rank") as scope:
+            convert_to_tensor(variable)  # 1.15 reads a resource twice here, and seeds count ops
+            ranks.append(apply_op("Rank", [variable], scope))
     if len(ranks) > 1:
         return ops.stack(ranks)
     return ranks[0] if ranks else None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -74,8 +73,12 @@ def create_variable(request: Request, *, v2: bool = False) -> Any:
         return build(Request.of(keywords))
 
     for creator in creators:
-        step = functools.partial(creator, step)
+        step = _before(step, creator)
     return step(**request.keywords(V2_CREATOR_KEYWORDS if v2 else CREATOR_KEYWORDS))
+
+
+def _before(next_creator: Function, creator: Function) -> Function:
+    return lambda **keywords: creator(next_creator, **keywords)
 
 
 def _build(request: Request) -> Variable:

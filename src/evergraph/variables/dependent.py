@@ -47,7 +47,7 @@ def ancestors(last: Operation) -> list[Operation]:
 def _variable_of(op: Operation) -> Any:
     for key in (GraphKeys.GLOBAL_VARIABLES, GraphKeys.LOCAL_VARIABLES):
         for variable in op.graph.get_collection(key):
-            if variable.name == op.outputs[0].name:
+            if getattr(variable, "op", None) is op:
                 return variable
     return None
 

@@ -98,8 +98,7 @@ class PartitionedVariable:
             # An assertion, as in 1.15.
             raise AssertionError(f"{self.name} has {len(self)} parts, but the list has {len(value)} values.")
         return [
-            getattr(part, method)(piece, use_locking, name and f"{name}_{index}", read_value)
-            for index, (part, piece) in enumerate(zip(self, value))
+            getattr(part, method)(piece, use_locking, name, read_value) for part, piece in zip(self, value)
         ]
 
 

@@ -21,7 +21,7 @@ def _bytes(shape: TensorShape, dtype: DType, bytes_per_string_element: int) -> i
         raise ValueError(f"A partitioner needs a fully defined TensorShape, not {shape!r}.")
     if not isinstance(dtype, DType):
         raise ValueError(f"A partitioner needs a DType, not {dtype!r}.")
-    return math.prod(shape.as_list()) * (
+    return math.prod(map(int, shape)) * (
         bytes_per_string_element if dtype.base_dtype == dtypes.string else dtype.size
     )
 
@@ -99,7 +99,7 @@ def ask_partitioner(request: Request) -> Sequence[int]:
     return partitions
 
 
-def cut(shape: list[int], partitions: Any) -> list[tuple[list[int], list[int]]]:
+def cut(shape: list[int], partitions: Sequence[int]) -> list[tuple[list[int], list[int]]]:
     """The offset and shape of each part. Early parts take the remainder."""
     count = max(partitions)
     axis = partitions.index(count)

@@ -61,37 +61,14 @@ class RefVariable(Variable):
     def _as_graph_element(self) -> Tensor:
         return self._variable
 
-    def value(self) -> Tensor:
-        """The tensor that stands for this variable when an op takes it as an input."""
-        return self._snapshot
-
-    def read_value(self) -> Tensor:
-        """A new read, which obeys the current control dependencies."""
-        return ops.identity(self._variable, name="read")
-
     def set_shape(self, shape: Any) -> None:
         """Add to what is statically known of the shape."""
         self._variable.set_shape(shape)
         self._snapshot.set_shape(shape)
 
-    def assign(
-        self, value: TensorLike, use_locking: bool = False, name: str | None = None, read_value: bool = True
-    ) -> Any:
-        """An op that stores `value`, and gives the new value unless `read_value` is False."""
-        result = ops.assign(self._variable, value, None, use_locking, name)
-        return result if read_value else result.op
-
-    def assign_add(
-        self, delta: TensorLike, use_locking: bool = False, name: str | None = None, read_value: bool = True
-    ) -> Any:
-        result = ops.assign_add(self._variable, delta, use_locking, name)
-        return result if read_value else result.op
-
-    def assign_sub(
-        self, delta: TensorLike, use_locking: bool = False, name: str | None = None, read_value: bool = True
-    ) -> Any:
-        result = ops.assign_sub(self._variable, delta, use_locking, name)
-        return result if read_value else result.op
+    def _write(self, op_type: str, value: TensorLike, use_locking: bool, name: str | None, read: bool) -> Any:
+        result = apply_op(op_type, [self._variable, value], name, use_locking=use_locking)
+        return result if read else result.op
 
     def sparse_read(self, indices: TensorLike, name: str | None = None) -> Tensor:
         raise AttributeError("Only resource variables have sparse_read; use tf.gather.")

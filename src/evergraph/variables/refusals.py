@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Collection
+import re
+from collections.abc import Mapping
 from typing import Any
 
 from evergraph.graph import GraphKeys, get_collection, user_line
@@ -28,54 +29,54 @@ def duplicate(request: Request, variable: Any) -> ValueError:
     scope = request.name.rpartition("/")[0]
     subject = "Partitioned variable with name" if isinstance(variable, PartitionedVariable) else "Variable"
     where = f'The scope "{scope}"' if scope else "The root scope"
-    rerun = str(getattr(variable, "origin", None)) == str(user_line())
-    return _error(
+    lines = [
         f"{subject} {request.name} already exists, disallowed.",
         _history(variable),
-        f"{where} is not reusing, so the call at {user_line()} asks for a second variable with the same name.",
+        f"{where} is not reusing, so the call at {user_line()} asks for a second variable of that name.",
         f'To share it, use tf.variable_scope("{scope}", reuse=tf.AUTO_REUSE) or reuse=True.',
         "For separate weights, give the second scope or variable another name.",
-        "To build the model afresh, as when a notebook cell runs again, call tf.reset_default_graph() first."
-        if rerun
-        else None,
-    )
+    ]
+    if getattr(variable, "origin", None) == user_line():
+        lines.append("To build the model afresh, as in a notebook, call tf.reset_default_graph() first.")
+    return _error(*lines)
 
 
-def missing(request: Request, known: Collection[str]) -> ValueError:
-    name, cause = request.name, get_variable_scope().reuse_cause
-    everything = get_collection(GraphKeys.GLOBAL_VARIABLES) + get_collection(GraphKeys.LOCAL_VARIABLES)
-    plain = next((each for each in everything if getattr(each, "name", None) == f"{name}:0"), None)
-    near = difflib.get_close_matches(name, list(known))
-    return _error(
-        f"{'PartitionedVariable' if request.partitioner else 'Variable'} {name} does not exist, or was not created with tf.get_variable().",
-        f"The call at {user_line()} can only share, because of {cause or 'reuse=True'}.",
-        f"A variable of that name was made at {getattr(plain, 'origin', 'another place')}, but by tf.Variable, "
-        "and only those from tf.get_variable can be shared."
-        if plain is not None
-        else None,
-        f"Variables with similar names: {', '.join(near)}." if near else None,
-        "That call lasts until its scope closes. To contain it, put it inside "
-        "`with tf.variable_scope(tf.get_variable_scope()):`."
-        if cause and cause.startswith("reuse_variables")
-        else None,
-        "To create the variable where it is missing, use reuse=tf.AUTO_REUSE.",
-    )
+def missing(request: Request, known: Mapping[str, Any]) -> ValueError:
+    name, cause = request.name, get_variable_scope().reuse_cause or "reuse=True"
+    subject = "PartitionedVariable" if request.partitioner else "Variable"
+    lines = [
+        f"{subject} {name} does not exist, or was not created with tf.get_variable().",
+        f"The call at {user_line()} can only share, because of {cause}.",
+    ]
+    if cause.startswith("reuse_variables"):
+        lines.append(
+            "That lasts until the scope closes. To contain it, put it inside "
+            "`with tf.variable_scope(tf.get_variable_scope()):`."
+        )
+    lines += [
+        f"One of that name was made at {plain.op.origin}, but by tf.Variable, which never shares."
+        for plain in get_collection(GraphKeys.GLOBAL_VARIABLES, re.escape(f"{name}:0"))
+        if plain not in known.values()
+    ]
+    if near := difflib.get_close_matches(name, known):
+        lines.append(f"Variables with similar names: {', '.join(near)}.")
+    return _error(*lines, "To create the variable where it is missing, use reuse=tf.AUTO_REUSE.")
 
 
 def mismatch(variable: Any, name: str, what: str, wanted: Any, found: Any) -> ValueError:
-    return _error(
+    lines = [
         f"Trying to share variable {name}, but specified {what} {wanted} and found {what} {found}.",
         _history(variable),
         f"To share it at {user_line()}, ask for the same {what}. For separate weights, use another name.",
-        "A call that gives no dtype asks for the scope's, which is float32 unless set."
-        if what == "dtype"
-        else None,
-    )
+    ]
+    if what == "dtype":
+        lines.append("A call that gives no dtype asks for the scope's, which is float32 unless set.")
+    return _error(*lines)
 
 
 def partitioned_already(request: Request, part: Any) -> ValueError:
     return _error(
-        f"No partitioner was provided, but a partitioned version of the variable was found: {request.name}/part_0.",
+        f"No partitioner was provided, but a partitioned version of the variable was found: {request.name}.",
         _history(part),
         "To share the whole variable, use reuse=True, or give the same partitioner.",
     )
@@ -83,7 +84,8 @@ def partitioned_already(request: Request, part: Any) -> ValueError:
 
 def whole_already(request: Request, variable: Any) -> ValueError:
     return _error(
-        f"A partitioner was provided, but an unpartitioned version of the variable was found: {request.name}.",
+        f"A partitioner was provided, but an unpartitioned version of the variable was found: "
+        f"{request.name}.",
         _history(variable),
         "To share it, leave the partitioner out. For separate weights, use another name.",
     )

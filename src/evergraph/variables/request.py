@@ -53,7 +53,7 @@ class _ReuseMode(enum.Enum):
 
 AUTO_REUSE = _ReuseMode.AUTO_REUSE
 
-# True only shares and False only creates. Any other value, None included, does whichever is possible.
+# True only shares and False only creates. AUTO_REUSE, and None in a request, do whichever is possible.
 Reuse = bool | _ReuseMode | None
 Device = str | Callable[..., Any] | None
 Function = Callable[..., Any]

@@ -167,59 +167,25 @@ class ResourceVariable(Variable):
 
     # Writing
 
-    def assign(
-        self,
-        value: TensorLike,
-        use_locking: bool | None = None,
-        name: str | None = None,
-        read_value: bool = True,
-    ) -> Any:
-        """An op that stores `value`, as a variable that reads the result unless `read_value` is False."""
-        with self.graph.as_default():
-            value = convert_to_tensor(value, self.dtype)
-        self.shape.assert_is_compatible_with(value.shape)
-        return self._write("AssignVariableOp", value, name, read_value)
-
-    def assign_add(
-        self,
-        delta: TensorLike,
-        use_locking: bool | None = None,
-        name: str | None = None,
-        read_value: bool = True,
-    ) -> Any:
-        return self._write("AssignAddVariableOp", delta, name, read_value)
-
-    def assign_sub(
-        self,
-        delta: TensorLike,
-        use_locking: bool | None = None,
-        name: str | None = None,
-        read_value: bool = True,
-    ) -> Any:
-        return self._write("AssignSubVariableOp", delta, name, read_value)
-
-    def _write(self, op_type: str, value: TensorLike, name: str | None, read_value: bool) -> Any:
-        with self.graph.as_default(), self._after_cached_read():
-            write = apply_op(op_type, [self.handle, convert_to_tensor(value, self.dtype)], name)
-        return self._lazy_read(write) if read_value else write
-
-    def _after_cached_read(self) -> contextlib.AbstractContextManager[Any]:
-        return (
-            contextlib.nullcontext()
-            if self._cached_value is None
-            else control_dependencies([self._cached_value])
-        )
+    def _write(self, op_type: str, value: TensorLike, use_locking: bool, name: str | None, read: bool) -> Any:
+        with self.graph.as_default(), contextlib.ExitStack() as stack:
+            if self._cached_value is not None and op_type != "Assign":
+                stack.enter_context(control_dependencies([self._cached_value]))
+            write = apply_op(
+                op_type + "VariableOp", [self.handle, convert_to_tensor(value, self.dtype)], name
+            )
+        return self._lazy_read(write) if read else write
 
     def _lazy_read(self, write: Operation) -> ResourceVariable:
         return _UnreadVariable(self, write)
 
-    def __iadd__(self, other: Any) -> NoReturn:
+    def _refuse_in_place(self, other: Any) -> NoReturn:
         raise RuntimeError(
             f"Variable += value not supported, nor -=, *=, /= or **=, on the resource variable {self.name}. "
             "To change it, run variable.assign_add(value); for a new tensor, write x = variable + value."
         )
 
-    __isub__ = __imul__ = __itruediv__ = __ipow__ = __iadd__
+    __iadd__ = __isub__ = __imul__ = __itruediv__ = __ipow__ = _refuse_in_place
 
 
 class _UnreadVariable(ResourceVariable):

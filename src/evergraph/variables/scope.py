@@ -109,7 +109,7 @@ class VariableScope:
 
     def get_collection(self, name: Any) -> list[Any]:
         """The members of a collection whose names lie under this scope."""
-        return get_collection(name, self.name + "/")
+        return get_collection(name, self.full_name(""))
 
     def global_variables(self) -> list[Any]:
         return self.get_collection(GraphKeys.GLOBAL_VARIABLES)
@@ -199,13 +199,10 @@ class _ScopeState(threading.local):
         self.current = VariableScope(False)
         self.taken: list[str] = []  # the scope names that a default name must avoid, sorted
 
-    def is_taken(self, name: str) -> bool:
-        index = bisect.bisect_left(self.taken, name)
-        return self.taken[index : index + 1] == [name]
-
     def take(self, name: str) -> None:
-        if not self.is_taken(name):
-            bisect.insort(self.taken, name)
+        index = bisect.bisect_left(self.taken, name)
+        if self.taken[index : index + 1] != [name]:
+            self.taken.insert(index, name)
 
     def release_children(self, name: str) -> None:
         # "0" is the character after "/", so this range is exactly the names under `name`.
@@ -226,12 +223,13 @@ def get_variable_scope() -> VariableScope:
 def unique_scope_name(prefix: str) -> str:
     """The first of `prefix`, `prefix_1`, ... that has not been opened in the current scope."""
     state = _state()
-    candidates = itertools.chain([prefix], (f"{prefix}_{index}" for index in itertools.count(1)))
-    return next(name for name in candidates if not state.is_taken(state.current.full_name(name)))
+    taken, full_name = set(state.taken), state.current.full_name(prefix)
+    suffixes = itertools.chain([""], (f"_{index}" for index in itertools.count(1)))
+    return prefix + next(suffix for suffix in suffixes if full_name + suffix not in taken)
 
 
 def enter_scope(
-    stack: contextlib.ExitStack, target: str | VariableScope, op_prefix: str = "", **options: Any
+    stack: contextlib.ExitStack, target: str | VariableScope, op_prefix: str | None = None, **options: Any
 ) -> VariableScope:
     """Make a scope current until `stack` closes, leaving the names of ops alone.
 
@@ -245,7 +243,9 @@ def enter_scope(
         state.take(scope.name)
         stack.callback(setattr, state, "taken", state.taken.copy())
     else:
-        scope = state.current.derive(state.current.full_name(target), op_prefix or target, options)
+        scope = state.current.derive(
+            state.current.full_name(target), target if op_prefix is None else op_prefix, options
+        )
         state.take(scope.name)
         stack.callback(state.release_children, scope.name)
     stack.callback(setattr, state, "current", state.current)
@@ -279,6 +279,10 @@ class variable_scope(contextlib.ContextDecorator):
         given = locals()
         if name_or_scope is None and default_name is None:
             raise TypeError("If default_name is None then name_or_scope is required: give the scope a name.")
+        if not isinstance(reuse, Reuse):
+            raise ValueError(
+                f"The reuse parameter must be True or False or None, or tf.AUTO_REUSE: got {reuse!r}."
+            )
         if not isinstance(auxiliary_name_scope, bool):
             raise TypeError(
                 f"The auxiliary_name_scope must be `True` or `False`, not {auxiliary_name_scope!r}."

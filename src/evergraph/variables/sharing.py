@@ -77,12 +77,17 @@ def create_partitioned_variables(
     name: str | None = None,
     reuse: Reuse = None,
 ) -> list[Any]:
-    """The parts of a variable cut `slicing[axis]` ways, along one axis. Custom getters are passed by."""
+    """The parts of a variable cut `slicing[axis]` ways, along one axis."""
     if len(shape) != len(slicing) or len(shape) == 0:
         raise ValueError(
             f"The 'shape' and 'slicing' must have the same length, at least 1: got {shape} and {slicing}."
         )
     with variable_scope(name, "PartitionedVariable", reuse=reuse) as scope:
+        if scope.custom_getter is not None:
+            raise ValueError(
+                "create_partitioned_variables is not allowed when a custom getter is set. "
+                "Use tf.get_variable with a partitioner."
+            )
         request = Request(
             scope.name,
             shape,

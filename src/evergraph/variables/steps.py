@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from evergraph.graph import Graph, GraphKeys, Tensor, VariableLike, dtypes, get_default_graph, name_scope
+from evergraph.graph import Graph, GraphKeys, Tensor, dtypes, get_default_graph, name_scope
 from evergraph.variables.initializers import Zeros
 from evergraph.variables.request import VariableAggregation
 from evergraph.variables.sharing import get_variable
+from evergraph.variables.variable import VariableV2
 
 
 def global_step(sess: Any, global_step_tensor: Any) -> int:
@@ -18,7 +19,7 @@ def global_step(sess: Any, global_step_tensor: Any) -> int:
 def assert_global_step(global_step_tensor: Any) -> None:
     """Raise TypeError unless this is a scalar integer variable or tensor."""
     step = global_step_tensor
-    if not isinstance(step, VariableLike | Tensor):
+    if not isinstance(step, VariableV2 | Tensor):
         raise TypeError(f'Existing "global_step" must be a Variable or Tensor, not {step!r}.')
     if not step.dtype.base_dtype.is_integer:
         raise TypeError(f'Existing "global_step" does not have integer type: {step!r}.')

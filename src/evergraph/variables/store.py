@@ -85,15 +85,15 @@ class VariableStore:
         if isinstance(request.initializer, Tensor):
             shape = shape.merge_with(request.initializer.shape)
         request = request.but(shape=shape, dtype=dtypes.as_dtype(request.dtype))
-        partitions = None if request.partitioner is None else ask_partitioner(request)
+        partitions = () if request.partitioner is None else ask_partitioner(request)
         if name in self._partitioned_vars:
             found = _shared(request, self._partitioned_vars[name])
-            if partitions is not None and list(partitions) != list(found._get_partitions()):
+            if partitions and list(partitions) != list(found._get_partitions()):
                 raise refusals.mismatch(found, name, "partitions", partitions, found._get_partitions())
             return found
         if request.reuse is True:
             raise refusals.missing(request, self._partitioned_vars)
-        pieces = cut(shape.as_list(), partitions)
+        pieces = cut(request.shape.as_list(), partitions)
         taken = [f"{name}/part_{index}" in self._vars for index in (0, len(pieces) - 1, len(pieces))]
         if taken[0] and taken != [True, True, False]:
             raise refusals.other_parts(request, len(pieces))

@@ -28,6 +28,7 @@ from evergraph.graph import (
     user_line,
 )
 from evergraph.variables.dependent import ancestors
+from evergraph.variables.protos import variable_to_proto
 from evergraph.variables.request import (
     Device,
     Function,
@@ -35,12 +36,12 @@ from evergraph.variables.request import (
     VariableAggregation,
     VariableSynchronization,
 )
-from evergraph.variables.slices import SaveSliceInfo, prepend_scope, strip_scope
+from evergraph.variables.slices import SaveSliceInfo, prepend_scope
 
 # What each kind of variable supplies. A user's subclass may do without those that it never needs.
 _LEFT_TO_SUBCLASSES = frozenset(
     {"_variable", "_initializer_op", "_initial_value", "_trainable", "_synchronization", "_aggregation"}
-    | {"value", "read_value", "set_shape", "assign", "assign_add", "assign_sub"}
+    | {"_snapshot", "_write", "set_shape"}
 )
 
 
@@ -78,6 +79,7 @@ class VariableV2(VariableLike, metaclass=_ThroughCreators):
     _initializer_op: Operation
     _variable: Tensor  # the reference or the handle
     _is_resource = False
+    _distribute_strategy: Any = None
 
     def __init__(
         self,
@@ -148,8 +150,10 @@ class VariableV2(VariableLike, metaclass=_ThroughCreators):
         return value
 
     def __getattr__(self, name: str) -> Any:
-        error = NotImplementedError if name in _LEFT_TO_SUBCLASSES else AttributeError
-        raise error(f"'{type(self).__name__}' object has no attribute '{name}'")
+        kind = type(self).__name__
+        if name in _LEFT_TO_SUBCLASSES:
+            raise NotImplementedError(f"{kind} subclasses tf.Variable, but has no {name} to do this with.")
+        raise AttributeError(f"'{kind}' object has no attribute '{name}'")
 
     # Attributes
 
@@ -214,6 +218,14 @@ class VariableV2(VariableLike, metaclass=_ThroughCreators):
 
     # Reading
 
+    def value(self) -> Tensor:
+        """The tensor that stands for this variable when an op takes it as an input."""
+        return self._snapshot
+
+    def read_value(self) -> Tensor:
+        """A new read, which obeys the current control dependencies."""
+        return ops.identity(self._variable, name="read")
+
     def initialized_value(self) -> Tensor:
         """The current value if there is one, or else the initial value. Safe in other initializers."""
         with init_scope():
@@ -230,7 +242,7 @@ class VariableV2(VariableLike, metaclass=_ThroughCreators):
             )
         return self._ref() if as_ref else self.value()
 
-    def __getitem__(self, key: Any) -> Tensor:  # type: ignore[override]
+    def __getitem__(self, key: Any) -> Tensor:
         """A slice of the value, whose `assign` writes that part of the variable."""
         return ops.slice_tensor(self.value(), key, var=self)
 
@@ -238,6 +250,22 @@ class VariableV2(VariableLike, metaclass=_ThroughCreators):
         return self._variable
 
     # Writing. The builders in `ops` take either kind of variable.
+
+    def assign(
+        self, value: TensorLike, use_locking: bool = False, name: str | None = None, read_value: bool = True
+    ) -> Any:
+        """An op that stores `value` when run, and gives the new value unless `read_value` is False."""
+        return self._write("Assign", value, use_locking, name, read_value)
+
+    def assign_add(
+        self, delta: TensorLike, use_locking: bool = False, name: str | None = None, read_value: bool = True
+    ) -> Any:
+        return self._write("AssignAdd", delta, use_locking, name, read_value)
+
+    def assign_sub(
+        self, delta: TensorLike, use_locking: bool = False, name: str | None = None, read_value: bool = True
+    ) -> Any:
+        return self._write("AssignSub", delta, use_locking, name, read_value)
 
     def load(self, value: Any, session: Any = None) -> None:
         """Store `value` by feeding the initializer, which adds no op to the graph."""
@@ -316,22 +344,7 @@ class VariableV2(VariableLike, metaclass=_ThroughCreators):
 
     def to_proto(self, export_scope: str | None = None) -> Any:
         """This variable's `VariableDef`, or None if it lies outside `export_scope`."""
-        from tensorboard.compat.proto.variable_pb2 import VariableDef
-
-        if export_scope is not None and not self._variable.name.startswith(export_scope):
-            return None
-        initial, part = self._initial_value, self._save_slice_info
-        return VariableDef(
-            variable_name=strip_scope(self._variable.name, export_scope),
-            initial_value_name=None if initial is None else strip_scope(initial.name, export_scope),
-            initializer_name=strip_scope(self.initializer.name, export_scope),
-            snapshot_name=strip_scope(self._snapshot.name, export_scope),
-            save_slice_info_def=part and part.to_proto(export_scope),
-            is_resource=self._is_resource,
-            trainable=bool(self.trainable),
-            synchronization=self.synchronization.value,
-            aggregation=self.aggregation.value,
-        )
+        return variable_to_proto(self, export_scope)
 
     @staticmethod
     def from_proto(variable_def: Any, import_scope: str | None = None) -> Variable:

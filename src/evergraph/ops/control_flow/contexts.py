@@ -188,7 +188,9 @@ class CondContext(Context):
     pivot: Tensor  # Exists only when this branch is taken.
 
     def _bring_in(self, tensor: Tensor) -> Tensor:
-        return route(self, "Switch", capture(self.outer, tensor), self.pred, name="Switch")[self.branch]
+        outside = capture(self.outer, tensor)
+        with outside.graph.colocate_with(outside, ignore_existing=True):
+            return route(self, "Switch", outside, self.pred, name="Switch")[self.branch]
 
     def _order(self, op: Operation) -> None:
         self._drop_foreign_controls(op)

@@ -100,7 +100,7 @@ def strided_slice_assign(
     **masks: int,
 ) -> Any:
     """The op behind `variable[...].assign(value)`. It gives the whole variable."""
-    return apply_write("StridedSliceAssign", ref, [begin, end, strides, value], name, **masks)
+    return apply_write("StridedSliceAssign", ref, [begin, end, strides, value], name, None, **masks)
 
 
 def _count_up_to_shape(op: Operation) -> Dims:

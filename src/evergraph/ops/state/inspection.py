@@ -61,7 +61,10 @@ def _picked(cell: Cell, pick: Any, *arguments: Any) -> Any:
 
 def _gather_shape(op: Operation) -> Dims:
     dims, indices = with_rank_at_least(variable_dims(op.inputs[0]), 1), op.inputs[1].dims
-    return None if dims is None or indices is None else indices + dims[op.attrs["batch_dims"] + 1 :]
+    if dims is None or indices is None:
+        return None
+    batch = op.attrs["batch_dims"]
+    return dims[:batch] + indices[batch:] + dims[batch + 1 :]
 
 
 def _gather_gradient(op: Operation, grad: Tensor) -> list[Any]:
@@ -80,7 +83,8 @@ def _gather_nd_shape(op: Operation) -> Dims:
     dims, indices = variable_dims(op.inputs[0]), with_rank_at_least(op.inputs[1].dims, 1)
     if dims is None or indices is None or (depth := indices[-1]) is None:
         return None
-    return indices[:-1] + with_rank_at_least(dims, depth)[depth:]
+    with_rank_at_least(dims, depth)
+    return indices[:-1] + dims[depth:]
 
 
 def _gather_nd_gradient(op: Operation, grad: Tensor) -> list[Any]:
