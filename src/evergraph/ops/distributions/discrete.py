@@ -1,0 +1,257 @@
+"""Distributions over classes and over counts of classes."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from evergraph import ops
+from evergraph.graph import DType, Tensor, TensorLike, dtypes
+from evergraph.ops.distributions.distribution import checked
+from evergraph.ops.distributions.gamma_family import shares_covariance
+from evergraph.ops.distributions.parametric import Parametric, divergence_within, second_seed
+
+
+def _one_of(logits: TensorLike, probs: TensorLike) -> dict[str, TensorLike]:
+    if (logits is None) == (probs is None):
+        raise ValueError("Must pass probs or logits, but not both.")
+    return {"probs": probs} if logits is None else {"logits": logits}
+
+
+class _Chances(Parametric):
+    """A distribution that is given either `logits` or `probs`, and works out the other."""
+
+    _is_discrete = True
+    logits: Tensor
+    probs: Tensor
+
+    def _complete(self) -> None:
+        by_class = bool(self._class_parameters)
+        with self._name_scope(self.name):
+            if "logits" in self._tensors:
+                self.probs = (ops.softmax if by_class else ops.sigmoid)(self.logits, name="probs")
+                return
+            if self.validate_args:
+                valid = (self.probs >= 0) & (self.probs <= 1)
+                if by_class:
+                    total = ops.reduce_sum(self.probs, -1, keepdims=True)
+                    valid &= ops.abs(total - 1) < 20 * np.finfo(total.dtype.numpy).eps
+                self.probs = checked(self.probs, valid, "probs are no probabilities:")
+            self.logits = ops.log(self.probs)
+            if not by_class:
+                self.logits -= ops.log1p(-self.probs)
+
+
+class Bernoulli(_Chances):
+    """A coin that gives 1 with probability `probs`, or `sigmoid(logits)`."""
+
+    _elementwise_parameters = ("logits",)
+
+    def __init__(
+        self,
+        logits: TensorLike = None,
+        probs: TensorLike = None,
+        dtype: DType = dtypes.int32,
+        validate_args: bool = False,
+        allow_nan_stats: bool = True,
+        name: str = "Bernoulli",
+    ) -> None:
+        super().__init__(validate_args, allow_nan_stats, name, dtype, **_one_of(logits, probs))
+        self._complete()
+
+    def _sample_n(self, n: TensorLike, seed: int | None = None) -> Tensor:
+        units = ops.random_uniform(self._draws_shape(n), dtype=self.probs.dtype, seed=seed)
+        return ops.cast(units < self.probs, self.dtype)
+
+    def _log_prob(self, event: Tensor) -> Tensor:
+        event = ops.cast(event, self.logits.dtype)
+        event = self._in_support(event, lambda x: ops.equal(x, 0) | ops.equal(x, 1))
+        return -event * ops.softplus(-self.logits) - (1 - event) * ops.softplus(self.logits)
+
+    def _entropy(self) -> Tensor:
+        return self.logits * (1 - self.probs) + ops.softplus(-self.logits)
+
+    def _mean(self) -> Tensor:
+        return ops.identity(self.probs)
+
+    def _variance(self) -> Tensor:
+        return self.probs * (1 - self.probs)
+
+    def _mode(self) -> Tensor:
+        return ops.cast(self.probs > 0.5, self.dtype)
+
+
+@divergence_within(Bernoulli)
+def _bernoulli_divergence(a: Bernoulli, b: Bernoulli) -> Tensor:
+    def term(x: Tensor, y: Tensor) -> Tensor:
+        return ops.sigmoid(x) * (ops.softplus(-y) - ops.softplus(-x))
+
+    return term(a.logits, b.logits) + term(-a.logits, -b.logits)
+
+
+def _draw_classes(logits: Tensor, count: TensorLike, seed: int | None) -> Tensor:
+    """`count` classes for each vector of logits, along a new last axis in place of the classes."""
+    shape = ops.shape(logits)
+    draws = ops.multinomial(ops.reshape(logits, [-1, shape[-1]]), count, seed)
+    return ops.reshape(draws, ops.concat([shape[:-1], [count]], 0))
+
+
+def _move_to_front(x: Tensor, axis_from_end: int) -> Tensor:
+    axes = ops.range(ops.rank(x))
+    moved = ops.rank(x) - axis_from_end
+    return ops.transpose(x, ops.concat([[moved], axes[:moved], axes[moved + 1 :]], 0))
+
+
+class Categorical(_Chances):
+    """One class index, by `probs` or `softmax(logits)` along the last axis."""
+
+    _class_parameters = ("logits", "probs")
+
+    def __init__(
+        self,
+        logits: TensorLike = None,
+        probs: TensorLike = None,
+        dtype: DType = dtypes.int32,
+        validate_args: bool = False,
+        allow_nan_stats: bool = True,
+        name: str = "Categorical",
+    ) -> None:
+        super().__init__(validate_args, allow_nan_stats, name, dtype, **_one_of(logits, probs))
+        self._complete()
+        classes = (self.logits.dims or (None,))[-1]
+        self.event_size = ops.shape(self.logits)[-1] if classes is None else ops.constant(classes)
+
+    def _sample_n(self, n: TensorLike, seed: int | None = None) -> Tensor:
+        return ops.cast(_move_to_front(_draw_classes(self.logits, n, seed), 1), self.dtype)
+
+    def _log_prob(self, k: Tensor) -> Tensor:
+        logits, labels = self.logits, ops.cast(k, dtypes.int32)
+        labels += ops.zeros(self.batch_shape_tensor(), dtypes.int32)
+        logits += ops.zeros_like(labels, logits.dtype)[..., None]
+        return -ops.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=logits)
+
+    def _cdf(self, k: Tensor) -> Tensor:
+        # TensorFlow leaves out the class `k` itself.
+        below = ops.range(self.event_size) < ops.cast(k, dtypes.int32)[..., None]
+        return ops.reduce_sum(self.probs * ops.cast(below, self.probs.dtype), -1)
+
+    def _entropy(self) -> Tensor:
+        return -ops.reduce_sum(self.probs * ops.log_softmax(self.logits), -1)
+
+    def _mode(self) -> Tensor:
+        return ops.cast(ops.argmax(self.logits, -1), self.dtype)
+
+
+@divergence_within(Categorical)
+def _categorical_divergence(a: Categorical, b: Categorical) -> Tensor:
+    log_ratio = ops.log_softmax(a.logits) - ops.log_softmax(b.logits)
+    return ops.reduce_sum(ops.softmax(a.logits) * log_ratio, -1)
+
+
+class _Counts(Parametric):
+    """How often each class comes up in `total_count` trials."""
+
+    _is_discrete = _has_vector_events = True
+    total_count: Tensor
+
+    def _tally(self, classes: Tensor, trials: Tensor) -> Tensor:
+        """Count the first `trials` entries along the last axis."""
+        used = ops.sequence_mask(trials, ops.shape(classes)[-1], self.dtype)
+        hits = ops.one_hot(classes, self.event_shape_tensor()[0], dtype=self.dtype)
+        return ops.reduce_sum(hits * used[..., None], -2)
+
+    def _checked_counts(self, counts: Tensor) -> Tensor:
+        def is_valid(x: Tensor) -> Tensor:
+            complete = ops.equal(ops.reduce_sum(x, -1), self.total_count)[..., None]
+            return complete & (x >= 0) & ops.equal(x, ops.floor(x))
+
+        return self._in_support(counts, is_valid)
+
+    def _log_orderings(self, counts: Tensor) -> Tensor:
+        return ops.lgamma(self.total_count + 1) - ops.reduce_sum(ops.lgamma(counts + 1), -1)
+
+    def _shares_and_spread(self) -> tuple[Tensor, Tensor]:
+        """Each class's expected share, and the factor on a single trial's covariance."""
+        raise NotImplementedError
+
+    def _mean(self) -> Tensor:
+        return self.total_count[..., None] * self._shares_and_spread()[0]
+
+    def _variance(self) -> Tensor:
+        shares, spread = self._shares_and_spread()
+        return spread[..., None] * shares * (1 - shares)
+
+    def _covariance(self) -> Tensor:
+        shares, spread = self._shares_and_spread()
+        return spread[..., None, None] * shares_covariance(shares)
+
+
+class Multinomial(_Counts, _Chances):
+    """Class counts over `total_count` independent trials."""
+
+    _class_parameters = ("logits", "probs")
+
+    def __init__(
+        self,
+        total_count: TensorLike,
+        logits: TensorLike = None,
+        probs: TensorLike = None,
+        validate_args: bool = False,
+        allow_nan_stats: bool = True,
+        name: str = "Multinomial",
+    ) -> None:
+        chances = _one_of(logits, probs)
+        super().__init__(validate_args, allow_nan_stats, name, total_count=total_count, **chances)
+        self._complete()
+
+    def _sample_n(self, n: TensorLike, seed: int | None = None) -> Tensor:
+        trials = self._over_batch(self.total_count)
+        logits = self.logits + ops.zeros_like(trials)[..., None]
+        trials = ops.cast(trials, dtypes.int32)
+        most = ops.reduce_max(trials)
+        classes = _draw_classes(logits, n * most, seed)
+        classes = ops.reshape(classes, ops.concat([ops.shape(trials), [n, most]], 0))
+        return self._tally(_move_to_front(classes, 2), trials)
+
+    def _log_prob(self, counts: Tensor) -> Tensor:
+        counts = self._checked_counts(counts)
+        one_ordering = ops.reduce_sum(counts * ops.log_softmax(self.logits), -1)
+        return one_ordering + self._log_orderings(counts)
+
+    def _shares_and_spread(self) -> tuple[Tensor, Tensor]:
+        return self.probs, self.total_count
+
+
+class DirichletMultinomial(_Counts):
+    """Class counts over trials whose probabilities are one draw from a Dirichlet distribution."""
+
+    _class_parameters = _positive_parameters = ("concentration",)
+    concentration: Tensor
+
+    def __init__(
+        self,
+        total_count: TensorLike,
+        concentration: TensorLike,
+        validate_args: bool = False,
+        allow_nan_stats: bool = True,
+        name: str = "DirichletMultinomial",
+    ) -> None:
+        given = {"total_count": total_count, "concentration": concentration}
+        super().__init__(validate_args, allow_nan_stats, name, **given)
+        self.total_concentration = ops.reduce_sum(self.concentration, -1)
+
+    def _sample_n(self, n: TensorLike, seed: int | None = None) -> Tensor:
+        trials = self._over_batch(self.total_count)
+        concentration = self.concentration + ops.zeros_like(trials)[..., None]
+        logits = ops.log(ops.random_gamma([n], concentration, dtype=self.dtype, seed=seed))
+        trials = ops.cast(trials, dtypes.int32)
+        seed = second_seed(seed, "dirichlet_multinomial")
+        return self._tally(_draw_classes(logits, ops.reduce_max(trials), seed), trials)
+
+    def _log_prob(self, counts: Tensor) -> Tensor:
+        counts = self._checked_counts(counts)
+        one_ordering = ops.lbeta(self.concentration + counts) - ops.lbeta(self.concentration)
+        return one_ordering + self._log_orderings(counts)
+
+    def _shares_and_spread(self) -> tuple[Tensor, Tensor]:
+        n, total = self.total_count, self.total_concentration
+        return self.concentration / total[..., None], n * (n + total) / (1 + total)
