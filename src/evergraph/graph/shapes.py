@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from typing import Any, ClassVar, TypeAlias
 
+from evergraph.errors import OperatorNotAllowedInGraphError
 from evergraph.graph.dimension import Dimension as Dimension
 from evergraph.graph.dimension import as_size
 from evergraph.graph.dimension import dimension_value as dimension_value
@@ -27,9 +28,9 @@ def as_dims(shape: Any) -> Dims:
         return tuple(None if dim.size == -1 else as_size(dim.size) for dim in shape.dim)
     try:
         sizes = iter(shape)
+    except OperatorNotAllowedInGraphError:
+        raise
     except TypeError:
-        if hasattr(shape, "graph"):
-            raise
         return (as_size(shape),)
     return tuple([size if type(size) is int and size >= 0 else as_size(size) for size in sizes])
 

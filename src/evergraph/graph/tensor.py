@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from evergraph.errors import OperatorNotAllowedInGraphError
 from evergraph.graph.dtypes import DType
 from evergraph.graph.operators import Operators
 from evergraph.graph.shapes import Dims, TensorShape, as_dims, merge_dims
@@ -15,10 +16,6 @@ if TYPE_CHECKING:
     from evergraph.graph.operation import Operation
 
 TensorLike = Any
-
-
-class OperatorNotAllowedInGraphError(TypeError):
-    """Python asked for the value of a tensor that has none until a session runs it."""
 
 
 class Tensor(Operators):

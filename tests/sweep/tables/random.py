@@ -56,13 +56,11 @@ sweep("gamma_empty", tf.random.gamma, [(const([0]), positive([2]))], gradients=0
 sweep("RandomGammaGrad", raw("RandomGammaGrad"), [(positive([2, 3]), positive([3]))])
 RATES = given([0.0, 0.4, 9.5, 10.0, 300.0])
 sweep("poisson", tf.random.poisson, [(RATES, const([30]), DTYPE)], dtypes=("float32", "float64", "int64"))
-sweep("RandomPoisson", lambda rate: raw("RandomPoisson", seed=1)([3], rate), [between(1, 20, [2])])
 
 LABELS = given(np.int64([[0, 3], [7, 3], [1, 2]]))
-SAMPLINGS = [(LABELS, 2, 6, True, 9), (LABELS, 2, 20, False, 8), (LABELS, 2, 5, True, 1000), (LABELS, 1, 2, True, 9)]
+SAMPLINGS = [(LABELS, 2, 6, True, 9), (LABELS, 2, 20, False, 8), (LABELS, 2, 5, True, 1000), (LABELS, 1, 2, True, 9), (LABELS, 2, 10, True, 9)]
 for name in ("uniform", "log_uniform", "learned_unigram"):
     sweep(name + "_candidates", getattr(tf.nn, name + "_candidate_sampler"), SAMPLINGS)
-sweep("too_few_candidates", tf.nn.uniform_candidate_sampler, [(LABELS, 2, 10, True, 9)])
 sweep(
     "ThreadUnsafeUnigramCandidateSampler",
     raw("ThreadUnsafeUnigramCandidateSampler", num_true=2, num_sampled=4, unique=False, range_max=9, seed=3),

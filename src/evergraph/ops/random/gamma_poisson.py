@@ -143,8 +143,7 @@ def _gamma_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 
 define_op("RandomGamma", shape=_samples_shape, gradient=_gamma_gradient)(_kernel_for(_gamma))
-for _op_type in ("RandomPoisson", "RandomPoissonV2"):
-    define_op(_op_type, shape=_samples_shape, gradient=UNDEFINED)(_kernel_for(_poisson))
+define_op("RandomPoissonV2", shape=_samples_shape, gradient=UNDEFINED)(_kernel_for(_poisson))
 
 
 @define_op("RandomGammaGrad", shape=broadcast_shape, gradient=UNDEFINED)
