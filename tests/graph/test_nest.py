@@ -14,9 +14,7 @@ def test_a_shallow_tree_limits_the_depth():
     assert nest.map_structure_up_to(shallow, str, TREE) == {"a": "5", "b": ["(1, 2)", "(3, 4)"]}
 
 
-@pytest.mark.parametrize(
-    ("tree", "error"), [(1, TypeError), ((1,), TypeError), ([1, 2], ValueError)]
-)
+@pytest.mark.parametrize(("tree", "error"), [(1, TypeError), ((1,), TypeError), ([1, 2], ValueError)])
 def test_a_tree_must_begin_like_the_shallow_one(tree, error):
     with pytest.raises(error):
         nest.assert_shallow_structure([None], tree)

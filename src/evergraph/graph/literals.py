@@ -28,7 +28,7 @@ def to_array(
     """A fresh array for `value`, and its DType. Strings become object arrays of bytes.
 
     NumPy values are cast to `dtype`, while Python values have to be of its kind already. Too few
-    values for `shape` are padded with the last one, unless `allow_broadcast` is false.
+    values for `shape` are padded with the last; without `allow_broadcast`, only a lone value is.
     """
     if dtype is not None:
         dtype = as_dtype(dtype).base_dtype
@@ -38,21 +38,28 @@ def to_array(
     if shape is None:
         return array, dtype
     sizes = tuple(int(size) for size in shape)
-    if (verify_shape and sizes != array.shape) or (
-        not allow_broadcast and array.size not in (1, math.prod(sizes))
-    ):
-        raise TypeError(f"Expected Tensor's shape: {sizes}, got {array.shape}.")
-    if 0 in sizes and not isinstance(value, (np.ndarray, np.generic)):
+    if 0 in sizes and not isinstance(value, np.ndarray | np.generic):
         # Python values may fill a shape that has no room for them, as in `constant(0, shape=[0])`.
         return np.empty(sizes, array.dtype), dtype
-    return pad_to_shape(array, sizes), dtype
+    return pad_to_shape(array, target_sizes(array, sizes, verify_shape, allow_broadcast)), dtype
+
+
+def target_sizes(
+    array: np.ndarray, shape: Any, verify_shape: bool = False, may_pad: bool = True
+) -> tuple[int, ...]:
+    """`shape` as plain sizes, after a check that `array` can fill it."""
+    sizes = tuple(int(size) for size in shape)
+    count = math.prod(sizes)
+    if (verify_shape and sizes != array.shape) or not (may_pad or array.size in (1, count)):
+        raise TypeError(f"Expected Tensor's shape: {sizes}, got {array.shape}.")
+    if array.size > count:
+        raise ValueError(f"Too many elements provided. Needed at most {count}, but received {array.size}")
+    return sizes
 
 
 def pad_to_shape(array: np.ndarray, sizes: tuple[int, ...]) -> np.ndarray:
     """Reshape, repeating the last value as often as needed. With no value at all, zeros."""
     count = math.prod(sizes)
-    if array.size > count:
-        raise ValueError(f"Too many elements provided. Needed at most {count}, but received {array.size}")
     if array.size == count:
         return array.reshape(sizes)
     zero = b"" if array.dtype == object else 0
@@ -167,7 +174,7 @@ def _from_python(value: Any, dtype: DType | None) -> tuple[np.ndarray, DType]:
         array = np.array(_plain_sizes(value) if Dimension in samples else value)
     except ValueError:
         raise _ragged(value) from None
-    if array.dtype == object and (dtype is None or dtype.is_integer):
+    if array.dtype == object and (dtype is None or Dimension in samples):
         raise _unconvertible(value)
     if isinstance(value, TensorShape):
         array = array.astype(np.int64)  # NumPy takes an empty shape for floats.

@@ -21,6 +21,8 @@ TensorLike = Any
 class Tensor(Operators):
     """A value that a session can compute. It holds a dtype and a static shape, but no data."""
 
+    _shape: TensorShape | None = None
+
     def __init__(self, op: Operation, value_index: int, dtype: DType) -> None:
         self.op = op
         self.value_index = value_index
@@ -46,7 +48,10 @@ class Tensor(Operators):
 
     @property
     def shape(self) -> TensorShape:
-        return TensorShape(self.dims)
+        # With unknown sizes, a shape equals only the very same object.
+        if self._shape is None or as_dims(self._shape) != self.dims:
+            self._shape = TensorShape(self.dims)
+        return self._shape
 
     def get_shape(self) -> TensorShape:
         return self.shape

@@ -11,7 +11,7 @@ import numpy as np
 from evergraph.formats.encoding import Malformed, read_varint, varint
 from evergraph.graph import dtypes
 from evergraph.graph.dtypes import DType, as_dtype
-from evergraph.graph.literals import pad_to_shape, to_array
+from evergraph.graph.literals import pad_to_shape, target_sizes, to_array
 from evergraph.graph.shapes import TensorShape
 
 # A message cannot hold more. One repeated value may stand for a larger tensor, up to the second.
@@ -85,14 +85,10 @@ def make_tensor_proto(
     if allow_broadcast and verify_shape:
         raise ValueError("allow_broadcast and verify_shape are not both allowed.")
     array, dtype = to_array(values, dtype)
-    sizes = array.shape if shape is None else tuple(int(size) for size in shape)
-    count = math.prod(sizes)
-    if (verify_shape and sizes != array.shape) or (allow_broadcast and array.size not in (1, count)):
-        raise TypeError(f"Expected Tensor's shape: {sizes}, got {array.shape}.")
-    if array.size > count:
-        raise ValueError(f"Too many elements provided. Needed at most {count}, but received {array.size}")
+    shape = array.shape if shape is None else shape
+    sizes = target_sizes(array, shape, verify_shape, may_pad=not allow_broadcast)
     proto = TensorProto(dtype=dtype.as_datatype_enum, tensor_shape=TensorShape(sizes).as_proto())
-    if array.size == count > 1 and dtype not in _NEVER_PACKED:
+    if array.size == math.prod(sizes) > 1 and dtype not in _NEVER_PACKED:
         if array.nbytes >= _MAX_CONTENT_BYTES:
             raise ValueError("Cannot create a tensor proto whose content is larger than 2GB.")
         proto.tensor_content = array.tobytes()
@@ -131,7 +127,8 @@ def make_ndarray(tensor: Any) -> np.ndarray:
         stored = np.fromiter(field, _stored_dtype(dtype), len(field))
     except OverflowError as error:
         raise ValueError(f"A TensorProto holds a value that is no {dtype.name}: {error}") from None
-    return pad_to_shape(_from_stored(stored, dtype), sizes)
+    values = _from_stored(stored, dtype)
+    return pad_to_shape(values, target_sizes(values, sizes))
 
 
 def _unpack_strings(content: bytes, count: int) -> np.ndarray:

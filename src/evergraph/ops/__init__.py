@@ -12,3 +12,4 @@ from evergraph.ops.state import *
 from evergraph.ops import updates
 from evergraph.ops import io
 from evergraph.ops import strings
+from evergraph.ops import distributions

@@ -3,7 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
-from tests.sweep import ALL, DTYPE, FLOATS, between, const, given, positive, raw, sweep
+from tests.sweep import ALL, DTYPE, FLOATS, const, given, positive, raw, sweep
 
 SHAPES = [const([2, 3]), const([]), const([0, 2]), const([7]), const([30, 41]), given(np.int64([3, 1]))]
 BAD_SHAPES = [const([2, -1]), const(3), const([2.0])]
@@ -58,7 +58,13 @@ RATES = given([0.0, 0.4, 9.5, 10.0, 300.0])
 sweep("poisson", tf.random.poisson, [(RATES, const([30]), DTYPE)], dtypes=("float32", "float64", "int64"))
 
 LABELS = given(np.int64([[0, 3], [7, 3], [1, 2]]))
-SAMPLINGS = [(LABELS, 2, 6, True, 9), (LABELS, 2, 20, False, 8), (LABELS, 2, 5, True, 1000), (LABELS, 1, 2, True, 9), (LABELS, 2, 10, True, 9)]
+SAMPLINGS = [
+    (LABELS, 2, 6, True, 9),
+    (LABELS, 2, 20, False, 8),
+    (LABELS, 2, 5, True, 1000),
+    (LABELS, 1, 2, True, 9),
+    (LABELS, 2, 10, True, 9),
+]
 for name in ("uniform", "log_uniform", "learned_unigram"):
     sweep(name + "_candidates", getattr(tf.nn, name + "_candidate_sampler"), SAMPLINGS)
 sweep(

@@ -181,9 +181,7 @@ class Distribution:
         """Whether a draw is a single number."""
         return self._is_scalar(self.event_shape, self.event_shape_tensor, name)
 
-    def sample(
-        self, sample_shape: TensorLike = (), seed: int | None = None, name: str = "sample"
-    ) -> Tensor:
+    def sample(self, sample_shape: TensorLike = (), seed: int | None = None, name: str = "sample") -> Tensor:
         """Draw `sample_shape` samples from each distribution of the batch."""
         with self._name_scope(name, [sample_shape]):
             shape = convert_to_tensor(sample_shape, dtypes.int32, name="sample_shape")

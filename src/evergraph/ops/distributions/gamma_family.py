@@ -27,9 +27,7 @@ class Gamma(Parametric):
         allow_nan_stats: bool = True,
         name: str = "Gamma",
     ) -> None:
-        super().__init__(
-            validate_args, allow_nan_stats, name, concentration=concentration, rate=rate
-        )
+        super().__init__(validate_args, allow_nan_stats, name, concentration=concentration, rate=rate)
 
     def _sample_n(self, n: TensorLike, seed: int | None = None) -> Tensor:
         return ops.random_gamma([n], self.concentration, self.rate, self.dtype, seed)

@@ -56,9 +56,7 @@ class Parametric(Distribution):
             raise ValueError(f"The parameters must be of the same floating point type: {found}")
         vars(self).update(self._tensors)
         kind = NOT_REPARAMETERIZED if self._is_discrete else FULLY_REPARAMETERIZED
-        super().__init__(
-            sample_dtype or dtype, kind, validate_args, allow_nan_stats, None, tensors, scope
-        )
+        super().__init__(sample_dtype or dtype, kind, validate_args, allow_nan_stats, None, tensors, scope)
 
     def _parameter(self, key: str, value: TensorLike, validate: bool) -> Tensor:
         # A variable is read once, here, so that all the results agree with each other.

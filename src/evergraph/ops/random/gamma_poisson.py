@@ -39,11 +39,6 @@ class _Lanes:
         self._offsets = np.arange(count) * variates.RESERVED_PER_OUTPUT
         self._spare_uniforms, self._spare_normals = np.full((2, count), np.nan)
 
-    def next_blocks(self, lanes: np.ndarray) -> np.ndarray:
-        blocks = self._start.blocks_at(self._offsets[lanes])
-        self._offsets[lanes] += 1
-        return blocks
-
     def uniform(self, lanes: np.ndarray) -> np.ndarray:
         return self._draw(lanes, self._spare_uniforms, variates.unit_floats)
 
@@ -59,7 +54,8 @@ class _Lanes:
         values: np.ndarray = spares[lanes]
         spares[lanes] = np.nan
         empty = np.isnan(values)
-        pairs = convert(self.next_blocks(lanes[empty]), dtypes.float64)
+        pairs = convert(self._start.blocks_at(self._offsets[lanes[empty]]), dtypes.float64)
+        self._offsets[lanes[empty]] += 1
         spares[lanes[empty]], values[empty] = pairs.T
         return values
 
@@ -68,8 +64,7 @@ def _gamma(source: _Lanes, alpha: np.ndarray) -> np.ndarray:
     """Marsaglia and Tsang's method (2000). A negative `alpha` gives NaN."""
     samples = np.full(alpha.shape, np.nan)
     exponential = np.flatnonzero(alpha == 1)
-    units = variates.unit_floats(source.next_blocks(exponential), dtypes.float64)
-    samples[exponential] = -np.log(1 - units[:, 0])
+    samples[exponential] = -np.log(1 - source.uniform(exponential))
 
     d = alpha + np.where(alpha < 1, 2 / 3, -1 / 3)
     pending = (alpha >= 0) & (alpha != 1) & np.isfinite(alpha)

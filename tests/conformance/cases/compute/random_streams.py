@@ -8,7 +8,8 @@ from probe import raises, show
 def draw(label, fetches):
     with tf.Session() as sess:
         for _ in range(3):
-            show(label, sess.run(fetches))
+            for value in tf.nest.flatten(sess.run(fetches)):
+                show(label, value)
 
 
 def case_rejection_samplers_continue_their_streams():
@@ -40,7 +41,7 @@ def case_stateless_ops_repeat_on_every_run():
 def case_initializers_add_tensorflows_ops():
     names = "zeros ones constant random_uniform random_normal truncated_normal he_normal identity"
     for name in [*names.split(), "glorot_uniform", "uniform_unit_scaling", "orthogonal"]:
-        for shape in ([2, 3], tf.TensorShape([40, 30])):
+        for shape in ([2, 3], (40, 30)):
             with tf.Graph().as_default() as graph:
                 tf.set_random_seed(5)
                 value = getattr(tf.initializers, name)()(shape)
