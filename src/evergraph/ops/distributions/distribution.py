@@ -33,17 +33,20 @@ class ReparameterizationType:
 FULLY_REPARAMETERIZED = ReparameterizationType("FULLY_REPARAMETERIZED")
 NOT_REPARAMETERIZED = ReparameterizationType("NOT_REPARAMETERIZED")
 
-# A quantity that a class does not define is worked out from the first of these that it does.
-_DERIVATIONS: dict[str, dict[str, Callable[[Tensor], Tensor]]] = {
-    "log_prob": {"prob": lambda p: ops.log(p)},
-    "prob": {"log_prob": lambda p: ops.exp(p)},
-    "log_cdf": {"cdf": lambda p: ops.log(p)},
-    "cdf": {"log_cdf": lambda p: ops.exp(p)},
-    "log_survival_function": {"cdf": lambda p: ops.log1p(-p)},
-    "survival_function": {"cdf": lambda p: 1.0 - p, "log_cdf": lambda p: -ops.expm1(p)},
-    "variance": {"stddev": lambda x: ops.square(x)},
-    "stddev": {"variance": lambda x: ops.sqrt(x)},
-}
+
+def _derivations(quantity: str) -> dict[str, Callable[[Tensor], Tensor]]:
+    """The quantities from which to work out one that a class does not define, best first."""
+    table: dict[str, dict[str, Callable[[Tensor], Tensor]]] = {
+        "log_prob": {"prob": ops.log},
+        "prob": {"log_prob": ops.exp},
+        "log_cdf": {"cdf": ops.log},
+        "cdf": {"log_cdf": ops.exp},
+        "log_survival_function": {"cdf": lambda p: ops.log1p(-p)},
+        "survival_function": {"cdf": lambda p: 1.0 - p, "log_cdf": lambda p: -ops.expm1(p)},
+        "variance": {"stddev": ops.square},
+        "stddev": {"variance": ops.sqrt},
+    }
+    return table.get(quantity, {})
 
 
 def _statistic(quantity: str, doc: str) -> Callable[..., Tensor]:
@@ -74,6 +77,7 @@ class Distribution:
 
     # The parameters that simply take the shape of a sample.
     _elementwise_parameters: ClassVar[tuple[str, ...]] = ()
+    _arguments: tuple[tuple[Any, ...], dict[str, Any]]
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         self = super().__new__(cls)
@@ -96,9 +100,6 @@ class Distribution:
         self.name, self.dtype, self.reparameterization_type = name, dtype, reparameterization_type
         self.validate_args, self.allow_nan_stats = validate_args, allow_nan_stats
         self._parameters, self._graph_parents = parameters, graph_parents or []
-
-    _arguments: tuple[tuple[Any, ...], dict[str, Any]]
-    _sample_n: Callable[..., Tensor]
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -223,7 +224,7 @@ class Distribution:
         if hasattr(self, f"_{quantity}"):
             result: Tensor = getattr(self, f"_{quantity}")(*args)
             return result
-        for source, derive in _DERIVATIONS.get(quantity, {}).items():
+        for source, derive in _derivations(quantity).items():
             if hasattr(self, f"_{source}"):
                 return derive(self._compute(source, *args))
         raise NotImplementedError(f"{quantity} is not implemented: {type(self).__name__}")

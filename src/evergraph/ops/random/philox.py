@@ -29,7 +29,7 @@ def _sequential_generator() -> Any:
     if not hasattr(_per_thread, "generator"):
         import randomgen
 
-        _per_thread.generator = np.random.Generator(randomgen.Philox(0, number=4, width=32))  # type: ignore[arg-type]
+        _per_thread.generator = np.random.Generator(randomgen.Philox(0, number=4, width=32))
     return _per_thread.generator
 
 
