@@ -27,7 +27,7 @@ FullTraceback = Annotated[
 def run(
     program: Annotated[
         list[str],
-        typer.Argument(metavar="SCRIPT [ARGS]...", help="A file, folder or zip file, and its arguments."),
+        typer.Argument(metavar="SCRIPT", help="A file, folder or zip file, and its arguments."),
     ],
     module: Annotated[bool, typer.Option("-m", help="SCRIPT is the name of a module.")] = False,
     full_traceback: FullTraceback = False,
@@ -37,7 +37,7 @@ def run(
 
 
 def execute(
-    command: Annotated[list[str], typer.Argument(metavar="COMMAND [ARGS]...", help="Any command.")],
+    command: Annotated[list[str], typer.Argument(metavar="COMMAND", help="Any command, and its arguments.")],
     full_traceback: FullTraceback = False,
 ) -> None:
     """Run a command, with evergraph as `tensorflow` in the Python processes that it starts."""

@@ -14,6 +14,9 @@ from evergraph import errors
 from evergraph.graph import DeviceSpec, Tensor, is_tensor, nest
 from evergraph.platform.version import GRAPH_DEF_VERSION, GRAPH_DEF_VERSION_MIN_CONSUMER
 
+# Test runners end a failure's traceback at the line that called into such a module.
+__unittest = True
+
 _MOST_SHOWN = 6
 _Expectation = str | Callable[[Any], bool]
 
