@@ -15,4 +15,3 @@ from evergraph.graph.dimension import dimension_value
 from evergraph.graph.shapes import dimension_at_index
 from evergraph import tf as v1
 from evergraph.tf.compat import v2
-from evergraph.graph.shapes import dimension_value
