@@ -92,7 +92,7 @@ def _thin_basis(basis: Tensor, grad: Tensor, count: int | None) -> tuple[Tensor,
     width = matrix_dims(basis)[2]
     if count is None or width is None or width > count + 1:
         raise NotImplementedError(
-            "svd gradient is not implemented for full_matrices=True unless the sides are known to differ by at most 1"
+            "svd gradient is not implemented for full_matrices=True unless the sides differ by at most 1"
         )
     if width == count:
         return basis, grad
@@ -146,7 +146,7 @@ def _svd_kernel(
 def svd(
     tensor: TensorLike, full_matrices: bool = False, compute_uv: bool = True, name: str | None = None
 ) -> Any:
-    """Descending singular values `s` and, with `compute_uv`, `u` and `v`: the input is `u @ diag(s) @ adjoint(v)`."""
+    """Descending singular values `s`; with `compute_uv` also `u` and `v` of `u @ diag(s) @ adjoint(v)`."""
     s, u, v = apply_op("Svd", [tensor], name=name, compute_uv=compute_uv, full_matrices=full_matrices)
     return (ops.real(s), u, v) if compute_uv else ops.real(s)
 

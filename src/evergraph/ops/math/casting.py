@@ -70,7 +70,7 @@ def _drop_low_bits(x: torch.Tensor, target: torch.dtype) -> torch.Tensor:
 
 
 def cast(x: TensorLike, dtype: Any, name: str | None = None) -> Any:
-    """`x` in another dtype. Floats become integers by truncation, and complex numbers lose their imaginary part."""
+    """`x` in another dtype. Floats truncate to integers, and complex numbers lose their imaginary part."""
     target = dtypes.as_dtype(dtype).base_dtype
     if isinstance(x, Tensor | VariableLike) and x.dtype == target:
         return x

@@ -42,7 +42,7 @@ def complex(real: TensorLike, imag: TensorLike, name: str | None = None) -> Tens
     dtype = real.dtype.base_dtype
     if dtype not in _COMPLEX_DTYPES or dtype != imag.dtype.base_dtype:
         raise TypeError(
-            f"real and imag have incorrect types: {dtype.name} {imag.dtype.name}. Both must be float32, or float64."
+            f"real and imag have incorrect types: {dtype.name} {imag.dtype.name}. Use one float type."
         )
     return apply_op("Complex", [real, imag], name=name, Tout=_COMPLEX_DTYPES[dtype])
 

@@ -106,7 +106,7 @@ def histogram_fixed_width_bins(
     dtype: Any = dtypes.int32,
     name: str | None = None,
 ) -> Tensor:
-    """The bin of `histogram_fixed_width` for each value. It is int32 whatever `dtype` says, as in TensorFlow."""
+    """Each value's bin in `histogram_fixed_width`: int32 whatever `dtype` says, as in TensorFlow."""
     with name_scope(name, "histogram_fixed_width_bins", [values, value_range, nbins]):
         values = convert_to_tensor(values, name="values")
         shape = ops.shape(values)

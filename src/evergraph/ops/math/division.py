@@ -98,7 +98,7 @@ def truediv(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
         dtype = x.dtype.base_dtype
         if dtype != y.dtype.base_dtype:
             raise TypeError(
-                f"x and y must have the same dtype, got {dtype!r} != {y.dtype.base_dtype!r}. Use tf.cast on one."
+                f"x and y must have the same dtype, got {dtype!r} != {y.dtype.base_dtype!r}. Use tf.cast."
             )
         if dtype in _QUOTIENT_DTYPES:
             x, y = ops.cast(x, _QUOTIENT_DTYPES[dtype]), ops.cast(y, _QUOTIENT_DTYPES[dtype])

@@ -18,7 +18,7 @@ _sigmoid_backward = torch.ops.aten.sigmoid_backward.default
 def _fused_rule(
     op_type: str, kernel: Kernel, slope: Callable[[Tensor], Tensor], *, conjugates: bool
 ) -> UnaryRule:
-    """Define the op `dy * f(y)` that is a function's gradient in terms of its result. `slope` is f's derivative.
+    """Define the op `dy * f(y)`, a function's gradient in terms of its result. `slope` is f's derivative.
 
     TensorFlow's kernels for some of these conjugate `y` themselves, and the others leave it to the caller.
     """

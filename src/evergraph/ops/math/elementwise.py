@@ -35,7 +35,7 @@ def _conjugates(*tensors: Tensor) -> Sequence[Tensor]:
 
 
 def define_unary(op_type: str, kernel: Kernel, rule: UnaryRule | Any, **options: Any) -> None:
-    """Define an op of one operand. `rule(grad, x, result)` is its gradient, unless it is None or UNDEFINED."""
+    """Define an op of one operand. Its gradient is `rule(grad, x, result)`, None or UNDEFINED."""
 
     def gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
         return [rule(grad, *_conjugates(op.inputs[0], op.outputs[0]))]

@@ -156,7 +156,7 @@ def matmul(
     flip_a, flip_b = bool(transpose_a or adjoint_a), bool(transpose_b or adjoint_b)
     with name_scope(name, "MatMul", [a, b]) as scope:
         a, b = convert_to_tensor(a, name="a"), convert_to_tensor(b, name="b")
-        # The batch op can only take adjoints and the plain one only transposes, so each conjugates for the other.
+        # The batch op only takes adjoints and the plain one only transposes; a Conj makes up the difference.
         if any(operand.rank is None or operand.rank > 2 for operand in (a, b)):
             a, b = ops.conj(a) if transpose_a else a, ops.conj(b) if transpose_b else b
             return _batch_product(a, b, flip_a, flip_b, scope)
