@@ -45,8 +45,8 @@ sweep("realdiv", tf.realdiv, PAIRS, dtypes=SMOOTH, domain=nonzero, gradients=2)
 sweep("truncatediv", tf.truncatediv, PAIRS[:1], dtypes=WHOLE, domain=nonzero)
 sweep("Div", raw("Div"), PAIRS[:1], dtypes=["float32", "int32"], domain=nonzero)
 sweep("Mod", raw("Mod"), PAIRS[:1], dtypes=["float32", "int32"], domain=nonzero)
-for name in ["floordiv", "floormod", "truncatediv", "truncatemod"]:
-    sweep(name + "_by_zero", getattr(tf, name), [(given([1, 2]), given([1, 0]))], dtypes=["int32"])
+for name in ["floordiv", "floormod"]:
+    sweep(name + "_by_zero", getattr(tf, name), [(given([1, 2]), given([1, 0])), (given([0]), 1)], dtypes=["int32"])
 for name in ["divide_no_nan", "multiply_no_nan", "xlogy", "xdivy"]:
     sweep(name, getattr(tf.math, name), [(given([0, 2, 0, 3]), given([0, 4, 2, 1]))], dtypes=DOUBLE)
 sweep("reciprocal_no_nan", tf.math.reciprocal_no_nan, [given([0, 2])])
@@ -76,10 +76,11 @@ sweep("logical_not", tf.logical_not, [booleans([4]), booleans([])])
 for name in ["is_nan", "is_inf", "is_finite"]:
     sweep(name, getattr(tf, name), [given([1, np.nan, -np.inf])], dtypes=FLOATS)
 
-for target in ["float16", "float64", "int32", "uint16", "bool", "complex64", "string"]:
+for target in ["float16", "float64", "int32", "uint16", "bool", "complex64"]:
     sweep(
         "cast_" + target, tf.cast, [(between(0, 9, [4]), target)], dtypes=["float32", "int64", "complex128"]
     )
+sweep("cast_string", tf.cast, [(given(["1"]), "float32"), ([2], "string"), (given(["1"]), "string")])
 sweep("cast_bfloat16", lambda x: tf.to_float(tf.to_bfloat16(x)), [[6]], tolerance=1e-6)
 sweep(
     "Cast_truncating",

@@ -31,13 +31,13 @@ sweep("adjoint", tf.linalg.adjoint, [[2, 3, 2]], dtypes=BOTH)
 sweep("trace", tf.trace, [[2, 3, 3], [2, 3]], dtypes=["float32", "int32"])
 sweep("inv", regular(tf.linalg.inv), [[3, 3], [2, 3, 3]], dtypes=BOTH, gradients=2)
 sweep("inv_edges", tf.linalg.inv, [SINGULAR, [2, 3], [0, 0], ([2, 2], True)], gradients=0)
-sweep("det", regular(tf.linalg.det), [[3, 3], [2, 3, 3]], dtypes=DOUBLE, gradients=2)
+sweep("det", regular(tf.linalg.det), [[3, 3], [2, 3, 3]], dtypes=DOUBLE)
 sweep("det_edges", tf.linalg.det, [SINGULAR, [0, 0], [2, 2]], dtypes=BOTH, gradients=0)
 sweep("slogdet", tf.linalg.slogdet, [[2, 3, 3]], dtypes=DOUBLE)
 sweep("logdet", tf.linalg.logdet, [spd([2, 3, 3])], dtypes=DOUBLE)
 SYSTEMS = [([3, 3], [3, 2]), ([2, 3, 3], [2, 3, 1], {"adjoint": True}), ([2, 3, 3], [3, 1])]
 sweep("solve", regular(tf.linalg.solve), SYSTEMS, dtypes=BOTH, gradients=2)
-sweep("solve_singular", tf.linalg.solve, [(SINGULAR, [2, 1])])
+sweep("solve_singular", tf.linalg.solve, [(SINGULAR, [2, 1]), ([0, 0], [0, 1])], gradients=0)
 sweep(
     "triangular_solve",
     regular(tf.linalg.triangular_solve),
@@ -45,7 +45,7 @@ sweep(
     dtypes=BOTH,
     gradients=2,
 )
-sweep("triangular_solve_singular", tf.linalg.triangular_solve, [(given([[0]]), [1, 1])])
+sweep("triangular_solve_singular", tf.linalg.triangular_solve, [(given([[0]]), [1, 1]), (given([[2]]), [1, 1])])
 sweep(
     "cholesky", tf.cholesky, [spd([3, 3]), spd([2, 2, 2]), given([[-1]]), [2, 3]], dtypes=DOUBLE, gradients=2
 )

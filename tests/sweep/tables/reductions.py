@@ -34,6 +34,8 @@ for name in ["sum", "mean", "prod", "max", "min"]:
         gradients=2,
     )
     sweep("reduce_" + name + "_empty", reduce, [([0, 2], 0), ([0, 2], 1)], dtypes=MIXED, gradients=0)
+for name in ["reduce_max", "reduce_min"]:
+    sweep(name + "_nan", getattr(tf, name), [(given([[1, np.nan], [np.nan, 2]]), 1)], gradients=0)
 for name in ["sum", "mean", "prod"]:
     sweep("reduce_" + name + "_complex", getattr(tf, "reduce_" + name), [([2, 3], 0)], dtypes=["complex64"])
 for name in ["reduce_all", "reduce_any"]:

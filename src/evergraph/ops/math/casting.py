@@ -55,9 +55,7 @@ def _cast_kernel(x: Value, *, SrcT: DType, DstT: DType, Truncate: bool) -> torch
     _refuse_strings(SrcT, DstT)
     if x.is_complex() and not DstT.is_complex:
         x = x.real
-    if DstT is dtypes.bfloat16 and x.dtype is torch.float32:
-        x = _drop_low_bits(x, torch.bfloat16)
-    elif Truncate and x.is_floating_point() and DstT.is_floating:
+    if Truncate and x.is_floating_point() and DstT.is_floating:
         x = _drop_low_bits(x, torch_dtype(DstT))
     return x.to(torch_dtype(DstT))
 

@@ -24,7 +24,14 @@ define_unary("IsFinite", torch.isfinite, UNDEFINED)
 
 
 def _equality_shape(op: Operation) -> Dims:
-    return broadcast_shape(op) if op.attrs["incompatible_shape_error"] else None
+    if op.attrs["incompatible_shape_error"]:
+        return broadcast_shape(op)
+    try:
+        dims = broadcast_shape(op)
+    except ValueError:
+        return ()
+    # Sizes that turn out not to fit would make the result a scalar.
+    return dims if all(x.shape.is_fully_defined() for x in op.inputs) else None
 
 
 def _define_equality(op_type: str, on_device: Kernel, on_host: Kernel, *, if_incompatible: bool) -> None:

@@ -31,7 +31,7 @@ def _times_i(z: Tensor) -> Tensor:
 _define_part("Real", torch.real, lambda grad, _: grad)
 _define_part("Imag", torch.imag, lambda grad, _: _times_i(grad))
 _define_part("Angle", torch.angle, lambda grad, z: _times_i(grad / conj(z)))
-_define_part("ComplexAbs", torch.abs, lambda grad, z: grad * ops.sign(z))
+_define_part("ComplexAbs", torch.abs, lambda grad, z: ops.div_no_nan(grad * z, ops.cast(ops.abs(z), z.dtype)))
 define_binary("Complex", torch.complex, lambda grad, *_: (real(grad), imag(grad)))
 define_op("Conj", shape=same_shape, gradient=lambda _, grad: [conj(grad)])(torch.conj_physical)
 

@@ -40,18 +40,23 @@ def _sigmoid_grad_kernel(y: torch.Tensor, dy: torch.Tensor) -> torch.Tensor:
     return _sigmoid_backward(dy, y.conj())
 
 
+def _where_needed(result: torch.Tensor, dy: torch.Tensor) -> torch.Tensor:
+    # An element that nothing depends on gets zero even at a pole. Masked distances rely on this.
+    return result.masked_fill_(dy == 0, 0)
+
+
 def _sqrt_grad_kernel(y: torch.Tensor, dy: torch.Tensor) -> torch.Tensor:
-    return (dy / y.conj()).mul_(0.5)
+    return _where_needed((dy / y.conj()).mul_(0.5), dy)
 
 
 def _rsqrt_grad_kernel(y: torch.Tensor, dy: torch.Tensor) -> torch.Tensor:
     y = y.conj()
-    return (dy * y).mul_(y * y).mul_(-0.5)
+    return _where_needed((dy * y).mul_(y * y).mul_(-0.5), dy)
 
 
 def _reciprocal_grad_kernel(y: torch.Tensor, dy: torch.Tensor) -> torch.Tensor:
     y = y.conj()
-    return (dy * y).mul_(y).neg_()
+    return _where_needed((dy * y).mul_(y).neg_(), dy)
 
 
 def _reciprocal_kernel(x: torch.Tensor) -> torch.Tensor:

@@ -10,6 +10,7 @@ import torch
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, dtypes, renamed
 from evergraph.ops.core import define_op, known_value, require, with_rank
 from evergraph.ops.math.elementwise import Kernel
+from evergraph.ops.math.reductions import without_nan
 
 
 def _index_shape(op: Operation) -> Dims:
@@ -40,11 +41,7 @@ def _define_search(op_type: str, search: Kernel, worst: float) -> None:
             axis,
         )
         require(x.shape[axis] > 0, "Reduction axis {} is empty in shape {}", axis, list(x.shape))
-        best, index = search(x, axis)
-        # torch ranks NaN above everything, and TensorFlow passes over it.
-        if x.is_floating_point() and best.isnan().any():
-            _, index = search(x.masked_fill(x.isnan(), worst), axis)
-        return index.to(output_type)
+        return search(without_nan(x, worst), axis).indices.to(output_type)
 
 
 _define_search("ArgMax", torch.max, -math.inf)

@@ -149,12 +149,17 @@ def _euclidean_norm(x: torch.Tensor, axes: Axes, keep_dims: bool) -> torch.Tenso
     return _sum(x * x.conj(), axes, keep_dims).sqrt().to(x.dtype)
 
 
+def without_nan(x: torch.Tensor, worst: float) -> torch.Tensor:
+    """`x` for a search of its extremes: torch lets NaN win, where TensorFlow passes over it."""
+    return x.nan_to_num(worst, math.inf, -math.inf) if x.is_floating_point() else x
+
+
 def _define_extreme(op_type: str, on_device: Reduce, on_host: np.ufunc, identity: float) -> None:
     limit = "min" if identity < 0 else "max"
 
     def reduce(x: torch.Tensor, axes: Axes, keep_dims: bool) -> torch.Tensor:
         if x.numel():
-            return on_device(x, axes, keep_dims)
+            return on_device(without_nan(x, identity), axes, keep_dims)
         return _sum(x, axes, keep_dims).fill_(
             identity if x.is_floating_point() else getattr(torch.iinfo(x.dtype), limit)
         )

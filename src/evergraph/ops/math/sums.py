@@ -37,12 +37,8 @@ def _add_n_kernel(inputs: list[torch.Tensor]) -> torch.Tensor:
     first, *others = inputs
     total = first
     for term in others:
-        require(
-            term.shape == first.shape,
-            "Inputs must have the same size and shape: {} != {}",
-            first.shape,
-            term.shape,
-        )
+        if term.shape != first.shape:
+            require(False, "Inputs must have the same size and shape: {} != {}", [*first.shape], [*term.shape])
         total = first + term if total is first else total.add_(term)
     return total
 
