@@ -40,3 +40,4 @@ from evergraph.ops.linalg import trace
 from evergraph.ops.linalg import matrix_triangular_solve as triangular_solve
 from evergraph.ops.linalg import tridiagonal_matmul
 from evergraph.ops.linalg import tridiagonal_solve
+from evergraph.ops import l2_normalize

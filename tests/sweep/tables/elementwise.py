@@ -46,7 +46,12 @@ sweep("truncatediv", tf.truncatediv, PAIRS[:1], dtypes=WHOLE, domain=nonzero)
 sweep("Div", raw("Div"), PAIRS[:1], dtypes=["float32", "int32"], domain=nonzero)
 sweep("Mod", raw("Mod"), PAIRS[:1], dtypes=["float32", "int32"], domain=nonzero)
 for name in ["floordiv", "floormod"]:
-    sweep(name + "_by_zero", getattr(tf, name), [(given([1, 2]), given([1, 0])), (given([0]), 1)], dtypes=["int32"])
+    sweep(
+        name + "_by_zero",
+        getattr(tf, name),
+        [(given([1, 2]), given([1, 0])), (given([0]), 1)],
+        dtypes=["int32"],
+    )
 for name in ["divide_no_nan", "multiply_no_nan", "xlogy", "xdivy"]:
     sweep(name, getattr(tf.math, name), [(given([0, 2, 0, 3]), given([0, 4, 2, 1]))], dtypes=DOUBLE)
 sweep("reciprocal_no_nan", tf.math.reciprocal_no_nan, [given([0, 2])])

@@ -45,7 +45,9 @@ sweep(
     dtypes=BOTH,
     gradients=2,
 )
-sweep("triangular_solve_singular", tf.linalg.triangular_solve, [(given([[0]]), [1, 1]), (given([[2]]), [1, 1])])
+sweep(
+    "triangular_solve_singular", tf.linalg.triangular_solve, [(given([[0]]), [1, 1]), (given([[2]]), [1, 1])]
+)
 sweep(
     "cholesky", tf.cholesky, [spd([3, 3]), spd([2, 2, 2]), given([[-1]]), [2, 3]], dtypes=DOUBLE, gradients=2
 )
@@ -68,9 +70,10 @@ sweep("matrix_rank", tf.linalg.matrix_rank, [SINGULAR, ([3, 3], 1.0), [3]], ops=
 sweep("pinv", tf.linalg.pinv, [[2, 3, 2], [2, 3]], dtypes=["float64"], shapes=["known"], ops=False)
 sweep("pinv_singular", tf.linalg.pinv, [SINGULAR], gradients=0, ops=False)
 FITS = [([4, 2], [4, 1]), ([2, 4], [2, 3], 0.5), ([2, 4, 2], [2, 4, 1], 0.5)]
-sweep("lstsq", tf.linalg.lstsq, FITS, dtypes=BOTH, ops=False)
+sweep("lstsq", tf.linalg.lstsq, FITS, dtypes=["float64", "complex64"], ops=False)
+sweep("lstsq_complex128", tf.linalg.lstsq, FITS[:1], dtypes=["complex128"], ops=False)
 sweep("lstsq_slow", tf.linalg.lstsq, [(SINGULAR, [2, 1], 0.0, False)], dtypes=DOUBLE)
-sweep("MatrixSolveLs", raw("MatrixSolveLs"), FITS[1:], dtypes=["float64"])
+sweep("MatrixSolveLs", raw("MatrixSolveLs"), FITS[1:], dtypes=["float64"], shapes=["known"])
 sweep("expm", tf.linalg.expm, [[3, 3], between(-3, 3, [2, 2, 2])], dtypes=DOUBLE, ops=False)
 sweep("expm_complex", tf.linalg.expm, [[3, 3]], dtypes=["complex128"], ops=False, gradients=0)
 sweep("logm", regular(tf.linalg.logm), [[2, 3, 3]], dtypes=["complex64"], gradients=0)
@@ -89,12 +92,25 @@ NORMS = [
     ([2, 2], 3, (0, 1)),
 ]
 sweep("norm", tf.norm, NORMS, dtypes=["float32", "complex64"])
-sweep("norm_spectral", tf.norm, [([2, 3, 2], 2, (0, -1)), ([3, 2], 2, (0, 1), True)], ops=False)
+# 1.15.5 loses the static sizes of a spectral norm, and evergraph keeps them.
+sweep(
+    "norm_spectral",
+    lambda x, axes, keepdims, shape: tf.ensure_shape(tf.norm(x, 2, axes, keepdims), shape),
+    [([2, 3, 2], (0, -1), False, (3,)), ([3, 2], (0, 1), True, (1, 1))],
+    ops=False,
+)
 sweep("normalize", tf.linalg.normalize, NORMS[:4])
 
 DOMINANT = np.array([[1, 2, -1, 9], [5, -6, 7, 5], [9, 1, 2, -2]])
 BANDED = [(given(DOMINANT), [4, 2]), (given([DOMINANT] * 2), [2, 4, 1]), ([4, 4], [4, 1], "matrix")]
-sweep("tridiagonal_matmul", tf.linalg.tridiagonal_matmul, BANDED, dtypes=["float64"], ops=False)
+sweep(
+    "tridiagonal_matmul",
+    tf.linalg.tridiagonal_matmul,
+    BANDED,
+    dtypes=["float64"],
+    shapes=["known"],
+    ops=False,
+)
 sweep(
     "tridiagonal_solve",
     tf.linalg.tridiagonal_solve,

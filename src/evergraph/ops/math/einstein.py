@@ -91,9 +91,10 @@ def _contract(left: _Labelled, right: _Labelled, needed: set[str]) -> _Labelled:
         return _Labelled(ops.multiply(a, b), batch + rows + columns)
 
     a_sizes, a_split = _sizes(a, len(left.labels)), start + len(rows)
-    a = _reshaped(a, [*a_sizes[:start], math.prod(a_sizes[start:a_split]), math.prod(a_sizes[a_split:])])
+    height, inner = math.prod(a_sizes[start:a_split]), math.prod(a_sizes[a_split:])
+    a = _reshaped(a, [*a_sizes[:start], height, inner])
     b_sizes, b_split = _sizes(b, len(right.labels)), start + len(summed)
-    b = _reshaped(b, [*b_sizes[:start], math.prod(b_sizes[start:b_split]), math.prod(b_sizes[b_split:])])
+    b = _reshaped(b, [*b_sizes[:start], inner, math.prod(b_sizes[b_split:])])
     # A batch axis of size 1 broadcasts.
     batch_sizes = [
         other if isinstance(size, int) and size == 1 else size

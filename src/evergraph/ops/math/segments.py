@@ -99,7 +99,8 @@ def _define_unsorted(op_type: str, how: str, gradient: Any) -> None:
         require(
             leading == ids.shape,
             "data.shape = {} does not start with segment_ids.shape = {}",
-            list(data.shape), list(ids.shape),
+            list(data.shape),
+            list(ids.shape),
         )
         if ids.ndim != 1:
             data, ids = data.reshape(ids.numel(), *data.shape[ids.ndim :]), ids.reshape(-1)

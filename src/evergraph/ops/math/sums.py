@@ -38,7 +38,9 @@ def _add_n_kernel(inputs: list[torch.Tensor]) -> torch.Tensor:
     total = first
     for term in others:
         if term.shape != first.shape:
-            require(False, "Inputs must have the same size and shape: {} != {}", [*first.shape], [*term.shape])
+            require(
+                False, "Inputs must have the same size and shape: {} != {}", [*first.shape], [*term.shape]
+            )
         total = first + term if total is first else total.add_(term)
     return total
 
