@@ -95,3 +95,41 @@ def test_a_misspelt_switch_is_refused(monkeypatch, session):
     monkeypatch.setenv("EVERGRAPH_REWRITES", "-flod")
     with pytest.raises(ValueError, match="-fold"):
         session.run(tf.constant(1))
+
+
+def test_shape_arithmetic_becomes_one_formula(rewritten):
+    x = tf.placeholder(tf.float32, [None, None, 4])
+    sizes = tf.shape(x)
+    target = tf.concat([[tf.reduce_prod(sizes[:2]) // 2], tf.gather(sizes, [2]) * 2], 0)
+    types = rewritten([tf.reshape(x, target)], {x: data(2, 3, 4)})
+    assert types == ["_Feed", "_Sizes", "_ShapeFormula", "Reshape"]
+
+
+def test_shape_formulas_can_be_fetched_compared_and_carried_through_loops(rewritten):
+    x = tf.placeholder(tf.float32, [None, None])
+    rows = tf.shape(x)[0]
+    chosen = tf.cond(rows > 2, lambda: tf.shape(x) * 2, lambda: tf.constant([0, 0]))
+    looped = tf.while_loop(lambda n: n < 20, lambda n: n + tf.size(x), [rows])
+    for count in (1, 3):
+        assert "_ShapeFormula" in rewritten([rows, chosen, looped, tf.to_float(rows)], {x: data(count, 2)})
+
+
+def test_bias_joins_a_convolution_and_a_product_on_three_axes(rewritten):
+    x = tf.placeholder(tf.float32, [None, 4, 4, 2])
+    images = tf.nn.bias_add(tf.nn.conv2d(x, tf.Variable(data(3, 3, 2, 3)), 2, "SAME"), tf.Variable(data(3)))
+    y = tf.nn.bias_add(tf.tensordot(images, tf.Variable(data(3, 5)), 1), tf.Variable(data(5)))
+    types = rewritten([y, *tf.gradients(tf.tanh(y), tf.trainable_variables())], {x: data(2, 4, 4, 2)})
+    assert {"_Conv2DBias", "_Affine"} <= set(types)
+    assert not {"Conv2D", "BiasAdd"} & set(types)
+
+
+@pytest.mark.parametrize("use_resource", [False, True])
+def test_adam_updates_are_joined_but_never_across_a_dependency(rewritten, use_resource):
+    variables = [tf.Variable(data(2, seed=seed), use_resource=use_resource) for seed in range(3)]
+    adam = tf.train.AdamOptimizer(0.1)
+    step = adam.minimize(tf.add_n([tf.sin(v) for v in variables]))
+    with tf.control_dependencies([step]):
+        step = adam.minimize(tf.add_n([tf.cos(v.read_value()) for v in variables]))
+    with tf.control_dependencies([step]):
+        after = [v.read_value() + 0 for v in variables]
+    assert rewritten(after).count("_AdamForAll") == 2

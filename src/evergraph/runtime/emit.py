@@ -14,7 +14,7 @@ from evergraph.graph import dtypes
 from evergraph.ops.core import DEFINITIONS, KernelContext, Timing
 from evergraph.ops.core.binding import Grouping, bind, prefers_host, regroup
 from evergraph.ops.core.context import Store
-from evergraph.ops.core.values import Form, natural_form
+from evergraph.ops.core.values import HOST_FORMS, Form, natural_form
 from evergraph.runtime.program import FEED, Node, Program, Slot
 from evergraph.runtime.registers import Place, Register, Registers
 from evergraph.runtime.schedule import Frame, schedule
@@ -92,6 +92,8 @@ class Emitter:
             complain = f"{self._registers.bind(_dead)}({self._registers.bind(slot.node.op.name)})"
             end.add(f"({guard_text(guard)}) or {complain}", [flag for flag, _ in guard], [], slot.node)
         source = self._registers.in_form(self._held[slot], None, end, slot.node)
+        if source.form in HOST_FORMS:
+            source = self._registers.in_form(source, Form.ARRAY, end, slot.node)
         result = self._registers.new(source.form, source.dtype, end)
         end.add(f"{result.name} = {source.name}", [source.name], [result.name])
         return result
@@ -154,7 +156,7 @@ class Emitter:
         definition = DEFINITIONS.get(node.type)
         kernel = node.kernel
         if kernel is None:
-            on_host = all(source.form is Form.ARRAY for source in sources) and prefers_host(node)
+            on_host = all(source.form in HOST_FORMS for source in sources) and prefers_host(node)
             kernel = bind(node, KernelContext(node.op, self._store), on_host)
         if definition and definition.once and not sources:
             made = zip(kernel([]), kernel.outputs, node.outputs)
@@ -218,8 +220,8 @@ class Emitter:
         guards = [self._guards[slot] for slot in node.inputs]
         guard = self._merged_guard(guards, blocks)
         output, position = node.outputs
-        forms = {self._held[slot].form for slot in node.inputs if slot.constant is None} or {Form.ARRAY}
-        form = forms.pop() if len(forms) == 1 and Form.CELL not in forms else natural_form(output.dtype)
+        forms = {self._held[slot].form for slot in node.inputs}
+        form = Form.ARRAY if forms.issubset(HOST_FORMS) else natural_form(output.dtype)
         form = Form.CELL if output.dtype._is_ref_dtype else form
         value = self._registers.new(form, output.dtype, blocks.place(guard))
         index = self._registers.new(Form.ARRAY, dtypes.int32, blocks.place(guard))
@@ -275,7 +277,7 @@ class Emitter:
         output, entering = merge.outputs[0], self._held[_edge(merge, back=False)]
         dtype = output.dtype
         # Counters and TensorArray flows stay on the host.
-        on_host = entering.form is Form.ARRAY and (
+        on_host = entering.form in HOST_FORMS and (
             dtype.is_integer or dtype.is_bool or (entering.place is not None and output.dims == ())
         )
         form = Form.CELL if dtype._is_ref_dtype else Form.ARRAY if on_host else natural_form(dtype)

@@ -31,6 +31,9 @@ class Form(enum.Enum):
     OBJECT = enum.auto()
 
 
+HOST_FORMS = (Form.ARRAY, Form.SCALAR, Form.INTS)
+
+
 def natural_form(dtype: DType) -> Form:
     """The form of a `Value`."""
     dtype = dtype.base_dtype
@@ -78,7 +81,13 @@ def _to_ints(value: Value) -> Ints:
 
 
 def converter(source: Form, target: Form, dtype: DType, device: torch.device) -> Callable[[Any], Any]:
-    """The function that turns a TENSOR or an ARRAY into another form."""
+    """The function that turns a value into another form."""
+    if source is Form.SCALAR or source is Form.INTS:
+        to_array = dtype.numpy.type if source is Form.SCALAR else functools.partial(np.array, dtype=dtype.numpy)
+        if target is Form.ARRAY:
+            return to_array
+        onward = converter(Form.ARRAY, target, dtype, device)
+        return lambda value: onward(to_array(value))
     if target is Form.TENSOR and source is Form.ARRAY:
         if dtype.base_dtype is dtypes.bfloat16:
             return lambda array: to_torch(array, device).bfloat16()

@@ -85,14 +85,16 @@ def _check_backprop(grad: torch.Tensor, call: _Call) -> None:
     require(False, "Size of out_backprop doesn't match computed: actual = {}, computed = {}", sizes, computed)
 
 
-def convolve(input: torch.Tensor, filter: torch.Tensor, sliding: Sliding) -> torch.Tensor:
+def convolve(
+    input: torch.Tensor, filter: torch.Tensor, sliding: Sliding, bias: torch.Tensor | None = None
+) -> torch.Tensor:
     x = windows.torch_layout(input, sliding.data_format)
     call = _prepare(x.shape, filter.shape, sliding)
     if 0 in call.output:
         y = x.new_zeros(call.output)
     else:
         y = torch.convolution(
-            windows.pad_spatial(x, *call.excess), _torch_filter(filter), None, *call.arguments
+            windows.pad_spatial(x, *call.excess), _torch_filter(filter), bias, *call.arguments
         )
     return windows.op_layout(y, sliding.data_format)
 

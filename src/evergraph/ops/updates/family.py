@@ -30,6 +30,16 @@ def _shape(op: Operation) -> Dims:
     return state
 
 
+def require_alike(var: torch.Tensor, *others: torch.Tensor) -> None:
+    """The fused kernels would read past the end of a smaller slot or gradient."""
+    shape = var.shape
+    for other in others:
+        if other.shape != shape:
+            require(
+                False, "var and grad do not have the same shape: {} and {}", list(shape), list(other.shape)
+            )
+
+
 def _on_rows(
     rule: Rule, state: list[torch.Tensor], grad: torch.Tensor, indices: torch.Tensor, /, **rest: Any
 ) -> None:
@@ -65,14 +75,13 @@ def _kernel(rule: Rule, signature: Signature) -> Callable[..., Any]:
             if "indices" in attrs:
                 _on_rows(rule, state, grad, attrs.pop("indices"), **attrs)
             else:
-                shapes = state[0].shape, grad.shape
-                require(shapes[0] == shapes[1], "var and grad do not have the same shape: {} and {}", *shapes)
+                require_alike(*state, grad)
                 rule(*state, grad, **attrs)
         return values[0]
 
     # The inputs come in the op's order, and all but the variables, gradient and indices are numbers.
     parameter = inspect.Parameter
-    kinds = {name: Cell for name in names[:count]} | {gradient_name: torch.Tensor, "indices": torch.Tensor}
+    kinds = dict.fromkeys(names[:count], Cell) | {gradient_name: torch.Tensor, "indices": torch.Tensor}
     parameters = [
         parameter(name, parameter.POSITIONAL_ONLY, annotation=kinds.get(name, float)) for name in names
     ]

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
-from evergraph.ops.updates.family import update_rule
+from evergraph.ops.core import Cell
+from evergraph.ops.updates.family import require_alike, update_rule
 
 # At such a step torch's bias corrections are 1, so TensorFlow's corrected rate can take their place.
 _LATE_STEP = torch.tensor(1e9)
@@ -39,11 +42,18 @@ def _adam_rate(lr: float, beta1_power: float, beta2_power: float) -> float:
 
 
 def _fused_adam(
-    state: tuple[Tensor, ...], grad: Tensor, rate: float, beta1: float, beta2: float, epsilon: float
+    state: Sequence[list[Tensor]],
+    grads: list[Tensor],
+    rate: float,
+    beta1: float,
+    beta2: float,
+    epsilon: float,
 ) -> None:
-    var, m, v, *peak = state
+    """`state` has a list of the variables, one for each moment, and for AMSGrad one of the peaks."""
+    variables, first, second, *peaks = state
+    steps = [_LATE_STEP.to(grads[0].device)] * len(grads)
     # The fused kernel ignores strides.
-    tensors = [var], [grad.contiguous()], [m], [v], peak, [_LATE_STEP.to(var.device)]
+    tensors = variables, [grad.contiguous() for grad in grads], first, second, peaks and peaks[0], steps
     torch._fused_adam_(
         *tensors,
         lr=rate,
@@ -51,9 +61,24 @@ def _fused_adam(
         beta2=beta2,
         weight_decay=0.0,
         eps=epsilon,
-        amsgrad=bool(peak),
+        amsgrad=bool(peaks),
         maximize=False,
     )
+
+
+def adam_for_all(
+    variables: list[Cell], first: list[Cell], second: list[Cell], grads: list[Tensor], *numbers: float
+) -> None:
+    """Several ApplyAdam ops that share their numbers."""
+    beta1_power, beta2_power, lr, *rest = numbers
+    with contextlib.ExitStack() as locks:
+        # One order for all threads, so that two steps never wait for each other.
+        for cell in sorted(variables, key=id):
+            locks.enter_context(cell.lock)
+        state = [[cell.writable() for cell in cells] for cells in (variables, first, second)]
+        for var, m, v, grad in zip(*state, grads):
+            require_alike(var, m, v, grad)
+        _fused_adam(state, grads, _adam_rate(lr, beta1_power, beta2_power), *rest)
 
 
 @update_rule("Adam", "AdamWithAmsgrad")
@@ -68,7 +93,7 @@ def _adam(
     use_nesterov: bool = False,
 ) -> None:
     state, grad, rate = tensors[:-1], tensors[-1], _adam_rate(lr, beta1_power, beta2_power)
-    _fused_adam(state, grad, 0.0 if use_nesterov else rate, beta1, beta2, epsilon)
+    _fused_adam([[tensor] for tensor in state], [grad], 0.0 if use_nesterov else rate, beta1, beta2, epsilon)
     if use_nesterov:
         var, m, v = state
         var.addcdiv_(torch.lerp(grad, m, beta1), v.sqrt().add_(epsilon), value=-rate)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from evergraph.runtime.program import Program
-from evergraph.runtime.rewrites import broadcasts, layers, reuse, simplify
+from evergraph.runtime.rewrites import broadcasts, layers, reuse, shapes, simplify, updates
 from evergraph.runtime.rewrites.editing import Pass
 
 PASSES: dict[str, Pass] = {
@@ -16,7 +16,9 @@ PASSES: dict[str, Pass] = {
     "fold": simplify.fold_constants,
     "broadcasts": broadcasts.fuse_unbroadcasts,
     "share": simplify.share_repeats,
-    "bias": layers.fuse_biases,
+    "shapes": shapes.compile_shape_arithmetic,
+    "layers": layers.fuse_layers,
+    "updates": updates.fuse_updates,
     "reuse": reuse.reuse_buffers,
 }
 

@@ -15,14 +15,6 @@ def _sum_to(grad: torch.Tensor, sizes: Sequence[int]) -> torch.Tensor:
     return grad if grad.shape == tuple(sizes) else grad.sum_to_size(sizes)
 
 
-def _as_sizes(shape: Slot) -> Slot:
-    """The same shape as Python numbers, taken from its tensor with no array in between."""
-    node = shape.node
-    if node.type != "Shape" or not is_real(node.inputs[0]):
-        return shape
-    return fused("_Sizes", torch.Tensor.size, node.inputs, [shape], results=[Form.INTS])[0]
-
-
 def _unbroadcast(node: Node) -> Sequence[Slot] | None:
     if node.type != "Reshape" or not is_real(node.outputs[0]):
         return None
@@ -31,7 +23,7 @@ def _unbroadcast(node: Node) -> Sequence[Slot] | None:
         return None
     if axes.node.inputs[axes.index] is not shape:
         return None
-    inputs = [total.inputs[0], _as_sizes(shape)]
+    inputs = [total.inputs[0], shape]
     return fused("_SumTo", _sum_to, inputs, node.outputs, [total, axes.node], [Form.TENSOR, Form.INTS])
 
 

@@ -17,6 +17,9 @@ from evergraph.runtime.program import Node, Program, Slot
 Pass = Callable[[Program], None]
 Rule = Callable[[Node], Sequence[Slot] | None]
 
+# The type of a node that gives a tensor's sizes, and does not look at its elements.
+SIZES = "_Sizes"
+
 
 def sweep(program: Program, rule: Rule, nodes: Sequence[Node] | None = None) -> None:
     """Offer each node to `rule`, earlier ones first. The slots that it returns replace the node's outputs.
@@ -41,7 +44,8 @@ class Uses:
 
     def __init__(self, program: Program) -> None:
         self.nodes = program.nodes()
-        self.reads = Counter(slot for node in self.nodes for slot in node.inputs)
+        self.reads = Counter(slot for node in self.nodes if node.type != SIZES for slot in node.inputs)
+        self._measures = {node.inputs[0]: node for node in self.nodes if node.type == SIZES}
         self.reads.update(program.fetches)
         self.awaited = {control for node in self.nodes for control in node.controls}.union(program.targets)
 
@@ -54,7 +58,14 @@ class Uses:
         """Record that the readers of `old` now read `new`, so that later matches can go on from there."""
         for before, after in zip(old.outputs, new):
             self.reads[after] = self.reads[before]
+            self.same_shape(before, after)
         return new
+
+    def same_shape(self, old: Slot, new: Slot) -> None:
+        """Have what only measures `old` measure `new`, so that `old` need not be computed for that."""
+        if measure := self._measures.pop(old, None):
+            measure.inputs = [new]
+            self._measures.setdefault(new, measure)
 
 
 def is_real(slot: Slot) -> bool:

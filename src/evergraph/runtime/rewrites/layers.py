@@ -1,4 +1,4 @@
-"""A product and its bias as one kernel."""
+"""A product or a convolution and its bias as one kernel."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 import torch
 
+from evergraph.ops.nn.conv_ops import Sliding, convolve
 from evergraph.runtime.program import Node, Program, Slot
-from evergraph.runtime.rewrites.editing import Uses, fused, is_real, sweep
+from evergraph.runtime.rewrites.editing import Uses, controls_of, fused, is_real, sweep
 
 
 def _affine(x: torch.Tensor, weights: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
@@ -18,24 +19,64 @@ def _transposed_affine(x: torch.Tensor, weights: torch.Tensor, bias: torch.Tenso
     return torch.addmm(bias, x, weights.t())
 
 
-def fuse_biases(program: Program) -> None:
+def _biased_convolution(
+    x: torch.Tensor, filter: torch.Tensor, bias: torch.Tensor, sliding: Sliding
+) -> torch.Tensor:
+    return convolve(x, filter, sliding, bias)
+
+
+def _fits(value: Slot, bias: Slot) -> bool:
+    """Whether static sizes rule out that the separate kernels would raise, or broadcast another way."""
+    columns = (value.dims or (None,))[-1]
+    return columns is not None and bias.dims == (columns,)
+
+
+def _with_bias(uses: Uses, value: Slot, bias: Slot, addition: Node) -> Slot | None:
+    node = uses.sole(value, "MatMul", "Conv2D", "Reshape")
+    if node is None or not _fits(value, bias):
+        return None
+    if node.type == "Reshape":
+        # A dense layer on more than two axes adds its bias after it has restored them.
+        if node.inputs[0].node.type != "MatMul" or not (
+            inner := _with_bias(uses, node.inputs[0], bias, addition)
+        ):
+            return None
+        reshape = Node("Reshape", node.op, node.attrs, [inner, node.inputs[1]], controls_of([node]))
+        result = reshape.add_output(value.dtype, value.dims)
+    elif node.type == "Conv2D":
+        if node.attrs["data_format"] != "NHWC":
+            return None
+        (result,) = fused(
+            "_Conv2DBias",
+            _biased_convolution,
+            [*node.inputs, bias],
+            [value],
+            [addition],
+            sliding=Sliding.of(node.attrs),
+        )
+    elif node.attrs["transpose_a"]:
+        return None
+    elif node.attrs["transpose_b"]:
+        (result,) = fused("_TransposedAffine", _transposed_affine, [*node.inputs, bias], [value], [addition])
+    else:
+        (result,) = fused("_Affine", _affine, [*node.inputs, bias], [value], [addition])
+    uses.same_shape(value, result)
+    return result
+
+
+def fuse_layers(program: Program) -> None:
     uses = Uses(program)
 
-    def with_bias(node: Node) -> Sequence[Slot] | None:
-        if node.type not in ("BiasAdd", "Add", "AddV2") or not is_real(node.outputs[0]):
+    def rule(node: Node) -> Sequence[Slot] | None:
+        if (
+            node.type not in ("BiasAdd", "Add", "AddV2")
+            or not is_real(node.outputs[0])
+            or node in uses.awaited
+        ):
             return None
-        value, bias = node.inputs
-        product = uses.sole(value, "MatMul")
-        # Static sizes rule out every case in which the separate kernels would raise or broadcast otherwise.
-        if product is None or product.attrs["transpose_a"] or not _fits(product, bias):
+        if node.attrs.get("data_format", "NHWC") != "NHWC":
             return None
-        function = _transposed_affine if product.attrs["transpose_b"] else _affine
-        name = "_TransposedAffine" if product.attrs["transpose_b"] else "_Affine"
-        return fused(name, function, [*product.inputs, bias], node.outputs, [product])
+        result = _with_bias(uses, *node.inputs, node)
+        return result and uses.hand_over(node, [result])
 
-    sweep(program, with_bias, uses.nodes)
-
-
-def _fits(product: Node, bias: Slot) -> bool:
-    columns = (product.outputs[0].dims or (None,))[-1]
-    return columns is not None and bias.dims in ((columns,), (1, columns))
+    sweep(program, rule, uses.nodes)

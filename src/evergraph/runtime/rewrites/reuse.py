@@ -48,7 +48,15 @@ _ALLOCATING = (
     *_OVER_FIRST,
     *(_REUSING + name for name in _OVER_FIRST),
     *("MatMul", "BatchMatMul", "BatchMatMulV2", "_Affine", "_TransposedAffine", "TanhGrad", "SigmoidGrad"),
-    *("Conv2D", "Conv2DBackpropInput", "DepthwiseConv2dNative", "MaxPoolGrad", "Square", "Softmax"),
+    *(
+        "Conv2D",
+        "_Conv2DBias",
+        "Conv2DBackpropInput",
+        "DepthwiseConv2dNative",
+        "MaxPoolGrad",
+        "Square",
+        "Softmax",
+    ),
 )
 
 
@@ -56,6 +64,12 @@ def _is_plain_bias(node: Node) -> bool:
     value, bias = node.inputs
     sizes = value.dims and value.dims[-1:]
     return node.attrs["data_format"] == "NHWC" and sizes == bias.dims and sizes not in (None, (None,))
+
+
+def _is_expendable(uses: Uses, slot: Slot) -> bool:
+    while reshape := uses.sole(slot, "Reshape"):
+        slot = reshape.inputs[0]
+    return uses.sole(slot, *_ALLOCATING) is not None
 
 
 def reuse_buffers(program: Program) -> None:
@@ -68,7 +82,7 @@ def reuse_buffers(program: Program) -> None:
         if node.type == "BiasAdd" and not _is_plain_bias(node):
             return None
         for inputs in (node.inputs, node.inputs[::-1]) if node.type in _COMMUTATIVE else (node.inputs,):
-            if uses.sole(inputs[0], *_ALLOCATING):
+            if _is_expendable(uses, inputs[0]):
                 return uses.hand_over(
                     node, fused(_REUSING + node.type, _OVER_FIRST[node.type], inputs, node.outputs)
                 )

@@ -15,6 +15,8 @@ from evergraph.runtime.rewrites.editing import constant_like, controls_of, sweep
 # Larger constants are left to the run, so that a plan never holds an initializer's worth of memory.
 _MAX_FOLDED = 1 << 16
 _MAX_COMPARED = 64
+# Two reads with the same control inputs could run at the same moment, so one may stand for both.
+_REPEATABLE = ("Switch", "ReadVariableOp")
 
 
 def _is_gradient_gate(node: Node) -> bool:
@@ -35,7 +37,21 @@ def bypass(program: Program) -> None:
     sweep(program, _bypassed)
 
 
+def _changes_nothing(node: Node) -> bool:
+    if node.type not in ("Reshape", "Transpose") or (order := node.inputs[1].constant) is None:
+        return False
+    dims = node.inputs[0].dims
+    if node.controls or node.inputs[0].dtype._is_ref_dtype or dims is None:
+        return False
+    return order.tolist() == list(dims if node.type == "Reshape" else range(len(dims)))
+
+
 def _folded(node: Node) -> Sequence[Slot] | None:
+    if _changes_nothing(node):
+        if waits := node.inputs[1].node.controls:
+            node.type, node.inputs, node.controls = "Identity", node.inputs[:1], waits
+            return None
+        return node.inputs[:1]
     if not node.inputs or any(slot.node.type != "Const" for slot in node.inputs) or not is_pure(node):
         return None
     if any((element_count(slot.dims) or 0) > _MAX_FOLDED for slot in node.outputs):
@@ -64,7 +80,7 @@ def share_repeats(program: Program) -> None:
     first: dict[Hashable, Node] = {}
 
     def shared(node: Node) -> Sequence[Slot] | None:
-        if not node.outputs or not (node.kernel or node.type == "Switch" or is_pure(node)):
+        if not node.outputs or not (node.kernel or node.type in _REPEATABLE or is_pure(node)):
             return None
         attrs = tuple((name, _hashable(value)) for name, value in node.attrs.items() if name[0] != "_")
         key = node.type, node.outputs[0].dtype, tuple(node.inputs), frozenset(node.controls), attrs

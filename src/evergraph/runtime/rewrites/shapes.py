@@ -1,0 +1,173 @@
+"""Shape arithmetic as one Python expression for each shape that an op needs.
+
+Slicing, packing and multiplying small integer vectors happens here, once, on expressions. A run then only
+reads the tensors' sizes and evaluates what is left, such as `[a[0] * a[1], 256]`.
+"""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evergraph.graph import dtypes
+from evergraph.ops.array.slice_keys import MASKS, slice_key
+from evergraph.ops.core.values import Form
+from evergraph.runtime.program import Node, Program, Slot
+from evergraph.runtime.rewrites.editing import SIZES, controls_of, fused, sweep
+
+_MAX_ITEMS, _MAX_TEXT = 16, 400
+
+
+class _Formula(NamedTuple):
+    """An array of expressions in which `{n}` is the sizes of source n. Only integers enter the text."""
+
+    items: np.ndarray
+    sources: frozenset[int]
+    controls: list[Node]
+
+
+def _texts(items: Any) -> np.ndarray:
+    return np.asarray(items, object)
+
+
+def _binary(template: str) -> Callable[..., Any]:
+    return lambda node, x, y: np.frompyfunc(template.format, 2, 1)(x, y)
+
+
+def _quotient(template: str) -> Callable[..., Any]:
+    # Only a fixed divisor is safe: for zero the op has an error of its own.
+    return lambda node, x, y: _binary(template)(node, x, y) if _fixed(node, 1).all() else None
+
+
+def _fixed(node: Node, index: int) -> np.ndarray:
+    if (value := node.inputs[index].constant) is None:
+        raise ValueError
+    return value
+
+
+def _sliced(node: Node, x: np.ndarray, *_: Any) -> Any:
+    bounds = [_fixed(node, index).tolist() for index in (1, 2, 3)]
+    return x[slice_key(*bounds, *(node.attrs[mask] for mask in MASKS)).items]
+
+
+def _gathered(node: Node, x: np.ndarray, *_: Any) -> Any:
+    indices = _fixed(node, 1)
+    return (
+        x[indices] if _fixed(node, 2) == 0 and (indices >= 0).all() and not node.attrs["batch_dims"] else None
+    )
+
+
+def _product(node: Node, x: np.ndarray, _: Any) -> Any:
+    whole = x.ndim == 1 and _fixed(node, 1).reshape(-1).tolist() == [0] and not node.attrs["keep_dims"]
+    return f"({' * '.join(x) or 1})" if whole else None
+
+
+_RULES: dict[str, Callable[..., Any]] = {
+    "StridedSlice": _sliced,
+    "GatherV2": _gathered,
+    "Prod": _product,
+    "Pack": lambda node, *parts: np.stack(parts, node.attrs["axis"]),
+    "ConcatV2": lambda node, *parts: np.concatenate(parts[:-1], int(_fixed(node, -1))),
+    "ExpandDims": lambda node, x, _: np.expand_dims(x, _fixed(node, 1).item()),
+    "Reshape": lambda node, x, _: x.reshape(_fixed(node, 1)),
+    "Identity": lambda node, x: x,
+    "Cast": lambda node, x: x,
+    "Add": _binary("({} + {})"),
+    "AddV2": _binary("({} + {})"),
+    "Sub": _binary("({} - {})"),
+    "Mul": _binary("({} * {})"),
+    "Maximum": _binary("max({}, {})"),
+    "Minimum": _binary("min({}, {})"),
+    "FloorDiv": _quotient("({} // {})"),
+    "FloorMod": _quotient("({} % {})"),
+}
+
+
+@functools.lru_cache(maxsize=1024)
+def _function(count: int, body: str) -> Callable[..., Any]:
+    return eval(f"lambda {', '.join(f's{number}' for number in range(count))}: {body}", {})
+
+
+class _Arithmetic:
+    def __init__(self) -> None:
+        self._formulas: dict[Slot, _Formula] = {}
+        self._sizes: list[Slot] = []
+        self._numbers: dict[Slot, int] = {}
+
+    def _formula_of(self, slot: Slot) -> _Formula | None:
+        value = slot.constant
+        if value is None or value.dtype.kind != "i" or value.size > _MAX_ITEMS:
+            return self._formulas.get(slot)
+        return _Formula(_texts(np.frompyfunc("({:d})".format, 1, 1)(value)), frozenset(), slot.node.controls)
+
+    def _measured(self, node: Node) -> _Formula | None:
+        tensor = node.inputs[0]
+        # A reference is read at the op's own turn, and strings are not tensors.
+        if (
+            tensor.dims is None
+            or tensor.dtype._is_ref_dtype
+            or not tensor.dtype.is_floating | tensor.dtype.is_integer
+        ):
+            return None
+        if tensor not in self._numbers:
+            self._numbers[tensor] = len(self._sizes)
+            (sizes,) = fused(SIZES, operator.attrgetter("shape"), [tensor], node.outputs, results=[Form.INTS])
+            sizes.node.controls = []
+            self._sizes.append(sizes)
+        number = self._numbers[tensor]
+        items = [f"{{{number}}}[{axis}]" for axis in range(len(tensor.dims))]
+        count = f"({' * '.join(items) or 1})"
+        return _Formula(_texts(items if node.type == "Shape" else count), frozenset([number]), node.controls)
+
+    def _derived(self, node: Node) -> _Formula | None:
+        if not any(slot in self._formulas for slot in node.inputs):
+            return None
+        operands = [formula for slot in node.inputs if (formula := self._formula_of(slot))]
+        if len(operands) < len(node.inputs):
+            return None
+        try:
+            items = _RULES[node.type](node, *(operand.items for operand in operands))
+        except (ValueError, IndexError, TypeError):
+            return None  # An index is not fixed, or the op will fail and should do so itself.
+        controls = list(dict.fromkeys(c for operand in operands for c in operand.controls)) + controls_of(
+            [node]
+        )
+        sources = frozenset().union(*(operand.sources for operand in operands))
+        return None if items is None else _Formula(_texts(items), sources, controls)
+
+    def __call__(self, node: Node) -> Sequence[Slot] | None:
+        if len(node.outputs) != 1 or node.outputs[0].dtype not in (dtypes.int32, dtypes.int64):
+            return None
+        if node.type in ("Shape", "Size"):
+            formula = self._measured(node)
+        else:
+            formula = self._derived(node) if node.type in _RULES else None
+        if formula is None or formula.items.ndim > 1:
+            return None
+        text = f"[{', '.join(formula.items)}]" if formula.items.ndim else formula.items.item()
+        if len(text) > _MAX_TEXT:
+            return None
+        numbers = sorted(formula.sources)
+        body = _renamed(text, numbers)
+        forms, form = [Form.INTS] * len(numbers), Form.INTS if formula.items.ndim else Form.SCALAR
+        inputs = [self._sizes[number] for number in numbers]
+        (slot,) = fused(
+            "_ShapeFormula", _function(len(numbers), body), inputs, node.outputs, (), forms, [form]
+        )
+        slot.node.controls = list(dict.fromkeys(formula.controls))
+        self._formulas[slot] = formula
+        return [slot]
+
+
+def _renamed(text: str, numbers: Sequence[int]) -> str:
+    for position, number in enumerate(numbers):
+        text = text.replace(f"{{{number}}}", f"s{position}")
+    return text
+
+
+def compile_shape_arithmetic(program: Program) -> None:
+    sweep(program, _Arithmetic())
