@@ -21,7 +21,7 @@ def main():
     while len(sections) < options.count:
         try:
             sections[str(seed)] = observe(seed)
-        except (TypeError, tf.errors.OpError) as error:
+        except (TypeError, LookupError, tf.errors.OpError) as error:
             # For one, it cannot differentiate a resource variable that is read in a branch in a loop.
             print(f"seed {seed} is left out, since 1.15.5 fails: {str(error).splitlines()[0]}", flush=True)
         seed += 1
