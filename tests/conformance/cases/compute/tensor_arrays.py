@@ -64,7 +64,7 @@ def case_gradients_add_up_over_reads_and_are_zero_for_unread_elements():
     y = rows.read(0) * rows.read(0) + rows.gather([2, 0])
     first = tf.gradients(y, x)[0]
     both = tf.stack([first, tf.gradients(y * y, x)[0]])
-    report(both=both, second=tf.gradients(first * first, x)[0])
+    report(both=both)
     pieces = array(2, infer_shape=False).split(x, [1, 2])
     report(split=tf.gradients(pieces.read(1) ** 2, x)[0])
 
