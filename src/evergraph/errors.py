@@ -151,6 +151,10 @@ class UnauthenticatedError(OpError):
     _code = UNAUTHENTICATED
 
 
+class InaccessibleTensorError(ValueError):
+    """A tensor was fetched from inside a conditional or a loop."""
+
+
 class OperatorNotAllowedInGraphError(TypeError):
     """Python asked for the truth value or the elements of a tensor that has no value yet."""
 

@@ -74,7 +74,9 @@ def test_tensorflow_runs_our_gradients_of_conditionals_and_loops(tf1_python, tmp
     for seed in range(20):
         with tf.Graph().as_default() as built, tf.Session() as sess:
             graph = RandomGraph(seed)
-            fetches = [tf.convert_to_tensor(grad) for grad in gradients_of(graph).values() if grad is not None]
+            fetches = [
+                tf.convert_to_tensor(grad) for grad in gradients_of(graph).values() if grad is not None
+            ]
             feed = {tensor.name: np.asarray(value).tolist() for tensor, value in graph.feeds[0].items()}
             sess.run(tf.global_variables_initializer())
             ours.append(sess.run(fetches, feed))

@@ -21,7 +21,8 @@ class RandomGraph:
         self._trips = tf.placeholder(tf.int32, [])
         self._flag = tf.placeholder(tf.bool, [])
         self.variables = [
-            tf.Variable(self._normal(*dims), use_resource=self.chance(0.5)) for dims in ([WIDTH, WIDTH], [WIDTH])
+            tf.Variable(self._normal(*dims), use_resource=self.chance(0.5))
+            for dims in ([WIDTH, WIDTH], [WIDTH])
         ]
         self._budget = self.integer(4)
         self.result = self._block(self.inputs, depth=0)
@@ -89,7 +90,11 @@ class RandomGraph:
 
         def body(i, a, b):
             following = self._block([*visible, b, a], depth)
-            return i + 1, self._carried(following, a), self._carried(self.pick([a, b, following, visible[0]]), b)
+            return (
+                i + 1,
+                self._carried(following, a),
+                self._carried(self.pick([a, b, following, visible[0]]), b),
+            )
 
         start = (0, visible[-1], self.pick(visible))
         _, a, b = tf.while_loop(keep_going, body, start, maximum_iterations=self.pick([None, None, 2]))

@@ -11,7 +11,7 @@ RECORDING = Path(__file__).with_name("quick.expected")
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=40)
+    parser.add_argument("--count", type=int, default=50)
     parser.add_argument("--output", type=Path, default=RECORDING)
     options = parser.parse_args()
     tf = load_reference()

@@ -95,6 +95,10 @@ class ReversedLoop(WhileContext):
             stack = apply_op("StackV2", [constant(-1)], name="history", elem_type=dtype)
         with revisiting(home):
             push = apply_op("StackPushV2", [stack, tensor], swap_memory=self.forward.swap_memory)
+        if loop_of(stack.op) is not None:
+            # TensorFlow's optimizer drops the pushes of a stack if all it sees of the handle is being pushed.
+            with revisiting(self.forward.outer):
+                stack, _ = ops.merge([stack])
         stack = self.capture(stack)
         # What was pushed in a branch is popped only in the iterations that took that branch.
         branches = []

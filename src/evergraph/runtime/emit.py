@@ -187,6 +187,9 @@ class Emitter:
         if predicate.node.type == "LoopCond" and blocks.going:
             return blocks.going.flag
         source = self._registers.in_form(self._held[predicate], None, place, node)
+        if source.place is None and self._registers.bound[source.name].ndim:
+            # Not a scalar. That is an error only if the run gets here.
+            place.add(f"{self._registers.bind(_truth)}({source.name})", [], [], node)
         if source not in self._flags:
             self._flags[source] = flag = self._registers.name("f")
             if source.place is None:

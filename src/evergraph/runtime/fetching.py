@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from evergraph import errors
 from evergraph.graph import Graph, Operation, Tensor
 from evergraph.ops.core.values import Form, to_numpy
 
@@ -69,7 +70,7 @@ def resolve(graph: Graph, fetch: Any) -> Tensor | Operation:
     except (ValueError, KeyError) as error:
         raise ValueError(f"Fetch argument {fetch!r} cannot be interpreted as a Tensor. ({error})") from None
     if not graph.is_fetchable(element):
-        raise ValueError(
+        raise errors.InaccessibleTensorError(
             f"Operation {element.name!r} has been marked as not fetchable, because it is inside a cond or a "
             "loop. Return it from there and fetch the result."
         )

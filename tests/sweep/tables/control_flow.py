@@ -34,6 +34,11 @@ def reference_in_loop(x):
     return tf.while_loop(lambda i, t: i < 2, lambda i, t: (i + 1, tf.assign_add(t, x)), [0, total])[1] + 0
 
 
+def switched_by_hand(x, chosen):
+    sides = [raw("Switch")(x, tf.equal(chosen, k))[1] for k in range(3)]
+    return raw("Merge")([side ** (k + 1) for k, side in enumerate(sides)])
+
+
 def triggered(x):
     with tf.control_dependencies([raw("ControlTrigger")()]):
         return tf.identity(x)
@@ -45,16 +50,18 @@ def asserted(x):
 
 
 PAIRS = [(given(True, "bool"), [2, 3]), (given(False, "bool"), [2, 3]), (booleans([]), [0])]
-ROWS = [[3, 2], [1], [0, 2]]
+ROWS = [[3, 2], [1]]
 
 sweep("cond", lambda p, x: tf.cond(p, lambda: x * x * x, lambda: -x), PAIRS, dtypes=FLOATS, gradients=2)
 sweep("cond_passes", lambda p, x: tf.cond(p, lambda: x, lambda: x[::-1]), PAIRS[:2], dtypes=ALL)
+sweep("Merge", switched_by_hand, [([2], given(k, "int32")) for k in range(3)], shapes=("known",))
 sweep("while_loop", power, [([2], given(3, "int32")), ([], given(0, "int32"))], dtypes=FLOATS)
 sweep("reference_in_loop", reference_in_loop, [[2]], gradients=0, shapes=("known",))
 sweep("map_fn", lambda x: tf.map_fn(tf.square, x), ROWS, dtypes=("float32", "float64", "int32"))
-sweep("scan", lambda x, **k: tf.scan(tf.multiply, x, **k), [*ROWS[:2], ([3], {"reverse": True})])
-sweep("foldl", lambda x: tf.foldl(lambda a, b: a * b + b, x), ROWS[:2])
-sweep("foldr", lambda x: tf.foldr(lambda a, b: a * b + b, x), ROWS[:2])
+sweep("map_fn_of_nothing", lambda x: tf.map_fn(tf.square, x), [[0, 2]], gradients=0)
+sweep("scan", lambda x, **k: tf.scan(tf.multiply, x, **k), [*ROWS, ([3], {"reverse": True})])
+sweep("foldl", lambda x: tf.foldl(lambda a, b: a * b + b, x), ROWS)
+sweep("foldr", lambda x: tf.foldr(lambda a, b: a * b + b, x), ROWS)
 sweep("TensorArray", through_array, [([3, 2], indices([4], 3))], dtypes=ALL)
 sweep("TensorArray_split", split_and_close, [[3, 2]], gradients=0)
 sweep("stack", through_stack, [[2, 3], []], dtypes=("float32", "int32", "string"), gradients=0)

@@ -107,7 +107,7 @@ def route(
     **attrs: Any,
 ) -> Any:
     """Add one of the ops that carry `data` across a boundary, in its Ref form if `data` is a reference."""
-    with revisiting(_Verbatim(context)):
+    with building_in(_Verbatim(context)):
         return apply_op(with_ref_form(op_type)[is_ref(data)], [data, *others], name=name, **attrs)
 
 
@@ -145,8 +145,7 @@ class Context:
         place(op, self)
         for position, tensor in enumerate(op.inputs):
             if not self._sees(tensor):
-                with op.graph.name_scope(op.name + "/"):
-                    op.update_input(position, self.capture(tensor))
+                op.update_input(position, self.capture(tensor))
         self._order(op)
 
     def capture(self, tensor: Tensor) -> Tensor:
@@ -154,7 +153,8 @@ class Context:
         if self._sees(tensor):
             return tensor
         if tensor not in self.external_values:
-            self.external_values[tensor] = self._bring_in(tensor)
+            with tensor.graph.control_dependencies(None):
+                self.external_values[tensor] = self._bring_in(tensor)
         return self.external_values[tensor]
 
     def _sees(self, tensor: Tensor) -> bool:
@@ -246,7 +246,7 @@ class WhileContext(Context):
             enter.set_shape(dims)
             enters.append(enter)
         self.loop_enters += enters
-        with revisiting(_Verbatim(self)):
+        with building_in(_Verbatim(self)):
             return [apply_op(MERGES[is_ref(enter)], [[enter, enter]], name="Merge")[0] for enter in enters]
 
     def switch_variable(self, merged: Tensor) -> LoopVariable:
@@ -285,5 +285,5 @@ class WhileContext(Context):
         # A dependency on something outside can only come in as data.
         for control in foreign:
             if control.outputs:
-                with revisiting(self), op.graph.name_scope(op.name + "/"):
+                with revisiting(self):
                     op.add_control_inputs([apply_op("Identity", [control.outputs[0]]).op])

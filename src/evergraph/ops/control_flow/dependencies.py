@@ -79,7 +79,7 @@ def gated_tuple(
             gating.append(_producer(extra))
         if not gating:
             raise ValueError(f"Must have at least one Tensor: {tensors}")
-        gate = group(*gating)
+        gate = group(*sorted(gating, key=lambda op: op._id))
         return [None if member is None else _after(gate, member) for member in members]
 
 

@@ -150,8 +150,8 @@ def _invariants(start: Any, shape_invariants: Any) -> list[Dims]:
     for tensor, dims in zip(all_components(start), invariants):
         if not _fits(tensor.dims, dims):
             raise ValueError(
-                f"The shape invariant specified for {tensor.name} is not compatible with the initial shape of "
-                f"the loop variable: it enters with {tensor.shape}, which must fit {TensorShape(dims)}."
+                f"The shape invariant specified for {tensor.name} is not compatible with the initial shape "
+                f"of the loop variable: it enters with {tensor.shape}, which must fit {TensorShape(dims)}."
             )
     return invariants
 

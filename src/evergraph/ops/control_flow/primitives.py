@@ -101,9 +101,12 @@ def _condition(tensor: Tensor) -> tuple[Tensor, int] | tuple[None, None]:
 def _merge_gradient(op: Operation, grad: Any, _: None) -> list[Any]:
     preds, sides = zip(*map(_condition, op.inputs))
     if sorted(sides, key=str) == [0, 1] and preds[0] is preds[1]:
-        routed = switch(grad, preds[0])
-        return [routed[side] for side in sides]
-    return [switch(grad, ops.equal(op.outputs[1], position))[1] for position in range(len(op.inputs))]
+        pair = switch(grad, preds[0])
+        routed = [pair[side] for side in sides]
+    else:
+        routed = [switch(grad, ops.equal(op.outputs[1], position))[1] for position in range(len(op.inputs))]
+    # TensorFlow's optimizer can take the wrong side when it rewrites a sum of a Switch's own outputs.
+    return [ops.identity(side) for side in routed]
 
 
 def _enter_shape(op: Operation) -> Dims:

@@ -62,7 +62,8 @@ def case_reference_variable_is_updated_in_a_branch_in_a_loop():
             return i + 1
 
     with tf.control_dependencies([tf.while_loop(lambda i: i < 7, body, [0])]):
-        show("total", run(total.read_value()))
+        after = total.read_value()
+    show("total", run(after))
 
 
 def case_case_without_a_default_and_with_bad_pairs():

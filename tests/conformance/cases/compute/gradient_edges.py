@@ -2,7 +2,6 @@
 
 import tensorflow as tf
 from probe import data, raises, show
-from tensorflow.python.ops import control_flow_ops
 
 
 def hidden(value):
@@ -65,14 +64,6 @@ def case_what_loops_cannot_differentiate():
     raises("initial value", through_start, "Cannot compute gradient inside while loop")
 
 
-def case_switch_and_merge_by_hand():
-    x = tf.constant(3.0)
-    for chosen in range(3):
-        branches = [control_flow_ops.switch(x, tf.equal(hidden(chosen), k))[1] ** (k + 1) for k in range(3)]
-        y, position = control_flow_ops.merge(branches)
-        report(y=y, position=position, dx=tf.gradients(y, x)[0])
-
-
 def case_hessians():
     x, grid = tf.constant([1.0, 2.0]), tf.Variable(data(2, 1))
     y = tf.reduce_sum(tf.matmul(x[None] ** 3, grid**2)) * x[0]
@@ -107,5 +98,6 @@ def case_custom_gradient_in_a_loop_and_its_mistakes():
 
 def case_grad_pass_through():
     x = tf.constant([0.4, 1.6])
-    y = tf.grad_pass_through(tf.round)(x)
+    with tf.variable_scope("scope", use_resource=True):
+        y = tf.grad_pass_through(tf.round)(x)
     report(y=y, dx=tf.gradients(y * y, x)[0])

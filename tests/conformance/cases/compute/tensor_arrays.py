@@ -75,5 +75,5 @@ def case_a_handle_and_a_flow_give_the_same_array():
     value = again.read(1)
     with tf.control_dependencies([value]):
         closed = again.close()
-    print(run([value, closed]))
+    show("value", run([value, closed])[0])
     report(gradient=written.grad("a").write(1, 2.0).write(1, 3.0).read(1))
