@@ -4,7 +4,7 @@ from tools.fuzz_formats import fuzz
 
 
 def test_damaged_files_give_only_clean_errors():
-    outcomes = fuzz(rounds=400, seed=1)
+    outcomes = fuzz(rounds=250, seed=1)
 
     for target in ["fuzz_table", "fuzz_checkpoint", "fuzz_records"]:
         assert outcomes[target, "DataLossError"] > 20

@@ -49,15 +49,15 @@ def _saveables(values: Values) -> dict[str, SaveableObject]:
 
 
 class Checkpoint(AutoTrackable):
-    """Saves its keyword arguments and attributes, and all that they hold, under keys made of those names."""
+    """Saves its keywords and attributes, and all that they hold, under keys made of those names."""
 
     def __init__(self, **kwargs: Any) -> None:
         self._self_ops = _Ops()
         for name, value in sorted(kwargs.items()):
             if not object_graph.is_trackable(value):
                 raise ValueError(
-                    f"`Checkpoint` was expecting a trackable object for {name}, such as a variable, a layer or "
-                    f"an optimizer, got {value!r}. A list or a dict can be set as an attribute afterwards."
+                    f"`Checkpoint` was expecting a trackable object for {name}, such as a variable or "
+                    f"a layer, got {value!r}. A list or a dict can be set as an attribute afterwards."
                 )
             setattr(self, name, value)
 

@@ -38,7 +38,7 @@ def generate_checkpoint_state_proto(
     all_model_checkpoint_timestamps: Sequence[float] | None = None,
     last_preserved_timestamp: float | None = None,
 ) -> CheckpointState:
-    """A state whose list ends with the latest path. Relative paths are made relative to a relative `save_dir`."""
+    """A state whose list ends with the latest path. If `save_dir` is relative, so are they, to it."""
     paths = list(all_model_checkpoint_paths or [])
     if paths[-1:] != [model_checkpoint_path]:
         paths.append(model_checkpoint_path)
@@ -139,7 +139,7 @@ def whereabouts(path: str) -> str:
     if folder is None or os.path.abspath(folder) == os.path.abspath(os.path.dirname(path)):
         return describe_folder(path if gfile.isdir(path) else os.path.dirname(path))
     return (
-        f" That path comes from the state file in {folder}, which may have been moved.{describe_folder(folder)}"
+        f" The state file in {folder} names that path. Was the folder moved?{describe_folder(folder)}"
         " Restore from one by its prefix, or correct the state file; Saver(save_relative_paths=True) writes"
         " one that can be moved."
     )

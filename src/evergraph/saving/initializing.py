@@ -32,13 +32,13 @@ def init_from_checkpoint(ckpt_dir_or_file: PathLike, assignment_map: Mapping[str
             _initialize(variable, reader, source)
         elif source.endswith("/"):
             scope = target.rpartition("/")[0]
-            old, new = source.lstrip("/") if source == "/" else source, scope and scope + "/"
+            old, new = "" if source == "/" else source, scope and scope + "/"
             for name in sorted(name for name in named if name.startswith(new)):
                 _initialize(named[name], reader, old + name.removeprefix(new))
         else:
             raise ValueError(
-                f"Assignment map with scope only name {target} should map to scope only {source}: no variable "
-                f"from get_variable is named {target}. For scopes, write 'scope/': 'other_scope/'."
+                f"Assignment map with scope only name {target} should map to scope only {source}: "
+                f"get_variable made no {target}. For scopes, write 'scope/': 'other_scope/'."
             )
 
 
@@ -56,7 +56,7 @@ def _initialize(variable: Any, reader: Reader, key: str) -> None:
             raise TypeError(f"The assignment map gives {key} to {part!r}, which is no variable.")
         if key not in reader.tensors:
             raise ValueError(
-                f"Tensor {key} is not found in {reader.path} checkpoint, for the variable {checkpoint_key(part)}. "
+                f"Tensor {key} is not found in {reader.path} checkpoint, for {checkpoint_key(part)}. "
                 "tf.train.list_variables shows the keys."
             )
         # A part on its own takes a whole stored tensor.

@@ -60,7 +60,7 @@ class LoadStatus:
         """Raise AssertionError unless the checkpoint has a value for all of the objects' state."""
         if missing := self._unmatched(self._matched()):
             raise AssertionError(
-                f"Some Python objects were not bound to checkpointed values in {self._path}: {sorted(missing)}"
+                f"Python objects were not bound to checkpointed values in {self._path}: {sorted(missing)}"
             )
         return self
 

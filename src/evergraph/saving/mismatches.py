@@ -27,7 +27,7 @@ class Need(NamedTuple):
     dtype: DType
     dims: Dims  # The variable's, or for a part those of the whole.
     use: str  # The type of the op that takes the value, if that op cares about the shape.
-    after_a_write: bool
+    source: Operation
 
 
 def needs_of(restore_op: Operation, path: Tensor) -> list[Need]:
@@ -43,7 +43,7 @@ def needs_of(restore_op: Operation, path: Tensor) -> list[Need]:
                     dims, use = (
                         (parse_slice_spec(spec)[0], "Assign") if spec else _destination(tensor, takers)
                     )
-                    needs.append(Need(key, spec, tensor.dtype, dims, use, bool(op.control_inputs)))
+                    needs.append(Need(key, spec, tensor.dtype, dims, use, op))
     return sorted(needs, key=lambda need: need.key)
 
 
@@ -95,9 +95,9 @@ def check_needs(needs: list[Need], reader: Reader) -> None:
             f"{', and '.join(causes)}:\n  " + "\n  ".join(missing + mismatched) + "\n"
             "Give Saver a var_list: a list to restore only some variables, or {key: variable} for other keys."
         )
-    # An old saver may assign one variable before it reads the next, and so meet damage too late.
-    for need in needs:
-        if need.after_a_write:
+    # One op verifies all its tensors before any is assigned. With several, damage could be met too late.
+    if len({need.source for need in needs}) > 1:
+        for need in needs:
             reader.read(need.key, need.spec, mapped=True)
 
 

@@ -126,7 +126,7 @@ def keys_by_variable_name(reader: Reader) -> dict[str, str]:
 
 
 def match(root: Any, proto: Any) -> dict[int, Any]:
-    """The living object for each stored node that has one, found by following the same names from the root."""
+    """The living object for each stored node, found by following the same names from the root."""
     matched, taken, pending = {0: root}, {id(root)}, collections.deque([0])
 
     def pair(number: int, node: Any) -> None:

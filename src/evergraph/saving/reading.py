@@ -54,7 +54,8 @@ def checkpoint_prefix(ckpt_dir_or_file: PathLike) -> str:
     prefix = latest_checkpoint(path) if gfile.isdir(path) else path
     if prefix is None:
         raise ValueError(
-            f"Couldn't find 'checkpoint' file or checkpoints in given directory {path}.{describe_folder(path)}"
+            f"Couldn't find 'checkpoint' file or checkpoints in given directory {path}."
+            + describe_folder(path)
         )
     return prefix
 

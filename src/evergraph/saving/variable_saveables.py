@@ -7,7 +7,7 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.graph import SaveableObject, SaveSpec, Tensor, VariableLike, apply_op, device
-from evergraph.variables import PartitionedVariable, ResourceVariable
+from evergraph.variables import PartitionedVariable
 
 _REFERENCE_OPS = ("Variable", "VariableV2", "AutoReloadVariable")
 _SEVERAL = (list, tuple, PartitionedVariable)
@@ -106,8 +106,7 @@ def saveables_for(item: Any, key: str) -> list[SaveableObject]:
     if isinstance(item, SaveableObject):
         return [item]
     if not isinstance(item, _SEVERAL):
-        is_reference = isinstance(item, VariableLike) and not isinstance(item, ResourceVariable)
-        return [_saveable(item._ref() if is_reference else item, "", key)]
+        return [_saveable(item._as_graph_element() if isinstance(item, VariableLike) else item, "", key)]
     for part in item:
         if not isinstance(part, VariableLike) or part._save_slice_info is None:
             raise ValueError(f"Slices must all be slices of a partitioned variable, but {key} has {part}")

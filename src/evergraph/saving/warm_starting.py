@@ -105,7 +105,7 @@ def _remapped(variable: Any, prefix: str, key: str, info: VocabInfo) -> Tensor:
         [info.new_vocab, info.old_vocab],
         new_vocab_offset=start,
         num_new_vocab=words,
-        old_vocab_size=info.old_vocab_size,
+        old_vocab_size=-1 if axis else info.old_vocab_size,  # 1.15 limits only rows.
     )
     unchanged = ops.range(offsets[1 - axis], offsets[1 - axis] + across, dtype=dtypes.int64)
     fresh = initializer(ops.stack([(words - known) * across, 1]))

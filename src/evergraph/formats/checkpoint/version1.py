@@ -114,7 +114,7 @@ def _require_storable(piece: Piece) -> None:
         )
     if piece.value.nbytes > _LARGEST_MESSAGE:
         raise errors.InvalidArgumentError.of(
-            f"Tensor slice is too large to serialize: {piece.name} exceeds 2 GB. Use write_version=SaverDef.V2."
+            f"Tensor slice is too large to serialize: {piece.name} exceeds 2 GB. Use SaverDef.V2."
         )
 
 

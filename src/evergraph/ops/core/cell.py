@@ -22,7 +22,7 @@ _SOLE_HOLDER = _holders(torch.empty(1))
 
 def _copy(value: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
     # A tensor that still lies in a checkpoint copies itself, without ever being in memory whole.
-    if (copy_into := getattr(value, "copy_into", None)) is None:
+    if (copy_into := getattr(value, "copy_into", None)) is None or not target.is_contiguous():
         return target.copy_(value)
     copy_into(target)
     return target

@@ -130,7 +130,7 @@ def _copy_in_steps(array: np.ndarray, dtype: DType, target: torch.Tensor) -> Non
 
 
 def _restored(reader: Reader, key: str, spec: str, dtype: DType, device: torch.device) -> Value:
-    """A verified tensor. A large one stays in the file until it is used, so all can be had before any write."""
+    """A verified tensor. A large one stays in the file until its use, so all can precede any write."""
     stored = reader.find(key)
     if stored.dtype != dtype.as_datatype_enum:
         raise errors.InvalidArgumentError.of(f"{reader.path}: {dtype_mismatch(key, dtype, stored)}")
