@@ -25,6 +25,7 @@ from evergraph.graph.graph import INPUT_CHECKS, Graph
 from evergraph.graph.operation import Operation
 from evergraph.graph.operators import Operators, VariableLike, register_operator
 from evergraph.graph.origin import Origin, user_line
+from evergraph.graph.saveables import AutoTrackable, SaveableObject, SaveSpec, Trackable
 from evergraph.graph.scopes import (
     add_to_collection,
     add_to_collections,
@@ -46,4 +47,3 @@ from evergraph.graph.shapes import Dimension, Dims, TensorShape, as_dims, merge_
 from evergraph.graph.stacks import get_default_session
 from evergraph.graph.static import static_dims, static_value
 from evergraph.graph.tensor import Tensor, TensorLike
-from evergraph.graph.saveables import AutoTrackable, SaveableObject, SaveSpec, Trackable

@@ -48,7 +48,7 @@ class _Composite:
 
 
 class IndexedSlices(_Composite):
-    """Rows `indices` of a tensor that is zero elsewhere; repeated rows add up. Lookups' gradients are these."""
+    """Rows `indices` of a tensor that is zero elsewhere; repeated rows add up."""
 
     def __init__(self, values: TensorLike, indices: TensorLike, dense_shape: TensorLike = None) -> None:
         self.values, self.indices, self.dense_shape = values, indices, dense_shape

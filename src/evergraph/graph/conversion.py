@@ -65,7 +65,8 @@ def convert_to_tensor(
         value = _convert(value, dtype, name, as_ref)
     if dtype is not None and dtype.base_dtype is not value.dtype.base_dtype:
         raise ValueError(
-            f"Tensor conversion requested dtype {dtype.name} for Tensor with dtype {value.dtype.name}: {value!r}"
+            f"Tensor conversion requested dtype {dtype.name} "
+            f"for Tensor with dtype {value.dtype.name}: {value!r}"
         )
     return value
 

@@ -83,7 +83,9 @@ def _to_ints(value: Value) -> Ints:
 def converter(source: Form, target: Form, dtype: DType, device: torch.device) -> Callable[[Any], Any]:
     """The function that turns a value into another form."""
     if source is Form.SCALAR or source is Form.INTS:
-        to_array = dtype.numpy.type if source is Form.SCALAR else functools.partial(np.array, dtype=dtype.numpy)
+        to_array = (
+            dtype.numpy.type if source is Form.SCALAR else functools.partial(np.array, dtype=dtype.numpy)
+        )
         if target is Form.ARRAY:
             return to_array
         onward = converter(Form.ARRAY, target, dtype, device)
