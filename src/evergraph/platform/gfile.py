@@ -108,7 +108,7 @@ def walk(
         return
     listing: _Listing = (folder, [], [])
     for name in names:
-        listing[1 if isdir(os.path.join(folder, name)) else 2].append(name)
+        (listing[1] if isdir(os.path.join(folder, name)) else listing[2]).append(name)
     if topdown:
         yield listing
     for name in listing[1]:

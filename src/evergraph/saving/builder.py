@@ -94,9 +94,7 @@ class BaseSaverBuilder:
             return apply_op("SaveSlices", inputs, "save")
         return apply_op("SaveV2", inputs)
 
-    def restore_op(
-        self, filename_tensor: Tensor, saveable: SaveableObject, preferred_shard: int
-    ) -> list[Tensor]:
+    def restore_op(self, filename_tensor: Tensor, saveable: Any, preferred_shard: int) -> list[Tensor]:
         """The stored value of each of the saveable's specs."""
         return [_restore(filename_tensor, [spec])[0] for spec in saveable.specs]
 

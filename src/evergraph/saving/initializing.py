@@ -7,11 +7,11 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.formats.checkpoint import Reader, open_checkpoint
-from evergraph.graph import Tensor, TensorShape, VariableLike, device
+from evergraph.graph import Tensor, TensorShape, device
 from evergraph.platform.files import PathLike
 from evergraph.saving.reading import checkpoint_prefix
 from evergraph.saving.variable_saveables import checkpoint_key, saveables_for
-from evergraph.variables import PartitionedVariable, default_store
+from evergraph.variables import PartitionedVariable, VariableV2, default_store
 
 
 def init_from_checkpoint(ckpt_dir_or_file: PathLike, assignment_map: Mapping[str, Any]) -> None:
@@ -52,7 +52,7 @@ def parts_of(variable: Any) -> list[Any]:
 
 def _initialize(variable: Any, reader: Reader, key: str) -> None:
     for part in parts_of(variable):
-        if not isinstance(part, VariableLike):
+        if not isinstance(part, VariableV2):
             raise TypeError(f"The assignment map gives {key} to {part!r}, which is no variable.")
         if key not in reader.tensors:
             raise ValueError(

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from evergraph.formats.checkpoint import open_checkpoint
-from evergraph.graph import VariableLike, get_default_session
+from evergraph.graph import get_default_session
 from evergraph.saving import object_graph
 from evergraph.saving.saver import Saver
+from evergraph.variables import VariableV2
 
 # The node and the attribute that each checkpoint key goes to.
 Values = dict[str, tuple[Any, str]]
@@ -39,7 +40,7 @@ class LoadStatus:
         if self._proto is None:
             # A Saver's checkpoint. It must have every variable, but knows no counter.
             found = object_graph.snapshot(self._root).values.values()
-            named = {node.op.name: (node, name) for node, name in found if isinstance(node, VariableLike)}
+            named = {node.op.name: (node, name) for node, name in found if isinstance(node, VariableV2)}
             counter = self._root.save_counter
             return {
                 key: value for key, value in named.items() if key in self._keys or value[0] is not counter
@@ -97,5 +98,5 @@ class LoadStatus:
         if self._path is not None:
             matched = self._matched()
             self.run_restore_ops(session)
-        others = [node for node, _ in self._unmatched(matched).values() if isinstance(node, VariableLike)]
+        others = [node for node, _ in self._unmatched(matched).values() if isinstance(node, VariableV2)]
         session.run([variable.initializer for variable in others])

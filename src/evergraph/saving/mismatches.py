@@ -75,7 +75,8 @@ def check_needs(needs: list[Need], reader: Reader) -> None:
     """Raise one error that lists every missing and every mismatched key."""
     wanted = {need.key: need for need in needs}
     spare = {key: tensor for key, tensor in reader.tensors.items() if key not in wanted}
-    missing, mismatched = [], []
+    missing: list[str] = []
+    mismatched: list[str] = []
     for key, need in wanted.items():
         if key not in reader.tensors:
             hint = _candidates(need, spare) if len(missing) < _MOST_RANKED else ""

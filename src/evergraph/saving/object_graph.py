@@ -12,15 +12,16 @@ from tensorboard.compat.proto.trackable_object_graph_pb2 import TrackableObjectG
 from evergraph import errors
 from evergraph.formats.checkpoint import Reader
 from evergraph.formats.checkpoint.reader import parsing
-from evergraph.graph import SaveableObject, Trackable, VariableLike
+from evergraph.graph import SaveableObject, Trackable
 from evergraph.saving.variable_saveables import saveables_for
+from evergraph.variables import VariableV2
 
 GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH"
 _VALUE = "VARIABLE_VALUE"
 
 
 def is_trackable(value: Any) -> bool:
-    return isinstance(value, Trackable | VariableLike)
+    return isinstance(value, Trackable | VariableV2)
 
 
 def _children(node: Any) -> dict[str, Any]:
@@ -47,7 +48,7 @@ def _slots(node: Any) -> list[tuple[Any, str, Any]]:
 
 def attributes(node: Any) -> Mapping[str, Callable[..., SaveableObject]]:
     """The node's own state: for each attribute, a function from its key to its saveable."""
-    if isinstance(node, VariableLike):
+    if isinstance(node, VariableV2):
         return {_VALUE: lambda name: saveables_for(node, name)[0]}
     return node._gather_saveables_for_checkpoint() if isinstance(node, Trackable) else {}
 
@@ -96,7 +97,7 @@ def snapshot(root: Any) -> Snapshot:
     for node, path, described in zip(nodes, paths, proto.nodes):
         for name in attributes(node):
             key = f"{path}/.ATTRIBUTES/{_escaped(name)}"
-            full_name = node.op.name if isinstance(node, VariableLike) else ""
+            full_name = node.op.name if isinstance(node, VariableV2) else ""
             described.attributes.add(name=name, full_name=full_name, checkpoint_key=key)
             values[key] = (node, name)
     return Snapshot(nodes, proto, values)

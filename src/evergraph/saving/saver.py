@@ -59,7 +59,7 @@ class Saver:
         self._var_list = var_list
         self._max_to_keep = max_to_keep
         self._last_checkpoints: list[tuple[str, float]] = []
-        self._options = {
+        self._options: dict[str, Any] = {
             "reshape": reshape,
             "sharded": sharded,
             "keep_checkpoint_every_n_hours": keep_checkpoint_every_n_hours,

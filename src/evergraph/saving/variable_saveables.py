@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import SaveableObject, SaveSpec, Tensor, VariableLike, apply_op, device
-from evergraph.variables import PartitionedVariable
+from evergraph.graph import SaveableObject, SaveSpec, Tensor, apply_op, device
+from evergraph.variables import PartitionedVariable, VariableV2
 
 _REFERENCE_OPS = ("Variable", "VariableV2", "AutoReloadVariable")
 _SEVERAL = (list, tuple, PartitionedVariable)
@@ -52,9 +52,9 @@ def checkpoint_key(variable: Any) -> str:
     """The key that a variable has by default: its name, or that of the whole which it is a part of."""
     if isinstance(variable, SaveableObject | PartitionedVariable):
         return variable.name
-    if isinstance(variable, VariableLike) and (part := variable._save_slice_info) is not None:
+    if isinstance(variable, VariableV2) and (part := variable._save_slice_info) is not None:
         return part.full_name
-    if not isinstance(variable, VariableLike) and not _holds_variable(variable):
+    if not isinstance(variable, VariableV2) and not _holds_variable(variable):
         raise TypeError(f"Variable to save is not a Variable: {variable}")
     return variable.op.inputs[0].op.name if variable.op.type == "ReadVariableOp" else variable.op.name
 
@@ -66,12 +66,12 @@ def op_list_to_dict(op_list: Any, convert_variable_to_tensor: bool = True) -> di
     by_key: dict[str, Any] = {}
     for item in sorted(_flattened(op_list), key=lambda item: item.name):
         key = checkpoint_key(item)
-        is_part = isinstance(item, VariableLike) and item._save_slice_info is not None
+        is_part = isinstance(item, VariableV2) and item._save_slice_info is not None
         if key in by_key and not (is_part and isinstance(by_key[key], list)):
             raise ValueError(f"At least two variables have the same name: {key}")
         if is_part:
             by_key.setdefault(key, []).append(item)
-        elif convert_variable_to_tensor and isinstance(item, VariableLike):
+        elif convert_variable_to_tensor and isinstance(item, VariableV2):
             by_key[key] = item._as_graph_element()
         else:
             by_key[key] = item
@@ -106,9 +106,9 @@ def saveables_for(item: Any, key: str) -> list[SaveableObject]:
     if isinstance(item, SaveableObject):
         return [item]
     if not isinstance(item, _SEVERAL):
-        return [_saveable(item._as_graph_element() if isinstance(item, VariableLike) else item, "", key)]
+        return [_saveable(item._as_graph_element() if isinstance(item, VariableV2) else item, "", key)]
     for part in item:
-        if not isinstance(part, VariableLike) or part._save_slice_info is None:
+        if not isinstance(part, VariableV2) or part._save_slice_info is None:
             raise ValueError(f"Slices must all be slices of a partitioned variable, but {key} has {part}")
     if len(wholes := {checkpoint_key(part) for part in item}) > 1:
         raise ValueError(f"Slices must all be from the same tensor, but {key} has parts of {sorted(wholes)}")
@@ -120,7 +120,7 @@ def _holds_variable(tensor: Any) -> bool:
 
 
 def _saveable(item: Any, spec: str, key: str) -> SaveableObject:
-    if not isinstance(item, VariableLike) and not _holds_variable(item):
+    if not isinstance(item, VariableV2) and not _holds_variable(item):
         raise TypeError(f"var_list must map checkpoint keys to variables. Not a variable: {item}")
     kind = ReferenceVariableSaveable if item.op.type in _REFERENCE_OPS else ResourceVariableSaveable
     return kind(item, spec, key)

@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Self
 
 from evergraph import ops
-from evergraph.graph import GraphKeys, Tensor, VariableLike, apply_op, dtypes, get_collection
+from evergraph.graph import GraphKeys, Tensor, apply_op, dtypes, get_collection
 from evergraph.platform.files import PathLike
 from evergraph.saving.initializing import init_from_checkpoint, parts_of, set_initial_value
 from evergraph.saving.reading import checkpoint_prefix
 from evergraph.saving.variable_saveables import op_list_to_dict
-from evergraph.variables import PartitionedVariable
+from evergraph.variables import PartitionedVariable, VariableV2
 
 
 class _VocabFields(NamedTuple):
@@ -76,7 +76,7 @@ def _select(choice: Any) -> list[Any]:
         ]
         return list({variable.name: variable for variable in found}.values())
     if isinstance(choice, list) and all(
-        isinstance(item, VariableLike | PartitionedVariable) for item in choice
+        isinstance(item, VariableV2 | PartitionedVariable) for item in choice
     ):
         return choice
     raise ValueError(

@@ -134,7 +134,8 @@ def _current_count(prefix: str) -> int | None:
 
 def _switch(prefix: str, shards: list[str], entries: bundle.Entries, count: int, keep_sources: bool) -> None:
     header = BundleHeaderProto(num_shards=count, version={"producer": bundle.VERSION})
-    items = [(key, message.SerializeToString()) for key, message in sorted({b"": header, **entries}.items())]
+    items = [(b"", header.SerializeToString())]
+    items += [(key, entries[key].SerializeToString()) for key in sorted(entries)]
     with replacing(bundle.index_path(prefix)) as index:
         # First, so that a full disk stops us before any shard is in place.
         write_table(index, items)
