@@ -21,7 +21,7 @@ from evergraph.graph import (
 )
 from evergraph.ops.core import broadcast_shape, define_op, require
 from evergraph.ops.math.broadcasting import unbroadcast
-from evergraph.ops.math.elementwise import binary, define_binary
+from evergraph.ops.math.elementwise import BinaryBuilder, binary, define_binary
 
 Pair = tuple[Tensor, Tensor]
 
@@ -103,14 +103,20 @@ define_binary("Maximum", torch.maximum, lambda grad, x, y, _: _route(grad, x >= 
 define_binary("Minimum", torch.minimum, lambda grad, x, y, _: _route(grad, x <= y), host=np.minimum)
 define_binary("NextAfter", torch.nextafter, lambda grad, *_: (grad, ops.zeros_like(grad)))
 
-add = binary("add", "Add", "`x + y`. Strings are joined.")
-add_v2 = binary("add_v2", "AddV2", "`x + y`, for numbers only.")
-subtract = binary("subtract", "Sub", "`x - y`.")
-multiply = binary("multiply", "Mul", "`x * y`.")
-squared_difference = binary("squared_difference", "SquaredDifference", "The squared magnitude of `x - y`.")
-pow = binary("pow", "Pow", "`x` to the power of `y`.")
-maximum = binary("maximum", "Maximum", "The larger of `x` and `y`. In a tie `x` gets the gradient.")
-minimum = binary("minimum", "Minimum", "The smaller of `x` and `y`. In a tie `x` gets the gradient.")
+add: BinaryBuilder = binary("add", "Add", "`x + y`. Strings are joined.")
+add_v2: BinaryBuilder = binary("add_v2", "AddV2", "`x + y`, for numbers only.")
+subtract: BinaryBuilder = binary("subtract", "Sub", "`x - y`.")
+multiply: BinaryBuilder = binary("multiply", "Mul", "`x * y`.")
+squared_difference: BinaryBuilder = binary(
+    "squared_difference", "SquaredDifference", "The squared magnitude of `x - y`."
+)
+pow: BinaryBuilder = binary("pow", "Pow", "`x` to the power of `y`.")
+maximum: BinaryBuilder = binary(
+    "maximum", "Maximum", "The larger of `x` and `y`. In a tie `x` gets the gradient."
+)
+minimum: BinaryBuilder = binary(
+    "minimum", "Minimum", "The smaller of `x` and `y`. In a tie `x` gets the gradient."
+)
 
 
 def nextafter(x1: TensorLike, x2: TensorLike, name: str | None = None) -> Tensor:

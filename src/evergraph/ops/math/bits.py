@@ -7,7 +7,14 @@ import torch
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
 from evergraph.ops.core import UNDEFINED, define_op, require, with_rank, with_rank_at_least
-from evergraph.ops.math.elementwise import binary, define_binary, define_unary, unary
+from evergraph.ops.math.elementwise import (
+    BinaryBuilder,
+    UnaryBuilder,
+    binary,
+    define_binary,
+    define_unary,
+    unary,
+)
 
 
 def _distance(y: np.ndarray) -> np.ndarray:
@@ -54,13 +61,19 @@ def _bitpack_kernel(x: np.ndarray, threshold: np.ndarray) -> np.ndarray:
     return np.packbits(x if x.dtype == bool else x > threshold, axis=-1)
 
 
-bitwise_and = binary("bitwise_and", "BitwiseAnd", "The bits that are set in both.")
-bitwise_or = binary("bitwise_or", "BitwiseOr", "The bits that are set in either.")
-bitwise_xor = binary("bitwise_xor", "BitwiseXor", "The bits that are set in exactly one.")
-left_shift = binary("left_shift", "LeftShift", "`x << y`, with `y` clipped to the width of the dtype.")
-right_shift = binary("right_shift", "RightShift", "`x >> y`, with `y` clipped to the width of the dtype.")
-invert = unary("invert", "Invert", "Flip every bit.")
-population_count = unary("population_count", "PopulationCount", "How many bits are set, as uint8.")
+bitwise_and: BinaryBuilder = binary("bitwise_and", "BitwiseAnd", "The bits that are set in both.")
+bitwise_or: BinaryBuilder = binary("bitwise_or", "BitwiseOr", "The bits that are set in either.")
+bitwise_xor: BinaryBuilder = binary("bitwise_xor", "BitwiseXor", "The bits that are set in exactly one.")
+left_shift: BinaryBuilder = binary(
+    "left_shift", "LeftShift", "`x << y`, with `y` clipped to the width of the dtype."
+)
+right_shift: BinaryBuilder = binary(
+    "right_shift", "RightShift", "`x >> y`, with `y` clipped to the width of the dtype."
+)
+invert: UnaryBuilder = unary("invert", "Invert", "Flip every bit.")
+population_count: UnaryBuilder = unary(
+    "population_count", "PopulationCount", "How many bits are set, as uint8."
+)
 
 
 def compare_and_bitpack(input: TensorLike, threshold: TensorLike, name: str | None = None) -> Tensor:

@@ -15,10 +15,10 @@ from evergraph.graph import (
     SparseTensor,
     Tensor,
     TensorLike,
-    VariableLike,
     apply_op,
     convert_to_tensor,
     dtypes,
+    is_tensor,
     name_scope,
 )
 from evergraph.ops.core import Value, define_op, same_shape, torch_dtype
@@ -70,7 +70,7 @@ def _drop_low_bits(x: torch.Tensor, target: torch.dtype) -> torch.Tensor:
 def cast(x: TensorLike, dtype: Any, name: str | None = None) -> Any:
     """`x` in another dtype. Floats truncate to integers, and complex numbers lose their imaginary part."""
     target = dtypes.as_dtype(dtype).base_dtype
-    if isinstance(x, Tensor | VariableLike) and x.dtype == target:
+    if is_tensor(x) and x.dtype == target:
         return x
     with name_scope(name, "Cast", [x]) as scope:
         if isinstance(x, SparseTensor):
@@ -101,10 +101,10 @@ def _cast_to(public_name: str, dtype: DType, default_name: str) -> UnaryBuilder:
     return build
 
 
-to_float = _cast_to("to_float", dtypes.float32, "ToFloat")
-to_double = _cast_to("to_double", dtypes.float64, "ToDouble")
-to_int32 = _cast_to("to_int32", dtypes.int32, "ToInt32")
-to_int64 = _cast_to("to_int64", dtypes.int64, "ToInt64")
-to_bfloat16 = _cast_to("to_bfloat16", dtypes.bfloat16, "ToBFloat16")
-to_complex64 = _cast_to("to_complex64", dtypes.complex64, "ToComplex64")
-to_complex128 = _cast_to("to_complex128", dtypes.complex128, "ToComplex128")
+to_float: UnaryBuilder = _cast_to("to_float", dtypes.float32, "ToFloat")
+to_double: UnaryBuilder = _cast_to("to_double", dtypes.float64, "ToDouble")
+to_int32: UnaryBuilder = _cast_to("to_int32", dtypes.int32, "ToInt32")
+to_int64: UnaryBuilder = _cast_to("to_int64", dtypes.int64, "ToInt64")
+to_bfloat16: UnaryBuilder = _cast_to("to_bfloat16", dtypes.bfloat16, "ToBFloat16")
+to_complex64: UnaryBuilder = _cast_to("to_complex64", dtypes.complex64, "ToComplex64")
+to_complex128: UnaryBuilder = _cast_to("to_complex128", dtypes.complex128, "ToComplex128")

@@ -9,7 +9,15 @@ import torch
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
 from evergraph.ops.core import UNDEFINED, broadcast_shape, define_op, merged_shape, require
-from evergraph.ops.math.elementwise import Kernel, binary, define_binary, define_unary, unary
+from evergraph.ops.math.elementwise import (
+    BinaryBuilder,
+    Kernel,
+    UnaryBuilder,
+    binary,
+    define_binary,
+    define_unary,
+    unary,
+)
 
 define_binary("Less", torch.lt, None, host=operator.lt)
 define_binary("LessEqual", torch.le, None, host=operator.le)
@@ -68,18 +76,20 @@ def _approximate_equal_kernel(x: torch.Tensor, y: torch.Tensor, *, tolerance: fl
     return (x - y).abs() <= tolerance
 
 
-less = binary("less", "Less", "Whether `x < y`.")
-less_equal = binary("less_equal", "LessEqual", "Whether `x <= y`.")
-greater = binary("greater", "Greater", "Whether `x > y`.")
-greater_equal = binary("greater_equal", "GreaterEqual", "Whether `x >= y`.")
-equal = binary("equal", "Equal", "Whether elements are equal. The `==` operator compares identity instead.")
-not_equal = binary("not_equal", "NotEqual", "Whether elements differ.")
-logical_and = binary("logical_and", "LogicalAnd", "Whether both are true.")
-logical_or = binary("logical_or", "LogicalOr", "Whether either is true.")
-logical_not = unary("logical_not", "LogicalNot", "Whether `x` is false.")
-is_nan = unary("is_nan", "IsNan", "Which elements are NaN.")
-is_inf = unary("is_inf", "IsInf", "Which elements are infinite.")
-is_finite = unary("is_finite", "IsFinite", "Which elements are neither infinite nor NaN.")
+less: BinaryBuilder = binary("less", "Less", "Whether `x < y`.")
+less_equal: BinaryBuilder = binary("less_equal", "LessEqual", "Whether `x <= y`.")
+greater: BinaryBuilder = binary("greater", "Greater", "Whether `x > y`.")
+greater_equal: BinaryBuilder = binary("greater_equal", "GreaterEqual", "Whether `x >= y`.")
+equal: BinaryBuilder = binary(
+    "equal", "Equal", "Whether elements are equal. The `==` operator compares identity instead."
+)
+not_equal: BinaryBuilder = binary("not_equal", "NotEqual", "Whether elements differ.")
+logical_and: BinaryBuilder = binary("logical_and", "LogicalAnd", "Whether both are true.")
+logical_or: BinaryBuilder = binary("logical_or", "LogicalOr", "Whether either is true.")
+logical_not: UnaryBuilder = unary("logical_not", "LogicalNot", "Whether `x` is false.")
+is_nan: UnaryBuilder = unary("is_nan", "IsNan", "Which elements are NaN.")
+is_inf: UnaryBuilder = unary("is_inf", "IsInf", "Which elements are infinite.")
+is_finite: UnaryBuilder = unary("is_finite", "IsFinite", "Which elements are neither infinite nor NaN.")
 
 
 def logical_xor(x: TensorLike, y: TensorLike, name: str | None = "LogicalXor") -> Tensor:

@@ -36,7 +36,7 @@ def _paired_axes(a: Tensor, axes: Any) -> tuple[Axes, Axes]:
         return both[0], both[1]
     if len(axes) != 2:
         raise ValueError(f"'axes' must be an integer or have length 2, got {axes}.")
-    left, right = ([side] if isinstance(side, numbers.Integral) else list(side) for side in axes)
+    left, right = ([int(side)] if isinstance(side, numbers.Integral) else list(side) for side in axes)
     if len(left) != len(right):
         raise ValueError(f"Different number of contraction axes 'a' and 'b', {len(left)} != {len(right)}.")
     return left, right
@@ -54,7 +54,7 @@ def _as_matrix(x: Tensor, axes: Axes, *, contracted_first: bool) -> _Operand:
         kept = [axis for axis in range(len(x.dims)) if axis not in summed]
         free_dims = tuple(x.dims[axis] for axis in kept)
         if None not in x.dims:
-            sizes = x.shape.as_list()
+            sizes = [size for size in x.dims if size is not None]
             first, second = ordered(kept, summed)
             sides = [math.prod(sizes[axis] for axis in side) for side in (first, second)]
             return _Operand(

@@ -13,7 +13,7 @@ from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, apply_op, convert_to_tensor, dtypes, name_scope
 from evergraph.ops.core import UNDEFINED, require
 from evergraph.ops.math.arithmetic import Pair, convert_operands
-from evergraph.ops.math.elementwise import Kernel, binary, define_binary
+from evergraph.ops.math.elementwise import BinaryBuilder, Kernel, binary, define_binary
 
 _BY_ZERO = "Integer division by zero"
 # The float type that true division gives each integer type.
@@ -58,11 +58,15 @@ def _quotient_rule(divide: Callable[[Tensor, Tensor], Tensor]) -> Callable[..., 
     return lambda grad, _, y, result: (divide(grad, y), grad * divide(-result, y))
 
 
-realdiv = binary("realdiv", "RealDiv", "`x / y`, for floats and complex numbers.")
-floor_div = binary("floor_div", "FloorDiv", "`x / y`, rounded down.")
-truncatediv = binary("truncatediv", "TruncateDiv", "The quotient of integers, rounded towards zero.")
-floormod = binary("floormod", "FloorMod", "The remainder with the sign of `y`, as in Python.")
-truncatemod = binary("truncatemod", "TruncateMod", "The remainder with the sign of `x`, as in C.")
+realdiv: BinaryBuilder = binary("realdiv", "RealDiv", "`x / y`, for floats and complex numbers.")
+floor_div: BinaryBuilder = binary("floor_div", "FloorDiv", "`x / y`, rounded down.")
+truncatediv: BinaryBuilder = binary(
+    "truncatediv", "TruncateDiv", "The quotient of integers, rounded towards zero."
+)
+floormod: BinaryBuilder = binary("floormod", "FloorMod", "The remainder with the sign of `y`, as in Python.")
+truncatemod: BinaryBuilder = binary(
+    "truncatemod", "TruncateMod", "The remainder with the sign of `x`, as in C."
+)
 mod = floormod
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 import re
 import string
@@ -13,7 +12,7 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, convert_to_tensor, name_scope
-from evergraph.ops.core import UNDEFINED, broadcast_dims, define_op
+from evergraph.ops.core import UNDEFINED, define_op, merge_size
 
 _TERM = r"[a-zA-Z]*(?:\.\.\.)?[a-zA-Z]*"
 _EQUATION = re.compile(rf"({_TERM}(?:,{_TERM})*)(?:->({_TERM}))?")
@@ -131,11 +130,12 @@ def _einsum_shape(op: Operation) -> Dims:
     if any(x.dims is None for x in op.inputs):
         return None
     terms, output = _parse(op.attrs["equation"], [x.rank for x in op.inputs])
-    sizes = [pair for term, x in zip(terms, op.inputs) for pair in zip(term, x.dims or ())]
-    merged = (
-        functools.reduce(broadcast_dims, [(n,) for each, n in sizes if each == label]) for label in output
-    )
-    return tuple(size for dims in merged for size in dims)
+    sizes: dict[str, int | None] = {}
+    for term, x in zip(terms, op.inputs):
+        for label, size in zip(term, x.dims or ()):
+            known = sizes.get(label, 1)
+            sizes[label] = size if known == 1 else known if size == 1 else merge_size(known, size)
+    return tuple(sizes[label] for label in output)
 
 
 @define_op("Einsum", shape=_einsum_shape, gradient=UNDEFINED)

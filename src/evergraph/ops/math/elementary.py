@@ -9,7 +9,7 @@ import torch
 from evergraph import ops
 from evergraph.graph import Operation, Tensor, TensorLike, apply_op, convert_to_tensor, name_scope
 from evergraph.ops.core import define_op, merged_shape, require
-from evergraph.ops.math.elementwise import Kernel, UnaryRule, define_binary, define_unary, unary
+from evergraph.ops.math.elementwise import Kernel, UnaryBuilder, UnaryRule, define_binary, define_unary, unary
 
 _tanh_backward = torch.ops.aten.tanh_backward.default
 _sigmoid_backward = torch.ops.aten.sigmoid_backward.default
@@ -112,27 +112,27 @@ def _atan2_rule(grad: Tensor, y: Tensor, x: Tensor, _: Tensor) -> tuple[Tensor, 
 
 define_binary("Atan2", torch.atan2, _atan2_rule)
 
-square = unary("square", "Square", "`x * x`.")
-sqrt = unary("sqrt", "Sqrt", "The square root.")
-rsqrt = unary("rsqrt", "Rsqrt", "One over the square root.")
-reciprocal = unary("reciprocal", "Reciprocal", "`1 / x`.")
-exp = unary("exp", "Exp", "e to the power of `x`.")
-expm1 = unary("expm1", "Expm1", "`exp(x) - 1`, accurate near zero.")
-log = unary("log", "Log", "The natural logarithm.")
-log1p = unary("log1p", "Log1p", "`log(1 + x)`, accurate near zero.")
-sigmoid = unary("sigmoid", "Sigmoid", "`1 / (1 + exp(-x))`.")
-sin = unary("sin", "Sin", "The sine of an angle in radians.")
-cos = unary("cos", "Cos", "The cosine of an angle in radians.")
-tan = unary("tan", "Tan", "The tangent of an angle in radians.")
-asin = unary("asin", "Asin", "The inverse sine.")
-acos = unary("acos", "Acos", "The inverse cosine.")
-atan = unary("atan", "Atan", "The inverse tangent.")
-sinh = unary("sinh", "Sinh", "The hyperbolic sine.")
-cosh = unary("cosh", "Cosh", "The hyperbolic cosine.")
-tanh = unary("tanh", "Tanh", "The hyperbolic tangent.")
-asinh = unary("asinh", "Asinh", "The inverse hyperbolic sine.")
-acosh = unary("acosh", "Acosh", "The inverse hyperbolic cosine.")
-atanh = unary("atanh", "Atanh", "The inverse hyperbolic tangent.")
+square: UnaryBuilder = unary("square", "Square", "`x * x`.")
+sqrt: UnaryBuilder = unary("sqrt", "Sqrt", "The square root.")
+rsqrt: UnaryBuilder = unary("rsqrt", "Rsqrt", "One over the square root.")
+reciprocal: UnaryBuilder = unary("reciprocal", "Reciprocal", "`1 / x`.")
+exp: UnaryBuilder = unary("exp", "Exp", "e to the power of `x`.")
+expm1: UnaryBuilder = unary("expm1", "Expm1", "`exp(x) - 1`, accurate near zero.")
+log: UnaryBuilder = unary("log", "Log", "The natural logarithm.")
+log1p: UnaryBuilder = unary("log1p", "Log1p", "`log(1 + x)`, accurate near zero.")
+sigmoid: UnaryBuilder = unary("sigmoid", "Sigmoid", "`1 / (1 + exp(-x))`.")
+sin: UnaryBuilder = unary("sin", "Sin", "The sine of an angle in radians.")
+cos: UnaryBuilder = unary("cos", "Cos", "The cosine of an angle in radians.")
+tan: UnaryBuilder = unary("tan", "Tan", "The tangent of an angle in radians.")
+asin: UnaryBuilder = unary("asin", "Asin", "The inverse sine.")
+acos: UnaryBuilder = unary("acos", "Acos", "The inverse cosine.")
+atan: UnaryBuilder = unary("atan", "Atan", "The inverse tangent.")
+sinh: UnaryBuilder = unary("sinh", "Sinh", "The hyperbolic sine.")
+cosh: UnaryBuilder = unary("cosh", "Cosh", "The hyperbolic cosine.")
+tanh: UnaryBuilder = unary("tanh", "Tanh", "The hyperbolic tangent.")
+asinh: UnaryBuilder = unary("asinh", "Asinh", "The inverse hyperbolic sine.")
+acosh: UnaryBuilder = unary("acosh", "Acosh", "The inverse hyperbolic cosine.")
+atanh: UnaryBuilder = unary("atanh", "Atanh", "The inverse hyperbolic tangent.")
 
 
 def atan2(y: TensorLike, x: TensorLike, name: str | None = None) -> Tensor:

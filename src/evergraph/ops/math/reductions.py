@@ -229,15 +229,25 @@ def reduction_builder(
     return build
 
 
-reduce_sum = reduction_builder("reduce_sum", functools.partial(_reduce, "Sum"), "The sum")
-reduce_mean = reduction_builder(
+reduce_sum: ReductionBuilder = reduction_builder("reduce_sum", functools.partial(_reduce, "Sum"), "The sum")
+reduce_mean: ReductionBuilder = reduction_builder(
     "reduce_mean", functools.partial(_reduce, "Mean"), "The mean, in the same dtype,"
 )
-reduce_prod = reduction_builder("reduce_prod", functools.partial(_reduce, "Prod"), "The product")
-reduce_max = reduction_builder("reduce_max", functools.partial(_reduce, "Max"), "The largest element")
-reduce_min = reduction_builder("reduce_min", functools.partial(_reduce, "Min"), "The smallest element")
-reduce_all = reduction_builder("reduce_all", functools.partial(_reduce, "All"), "Whether all are true")
-reduce_any = reduction_builder("reduce_any", functools.partial(_reduce, "Any"), "Whether any is true")
+reduce_prod: ReductionBuilder = reduction_builder(
+    "reduce_prod", functools.partial(_reduce, "Prod"), "The product"
+)
+reduce_max: ReductionBuilder = reduction_builder(
+    "reduce_max", functools.partial(_reduce, "Max"), "The largest element"
+)
+reduce_min: ReductionBuilder = reduction_builder(
+    "reduce_min", functools.partial(_reduce, "Min"), "The smallest element"
+)
+reduce_all: ReductionBuilder = reduction_builder(
+    "reduce_all", functools.partial(_reduce, "All"), "Whether all are true"
+)
+reduce_any: ReductionBuilder = reduction_builder(
+    "reduce_any", functools.partial(_reduce, "Any"), "Whether any is true"
+)
 
 
 def reduce_euclidean_norm(

@@ -224,6 +224,7 @@ def _scaled_sum(
     """Each segment's sum, over a function of its size."""
     data, ids = convert_to_tensor(data), convert_to_tensor(ids)
     sizes = unsorted_segment_sum(ops.ones(ops.shape(ids), data.dtype), ids, num_segments)
+    shape: TensorLike
     if data.rank is None or ids.rank is None:
         shape = ops.concat([ops.shape(sizes), ops.ones([ops.rank(data) - ops.rank(ids)], "int32")], 0)
     else:

@@ -51,7 +51,7 @@ def _range_shape(op: Operation) -> Dims:
 def _range_kernel(start: np.ndarray, limit: np.ndarray, delta: np.ndarray) -> np.ndarray:
     length = _range_length(start, limit, delta)
     if start.dtype.kind == "i":
-        return np.arange(int(start), int(limit), int(delta), start.dtype)
+        return np.arange(int(start), int(limit), int(delta), dtype=start.dtype)
     # TensorFlow adds the step again and again, and the rounding errors show.
     steps = np.full(length, delta, start.dtype)
     steps[:1] = start

@@ -9,7 +9,7 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import SparseTensor, Tensor, TensorLike, apply_op, convert_to_tensor, name_scope
-from evergraph.ops.math.elementwise import define_unary, unary, with_values
+from evergraph.ops.math.elementwise import UnaryBuilder, define_unary, unary, with_values
 
 define_unary("Neg", torch.neg, lambda grad, *_: -grad, host=operator.neg)
 define_unary("Abs", torch.abs, lambda grad, x, _: grad * sign(x), host=operator.abs)
@@ -19,11 +19,13 @@ define_unary("Ceil", torch.ceil, None)
 define_unary("Rint", torch.round, None)
 define_unary("Round", torch.round, None)
 
-negative = unary("negative", "Neg", "`-x`.")
-sign = unary("sign", "Sign", "-1, 0 or 1; for a complex number, its direction.")
-floor = unary("floor", "Floor", "Round down.")
-ceil = unary("ceil", "Ceil", "Round up.")
-rint = unary("rint", "Rint", "Round floats to the nearest whole number, halves to the even one.")
+negative: UnaryBuilder = unary("negative", "Neg", "`-x`.")
+sign: UnaryBuilder = unary("sign", "Sign", "-1, 0 or 1; for a complex number, its direction.")
+floor: UnaryBuilder = unary("floor", "Floor", "Round down.")
+ceil: UnaryBuilder = unary("ceil", "Ceil", "Round up.")
+rint: UnaryBuilder = unary(
+    "rint", "Rint", "Round floats to the nearest whole number, halves to the even one."
+)
 
 
 def round(x: TensorLike, name: str | None = None) -> Tensor:

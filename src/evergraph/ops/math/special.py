@@ -21,7 +21,15 @@ from evergraph.graph import (
 )
 from evergraph.ops.core import UNDEFINED, define_op, require
 from evergraph.ops.math.broadcasting import unbroadcast
-from evergraph.ops.math.elementwise import Kernel, binary, define_binary, define_unary, unary
+from evergraph.ops.math.elementwise import (
+    BinaryBuilder,
+    Kernel,
+    UnaryBuilder,
+    binary,
+    define_binary,
+    define_unary,
+    unary,
+)
 
 _ERF_SLOPE = 2 / math.sqrt(math.pi)
 
@@ -130,14 +138,14 @@ define_binary(
     "Xdivy", _xdivy_kernel, lambda grad, x, y, _: (grad * xdivy(_is_nonzero(x), y), grad * xdivy(-x, y * y))
 )
 
-erf = unary("erf", "Erf", "The error function.")
-erfc = unary("erfc", "Erfc", "`1 - erf(x)`, accurate for large `x`.")
-lgamma = unary("lgamma", "Lgamma", "The logarithm of the gamma function's magnitude.")
-digamma = unary("digamma", "Digamma", "The derivative of `lgamma`.")
-bessel_i0e = unary("bessel_i0e", "BesselI0e", "`exp(-abs(x)) * bessel_i0(x)`.")
-bessel_i1e = unary("bessel_i1e", "BesselI1e", "`exp(-abs(x)) * bessel_i1(x)`.")
-xlogy = binary("xlogy", "Xlogy", "`x * log(y)`, but zero wherever `x` is zero.")
-xdivy = binary("xdivy", "Xdivy", "`x / y`, but zero wherever `x` is zero.")
+erf: UnaryBuilder = unary("erf", "Erf", "The error function.")
+erfc: UnaryBuilder = unary("erfc", "Erfc", "`1 - erf(x)`, accurate for large `x`.")
+lgamma: UnaryBuilder = unary("lgamma", "Lgamma", "The logarithm of the gamma function's magnitude.")
+digamma: UnaryBuilder = unary("digamma", "Digamma", "The derivative of `lgamma`.")
+bessel_i0e: UnaryBuilder = unary("bessel_i0e", "BesselI0e", "`exp(-abs(x)) * bessel_i0(x)`.")
+bessel_i1e: UnaryBuilder = unary("bessel_i1e", "BesselI1e", "`exp(-abs(x)) * bessel_i1(x)`.")
+xlogy: BinaryBuilder = binary("xlogy", "Xlogy", "`x * log(y)`, but zero wherever `x` is zero.")
+xdivy: BinaryBuilder = binary("xdivy", "Xdivy", "`x / y`, but zero wherever `x` is zero.")
 
 
 def bessel_i0(x: TensorLike, name: str | None = None) -> Tensor:

@@ -6,7 +6,13 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, convert_to_tensor, dtypes, name_scope, renamed
-from evergraph.ops.math.reductions import reduce_max, reduce_mean, reduce_sum, reduction_builder
+from evergraph.ops.math.reductions import (
+    ReductionBuilder,
+    reduce_max,
+    reduce_mean,
+    reduce_sum,
+    reduction_builder,
+)
 
 
 def _logsumexp(x: TensorLike, axis: TensorLike, keepdims: bool, name: str | None) -> Tensor:
@@ -20,7 +26,9 @@ def _logsumexp(x: TensorLike, axis: TensorLike, keepdims: bool, name: str | None
         return result
 
 
-reduce_logsumexp = reduction_builder("reduce_logsumexp", _logsumexp, "`log(sum(exp(x)))`, without overflow,")
+reduce_logsumexp: ReductionBuilder = reduction_builder(
+    "reduce_logsumexp", _logsumexp, "`log(sum(exp(x)))`, without overflow,"
+)
 
 
 def reduce_variance(

@@ -1,0 +1,1 @@
+"""The LinearOperator classes."""
