@@ -123,6 +123,8 @@ def _attribute(name: str, facts: dict[str, Any]) -> Attribute:
     if allowed and "type" in kind:
         allowed = map(dtypes.as_dtype, allowed)
     default = plain_attribute(kind, facts["default"]) if "default" in facts else REQUIRED
+    if kind == "tensor" and default is not REQUIRED:
+        default = np.array(default, np.uint8)  # The only one is ImageSummary's colour.
     return Attribute(name, kind, default, allowed and tuple(allowed), facts.get("minimum"))
 
 

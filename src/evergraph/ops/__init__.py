@@ -13,3 +13,4 @@ from evergraph.ops import updates
 from evergraph.ops import io
 from evergraph.ops import strings
 from evergraph.ops import distributions
+from evergraph.ops import summaries

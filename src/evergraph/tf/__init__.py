@@ -167,6 +167,14 @@ from evergraph.graph.dtypes import QUANTIZED_DTYPES
 _PROTOS = "tensorboard.compat.proto."
 __getattr__ = lazy_names(
     __name__,
+    Summary=_PROTOS + "summary_pb2",
+    SummaryMetadata=_PROTOS + "summary_pb2",
+    HistogramProto=_PROTOS + "histogram_pb2",
+    Event=_PROTOS + "event_pb2",
+    SessionLog=_PROTOS + "event_pb2",
+    MetaGraphDef=_PROTOS + "meta_graph_pb2",
+    TensorInfo=_PROTOS + "meta_graph_pb2",
+    import_graph_def="evergraph.saving.importing",
     AttrValue=_PROTOS + "attr_value_pb2",
     NameAttrList=_PROTOS + "attr_value_pb2",
     ConfigProto=_PROTOS + "config_pb2",

@@ -55,3 +55,4 @@ from evergraph.saving.saver import Saver
 from evergraph.saving.warm_starting import VocabInfo
 from evergraph.saving.warm_starting import warm_start
 from tensorboard.compat.proto.saver_pb2 import SaverDef
+from evergraph.saving.events import summary_iterator

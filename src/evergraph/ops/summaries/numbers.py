@@ -1,0 +1,75 @@
+"""Scalars and histograms."""
+
+from __future__ import annotations
+
+import functools
+import sys
+
+import numpy as np
+
+from evergraph.graph import Tensor, TensorLike, apply_op
+from evergraph.ops.core import define_op, require, scalar_shape
+from evergraph.ops.summaries.tagging import Keys, serialized, summarize
+
+_LARGEST = sys.float_info.max
+
+
+@define_op("ScalarSummary", shape=scalar_shape, gradient=None)
+def _scalar_kernel(tags: np.ndarray, values: np.ndarray) -> np.ndarray:
+    tags, values = np.asarray(tags, object), np.asarray(values, np.float32)
+    require(
+        tags.shape == values.shape,
+        "tags and values not the same shape: {} != {} (tag {}). Reduce the value to one number.",
+        list(tags.shape),
+        list(values.shape),
+        tags,
+    )
+    return serialized({"tag": tag, "simple_value": value} for tag, value in zip(tags.flat, values.flat))
+
+
+def scalar(name: str, tensor: TensorLike, collections: Keys = None, family: str | None = None) -> Tensor:
+    """One point of a curve."""
+    return summarize(
+        name, family, collections, tensor, lambda tag, scope: apply_op("ScalarSummary", [tag, tensor], scope)
+    )
+
+
+@functools.cache
+def _bucket_limits() -> np.ndarray:
+    """Upper limits that grow by a tenth from 1e-12 to 1e20, on both sides of zero."""
+    # Repeated products, not powers: stored limits then equal TensorFlow's to the last bit.
+    steps = np.cumprod([1e-12, *[1.1] * 800])
+    positive = np.append(steps[steps < 1e20], _LARGEST)
+    return np.concatenate([-positive[::-1], [0.0], positive])
+
+
+@define_op("HistogramSummary", shape=scalar_shape, gradient=None)
+def _histogram_kernel(tag: bytes, values: np.ndarray) -> np.ndarray:
+    # Sorting once and searching for the limits is several times quicker than searching for each value.
+    ordered = np.sort(values, axis=None).astype(np.float64)
+    low, high = ordered[[0, -1]] if ordered.size else (_LARGEST, -_LARGEST)
+    require(not np.isnan(high), "Nan in summary histogram for: {}", tag.decode())
+    require(np.isfinite([low, high]).all(), "Infinity in summary histogram for: {}", tag.decode())
+    limits = _bucket_limits()
+    counts = np.diff(np.searchsorted(ordered, limits[:-1]), prepend=0, append=ordered.size)
+    # A run of empty buckets is stored as its last one.
+    kept = (counts > 0) | np.append(counts[1:] > 0, True)
+    fields = {
+        "min": low,
+        "max": high,
+        "num": ordered.size,
+        "sum": ordered.sum(),
+        "sum_squares": np.square(ordered).sum(),
+        "bucket_limit": limits[kept].tolist(),
+        "bucket": counts[kept].tolist(),
+    }
+    return serialized([{"tag": tag, "histo": fields}])
+
+
+def histogram(name: str, values: TensorLike, collections: Keys = None, family: str | None = None) -> Tensor:
+    """The distribution of `values`. A run fails if one of them is not finite."""
+
+    def build(tag: str, scope: str) -> Tensor:
+        return apply_op("HistogramSummary", [tag, values], scope)
+
+    return summarize(name, family, collections, values, build)
