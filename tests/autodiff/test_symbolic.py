@@ -89,3 +89,15 @@ def test_tensorflow_runs_our_gradients_of_conditionals_and_loops(tf1_python, tmp
     for got, wanted in zip(json.loads(output), ours, strict=True):
         for theirs, value in zip(got, wanted, strict=True):
             np.testing.assert_allclose(theirs, value, rtol=1e-3, atol=1e-4)
+
+
+def test_a_gradient_flows_through_what_the_body_takes_from_the_predicate(session):
+    x, scaled = tf.constant(2.0), []
+
+    def keep_going(v):
+        scaled.append(v * x)
+        return scaled[0] < 10
+
+    cubed = tf.while_loop(keep_going, lambda v: scaled[0], [1.0])
+
+    assert session.run([cubed, *tf.gradients(cubed, x)]) == [8.0, 12.0]

@@ -81,9 +81,9 @@ def reverse_loop(
             sums.add(variable.enter.op.inputs[0], backward.leave(grad_variable))
         for enter in captured:
             with building_in(backward):
-                grad = sums.total(enter.outputs[0])
-            if grad is not None:
-                sums.add(enter.inputs[0], _sum_over_iterations(backward, enter.inputs[0], grad))
+                term = sums.total(enter.outputs[0])
+            if term is not None:
+                sums.add(enter.inputs[0], _sum_over_iterations(backward, enter.inputs[0], term))
         _keep_stacks_in_order(backward, counter, remaining)
 
 

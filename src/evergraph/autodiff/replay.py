@@ -78,7 +78,7 @@ class ReversedLoop(WhileContext):
         if is_invariant(op) or (op.type == "Identity" and not is_ref(op.inputs[0])):
             return self.capture(op.inputs[0])
         if op.type in SWITCHES and op.inputs[1] is not self.forward.pivot:
-            return self._switch(*op.inputs, side=tensor.value_index)
+            return self._switch(op.inputs[0], op.inputs[1], tensor.value_index)
         if op.type == "Const":
             with revisiting(self):
                 return apply_op("Const", [], **op.attrs)

@@ -278,7 +278,13 @@ class Emitter:
     def _loop_variable(self, merge: Node, before: Place, inner: _Blocks) -> Register:
         """Give a loop's Merge its register, and return the value that it starts with."""
         output, entering = merge.outputs[0], self._held[_edge(merge, back=False)]
-        dtype = output.dtype
+        dtype, following = output.dtype, _edge(merge, back=True).dtype
+        if following.base_dtype is not dtype.base_dtype:
+            message = (
+                f"The loop variable '{merge.op.name}' was passed {following.name} by the loop's body, which "
+                f"is incompatible with expected {dtype.name}. Use tf.cast, or start it with that dtype."
+            )
+            raise errors.InvalidArgumentError(None, merge.op, message)
         # Counters and TensorArray flows stay on the host.
         on_host = entering.form in HOST_FORMS and (
             dtype.is_integer or dtype.is_bool or (entering.place is not None and output.dims == ())

@@ -40,6 +40,7 @@ from evergraph.ops import switch_case
 from evergraph.ops import foldl
 from evergraph.ops import foldr
 from evergraph.ops import map_fn
+from evergraph.ops import vectorized_map
 from evergraph.ops import scan
 from evergraph.ops import Print
 from evergraph.ops import print_op as print

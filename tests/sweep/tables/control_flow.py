@@ -59,6 +59,7 @@ sweep("while_loop", power, [([2], given(3, "int32")), ([], given(0, "int32"))], 
 sweep("reference_in_loop", reference_in_loop, [[2]], gradients=0, shapes=("known",))
 sweep("map_fn", lambda x: tf.map_fn(tf.square, x), ROWS, dtypes=("float32", "float64", "int32"))
 sweep("map_fn_of_nothing", lambda x: tf.map_fn(tf.square, x), [[0, 2]], gradients=0)
+sweep("vectorized_map", lambda x: tf.vectorized_map(lambda row: (row * x[0], row > 0), x), ROWS, ops=False)
 sweep("scan", lambda x, **k: tf.scan(tf.multiply, x, **k), [*ROWS, ([3], {"reverse": True})])
 sweep("foldl", lambda x: tf.foldl(lambda a, b: a * b + b, x), ROWS)
 sweep("foldr", lambda x: tf.foldr(lambda a, b: a * b + b, x), ROWS)

@@ -32,9 +32,9 @@ class _Callbacks(dict[str, Callable[..., Any]]):
 def _py_func_kernel(
     input: list[np.ndarray], *, token: str, Tout: list[DType], context: KernelContext
 ) -> list[np.ndarray]:
-    function = context.op.graph.extension(_Callbacks).get(token)
+    callbacks = context.op.graph.extension(_Callbacks)
     require(
-        function is not None,
+        token in callbacks,
         "callback {} is not found. A saved graph does not hold its Python functions; call py_func again.",
         token,
     )
@@ -42,7 +42,7 @@ def _py_func_kernel(
     arguments = [np.array(value)[()] for value in input]
     try:
         with torch.inference_mode(False), np.errstate(all="warn", under="ignore"):
-            results = function(*arguments)
+            results = callbacks[token](*arguments)
     except Exception as error:
         kind = next(kind for raised, kind in _ERROR_CLASSES if isinstance(error, raised))
         raise kind.of(f"{type(error).__name__}: {error}") from error

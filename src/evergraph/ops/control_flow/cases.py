@@ -116,7 +116,7 @@ def switch_case(
 def _in_order(branch_fns: Any) -> list[Branch]:
     if not branch_fns:
         raise ValueError("Must provide at least one item in branch_fns")
-    entries = list(branch_fns.items() if isinstance(branch_fns, Mapping) else branch_fns)
+    entries: list[Any] = list(branch_fns.items() if isinstance(branch_fns, Mapping) else branch_fns)
     if all(map(callable, entries)):
         return entries
     if not all(

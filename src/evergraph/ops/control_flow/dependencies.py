@@ -35,7 +35,7 @@ def group(*inputs: Any, name: str | None = None, **unknown: Any) -> Operation:
         by_device.setdefault(member.device or "", []).append(member)
     with name_scope(name, "group_deps", members) as scope:
         if len(by_device) == 1:
-            return _no_op_after(members, *by_device, scope)
+            return _no_op_after(members, next(iter(by_device)), scope)
         parts = [_no_op_after(by_device[place], place) for place in sorted(by_device)]
         return _no_op_after(parts, "", scope)
 

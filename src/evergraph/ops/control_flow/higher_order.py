@@ -1,12 +1,14 @@
-"""Loops over the first axis: `map_fn`, `scan`, `foldl` and `foldr`."""
+"""Loops over the first axis: `map_fn`, `vectorized_map`, `scan`, `foldl` and `foldr`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from evergraph import ops
 from evergraph.graph import SparseTensor, Tensor, constant, convert_to_tensor, merge_dims, name_scope, nest
+from evergraph.ops.control_flow.contexts import revisiting
 from evergraph.ops.control_flow.loops import while_loop
 from evergraph.ops.control_flow.tensor_array import TensorArray
 
@@ -82,6 +84,29 @@ def map_fn(
             maximum_iterations=rows.count,
         )
         return nest.pack_sequence_as(dtype, rows.stack(filled))
+
+
+def vectorized_map(fn: Callable[[Any], Any], elems: Any) -> Any:
+    """Like `map_fn`, but the results' dtypes need not be given. It is a loop here as well."""
+    with name_scope(None, "vectorized_map", nest.flatten(elems)):
+        rows = _Rows(fn, elems)
+        filled: list[Any] = []
+
+        def collect(index: Tensor, value: Any) -> TensorArray:
+            # Only now is the dtype known, so the array joins a loop that is already open.
+            value, loop = convert_to_tensor(value), index.op.control_flow_context
+            with revisiting(loop.outer):
+                array = TensorArray(value.dtype, rows.count)
+                flow = loop.add_variable(array.flow, ())
+            loop.carry(flow, array.with_flow(flow.current).write(index, value).flow)
+            return array.with_flow(loop.leave(flow))
+
+        def step(index: Tensor) -> Tensor:
+            filled.append(nest.map_structure(partial(collect, index), fn(rows.read(index))))
+            return index + 1
+
+        while_loop(lambda index: index < rows.count, step, [0])
+        return nest.pack_sequence_as(filled[0], rows.stack(nest.flatten(filled[0])))
 
 
 def scan(

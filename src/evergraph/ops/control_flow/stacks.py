@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from evergraph import errors
 from evergraph.graph import Dims, Operation
-from evergraph.ops.core import Value, define_op, no_outputs, require, shape_of_input, unknown_shape
+from evergraph.ops.core import Value, define_op, no_outputs, shape_of_input, unknown_shape
 
 
 class Stack(list[Any]):
@@ -27,14 +28,16 @@ def _new_stack_kernel(max_size: int) -> Stack:
 
 @define_op("StackPushV2", shape=shape_of_input(1), gradient=None)
 def _push_kernel(stack: Stack, elem: Value) -> Value:
-    require(len(stack) != stack.limit, "Stack overflowed its max_size ({})", stack.limit)
+    if len(stack) == stack.limit:
+        raise errors.InvalidArgumentError.of(f"Stack overflowed its max_size ({stack.limit})")
     stack.append(elem)
     return elem
 
 
 @define_op("StackPopV2", shape=unknown_shape, gradient=None)
 def _pop_kernel(stack: Stack) -> Value:
-    require(bool(stack), "Stack is empty when calling Pop().")
+    if not stack:
+        raise errors.InvalidArgumentError.of("Stack is empty when calling Pop().")
     return stack.pop()
 
 

@@ -33,7 +33,8 @@ class Elements:
         if source not in self.gradients:
             self.gradients[source] = Elements([], self.dtype, self.device, primal=self)
         gradients = self.gradients[source]
-        gradients.resize(len(self.items))
+        if len(gradients.items) < len(self.items):
+            gradients.resize(len(self.items))
         return gradients
 
     def resize(self, size: int) -> None:

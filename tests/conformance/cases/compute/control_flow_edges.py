@@ -53,6 +53,11 @@ def case_while_loop_rejects_bad_arguments():
     raises("another loop's tensor", lambda: tf.while_loop(going, lambda i: i + inside[0], [0]), "while loop")
 
 
+def case_a_loop_variable_cannot_change_its_dtype():
+    result = tf.while_loop(lambda i, x: i < 1, lambda i, x: (i + 1, 0.5), [0, 0])
+    raises("in the run", lambda: run(result), "incompatible with expected int32")
+
+
 def case_reference_variable_is_updated_in_a_branch_in_a_loop():
     total = tf.Variable(0)
 
