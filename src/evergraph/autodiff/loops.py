@@ -132,4 +132,5 @@ def _keep_stacks_in_order(backward: ReversedLoop, counter: IterationCounter, rem
     pops = backward.needed_pops([result.op.inputs[0] for result in backward.loop_exits])
     countdown = IterationCounter(backward, remaining, step=-1)
     counter.sequence([backward.pushes[pop] for pop in pops])
+    counter.wait_for(backward.awaited)
     countdown.sequence(pops)

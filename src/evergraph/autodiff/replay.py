@@ -39,6 +39,9 @@ class IterationCounter:
         """Make each op run in the order of the iterations, and before the final count is known."""
         for op in operations:
             op.add_control_inputs([self._current.op])
+        self.wait_for(operations)
+
+    def wait_for(self, operations: list[Operation]) -> None:
         self._trigger.add_control_inputs(operations)
 
 
@@ -48,6 +51,7 @@ class ReversedLoop(WhileContext):
 
     forward: WhileContext
     pushes: dict[Operation, Operation] = field(default_factory=dict)  # For each pop, its push.
+    awaited: list[Operation] = field(default_factory=list)  # Forward ops that must be done beforehand.
 
     def add_op(self, op: Operation) -> None:
         if (
@@ -70,6 +74,11 @@ class ReversedLoop(WhileContext):
             return [tensor.op for tensor in op.inputs] + list(op.control_inputs) if is_inside else []
 
         return [op for op in reachable((tensor.op for tensor in results), producers) if op in self.pushes]
+
+    def _drop_foreign_controls(self, op: Operation) -> list[Operation]:
+        foreign = super()._drop_foreign_controls(op)
+        self.awaited += [control for control in foreign if loop_of(control) is self.forward]
+        return [control for control in foreign if loop_of(control) is not self.forward]
 
     def _bring_in(self, tensor: Tensor) -> Tensor:
         op = tensor.op

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from evergraph.graph import Operation, Tensor, apply_op, get_default_graph
+from evergraph.graph import Operation, Tensor, apply_op, control_dependencies, get_default_graph
 
 _source = ContextVar("source", default="gradients")
 
@@ -32,7 +32,8 @@ def _write_back(op: Operation, op_type: str, first: Tensor, second: Tensor) -> T
 
 def _written_gradients(op: Operation, flow_grad: Tensor) -> Tensor:
     # Waits for the write too: an element that nothing read gets zeros, of the shape that was written.
-    return _gradient_handle(op, flow_grad + op.outputs[0])
+    with control_dependencies([op]):
+        return _gradient_handle(op, flow_grad)
 
 
 def read_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
