@@ -1,0 +1,134 @@
+"""`tf.layers`: the standard layers in variable scopes, as classes and as functions.
+
+Each class is a standard layer with `scoped.Layer` beneath it, and each function makes one and calls it.
+Their signatures are derived from the standard layer's, so that an option is written down once.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Sequence
+from inspect import Parameter
+from typing import Any
+
+from evergraph.graph import Tensor
+from evergraph.layers import base, scoped
+from evergraph.layers.standard import convolutional, noise, normalization, pooling, reshaping
+from evergraph.layers.standard import dense as dense_layers
+from evergraph.variables import initializers
+
+# No initializer means the variable scope's, which Keras's "glorot_uniform" would override.
+_DEFAULTS = {"glorot_uniform": None, "zeros": initializers.Zeros(), "ones": initializers.Ones()}
+
+
+def _parameter(name: str, default: Any = Parameter.empty) -> Parameter:
+    return Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=default)
+
+
+def _bind(signature: inspect.Signature, caller: str, *args: Any, **kwargs: Any) -> dict[str, Any]:
+    try:
+        bound = signature.bind(*args, **kwargs)
+    except TypeError as error:
+        raise TypeError(f"{caller}() {error}") from None
+    bound.apply_defaults()
+    return dict(bound.arguments)
+
+
+def _scoped_class(standard: Any, *bases: type, without: Sequence[str] = (), **defaults: Any) -> Any:
+    """`standard` as a `tf.layers` class, `without` some positional options and with other `defaults`."""
+    options = {
+        name: _DEFAULTS.get(option.default, option.default)
+        for name, option in inspect.signature(standard.__init__).parameters.items()
+        if name not in ("self", "kwargs", *without)
+    }
+    parameters = [_parameter(*item) for item in (options | defaults).items()]
+    signature = inspect.Signature(
+        [_parameter("self"), *parameters, Parameter("kwargs", Parameter.VAR_KEYWORD)]
+    )
+
+    def __init__(*args: Any, **kwargs: Any) -> None:
+        arguments = _bind(signature, standard.__name__, *args, **kwargs)
+        standard.__init__(arguments.pop("self"), **arguments.pop("kwargs"), **arguments)
+
+    vars(__init__)["__signature__"] = signature
+    members = {"__init__": __init__, "__doc__": standard.__doc__, "__module__": __name__}
+    return type(standard.__name__, (*bases, standard, scoped.Layer), members)
+
+
+def _function(layer: Any, order: Sequence[str] | None = None, **defaults: Any) -> Callable[..., Tensor]:
+    """The function that makes a `layer` and calls it. `order` lists the last parameters, if they move."""
+    name = base.snake_case(layer.__name__)
+    options = {key: each.default for key, each in inspect.signature(layer.__init__).parameters.items()}
+    options |= {"reuse": None} if "trainable" in options else {}
+    options |= defaults
+    keys = [key for key in options if key not in ("self", "kwargs", *(order or ()))] + list(order or ())
+    signature = inspect.Signature([_parameter("inputs"), *(_parameter(key, options[key]) for key in keys)])
+
+    def function(*args: Any, **kwargs: Any) -> Tensor:
+        arguments = _bind(signature, name, *args, **kwargs)
+        call = {key: arguments.pop(key) for key in ("inputs", "training") if key in arguments}
+        if "reuse" in arguments:
+            arguments |= {"_reuse": arguments.pop("reuse"), "_scope": arguments["name"]}
+        return layer(**arguments).apply(**call)
+
+    vars(function)["__signature__"] = signature
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = layer.__doc__
+    return function
+
+
+class _InferenceByDefault(base.Layer):
+    """In `tf.layers`, a call without `training` does not follow the learning phase."""
+
+    def call(self, inputs: Any, training: Any = False) -> Tensor:
+        return super().call(inputs, training=training)
+
+
+_WEIGHTED: dict[str, Any] = {"trainable": True, "name": None}
+_CONV: dict[str, Any] = {"data_format": "channels_last", **_WEIGHTED}
+_POOL: dict[str, Any] = {"data_format": "channels_last", "name": None}
+_POOL |= {"pool_size": Parameter.empty, "strides": Parameter.empty}
+_NOT_IN_TRANSPOSED = ("output_padding", "dilation_rate")
+
+Dense = _scoped_class(dense_layers.Dense, **_WEIGHTED)
+Conv1D = _scoped_class(convolutional.Conv1D, **_CONV)
+Conv2D = _scoped_class(convolutional.Conv2D, strides=(1, 1), dilation_rate=(1, 1), **_CONV)
+Conv3D = _scoped_class(convolutional.Conv3D, strides=(1, 1, 1), dilation_rate=(1, 1, 1), **_CONV)
+Conv2DTranspose = _scoped_class(convolutional.Conv2DTranspose, without=_NOT_IN_TRANSPOSED, **_CONV)
+Conv3DTranspose = _scoped_class(convolutional.Conv3DTranspose, without=_NOT_IN_TRANSPOSED, **_CONV)
+SeparableConv1D = _scoped_class(convolutional.SeparableConv1D, **_CONV)
+SeparableConv2D = _scoped_class(convolutional.SeparableConv2D, strides=(1, 1), dilation_rate=(1, 1), **_CONV)
+MaxPooling1D = _scoped_class(pooling.MaxPooling1D, **_POOL)
+MaxPooling2D = _scoped_class(pooling.MaxPooling2D, **_POOL)
+MaxPooling3D = _scoped_class(pooling.MaxPooling3D, **_POOL)
+AveragePooling1D = _scoped_class(pooling.AveragePooling1D, **_POOL)
+AveragePooling2D = _scoped_class(pooling.AveragePooling2D, **_POOL)
+AveragePooling3D = _scoped_class(pooling.AveragePooling3D, **_POOL)
+Flatten = _scoped_class(reshaping.Flatten)
+Dropout = _scoped_class(noise.Dropout, _InferenceByDefault, rate=0.5, name=None)
+BatchNormalization = _scoped_class(normalization.BatchNormalization, _InferenceByDefault)
+
+dense = _function(Dense)
+conv1d = _function(Conv1D)
+conv2d = _function(Conv2D)
+conv3d = _function(Conv3D)
+conv2d_transpose = _function(Conv2DTranspose)
+conv3d_transpose = _function(Conv3DTranspose)
+separable_conv1d = _function(SeparableConv1D)
+separable_conv2d = _function(SeparableConv2D)
+max_pooling1d = _function(MaxPooling1D)
+max_pooling2d = _function(MaxPooling2D)
+max_pooling3d = _function(MaxPooling3D)
+average_pooling1d = _function(AveragePooling1D)
+average_pooling2d = _function(AveragePooling2D)
+average_pooling3d = _function(AveragePooling3D)
+flatten = _function(Flatten, ("name", "data_format"), name=None, data_format="channels_last")
+dropout = _function(Dropout, ("training", "name"), training=False)
+batch_normalization = _function(
+    BatchNormalization,
+    (
+        *("training", "trainable", "name", "reuse", "renorm", "renorm_clipping", "renorm_momentum"),
+        *("fused", "virtual_batch_size", "adjustment"),
+    ),
+    training=False,
+)

@@ -1,0 +1,73 @@
+"""A layer's settings: its constructor's arguments, kept as attributes and given back as a config."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from evergraph.layers.keras import activations, constraints, initializers, regularizers
+from evergraph.layers.keras.catalog import serialize
+
+# The last word of a setting's name says in which catalog a string is looked up.
+_LOOKUPS = {
+    "activation": activations.get,
+    "initializer": initializers.get,
+    "regularizer": regularizers.get,
+    "constraint": constraints.get,
+}
+_COMMON = ("self", "name", "trainable", "dtype", "dynamic", "kwargs", "__class__")
+
+
+def _kind(name: str) -> str:
+    return name.rpartition("_")[2]
+
+
+def _settings_of(cls: Any) -> list[str]:
+    parameters = inspect.signature(cls.__init__).parameters.values()
+    return [
+        each.name
+        for each in parameters
+        if each.name not in _COMMON and each.kind is each.POSITIONAL_OR_KEYWORD
+    ]
+
+
+class Configurable:
+    """The part of Layer that keeps its settings."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+    def _keep(self, arguments: Mapping[str, Any]) -> None:
+        """Make attributes of a constructor's `locals()`."""
+        for name, value in arguments.items():
+            if name not in _COMMON:
+                setattr(self, name, _LOOKUPS[_kind(name)](value) if _kind(name) in _LOOKUPS else value)
+
+    def get_config(self) -> dict[str, Any]:
+        """The keywords with which `from_config` makes a layer like this one, with new weights."""
+        cls = type(self)
+        built_in = next(base for base in cls.__mro__ if base.__module__.startswith("evergraph.layers."))
+        settings = _settings_of(built_in)
+        if cls.get_config is Configurable.get_config and not set(_settings_of(cls)) <= set(settings):
+            raise NotImplementedError(
+                f"Layers with arguments in `__init__` must override `get_config`, and {cls.__name__} does not."
+            )
+        config = {"name": self.name, "trainable": self.trainable}
+        if "_batch_input_shape" in vars(self):
+            config["batch_input_shape"] = self._batch_input_shape
+        config["dtype"] = self.dtype
+        for name in filter(lambda name: hasattr(self, name), settings):
+            value = getattr(self, name)
+            if _kind(name) in _LOOKUPS:
+                value = serialize(value)
+            config[name] = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+        return config
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        """A new layer from what `get_config` gave."""
+        return cls(**config)

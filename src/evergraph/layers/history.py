@@ -1,0 +1,129 @@
+"""The record of a layer's calls, from which a functional model is put together."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from evergraph.graph import Operation, Tensor, TensorShape, as_dims, is_tensor, nest
+
+
+class KerasHistory(NamedTuple):
+    """Which output of which call a tensor is. Tensors keep it as `_keras_history`."""
+
+    layer: Any
+    node_index: int
+    tensor_index: int
+
+
+@dataclasses.dataclass(eq=False)
+class Node:
+    """One call of a layer."""
+
+    outbound_layer: Any
+    input_tensors: Any
+    output_tensors: Any
+    args: tuple[Any, ...] = ()
+    arguments: dict[str, Any] = dataclasses.field(default_factory=dict)
+
+    def sources(self) -> list[Any]:
+        """The tensors that went into the call, through any argument."""
+        given = nest.flatten([self.input_tensors, self.args, self.arguments])
+        return [value for value in given if is_tensor(value)]
+
+
+def mask_of(tensor: Any) -> Any:
+    return getattr(tensor, "_keras_mask", None)
+
+
+def shape_tuple(tensor: Any) -> tuple[int | None, ...] | None:
+    return as_dims(getattr(tensor, "shape", None))
+
+
+def dims_of(shape: Any) -> list[Any]:
+    """A shape of known rank as a list of ints and Nones."""
+    return TensorShape(shape).as_list()
+
+
+def depends_on(target: Any, inputs: Iterable[Any]) -> bool:
+    """Whether a tensor or an op is computed from any of `inputs`."""
+    wanted = {id(tensor) for tensor in inputs}
+    if id(target) in wanted:
+        return True
+    pending = [target if isinstance(target, Operation) else target.op]
+    seen = set(pending)
+    while pending:
+        op = pending.pop()
+        if not wanted.isdisjoint(map(id, op.inputs)):
+            return True
+        fresh = {*(tensor.op for tensor in op.inputs), *op.control_inputs} - seen
+        seen |= fresh
+        pending += fresh
+    return False
+
+
+class History:
+    """The part of Layer that answers what it was called on, and what came out."""
+
+    name: Any
+    _inbound_nodes: list[Node]
+    _outbound_nodes: list[Node]
+
+    inbound_nodes = property(lambda self: self._inbound_nodes)
+    outbound_nodes = property(lambda self: self._outbound_nodes)
+
+    def _record(self, node: Node) -> None:
+        for tensor in node.sources():
+            if hasattr(tensor, "_keras_history"):
+                tensor._keras_history.layer._outbound_nodes.append(node)
+        for index, tensor in enumerate(nest.flatten(node.output_tensors)):
+            if is_tensor(tensor) and (isinstance(tensor, Tensor) or hasattr(tensor, "indices")):
+                tensor._keras_history = KerasHistory(self, len(self._inbound_nodes), index)
+        self._inbound_nodes.append(node)
+
+    def _node(self, index: int) -> Node:
+        if not self._inbound_nodes:
+            raise RuntimeError(
+                f"The layer {self.name} has never been called and thus has no inputs or outputs."
+            )
+        if index >= len(self._inbound_nodes):
+            raise ValueError(
+                f"Asked for node {index}, but the layer {self.name} has only {len(self._inbound_nodes)} "
+                "inbound nodes."
+            )
+        return self._inbound_nodes[index]
+
+    def get_input_at(self, node_index: int) -> Any:
+        return _unwrapped(self._node(node_index).input_tensors)
+
+    def get_output_at(self, node_index: int) -> Any:
+        return _unwrapped(self._node(node_index).output_tensors)
+
+    def get_input_shape_at(self, node_index: int) -> Any:
+        return nest.map_structure(shape_tuple, self.get_input_at(node_index))
+
+    def get_output_shape_at(self, node_index: int) -> Any:
+        return nest.map_structure(shape_tuple, self.get_output_at(node_index))
+
+    def get_input_mask_at(self, node_index: int) -> Any:
+        return nest.map_structure(mask_of, self.get_input_at(node_index))
+
+    def get_output_mask_at(self, node_index: int) -> Any:
+        return nest.map_structure(mask_of, self.get_output_at(node_index))
+
+    def _first_node(self) -> int:
+        if not self._inbound_nodes:
+            raise AttributeError(f"Layer {self.name} is not connected: it has never been called.")
+        return 0
+
+    input = property(lambda self: self.get_input_at(self._first_node()))
+    output = property(lambda self: self.get_output_at(self._first_node()))
+    input_shape = property(lambda self: self.get_input_shape_at(self._first_node()))
+    output_shape = property(lambda self: self.get_output_shape_at(self._first_node()))
+    input_mask = property(lambda self: self.get_input_mask_at(self._first_node()))
+    output_mask = property(lambda self: self.get_output_mask_at(self._first_node()))
+
+
+def _unwrapped(tensors: Any) -> Any:
+    return tensors[0] if isinstance(tensors, list) and len(tensors) == 1 else tensors

@@ -1,0 +1,1 @@
+"""What `tf.keras` has besides layers: settings that go by name, models, and the backend."""

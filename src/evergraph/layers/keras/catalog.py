@@ -1,0 +1,74 @@
+"""Finding a Keras object by its name or config, and describing one so that it can be found again."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+_custom_objects: dict[str, Any] = {}
+
+
+def get_custom_objects() -> dict[str, Any]:
+    """The user's own names, which every lookup tries first. Changes to this dict last."""
+    return _custom_objects
+
+
+@contextlib.contextmanager
+def custom_object_scope(*args: Mapping[str, Any]) -> Iterator[None]:
+    """Make more names known while the block runs."""
+    before = dict(_custom_objects)
+    for names in args:
+        _custom_objects.update(names)
+    try:
+        yield
+    finally:
+        _custom_objects.clear()
+        _custom_objects.update(before)
+
+
+def serialize(instance: Any) -> Any:
+    """A class name and a config, or a function's name."""
+    if instance is None:
+        return None
+    if hasattr(instance, "get_config"):
+        return {"class_name": type(instance).__name__, "config": instance.get_config()}
+    if hasattr(instance, "__name__"):
+        return instance.__name__
+    raise ValueError(f"Cannot serialize {instance!r}: it has neither get_config() nor a name.")
+
+
+class Catalog(dict[str, Any]):
+    """The built-in objects of one kind, by name."""
+
+    def __init__(self, kind: str, /, **members: Any) -> None:
+        super().__init__(members)
+        self._kind = kind
+
+    def deserialize(self, config: Any, custom_objects: Mapping[str, Any] | None = None) -> Any:
+        """The object that a name, or a result of `serialize`, stands for."""
+        with custom_object_scope(custom_objects or {}):
+            if isinstance(config, str):
+                found = self._named(config)
+                return found() if inspect.isclass(found) else found
+            if not isinstance(config, dict) or not {"class_name", "config"} <= config.keys():
+                raise ValueError(f"Improper config format: {config!r} needs a class_name and a config.")
+            found, settings = self._named(config["class_name"]), dict(config["config"])
+            return found.from_config(settings) if hasattr(found, "from_config") else found(**settings)
+
+    def resolve(self, identifier: Any) -> Any:
+        """Look up a name or a config. None and callables stand for themselves."""
+        if isinstance(identifier, dict):
+            return self.deserialize(identifier)
+        if isinstance(identifier, str):
+            return self.deserialize({"class_name": identifier, "config": {}})
+        if identifier is None or callable(identifier):
+            return identifier
+        raise ValueError(f"Could not interpret {self._kind} identifier: {identifier!r}")
+
+    def _named(self, name: str) -> Any:
+        found = _custom_objects.get(name, self.get(name))
+        if found is None:
+            raise ValueError(f"Unknown {self._kind}: {name}. If it is your own, pass it in custom_objects.")
+        return found

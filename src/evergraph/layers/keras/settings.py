@@ -1,0 +1,109 @@
+"""Keras's defaults for the process, and its learning phase for each graph."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import dataclasses
+from collections.abc import Iterator
+from typing import Any
+
+from evergraph import ops
+from evergraph.graph import executing_eagerly, get_default_graph, init_scope, name_scope
+
+DATA_FORMATS = ("channels_first", "channels_last")
+
+
+@dataclasses.dataclass
+class _Defaults:
+    floatx: str = "float32"
+    epsilon: float = 1e-7
+    data_format: str = "channels_last"
+
+
+_defaults = _Defaults()
+
+
+@dataclasses.dataclass
+class GraphState:
+    """What Keras remembers about one graph."""
+
+    phase: Any = None
+    name_counts: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
+    uninitialized: list[Any] = dataclasses.field(default_factory=list)  # for `get_session` to initialize
+
+
+def graph_state() -> GraphState:
+    with init_scope():
+        return get_default_graph().extension(GraphState)
+
+
+def floatx() -> str:
+    """The name of the default type of weights."""
+    return _defaults.floatx
+
+
+def set_floatx(value: str) -> None:
+    if value not in ("float16", "float32", "float64"):
+        raise ValueError(f"Unknown floatx type: {value}")
+    _defaults.floatx = str(value)
+
+
+def epsilon() -> float:
+    """The small number that keeps divisions and logarithms finite."""
+    return _defaults.epsilon
+
+
+def set_epsilon(value: float) -> None:
+    _defaults.epsilon = value
+
+
+def image_data_format() -> str:
+    """Where a layer expects the channels if it is not told."""
+    return _defaults.data_format
+
+
+def set_image_data_format(data_format: str) -> None:
+    if data_format not in DATA_FORMATS:
+        raise ValueError(f"Unknown data_format: {data_format}")
+    _defaults.data_format = data_format
+
+
+def get_uid(prefix: str = "") -> int:
+    """How many times this graph has been asked for `prefix`, this time included."""
+    counts = graph_state().name_counts
+    counts[prefix] += 1
+    return counts[prefix]
+
+
+def reset_uids() -> None:
+    graph_state().name_counts.clear()
+
+
+def learning_phase() -> Any:
+    """Whether layers train when they are not told: 0 or 1 if it was set, or else a tensor to feed."""
+    state = graph_state()
+    if state.phase is None:
+        with init_scope(), name_scope(None):
+            if executing_eagerly():
+                return 0
+            state.phase = ops.placeholder_with_default(False, (), "keras_learning_phase")
+    return state.phase
+
+
+def set_learning_phase(value: int) -> None:
+    if value not in (0, 1):
+        raise ValueError(f"Expected learning phase to be 0 or 1, not {value!r}.")
+    graph_state().phase = value
+
+
+@contextlib.contextmanager
+def learning_phase_scope(value: int) -> Iterator[None]:
+    """Set the learning phase while the block runs."""
+    state = graph_state()
+    before = state.phase
+    set_learning_phase(value)
+    try:
+        yield
+    finally:
+        state.phase = before

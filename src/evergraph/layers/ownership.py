@@ -1,0 +1,122 @@
+"""How a layer comes to own weights and other layers: by having them as attributes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Self
+
+from evergraph.graph import Trackable, VariableLike
+
+
+def distinct(items: Iterable[Any]) -> list[Any]:
+    """The first appearance of each object. Tensors and variables are told apart by identity."""
+    return list({id(item): item for item in items}.values())
+
+
+def _holds_weights(value: Any) -> bool:
+    return isinstance(value, VariableLike) or hasattr(type(value), "trainable_weights")
+
+
+def _contents(value: Any, containers: Any = list | dict) -> Iterator[Any]:
+    if isinstance(value, containers):
+        items = [value[key] for key in sorted(value, key=str)] if isinstance(value, dict) else value
+        for item in items:
+            yield from _contents(item, containers)
+    elif _holds_weights(value):
+        yield value
+
+
+class Owner(Trackable):
+    """The part of Layer that knows its weights and sublayers.
+
+    Lists and dicts stay the user's own objects and are searched when someone asks, so what is put
+    in them later counts too. As in 1.15, a layer in a tuple does not count.
+    """
+
+    _own_weights_first = True
+    _tracked: dict[str, Any]
+    _trainable_weights: list[Any]
+    _non_trainable_weights: list[Any]
+    _trainable = True
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        # Not in `__init__`, which many subclasses call late or never.
+        owner = super().__new__(cls)
+        vars(owner).update(_tracked={}, _trainable_weights=[], _non_trainable_weights=[])
+        return owner
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name.startswith("_self_") or name in ("_trainable_weights", "_non_trainable_weights"):
+            return
+        if isinstance(value, list | dict | Trackable) or _holds_weights(value):
+            self._tracked[name] = value
+        for item in _contents(value, list | dict | tuple):
+            if isinstance(item, VariableLike):
+                self._own(item, getattr(item, "trainable", True))
+
+    def __delattr__(self, name: str) -> None:
+        super().__delattr__(name)
+        dropped = self._tracked.pop(name, None)
+        if all(dropped is not kept for kept in self._tracked.values()):
+            for weights in (self._trainable_weights, self._non_trainable_weights):
+                weights[:] = [weight for weight in weights if weight is not dropped]
+
+    def _own(self, weight: Any, trainable: bool) -> None:
+        if all(weight is not owned for owned in self._trainable_weights + self._non_trainable_weights):
+            (self._trainable_weights if trainable else self._non_trainable_weights).append(weight)
+
+    def _trackable_children(self) -> Mapping[str, Any]:
+        return self._tracked
+
+    def _members(self) -> list[Any]:
+        """Sublayers, and the variables that are in lists and dicts."""
+        holders = (value for value in self._tracked.values() if not isinstance(value, VariableLike))
+        return distinct(item for holder in holders for item in _contents(holder) if item is not self)
+
+    @property
+    def _layers(self) -> list[Any]:
+        return [member for member in self._members() if isinstance(member, Owner)]
+
+    @property
+    def submodules(self) -> tuple[Any, ...]:
+        """Every layer below this one, the nearest first."""
+        layers = self._layers
+        return tuple(distinct([*layers, *(below for layer in layers for below in layer.submodules)]))
+
+    @property
+    def trainable(self) -> bool:
+        """Whether the weights are offered for training. Setting it reaches all sublayers."""
+        return self._trainable
+
+    @trainable.setter
+    def trainable(self, value: bool) -> None:
+        self._trainable = value
+        for layer in self._layers:
+            layer.trainable = value
+
+    def _gather_weights(self, trainable: bool) -> list[Any]:
+        own = self._trainable_weights if trainable else self._non_trainable_weights
+        others = []
+        for member in self._members():
+            if not isinstance(member, VariableLike):
+                others += member.trainable_weights if trainable else member.non_trainable_weights
+            elif getattr(member, "trainable", True) == trainable:
+                others.append(member)
+        return distinct(own + others if self._own_weights_first else others + own)
+
+    @property
+    def trainable_weights(self) -> list[Any]:
+        return self._gather_weights(True) if self.trainable else []
+
+    @property
+    def non_trainable_weights(self) -> list[Any]:
+        return ([] if self.trainable else self._gather_weights(True)) + self._gather_weights(False)
+
+    @property
+    def weights(self) -> list[Any]:
+        return distinct(self.trainable_weights + self.non_trainable_weights)
+
+    variables = property(lambda self: self.weights)
+    trainable_variables = property(lambda self: self.trainable_weights)
+    non_trainable_variables = property(lambda self: self.non_trainable_weights)
