@@ -1,11 +1,14 @@
 """What plans promise about size, memory, errors and names."""
 
+import json
+
 import numpy as np
 import pytest
 import tensorflow as tf
 
 from evergraph.ops.core.context import Store
 from evergraph.runtime.plan import Plan
+from evergraph.runtime.timeline import Timeline
 
 
 def test_a_long_chain_builds_differentiates_and_runs(session):
@@ -85,3 +88,12 @@ def test_partial_runs_draw_once(session):
     first, second = draw * 1, draw + offset
     handle = session.partial_run_setup([first, second], [offset])
     assert session.partial_run(handle, first) == session.partial_run(handle, second, {offset: 0})
+
+
+def test_a_full_trace_times_each_op_of_each_iteration(session):
+    x = tf.placeholder(tf.float32, [])
+    y = tf.while_loop(lambda i, v: i < 3, lambda i, v: (i + 1, tf.sin(v, name="wave")), [0, x])
+    metadata = tf.RunMetadata()
+    session.run(y, {x: 1}, tf.RunOptions(trace_level=tf.RunOptions.FULL_TRACE), metadata)
+    events = json.loads(Timeline(metadata.step_stats).generate_chrome_trace_format())["traceEvents"]
+    assert [event["args"]["name"] for event in events if event["name"] == "Sin"] == ["while/wave"] * 3

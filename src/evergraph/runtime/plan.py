@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from evergraph.graph import Operation, Tensor
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.known import KERNEL_FAILURES
 from evergraph.ops.core.values import Form, natural_form
+from evergraph.runtime import timeline
 from evergraph.runtime.emit import Emitter
 from evergraph.runtime.program import Node, prune
 from evergraph.runtime.rewrites import rewrite
@@ -37,6 +39,10 @@ class Plan:
     @property
     def source(self) -> str:
         return self._compiled.source
+
+    def traced(self, step_stats: Any, device: str) -> AbstractContextManager[None]:
+        """While this is entered, a run records the time of each op in `step_stats`."""
+        return timeline.traced(self._compiled.blame, step_stats, device)
 
     def __call__(self, *fed: Any) -> list[Any]:
         """The fetched values in `self.forms`, from host arrays. They may share memory with anything."""

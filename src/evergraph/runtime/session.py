@@ -144,7 +144,11 @@ class Session:
         step = step or self._plan(leaves, tuple(feeds))
         timeout_ms = (options is not None and options.timeout_in_ms) or self._timeout_ms
         self._store.run.deadline = time.monotonic() + timeout_ms / 1000 if timeout_ms > 0 else None
-        values = step(list(feeds.values()))
+        if options is not None and options.trace_level and run_metadata is not None:
+            with step.plan.traced(run_metadata.step_stats, self.list_devices()[0].name):
+                values = step(list(feeds.values()))
+        else:
+            values = step(list(feeds.values()))
         return values[0] if single else fetching.rebuild(fetches, iter(values))
 
     def _check_usable(self) -> None:

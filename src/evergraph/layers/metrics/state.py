@@ -1,0 +1,40 @@
+"""What all metrics share: their local variables and their collections."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from evergraph import ops
+from evergraph.graph import GraphKeys, Tensor, TensorLike, add_to_collections, dtypes, executing_eagerly
+from evergraph.layers.weighting import broadcast_weights
+from evergraph.variables import Variable, VariableAggregation, VariableSynchronization
+
+Collections = Sequence[str] | None
+Metric = tuple[Tensor, Tensor]
+
+
+def metric_variable(shape: Any, dtype: Any, validate_shape: bool = True, name: str | None = None) -> Any:
+    """A local variable of zeros. Under a strategy each replica has its own, and reading sums them."""
+    if executing_eagerly():
+        raise RuntimeError("tf.metrics is not supported when eager execution is enabled.")
+    return Variable(
+        lambda: ops.zeros(shape, dtype),
+        trainable=False,
+        collections=[GraphKeys.LOCAL_VARIABLES, GraphKeys.METRIC_VARIABLES],
+        validate_shape=validate_shape,
+        synchronization=VariableSynchronization.ON_READ,
+        aggregation=VariableAggregation.SUM,
+        name=name,
+    )
+
+
+def weighted(values: TensorLike, weights: TensorLike, dtype: Any = dtypes.float32) -> Tensor:
+    values = ops.cast(values, dtype)
+    return values if weights is None else values * broadcast_weights(ops.cast(weights, dtype), values)
+
+
+def collected(value: Tensor, update: Tensor, values_in: Collections, updates_in: Collections) -> Metric:
+    add_to_collections(values_in or (), value)
+    add_to_collections(updates_in or (), update)
+    return value, update

@@ -1,0 +1,67 @@
+"""Timing each op of a run, and showing the times as a Chrome trace."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from types import CodeType, FrameType
+from typing import Any
+
+from evergraph.runtime.program import Node
+
+
+@contextlib.contextmanager
+def traced(blame: dict[CodeType, list[Node | None]], step_stats: Any, device: str) -> Iterator[None]:
+    """Fill `step_stats` with the time of each line of a plan. Tracing lines costs untraced runs nothing."""
+    marks: list[tuple[Node | None, int]] = []
+
+    def on_line(frame: FrameType, event: str, _: Any) -> Any:
+        marks.append(
+            (blame[frame.f_code][frame.f_lineno - 1] if event == "line" else None, time.time_ns() // 1000)
+        )
+        return on_line
+
+    previous = sys.gettrace()
+    sys.settrace(lambda frame, event, _: on_line if frame.f_code in blame else None)
+    try:
+        yield
+    finally:
+        sys.settrace(previous)
+    step_stats.Clear()
+    steps = step_stats.dev_stats.add(device=device).node_stats
+    for (node, start), (_, end) in zip(marks, marks[1:]):
+        if node is not None:
+            inputs = ", ".join(slot.node.op.name for slot in node.inputs)
+            steps.add(
+                node_name=node.op.name,
+                timeline_label=f"{node.op.name} = {node.type}({inputs})",
+                thread_id=threading.get_native_id(),
+                all_start_micros=start,
+                op_end_rel_micros=end - start,
+                all_end_rel_micros=end - start,
+            )
+
+
+class Timeline:
+    """The `step_stats` of a run with `RunOptions(trace_level=FULL_TRACE)`."""
+
+    def __init__(self, step_stats: Any, graph: Any = None) -> None:
+        self._step_stats = step_stats
+
+    def generate_chrome_trace_format(self, show_dataflow: bool = True, show_memory: bool = False) -> str:
+        """JSON for chrome://tracing or Perfetto. It has the ops' times, but no arrows and no memory."""
+        events: list[dict[str, Any]] = []
+        for pid, device in enumerate(self._step_stats.dev_stats):
+            events.append(
+                {"name": "process_name", "ph": "M", "pid": pid, "args": {"name": f"{device.device} Compute"}}
+            )
+            for step in device.node_stats:
+                op_type = step.timeline_label.partition(" = ")[2].partition("(")[0]
+                times = {"ts": step.all_start_micros, "dur": step.all_end_rel_micros}
+                labels = {"name": op_type, "cat": "Op", "args": {"name": step.node_name, "op": op_type}}
+                events.append({"ph": "X", "pid": pid, "tid": 0, **times, **labels})
+        return json.dumps({"traceEvents": events})
