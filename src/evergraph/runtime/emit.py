@@ -286,9 +286,11 @@ class Emitter:
             )
             raise errors.InvalidArgumentError(None, merge.op, message)
         # Counters and TensorArray flows stay on the host.
-        on_host = entering.form in HOST_FORMS and (
-            dtype.is_integer or dtype.is_bool or (entering.place is not None and output.dims == ())
+        is_flow = output.dims == () and _edge(merge, back=False).node.inputs[0].node.type not in (
+            FEED,
+            "Const",
         )
+        on_host = entering.form in HOST_FORMS and (dtype.is_integer or dtype.is_bool or is_flow)
         form = Form.CELL if dtype._is_ref_dtype else Form.ARRAY if on_host else natural_form(dtype)
         first = self._registers.in_form(entering, form, before, merge)
         self._settle(merge, ALWAYS, [self._registers.new(form, dtype, inner.place(ALWAYS), first.shared)])
