@@ -69,11 +69,11 @@ def _attribute(signature: Signature, name: str, value: Any) -> Any:
         value = plain_attribute(attribute.kind, value)
     except TypeError as error:
         raise TypeError(f"{error} for argument '{name}' of '{signature.name}' Op.") from None
-    _check(signature, attribute, value, name)
+    check_attribute(signature, attribute, value, name)
     return value
 
 
-def _check(signature: Signature, attribute: Attribute, value: Any, parameter: str) -> None:
+def check_attribute(signature: Signature, attribute: Attribute, value: Any, parameter: str) -> None:
     items = value if isinstance(value, list) else [value]
     for item in items if attribute.allowed else ():
         if item in attribute.allowed:  # type: ignore[operator]
@@ -111,7 +111,7 @@ def _operand(signature: Signature, argument: Argument, value: Any, attrs: dict[s
     else:
         tensors = [_single_operand(signature, argument, value, attrs)]
     if argument.count_attr:
-        _check(signature, signature.attrs[argument.count_attr], len(tensors), argument.name)
+        check_attribute(signature, signature.attrs[argument.count_attr], len(tensors), argument.name)
         if attrs.setdefault(argument.count_attr, len(tensors)) != len(tensors):
             raise ValueError(
                 f"List argument '{argument.name}' to '{signature.name}' Op with length {len(tensors)} "
@@ -123,7 +123,7 @@ def _operand(signature: Signature, argument: Argument, value: Any, attrs: dict[s
             if not found:
                 return tensors
             found = found[0]
-        _check(signature, signature.attrs[argument.type_attr], found, argument.name)
+        check_attribute(signature, signature.attrs[argument.type_attr], found, argument.name)
         attrs[argument.type_attr] = found
     if argument.is_ref and not all(tensor.dtype._is_ref_dtype for tensor in tensors):
         raise TypeError(

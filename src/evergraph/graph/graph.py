@@ -18,6 +18,7 @@ from evergraph.graph.signatures import signature_of
 from evergraph.graph.stacks import Pushed
 from evergraph.graph.surroundings import ControlBlock, Surroundings
 from evergraph.graph.tensor import Tensor
+from evergraph.platform.version import GRAPH_DEF_VERSION
 
 T = TypeVar("T")
 
@@ -82,6 +83,12 @@ class Graph(Naming, Collections):
 
         return graph_to_proto(self, add_shapes)
 
+    @property
+    def graph_def_versions(self) -> Any:
+        from tensorboard.compat.proto.versions_pb2 import VersionDef
+
+        return VersionDef(producer=GRAPH_DEF_VERSION)
+
     # Making ops
 
     def create_op(
@@ -124,6 +131,21 @@ class Graph(Naming, Collections):
             self.version = op._id = self.version + 1
         for tensor in op.inputs:
             tensor._consumers.append(op)
+
+    @contextlib.contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """Take out the ops that the block added, if it fails."""
+        with self._lock:
+            start = self.version
+            try:
+                yield
+            except BaseException:
+                for _ in range(self.version - start):
+                    op = self._operations.popitem()[1]
+                    for tensor in op.inputs:
+                        tensor._consumers.remove(op)
+                self.version = start
+                raise
 
     def adopt(self, tensor: Tensor) -> Tensor:
         """The tensor by which this graph reads `tensor`. A function's graph captures outer tensors here."""

@@ -54,6 +54,10 @@ class Naming:
     def get_name_scope(self) -> str:
         return self._current.prefix
 
+    def reserve_name(self, name: str) -> None:
+        """Keep `unique_name` from giving out a full name that was chosen elsewhere."""
+        self._names_in_use.setdefault(name.lower(), 1)
+
     def unique_name(self, name: str, mark_as_used: bool = True) -> str:
         """`name` in the current scope, with the first suffix that is free. Case is ignored."""
         prefix, used = self._current.prefix, self._names_in_use

@@ -68,7 +68,7 @@ class Operation:
 
     def get_attr(self, name: str) -> Any:
         """An attribute as TensorFlow gives it: bytes for strings, protos for shapes and tensors."""
-        from evergraph.graph.serialization import public_attribute
+        from evergraph.graph.attribute_protos import public_attribute
 
         if name not in self.attrs:
             raise ValueError(f"Operation '{self.name}' has no attr named '{name}'.")

@@ -1,80 +1,123 @@
-"""Operations and graphs as protocol buffers."""
+"""Operations, graphs and the functions that they call, as protocol buffers."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+import re
+from collections.abc import Iterable
+from typing import Any
 
-from tensorboard.compat.proto import attr_value_pb2, graph_pb2, node_def_pb2, tensor_shape_pb2
+from tensorboard.compat.proto import graph_pb2, node_def_pb2, op_def_pb2
 
-from evergraph.graph.dtypes import DType
-from evergraph.graph.shapes import Dims
-from evergraph.graph.tensor_protos import make_tensor_proto
+from evergraph.graph.attribute_protos import write_attribute, write_attributes
+from evergraph.graph.function import FunctionGraph
+from evergraph.graph.graph import Graph
+from evergraph.graph.naming import Naming
+from evergraph.graph.operation import Operation
+from evergraph.graph.signatures import REQUIRED, Argument, group_by_argument, signature_of
+from evergraph.graph.tensor import Tensor
 from evergraph.platform.version import GRAPH_DEF_VERSION
 
-if TYPE_CHECKING:
-    from evergraph.graph.graph import Graph
-    from evergraph.graph.operation import Operation
 
-_FIELDS = {"string": "s", "int": "i", "float": "f", "bool": "b"}
-_KINDS = {str: "string", bool: "bool", int: "int", float: "float", DType: "type", tuple: "shape"}
+def _input_name(tensor: Tensor) -> str:
+    return tensor.name if tensor.value_index else tensor.op.name
 
 
-def _kind(op: Operation, name: str) -> str:
-    signature, value = op.op_def, op.attrs[name]
-    if signature and name in signature.attrs:
-        return signature.attrs[name].kind
-    if isinstance(value, list):
-        return f"list({_KINDS.get(type(value[0]), 'shape') if value else 'int'})"
-    return _KINDS.get(type(value), "shape" if value is None else "tensor")
+def _write_node(node: Any, op: Operation, inputs: Iterable[str], library: _Library | None) -> None:
+    node.name, node.op, node.device = op.name, op.type, op.device
+    node.input.extend([*inputs, *("^" + control.name for control in op.control_inputs)])
+    write_attributes(node, op, library.add if library else lambda function: function.name)
 
 
-def shape_to_proto(dims: Dims) -> Any:
-    if dims is None:
-        return tensor_shape_pb2.TensorShapeProto(unknown_rank=True)
-    return tensor_shape_pb2.TensorShapeProto(dim=[{"size": -1 if size is None else size} for size in dims])
-
-
-def _public(op: Operation, kind: str, value: Any) -> Any:
-    if kind == "string":
-        return value.encode(errors="surrogateescape")
-    if kind == "shape":
-        return shape_to_proto(value)
-    if kind == "tensor":
-        return make_tensor_proto(value, op.attrs.get("dtype"))
-    if kind == "func":
-        return attr_value_pb2.NameAttrList(name=getattr(value, "name", value))
-    return value
-
-
-def public_attribute(op: Operation, name: str) -> Any:
-    kind, value = _kind(op, name), op.attrs[name]
-    if kind.startswith("list("):
-        return [_public(op, kind[5:-1], item) for item in value]
-    return _public(op, kind, value)
-
-
-def _attribute_to_proto(op: Operation, name: str) -> Any:
-    kind, value = _kind(op, name), public_attribute(op, name)
-    if not kind.startswith("list("):
-        stored = value.as_datatype_enum if kind == "type" else value
-        return attr_value_pb2.AttrValue(**{_FIELDS.get(kind, kind): stored})
-    kind = kind[5:-1]
-    items = [item.as_datatype_enum for item in value] if kind == "type" else value
-    return attr_value_pb2.AttrValue(list={_FIELDS.get(kind, kind): items})
-
-
-def node_to_proto(op: Operation, add_shapes: bool = False) -> Any:
-    inputs = [tensor.name if tensor.value_index else tensor.op.name for tensor in op.inputs]
-    inputs += ["^" + control.name for control in op.control_inputs]
-    node = node_def_pb2.NodeDef(name=op.name, op=op.type, input=inputs, device=op.device)
-    for name in op.attrs:
-        node.attr[name].CopyFrom(_attribute_to_proto(op, name))
-    if add_shapes and op.outputs:
-        node.attr["_output_shapes"].list.shape.extend(shape_to_proto(out.dims) for out in op.outputs)
+def node_to_proto(op: Operation) -> Any:
+    node = node_def_pb2.NodeDef()
+    _write_node(node, op, map(_input_name, op.inputs), None)
     return node
 
 
 def graph_to_proto(graph: Graph, add_shapes: bool = False) -> Any:
     proto = graph_pb2.GraphDef(versions={"producer": GRAPH_DEF_VERSION})
-    proto.node.extend(node_to_proto(op, add_shapes) for op in graph.get_operations())
+    library = _Library(proto.library)
+    for op in graph.get_operations():
+        node = proto.node.add()
+        _write_node(node, op, map(_input_name, op.inputs), library)
+        if add_shapes and op.outputs:
+            write_attribute(node.attr["_output_shapes"], "shape", [tensor.dims for tensor in op.outputs])
+    return proto
+
+
+class _Library:
+    """Writes each function once, under a name that no other has."""
+
+    def __init__(self, proto: Any) -> None:
+        self._proto = proto
+        self._naming = Naming()
+        self._names: dict[FunctionGraph, str] = {}
+
+    def add(self, function: FunctionGraph) -> str:
+        if function not in self._names:
+            self._names[function] = self._naming.unique_name(re.sub(r"\W", "_", function.name))
+            self._write(self._proto.function.add(), function)
+        return self._names[function]
+
+    def _write(self, proto: Any, function: FunctionGraph) -> None:
+        signature = proto.signature
+        signature.name = self._names[function]
+        arguments = [*function.inputs, *function.captures.values()]
+        references = {tensor: function.unique_name(f"arg{i}", False) for i, tensor in enumerate(arguments)}
+        for tensor, name in references.items():
+            signature.input_arg.add(name=name, type=tensor.dtype.base_dtype.as_datatype_enum)
+        body = [op for op in function.get_operations() if not (op.outputs and op.outputs[0] in references)]
+        for op in body:
+            references.update(_output_references(op))
+            signature.is_stateful |= bool(op.op_def and op.op_def.is_stateful)
+        for op in body:
+            _write_node(proto.node_def.add(), op, [references[tensor] for tensor in op.inputs], self)
+        for index, tensor in enumerate(function.outputs):
+            signature.output_arg.add(name=f"result{index}", type=tensor.dtype.base_dtype.as_datatype_enum)
+            proto.ret[f"result{index}"] = references[tensor]
+        for index, op in enumerate(function.effects):
+            signature.control_output.append(f"effect{index}")
+            proto.control_ret[f"effect{index}"] = op.name
+
+
+def _output_references(op: Operation) -> dict[Tensor, str]:
+    """Inside a function, a tensor is named by its op, the output argument and its place in that."""
+    outputs = op.op_def.outputs if op.op_def else ()
+    groups = zip([output.name for output in outputs], group_by_argument(outputs, op.attrs, op.outputs))
+    return {
+        tensor: f"{op.name}:{name}:{index}"
+        for name, group in (groups if op.op_def else [("output", op.outputs)])
+        for index, tensor in enumerate(group if isinstance(group, list) else [group])
+    }
+
+
+def _argument_fields(argument: Argument) -> dict[str, Any]:
+    type_field = "type_list_attr" if argument.is_list and not argument.count_attr else "type_attr"
+    return {
+        "name": argument.name,
+        "type": argument.dtype and argument.dtype.as_datatype_enum,
+        type_field: argument.type_attr,
+        "number_attr": argument.count_attr,
+        "is_ref": argument.is_ref,
+    }
+
+
+def op_list(op_types: Iterable[str]) -> Any:
+    """The `OpList` that describes those of `op_types` which have a signature, sorted by name."""
+    proto = op_def_pb2.OpList()
+    for signature in filter(None, map(signature_of, sorted(set(op_types)))):
+        described = proto.op.add(
+            name=signature.name,
+            input_arg=map(_argument_fields, signature.inputs),
+            output_arg=map(_argument_fields, signature.outputs),
+            is_stateful=signature.is_stateful,
+        )
+        for attribute in signature.attrs.values():
+            stored = described.attr.add(name=attribute.name, type=attribute.kind, minimum=attribute.minimum)
+            stored.has_minimum = attribute.minimum is not None
+            kind = attribute.kind.removeprefix("list(").removesuffix(")")
+            if attribute.default is not REQUIRED:
+                write_attribute(stored.default_value, kind, attribute.default)
+            if attribute.allowed:
+                write_attribute(stored.allowed_values, kind, list(attribute.allowed))
     return proto

@@ -119,6 +119,11 @@ class Context:
     outer: Context | None
     ops: list[Operation] = field(default_factory=list)
     external_values: dict[Tensor, Tensor] = field(default_factory=dict)  # Outside tensor: its stand-in here.
+    nested: list[Context] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if self.outer is not None:
+            self.outer.nested.append(self)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"

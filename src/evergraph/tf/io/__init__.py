@@ -11,3 +11,4 @@ from evergraph.ops.io import matching_files
 from evergraph.ops.io import read_file
 from evergraph.ops.io import write_file
 from evergraph.tf.io import gfile
+from evergraph.saving.message_files import write_graph

@@ -56,3 +56,6 @@ from evergraph.saving.warm_starting import VocabInfo
 from evergraph.saving.warm_starting import warm_start
 from tensorboard.compat.proto.saver_pb2 import SaverDef
 from evergraph.saving.events import summary_iterator
+from evergraph.saving.message_files import write_graph
+from evergraph.saving.meta_graph import export_meta_graph
+from evergraph.saving.meta_graph import import_meta_graph

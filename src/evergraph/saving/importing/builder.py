@@ -1,0 +1,221 @@
+"""Adding one list of stored nodes, a graph's or a function's, to the default graph."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from evergraph.graph import INPUT_CHECKS, DType, Operation, Tensor, dtypes, get_default_graph, merge_dims
+from evergraph.graph.graph import infer_shapes
+from evergraph.graph.signatures import Signature, group_by_argument, signature_of
+from evergraph.ops.control_flow.contexts import ENTERS
+from evergraph.saving.importing.nodes import (
+    CONTROL,
+    MAX_OUTPUTS,
+    Edge,
+    by_name,
+    in_order,
+    is_back_edge,
+    read_attributes,
+)
+
+if TYPE_CHECKING:
+    from evergraph.saving.importing.functions import Library
+
+Element = Tensor | Operation
+
+
+class NodeBuilder:
+    """Builds `nodes` under `prefix`. An input that is in `given` is taken from there."""
+
+    def __init__(
+        self, nodes: Iterable[Any], prefix: str, given: Mapping[Edge, Element], library: Library
+    ) -> None:
+        self.graph = get_default_graph()
+        self.nodes = by_name(nodes)
+        self.edges = {name: list(map(Edge.parse, node.input)) for name, node in self.nodes.items()}
+        self.built: dict[str, Operation] = {}
+        self._prefix, self._given, self._library = prefix, given, library
+        self._names = {name: prefix + name for name in self.nodes}
+        self._frames: dict[str, str] = {}
+        self._uses: dict[str, dict[int, DType | None]] | None = None
+
+    def avoid(self, taken: set[str]) -> None:
+        """Give a suffix to each node whose name is `taken`."""
+        wanted = set(self._names.values())
+        for stored, name in self._names.items():
+            unique, suffix = name, 0
+            while unique in taken or (suffix and unique in wanted):
+                suffix += 1
+                unique = f"{name}_{suffix}"
+            self._names[stored] = unique
+
+    def build(self) -> None:
+        # Ahead of any op, so that those which a function call adds keep clear of these names.
+        for name in self._names.values():
+            self.graph.reserve_name(name)
+        back_edges = []
+        for node in in_order(self.nodes, self.edges, self._given):
+            edges = self.edges[node.name]
+            late = [
+                edge for edge in edges if edge not in self._given and is_back_edge(self.nodes, node, edge)
+            ]
+            back_edges += [(node.name, edges.index(edge), edge) for edge in late]
+            try:
+                self.built[node.name] = self._build_node(node, late)
+            except ValueError as error:
+                raise ValueError(f"Node '{node.name}' ({node.op}): {error}") from None
+        for name, position, edge in back_edges:
+            self.built[name].update_input(position, self.find(edge))
+
+    def find(self, edge: Edge) -> Any:
+        """The tensor, or for a control edge the op, that a stored name stands for."""
+        if edge in self._given:
+            return self._given[edge]
+        if edge.node not in self.built:
+            raise ValueError(f"'{edge}' not found in graph def")
+        op = self.built[edge.node]
+        if edge.index == CONTROL:
+            return op
+        outputs = _outputs_named(op, edge.argument) if op.type == self.nodes[edge.node].op else op.outputs
+        index = edge.index + self._library.result_position(self.nodes[edge.node].op, edge.argument)
+        if index >= len(outputs):
+            raise ValueError(f"'{edge}' not found in graph def: the node has {len(outputs)} outputs")
+        return outputs[index]
+
+    def _build_node(self, node: Any, late: list[Edge]) -> Operation:
+        edges = self.edges[node.name]
+        data = [edge for edge in edges if edge.index != CONTROL]
+        if data != edges[: len(data)]:
+            raise ValueError("Control dependencies must come after regular dependencies")
+        # A loop's Merge takes its first value twice, until the next one exists.
+        stand_in = next((edge for edge in data if edge not in late), None)
+        if late and stand_in is None:
+            raise ValueError("A loop variable has no first value")
+        inputs = [self.graph.adopt(self.find(stand_in if edge in late else edge)) for edge in data]  # type: ignore[arg-type]
+        controls = [self.find(edge) for edge in edges[len(data) :]]
+        attrs = self._localized(node, read_attributes(node, self._library.producer_ops.get(node.op)))
+        stored_shapes = attrs.pop("_output_shapes", [])
+        name, signature = self._names[node.name], signature_of(node.op)
+        if signature:
+            _check_inputs(signature, attrs, inputs)
+        if self._library.expands(node.op):
+            op = self._library.expand(node.op, name, attrs, inputs, controls)
+        else:
+            types = signature.output_dtypes(attrs) if signature else self._guess_dtypes(node, attrs)
+            op = Operation(self.graph, node.op, name, inputs, self._library.resolve(attrs), types)
+            op._set_device(node.device)
+            op.add_control_inputs(controls)
+            self._insert(op)
+        _keep_shapes(op, stored_shapes)
+        return op
+
+    def _insert(self, op: Operation) -> None:
+        """As `create_op`, for an op that has its own device and control inputs."""
+        infer_shapes(op)
+        self.graph.insert(op)
+        self.graph.surroundings.apply_to(op)
+        op.control_flow_context = context = self.graph.control_flow_context
+        for check in INPUT_CHECKS:
+            check(op)
+        if context is not None:
+            context.add_op(op)
+
+    def _localized(self, node: Any, attrs: dict[str, Any]) -> dict[str, Any]:
+        """Change the attributes that name something, to what it is called in this graph."""
+        if node.op in ENTERS:
+            frame = attrs["frame_name"]
+            if frame not in self._frames:
+                with self.graph.name_scope(None):
+                    self._frames[frame] = self.graph.unique_name(self._prefix + frame)
+            attrs["frame_name"] = self._frames[frame]
+        if "PyFunc" in node.op and isinstance(attrs.get("token"), str):
+            # The number belonged to the writer's process. Here it could select some other function.
+            attrs["token"] = "stored_" + attrs["token"].removeprefix("stored_")
+        peers = (str(group).removeprefix("loc:@") for group in _as_list(attrs.pop("_class", [])))
+        if groups := [f"loc:@{self._names[peer]}" for peer in peers if peer in self._names]:
+            attrs["_class"] = groups
+        return attrs
+
+    def _guess_dtypes(self, node: Any, attrs: dict[str, Any]) -> list[DType]:
+        """For an op without a signature: the outputs that its writer describes, or that its users take."""
+        if described := self._library.producer_ops.get(node.op):
+            return _described_dtypes(described, attrs)
+        uses = self._typed_uses().get(node.name, {})
+        count = max(uses, default=0) + 1
+        if count > MAX_OUTPUTS:
+            raise ValueError(f"Its users take more than {MAX_OUTPUTS} outputs from it")
+        usual = attrs["T"] if isinstance(attrs.get("T"), DType) else dtypes.float32
+        return [uses.get(index) or usual for index in range(count)]
+
+    def _typed_uses(self) -> dict[str, dict[int, DType | None]]:
+        if self._uses is None:
+            self._uses = defaultdict(dict)
+            for name, edges in self.edges.items():
+                data = [edge for edge in edges if edge.index != CONTROL]
+                signature, wanted = signature_of(self.nodes[name].op), []
+                if signature and data:
+                    attrs = read_attributes(self.nodes[name], self._library.producer_ops.get(signature.name))
+                    wanted = _input_dtypes(signature, attrs, len(data))
+                for position, edge in enumerate(data):
+                    uses = self._uses[edge.node]
+                    uses[edge.index] = wanted[position] if wanted else uses.get(edge.index)
+        return self._uses
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _outputs_named(op: Operation, argument: str) -> list[Tensor]:
+    if not argument or op.op_def is None:
+        return op.outputs
+    groups = group_by_argument(op.op_def.outputs, op.attrs, op.outputs)
+    named = {output.name: group for output, group in zip(op.op_def.outputs, groups)}
+    return _as_list(named.get(argument, []))
+
+
+def _described_dtypes(op_def: Any, attrs: dict[str, Any]) -> list[DType]:
+    found: list[DType] = []
+    for output in op_def.output_arg:
+        source = output.type_attr or output.type_list_attr
+        types = _as_list(attrs.get(source, dtypes.float32) if source else dtypes.as_dtype(output.type))
+        count = attrs.get(output.number_attr, 1)
+        if not isinstance(count, int) or len(found) + count * len(types) > MAX_OUTPUTS:
+            raise ValueError(f"It declares {count!r} outputs; the limit is {MAX_OUTPUTS}")
+        found += [dtype._as_ref if output.is_ref else dtype for dtype in map(dtypes.as_dtype, types)] * count
+    return found
+
+
+def _input_dtypes(signature: Signature, attrs: dict[str, Any], count: int) -> list[DType]:
+    expected = sum(argument.count_in(attrs) for argument in signature.inputs)
+    if expected != count:
+        raise ValueError(
+            f"NodeDef expected inputs of {signature.name} ({expected}) do not match {count} given"
+        )
+    return [dtype for argument in signature.inputs for dtype in argument.dtypes_in(attrs)]
+
+
+def _check_inputs(signature: Signature, attrs: dict[str, Any], inputs: list[Tensor]) -> None:
+    for position, (tensor, dtype) in enumerate(zip(inputs, _input_dtypes(signature, attrs, len(inputs)))):
+        if dtype not in (tensor.dtype, tensor.dtype.base_dtype):
+            raise ValueError(
+                f"Input {position} was passed {tensor.dtype.name} from {tensor.name} "
+                f"incompatible with expected {dtype.name}."
+            )
+
+
+def _keep_shapes(op: Operation, stored_shapes: Any) -> None:
+    """Add what the writer knew, such as by `set_shape`, to the inferred shapes."""
+    for tensor, dims in zip(op.outputs, _as_list(stored_shapes)):
+        # Versions disagree about the shapes of handles, and nothing depends on those.
+        if tensor.dtype in (dtypes.resource, dtypes.variant) or not isinstance(dims, tuple):
+            continue
+        try:
+            tensor.dims = merge_dims(tensor.dims, dims)
+        except ValueError:
+            raise ValueError(
+                f"It has an _output_shapes attribute inconsistent with the GraphDef for output "
+                f"#{tensor.value_index}: {list(dims)} is stored, but its inputs give {tensor.shape}."
+            ) from None

@@ -1,0 +1,239 @@
+"""`MetaGraphDef`: a graph with its collections and its saver, out and in."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from tensorboard.compat.proto.graph_debug_info_pb2 import GraphDebugInfo
+from tensorboard.compat.proto.graph_pb2 import GraphDef
+from tensorboard.compat.proto.meta_graph_pb2 import MetaGraphDef
+from tensorboard.compat.proto.saver_pb2 import SaverDef
+
+from evergraph.graph import Graph, GraphKeys, get_default_graph
+from evergraph.graph.serialization import op_list
+from evergraph.platform.compat import as_str
+from evergraph.platform.files import PathLike
+from evergraph.platform.version import GIT_VERSION, VERSION
+from evergraph.saving import pruning
+from evergraph.saving.collection_protos import CollectionReader, collection_to_proto, stored_messages
+from evergraph.saving.context_protos import StoredContexts
+from evergraph.saving.importing import import_nodes
+from evergraph.saving.message_files import read_message, write_message
+from evergraph.saving.saver import Saver
+from evergraph.variables.slices import strip_scope
+
+_CONTEXT_KEYS = (GraphKeys.COND_CONTEXT, GraphKeys.WHILE_CONTEXT)
+_UNBOUND_KEY = "unbound_inputs"
+
+
+def _all_nodes(graph_def: Any) -> Iterator[Any]:
+    yield from graph_def.node
+    for function in graph_def.library.function:
+        yield from function.node_def
+
+
+def _clear_devices(graph_def: Any) -> None:
+    for node in _all_nodes(graph_def):
+        node.device = ""
+
+
+def _strip_defaults(meta_graph: Any) -> None:
+    defaults = {
+        op.name: [attr for attr in op.attr if attr.HasField("default_value")]
+        for op in meta_graph.meta_info_def.stripped_op_list.op
+    }
+    for node in _all_nodes(meta_graph.graph_def):
+        for attr in defaults.get(node.op, ()):
+            if attr.name in node.attr and node.attr[attr.name] == attr.default_value:
+                del node.attr[attr.name]
+    meta_graph.meta_info_def.stripped_default_attrs = True
+
+
+def _debug_info(graph: Graph) -> Any:
+    """The user's line that made each op."""
+    info = GraphDebugInfo()
+    files: dict[str, int] = {}
+    for op in graph.get_operations():
+        file, line = op.traceback[0][:2]
+        info.traces[op.name].file_line_cols.add(file_index=files.setdefault(file, len(files)), line=line)
+    info.files.extend(files)
+    return info
+
+
+def export_meta_graph(
+    filename: PathLike | None = None,
+    meta_info_def: Any = None,
+    graph_def: Any = None,
+    saver_def: Any = None,
+    collection_list: Iterable[str] | None = None,
+    as_text: bool = False,
+    graph: Graph | None = None,
+    export_scope: str | None = None,
+    clear_devices: bool = False,
+    clear_extraneous_savers: bool = False,
+    strip_default_attrs: bool = False,
+    save_debug_info: bool = False,
+    **kwargs: Any,
+) -> Any:
+    """A graph and its collections as a `MetaGraphDef`, also written to `filename` if that is given.
+
+    With `export_scope`, only the nodes in that scope are kept, and their names lose it. Their inputs from
+    outside are listed in the collection "unbound_inputs", and an import has to map them.
+    """
+    unbound_key = kwargs.pop("unbound_inputs_col_name", _UNBOUND_KEY)
+    if kwargs:
+        raise TypeError(f"export_meta_graph got unexpected arguments: {', '.join(kwargs)}")
+    for value, kind in (graph, Graph), (graph_def, GraphDef), (saver_def, SaverDef):
+        if not (value is None or isinstance(value, kind)):
+            raise TypeError(f"Expected a {kind.__name__}, not {type(value).__name__}")
+    graph = graph or get_default_graph()
+    stored = graph.as_graph_def(add_shapes=True) if graph_def is None else graph_def
+    unbound: list[str] = []
+    if clear_extraneous_savers:
+        stored = pruning.without_other_savers(stored, saver_def)
+    if export_scope:
+        stored, unbound = pruning.within_scope(stored, export_scope)
+    meta_graph = MetaGraphDef(meta_info_def=meta_info_def, graph_def=stored, saver_def=saver_def)
+    info = meta_graph.meta_info_def
+    info.tensorflow_version, info.tensorflow_git_version = VERSION, GIT_VERSION
+    if not info.stripped_op_list.op:
+        info.stripped_op_list.CopyFrom(op_list(node.op for node in _all_nodes(stored)))
+    if clear_devices:
+        _clear_devices(meta_graph.graph_def)
+    if strip_default_attrs:
+        _strip_defaults(meta_graph)
+
+    kept = {node.name for node in stored.node} if clear_extraneous_savers else None
+    for key in graph.get_all_collection_keys() if collection_list is None else collection_list:
+        items = graph.get_collection(key)
+        if clear_extraneous_savers and key == GraphKeys.SAVERS:
+            items = [] if saver_def is None else [Saver.from_proto(saver_def)]
+        if items and (collection := collection_to_proto(key, items, export_scope, kept)):
+            meta_graph.collection_def[key].CopyFrom(collection)
+    if unbound and unbound_key:
+        meta_graph.collection_def[unbound_key].bytes_list.value.extend(name.encode() for name in unbound)
+
+    if filename:
+        write_message(filename, meta_graph, as_text)
+        if save_debug_info:
+            write_message(os.path.splitext(os.fsdecode(filename))[0] + ".debug", _debug_info(graph), as_text)
+    return meta_graph
+
+
+def read_meta_graph_file(filename: PathLike) -> Any:
+    """The `MetaGraphDef` in a binary or text file. Raises OSError if there is none."""
+    meta_graph = read_message(filename, MetaGraphDef)
+    if not meta_graph.HasField("graph_def"):
+        raise OSError(f"The file {os.fsdecode(filename)} holds no graph: it is cut short, or no meta graph.")
+    return meta_graph
+
+
+def _as_meta_graph(meta_graph_or_file: Any) -> Any:
+    is_message = isinstance(meta_graph_or_file, MetaGraphDef)
+    return meta_graph_or_file if is_message else read_meta_graph_file(meta_graph_or_file)
+
+
+def _import(
+    meta_graph: Any,
+    clear_devices: bool = False,
+    graph: Graph | None = None,
+    import_scope: str | None = None,
+    input_map: Mapping[str, Any] | None = None,
+    unbound_inputs_col_name: str = _UNBOUND_KEY,
+    restore_collections_predicate: Callable[[str], bool] = lambda key: True,
+    return_elements: Sequence[str] | None = None,
+) -> str:
+    """Add a meta graph's ops and collections, and return the scope that they got."""
+    collections = dict(sorted(meta_graph.collection_def.items()))
+    if unbound := collections.pop(unbound_inputs_col_name, None):
+        mapped = {as_str(key).removesuffix(":0") for key in input_map or ()}
+        if missing := [name for name in map(as_str, unbound.bytes_list.value) if name not in mapped]:
+            raise ValueError(f"Graph contains unbound inputs: {', '.join(missing)}. Give them in input_map.")
+    graph_def = meta_graph.graph_def
+    if clear_devices:
+        graph_def = copy.copy(graph_def)
+        _clear_devices(graph_def)
+    graph = graph or get_default_graph()
+    with graph.as_default():
+        scope = graph.unique_name(import_scope.rstrip("/")) if import_scope else graph.get_name_scope()
+        prefix = scope and scope + "/"
+        producer_ops = meta_graph.meta_info_def.stripped_op_list
+        builder, _ = import_nodes(graph_def, input_map, return_elements, prefix, producer_ops)
+        described = {
+            key: stored_messages(key, collections[key]) for key in _CONTEXT_KEYS if key in collections
+        }
+        protos = [proto for group in described.values() for proto in group]
+        contexts = StoredContexts(protos, builder.built, prefix, graph.control_flow_context)
+        reader = CollectionReader(scope)
+        for key in filter(restore_collections_predicate, collections):
+            if key in described:
+                found = filter(None, map(contexts.find, described[key]))
+                graph.get_collection_ref(key).extend(context for context in found if context.outer is None)
+            else:
+                graph.get_collection_ref(key).extend(reader.items(key, collections[key]))
+    return scope
+
+
+def import_meta_graph(
+    meta_graph_or_file: Any, clear_devices: bool = False, import_scope: str | None = None, **kwargs: Any
+) -> Saver | None:
+    """Add a stored graph with its collections to the default graph, and return a saver for its variables.
+
+    `kwargs` may give `input_map` and `graph`. The result is None if there is nothing to restore.
+    """
+    return import_with_saver(_as_meta_graph(meta_graph_or_file), clear_devices, import_scope, **kwargs)[0]
+
+
+def import_with_saver(
+    meta_graph: Any, clear_devices: bool = False, import_scope: str | None = None, **options: Any
+) -> tuple[Saver | None, str]:
+    """As `import_meta_graph`, and also the scope that the ops got, which may have a suffix."""
+    scope = _import(meta_graph, clear_devices, import_scope=import_scope, **options)
+    if meta_graph.HasField("saver_def"):
+        return Saver(saver_def=meta_graph.saver_def, name=scope), scope
+    with (options.get("graph") or get_default_graph()).as_default():
+        return Saver() if _variables_in(None, scope) else None, scope
+
+
+def _variables_in(graph: Graph | None, scope: str | None) -> dict[str, Any]:
+    found = (graph or get_default_graph()).get_collection(GraphKeys.GLOBAL_VARIABLES, scope)
+    return {strip_scope(variable.name, scope): variable for variable in found}
+
+
+def export_scoped_meta_graph(
+    filename: PathLike | None = None,
+    graph_def: Any = None,
+    graph: Graph | None = None,
+    export_scope: str | None = None,
+    **options: Any,
+) -> tuple[Any, dict[str, Any]]:
+    """As `export_meta_graph`, and also the scope's variables by their stored names."""
+    meta_graph = export_meta_graph(
+        filename, None, graph_def, graph=graph, export_scope=export_scope, **options
+    )
+    return meta_graph, _variables_in(graph, export_scope)
+
+
+def import_scoped_meta_graph(
+    meta_graph_or_file: Any,
+    clear_devices: bool = False,
+    graph: Graph | None = None,
+    *more: Any,
+    **options: Any,
+) -> dict[str, Any]:
+    """As `import_meta_graph`, but returns the scope's variables by their stored names."""
+    scope = _import(_as_meta_graph(meta_graph_or_file), clear_devices, graph, *more, **options)
+    return _variables_in(graph, scope)
+
+
+def copy_scoped_meta_graph(
+    from_scope: str, to_scope: str, from_graph: Graph | None = None, to_graph: Graph | None = None
+) -> dict[str, Any]:
+    """Copy a scope's ops and variables to another scope or graph, and return the new variables."""
+    if from_scope == to_scope and (from_graph or get_default_graph()) is (to_graph or get_default_graph()):
+        raise ValueError("'from_scope' and 'to_scope' need to be different when copying in the same graph.")
+    meta_graph = export_meta_graph(graph=from_graph, export_scope=from_scope)
+    return import_scoped_meta_graph(meta_graph, graph=to_graph, import_scope=to_scope)

@@ -1,0 +1,4 @@
+"""`tf.saved_model.loader`."""
+
+from evergraph.saving.saved_model.loader import load
+from evergraph.saving.saved_model.loader import maybe_saved_model_directory

@@ -1,0 +1,4 @@
+"""`tf.saved_model.utils`."""
+
+from evergraph.saving.saved_model.signatures import build_tensor_info
+from evergraph.saving.saved_model.signatures import get_tensor_from_tensor_info
