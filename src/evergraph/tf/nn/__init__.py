@@ -101,3 +101,9 @@ from evergraph.ops import quantized_avg_pool
 from evergraph.ops import quantized_conv2d
 from evergraph.ops import compute_average_loss
 from evergraph.ops import scale_regularization_loss
+from evergraph.layers.recurrent.dynamic import bidirectional_dynamic_rnn
+from evergraph.layers.recurrent.dynamic import dynamic_rnn
+from evergraph.layers.recurrent.dynamic import raw_rnn
+from evergraph.layers.recurrent.static import static_bidirectional_rnn
+from evergraph.layers.recurrent.static import static_rnn
+from evergraph.layers.recurrent.static import static_state_saving_rnn
