@@ -78,7 +78,9 @@ class RNNCell(Layer):
         if executing_eagerly():
             self._own(variable, getattr(first, "trainable", False))
         else:
-            self._own(variable, any(first is each for each in get_collection_ref(GraphKeys.TRAINABLE_VARIABLES)))
+            self._own(
+                variable, any(first is each for each in get_collection_ref(GraphKeys.TRAINABLE_VARIABLES))
+            )
         return variable
 
     @property

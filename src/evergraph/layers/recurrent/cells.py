@@ -161,7 +161,9 @@ class BasicLSTMCell(UnitsCell):
         # Spelled with `add` and `multiply` because 1.15's ops here are `Add` and `Mul`, not `add` and `mul`.
         columns = constant(1, dtypes.int32)
         memory, output = state if self._state_is_tuple else ops.split(state, 2, columns)
-        write, candidate, forget, read = ops.split(affine([inputs, output], self._kernel, self._bias), 4, columns)
+        write, candidate, forget, read = ops.split(
+            affine([inputs, output], self._kernel, self._bias), 4, columns
+        )
         forget = ops.sigmoid(ops.add(forget, constant(self._forget_bias, forget.dtype)))
         kept = ops.multiply(memory, forget)
         memory = ops.add(kept, ops.multiply(ops.sigmoid(write), self._activation(candidate)))

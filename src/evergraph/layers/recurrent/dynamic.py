@@ -114,7 +114,9 @@ def _loop(
     def array(name: str, dtype: Any, shape: Any) -> Any:
         return ops.TensorArray(dtype, steps, element_shape=shape, tensor_array_name=prefix + name)
 
-    sinks = tuple(array(f"output_{i}", dtype, element_shape(known_rows, size)) for i, size in enumerate(sizes))
+    sinks = tuple(
+        array(f"output_{i}", dtype, element_shape(known_rows, size)) for i, size in enumerate(sizes)
+    )
     sources = [array(f"input_{i}", each.dtype, each.shape[1:]) for i, each in enumerate(sequences)]
     sources = [source.unstack(each) for source, each in zip(sources, sequences)]
 
@@ -169,7 +171,9 @@ def bidirectional_dynamic_rnn(
             forward, state_fw = dynamic_rnn(cell_fw, inputs, sequence_length, initial_state_fw, *options, own)
         with variable_scope("bw") as own:
             inputs = nest.map_structure(reverse, inputs)
-            backward, state_bw = dynamic_rnn(cell_bw, inputs, sequence_length, initial_state_bw, *options, own)
+            backward, state_bw = dynamic_rnn(
+                cell_bw, inputs, sequence_length, initial_state_bw, *options, own
+            )
     return (forward, nest.map_structure(reverse, backward)), (state_fw, state_bw)
 
 
@@ -210,7 +214,9 @@ def raw_rnn(
                 for each in nest.flatten(example)
             ]
         sinks = [
-            ops.TensorArray(dtype, 0, True, element_shape=element_shape(rows.value, size), name=f"rnn_output_{i}")
+            ops.TensorArray(
+                dtype, 0, True, element_shape=element_shape(rows.value, size), name=f"rnn_output_{i}"
+            )
             for i, (size, dtype) in enumerate(kinds)
         ]
         zeros = [ops.zeros(joined_shape(batch_size, size), dtype) for size, dtype in kinds]

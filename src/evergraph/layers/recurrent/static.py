@@ -82,7 +82,9 @@ def static_rnn(
         if sequence_length is not None:
             lengths = convert_to_tensor(sequence_length, name="sequence_length")
             if lengths.rank not in (None, 1):
-                raise ValueError(f"sequence_length must be a vector of length batch_size, not {lengths.shape}")
+                raise ValueError(
+                    f"sequence_length must be a vector of length batch_size, not {lengths.shape}"
+                )
             dtype = output_dtype(dtype, state)
             zeros = nest.map_structure(
                 lambda size: pin_shape(ops.zeros(joined_shape(batch_size, size), dtype), [rows], size),
@@ -127,7 +129,7 @@ def _reversed_steps(steps: Sequence[Any], lengths: Any) -> list[Any]:
         for tensor in sequence:
             shape = shape.merge_with(tensor.shape)
         stacked = ops.stack(sequence)
-        tensors = ops.unstack(ops.reverse_sequence(stacked, convert_to_tensor(lengths), 0, 1))
+        tensors = ops.unstack(ops.reverse_sequence(stacked, lengths, 0, 1))
         for tensor in tensors:
             tensor.set_shape(shape)
         return tensors
@@ -157,4 +159,4 @@ def static_bidirectional_rnn(
             inputs = _reversed_steps(inputs, sequence_length)
             backward, state_bw = static_rnn(cell_bw, inputs, initial_state_bw, dtype, sequence_length, own)
     backward = _reversed_steps(backward, sequence_length)
-    return nest.map_structure(lambda *pair: ops.concat(pair, -1), forward, backward), state_fw, state_bw
+    return nest.map_structure(lambda *pair: ops.concat(pair, 1), forward, backward), state_fw, state_bw

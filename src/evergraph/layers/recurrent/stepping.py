@@ -45,7 +45,9 @@ def output_dtype(given: Any, state: Any) -> Any:
         return given
     found = {part.dtype.base_dtype for part in nest.flatten(state)}
     if len(found) != 1:
-        raise ValueError(f"Unable to infer a single dtype from a state with {found or 'no tensors'}: give dtype.")
+        raise ValueError(
+            f"Unable to infer a single dtype from a state with {found or 'no tensors'}: give dtype."
+        )
     return found.pop()
 
 

@@ -36,7 +36,9 @@ class CellWrapper(RNNCell):
 class ResidualWrapper(CellWrapper):
     """Add a cell's inputs to its outputs, or combine the two with `residual_fn(inputs, outputs)`."""
 
-    def __init__(self, cell: Any, residual_fn: Callable[[Any, Any], Any] | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self, cell: Any, residual_fn: Callable[[Any, Any], Any] | None = None, **kwargs: Any
+    ) -> None:
         super().__init__(cell, **kwargs)
         self._residual_fn = residual_fn
 
@@ -112,7 +114,9 @@ class MultiRNNCell(RNNCell):
 
     def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
         if self._state_is_tuple and not nest.is_nested(state):
-            raise ValueError(f"Expected state to be a tuple of length {len(self._cells)}, but received: {state}")
+            raise ValueError(
+                f"Expected state to be a tuple of length {len(self._cells)}, but received: {state}"
+            )
         states, offset = [], 0
         for index, cell in enumerate(self._cells):
             with variable_scope(f"cell_{index}"):

@@ -1,5 +1,9 @@
 """`tf.nn`."""
 
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)
+
 from evergraph.ops import all_candidate_sampler
 from evergraph.ops import fixed_unigram_candidate_sampler
 from evergraph.ops import learned_unigram_candidate_sampler
