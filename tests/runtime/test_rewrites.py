@@ -133,3 +133,38 @@ def test_adam_updates_are_joined_but_never_across_a_dependency(rewritten, use_re
     with tf.control_dependencies([step]):
         after = [v.read_value() + 0 for v in variables]
     assert rewritten(after).count("_AdamForAll") == 2
+
+
+def test_small_patterns_get_cheaper_kernels(rewritten):
+    x = tf.placeholder(tf.float32, [None, 3, 4])
+    weights = tf.nn.softmax(tf.matmul(x[:, 1:] * 2.0 * 1.0, x, transpose_b=True))
+    loss = tf.reduce_mean(tf.square(tf.reshape(tf.reshape(weights, [-1]), [-1, 2])[::-1, 0]))
+    types = rewritten([loss, *tf.gradients(loss, x)], {x: data(2, 3, 4)})
+    assert {"_FixedSlice", "_StackedProduct", "_SoftmaxGrad"} <= set(types)
+
+
+def test_a_variable_times_one_is_still_a_snapshot(session):
+    variable = tf.Variable([1.0])
+    before = variable * 1.0
+    with tf.control_dependencies([before]):
+        update = variable.assign_add([1.0])
+    session.run(variable.initializer)
+    assert [value.tolist() for value in session.run([before, update])] == [[1], [2]]
+
+
+def test_an_unrolled_weights_gradient_is_one_product(rewritten):
+    h = x = tf.placeholder(tf.float32, [None, 3])
+    w, gain = tf.Variable(data(3, 3)), tf.Variable(data(2, 3))
+    for _ in range(4):
+        h = tf.tanh(tf.matmul(h, w) + tf.reduce_sum(gain * gain * gain, 0))
+    types = rewritten(tf.gradients([h, tf.nn.l2_loss(w)], [w, gain]), {x: data(2, 3)})
+    assert {"_SumOfWeightProducts", "_SumOfProducts"} <= set(types)
+
+
+@pytest.mark.parametrize("steps", [0, 3, 9])
+def test_a_loops_weight_gradient_waits_for_enough_rows(rewritten, steps):
+    x, n = tf.placeholder(tf.float32, [None, 3]), tf.placeholder(tf.int32, [])
+    w, b = tf.Variable(data(3, 3) / 2), tf.Variable(data(3))
+    _, h = tf.while_loop(lambda i, h: i < n, lambda i, h: (i + 1, tf.tanh(tf.matmul(h, w) + b)), [0, x])
+    types = rewritten(tf.gradients(h, [w, b]), {x: data(200, 3), n: steps}, tolerance=1e-4)
+    assert {"_AddProduct", "_AddTerm"} <= set(types)

@@ -170,7 +170,7 @@ class Emitter:
         ]
         targets = f"{_grouped(results, kernel.output_groups)} = " if results else ""
         text = f"{targets}{registers.bind(kernel.function)}({_grouped(given, kernel.input_groups)})"
-        for result in results if shared and self._has_writes else ():
+        for result in results if shared and self._has_writes and not node.allocates else ():
             if result.form is not Form.TENSOR:
                 continue
             # TensorFlow shares a buffer only where the elements keep their layout; other views are copies.

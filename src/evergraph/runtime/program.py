@@ -16,6 +16,14 @@ from evergraph.ops.core.binding import Kernel
 FEED = "_Feed"
 _REFERENCE_FORMS = {"Ref" + name: name for name in ("Switch", "Merge", "Enter", "Exit", "NextIteration")}
 CONTROL_FLOW = {*_REFERENCE_FORMS.values(), "LoopCond", "ControlTrigger"}
+# Ops whose results never share memory with anything else. Leaving one out only costs a little speed.
+_ALLOCATING = {
+    *("Add", "AddV2", "Sub", "Mul", "RealDiv", "Neg", "Exp", "Square", "SquaredDifference", "Rsqrt", "Fill"),
+    *("Relu", "Tanh", "Sigmoid", "Softmax", "ReluGrad", "TanhGrad", "SigmoidGrad", "BiasAdd", "BiasAddGrad"),
+    *("MatMul", "BatchMatMul", "BatchMatMulV2", "Conv2D", "Conv2DBackpropInput", "MaxPoolGrad"),
+    *("DepthwiseConv2dNative", "DepthwiseConv2dNativeBackpropInput", "SparseSoftmaxCrossEntropyWithLogits"),
+}
+_KEEPS_BUFFER = {"Identity", "Reshape", "Squeeze", "ExpandDims", "StopGradient", "Enter", "Switch"}
 
 
 @dataclass(eq=False, slots=True)
@@ -31,6 +39,14 @@ class Slot:
     def constant(self) -> np.ndarray | None:
         return self.node.attrs["value"] if self.node.type == "Const" else None
 
+    @property
+    def may_be_variable(self) -> bool:
+        """Whether the value may be a reference variable's own buffer."""
+        slot = self
+        while slot.node.type in _KEEPS_BUFFER:
+            slot = slot.node.inputs[0]
+        return slot.dtype._is_ref_dtype
+
 
 @dataclass(eq=False, slots=True)
 class Node:
@@ -44,6 +60,7 @@ class Node:
     outputs: list[Slot] = field(default_factory=list)
     timing: Timing = Timing.NORMAL
     kernel: Kernel | None = None
+    allocates: bool = False
 
     def add_output(self, dtype: DType, dims: Dims) -> Slot:
         self.outputs.append(Slot(self, len(self.outputs), dtype, dims))
@@ -86,7 +103,7 @@ class Program:
 
 def _copy(op: Operation) -> Node:
     definition = DEFINITIONS.get(op.type)
-    node = Node(_REFERENCE_FORMS.get(op.type, op.type), op, op.attrs)
+    node = Node(_REFERENCE_FORMS.get(op.type, op.type), op, op.attrs, allocates=op.type in _ALLOCATING)
     node.timing = definition.timing if definition else Timing.NORMAL
     node.outputs = [Slot(node, tensor.value_index, tensor.dtype, tensor.dims) for tensor in op.outputs]
     return node

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import json
 import sys
 import threading
@@ -33,7 +34,7 @@ def traced(blame: dict[CodeType, list[Node | None]], step_stats: Any, device: st
         sys.settrace(previous)
     step_stats.Clear()
     steps = step_stats.dev_stats.add(device=device).node_stats
-    for (node, start), (_, end) in zip(marks, marks[1:]):
+    for (node, start), (_, end) in itertools.pairwise(marks):
         if node is not None:
             inputs = ", ".join(slot.node.op.name for slot in node.inputs)
             steps.add(

@@ -25,8 +25,21 @@ def _unique_with_counts_kernel(x: np.ndarray, *, out_idx: DType) -> tuple[np.nda
     return x[first[by_appearance]], numbers[inverse], counts[by_appearance].astype(out_idx.numpy)
 
 
+def _unique_ids(x: np.ndarray, out_idx: DType) -> tuple[np.ndarray, np.ndarray]:
+    """Every sparse update does this. With each position packed under its id, one plain sort is stable."""
+    keys = np.sort(x.astype(np.int64) << 32 | np.arange(len(x)))
+    ids, positions = keys >> 32, keys & 0xFFFFFFFF
+    starts = np.concatenate([[True], ids[1:] != ids[:-1]])
+    first = np.empty(len(x), np.int64)
+    first[positions] = positions[starts][np.cumsum(starts) - 1]
+    is_first = first == np.arange(len(x))
+    return x[is_first], (np.cumsum(is_first, dtype=out_idx.numpy) - 1)[first]
+
+
 @define_op("Unique", shape=_unique_shape, gradient=UNDEFINED)
 def _unique_kernel(x: np.ndarray, *, out_idx: DType) -> tuple[np.ndarray, np.ndarray]:
+    if x.ndim == 1 and x.dtype.kind == "i" and len(x) and 0 <= x.min() <= x.max() < 2**31:
+        return _unique_ids(x, out_idx)
     return _unique_with_counts_kernel(x, out_idx=out_idx)[:2]
 
 

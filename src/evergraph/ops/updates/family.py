@@ -6,11 +6,12 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import torch
 
 from evergraph.graph import Dims, Operation, TensorLike, VariableLike, apply_op, merge_dims
 from evergraph.graph.signatures import Signature, signature_of
-from evergraph.ops.core import Cell, Timing, define_op, handle_dims_and_dtype, require, with_rank
+from evergraph.ops.core import Cell, Timing, define_op, handle_dims_and_dtype, require, to_torch, with_rank
 
 Rule = Callable[..., None]
 _GRADIENT_NAMES = ("grad", "delta")
@@ -41,7 +42,7 @@ def require_alike(var: torch.Tensor, *others: torch.Tensor) -> None:
 
 
 def _on_rows(
-    rule: Rule, state: list[torch.Tensor], grad: torch.Tensor, indices: torch.Tensor, /, **rest: Any
+    rule: Rule, state: list[torch.Tensor], grad: torch.Tensor, indices: np.ndarray, /, **rest: Any
 ) -> None:
     """Apply `rule` to some rows of the variable and its slots; a repeated row is updated once each time."""
     require(
@@ -50,12 +51,13 @@ def _on_rows(
         list(grad.shape),
         len(indices),
     )
-    chosen, limit = indices.tolist(), len(state[0])
-    if chosen and not 0 <= min(chosen) <= max(chosen) < limit:
-        offset = next(offset for offset, index in enumerate(chosen) if not 0 <= index < limit)
-        require(False, "Index {} at offset {} in indices is out of range", chosen[offset], offset)
-    repeats = len(set(chosen)) < len(chosen)
-    for where, slopes in zip(indices.long().split(1), grad.split(1)) if repeats else [(indices.long(), grad)]:
+    ordered, limit = np.sort(indices), len(state[0])
+    if len(ordered) and not 0 <= ordered[0] <= ordered[-1] < limit:
+        offset = np.flatnonzero((indices < 0) | (indices >= limit))[0]
+        require(False, "Index {} at offset {} in indices is out of range", indices[offset], offset)
+    chosen = to_torch(indices.astype(np.int64), grad.device)
+    repeats = (ordered[1:] == ordered[:-1]).any()
+    for where, slopes in zip(chosen.split(1), grad.split(1)) if repeats else [(chosen, grad)]:
         rows = [whole.index_select(0, where) for whole in state]
         rule(*rows, slopes, **rest)
         for whole, changed in zip(state, rows):
@@ -81,7 +83,7 @@ def _kernel(rule: Rule, signature: Signature) -> Callable[..., Any]:
 
     # The inputs come in the op's order, and all but the variables, gradient and indices are numbers.
     parameter = inspect.Parameter
-    kinds = dict.fromkeys(names[:count], Cell) | {gradient_name: torch.Tensor, "indices": torch.Tensor}
+    kinds = dict.fromkeys(names[:count], Cell) | {gradient_name: torch.Tensor, "indices": np.ndarray}
     parameters = [
         parameter(name, parameter.POSITIONAL_ONLY, annotation=kinds.get(name, float)) for name in names
     ]

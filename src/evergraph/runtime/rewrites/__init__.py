@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from evergraph.runtime.program import Program
-from evergraph.runtime.rewrites import broadcasts, layers, reuse, shapes, simplify, updates
+from evergraph.runtime.rewrites import algebra, broadcasts, layers, reuse, shapes, simplify, sums, updates
 from evergraph.runtime.rewrites.editing import Pass
 
 PASSES: dict[str, Pass] = {
@@ -17,6 +17,9 @@ PASSES: dict[str, Pass] = {
     "broadcasts": broadcasts.fuse_unbroadcasts,
     "share": simplify.share_repeats,
     "shapes": shapes.compile_shape_arithmetic,
+    "algebra": algebra.simplify_arithmetic,
+    "sums": sums.fuse_sums,
+    "loops": sums.accumulate_in_loops,
     "layers": layers.fuse_layers,
     "updates": updates.fuse_updates,
     "reuse": reuse.reuse_buffers,

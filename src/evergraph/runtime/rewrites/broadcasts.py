@@ -24,7 +24,9 @@ def _unbroadcast(node: Node) -> Sequence[Slot] | None:
     if axes.node.inputs[axes.index] is not shape:
         return None
     inputs = [total.inputs[0], shape]
-    return fused("_SumTo", _sum_to, inputs, node.outputs, [total, axes.node], [Form.TENSOR, Form.INTS])
+    return fused(
+        "_SumTo", _sum_to, inputs, node.outputs, [total, axes.node], [Form.TENSOR, Form.INTS], allocates=False
+    )
 
 
 def fuse_unbroadcasts(program: Program) -> None:

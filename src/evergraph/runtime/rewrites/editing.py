@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from evergraph.graph import dtypes
+from evergraph.graph import Dims, dtypes
 from evergraph.ops.core.binding import Kernel
 from evergraph.ops.core.values import Form
 from evergraph.runtime.program import Node, Program, Slot
@@ -84,6 +84,12 @@ def constant_like(slot: Slot, value: np.ndarray, controls: list[Node]) -> Slot:
     )
 
 
+def copied(node: Node, inputs: Sequence[Slot], dims: Dims) -> list[Slot]:
+    """The same op, which has one output, on other inputs."""
+    copy = Node(node.type, node.op, node.attrs, list(inputs), node.controls, allocates=node.allocates)
+    return [copy.add_output(node.outputs[0].dtype, dims)]
+
+
 def fused(
     name: str,
     function: Callable[..., Any],
@@ -92,6 +98,7 @@ def fused(
     absorbed: Sequence[Node] = (),
     forms: Sequence[Form] | None = None,
     results: Sequence[Form] | None = None,
+    allocates: bool = True,
     **attrs: Any,
 ) -> list[Slot]:
     """A node that computes slots `like` those given as `function(*inputs, **attrs)`, by default on tensors.
@@ -99,6 +106,7 @@ def fused(
     It waits for whatever the nodes of `like` and the `absorbed` nodes waited for.
     """
     node = Node(name, like[0].node.op, attrs, list(inputs), controls_of([*(s.node for s in like), *absorbed]))
+    node.allocates = allocates
     node.kernel = Kernel(
         functools.partial(function, **attrs) if attrs else function,
         tuple(forms or [Form.TENSOR] * len(inputs)),

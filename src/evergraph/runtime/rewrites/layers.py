@@ -8,7 +8,7 @@ import torch
 
 from evergraph.ops.nn.conv_ops import Sliding, convolve
 from evergraph.runtime.program import Node, Program, Slot
-from evergraph.runtime.rewrites.editing import Uses, controls_of, fused, is_real, sweep
+from evergraph.runtime.rewrites.editing import Uses, copied, fused, is_real, sweep
 
 
 def _affine(x: torch.Tensor, weights: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
@@ -41,8 +41,7 @@ def _with_bias(uses: Uses, value: Slot, bias: Slot, addition: Node) -> Slot | No
             inner := _with_bias(uses, node.inputs[0], bias, addition)
         ):
             return None
-        reshape = Node("Reshape", node.op, node.attrs, [inner, node.inputs[1]], controls_of([node]))
-        result = reshape.add_output(value.dtype, value.dims)
+        (result,) = copied(node, [inner, node.inputs[1]], value.dims)
     elif node.type == "Conv2D":
         if node.attrs["data_format"] != "NHWC":
             return None

@@ -43,21 +43,6 @@ _OVER_FIRST: dict[str, Callable[..., torch.Tensor]] = {
     ),
 }
 _REUSING = "_InPlace"
-# The ops whose result never shares memory with anything.
-_ALLOCATING = (
-    *_OVER_FIRST,
-    *(_REUSING + name for name in _OVER_FIRST),
-    *("MatMul", "BatchMatMul", "BatchMatMulV2", "_Affine", "_TransposedAffine", "TanhGrad", "SigmoidGrad"),
-    *(
-        "Conv2D",
-        "_Conv2DBias",
-        "Conv2DBackpropInput",
-        "DepthwiseConv2dNative",
-        "MaxPoolGrad",
-        "Square",
-        "Softmax",
-    ),
-)
 
 
 def _is_plain_bias(node: Node) -> bool:
@@ -69,7 +54,7 @@ def _is_plain_bias(node: Node) -> bool:
 def _is_expendable(uses: Uses, slot: Slot) -> bool:
     while reshape := uses.sole(slot, "Reshape"):
         slot = reshape.inputs[0]
-    return uses.sole(slot, *_ALLOCATING) is not None
+    return slot.node.allocates and uses.sole(slot, slot.node.type) is not None
 
 
 def reuse_buffers(program: Program) -> None:

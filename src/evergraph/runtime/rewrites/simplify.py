@@ -38,12 +38,12 @@ def bypass(program: Program) -> None:
 
 
 def _changes_nothing(node: Node) -> bool:
-    if node.type not in ("Reshape", "Transpose") or (order := node.inputs[1].constant) is None:
+    if node.type not in ("Reshape", "Transpose", "BroadcastTo") or (order := node.inputs[1].constant) is None:
         return False
     dims = node.inputs[0].dims
     if node.controls or node.inputs[0].dtype._is_ref_dtype or dims is None:
         return False
-    return order.tolist() == list(dims if node.type == "Reshape" else range(len(dims)))
+    return order.tolist() == list(range(len(dims)) if node.type == "Transpose" else dims)
 
 
 def _folded(node: Node) -> Sequence[Slot] | None:

@@ -1,0 +1,108 @@
+"""Cheaper ways to compute small patterns of arithmetic."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+
+import torch
+
+from evergraph.ops.array.slice_keys import MASKS, SliceKey, slice_key
+from evergraph.runtime.program import Node, Program, Slot
+from evergraph.runtime.rewrites.editing import Uses, controls_of, copied, fused, is_real, sweep
+
+Found = Sequence[Slot] | None
+
+
+def _scalar(slot: Slot) -> float | None:
+    value = slot.constant
+    return None if value is None or value.ndim else value.item()
+
+
+def _times_one(uses: Uses, node: Node) -> Found:
+    for x, y in (node.inputs, node.inputs[::-1]):
+        # `variable * 1` is how programs take a snapshot, so a value that may be shared is left alone.
+        if _scalar(y) == 1 and x.node.allocates and not controls_of([node, y.node]):
+            uses.reads[x] += uses.reads[node.outputs[0]] - 1
+            return [x]
+    return None
+
+
+def _scale_before_broadcast(uses: Uses, node: Node) -> Found:
+    for position, stretched in enumerate(node.inputs):
+        if stretched.node.type == "BroadcastTo" and _scalar(node.inputs[1 - position]) is not None:
+            small, shape = stretched.node.inputs
+            operands = [small if slot is stretched else slot for slot in node.inputs]
+            uses.reads.update([small])
+            return copied(stretched.node, [*copied(node, operands, small.dims), shape], stretched.dims)
+    return None
+
+
+def _softmax_backward(grad: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+    return torch._softmax_backward_data(grad, y, -1, y.dtype)
+
+
+def _softmax_gradient(uses: Uses, node: Node) -> Found:
+    """`(grad - sum(grad * y, -1)) * y`, where y is a softmax."""
+    y, difference = node.inputs[1], uses.sole(node.inputs[0], "Sub")
+    total = difference and uses.sole(difference.inputs[1], "Sum")
+    product = total and uses.sole(total.inputs[0], "Mul")
+    if not (difference and total and product) or y.node.type != "Softmax":
+        return None
+    grad = difference.inputs[0]
+    fits = product.inputs == [grad, y] and grad.dims == y.dims and "_grad/" in node.op.name
+    if not (fits and total.attrs["keep_dims"] and _scalar(total.inputs[1]) == -1):
+        return None
+    return fused("_SoftmaxGrad", _softmax_backward, [grad, y], node.outputs, [difference, total, product])
+
+
+def _last_reshape_only(uses: Uses, node: Node) -> Found:
+    if inner := uses.sole(node.inputs[0], "Reshape"):
+        node.inputs, node.controls = [inner.inputs[0], node.inputs[1]], controls_of([node, inner])
+    return None
+
+
+def _fixed_slice(uses: Uses, node: Node) -> Found:
+    bounds = [slot.constant for slot in node.inputs[1:]]
+    dims = node.inputs[0].dims
+    if dims is None or any(bound is None for bound in bounds):
+        return None
+    key = slice_key(*(bound.tolist() for bound in bounds), *(node.attrs[mask] for mask in MASKS))  # type: ignore[union-attr]
+    # Plain ranges cannot fail, so they need none of the kernel's checks.
+    can_fail = key.flipped_axes or any(isinstance(item, int) for item in key.items)
+    read = (lambda x: SliceKey.read(key, x)) if can_fail else operator.itemgetter(key.forward_items)
+    waits = [slot.node for slot in node.inputs[1:]]
+    return fused("_FixedSlice", read, node.inputs[:1], node.outputs, waits, allocates=False)
+
+
+def _stacked_product(x: torch.Tensor, y: torch.Tensor, *, adj_x: bool, adj_y: bool) -> torch.Tensor:
+    multiply = torch.bmm if x.shape[0] == y.shape[0] else torch.matmul
+    return multiply(x.mT if adj_x else x, y.mT if adj_y else y)
+
+
+def _three_axes(uses: Uses, node: Node) -> Found:
+    if any(slot.dims is None or len(slot.dims) != 3 for slot in node.inputs):
+        return None
+    flips = {name: node.attrs[name] for name in ("adj_x", "adj_y")}
+    return fused("_StackedProduct", _stacked_product, node.inputs, node.outputs, **flips)
+
+
+_RULES: dict[str, tuple[Callable[[Uses, Node], Found], ...]] = {
+    "Mul": (_times_one, _scale_before_broadcast, _softmax_gradient),
+    "RealDiv": (_scale_before_broadcast,),
+    "Reshape": (_last_reshape_only,),
+    "StridedSlice": (_fixed_slice,),
+    "BatchMatMulV2": (_three_axes,),
+}
+
+
+def simplify_arithmetic(program: Program) -> None:
+    uses = Uses(program)
+
+    def rule(node: Node) -> Found:
+        if node.type not in _RULES or not is_real(node.outputs[0]) or node in uses.awaited:
+            return None
+        found = next(filter(None, (attempt(uses, node) for attempt in _RULES[node.type])), None)
+        return found if found is None or found[0] in uses.reads else uses.hand_over(node, found)
+
+    sweep(program, rule, uses.nodes)

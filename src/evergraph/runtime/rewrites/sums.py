@@ -1,0 +1,169 @@
+"""Sums of products without temporaries, and one large product for a weight's gradient over many steps."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import torch
+
+from evergraph.graph import dtypes
+from evergraph.ops.core import require
+from evergraph.ops.core.values import Form
+from evergraph.runtime.program import Node, Program, Slot
+from evergraph.runtime.rewrites.editing import Uses, fused, is_real, sweep
+
+# Above this many rows a product is efficient by itself, and joining more would only copy.
+_ENOUGH_ROWS = 1024
+
+
+class _Total:
+    """A sum that owns its buffer. Products `a.T @ b` of few rows wait, to be multiplied as one."""
+
+    def __init__(self) -> None:
+        self._sum: torch.Tensor | None = None
+        self._waiting: list[tuple[torch.Tensor, torch.Tensor]] = []
+        self._rows = 0
+
+    def add(self, term: torch.Tensor) -> _Total:
+        if self._sum is None:
+            self._sum = term.clone()
+        else:
+            self._sum = self._sum.add_(term) if term.shape == self._sum.shape else self._sum + term
+        return self
+
+    def add_product(self, a: torch.Tensor, b: torch.Tensor) -> _Total:
+        require(len(a) == len(b), "Matrix size-incompatible: In[0]: {}, In[1]: {}", a.shape, b.shape)
+        self._waiting.append((a, b))
+        self._rows += len(a)
+        return self._multiply() if self._rows >= _ENOUGH_ROWS else self
+
+    def _multiply(self) -> _Total:
+        a, b = (torch.cat(side) if len(side) > 1 else side[0] for side in zip(*self._waiting))
+        self._waiting, self._rows = [], 0
+        if self._sum is None:
+            self._sum = a.t() @ b
+        elif self._sum.shape == (a.shape[1], b.shape[1]):
+            self._sum.addmm_(a.t(), b)
+        else:
+            self._sum = self._sum + a.t() @ b
+        return self
+
+    def result(self) -> torch.Tensor:
+        return (self._multiply() if self._waiting else self)._sum
+
+
+def _weight_product(uses: Uses, slot: Slot) -> Node | None:
+    node = uses.sole(slot, "MatMul")
+    if node is None or not node.attrs["transpose_a"] or node.attrs["transpose_b"]:
+        return None
+    # Waiting operands must not change, so they may not be variables.
+    is_fixed = slot.dims and None not in slot.dims
+    return node if is_fixed and not any(operand.may_be_variable for operand in node.inputs) else None
+
+
+def _sum_of_weight_products(*values: torch.Tensor, plain: int) -> torch.Tensor:
+    total = _Total()
+    for a, b in zip(values[plain::2], values[plain + 1 :: 2]):
+        total.add_product(a, b)
+    result = total.result()
+    for term in values[:plain]:
+        result.add_(term)
+    return result
+
+
+def _sum_of_products(*values: torch.Tensor, plain: int) -> torch.Tensor:
+    *pairs, (a, b) = zip(values[plain::2], values[plain + 1 :: 2])
+    total = torch.addcmul(values[0], a, b) if plain else a * b
+    for a, b in pairs:
+        total.addcmul_(a, b)
+    for term in values[1:plain]:
+        total.add_(term)
+    return total
+
+
+def _fused_sum(uses: Uses, node: Node) -> Sequence[Slot] | None:
+    # The terms of a gradient's sum have one shape by construction, which the fused kernels rely on.
+    if (
+        node.type != "AddN"
+        or not is_real(node.outputs[0])
+        or node in uses.awaited
+        or "gradients" not in node.op.name
+    ):
+        return None
+    for name, function, products in (
+        (
+            "_SumOfWeightProducts",
+            _sum_of_weight_products,
+            [_weight_product(uses, slot) for slot in node.inputs],
+        ),
+        ("_SumOfProducts", _sum_of_products, [uses.sole(slot, "Mul") for slot in node.inputs]),
+    ):
+        if found := [product for product in products if product]:
+            plain = [slot for slot, product in zip(node.inputs, products) if not product]
+            inputs = plain + [operand for product in found for operand in product.inputs]
+            return uses.hand_over(node, fused(name, function, inputs, node.outputs, found, plain=len(plain)))
+    return None
+
+
+def fuse_sums(program: Program) -> None:
+    uses = Uses(program)
+    sweep(program, lambda node: _fused_sum(uses, node), uses.nodes)
+
+
+def _start(first: torch.Tensor) -> _Total:
+    return _Total().add(first)
+
+
+def _become(node: Node, made: Sequence[Slot]) -> None:
+    """Turn `node` into the fused node behind `made`, keeping its place in the loop's cycle."""
+    new = made[0].node
+    node.type, node.attrs, node.inputs, node.controls, node.kernel = (
+        new.type,
+        {},
+        new.inputs,
+        new.controls,
+        new.kernel,
+    )
+
+
+def accumulate_in_loops(program: Program) -> None:
+    """A loop variable that is only added to, as a gradient's accumulator is, becomes a `_Total`."""
+    uses = Uses(program)
+    readers: dict[Slot, list[Node]] = defaultdict(list)
+    for node in uses.nodes:
+        for slot in node.inputs:
+            readers[slot].append(node)
+    finished: dict[Slot, Slot] = {}
+    for merge in (node for node in uses.nodes if node.is_loop_merge and is_real(node.outputs[0])):
+        enter, again = sorted((slot.node for slot in merge.inputs), key=lambda node: node.type)
+        add = uses.sole(again.inputs[0], "Add", "AddV2")
+        if (
+            add is None
+            or (switch := add.inputs[0].node).type != "Switch"
+            or switch.inputs[0].node is not merge
+        ):
+            continue
+        chain = [enter.outputs[0], merge.outputs[0], *switch.outputs, add.outputs[0], again.outputs[0]]
+        exits = readers[switch.outputs[0]]
+        if (
+            any(len(readers[slot]) != 1 for slot in chain)
+            or exits[0].type != "Exit"
+            or not merge.outputs[0].dims
+        ):
+            continue
+        result = exits[0].outputs[0]
+        (finished[result],) = fused("_EndTotal", _Total.result, [result], [result], forms=[Form.OBJECT])
+        finished[result].node.controls = []
+        first = fused("_StartTotal", _start, enter.inputs, enter.outputs, results=[Form.OBJECT])
+        enter.inputs = first
+        product = _weight_product(uses, add.inputs[1])
+        inputs, absorbed = ([add.inputs[0], *product.inputs], [product]) if product else (add.inputs, [])
+        name, step = ("_AddProduct", _Total.add_product) if product else ("_AddTerm", _Total.add)
+        forms = [Form.OBJECT] + [Form.TENSOR] * (len(inputs) - 1)
+        _become(add, fused(name, step, inputs, add.outputs, absorbed, forms, [Form.OBJECT]))
+        for slot in (*chain, *first, result):
+            slot.dtype, slot.node.allocates = dtypes.variant, False
+    for node in program.nodes() if finished else ():
+        node.inputs = [finished.get(slot, slot) for slot in node.inputs]
+    program.fetches = [finished.get(slot, slot) for slot in program.fetches]
