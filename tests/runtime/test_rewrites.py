@@ -167,4 +167,16 @@ def test_a_loops_weight_gradient_waits_for_enough_rows(rewritten, steps):
     w, b = tf.Variable(data(3, 3) / 2), tf.Variable(data(3))
     _, h = tf.while_loop(lambda i, h: i < n, lambda i, h: (i + 1, tf.tanh(tf.matmul(h, w) + b)), [0, x])
     types = rewritten(tf.gradients(h, [w, b]), {x: data(200, 3), n: steps}, tolerance=1e-4)
-    assert {"_AddProduct", "_AddTerm"} <= set(types)
+    assert {"_AddProduct", "_AddTerm", "_Push", "_Pop", "_Transposed"} <= set(types)
+
+
+def test_reusing_a_filled_buffer_leaves_its_constant_alone(session):
+    size = tf.placeholder(tf.int32, [])
+    result = tf.fill([size], 1.0) + tf.to_float(size)
+    assert [session.run(result, {size: 1}).tolist() for _ in range(2)] == [[2], [2]]
+
+
+def test_sparse_adam_needs_no_distinct_indices(rewritten):
+    table, ids = tf.Variable(data(4, 2)), tf.placeholder(tf.int32, [None])
+    with tf.control_dependencies([tf.train.AdamOptimizer(0.1).minimize(tf.sin(tf.gather(table, ids)))]):
+        assert "Unique" not in rewritten([table.read_value() + 0], {ids: [1, 3, 1]})

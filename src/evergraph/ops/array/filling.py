@@ -69,7 +69,7 @@ def _fill_on_host(dims: Ints, value: np.ndarray) -> np.ndarray:
 @define_op("Fill", shape=_fill_shape, gradient=_fill_gradient, host=_fill_on_host)
 def _fill_kernel(dims: Ints, value: torch.Tensor) -> torch.Tensor:
     _check_fill(dims, value.ndim)
-    return value.expand(dims).contiguous()
+    return value.expand(dims).clone(memory_format=torch.contiguous_format)
 
 
 def fill(dims: TensorLike, value: TensorLike, name: str | None = None) -> Tensor:

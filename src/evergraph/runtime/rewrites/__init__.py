@@ -8,7 +8,17 @@ from __future__ import annotations
 import os
 
 from evergraph.runtime.program import Program
-from evergraph.runtime.rewrites import algebra, broadcasts, layers, reuse, shapes, simplify, sums, updates
+from evergraph.runtime.rewrites import (
+    algebra,
+    broadcasts,
+    layers,
+    loops,
+    reuse,
+    shapes,
+    simplify,
+    sums,
+    updates,
+)
 from evergraph.runtime.rewrites.editing import Pass
 
 PASSES: dict[str, Pass] = {
@@ -19,7 +29,9 @@ PASSES: dict[str, Pass] = {
     "shapes": shapes.compile_shape_arithmetic,
     "algebra": algebra.simplify_arithmetic,
     "sums": sums.fuse_sums,
-    "loops": sums.accumulate_in_loops,
+    "totals": sums.accumulate_in_loops,
+    "stacks": loops.bare_stacks,
+    "transpose": loops.transpose_weights_once,
     "layers": layers.fuse_layers,
     "updates": updates.fuse_updates,
     "reuse": reuse.reuse_buffers,

@@ -87,12 +87,23 @@ def _three_axes(uses: Uses, node: Node) -> Found:
     return fused("_StackedProduct", _stacked_product, node.inputs, node.outputs, **flips)
 
 
+def _sum_without_unique(uses: Uses, node: Node) -> Found:
+    """Rows that are summed by distinct index and then spread out can be spread out at once."""
+    rows, distinct, count = node.inputs
+    inner = uses.sole(rows, "UnsortedSegmentSum")
+    if inner and distinct.node.type == "Unique" and distinct.node.outputs == [distinct, inner.inputs[1]]:
+        node.inputs = [inner.inputs[0], distinct.node.inputs[0], count]
+        node.controls = controls_of([node, inner, distinct.node])
+    return None
+
+
 _RULES: dict[str, tuple[Callable[[Uses, Node], Found], ...]] = {
     "Mul": (_times_one, _scale_before_broadcast, _softmax_gradient),
     "RealDiv": (_scale_before_broadcast,),
     "Reshape": (_last_reshape_only,),
     "StridedSlice": (_fixed_slice,),
     "BatchMatMulV2": (_three_axes,),
+    "UnsortedSegmentSum": (_sum_without_unique,),
 }
 
 

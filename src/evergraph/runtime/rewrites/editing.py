@@ -115,3 +115,10 @@ def fused(
         (None,) * len(like),
     )
     return [node.add_output(slot.dtype, slot.dims) for slot in like]
+
+
+def become(node: Node, made: Sequence[Slot]) -> None:
+    """Turn `node` into the fused node behind `made`, so that its control edges and its place in a cycle stay."""
+    new = made[0].node
+    node.type, node.attrs, node.inputs, node.controls = new.type, new.attrs, new.inputs, new.controls
+    node.kernel, node.allocates = new.kernel, new.allocates

@@ -11,7 +11,7 @@ from evergraph.graph import dtypes
 from evergraph.ops.core import require
 from evergraph.ops.core.values import Form
 from evergraph.runtime.program import Node, Program, Slot
-from evergraph.runtime.rewrites.editing import Uses, fused, is_real, sweep
+from evergraph.runtime.rewrites.editing import Uses, become, fused, is_real, sweep
 
 # Above this many rows a product is efficient by itself, and joining more would only copy.
 _ENOUGH_ROWS = 1024
@@ -115,18 +115,6 @@ def _start(first: torch.Tensor) -> _Total:
     return _Total().add(first)
 
 
-def _become(node: Node, made: Sequence[Slot]) -> None:
-    """Turn `node` into the fused node behind `made`, keeping its place in the loop's cycle."""
-    new = made[0].node
-    node.type, node.attrs, node.inputs, node.controls, node.kernel = (
-        new.type,
-        {},
-        new.inputs,
-        new.controls,
-        new.kernel,
-    )
-
-
 def accumulate_in_loops(program: Program) -> None:
     """A loop variable that is only added to, as a gradient's accumulator is, becomes a `_Total`."""
     uses = Uses(program)
@@ -161,7 +149,7 @@ def accumulate_in_loops(program: Program) -> None:
         inputs, absorbed = ([add.inputs[0], *product.inputs], [product]) if product else (add.inputs, [])
         name, step = ("_AddProduct", _Total.add_product) if product else ("_AddTerm", _Total.add)
         forms = [Form.OBJECT] + [Form.TENSOR] * (len(inputs) - 1)
-        _become(add, fused(name, step, inputs, add.outputs, absorbed, forms, [Form.OBJECT]))
+        become(add, fused(name, step, inputs, add.outputs, absorbed, forms, [Form.OBJECT]))
         for slot in (*chain, *first, result):
             slot.dtype, slot.node.allocates = dtypes.variant, False
     for node in program.nodes() if finished else ():

@@ -1,0 +1,72 @@
+"""Making each turn of a loop cheaper: bare lists for stacks, and weights transposed once."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+import torch
+
+from evergraph.ops.core import Timing
+from evergraph.ops.core.values import Form, natural_form
+from evergraph.runtime.program import Node, Program, Slot
+from evergraph.runtime.rewrites.editing import Uses, become, copied, fused, is_real
+
+
+def _stack_behind(handle: Slot) -> Node:
+    while handle.node.type in ("Enter", "Switch", "Identity"):
+        handle = handle.node.inputs[0]
+    return handle.node
+
+
+def _form_at_hand(slot: Slot) -> Form:
+    if slot.node.kernel:
+        return slot.node.kernel.outputs[slot.index]
+    is_counter = slot.dims == () and (slot.dtype.is_integer or slot.dtype.is_bool)
+    return Form.ARRAY if is_counter else natural_form(slot.dtype)
+
+
+def bare_stacks(program: Program) -> None:
+    """A stack with one push and one pop keeps values in the form that they come in, with no checks."""
+    uses = Uses(program)
+    users: dict[Node, list[Node]] = defaultdict(list)
+    for node in uses.nodes:
+        if node.type in ("StackPushV2", "StackPopV2"):
+            users[_stack_behind(node.inputs[0])].append(node)
+    for stack, nodes in users.items():
+        if stack.type != "StackV2" or stack.inputs[0].constant != -1 or len(nodes) != 2:
+            continue
+        pop, push = sorted(nodes, key=lambda node: node.type)
+        if pop.type == push.type or uses.reads[push.outputs[0]]:
+            continue
+        form = _form_at_hand(push.inputs[1])
+        become(
+            push,
+            fused("_Push", list.append, push.inputs, push.outputs, (), [Form.OBJECT, form], [Form.OBJECT]),
+        )
+        become(
+            pop, fused("_Pop", list.pop, pop.inputs, pop.outputs, (), [Form.OBJECT], [form], allocates=False)
+        )
+
+
+def _transposed(matrix: torch.Tensor) -> torch.Tensor:
+    return matrix.t().contiguous()
+
+
+def transpose_weights_once(program: Program) -> None:
+    """A product of a few rows is faster when the other operand is laid out as it is read."""
+    nodes = program.nodes()
+    if any(node.timing is Timing.WRITE and node.inputs and node.inputs[0].node.inputs for node in nodes):
+        return  # A variable may change inside a loop.
+    entered: dict[Node, Slot] = {}
+    for node in nodes:
+        if node.type != "MatMul" or not node.attrs["transpose_b"] or not is_real(node.outputs[0]):
+            continue
+        enter = node.inputs[1].node
+        dims = enter.outputs[0].dims
+        if enter.type != "Enter" or dims is None or None in dims:
+            continue
+        if enter not in entered:
+            entered[enter] = copied(
+                enter, fused("_Transposed", _transposed, enter.inputs, enter.outputs), dims[::-1]
+            )[0]
+        node.inputs[1], node.attrs = entered[enter], node.attrs | {"transpose_b": False}
