@@ -179,4 +179,5 @@ def test_reusing_a_filled_buffer_leaves_its_constant_alone(session):
 def test_sparse_adam_needs_no_distinct_indices(rewritten):
     table, ids = tf.Variable(data(4, 2)), tf.placeholder(tf.int32, [None])
     with tf.control_dependencies([tf.train.AdamOptimizer(0.1).minimize(tf.sin(tf.gather(table, ids)))]):
-        assert "Unique" not in rewritten([table.read_value() + 0], {ids: [1, 3, 1]})
+        after = table.read_value() + 0
+    assert "Unique" not in rewritten([after], {ids: [1, 3, 1]})

@@ -8,13 +8,16 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
+from evergraph.platform.collector import collector_paused
+
 _PUBLIC_NAMESPACE = "evergraph.tf"
 
 
 def _resolve(name: str) -> ModuleType | None:
     """The module that a dotted name under `tensorflow` stands for; its parent is imported already."""
     if name == "tensorflow":
-        return importlib.import_module(_PUBLIC_NAMESPACE)
+        with collector_paused():
+            return importlib.import_module(_PUBLIC_NAMESPACE)
     parent_name, _, leaf = name.rpartition(".")
     parent = sys.modules[parent_name]
     # Attributes come first, since some are modules from elsewhere: `compat.v1` is the top level again.

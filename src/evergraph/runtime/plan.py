@@ -14,6 +14,7 @@ from evergraph.graph import Operation, Tensor
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.known import KERNEL_FAILURES
 from evergraph.ops.core.values import Form, natural_form
+from evergraph.platform.collector import collector_paused
 from evergraph.runtime import timeline
 from evergraph.runtime.emit import Emitter
 from evergraph.runtime.program import Node, prune
@@ -23,6 +24,7 @@ from evergraph.runtime.rewrites import rewrite
 class Plan:
     """Computes `fetches` and runs `targets`, given values for `fed`. It keeps nothing between runs."""
 
+    @collector_paused()
     def __init__(
         self,
         store: Store,

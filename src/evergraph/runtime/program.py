@@ -88,16 +88,20 @@ class Program:
         stack: list[tuple[Node | None, Iterator[Node]]] = [(None, iter(roots))]
         while stack:
             node, pending = stack[-1]
-            earlier = next((other for other in pending if other not in seen), None)
-            if earlier is None:
-                stack.pop()
-                ordered += [node] if node else []
-            elif earlier.type == "NextIteration" and node is not None:
-                # The list's iterator sees what is appended, so the back edge is walked later, as a root.
-                roots.append(earlier)
-            else:
+            for earlier in pending:
+                if earlier in seen:
+                    continue
+                if earlier.type == "NextIteration" and node is not None:
+                    # The list's iterator sees what is appended, so the back edge is walked later, as a root.
+                    roots.append(earlier)
+                    continue
                 seen.add(earlier)
                 stack.append((earlier, iter(earlier.predecessors())))
+                break
+            else:
+                stack.pop()
+                if node is not None:
+                    ordered.append(node)
         return ordered
 
 

@@ -21,35 +21,38 @@ from evergraph.runtime.rewrites import (
 )
 from evergraph.runtime.rewrites.editing import Pass
 
-PASSES: dict[str, Pass] = {
-    "bypass": simplify.bypass,
-    "fold": simplify.fold_constants,
-    "broadcasts": broadcasts.fuse_unbroadcasts,
-    "share": simplify.share_repeats,
-    "shapes": shapes.compile_shape_arithmetic,
-    "algebra": algebra.simplify_arithmetic,
-    "sums": sums.fuse_sums,
-    "totals": sums.accumulate_in_loops,
-    "stacks": loops.bare_stacks,
-    "transpose": loops.transpose_weights_once,
-    "layers": layers.fuse_layers,
-    "updates": updates.fuse_updates,
-    "reuse": reuse.reuse_buffers,
+# In order, each with the op types without which it has nothing to do; none means any program.
+PASSES: dict[str, tuple[Pass, set[str]]] = {
+    "bypass": (simplify.bypass, set()),
+    "fold": (simplify.fold_constants, set()),
+    "broadcasts": (broadcasts.fuse_unbroadcasts, {"BroadcastGradientArgs"}),
+    "share": (simplify.share_repeats, set()),
+    "shapes": (shapes.compile_shape_arithmetic, {"Shape", "Size"}),
+    "algebra": (algebra.simplify_arithmetic, set(algebra.RULES)),
+    "sums": (sums.fuse_sums, {"AddN"}),
+    "totals": (sums.accumulate_in_loops, {"Enter"}),
+    "stacks": (loops.bare_stacks, {"StackV2"}),
+    "transpose": (loops.transpose_weights_once, {"Enter"}),
+    "layers": (layers.fuse_layers, {"MatMul", "Conv2D"}),
+    "updates": (updates.fuse_updates, {"ApplyAdam", "ResourceApplyAdam"}),
+    "reuse": (reuse.reuse_buffers, set()),
 }
 
 
-def _enabled() -> list[Pass]:
+def _skipped() -> set[str]:
     setting = os.environ.get("EVERGRAPH_REWRITES", "on")
     if setting in ("on", "off"):
-        return list(PASSES.values()) if setting == "on" else []
+        return set(PASSES) if setting == "off" else set()
     skipped = {name.strip().removeprefix("-") for name in setting.split(",")}
     if not skipped <= PASSES.keys():
         raise ValueError(
             f"EVERGRAPH_REWRITES is {setting!r}. Give on, off, or some of -{', -'.join(PASSES)}."
         )
-    return [apply for name, apply in PASSES.items() if name not in skipped]
+    return skipped
 
 
 def rewrite(program: Program) -> None:
-    for apply in _enabled():
-        apply(program)
+    skipped, present = _skipped(), {node.type for node in program.nodes()}
+    for name, (apply, needs) in PASSES.items():
+        if name not in skipped and (not needs or needs & present):
+            apply(program)

@@ -97,7 +97,7 @@ def _sum_without_unique(uses: Uses, node: Node) -> Found:
     return None
 
 
-_RULES: dict[str, tuple[Callable[[Uses, Node], Found], ...]] = {
+RULES: dict[str, tuple[Callable[[Uses, Node], Found], ...]] = {
     "Mul": (_times_one, _scale_before_broadcast, _softmax_gradient),
     "RealDiv": (_scale_before_broadcast,),
     "Reshape": (_last_reshape_only,),
@@ -111,9 +111,9 @@ def simplify_arithmetic(program: Program) -> None:
     uses = Uses(program)
 
     def rule(node: Node) -> Found:
-        if node.type not in _RULES or not is_real(node.outputs[0]) or node in uses.awaited:
+        if node.type not in RULES or not is_real(node.outputs[0]) or node in uses.awaited:
             return None
-        found = next(filter(None, (attempt(uses, node) for attempt in _RULES[node.type])), None)
+        found = next(filter(None, (attempt(uses, node) for attempt in RULES[node.type])), None)
         return found if found is None or found[0] in uses.reads else uses.hand_over(node, found)
 
     sweep(program, rule, uses.nodes)
