@@ -14,3 +14,4 @@ from evergraph.ops import io
 from evergraph.ops import strings
 from evergraph.ops import distributions
 from evergraph.ops import summaries
+from evergraph.ops import parsing

@@ -1,0 +1,102 @@
+"""Turning one feature of many records into a dense or a sparse array."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from evergraph import errors
+from evergraph.graph import DType, dtypes
+from evergraph.ops.core import require
+
+Sparse = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+_FIELDS = {dtypes.string: "bytes_list", dtypes.float32: "float_list", dtypes.int64: "int64_list"}
+# From this length on, floats are read quicker from their packed bytes than one by one.
+_LONG_LIST = 24
+
+
+def _values(feature: Any, key: str, dtype: DType) -> Any:
+    """The values of a Feature message, or None if it is absent or has no kind."""
+    kind = None if feature is None else feature.WhichOneof("kind")
+    if kind is None:
+        return None
+    if kind != _FIELDS[dtype]:
+        raise errors.InvalidArgumentError.of(
+            f"Key: {key}.  Data types don't match. Expected type: {dtype.name}, but it holds a {kind}."
+        )
+    holder = getattr(feature, kind)
+    values = holder.value
+    if kind == "float_list" and len(values) >= _LONG_LIST:
+        holder.DiscardUnknownFields()
+        return np.frombuffer(holder.SerializeToString()[-4 * len(values) :], "<f4")
+    return values[:]
+
+
+def _joined(rows: Sequence[Any], dtype: DType) -> np.ndarray:
+    if dtype is dtypes.float32 and any(type(row) is np.ndarray for row in rows):
+        return np.concatenate(rows, dtype=np.float32)
+    return np.array(rows[0] if len(rows) == 1 else list(itertools.chain.from_iterable(rows)), dtype.numpy)
+
+
+def _rows(features: Sequence[Any], key: str, dtype: DType) -> list[Any]:
+    rows = (_values(feature, key, dtype) for feature in features)
+    return [() if row is None else row for row in rows]
+
+
+def row_indices(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
+    """(row, position) for each item of rows with these lengths."""
+    counts = np.asarray(lengths, np.int64)
+    rows = np.repeat(np.arange(len(counts), dtype=np.int64), counts)
+    return np.stack([rows, np.arange(len(rows)) - (counts.cumsum() - counts)[rows]], 1)
+
+
+def sparse_rows(rows: Sequence[Any], dtype: DType) -> Sparse:
+    """The indices, values and shape of a matrix whose rows have any lengths."""
+    lengths = list(map(len, rows))
+    shape = np.array([len(rows), max(lengths, default=0)], np.int64)
+    return row_indices(lengths), _joined(rows, dtype), shape
+
+
+def sparse_column(features: Sequence[Any], key: str, dtype: DType) -> Sparse:
+    return sparse_rows(_rows(features, key, dtype), dtype)
+
+
+def padded(values: np.ndarray, lengths: Sequence[int], filler: Any) -> np.ndarray:
+    """Cut `values` into runs of these lengths, and fill each up to the longest."""
+    result = np.empty((len(lengths), max(lengths, default=0), *values.shape[1:]), values.dtype)
+    result.fill(filler)
+    result[np.arange(result.shape[1]) < np.array(lengths, np.int64)[:, None]] = values
+    return result
+
+
+def dense_column(
+    features: Sequence[Any], key: str, dtype: DType, dims: Any, default: np.ndarray | None = None
+) -> np.ndarray:
+    """One row for each feature. With an unknown first size, rows are padded with the default."""
+    if dims and dims[0] is None and default is not None:
+        rows, step = _rows(features, key, dtype), math.prod(dims[1:])
+        require(default.size == 1, "The padding for {} must be one value, not {}", key, default.size)
+        message = "Key: {}.  Number of values is not a multiple of stride length {}"
+        require(step and not any(len(row) % step for row in rows), message, key, step)
+        steps = _joined(rows, dtype).reshape(-1, *dims[1:])
+        return padded(steps, [len(row) // step for row in rows], default.item())
+    size, rows = math.prod(dims), [_values(feature, key, dtype) for feature in features]
+    for index, row in enumerate(rows):
+        if row is None:
+            if size and (default is None or not default.size):
+                raise errors.InvalidArgumentError.of(
+                    f"Feature: {key} (data type: {dtype.name}) is required but could not be found. "
+                    f"It is missing at index {index}, and has no default_value."
+                )
+            row = rows[index] = () if default is None else default.reshape(-1)
+        if len(row) != size:
+            raise errors.InvalidArgumentError.of(
+                f"Key: {key}.  Can't parse serialized Example. At index {index}, number of values != "
+                f"expected. Values size: {len(row)} but output shape: {list(dims)}"
+            )
+    return _joined(rows, dtype).reshape(len(rows), *dims)

@@ -1,0 +1,190 @@
+"""The ops that parse Example and SequenceExample records."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from evergraph import errors
+from evergraph.graph import Dims, DType, Operation, dtypes
+from evergraph.ops.core import define_op, require, with_rank
+from evergraph.ops.parsing.columns import Sparse, dense_column, padded, row_indices, sparse_column
+
+# Sparse indices, values and shapes, then dense values.
+Parsed = tuple[list[np.ndarray], ...]
+
+
+@functools.cache
+def _messages() -> Any:
+    from evergraph.formats.protos import example_pb2
+
+    return example_pb2
+
+
+def _parse(kind: str, records: Sequence[bytes]) -> list[Any]:
+    from google.protobuf.message import DecodeError
+
+    try:
+        return list(map(getattr(_messages(), kind).FromString, records))
+    except DecodeError as error:
+        message = f"Could not parse example input: a record is not a whole {kind} ({error})"
+        raise errors.InvalidArgumentError.of(message) from None
+
+
+def _batch(serialized: np.ndarray, names: np.ndarray) -> list[bytes]:
+    require(serialized.ndim == 1, "Expected serialized to be a vector, got shape: {}", serialized.shape)
+    require(names.size in (0, serialized.size), "Expected {} names, got {}", serialized.size, names.size)
+    return serialized.tolist()
+
+
+def _text(keys: Any) -> list[str]:
+    return [key.decode() for key in keys]
+
+
+def _by_part(columns: Sequence[Sparse]) -> Parsed:
+    return tuple([column[part] for column in columns] for part in range(3))
+
+
+def _features(
+    maps: Sequence[Any],
+    sparse_keys: Sequence[str],
+    sparse_types: Sequence[DType],
+    dense_keys: Sequence[str],
+    dense_types: Sequence[DType],
+    dense_shapes: Sequence[Dims],
+    defaults: Sequence[np.ndarray],
+) -> Parsed:
+    sparse = [
+        sparse_column([features.get(key) for features in maps], key, dtype)
+        for key, dtype in zip(sparse_keys, sparse_types)
+    ]
+    dense = [
+        dense_column([features.get(key) for features in maps], key, dtype, dims, default)
+        for key, dtype, dims, default in zip(dense_keys, dense_types, dense_shapes, defaults)
+    ]
+    return *_by_part(sparse), dense
+
+
+def _only_record(parsed: Parsed) -> Parsed:
+    indices, values, shapes, dense = parsed[:4]
+    return [x[:, 1:] for x in indices], values, [x[1:] for x in shapes], [x[0, ...] for x in dense]
+
+
+def _shapes(sparse_count: int, dense_shapes: Sequence[Any], leading: tuple[int | None, ...]) -> list[Dims]:
+    rank = len(leading) + 1
+    sparse: list[Dims] = [dims for dims in [(None, rank), (None,), (rank,)] for _ in range(sparse_count)]
+    return sparse + [(*leading, *dims) for dims in dense_shapes]
+
+
+def _example_shape(rank: int, op: Operation) -> list[Dims]:
+    batch = with_rank(op.inputs[0].dims, rank)
+    return _shapes(len(op.attrs["sparse_types"]), op.attrs["dense_shapes"], batch)
+
+
+@define_op("ParseExample", shape=functools.partial(_example_shape, 1), gradient=None)
+def _parse_example_kernel(
+    serialized: np.ndarray,
+    names: np.ndarray,
+    sparse_keys: list[bytes],
+    dense_keys: list[bytes],
+    defaults: list[np.ndarray],
+    *,
+    sparse_types: list[DType],
+    Tdense: list[DType],
+    dense_shapes: list[Dims],
+) -> Parsed:
+    maps = [example.features.feature for example in _parse("Example", _batch(serialized, names))]
+    return _features(
+        maps, _text(sparse_keys), sparse_types, _text(dense_keys), Tdense, dense_shapes, defaults
+    )
+
+
+@define_op("ParseSingleExample", shape=functools.partial(_example_shape, 0), gradient=None)
+def _parse_single_example_kernel(serialized: bytes, defaults: list[np.ndarray], **attrs: Any) -> Parsed:
+    maps = [_parse("Example", [serialized])[0].features.feature]
+    sparse = attrs["sparse_keys"], attrs["sparse_types"]
+    dense = attrs["dense_keys"], attrs["Tdense"], attrs["dense_shapes"]
+    return _only_record(_features(maps, *sparse, *dense, defaults))
+
+
+def _steps(examples: Sequence[Any], key: str, required: bool) -> tuple[list[Any], list[int]]:
+    """The features of one list in all examples, and how many each example has."""
+    found = [example.feature_lists.feature_list.get(key) for example in examples]
+    require(
+        not required or all(item is not None for item in found),
+        "Feature list '{}' is required but could not be found. To take it as empty, pass allow_missing=True.",
+        key,
+    )
+    lists = [() if item is None else item.feature for item in found]
+    return [feature for steps in lists for feature in steps], list(map(len, lists))
+
+
+def _sparse_list(examples: Sequence[Any], key: str, dtype: DType) -> Sparse:
+    steps, lengths = _steps(examples, key, required=False)
+    indices, values, shape = sparse_column(steps, key, dtype)
+    indices = np.concatenate([row_indices(lengths)[indices[:, 0]], indices[:, 1:]], 1)
+    return indices, values, np.array([len(examples), max(lengths, default=0), shape[1]], np.int64)
+
+
+def _sequences(records: Sequence[bytes], defaults: list[np.ndarray], attrs: dict[str, Any]) -> Parsed:
+    examples = _parse("SequenceExample", records)
+    context = _features(
+        [example.context.feature for example in examples],
+        attrs["context_sparse_keys"],
+        attrs["context_sparse_types"],
+        attrs["context_dense_keys"],
+        attrs["Tcontext_dense"],
+        attrs["context_dense_shapes"],
+        defaults,
+    )
+    keys_and_types = zip(attrs["feature_list_sparse_keys"], attrs["feature_list_sparse_types"])
+    sparse = [_sparse_list(examples, key, dtype) for key, dtype in keys_and_types]
+    dense, all_lengths = [], []
+    for key, dtype, dims in zip(
+        *(attrs[f"feature_list_dense_{part}"] for part in ("keys", "types", "shapes"))
+    ):
+        steps, lengths = _steps(examples, key, key not in attrs["feature_list_dense_missing_assumed_empty"])
+        filler = b"" if dtype is dtypes.string else 0
+        dense.append(padded(dense_column(steps, key, dtype, dims), lengths, filler))
+        all_lengths.append(np.array(lengths, np.int64))
+    return *context, *_by_part(sparse), dense, all_lengths
+
+
+def _sequence_shape(rank: int, op: Operation) -> list[Dims]:
+    attrs, batch = op.attrs, with_rank(op.inputs[0].dims, rank)
+    context = _shapes(attrs["Ncontext_sparse"], attrs["context_dense_shapes"], batch)
+    lists = _shapes(attrs["Nfeature_list_sparse"], attrs["feature_list_dense_shapes"], (*batch, None))
+    return [*context, *lists, *[batch] * (attrs["Nfeature_list_dense"] if rank else 0)]
+
+
+@define_op("ParseSequenceExample", shape=functools.partial(_sequence_shape, 1), gradient=None)
+def _parse_sequence_example_kernel(
+    serialized: np.ndarray, names: np.ndarray, defaults: list[np.ndarray], **attrs: Any
+) -> Parsed:
+    return _sequences(_batch(serialized, names), defaults, attrs)
+
+
+@define_op("ParseSingleSequenceExample", shape=functools.partial(_sequence_shape, 0), gradient=None)
+def _parse_single_sequence_example_kernel(
+    serialized: bytes,
+    optional: np.ndarray,
+    context_sparse_keys: list[bytes],
+    context_dense_keys: list[bytes],
+    list_sparse_keys: list[bytes],
+    list_dense_keys: list[bytes],
+    defaults: list[np.ndarray],
+    name: np.ndarray,
+    **attrs: Any,
+) -> Parsed:
+    attrs.update(
+        feature_list_dense_missing_assumed_empty=_text(optional.flat),
+        context_sparse_keys=_text(context_sparse_keys),
+        context_dense_keys=_text(context_dense_keys),
+        feature_list_sparse_keys=_text(list_sparse_keys),
+        feature_list_dense_keys=_text(list_dense_keys),
+    )
+    parsed = _sequences([serialized], defaults, attrs)
+    return *_only_record(parsed[:4]), *_only_record(parsed[4:])
