@@ -116,4 +116,7 @@ class CollectionReader:
                 if (from_proto, value) not in self._made:
                     self._made[from_proto, value] = from_proto(proto, import_scope=self._scope)
             return [self._made[from_proto, value] for value in values]
+        if kind == "bytes_list" and self._scope:
+            # TensorFlow takes any text for a name.
+            return [prepend_scope(value.decode(errors="surrogateescape"), self._scope) for value in values]
         return values

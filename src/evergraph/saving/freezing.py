@@ -55,8 +55,9 @@ def _value_of(graph: Graph, name: str) -> Tensor:
     return apply_op("ReadVariableOp", [variable], dtype=variable.op.attrs["dtype"])
 
 
-def _take_value(node: Any, dtype: int) -> list[Any]:
+def _take_value(node: Any, variable: Any) -> list[Any]:
     """Change a node that took a variable's handle to take its value. Returns the nodes that it adds."""
+    dtype = variable.attr["dtype"].type
     if forwards(node):
         node.attr["T"].type = dtype
         node.attr.pop("_output_shapes", None)
@@ -74,10 +75,11 @@ def _take_value(node: Any, dtype: int) -> list[Any]:
         node.attr["T"].type = dtype
     if node.op != "GatherV2":
         return []
-    # The control edge puts the axis in the same loop as the gather.
-    inside = ["^" + node.input[1].partition(":")[0]]
-    axis = _constant(node.name + "/axis", node.attr["batch_dims"].i, dtypes.int32, inside)
-    node.attr["batch_dims"].i = node.attr["batch_dims"].i
+    # If the handle came into a loop, so must the axis.
+    carrier = node.input[0].partition(":")[0]
+    inside = [] if carrier == variable.name else ["^" + carrier]
+    batch_dims = node.attr["batch_dims"].i if "batch_dims" in node.attr else 0
+    axis = _constant(node.name + "/axis", batch_dims, dtypes.int32, inside)
     node.attr["Taxis"].type = dtypes.int32.as_datatype_enum
     node.input.insert(2, axis.name)
     return [axis]
@@ -102,7 +104,7 @@ def convert_variables_to_constants(
     values = sess.run({name: _value_of(sess.graph, name) for name in frozen}) if frozen else {}
     types = {name: node.attr["dtype"].type for name, node in frozen.items()}
     handles = [name for name, node in frozen.items() if node.op == "VarHandleOp"]
-    added = {node.name: _take_value(node, types[source]) for node, source in carriers(needed.node, handles)}
+    added = {node.name: _take_value(node, frozen[source]) for node, source in carriers(needed.node, handles)}
     # Like TensorFlow's, the result has no version.
     result = GraphDef(library=needed.library)
     for node in needed.node:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+from collections.abc import Iterator
 from typing import Any
 
 from google.protobuf import descriptor_pool, text_format
@@ -44,6 +46,16 @@ def read_message(path: PathLike, kind: Any, as_text: bool | None = None) -> Any:
         f"Cannot parse file {shown} as a {kind.__name__}: it is cut short, damaged or of another kind. "
         + " ".join(reasons)
     )
+
+
+@contextlib.contextmanager
+def naming_file(path: PathLike) -> Iterator[None]:
+    """Add the file's name to errors about what it holds. These files have no checksum to fail earlier."""
+    try:
+        yield
+    except (KeyError, ValueError) as error:
+        kind = KeyError if isinstance(error, KeyError) else ValueError
+        raise kind(f"Cannot import {os.fsdecode(path)}: {'; '.join(map(str, error.args))}") from error
 
 
 def write_message(path: PathLike, message: Any, as_text: bool) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -21,7 +22,7 @@ from evergraph.saving import pruning
 from evergraph.saving.collection_protos import CollectionReader, collection_to_proto, stored_messages
 from evergraph.saving.context_protos import StoredContexts
 from evergraph.saving.importing import import_nodes
-from evergraph.saving.message_files import read_message, write_message
+from evergraph.saving.message_files import naming_file, read_message, write_message
 from evergraph.saving.saver import Saver
 from evergraph.variables.slices import strip_scope
 
@@ -131,9 +132,13 @@ def read_meta_graph_file(filename: PathLike) -> Any:
     return meta_graph
 
 
-def _as_meta_graph(meta_graph_or_file: Any) -> Any:
-    is_message = isinstance(meta_graph_or_file, MetaGraphDef)
-    return meta_graph_or_file if is_message else read_meta_graph_file(meta_graph_or_file)
+@contextlib.contextmanager
+def _opened(meta_graph_or_file: Any) -> Iterator[Any]:
+    if isinstance(meta_graph_or_file, MetaGraphDef):
+        yield meta_graph_or_file
+    else:
+        with naming_file(meta_graph_or_file):
+            yield read_meta_graph_file(meta_graph_or_file)
 
 
 def _import(
@@ -184,7 +189,8 @@ def import_meta_graph(
 
     `kwargs` may give `input_map` and `graph`. The result is None if there is nothing to restore.
     """
-    return import_with_saver(_as_meta_graph(meta_graph_or_file), clear_devices, import_scope, **kwargs)[0]
+    with _opened(meta_graph_or_file) as meta_graph:
+        return import_with_saver(meta_graph, clear_devices, import_scope, **kwargs)[0]
 
 
 def import_with_saver(
@@ -225,7 +231,8 @@ def import_scoped_meta_graph(
     **options: Any,
 ) -> dict[str, Any]:
     """As `import_meta_graph`, but returns the scope's variables by their stored names."""
-    scope = _import(_as_meta_graph(meta_graph_or_file), clear_devices, graph, *more, **options)
+    with _opened(meta_graph_or_file) as meta_graph:
+        scope = _import(meta_graph, clear_devices, graph, *more, **options)
     return _variables_in(graph, scope)
 
 

@@ -12,7 +12,7 @@ from evergraph.formats.protos.saved_model_pb2 import SavedModel
 from evergraph.platform import gfile
 from evergraph.platform.files import PathLike
 from evergraph.runtime.session import Session
-from evergraph.saving.message_files import read_message
+from evergraph.saving.message_files import naming_file, read_message
 from evergraph.saving.meta_graph import import_with_saver
 from evergraph.saving.saved_model import constants
 from evergraph.variables.slices import prepend_scope
@@ -89,7 +89,8 @@ def load(
     """Add the graph with these tags to the session's, restore it, run its main op, and return its message."""
     meta_graph = find_meta_graph(export_dir, tags)
     with sess.graph.as_default():
-        saver, scope = import_with_saver(meta_graph, import_scope=import_scope, **saver_kwargs)
+        with naming_file(export_dir):
+            saver, scope = import_with_saver(meta_graph, import_scope=import_scope, **saver_kwargs)
         if saver is not None:
             saver.restore(sess, variables_path(export_dir))
     if names := _init_op_names(meta_graph):

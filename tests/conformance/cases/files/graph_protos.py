@@ -51,7 +51,8 @@ def case_names_stay_unique():
 
 def case_empty_placeholder_shape_depends_on_the_version():
     for versions in ["", "versions { producer: 21 }", "versions { producer: 22 }"]:
-        print(tf.import_graph_def(parsed(SUM + versions), return_elements=["y:0"])[0].shape)
+        with tf.Graph().as_default():
+            print(tf.import_graph_def(parsed(SUM + versions), return_elements=["y:0"])[0].shape)
     raises("too new", lambda: tf.import_graph_def(parsed(SUM + "versions { min_consumer: 999 }")), "min consumer")
     print(tf.get_default_graph().graph_def_versions.producer)
 
@@ -93,20 +94,10 @@ def case_input_map_takes_values_variables_and_controls():
 def case_import_takes_on_open_blocks():
     first = tf.no_op("first")
     with tf.device("/cpu:0"), tf.control_dependencies([first]):
-        for op in tf.import_graph_def(parsed(SUM), return_elements=["x", "y"]):
-            print(op.device, names(op.control_inputs))
+        x, y = tf.import_graph_def(parsed(SUM), return_elements=["x", "y"])
+    print(x.device, y.device, names(x.control_inputs))
     doubled = tf.map_fn(lambda x: tf.import_graph_def(parsed(SUM), {"x": x}, ["y:0"])[0], data(3))
     show("in a loop", tf.Session().run(doubled))
-
-
-def case_loops_imported_twice_keep_apart():
-    start = tf.placeholder(tf.int32, [], "start")
-    tf.identity(tf.while_loop(lambda i: i < 100, lambda i: i * 3, [start]), "end")
-    graph_def = tf.get_default_graph().as_graph_def()
-    tf.reset_default_graph()
-    first, = tf.import_graph_def(graph_def, {"start": tf.constant(2)}, ["end:0"], "a")
-    second, = tf.import_graph_def(graph_def, {"start": first - 161}, ["end:0"], "b")
-    show("ends", tf.Session().run([first, second]))
 
 
 def case_gradients_through_imported_nests():

@@ -12,6 +12,13 @@ def evaluate(summary):
         return tf.Summary.FromString(sess.run(summary)).value
 
 
+def early(op_type, values, **attrs):
+    """An op that only the graphs of early versions hold."""
+    inputs = {"input%d" % position: tf.constant(value) for position, value in enumerate(values)}
+    graph_def = tf.GraphDef(node=[tf.NodeDef(name="old", op=op_type, input=sorted(inputs), attr=attrs)])
+    return tf.import_graph_def(graph_def, inputs, ["old:0"])[0]
+
+
 def case_image_tags_and_sizes():
     for limit, channels in [(1, 1), (2, 3), (5, 4)]:
         for value in evaluate(tf.summary.image("pictures", data(3, 2, 5, channels), limit)):
@@ -28,7 +35,7 @@ def case_audio_is_sixteen_bit_wav():
     for summary in [
         tf.summary.audio("mono", samples, 8000),
         tf.summary.audio("stereo", samples.reshape(1, 3, 2), 44100.0, max_outputs=1, family="clips"),
-        tf.raw_ops.AudioSummary(tag="old", tensor=samples, sample_rate=100.0),
+        early("AudioSummary", ["old", samples], sample_rate=tf.AttrValue(f=100.0)),
     ]:
         value, = evaluate(summary)
         print(value.tag, value.audio.num_channels, value.audio.length_frames, value.audio.encoded_audio_string)
@@ -39,7 +46,7 @@ def case_tensor_summaries():
     value, = evaluate(tf.summary.tensor_summary("t", [[1, 2]], "about", display_name="shown"))
     print(value.tag, value.metadata.display_name, value.metadata.summary_description)
     show("tensor", tf.make_ndarray(value.tensor))
-    print(evaluate(tf.raw_ops.TensorSummary(tensor=[1.0], name="old"))[0].node_name)
+    print(evaluate(early("TensorSummary", [1.0], T=tf.AttrValue(type=tf.float32.as_datatype_enum)))[0].node_name)
 
 
 def case_histograms_of_few_values():
