@@ -14,7 +14,8 @@ def convnet():
     x = tf.placeholder(tf.float32, [None, 6, 6, 2], "x")
     training = tf.placeholder_with_default(True, [], "training")
     features = tf.layers.batch_normalization(tf.layers.conv2d(x, 3, 3, use_bias=False), training=training)
-    return tf.layers.dense(tf.layers.flatten(tf.layers.max_pooling2d(tf.nn.relu(features), 2, 2)), 2)
+    with tf.variable_scope("head", use_resource=True):
+        return tf.layers.dense(tf.layers.flatten(tf.layers.max_pooling2d(tf.nn.relu(features), 2, 2)), 2)
 
 
 def recurrent():
@@ -24,7 +25,7 @@ def recurrent():
 
 def nested():
     x = tf.placeholder(tf.float32, [None, None, 2], "x")
-    weight = tf.get_variable("weight", [2], use_resource=True)
+    weight = tf.get_variable("weight", [2])
 
     def step(i, total):
         inner = tf.while_loop(lambda j, p: j < i, lambda j, p: (j + 1, p * weight), [0, total])[1]
@@ -106,6 +107,7 @@ def call_functions(sess, x, y):
 
 
 if __name__ == "__main__":
+    tf.logging.set_verbosity(tf.logging.ERROR)
     write(sys.argv[2])
     check(sys.argv[1])
     write_functions(sys.argv[2])
