@@ -72,7 +72,9 @@ def check(folder):
             tf.train.import_meta_graph(prefix + ".meta").restore(sess, prefix)
             np.testing.assert_allclose(go_on(sess, batch), expected["continued"], 1e-3, 1e-5, err_msg=name)
         with tf.Session(graph=tf.Graph()) as sess:
-            signature = tf.saved_model.load(sess, ["serve"], prefix + "_served").signature_def["serving_default"]
+            signature = tf.saved_model.load(sess, ["serve"], prefix + "_served").signature_def[
+                "serving_default"
+            ]
             served = sess.run(signature.outputs["y"].name, {signature.inputs["x"].name: batch})
             np.testing.assert_allclose(served, expected["served"], 1e-4, 1e-6, err_msg=name)
 

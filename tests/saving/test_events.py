@@ -7,7 +7,9 @@ from PIL import Image
 
 
 def steps_in(folder):
-    return [[event.step for event in tf.train.summary_iterator(path)][1:] for path in sorted(folder.iterdir())]
+    return [
+        [event.step for event in tf.train.summary_iterator(path)][1:] for path in sorted(folder.iterdir())
+    ]
 
 
 def test_events_are_on_disk_at_once_and_writers_never_share_a_file(tmp_path):

@@ -51,7 +51,10 @@ def test_unknown_ops_are_reported_together_when_a_run_needs_them():
     tf.train.import_meta_graph(meta_graph)
 
     session = tf.Session()
-    assert [out.dtype for out in session.graph.get_operation_by_name("a").outputs][1:] == [tf.string, tf.float32]
+    assert [out.dtype for out in session.graph.get_operation_by_name("a").outputs][1:] == [
+        tf.string,
+        tf.float32,
+    ]
     assert session.run("x:0") == 2
     with pytest.raises(tf.errors.NotFoundError, match=r"Warp.*Weft"):
         session.run("b:0")
@@ -157,7 +160,8 @@ def stored(session, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "source", [{"input_graph": "graph.pbtxt"}, {"input_meta_graph": "m.meta"}, {"input_saved_model_dir": "served"}]
+    "source",
+    [{"input_graph": "graph.pbtxt"}, {"input_meta_graph": "m.meta"}, {"input_saved_model_dir": "served"}],
 )
 def test_freeze_graph_takes_each_form(stored, source):
     options = dict.fromkeys(["input_graph", "input_saver", "restore_op_name", "filename_tensor_name"])

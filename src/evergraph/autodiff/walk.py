@@ -10,7 +10,7 @@ from typing import Any
 from evergraph import ops
 from evergraph.autodiff.sums import Gradient, GradientSums
 from evergraph.graph import IndexedSlices, Operation, Tensor, colocate_with, convert_to_tensor, name_scope
-from evergraph.ops.control_flow.contexts import SWITCHES
+from evergraph.ops.control_flow.contexts import MERGES, SWITCHES
 from evergraph.ops.control_flow.primitives import zeros_for
 from evergraph.ops.core import gradient_rule
 
@@ -42,7 +42,8 @@ class ReverseWalk:
                 placement.enter_context(colocate_with(op))
             given = [_argument(tensor, grad, rule.keeps_slices) for tensor, grad in zip(op.outputs, grads)]
             results = _check_count(op, rule.function(op, *given))
-            if self.gate and sum(result is not None for result in results) > 1:
+            # Only one of a Merge's gradients exists in a run, so waiting for all would end them all.
+            if self.gate and op.type not in MERGES and sum(result is not None for result in results) > 1:
                 results = ops.tuple(results)
             for tensor, result in zip(op.inputs, results):
                 if result is not None and is_differentiable(tensor):
