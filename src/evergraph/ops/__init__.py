@@ -15,3 +15,4 @@ from evergraph.ops import strings
 from evergraph.ops import distributions
 from evergraph.ops import summaries
 from evergraph.ops import parsing
+from evergraph.ops import lookup

@@ -522,3 +522,15 @@ from evergraph.ops.parsing import encode_base64
 from evergraph.ops.parsing import decode_base64
 from evergraph.ops.parsing import decode_compressed
 from evergraph.ops.parsing import decode_json_example
+from evergraph.ops.strings import as_string
+from evergraph.ops.strings import reduce_join
+from evergraph.ops.strings import regex_replace
+from evergraph.ops.strings import string_split
+from evergraph.ops.strings import substr
+from evergraph.ops.strings import strip as string_strip
+from evergraph.ops.strings import to_number as string_to_number
+from evergraph.ops.strings import to_hash_bucket as string_to_hash_bucket
+from evergraph.ops.strings import to_hash_bucket_fast as string_to_hash_bucket_fast
+from evergraph.ops.strings import to_hash_bucket_strong as string_to_hash_bucket_strong
+from evergraph.ops.lookup import tables_initializer
+from evergraph.ops.lookup import tables_initializer as initialize_all_tables

@@ -85,9 +85,7 @@ def encode_base64(input: TensorLike, pad: bool = False, name: str | None = None)
 @define_op("DecodeBase64", shape=same_shape, gradient=None)
 def _decode_base64_kernel(strings: np.ndarray) -> np.ndarray:
     def decode(text: bytes) -> bytes:
-        message = (
-            "Invalid character found in base64, or a wrong length. Only - and _ are allowed as symbols: {}"
-        )
+        message = "Invalid character found in web-safe base64, or a wrong length: {}"
         require(_BASE64.fullmatch(text), message, shown(text))
         return base64.urlsafe_b64decode(text + b"==")
 

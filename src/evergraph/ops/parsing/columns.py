@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -12,8 +11,7 @@ import numpy as np
 from evergraph import errors
 from evergraph.graph import DType, dtypes
 from evergraph.ops.core import require
-
-Sparse = tuple[np.ndarray, np.ndarray, np.ndarray]
+from evergraph.ops.strings.mapping import Sparse, joined, sparse_rows
 
 _FIELDS = {dtypes.string: "bytes_list", dtypes.float32: "float_list", dtypes.int64: "int64_list"}
 # From this length on, floats are read quicker from their packed bytes than one by one.
@@ -37,29 +35,9 @@ def _values(feature: Any, key: str, dtype: DType) -> Any:
     return values[:]
 
 
-def _joined(rows: Sequence[Any], dtype: DType) -> np.ndarray:
-    if dtype is dtypes.float32 and any(type(row) is np.ndarray for row in rows):
-        return np.concatenate(rows, dtype=np.float32)
-    return np.array(rows[0] if len(rows) == 1 else list(itertools.chain.from_iterable(rows)), dtype.numpy)
-
-
 def _rows(features: Sequence[Any], key: str, dtype: DType) -> list[Any]:
     rows = (_values(feature, key, dtype) for feature in features)
     return [() if row is None else row for row in rows]
-
-
-def row_indices(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
-    """(row, position) for each item of rows with these lengths."""
-    counts = np.asarray(lengths, np.int64)
-    rows = np.repeat(np.arange(len(counts), dtype=np.int64), counts)
-    return np.stack([rows, np.arange(len(rows)) - (counts.cumsum() - counts)[rows]], 1)
-
-
-def sparse_rows(rows: Sequence[Any], dtype: DType) -> Sparse:
-    """The indices, values and shape of a matrix whose rows have any lengths."""
-    lengths = list(map(len, rows))
-    shape = np.array([len(rows), max(lengths, default=0)], np.int64)
-    return row_indices(lengths), _joined(rows, dtype), shape
 
 
 def sparse_column(features: Sequence[Any], key: str, dtype: DType) -> Sparse:
@@ -83,7 +61,7 @@ def dense_column(
         require(default.size == 1, "The padding for {} must be one value, not {}", key, default.size)
         message = "Key: {}.  Number of values is not a multiple of stride length {}"
         require(step and not any(len(row) % step for row in rows), message, key, step)
-        steps = _joined(rows, dtype).reshape(-1, *dims[1:])
+        steps = joined(rows, dtype).reshape(-1, *dims[1:])
         return padded(steps, [len(row) // step for row in rows], default.item())
     size, rows = math.prod(dims), [_values(feature, key, dtype) for feature in features]
     for index, row in enumerate(rows):
@@ -99,4 +77,4 @@ def dense_column(
                 f"Key: {key}.  Can't parse serialized Example. At index {index}, number of values != "
                 f"expected. Values size: {len(row)} but output shape: {list(dims)}"
             )
-    return _joined(rows, dtype).reshape(len(rows), *dims)
+    return joined(rows, dtype).reshape(len(rows), *dims)

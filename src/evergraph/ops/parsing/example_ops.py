@@ -11,7 +11,8 @@ import numpy as np
 from evergraph import errors
 from evergraph.graph import Dims, DType, Operation, dtypes
 from evergraph.ops.core import define_op, require, with_rank
-from evergraph.ops.parsing.columns import Sparse, dense_column, padded, row_indices, sparse_column
+from evergraph.ops.parsing.columns import dense_column, padded, sparse_column
+from evergraph.ops.strings.mapping import Sparse, row_indices
 
 # Sparse indices, values and shapes, then dense values.
 Parsed = tuple[list[np.ndarray], ...]

@@ -1,11 +1,17 @@
-"""Applying a Python function to each element of an array, which is how most string kernels work."""
+"""Between arrays and Python values, in which string kernels do their work."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+
+from evergraph.graph import DType, dtypes
+
+# Indices, values and dense shape.
+Sparse = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def each(function: Callable[[Any], Any], items: np.ndarray, dtype: Any = object) -> np.ndarray:
@@ -16,3 +22,24 @@ def each(function: Callable[[Any], Any], items: np.ndarray, dtype: Any = object)
 def shown(text: bytes) -> str:
     """The start of a string, for an error message."""
     return text[:200].decode(errors="backslashreplace")
+
+
+def joined(rows: Sequence[Any], dtype: DType) -> np.ndarray:
+    """The items of all rows in one vector."""
+    if dtype is dtypes.float32 and any(type(row) is np.ndarray for row in rows):
+        return np.concatenate(rows, dtype=np.float32)
+    return np.array(rows[0] if len(rows) == 1 else list(itertools.chain.from_iterable(rows)), dtype.numpy)
+
+
+def row_indices(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
+    """(row, position) for each item of rows with these lengths."""
+    counts = np.asarray(lengths, np.int64)
+    rows = np.repeat(np.arange(len(counts), dtype=np.int64), counts)
+    return np.stack([rows, np.arange(len(rows)) - (counts.cumsum() - counts)[rows]], 1)
+
+
+def sparse_rows(rows: Sequence[Any], dtype: DType) -> Sparse:
+    """The indices, values and shape of a matrix whose rows have any lengths."""
+    lengths = list(map(len, rows))
+    shape = np.array([len(rows), max(lengths, default=0)], np.int64)
+    return row_indices(lengths), joined(rows, dtype), shape

@@ -1,0 +1,167 @@
+"""Splitting strings into tokens, and tokens into n-grams."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from evergraph import ops
+from evergraph.graph import (
+    Dims,
+    Operation,
+    SparseTensor,
+    Tensor,
+    TensorLike,
+    apply_op,
+    convert_to_tensor,
+    dtypes,
+    name_scope,
+    renamed,
+)
+from evergraph.ops.core import UNDEFINED, Ints, define_op, require, with_rank
+from evergraph.ops.strings.mapping import Sparse, sparse_rows
+
+
+def no_ragged(what: str, repair: str) -> NotImplementedError:
+    """The error for a call whose result would be ragged."""
+    return NotImplementedError(f"{what} gives a tf.RaggedTensor, which evergraph does not have. {repair}")
+
+
+def _split_shape(op: Operation) -> list[Dims]:
+    with_rank(op.inputs[0].dims, 1)
+    with_rank(op.inputs[1].dims, 0)
+    return [(None, 2), (None,), (2,)]
+
+
+def _lines(strings: np.ndarray) -> list[bytes]:
+    require(strings.ndim == 1, "input must be a vector, got shape: {}", list(strings.shape))
+    return strings.tolist()
+
+
+@define_op("StringSplit", shape=_split_shape, gradient=None)
+def _split_kernel(strings: np.ndarray, delimiter: bytes, *, skip_empty: bool) -> Sparse:
+    marks = re.escape(delimiter)
+    if not delimiter:
+        split = re.compile(b".", re.DOTALL).findall
+    elif skip_empty:
+        split = re.compile(b"[^%s]+" % marks).findall
+    else:
+        split = re.compile(b"[%s]" % marks).split
+    return sparse_rows([split(line) if line else [] for line in _lines(strings)], dtypes.string)
+
+
+@define_op("StringSplitV2", shape=_split_shape, gradient=UNDEFINED)
+def _split_v2_kernel(strings: np.ndarray, sep: bytes, *, maxsplit: int) -> Sparse:
+    return sparse_rows([line.split(sep or None, maxsplit or -1) for line in _lines(strings)], dtypes.string)
+
+
+def _check_result_type(function: str, result_type: str) -> None:
+    if result_type == "RaggedTensor":
+        raise no_ragged(f"{function} with this result_type", "Use result_type='SparseTensor'.")
+    if result_type != "SparseTensor":
+        raise ValueError(f"result_type must be 'RaggedTensor' or 'SparseTensor', not {result_type!r}.")
+
+
+def string_split(
+    source: TensorLike,
+    sep: TensorLike = None,
+    skip_empty: bool = True,
+    delimiter: TensorLike = None,
+    result_type: str = "SparseTensor",
+    name: str | None = None,
+) -> SparseTensor:
+    """Split a vector of strings at each of the bytes in `sep`, or into single bytes if it is empty."""
+    _check_result_type("tf.string_split", result_type)
+    sep = renamed("sep", sep, "delimiter", delimiter)
+    with name_scope(name, "StringSplit", [source]):
+        sep = convert_to_tensor(" " if sep is None else sep, dtypes.string)
+        source = convert_to_tensor(source, dtypes.string)
+        return SparseTensor(*apply_op("StringSplit", [source, sep], skip_empty=skip_empty))
+
+
+def split(
+    input: TensorLike = None,
+    sep: TensorLike = None,
+    maxsplit: int = -1,
+    result_type: str = "SparseTensor",
+    source: TensorLike = None,
+    name: str | None = None,
+) -> SparseTensor:
+    """Split as Python's `str.split` does: at the whole of `sep`, or else at runs of whitespace."""
+    _check_result_type("tf.strings.split", result_type)
+    input = renamed("input", input, "source", source)
+    with name_scope(name, "StringSplit", [input]):
+        strings = convert_to_tensor(input, dtypes.string, "input")
+        sep = convert_to_tensor("" if sep is None else sep, dtypes.string)
+        if (strings.rank or 1) == 1:
+            return SparseTensor(*apply_op("StringSplitV2", [strings, sep], maxsplit=maxsplit))
+        flat = SparseTensor(*apply_op("StringSplitV2", [ops.reshape(strings, [-1]), sep], maxsplit=maxsplit))
+        shape = ops.concat([ops.shape(strings, out_type=dtypes.int64), flat.dense_shape[1:]], 0)
+        return ops.sparse.reshape(flat, shape)
+
+
+def bytes_split(input: TensorLike, name: str | None = None) -> Tensor:
+    """The bytes of one string, as a vector of strings."""
+    with name_scope(name, "StringsByteSplit", [input]):
+        text = convert_to_tensor(input, dtypes.string, "input")
+        if text.rank != 0:
+            raise no_ragged("tf.strings.bytes_split of several strings", "Use tf.string_split(x, '').")
+        return string_split(ops.stack([text]), "").values
+
+
+def _ngrams_of(tokens: list[bytes], attrs: dict[str, Any]) -> list[bytes]:
+    glue, left, right = (attrs[key].encode() for key in ("separator", "left_pad", "right_pad"))
+    grams, most = [], attrs["pad_width"]
+    for width in attrs["ngram_widths"]:
+        count = width - 1 if most < 0 else min(most, width - 1)
+        padded = [left] * count + tokens + [right] * count
+        grams += [glue.join(padded[start : start + width]) for start in range(len(padded) - width + 1)]
+    if attrs["preserve_short_sequences"] and tokens and not grams:
+        return [glue.join([left] * most + tokens + [right] * most)]
+    return grams
+
+
+@define_op("StringNGrams", shape=lambda op: [(None,), op.inputs[1].dims], gradient=UNDEFINED)
+def _ngrams_kernel(data: np.ndarray, splits: Ints, **attrs: Any) -> tuple[np.ndarray, np.ndarray]:
+    rows = [_ngrams_of(data[start:end].tolist(), attrs) for start, end in itertools.pairwise(splits)]
+    grams = np.array([gram for row in rows for gram in row], object)
+    return grams, np.cumsum([0, *map(len, rows)], dtype=attrs["Tsplits"].numpy)
+
+
+def ngrams(
+    data: TensorLike,
+    ngram_width: int | Sequence[int],
+    separator: str = " ",
+    pad_values: Any = None,
+    padding_width: int | None = None,
+    preserve_short_sequences: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Join each run of `ngram_width` neighbours along the last axis."""
+    widths = list(ngram_width) if isinstance(ngram_width, (list, tuple)) else [ngram_width]
+    if min(widths) < 1 or (padding_width is not None and padding_width < 1):
+        raise ValueError(f"Widths must be greater than 0, got {ngram_width} and {padding_width}")
+    if pad_values is None and padding_width is not None:
+        raise ValueError("pad_values must be provided if padding_width is set.")
+    left, right = pad_values if isinstance(pad_values, (list, tuple)) else [pad_values or ""] * 2
+    with name_scope(name, "StringNGrams", [data]):
+        data = convert_to_tensor(data, dtypes.string, "data")
+        if not data.rank:
+            raise ValueError(f"Data must have a known rank above 0, but has shape {data.shape}")
+        shape = ops.shape(data)
+        splits = ops.range(ops.reduce_prod(shape[:-1]) + 1) * shape[-1]
+        grams, _ = apply_op(
+            "StringNGrams",
+            [ops.reshape(data, [-1]), splits],
+            separator=separator,
+            ngram_widths=widths,
+            left_pad=left,
+            right_pad=right,
+            pad_width=0 if pad_values is None else padding_width or -1,
+            preserve_short_sequences=preserve_short_sequences,
+        )
+        return ops.reshape(grams, ops.concat([shape[:-1], [-1]], 0))

@@ -1,0 +1,8 @@
+"""`tf.lookup`."""
+
+from evergraph.ops.lookup import KeyValueTensorInitializer
+from evergraph.ops.lookup import StaticHashTable
+from evergraph.ops.lookup import StaticVocabularyTable
+from evergraph.ops.lookup import TextFileIndex
+from evergraph.ops.lookup import TextFileInitializer
+from evergraph.tf.lookup import experimental
