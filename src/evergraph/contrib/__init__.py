@@ -1,0 +1,1 @@
+"""The parts of `tf.contrib` that published programs use, built on the core."""

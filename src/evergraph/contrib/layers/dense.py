@@ -1,0 +1,115 @@
+"""Fully connected layers, biases and embeddings."""
+
+from __future__ import annotations
+
+import functools
+import numbers
+from typing import Any
+
+from evergraph import ops
+from evergraph.contrib.framework.argument_scopes import add_arg_scope
+from evergraph.contrib.framework.variables import model_variable
+from evergraph.contrib.layers.assembly import XAVIER, ZEROS, Weighted, activated, core_format
+from evergraph.contrib.layers.utils import channel_dimension, get_variable_collections
+from evergraph.graph import Tensor, TensorLike, convert_to_tensor, name_scope
+from evergraph.layers.classic import Dense
+from evergraph.variables import variable_scope
+
+
+@add_arg_scope
+def fully_connected(
+    inputs: TensorLike,
+    num_outputs: int,
+    activation_fn: Any = ops.relu,
+    normalizer_fn: Any = None,
+    normalizer_params: dict[str, Any] | None = None,
+    weights_initializer: Any = XAVIER,
+    weights_regularizer: Any = None,
+    biases_initializer: Any = ZEROS,
+    biases_regularizer: Any = None,
+    reuse: Any = None,
+    variables_collections: Any = None,
+    outputs_collections: Any = None,
+    trainable: bool = True,
+    scope: Any = None,
+) -> Tensor:
+    """A dense layer on the last axis, with ReLU unless told otherwise. A normalizer replaces the bias."""
+    options = Weighted.among(locals())
+    if not isinstance(num_outputs, numbers.Integral):
+        raise ValueError(f"num_outputs type should be int, got {type(num_outputs).__name__}.")
+    with options.open("fully_connected", inputs) as scope:
+        return options.through(Dense, convert_to_tensor(inputs), scope, units=num_outputs)
+
+
+linear = functools.partial(fully_connected, activation_fn=None)
+relu = functools.partial(fully_connected, activation_fn=ops.relu)
+relu6 = functools.partial(fully_connected, activation_fn=ops.relu6)
+elu = functools.partial(fully_connected, activation_fn=ops.elu)
+
+
+@add_arg_scope
+def bias_add(
+    inputs: TensorLike,
+    activation_fn: Any = None,
+    initializer: Any = ZEROS,
+    regularizer: Any = None,
+    reuse: Any = None,
+    variables_collections: Any = None,
+    outputs_collections: Any = None,
+    trainable: bool = True,
+    data_format: str = "NHWC",
+    scope: Any = None,
+) -> Tensor:
+    """Add a learned bias to each channel."""
+    layout = core_format(data_format, "NCHW", "NHWC")
+    with variable_scope(scope, "BiasAdd", [inputs], reuse=reuse) as scope:
+        inputs = convert_to_tensor(inputs)
+        biases = model_variable(
+            "biases",
+            shape=[channel_dimension(inputs.shape, layout)],
+            dtype=inputs.dtype.base_dtype,
+            initializer=initializer,
+            regularizer=regularizer,
+            trainable=trainable,
+            collections=get_variable_collections(variables_collections, "biases"),
+        )
+        return activated(ops.bias_add(inputs, biases, data_format), activation_fn, outputs_collections, scope)
+
+
+def embedding_lookup_unique(
+    params: Any, ids: TensorLike, partition_strategy: str = "mod", name: str | None = None
+) -> Tensor:
+    """`embedding_lookup` that fetches each distinct row once."""
+    with name_scope(name, "EmbeddingLookupUnique", [params, ids]):
+        ids = convert_to_tensor(ids)
+        shape = ops.shape(ids)
+        distinct, positions = ops.unique(ops.reshape(ids, ops.reduce_prod(shape, keepdims=True)))
+        rows = ops.embedding_lookup(params, distinct, partition_strategy)
+        flat = ops.gather(rows, positions)
+        outputs = ops.reshape(flat, ops.concat([shape, ops.shape(rows)[1:]], 0))
+        outputs.set_shape(ids.shape.concatenate(rows.shape[1:]))
+        return outputs
+
+
+def embed_sequence(
+    ids: TensorLike,
+    vocab_size: int | None = None,
+    embed_dim: int | None = None,
+    unique: bool = False,
+    initializer: Any = None,
+    regularizer: Any = None,
+    trainable: bool = True,
+    scope: Any = None,
+    reuse: Any = None,
+) -> Tensor:
+    """Replace each id by its row of a learned table."""
+    if not (reuse or (vocab_size and embed_dim)):
+        raise ValueError(
+            f"Must specify vocab size and embedding dimension when not reusing: {vocab_size}, {embed_dim}"
+        )
+    with variable_scope(scope, "EmbedSequence", [ids], reuse=reuse):
+        shape = [vocab_size, embed_dim] if vocab_size and embed_dim else None
+        table = model_variable(
+            "embeddings", shape=shape, initializer=initializer, regularizer=regularizer, trainable=trainable
+        )
+        return embedding_lookup_unique(table, ids) if unique else ops.embedding_lookup(table, ids)
