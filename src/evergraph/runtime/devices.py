@@ -52,3 +52,21 @@ class Placement:
             f"{op.origin}, but the available devices are [ {available} ]. "
             "ConfigProto(allow_soft_placement=True) lets it run on one of those.",
         )
+
+
+class LocalDevice(NamedTuple):
+    """A device as `device_lib` describes it, which is without its job and task."""
+
+    name: str
+    device_type: str
+    memory_limit: int
+    incarnation: int = 0
+    physical_device_desc: str = ""
+
+
+def list_local_devices(session_config: Any = None) -> list[LocalDevice]:
+    """The devices that a session with this `ConfigProto` would have."""
+    return [
+        LocalDevice(device.name.removeprefix(_LOCAL), device.device_type, device.memory_limit_bytes)
+        for device in Placement(session_config).devices()
+    ]

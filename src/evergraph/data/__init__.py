@@ -1,0 +1,1 @@
+"""Input: datasets, readers and queue runners."""

@@ -1,0 +1,5 @@
+"""`tf.train.queue_runner`."""
+
+from evergraph.data.queue_runner import QueueRunner
+from evergraph.data.queue_runner import add_queue_runner
+from evergraph.data.queue_runner import start_queue_runners

@@ -1,0 +1,1 @@
+"""Code that a monitored session calls around each run."""

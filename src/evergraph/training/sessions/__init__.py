@@ -1,0 +1,1 @@
+"""Sessions that initialize or restore themselves, run hooks and recover from failures."""
