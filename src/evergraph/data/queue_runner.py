@@ -12,9 +12,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from evergraph import errors
+from evergraph.formats.protos.queue_runner_pb2 import QueueRunnerDef
 from evergraph.graph import GraphKeys, add_to_collection, get_default_graph, get_default_session
 from evergraph.platform import logging
 from evergraph.runtime.session import Session
+from evergraph.saving.collection_protos import register_proto_function
+from evergraph.variables.slices import prepend_scope, strip_scope
 
 _EXIT_GRACE_SECS = 2.0
 _filling: dict[threading.Thread, Session] = {}
@@ -49,10 +52,11 @@ class QueueRunner:
             if queue or enqueue_ops:
                 raise ValueError("queue_runner_def and queue are mutually exclusive.")
             stored = queue_runner_def
-            prefix = f"{import_scope.rstrip('/')}/" if import_scope else ""
             names = [stored.queue_name, stored.close_op_name, stored.cancel_op_name, *stored.enqueue_op_name]
             find = get_default_graph().as_graph_element
-            queue, close_op, cancel_op, *enqueue_ops = [find(prefix + name) for name in names]
+            queue, close_op, cancel_op, *enqueue_ops = [
+                find(prepend_scope(name, import_scope)) for name in names
+            ]
             codes = stored.queue_closed_exception_types
             endings = tuple(map(errors.exception_type_from_error_code, codes)) or None
         if not queue or not enqueue_ops:
@@ -80,7 +84,7 @@ class QueueRunner:
     def create_threads(
         self, sess: Any, coord: Any = None, daemon: bool = False, start: bool = False
     ) -> list[threading.Thread]:
-        """A thread for each op and, with `coord`, one that cancels them when it stops; none if they run already.
+        """A thread for each op and, with `coord`, one that cancels them; none if they run already.
 
         Errors go to `coord`, or else to `exceptions_raised`. The threads are always daemons, so that a
         forgotten one cannot keep the process alive.
@@ -140,23 +144,23 @@ class QueueRunner:
 
     def to_proto(self, export_scope: str | None = None) -> Any:
         """A `QueueRunnerDef`, or None for a queue outside `export_scope`."""
-        from evergraph.formats.protos.queue_runner_pb2 import QueueRunnerDef
-
         if export_scope is not None and not self.name.startswith(export_scope):
             return None
-        prefix = f"{export_scope.rstrip('/')}/" if export_scope else ""
         codes: Any = map(errors.error_code_from_exception_type, self.queue_closed_exception_types)
         return QueueRunnerDef(
-            queue_name=self.name.removeprefix(prefix),
-            enqueue_op_name=[op.name.removeprefix(prefix) for op in self.enqueue_ops],
-            close_op_name=self.close_op.name.removeprefix(prefix),
-            cancel_op_name=self.cancel_op.name.removeprefix(prefix),
+            queue_name=strip_scope(self.name, export_scope),
+            enqueue_op_name=[strip_scope(op.name, export_scope) for op in self.enqueue_ops],
+            close_op_name=strip_scope(self.close_op.name, export_scope),
+            cancel_op_name=strip_scope(self.cancel_op.name, export_scope),
             queue_closed_exception_types=codes,
         )
 
     @staticmethod
     def from_proto(queue_runner_def: Any, import_scope: str | None = None) -> QueueRunner:
         return QueueRunner(queue_runner_def=queue_runner_def, import_scope=import_scope)
+
+
+register_proto_function(GraphKeys.QUEUE_RUNNERS, QueueRunnerDef, QueueRunner.to_proto, QueueRunner.from_proto)
 
 
 def _run_unless_gone(sess: Any, op: Any) -> None:

@@ -31,7 +31,7 @@ class Coordinator:
         return self._joined
 
     def request_stop(self, ex: Any = None) -> None:
-        """Tell the threads to stop. `join` raises `ex`, an exception or `sys.exc_info()`, if it came first."""
+        """Stop the threads. `join` raises `ex`, an exception or `sys.exc_info()`, if it came first."""
         error = ex[1] if isinstance(ex, tuple) else ex
         if isinstance(error, self._clean):
             error = None
@@ -105,7 +105,7 @@ class Coordinator:
 
 
 class LooperThread(threading.Thread):
-    """Calls `target`, or `run_loop`, every `timer_interval_secs` (None: without pause) until `coord` stops."""
+    """Calls `target`, or `run_loop`, every `timer_interval_secs` (None: at once) until `coord` stops."""
 
     def __init__(
         self,

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import itertools
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import GraphKeys, Tensor, control_dependencies, dtypes, get_collection, nest
+from evergraph.graph import GraphKeys, Tensor, control_dependencies, dtypes, get_collection
+from evergraph.ops.summaries import merge_all
 from evergraph.platform import logging
 from evergraph.saving.checkpoint_state import checkpoints_iterator
 from evergraph.saving.events import FileWriterCache
@@ -74,7 +74,7 @@ class SummaryAtEndHook(SessionRunHook):
         self._feed_dict = feed_dict
 
     def begin(self) -> None:
-        self._summary_op = ops.summaries.merge_all() if self._given_op is None else self._given_op
+        self._summary_op = merge_all() if self._given_op is None else self._given_op
         self._global_step = get_or_create_global_step()
         if self._summary_writer is None and self._log_dir:
             self._summary_writer = FileWriterCache.get(self._log_dir)

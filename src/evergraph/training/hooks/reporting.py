@@ -152,7 +152,7 @@ class _RidingHook(StepHook):
 
 
 class SummarySaverHook(_RidingHook):
-    """Fetches `summary_op` (one or a list), or else the scaffold's, with the first run and then periodically."""
+    """Fetches `summary_op` (one or a list), or the scaffold's, with the first run and then periodically."""
 
     def __init__(
         self,

@@ -66,7 +66,7 @@ class SessionManager:
         init_feed_dict: Any = None,
         init_fn: Callable[[Session], Any] | None = None,
     ) -> Session:
-        """A session restored from a checkpoint or, only if there is none, set up by `init_op` and `init_fn`."""
+        """A session restored from a checkpoint, or else set up by `init_op` and `init_fn`."""
         session = Session(master, self._graph, config)
         patience = max_wait_secs if wait_for_checkpoint else 0
         if not self._restore(session, saver, checkpoint_dir, checkpoint_filename_with_path, patience):

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from evergraph import ops, variables
 from evergraph.graph import GraphKeys, Operation, add_to_collection, get_collection, get_default_graph
+from evergraph.ops.summaries import merge_all
 from evergraph.platform import logging
 from evergraph.runtime.session import Session
 from evergraph.saving.saver import Saver
@@ -71,7 +72,7 @@ class Scaffold:
             ("ready_op", GraphKeys.READY_OP, variables.report_uninitialized_variables),
             ("ready_for_local_init_op", GraphKeys.READY_FOR_LOCAL_INIT_OP, _report_globals),
             ("local_init_op", GraphKeys.LOCAL_INIT_OP, self.default_local_init_op),
-            ("summary_op", GraphKeys.SUMMARY_OP, ops.summaries.merge_all),
+            ("summary_op", GraphKeys.SUMMARY_OP, merge_all),
             ("saver", GraphKeys.SAVERS, functools.partial(Saver, sharded=True, allow_empty=True)),
         ]
         for name, key, build in defaults:

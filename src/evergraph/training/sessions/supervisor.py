@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -11,8 +10,9 @@ from typing import Any
 
 from tensorboard.compat.proto.event_pb2 import SessionLog
 
-from evergraph import errors, ops, variables
+from evergraph import errors, variables
 from evergraph.graph import Graph, GraphKeys, add_to_collection, get_collection, get_default_graph
+from evergraph.ops.summaries import merge_all
 from evergraph.platform import logging
 from evergraph.runtime.session import Session
 from evergraph.saving.events import FileWriter
@@ -49,7 +49,7 @@ def _step_by_name(graph: Graph) -> Any:
 
 
 class Supervisor:
-    """Prepares sessions for a graph, which it finalizes. Pass None for an op or a service that is unwanted."""
+    """Prepares sessions for a graph, which it finalizes. Pass None for an unwanted op or service."""
 
     USE_DEFAULT = _DEFAULT
 
@@ -83,7 +83,7 @@ class Supervisor:
             self.init_op = _part(init_op, GraphKeys.INIT_OP, variables.global_variables_initializer)
             local_init_op = _part(local_init_op, GraphKeys.LOCAL_INIT_OP, Scaffold.default_local_init_op)
             self.saver = _part(saver, GraphKeys.SAVERS, _saver_if_needed)
-            self.summary_op = _part(summary_op, GraphKeys.SUMMARY_OP, ops.summaries.merge_all)
+            self.summary_op = _part(summary_op, GraphKeys.SUMMARY_OP, merge_all)
             self.global_step = _part(global_step, GraphKeys.GLOBAL_STEP, lambda: _step_by_name(graph))
         self.is_chief = is_chief
         self.init_feed_dict = init_feed_dict
