@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+from evergraph.eager.execution import disable_eager_execution
 from evergraph.graph.shapes import disable_v2_tensorshape
 from evergraph.variables.creators import disable_resource_variables
 
 
 def disable_v2_behavior() -> None:
-    """Go back to `Dimension` objects and reference variables. The other switches are always off."""
+    """Go back to graphs, `Dimension` objects and reference variables. The other switches are always off."""
+    disable_eager_execution()
     disable_v2_tensorshape()
     disable_resource_variables()
-
-
-def disable_eager_execution() -> None:
-    """Ask for ops to build a graph, which they always do."""
 
 
 def disable_control_flow_v2() -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.autodiff.paths import reachable
-from evergraph.autodiff.symbolic import gradients
+from evergraph.autodiff.tape import GradientTape
 from evergraph.autodiff.walk import is_differentiable
 from evergraph.graph import (
     GraphKeys,
@@ -19,10 +19,12 @@ from evergraph.graph import (
     apply_op,
     control_dependencies,
     convert_to_tensor,
+    executing_eagerly,
     get_collection,
     get_default_graph,
     nest,
 )
+from evergraph.graph.recording import ExecutedOperation, report_operation, reporting_to, variables_read
 from evergraph.ops.core import RegisterGradient
 
 _numbers = itertools.count()
@@ -37,13 +39,16 @@ def custom_gradient(f: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(f)
     def decorated(*args: Any, **kwargs: Any) -> Any:
+        if executing_eagerly():
+            return _call_eagerly(f, args, kwargs)
         if kwargs:
             raise ValueError(
                 f"custom_gradient supports keywords arguments only in eager mode, got {list(kwargs)}."
             )
         arguments = [convert_to_tensor(arg) for arg in args]
         existing = set(map(id, get_collection(GraphKeys.GLOBAL_VARIABLES)))
-        result, grad_fn = f(*arguments)
+        with variables_read() as read:
+            result, grad_fn = f(*arguments)
         for variable in get_collection(GraphKeys.GLOBAL_VARIABLES):
             if id(variable) not in existing and not hasattr(variable, "handle"):
                 raise TypeError(
@@ -51,12 +56,10 @@ def custom_gradient(f: Callable[..., Any]) -> Callable[..., Any]:
                     f"`ResourceVariable`s. Make {variable.name} with use_resource=True."
                 )
         results = [ops.identity(value) for value in nest.flatten(result)]
-        variables = _variables_between(arguments, results)
-        if variables and not _takes_variables(grad_fn):
-            raise TypeError(
-                "If using @custom_gradient with a function that uses variables, then grad_fn must accept a "
-                f"keyword argument 'variables'. It reads {[variable.name for variable in variables]}."
-            )
+        variables = (
+            list(read) if get_default_graph().building_function else _variables_between(arguments, results)
+        )
+        _check_takes(grad_fn, variables)
         name = f"CustomGradient-{next(_numbers)}"
         RegisterGradient(name)(functools.partial(_gradient, grad_fn, len(results), variables))
         with get_default_graph().gradient_override_map({"IdentityN": name}):
@@ -64,6 +67,21 @@ def custom_gradient(f: Callable[..., Any]) -> Callable[..., Any]:
         return nest.pack_sequence_as(result, outputs[: len(results)])
 
     return decorated
+
+
+def _call_eagerly(f: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    with variables_read() as read:
+        result, grad_fn = f(*args, **kwargs)
+    given = set(map(id, [*args, *kwargs.values()]))
+    variables = [variable for variable in read if id(variable) not in given]
+    _check_takes(grad_fn, variables)
+    results = [convert_to_tensor(value) for value in nest.flatten(result)]
+    inputs = [*results, *map(convert_to_tensor, [*args, *variables])]
+    with reporting_to():
+        outputs = [ops.identity(value) for value in results]
+    rule = functools.partial(_gradient, grad_fn, len(results), variables)
+    report_operation(ExecutedOperation(f.__name__, inputs, outputs, {}, rule))
+    return nest.pack_sequence_as(result, outputs)
 
 
 def _gradient(
@@ -91,9 +109,13 @@ def _variables_between(arguments: list[Tensor], results: list[Tensor]) -> list[A
     return [variable for variable in get_collection(GraphKeys.TRAINABLE_VARIABLES) if variable.op in upstream]
 
 
-def _takes_variables(grad_fn: Callable[..., Any]) -> bool:
+def _check_takes(grad_fn: Callable[..., Any], variables: list[Any]) -> None:
     parameters = inspect.signature(grad_fn).parameters.values()
-    return any(p.name == "variables" or p.kind is p.VAR_KEYWORD for p in parameters)
+    if variables and not any(p.name == "variables" or p.kind is p.VAR_KEYWORD for p in parameters):
+        raise TypeError(
+            "If using @custom_gradient with a function that uses variables, then grad_fn must accept a "
+            f"keyword argument 'variables'. It reads {[variable.name for variable in variables]}."
+        )
 
 
 def recompute_grad(f: Callable[..., Any]) -> Callable[..., Any]:
@@ -105,7 +127,10 @@ def recompute_grad(f: Callable[..., Any]) -> Callable[..., Any]:
         def grad_fn(*grads: Any, variables: list[Any] | None = None) -> Any:
             with control_dependencies([grad for grad in grads if grad is not None]):
                 copies = [ops.identity(arg) for arg in args]
-            found = gradients(nest.flatten(f(*copies)), copies + (variables or []), list(grads))
+            with GradientTape() as tape:
+                tape.watch(copies + (variables or []))
+                results = nest.flatten(f(*copies))
+            found = tape.gradient(results, copies + (variables or []), list(grads))
             return (found[: len(args)], found[len(args) :]) if variables else found
 
         return f(*args), grad_fn

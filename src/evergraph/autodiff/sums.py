@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from evergraph import ops
 from evergraph.graph import IndexedSlices, Tensor, convert_to_tensor
 
@@ -25,6 +27,10 @@ class GradientSums:
 
     def add(self, tensor: Tensor, gradient: Gradient) -> None:
         self._terms.setdefault(tensor, []).append(gradient)
+
+    def forget(self, tensors: Iterable[Tensor]) -> None:
+        for tensor in tensors:
+            self._terms.pop(tensor, None)
 
     def total(self, tensor: Tensor) -> Gradient | None:
         """The sum of the terms, or None if there are none. It stays sparse if all of them are."""

@@ -20,6 +20,7 @@ from evergraph.graph import (
     VariableLike,
     convert_to_tensor,
     convert_to_tensor_or_indexed_slices,
+    executing_eagerly,
     get_default_graph,
     name_scope,
 )
@@ -33,6 +34,12 @@ class UnconnectedGradients(enum.Enum):
 
     NONE = "none"
     ZERO = "zero"
+
+
+def wants_zeros(unconnected_gradients: UnconnectedGradients | str) -> bool:
+    if unconnected_gradients not in (*UnconnectedGradients, "none", "zero"):
+        raise ValueError(f"Unknown value for unconnected_gradients: {unconnected_gradients!r}")
+    return UnconnectedGradients(unconnected_gradients) is UnconnectedGradients.ZERO
 
 
 def gradients(
@@ -50,6 +57,10 @@ def gradients(
 
     The tensors in `stop_gradients` count as constants.
     """
+    if executing_eagerly():
+        raise RuntimeError(
+            "tf.gradients is not supported when eager execution is enabled. Use tf.GradientTape."
+        )
     ys, xs = _as_list(ys), _as_list(xs)
     grad_ys = [None] * len(ys) if grad_ys is None else _as_list(grad_ys)
     stops = [] if stop_gradients is None else _as_list(stop_gradients)
@@ -57,8 +68,7 @@ def gradients(
         raise ValueError(f"Passed {len(grad_ys)} grad_ys for {len(ys)} ys")
     if aggregation_method is not None and aggregation_method not in _AGGREGATION_METHODS:
         raise ValueError(f"Invalid aggregation_method specified {aggregation_method}.")
-    if unconnected_gradients not in (*UnconnectedGradients, "none", "zero"):
-        raise ValueError(f"Unknown value for unconnected_gradients: {unconnected_gradients!r}")
+    zeros = wants_zeros(unconnected_gradients)
     if any(value is None for value in (*ys, *xs)):
         raise AttributeError(
             "'NoneType' object has no attribute 'op': tf.gradients got None in `ys` or `xs`."
@@ -66,7 +76,7 @@ def gradients(
 
     with name_scope(name, "gradients", [*ys, *xs, *stops, *grad_ys]), separate_gradient_arrays():
         targets = [convert_to_tensor(y, name="y") for y in ys]
-        sources = [_source(x) for x in xs]
+        sources = [source_tensor(x) for x in xs]
         walk = ReverseWalk(colocate=colocate_gradients_with_ops, gate=gate_gradients)
         context = get_default_graph().control_flow_context
         enclosing = set() if context is None else set(context.outward())
@@ -76,7 +86,7 @@ def gradients(
         schedule = Schedule(ops_between(targets, sources), open_loops)
         _GraphWalk(walk, schedule, {stop.op for stop in stops}, enclosing).run(None, set())
         totals = [walk.sums.total(source) for source in sources]
-    if UnconnectedGradients(unconnected_gradients) is UnconnectedGradients.ZERO:
+    if zeros:
         return [zeros_for(source) if total is None else total for source, total in zip(sources, totals)]
     return totals
 
@@ -124,11 +134,12 @@ def _as_list(values: Any) -> list[Any]:
     return list(values) if isinstance(values, list | tuple) else [values]
 
 
-def _source(x: TensorLike) -> Tensor:
+def source_tensor(x: TensorLike) -> Tensor:
     """The tensor that stands for `x`. For a variable, that is the one through which all its reads go."""
     if isinstance(x, VariableLike):
-        return x.handle if hasattr(x, "handle") else convert_to_tensor(x, as_ref=True)
-    return convert_to_tensor(x, name="x")
+        x = x.handle if hasattr(x, "handle") else convert_to_tensor(x, as_ref=True)
+    tensor, graph = convert_to_tensor(x, name="x"), get_default_graph()
+    return graph.adopt(tensor) if graph.building_function else tensor
 
 
 def _seed(target: Tensor, weight: Any, name: str) -> Gradient:

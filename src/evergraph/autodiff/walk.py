@@ -40,7 +40,9 @@ class ReverseWalk:
         with name_scope(op.name + "_grad"), ExitStack() as placement:
             if self.colocate:
                 placement.enter_context(colocate_with(op))
-            given = [_argument(tensor, grad, rule.keeps_slices) for tensor, grad in zip(op.outputs, grads)]
+            given = [
+                _argument(op, tensor, grad, rule.keeps_slices) for tensor, grad in zip(op.outputs, grads)
+            ]
             results = _check_count(op, rule.function(op, *given))
             # Only one of a Merge's gradients exists in a run, so waiting for all would end them all.
             if self.gate and op.type not in MERGES and sum(result is not None for result in results) > 1:
@@ -50,11 +52,11 @@ class ReverseWalk:
                     self.sums.add(tensor, _check_fit(op, tensor, result))
 
 
-def _argument(output: Tensor, grad: Gradient | None, keeps_slices: bool) -> Gradient | None:
+def _argument(op: Operation, output: Tensor, grad: Gradient | None, keeps_slices: bool) -> Gradient | None:
     if grad is not None:
         return grad if keeps_slices else convert_to_tensor(grad)
     # The unused side of a Switch has no value in the runs that use the other, so it has no zeros either.
-    has_zeros = (output.dtype.is_floating or output.dtype.is_complex) and output.op.type not in SWITCHES
+    has_zeros = (output.dtype.is_floating or output.dtype.is_complex) and op.type not in SWITCHES
     return zeros_for(output) if has_zeros else None
 
 
@@ -78,6 +80,6 @@ def _check_fit(op: Operation, tensor: Tensor, result: Any) -> Gradient:
         except ValueError:
             raise ValueError(
                 f"Incompatible shapes between op input and calculated input gradient: {op.name} takes "
-                f"{tensor.name} with shape {tensor.shape}, and its gradient has shape {gradient.shape}."
+                f"a tensor with shape {tensor.shape}, and its gradient has shape {gradient.shape}."
             ) from None
     return gradient

@@ -6,8 +6,10 @@ import contextlib
 from collections.abc import Sequence
 from typing import Any
 
+from evergraph import errors
 from evergraph.graph.conversion import convert_n_to_tensor, convert_to_tensor
-from evergraph.graph.graph import SHAPE_RULES
+from evergraph.graph.graph import SHAPE_RULES, Graph
+from evergraph.graph.operation import Operation
 from evergraph.graph.scopes import graph_of
 from evergraph.graph.signatures import (
     REQUIRED,
@@ -42,6 +44,8 @@ def apply_op(op_type: str, inputs: Sequence[TensorLike], /, name: str | None = N
         item for value in inputs for item in (value if isinstance(value, (list, tuple)) else (value,))
     ]
     graph = graph_of(operands)
+    if graph.executes_eagerly:
+        return _run(graph, signature, inputs, attrs)
     with graph.as_default(), graph.name_scope(name or op_type) as scope:
         tensors: list[Tensor] = []
         references: list[Tensor] = []
@@ -55,10 +59,30 @@ def apply_op(op_type: str, inputs: Sequence[TensorLike], /, name: str | None = N
             for reference in references:
                 blocks.enter_context(graph.colocate_with(reference))
             op = graph.create_op(op_type, tensors, signature.output_dtypes(attrs), scope, attrs)
-    results = group_by_argument(signature.outputs, attrs, op.outputs)
+    return _results(signature, op, op)
+
+
+def _run(graph: Graph, signature: Signature, inputs: Sequence[TensorLike], attrs: dict[str, Any]) -> Any:
+    """The eager form of `apply_op`, in which operands of the wrong type are an error of the run."""
+    tensors: list[Tensor] = []
+    try:
+        with graph.as_default():
+            for argument, value in zip(signature.inputs, inputs):
+                tensors += _operand(signature, argument, value, attrs)
+    except TypeError as error:
+        has_no_kernel = "not in list of allowed values" in str(error)
+        kind = errors.NotFoundError if has_no_kernel else errors.InvalidArgumentError
+        raise kind.of(f"cannot compute {signature.name}: {error} [Op:{signature.name}]") from None
+    _complete(signature, attrs)
+    op = graph.create_op(signature.name, tensors, signature.output_dtypes(attrs), None, attrs)
+    return _results(signature, op, None)
+
+
+def _results(signature: Signature, op: Operation, for_none: Operation | None) -> Any:
+    results = group_by_argument(signature.outputs, op.attrs, op.outputs)
     if len(results) > 1:
         return signature.result_type(*results)
-    return results[0] if op.outputs or (results and not signature.is_stateful) else op
+    return results[0] if op.outputs or (results and not signature.is_stateful) else for_none
 
 
 def _attribute(signature: Signature, name: str, value: Any) -> Any:

@@ -24,6 +24,12 @@ def constant(
 ) -> Tensor:
     """A tensor that holds a copy of `value`. With `shape`, the last element is repeated to fill it."""
     dtype = None if dtype is None else dtypes.as_dtype(dtype).base_dtype
+    if isinstance(value, Tensor) and value.graph.executes_eagerly:
+        if dtype not in (None, value.dtype):
+            raise TypeError(f"Expected tensor with type {dtype!r} not {value.dtype!r}")
+        if shape is None:
+            return value
+        value, dtype = np.asarray(value), value.dtype
     array, dtype = to_array(value, dtype, shape, verify_shape)
     attrs = {"value": array, "dtype": dtype}
     return get_default_graph().create_op("Const", [], [dtype], name, attrs).outputs[0]

@@ -67,6 +67,13 @@ class Graph(Naming, Collections):
             self._extensions.setdefault(kind, kind())
         return self._extensions[kind]
 
+    def set_seed(self, seed: int | None) -> None:
+        self.seed = seed
+
+    def next_op_seed(self) -> int:
+        """The seed of a random op that has none of its own: the number of ops before it."""
+        return self.version
+
     @property
     def finalized(self) -> bool:
         return self._finalized
@@ -149,7 +156,7 @@ class Graph(Naming, Collections):
 
     def adopt(self, tensor: Tensor) -> Tensor:
         """The tensor by which this graph reads `tensor`. A function's graph captures outer tensors here."""
-        if tensor.op.graph is not self:
+        if tensor.graph is not self:
             raise ValueError(f"{tensor} must be from the same graph as the op that takes it.")
         return tensor
 
@@ -238,6 +245,8 @@ class Graph(Naming, Collections):
             yield
 
     def _operation_for(self, item: Any) -> Operation:
+        if isinstance(item, VariableLike) and self.building_function and not hasattr(item, "op"):
+            item = item._to_tensor()
         if not isinstance(item, (Tensor, Operation)) and hasattr(item, "op"):
             item = item.op
         element = self.as_graph_element(item)
@@ -261,8 +270,7 @@ class Graph(Naming, Collections):
         if op is None and not ignore_existing:
             raise ValueError("Trying to reset colocation (op is None) but ignore_existing is not True")
         peers = () if ignore_existing else self.surroundings.colocated
-        if isinstance(op, (VariableLike, Tensor)) or hasattr(op, "op"):
-            op = op.op  # type: ignore[union-attr]
+        op = getattr(op, "op", op)
         if isinstance(op, Operation):
             peers = (op, *peers)
         with self.surroundings.changed(colocated=peers, device_rules=()):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from evergraph.graph.devices import canonical_device
@@ -21,6 +21,8 @@ class Operation:
 
     # For a function's placeholder, the outer tensor that it stands for.
     captured: Tensor | None = None
+    # A gradient rule for this op alone, in place of its type's.
+    own_gradient: Callable[..., Any] | None = None
 
     def __init__(
         self,

@@ -20,11 +20,28 @@ class _Ambient(threading.local):
 
 
 _ambient = _Ambient()
+_process_graph: Graph | None = None
+
+
+def set_process_graph(graph: Graph | None) -> None:
+    """Put one graph, the eager one, in the place of every thread's own."""
+    global _process_graph
+    _process_graph = graph
 
 
 def get_default_graph() -> Graph:
     graphs = defaults.graphs
-    return graphs[-1] if graphs else _ambient.graph
+    return graphs[-1] if graphs else _process_graph or _ambient.graph
+
+
+def graph_for_sessions() -> Graph:
+    """The default graph, or the thread's own where ops run eagerly."""
+    return _ambient.graph if executing_eagerly() else get_default_graph()
+
+
+def graph_outside_functions() -> Graph:
+    graphs = (graph for graph in reversed(defaults.graphs) if not graph.building_function)
+    return next(graphs, _process_graph or _ambient.graph)
 
 
 def reset_default_graph() -> None:
@@ -35,6 +52,9 @@ def reset_default_graph() -> None:
             "`with tf.Session()` block first, or make a new tf.Graph()."
         )
     _ambient.graph = Graph()
+    if _process_graph is not None:
+        _process_graph._collections.clear()
+        _process_graph._extensions.clear()
 
 
 def executing_eagerly() -> bool:
@@ -90,9 +110,7 @@ def op_scope(values: Any, name: str | None, default_name: str | None = None) -> 
 def init_scope() -> Iterator[None]:
     """Build outside any cond, loop, control dependency and function, under the same name scope."""
     prefix = get_default_graph().get_name_scope()
-    outer = next(
-        (graph for graph in reversed(defaults.graphs) if not graph.building_function), _ambient.graph
-    )
+    outer = graph_outside_functions()
     with outer.as_default(), outer.name_scope(prefix and prefix + "/"), outer.control_dependencies(None):
         yield
 

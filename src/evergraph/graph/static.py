@@ -74,10 +74,10 @@ def _sliced(op: Operation, value_of: Callable[[Tensor], Any]) -> Dims:
 
 def static_dims(vector: Tensor, value_of: Callable[[Tensor], Any] = static_value) -> Dims:
     """What is known of a tensor that holds a shape. A negative entry counts as unknown."""
-    op = vector.op
-    found: Any = None
     if vector.graph.executes_eagerly:
         return tuple(int(size) if size >= 0 else None for size in np.asarray(vector).reshape(-1))
+    op = vector.op
+    found: Any = None
     if op.type in ("Shape", "ShapeN"):
         return op.inputs[vector.value_index].dims
     if op.type == "Pack" and vector.rank == 1:

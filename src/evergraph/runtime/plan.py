@@ -70,6 +70,12 @@ class Plan:
 
 def _blamed(error: BaseException, op: Operation) -> errors.OpError:
     """A kernel's failure as TensorFlow's error, naming the op and the line that made it."""
+    where = f"\n\t [[node {op.name} ({op.type}, defined at {op.origin})]]"
+    return as_op_error(error, op, where + (f"\n\t    {op.origin.source}" if op.origin.source else ""))
+
+
+def as_op_error(error: BaseException, op: Operation | None, where: str) -> errors.OpError:
+    """A kernel's failure in the class that TensorFlow has for it, with `where` after the message."""
     kind: type[errors.OpError] = errors.InvalidArgumentError
     message = str(error)
     if isinstance(error, errors.OpError):
@@ -78,6 +84,4 @@ def _blamed(error: BaseException, op: Operation) -> errors.OpError:
         kind = errors.ResourceExhaustedError
     elif "must match the size of tensor" in message or "could not be broadcast" in message:
         message = f"Incompatible shapes: {message}"
-    where = f"\n\t [[node {op.name} ({op.type}, defined at {op.origin})]]"
-    blamed = kind(None, op, message + where + (f"\n\t    {op.origin.source}" if op.origin.source else ""))
-    return blamed.with_traceback(error.__traceback__)
+    return kind(None, op, message + where).with_traceback(error.__traceback__)

@@ -12,7 +12,8 @@ from typing import Any
 import torch
 
 from evergraph import errors
-from evergraph.graph import Graph, Tensor, get_default_graph
+from evergraph.graph import Graph, Tensor
+from evergraph.graph.scopes import graph_for_sessions
 from evergraph.graph.stacks import Pushed
 from evergraph.ops.core.context import Store
 from evergraph.runtime import feeding, fetching, process
@@ -70,7 +71,7 @@ class Session:
         process.prepare()
         if config is not None and config.intra_op_parallelism_threads > 0:
             torch.set_num_threads(config.intra_op_parallelism_threads)
-        self.graph = graph or get_default_graph()
+        self.graph = graph or graph_for_sessions()
         self.sess_str = target
         self._config = config
         self._timeout_ms = 0 if config is None else config.operation_timeout_in_ms

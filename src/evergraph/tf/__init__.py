@@ -120,7 +120,9 @@ from evergraph.ops.core import NoGradient as no_gradient
 from evergraph.ops.core import RegisterGradient
 from evergraph.behavior import control_flow_v2_enabled
 from evergraph.behavior import disable_control_flow_v2
-from evergraph.behavior import disable_eager_execution
+from evergraph.eager.execution import disable_eager_execution
+from evergraph.eager.execution import enable_eager_execution
+from evergraph.autodiff import GradientTape
 from evergraph.behavior import disable_tensor_equality
 from evergraph.behavior import disable_v2_behavior
 from evergraph.platform.logging import get_logger

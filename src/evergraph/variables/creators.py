@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evergraph.graph import get_default_graph
+from evergraph.graph.scopes import graph_outside_functions
 from evergraph.variables.reference import RefVariable
 from evergraph.variables.request import (
     CREATOR_KEYWORDS,
@@ -84,6 +85,8 @@ def _before(next_creator: Function, creator: Function) -> Function:
 def _build(request: Request) -> Variable:
     if request.variable_def is not None:
         use_resource = request.variable_def.is_resource
+    elif graph_outside_functions().executes_eagerly:
+        use_resource = True
     else:
         choices = (request.use_resource, get_variable_scope().use_resource, _resource_by_default)
         use_resource = next(choice for choice in choices if choice is not None)

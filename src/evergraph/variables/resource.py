@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 from collections.abc import Collection, Iterator
 from typing import Any, NoReturn
 
@@ -18,8 +19,11 @@ from evergraph.graph import (
     control_dependencies,
     convert_to_tensor,
     device,
+    executing_eagerly,
+    graph_of,
     name_scope,
 )
+from evergraph.graph.recording import report_read
 from evergraph.variables.dependent import safe_initial_value
 from evergraph.variables.request import (
     Device,
@@ -29,6 +33,8 @@ from evergraph.variables.request import (
     VariableSynchronization,
 )
 from evergraph.variables.variable import Variable
+
+_serials = itertools.count()
 
 
 @contextlib.contextmanager
@@ -42,6 +48,8 @@ class ResourceVariable(Variable):
 
     _is_resource = True
     _cached_value: Tensor | None = None
+    _eager_name: str | None = None  # Set if the variable holds its value itself, with no session.
+    _serial = 0
 
     def __init__(
         self,
@@ -64,7 +72,12 @@ class ResourceVariable(Variable):
         self._create(Request.of(locals()))
 
     def _build(self, request: Request, scope: str) -> None:
-        initial = self._initial_value = self._make_initial_value(request, scope)
+        self._serial = next(_serials)
+        if executing_eagerly():
+            value = request.initial_value
+            initial = convert_to_tensor(value() if callable(value) else value, request.dtype)
+        else:
+            initial = self._initial_value = self._make_initial_value(request, scope)
         self._dtype = initial.dtype.base_dtype
         self._shape = TensorShape(initial.shape if request.shape is None else request.shape)
         if not self._shape.is_compatible_with(initial.shape):
@@ -75,6 +88,13 @@ class ResourceVariable(Variable):
         self._variable = apply_op(
             "VarHandleOp", [], scope, shared_name=scope[:-1], dtype=self._dtype, shape=self._shape
         )
+        if executing_eagerly():
+            self._eager_name, self._initializer_op = f"{scope[:-1]}:0", None  # type: ignore[assignment]
+            apply_op("AssignVariableOp", [self.handle, initial])
+        else:
+            self._add_standing_ops(initial, request, scope)
+
+    def _add_standing_ops(self, initial: Tensor, request: Request, scope: str) -> None:
         with name_scope("IsInitialized"):
             self._is_initialized_op = self.is_initialized()
         with name_scope("Assign") as name, _placed_on(self.device):
@@ -104,6 +124,16 @@ class ResourceVariable(Variable):
     _handle = handle
 
     @property
+    def name(self) -> str:
+        return self._eager_name or super().name
+
+    @property
+    def initial_value(self) -> Tensor:
+        if self._eager_name:
+            raise RuntimeError("initial_value not supported in EAGER mode. Read the variable instead.")
+        return self._initial_value
+
+    @property
     def dtype(self) -> DType:
         return self._dtype
 
@@ -121,8 +151,33 @@ class ResourceVariable(Variable):
         )
 
     def numpy(self) -> Any:
-        raise NotImplementedError(
-            "numpy() is only available when eager execution is enabled; use session.run."
+        if not executing_eagerly():
+            raise NotImplementedError(
+                "numpy() is only available when eager execution is enabled; use session.run."
+            )
+        return self._read().numpy()  # type: ignore[attr-defined]
+
+    def eval(self, session: Any = None) -> Any:
+        if self._eager_name:
+            raise RuntimeError("Trying to eval in EAGER mode. Use .numpy().")
+        return super().eval(session)
+
+    def __int__(self) -> int:
+        return int(self._read())  # type: ignore[call-overload]
+
+    def __float__(self) -> float:
+        return float(self._read())  # type: ignore[arg-type]
+
+    def __repr__(self) -> str:
+        if not (self._eager_name and executing_eagerly()):
+            return super().__repr__()
+        return f"{super().__repr__()[:-1]}, numpy={self._read().value_text(True)}>"  # type: ignore[attr-defined]
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> ResourceVariable:
+        if not executing_eagerly():
+            raise NotImplementedError("__deepcopy__() is only available when eager execution is enabled.")
+        return ResourceVariable(
+            self._read(), self.trainable, name=self._shared_name, constraint=self.constraint
         )
 
     def __bool__(self) -> bool:
@@ -131,17 +186,24 @@ class ResourceVariable(Variable):
     # Reading
 
     def _as_graph_element(self) -> Tensor:
-        return self._graph_element
+        return self._read() if self._eager_name else self._graph_element
+
+    def _report_read(self) -> None:
+        if self.trainable:
+            report_read(self)
 
     def _read(self) -> Tensor:
+        self._report_read()
         return apply_op("ReadVariableOp", [self.handle], dtype=self.dtype)
 
     def _ref(self) -> Tensor:
-        return self.read_value().op.inputs[0]
+        return self._read() if executing_eagerly() else self.read_value().op.inputs[0]
 
     def value(self) -> Tensor:
         if self._cached_value is not None:
             return self._cached_value
+        if self._eager_name:
+            return self._read()
         with _placed_on(self.device):
             return self._read()
 
@@ -161,6 +223,7 @@ class ResourceVariable(Variable):
         return self._gather("ResourceGatherNd", indices, name or "GatherNd")
 
     def _gather(self, op_type: str, indices: TensorLike, name: str) -> Tensor:
+        self._report_read()
         with name_scope(name) as scope:
             value = apply_op(op_type, [self.handle, indices], scope, dtype=self.dtype)
         return ops.identity(value)
@@ -168,15 +231,20 @@ class ResourceVariable(Variable):
     # Writing
 
     def _write(self, op_type: str, value: TensorLike, use_locking: bool, name: str | None, read: bool) -> Any:
-        with self.graph.as_default(), contextlib.ExitStack() as stack:
+        with graph_of([self]).as_default(), contextlib.ExitStack() as stack:
             if self._cached_value is not None and op_type != "Assign":
                 stack.enter_context(control_dependencies([self._cached_value]))
-            write = apply_op(
-                op_type + "VariableOp", [self.handle, convert_to_tensor(value, self.dtype)], name
-            )
+            value = convert_to_tensor(value, self.dtype)
+            if op_type == "Assign" and executing_eagerly():
+                self.shape.assert_is_compatible_with(value.shape)
+            write = apply_op(op_type + "VariableOp", [self.handle, value], name)
         return self._lazy_read(write) if read else write
 
-    def _lazy_read(self, write: Operation) -> ResourceVariable:
+    def _lazy_read(self, write: Operation | None) -> ResourceVariable:
+        if write is None:
+            written = ResourceVariable.__new__(ResourceVariable)
+            vars(written).update(vars(self), _eager_name="UnreadVariable", _trainable=False)
+            return written
         return _UnreadVariable(self, write)
 
     def _refuse_in_place(self, other: Any) -> NoReturn:
@@ -206,7 +274,7 @@ class _UnreadVariable(ResourceVariable):
         return self._write_op
 
     def _read(self) -> Tensor:
-        with self.graph.control_dependencies([self._write_op]):
+        with self._write_op.graph.control_dependencies([self._write_op]):
             return super()._read()
 
     value = read_value = _read

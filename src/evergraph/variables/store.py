@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
+import copy
 import inspect
+import threading
+from collections.abc import Iterator
 from typing import Any
 
 from evergraph import ops
@@ -14,16 +18,18 @@ from evergraph.graph import (
     colocate_with,
     convert_to_tensor,
     dtypes,
+    executing_eagerly,
     get_default_graph,
     init_scope,
     name_scope,
     user_line,
 )
+from evergraph.graph.scopes import graph_outside_functions
 from evergraph.variables import initializers, refusals
 from evergraph.variables.creators import create_variable, resource_variables_enabled
 from evergraph.variables.partitioned import PartitionedVariable
 from evergraph.variables.partitioners import ask_partitioner, cut
-from evergraph.variables.request import GETTER_KEYWORDS, Function, Request
+from evergraph.variables.request import AUTO_REUSE, GETTER_KEYWORDS, Function, Request
 from evergraph.variables.slices import PartitionInfo, SaveSliceInfo
 
 
@@ -37,6 +43,8 @@ class VariableStore:
     def get(self, request: Request, custom_getter: Function | None = None) -> Any:
         """Answer a request, or let `custom_getter` answer it with this store's help."""
         request = request.but(dtype=getattr(request.dtype, "base_dtype", request.dtype)).settled()
+        if executing_eagerly():
+            request = request.but(reuse=AUTO_REUSE)
         if custom_getter is None:
             return self._find_or_make(request)
         if not callable(custom_getter):
@@ -74,6 +82,8 @@ class VariableStore:
         if request.regularizer:
             with colocate_with(variable), name_scope(f"{request.name}/Regularizer/"), init_scope():
                 loss = request.regularizer(variable)
+            if loss is not None and executing_eagerly():
+                loss = _FreshLoss(request.regularizer, variable)
             if loss is not None:
                 add_to_collection(GraphKeys.REGULARIZATION_LOSSES, loss)
         return variable
@@ -116,9 +126,58 @@ class VariableStore:
         return part
 
 
+class _Chosen(threading.local):
+    store: VariableStore | None = None
+
+
 def default_store() -> VariableStore:
-    """The store of the default graph, which all threads share."""
-    return get_default_graph().extension(VariableStore)
+    """The store of the default graph, which all threads share. Eagerly, none is kept unless one is chosen."""
+    graph = get_default_graph()
+    if (chosen := graph.extension(_Chosen).store) is not None:
+        return chosen
+    return VariableStore() if graph_outside_functions().executes_eagerly else graph.extension(VariableStore)
+
+
+class EagerVariableStore:
+    """Keeps what `get_variable` makes inside `as_default()`, so that eager code can share by name."""
+
+    def __init__(self) -> None:
+        self._store = VariableStore()
+
+    @contextlib.contextmanager
+    def as_default(self) -> Iterator[None]:
+        chosen = get_default_graph().extension(_Chosen)
+        before, chosen.store = chosen.store, self._store
+        try:
+            yield
+        finally:
+            chosen.store = before
+
+    def variables(self) -> list[Any]:
+        """The variables, sorted by name."""
+        return sorted(self._store._vars.values(), key=lambda variable: variable.name)
+
+    def trainable_variables(self) -> list[Any]:
+        return [variable for variable in self.variables() if variable.trainable]
+
+    def non_trainable_variables(self) -> list[Any]:
+        return [variable for variable in self.variables() if not variable.trainable]
+
+    def copy(self) -> EagerVariableStore:
+        """A store with new variables of the same names and values."""
+        other = EagerVariableStore()
+        other._store._vars = copy.deepcopy(self._store._vars)
+        return other
+
+
+class _FreshLoss:
+    """An eager variable's regularization loss, computed anew whenever it is used as a tensor."""
+
+    def __init__(self, regularizer: Function, variable: Any) -> None:
+        self._regularizer, self._variable = regularizer, variable
+
+    def _to_tensor(self, dtype: Any, name: str | None, as_ref: bool) -> Tensor:
+        return convert_to_tensor(self._regularizer(self._variable), dtype)
 
 
 def _accepts(function: Function, keyword: str) -> bool:

@@ -6,9 +6,10 @@ import contextlib
 import functools
 from typing import Any
 
-from evergraph.graph import GraphKeys, get_collection, user_line
+from evergraph.graph import GraphKeys, executing_eagerly, get_collection, user_line
 from evergraph.variables.request import Function
 from evergraph.variables.scope import VariableScope, enter_scope, unique_scope_name, variable_scope
+from evergraph.variables.store import EagerVariableStore
 
 
 def make_template(
@@ -46,6 +47,8 @@ class Template:
         self._unique_name, self._custom_getter = unique_name, custom_getter
         self._sharing = self._variables_created = False
         self._origin = user_line()
+        # Eager variables are in no collection, so the template has to keep its own.
+        self._store = EagerVariableStore() if executing_eagerly() else None
         if create_scope_now:
             with contextlib.ExitStack() as stack:
                 self.variable_scope = enter_scope(
@@ -65,7 +68,8 @@ class Template:
         # Sharing starts now, so that a function which calls its own template finds its variables.
         was_sharing, self._sharing = self._sharing, True
         try:
-            result = self.func(*args, **kwargs)
+            with contextlib.nullcontext() if self._store is None else self._store.as_default():
+                result = self.func(*args, **kwargs)
             added = get_collection(GraphKeys.TRAINABLE_VARIABLES)[len(trainable) :]
             if was_sharing and added:
                 raise ValueError(
@@ -92,6 +96,9 @@ class Template:
         return name if not name or name.endswith("/") else name + "/"
 
     def _own(self, key: str) -> list[Any]:
+        if self._store is not None and key != GraphKeys.LOCAL_VARIABLES:
+            only_trainable = key == GraphKeys.TRAINABLE_VARIABLES
+            return self._store.trainable_variables() if only_trainable else self._store.variables()
         return get_collection(key, self.variable_scope_name) if self._variables_created else []
 
     @property

@@ -21,6 +21,7 @@ from evergraph.graph import (
     add_to_collections,
     convert_to_tensor,
     device,
+    executing_eagerly,
     get_default_graph,
     get_default_session,
     init_scope,
@@ -417,4 +418,6 @@ def _checked(request: Request) -> Request:
 
 def _collections(request: Request) -> list[Any]:
     keys = [GraphKeys.GLOBAL_VARIABLES] if request.collections is None else list(request.collections)
+    if executing_eagerly():  # A collection would keep the variable alive.
+        return [key for key in keys if key == GraphKeys.GLOBAL_STEP]
     return [*keys, GraphKeys.TRAINABLE_VARIABLES] if request.trainable else keys

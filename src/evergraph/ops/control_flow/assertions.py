@@ -17,6 +17,7 @@ from evergraph.graph import (
     convert_n_to_tensor,
     convert_to_tensor,
     dtypes,
+    executing_eagerly,
     name_scope,
     static_value,
 )
@@ -44,7 +45,9 @@ def Assert(
         def check() -> Operation:
             return apply_op("Assert", [condition, list(data)], summarize=summarize)
 
-        if all(tensor.dtype in (dtypes.int32, dtypes.string) for tensor in convert_n_to_tensor(data)):
+        if executing_eagerly() or all(
+            tensor.dtype in (dtypes.int32, dtypes.string) for tensor in convert_n_to_tensor(data)
+        ):
             return check()
         # Other data may be on a GPU, so it is brought to the host only on failure.
         condition = convert_to_tensor(condition, name="Condition")

@@ -10,7 +10,15 @@ import numpy as np
 import torch
 
 from evergraph import errors
-from evergraph.graph import DType, TensorLike, apply_op, dtypes, get_default_graph, name_scope
+from evergraph.graph import (
+    DType,
+    TensorLike,
+    apply_op,
+    dtypes,
+    executing_eagerly,
+    get_default_graph,
+    name_scope,
+)
 from evergraph.ops.core import KernelContext, define_op, require, unknown_shape
 
 _numbers = itertools.count()
@@ -94,8 +102,13 @@ def py_func(
     op_type, token = "PyFunc" if stateful else "PyFuncStateless", f"pyfunc_{next(_numbers)}"
     result_types = [dtypes.as_dtype(dtype) for dtype in (Tout if is_list else [Tout])]
     with name_scope(name, op_type, inp) as scope:
-        get_default_graph().extension(_Callbacks)[token] = func
-        results = apply_op(op_type, [inp], name=scope, token=token, Tout=result_types)
+        callbacks = get_default_graph().extension(_Callbacks)
+        callbacks[token] = func
+        try:
+            results = apply_op(op_type, [inp], name=scope, token=token, Tout=result_types)
+        finally:
+            if executing_eagerly():
+                del callbacks[token]
     return results if is_list else results[0]
 
 

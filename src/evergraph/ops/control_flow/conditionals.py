@@ -12,6 +12,7 @@ from evergraph.graph import (
     Tensor,
     TensorLike,
     add_to_collection,
+    executing_eagerly,
     get_default_graph,
     is_tensor,
     name_scope,
@@ -50,6 +51,8 @@ def cond(
         _branch_function("true_fn", true_fn, "fn1", fn1),
         _branch_function("false_fn", false_fn, "fn2", fn2),
     )
+    if executing_eagerly():
+        return _unwrapped(functions[0]() if pred else functions[1](), strict)
     with name_scope(name, "cond", [pred]):
         if isinstance(pred, bool):
             raise TypeError("pred must not be a Python bool. Use a Python `if`, or tf.constant(pred).")
@@ -104,6 +107,10 @@ def _build_branch(context: CondContext, function: Branch, strict: bool) -> Any:
         if result is None:
             raise ValueError(f"{('false_fn', 'true_fn')[context.branch]} must have a return value.")
         result = nest.map_structure(bring_in, result)
+    return _unwrapped(result, strict)
+
+
+def _unwrapped(result: Any, strict: bool) -> Any:
     if not strict and isinstance(result, list | tuple) and len(result) == 1:
         return result[0]
     return result

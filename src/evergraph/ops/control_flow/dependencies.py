@@ -17,6 +17,7 @@ from evergraph.graph import (
     convert_to_tensor,
     convert_to_tensor_or_indexed_slices,
     device,
+    executing_eagerly,
     name_scope,
     nest,
 )
@@ -27,6 +28,8 @@ def group(*inputs: Any, name: str | None = None, **unknown: Any) -> Operation:
     """An op that is done when all of `inputs` are. They may be nested."""
     if unknown:
         raise ValueError(f"Unknown keyword arguments: {', '.join(unknown)}. tf.group takes only `name`.")
+    if executing_eagerly():
+        return ops.no_op()
     members = nest.flatten(inputs)
     by_device: dict[str, list[Any]] = {}
     for member in members:
@@ -70,6 +73,8 @@ def gated_tuple(
     tensors: Sequence[Any], name: str | None = None, control_inputs: Iterable[Any] | None = None
 ) -> list[Any]:
     """The same tensors, none available until all are computed and `control_inputs` have run."""
+    if executing_eagerly():
+        return list(tensors)
     with name_scope(name, "tuple", tensors):
         members = [t if t is None or hasattr(t, "device") else convert_to_tensor(t) for t in tensors]
         gating = [_producer(member) for member in members if member is not None]

@@ -7,7 +7,16 @@ from functools import partial
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import SparseTensor, Tensor, constant, convert_to_tensor, merge_dims, name_scope, nest
+from evergraph.graph import (
+    SparseTensor,
+    Tensor,
+    constant,
+    convert_to_tensor,
+    executing_eagerly,
+    merge_dims,
+    name_scope,
+    nest,
+)
 from evergraph.ops.control_flow.contexts import revisiting
 from evergraph.ops.control_flow.loops import while_loop
 from evergraph.ops.control_flow.tensor_array import TensorArray
@@ -26,7 +35,7 @@ class _Rows:
         self.static_count: int | None = None
         for tensor in self.tensors:
             if tensor.dims == ():
-                raise ValueError(f"elems must be 1+ dimensional Tensors, but {tensor.name} is a scalar.")
+                raise ValueError(f"elems must be 1+ dimensional Tensors, but {tensor} is a scalar.")
             if tensor.dims:
                 (self.static_count,) = merge_dims((self.static_count,), tensor.dims[:1]) or ()
         first = self.tensors[0]
@@ -90,6 +99,9 @@ def vectorized_map(fn: Callable[[Any], Any], elems: Any) -> Any:
     """Like `map_fn`, but the results' dtypes need not be given. It is a loop here as well."""
     with name_scope(None, "vectorized_map", nest.flatten(elems)):
         rows = _Rows(fn, elems)
+        if executing_eagerly():
+            results = [fn(rows.read(index)) for index in range(rows.count)]
+            return nest.map_structure(lambda *parts: ops.stack(parts), *results)
         filled: list[Any] = []
 
         def collect(index: Tensor, value: Any) -> TensorArray:

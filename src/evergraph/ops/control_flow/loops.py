@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -22,6 +23,7 @@ from evergraph.graph import (
     get_default_graph,
     name_scope,
     nest,
+    static_value,
 )
 from evergraph.ops.control_flow.contexts import LoopVariable, WhileContext, building_in, is_ref
 from evergraph.ops.control_flow.structures import (
@@ -61,6 +63,8 @@ def while_loop(
             raise ValueError("No loop variables provided")
         graph = get_default_graph()
         limit = None if maximum_iterations is None else _limit(maximum_iterations)
+        if graph.executes_eagerly:
+            return _run_now(cond, body, loop_vars, limit)
         counter = [] if limit is None else [constant(0, limit.dtype.base_dtype, name="iteration_counter")]
         loop = WhileContext(
             name=graph.unique_name("while_context"),
@@ -79,6 +83,22 @@ def while_loop(
     if is_bare and not return_same_structure:
         return nest.flatten(result)[0] if limit is None else result[0]
     return result
+
+
+def _run_now(
+    cond: Callable[..., TensorLike], body: Callable[..., Any], values: Any, limit: Tensor | None
+) -> Any:
+    is_single, is_bare = len(values) == 1, False
+    for _ in itertools.count() if limit is None else range(int(static_value(limit))):
+        if not cond(*values):
+            break
+        result = body(*values)
+        is_bare = is_single and not isinstance(result, list | tuple)
+        result = (result,) if is_bare else result
+        check_same_structure(list(values), list(result), "The loop variables and the results of the body")
+        values = result
+    values = nest.map_structure(convert_leaf, values)
+    return values[0] if is_bare else values
 
 
 def _limit(maximum_iterations: TensorLike) -> Tensor:

@@ -19,6 +19,7 @@ from evergraph.graph import (
     control_dependencies,
     convert_to_tensor,
     dtypes,
+    executing_eagerly,
     merge_dims,
     name_scope,
     static_value,
@@ -187,7 +188,10 @@ class TensorArray:
             return self._after("TensorArraySplitV3", value, lengths, name)
 
     def _after(self, op_type: str, first: TensorLike, second: TensorLike, name: str | None) -> TensorArray:
-        return self.with_flow(apply_op(op_type, [self._handle, first, second, self._flow], name=name))
+        flow = apply_op(op_type, [self._handle, first, second, self._flow], name=name)
+        if executing_eagerly():  # Eager programs may go on with the old object.
+            self._flow = flow
+        return self.with_flow(flow)
 
     def _note_element(self, dims: Dims) -> None:
         try:

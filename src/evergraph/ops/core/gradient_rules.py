@@ -43,6 +43,8 @@ def NoGradient(op_type: str) -> None:
 
 def gradient_rule(op: Operation) -> GradientRule | None:
     """The rule for `op`, or None where no gradient flows. Raises LookupError where none is defined."""
+    if op.own_gradient is not None:
+        return GradientRule(op.own_gradient, keeps_slices=True)
     name = op.gradient_type
     if name in _registered:
         return _registered[name]

@@ -87,8 +87,11 @@ def known_dims(vector: Tensor) -> Dims:
 
 def handle_dims_and_dtype(handle: Tensor) -> tuple[Dims, DType | None]:
     """The shape and dtype of the variable behind a resource handle, as far as they can be traced."""
-    while handle.op.type in _FORWARDS_HANDLE or handle.op.captured is not None:
-        handle = handle.op.inputs[0] if handle.op.captured is None else handle.op.captured
-    if handle.op.type != "VarHandleOp":
-        return None, None
-    return handle.op.attrs["shape"], handle.op.attrs["dtype"]
+    while not handle.graph.executes_eagerly:
+        op = handle.op
+        if op.type == "VarHandleOp":
+            return op.attrs["shape"], op.attrs["dtype"]
+        if op.captured is None and op.type not in _FORWARDS_HANDLE:
+            return None, None
+        handle = op.inputs[0] if op.captured is None else op.captured
+    return handle.variable_type  # type: ignore[attr-defined]

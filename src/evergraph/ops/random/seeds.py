@@ -19,7 +19,7 @@ _SEED_MODULUS = 2**31 - 1
 
 def set_random_seed(seed: int | None) -> None:
     """Seed the random ops that are added to the default graph from now on."""
-    get_default_graph().seed = seed
+    get_default_graph().set_seed(seed)
 
 
 def get_seed(op_seed: Any) -> tuple[Any, Any]:
@@ -31,7 +31,7 @@ def get_seed(op_seed: Any) -> tuple[Any, Any]:
     if graph.seed is None and op_seed is None:
         return None, None
     seed = (_DEFAULT_GRAPH_SEED if graph.seed is None else graph.seed) % _SEED_MODULUS
-    seed2 = (graph.version if op_seed is None else op_seed) % _SEED_MODULUS
+    seed2 = (graph.next_op_seed() if op_seed is None else op_seed) % _SEED_MODULUS
     # Kernels take two zeros to mean unseeded.
     return (0, _SEED_MODULUS) if (seed, seed2) == (0, 0) else (seed, seed2)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from evergraph import ops
-from evergraph.autodiff import gradients
+from evergraph.autodiff import GradientTape, gradients
 from evergraph.graph import (
     GraphKeys,
     IndexedSlices,
@@ -18,6 +18,7 @@ from evergraph.graph import (
     control_dependencies,
     convert_to_tensor_or_indexed_slices,
     dtypes,
+    executing_eagerly,
     get_collection,
     get_collection_ref,
     get_default_graph,
@@ -25,6 +26,7 @@ from evergraph.graph import (
     name_scope,
     nest,
 )
+from evergraph.graph.scopes import graph_outside_functions
 from evergraph.training import slots
 from evergraph.variables import ResourceVariable, Variable
 
@@ -102,7 +104,13 @@ class Optimizer:
             raise ValueError(
                 f"gate_gradients must be one of GATE_NONE, GATE_OP and GATE_GRAPH, not {gate_gradients}"
             )
-        loss = loss() if callable(loss) else loss
+        if callable(loss):
+            return _gradients_of_call(loss, var_list, grad_loss)
+        if executing_eagerly():
+            raise RuntimeError(
+                "`loss` passed to Optimizer.compute_gradients should be a function when eager execution is "
+                "enabled. Pass `lambda: ...` that computes it."
+            )
         self._assert_valid_dtypes([loss] if grad_loss is None else [loss, grad_loss])
         if var_list is None:
             keys = GraphKeys.TRAINABLE_VARIABLES, GraphKeys.TRAINABLE_RESOURCE_VARIABLES
@@ -150,6 +158,8 @@ class Optimizer:
                 with control_dependencies([self._finish(updates, "update")]), colocate_with(global_step):
                     step = _counted_up(global_step, scope)
         step = getattr(step, "op", step)
+        if get_default_graph().building_function or executing_eagerly():
+            return step
         if step not in (train_ops := get_collection_ref(GraphKeys.TRAIN_OP)):
             train_ops.append(step)
         return step
@@ -188,7 +198,7 @@ class Optimizer:
             *self._non_slot_dict.values(),
             *(v for named in self._slots.values() for v in named.values()),
         ]
-        return sorted((v for v in state if v.graph is get_default_graph()), key=lambda v: v.name)
+        return sorted((v for v in state if v.graph is graph_outside_functions()), key=lambda v: v.name)
 
     def _slot_dict(self, slot_name: str) -> dict[Any, Any]:
         return self._slots.setdefault(slot_name, {})
@@ -222,7 +232,7 @@ class Optimizer:
         return self._non_slot_dict[key]
 
     def _get_non_slot_variable(self, name: str, graph: Any = None) -> Any:
-        return self._non_slot_dict.get((name, graph or get_default_graph()))
+        return self._non_slot_dict.get((name, graph or graph_outside_functions()))
 
     def _non_slot_variables(self) -> Iterable[Any]:
         return self._non_slot_dict.values()
@@ -272,6 +282,20 @@ class Optimizer:
 
     def _finish(self, update_ops: Sequence[Any], name_scope: str) -> Any:
         return ops.group(*update_ops, name=name_scope)
+
+
+def _gradients_of_call(loss: Any, var_list: Any, grad_loss: TensorLike) -> list[tuple[Any, Any]]:
+    """The pairs for a loss that is a function, by default for the trainable variables that it reads."""
+    with GradientTape() as tape:
+        tape.watch(() if var_list is None else var_list)
+        value = loss()
+    if var_list is None and not tape.watched_variables():
+        var_list = get_collection(GraphKeys.TRAINABLE_VARIABLES)  # A tape does not see reference variables.
+        return list(zip(gradients(value, var_list, grad_loss), var_list)) if var_list else []
+    variables = nest.flatten(tape.watched_variables() if var_list is None else var_list)
+    if executing_eagerly():
+        return list(zip(tape.gradient(value, variables, grad_loss), variables))
+    return list(zip(gradients(value, variables, grad_loss), variables))
 
 
 def _counted_up(global_step: Any, name: str) -> Any:

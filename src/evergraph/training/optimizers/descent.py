@@ -25,7 +25,8 @@ class GradientDescentOptimizer(RuledOptimizer):
         if indices is None:
             return self._by_rule("GradientDescent", var, grad=grad)
         step = grad * ops.cast(self._learning_rate_tensor, var.dtype.base_dtype)
-        return ops.scatter_sub(var, indices, step, self._use_locking).op
+        update = ops.scatter_sub(var, indices, step, self._use_locking)
+        return getattr(update, "op", None)
 
     # The update is linear, so repeated rows need no summing first.
 

@@ -1,0 +1,1 @@
+"""Eager execution, and functions that are traced into graphs."""

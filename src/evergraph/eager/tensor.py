@@ -1,0 +1,128 @@
+"""EagerTensor: a tensor that holds its value."""
+
+from __future__ import annotations
+
+import itertools
+import operator
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+import numpy as np
+
+from evergraph import ops
+from evergraph.graph import Dims, DType, Graph, Tensor, TensorShape, constant, dtypes
+from evergraph.ops.core.values import Form, convert
+
+_ids = itertools.count()
+
+
+def _meaningless(attribute: str) -> Any:
+    def refuse(self: EagerTensor) -> NoReturn:
+        raise AttributeError(f"Tensor.{attribute} is meaningless when eager execution is enabled.")
+
+    return property(refuse)
+
+
+class EagerTensor(Tensor):
+    """The result of an op that has run. It never changes, and keeps nothing else alive."""
+
+    op, name, value_index = _meaningless("op"), _meaningless("name"), _meaningless("value_index")
+    graph: Graph  # The one eager graph, which sets it.
+    device = backing_device = "/job:localhost/replica:0/task:0/device:CPU:0"
+
+    # For a variable's handle, the variable's static shape and dtype.
+    variable_type: tuple[Dims, DType | None] = (None, None)
+
+    def __init__(self, held: Any, form: Form, dtype: DType) -> None:
+        self.held, self.form, self.dtype = held, form, dtype
+        self.dims = () if form is Form.OBJECT else tuple(held.shape)
+        self._id = next(_ids)
+
+    def held_as(self, form: Form) -> Any:
+        """The value in the form that a kernel wants. It must not be changed."""
+        return self.held if form is self.form else convert(self.held, self.form, form, self.dtype)
+
+    def numpy(self) -> Any:
+        """A copy of the value: an array, or for a scalar a NumPy scalar or `bytes`."""
+        return np.array(self)[()]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:  # type: ignore[override]
+        if self.form is Form.OBJECT:
+            raise ValueError(f"A {self.dtype.name} tensor is a handle, and not convertible to numpy.")
+        return np.array(self.held_as(Form.ARRAY), dtype)
+
+    @property
+    def ndim(self) -> int | None:
+        return self.rank
+
+    def set_shape(self, shape: Any) -> None:
+        if not self.shape.is_compatible_with(shape):
+            raise ValueError(
+                f"Tensor's shape {self.shape} is not compatible with supplied shape {TensorShape(shape)}"
+            )
+
+    def cpu(self) -> Tensor:
+        return ops.identity(self)
+
+    def consumers(self) -> NoReturn:
+        raise NotImplementedError("Tensor.consumers is meaningless when eager execution is enabled.")
+
+    def eval(self, feed_dict: Any = None, session: Any = None) -> NoReturn:
+        raise NotImplementedError("eval is not supported when eager execution is enabled. Use .numpy().")
+
+    def __len__(self) -> int:
+        if not self.dims:
+            raise TypeError("Scalar tensor has no `len()`")
+        return self.dims[0] or 0
+
+    def __iter__(self) -> Iterator[Tensor]:
+        if not self.dims:
+            raise TypeError("Cannot iterate over a scalar tensor.")
+        return (self[index] for index in range(len(self)))
+
+    def __bool__(self) -> bool:
+        return bool(self.numpy())
+
+    def _scalar(self) -> Any:
+        array = np.asarray(self)
+        if array.size != 1:
+            raise TypeError(f"only size-1 arrays can be converted to Python scalars, not shape {self.shape}")
+        return array.item()
+
+    def __int__(self) -> int:
+        return int(self._scalar())
+
+    def __float__(self) -> float:
+        return float(self._scalar())
+
+    def __complex__(self) -> complex:
+        return complex(self._scalar())
+
+    def __index__(self) -> int:
+        return operator.index(self.numpy())
+
+    def __format__(self, format_spec: str) -> str:
+        return format(self.numpy(), format_spec)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Tensor:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return constant, (self.numpy(), self.dtype.name)
+
+    def value_text(self, as_repr: bool) -> str:
+        """The value as it is printed, starting on a line of its own if it takes several."""
+        if self.form is Form.OBJECT:
+            return "<unprintable>"
+        value = self.numpy()
+        if self.dtype is dtypes.string and not self.dims:
+            return repr(value)
+        text = repr(value) if as_repr and self.dims else str(value)
+        return "\n" + text if "\n" in text else text
+
+    def __str__(self) -> str:
+        return f"tf.Tensor({self.value_text(False)}, shape={self.shape}, dtype={self.dtype.name})"
+
+    def __repr__(self) -> str:
+        described = f"id={self._id}, shape={self.shape}, dtype={self.dtype.name}"
+        return f"<tf.Tensor: {described}, numpy={self.value_text(True)}>"

@@ -1,0 +1,3 @@
+"""`tf.contrib.eager`."""
+
+from evergraph.variables.store import EagerVariableStore
