@@ -25,7 +25,7 @@ from evergraph.graph import (
     nest,
 )
 from evergraph.layers.configuration import Configurable
-from evergraph.layers.history import History, Node, depends_on, mask_of
+from evergraph.layers.history import History, Node, depends_on, follows_an_input, mask_of
 from evergraph.layers.input_spec import check_inputs
 from evergraph.layers.keras import constraints, initializers, regularizers, session, settings
 from evergraph.layers.ownership import Owner, distinct
@@ -35,20 +35,20 @@ _KEYWORDS = {"input_shape", "batch_input_shape", "batch_size", "weights", "activ
 
 
 class _Calls(threading.local):
-    """What the innermost layer that is being called was given."""
+    """The innermost layer that is being called, and what it was given."""
 
-    depth = 0
+    layer: Any = None
     inputs: Sequence[Any] = ()
     training: Any = None
 
     @contextlib.contextmanager
-    def entered(self, inputs: Sequence[Any], training: Any) -> Iterator[None]:
-        outer = self.depth, self.inputs, self.training
-        self.depth, self.inputs, self.training = self.depth + 1, inputs, training
+    def entered(self, layer: Any, inputs: Sequence[Any], training: Any) -> Iterator[None]:
+        outer = self.layer, self.inputs, self.training
+        self.layer, self.inputs, self.training = layer, inputs, training
         try:
             yield
         finally:
-            self.depth, self.inputs, self.training = outer
+            self.layer, self.inputs, self.training = outer
 
 
 _calls = _Calls()
@@ -236,8 +236,8 @@ class Layer(Owner, History, Configurable):
 
     def _own(self, weight: Any, trainable: bool) -> None:
         super()._own(weight, trainable)
-        if isinstance(weight, Variable) and not executing_eagerly():
-            weight.graph.extension(settings.GraphState).uninitialized.append(weight)
+        if isinstance(weight, Variable):
+            session.track_variable(weight)
 
     def _add_named_weight(self, name: str, shape: Any, role: str | None = None, **options: Any) -> Any:
         """A weight made by the settings `<role>_initializer`, `_regularizer` and `_constraint`."""
@@ -336,20 +336,20 @@ class Layer(Owner, History, Configurable):
             ]
             inputs = nest.pack_sequence_as(inputs, tensors)
         eager = executing_eagerly()
-        if eager and not _calls.depth:
+        if eager and _calls.layer is None:
             for layer in (self, *self.submodules):
                 layer._losses.clear()
         given = dict(kwargs)
         mask, training = self._complete_arguments(inputs, args, kwargs)
         check_inputs(self.input_spec, inputs, self.name)
-        with _calls.entered(tensors, training), name_scope(self._name_scope()):
+        with _calls.entered(self, tensors, training), name_scope(self._name_scope()):
             self._maybe_build(inputs)
             outputs = self.call(inputs, *args, **kwargs)
             if outputs is None:
                 raise ValueError(
                     f"A layer's `call` method should return a Tensor, not None (layer: {self.name})."
                 )
-            if not eager:
+            if not eager and any(map(follows_an_input, tensors)):
                 outputs = self._as_new_tensors(outputs, tensors)
                 self._record(Node(self, inputs, outputs, args, given))
             self._regularize_activity(outputs)
@@ -359,6 +359,9 @@ class Layer(Owner, History, Configurable):
     def apply(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
         """The same as calling the layer."""
         return self(inputs, *args, **kwargs)
+
+    def _is_being_called(self) -> bool:
+        return _calls.layer is self
 
     def _name_scope(self) -> str:
         return self.name

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from evergraph.layers.keras import activations, constraints, initializers, regularizers
-from evergraph.layers.keras.catalog import serialize
+from evergraph.layers.keras.catalog import Catalog, serialize
+
+LAYERS = Catalog("layer")  # each built-in layer adds itself
 
 # The last word of a setting's name says in which catalog a string is looked up.
 _LOOKUPS = {
@@ -25,7 +27,8 @@ def _kind(name: str) -> str:
     return name.rpartition("_")[2]
 
 
-def _settings_of(cls: Any) -> list[str]:
+def settings_of(cls: Any) -> list[str]:
+    """The names of a layer class's own constructor arguments."""
     parameters = inspect.signature(cls.__init__).parameters.values()
     return [
         each.name
@@ -41,20 +44,28 @@ class Configurable:
 
         def __getattr__(self, name: str) -> Any: ...
 
-    def _keep(self, arguments: Mapping[str, Any]) -> None:
-        """Make attributes of a constructor's `locals()`."""
-        for name, value in arguments.items():
-            if name not in _COMMON:
-                setattr(self, name, _LOOKUPS[_kind(name)](value) if _kind(name) in _LOOKUPS else value)
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if cls.__module__.startswith(("evergraph.layers.standard.", "evergraph.layers.keras.")):
+            LAYERS[cls.__name__] = cls
+
+    def _keep(self, arguments: Mapping[str, Any], names: Iterable[str] | None = None) -> None:
+        """Make attributes of a constructor's `locals()`, or of those with the given names."""
+        for name in [name for name in arguments if name not in _COMMON] if names is None else names:
+            value = arguments[name]
+            setattr(self, name, _LOOKUPS[_kind(name)](value) if _kind(name) in _LOOKUPS else value)
+
+    @classmethod
+    def _settings(cls) -> list[str]:
+        """The names in the config: the parameters of the nearest built-in class."""
+        return settings_of(next(base for base in cls.__mro__ if base.__module__.startswith("evergraph.layers.")))
 
     def get_config(self) -> dict[str, Any]:
         """The keywords with which `from_config` makes a layer like this one, with new weights."""
-        cls = type(self)
-        built_in = next(base for base in cls.__mro__ if base.__module__.startswith("evergraph.layers."))
-        settings = _settings_of(built_in)
-        if cls.get_config is Configurable.get_config and not set(_settings_of(cls)) <= set(settings):
+        cls, settings = type(self), self._settings()
+        if cls.get_config is Configurable.get_config and not set(settings_of(cls)) <= set(settings):
             raise NotImplementedError(
-                f"Layers with arguments in `__init__` must override `get_config`, and {cls.__name__} does not."
+                f"Layers with arguments in `__init__` must override `get_config`: {cls.__name__} does not."
             )
         config = {"name": self.name, "trainable": self.trainable}
         if "_batch_input_shape" in vars(self):

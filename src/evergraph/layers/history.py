@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from evergraph.graph import Operation, Tensor, TensorShape, as_dims, is_tensor, nest
+from evergraph.graph import FunctionGraph, Graph, Operation, Tensor, TensorShape, VariableLike, as_dims, executing_eagerly, get_default_graph, is_tensor, nest
+from evergraph.layers.keras.settings import graph_state
 
 
 class KerasHistory(NamedTuple):
@@ -31,6 +32,46 @@ class Node:
         """The tensors that went into the call, through any argument."""
         given = nest.flatten([self.input_tensors, self.args, self.arguments])
         return [value for value in given if is_tensor(value)]
+
+    def outputs(self) -> list[Any]:
+        return nest.flatten(self.output_tensors)
+
+
+def symbolic_graph() -> Graph:
+    """The graph for a model's placeholders, which is a side graph while executing eagerly."""
+    if not executing_eagerly():
+        return get_default_graph()
+    state = graph_state()
+    state.scratch = state.scratch or FunctionGraph("keras_graph")
+    return state.scratch
+
+
+def follows_an_input(tensor: Any) -> bool:
+    """Whether `tensor` is computed from a Keras `Input`. Only calls on such tensors are recorded."""
+    if hasattr(tensor, "_keras_history"):
+        return True
+    state = graph_state()
+    if not state.has_inputs or not isinstance(tensor, Tensor):
+        return False
+    pending, seen = [tensor.op], {tensor.op}
+    while pending:
+        for source in pending.pop().inputs:
+            if hasattr(source, "_keras_history"):
+                return True
+            if source.op not in seen and source.op not in state.unrelated_ops:
+                seen.add(source.op)
+                pending.append(source.op)
+    state.unrelated_ops |= seen
+    return False
+
+
+def map_shapes(function: Callable[[Any], Any], shapes: Any) -> Any:
+    """`function` of each shape in a structure, where a list or a tuple of sizes is one shape."""
+    if isinstance(shapes, dict):
+        return {key: map_shapes(function, shape) for key, shape in shapes.items()}
+    if not isinstance(shapes, list | tuple) or not isinstance(next(iter(shapes), 0), list | tuple | dict | TensorShape):
+        return function(shapes)
+    return nest._sequence_like(shapes, [map_shapes(function, shape) for shape in shapes])
 
 
 def mask_of(tensor: Any) -> Any:
@@ -78,7 +119,7 @@ class History:
             if hasattr(tensor, "_keras_history"):
                 tensor._keras_history.layer._outbound_nodes.append(node)
         for index, tensor in enumerate(nest.flatten(node.output_tensors)):
-            if is_tensor(tensor) and (isinstance(tensor, Tensor) or hasattr(tensor, "indices")):
+            if is_tensor(tensor) and not isinstance(tensor, VariableLike):
                 tensor._keras_history = KerasHistory(self, len(self._inbound_nodes), index)
         self._inbound_nodes.append(node)
 

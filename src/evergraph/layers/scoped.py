@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 from evergraph.graph import (
@@ -31,6 +33,25 @@ def _collect(key: str, items: list[Any]) -> None:
         collection += [item for item in items if id(item) not in present]
 
 
+class _Style:
+    keras = False
+
+
+def set_keras_style() -> None:
+    """Have all `tf.layers` layers and cells that are made from now on ignore variable scopes."""
+    _Style.keras = True
+
+
+@contextlib.contextmanager
+def keras_style_scope() -> Iterator[None]:
+    """As `set_keras_style`, for those that are made in the block."""
+    before, _Style.keras = _Style.keras, True
+    try:
+        yield
+    finally:
+        _Style.keras = before
+
+
 class Layer(base.Layer):
     """A layer with a variable scope of its own, which it opens at its first call and returns to later.
 
@@ -46,6 +67,9 @@ class Layer(base.Layer):
 
     def __init__(self, trainable: bool = True, name: Any = None, dtype: Any = None, **kwargs: Any) -> None:
         scope, self._reuse = kwargs.pop("_scope", None), kwargs.pop("_reuse", None)
+        self._keras_style = _Style.keras
+        if self._keras_style and (scope is not None or self._reuse is not None):
+            raise ValueError(f"scope and reuse arguments not allowed when keras style layers are enabled: {name}")
         super().__init__(trainable=trainable, name=name, dtype=dtype, **kwargs)
         if scope:
             with variable_scope(scope) as self._scope:
@@ -79,7 +103,7 @@ class Layer(base.Layer):
         return variable_scope(self._scope, reuse=self.built or self._reuse, auxiliary_name_scope=False)
 
     def _name_scope(self) -> str:
-        return self._current_scope.original_name_scope
+        return self.name if self._keras_style else self._current_scope.original_name_scope
 
     def add_weight(  # type: ignore[override]
         self,
@@ -97,6 +121,9 @@ class Layer(base.Layer):
         **kwargs: Any,
     ) -> Any:
         """Get a variable in the layer's scope. Only a variable that is new is regularized."""
+        if self._keras_style:
+            options = constraint, partitioner, use_resource, synchronization, aggregation
+            return super().add_weight(name, shape, dtype, initializer, regularizer, trainable, *options, **kwargs)
         with init_scope():
             known = set(map(id, get_collection_ref(GraphKeys.GLOBAL_VARIABLES))) if regularizer else set()
         if trainable is None:
@@ -134,7 +161,12 @@ class Layer(base.Layer):
 
     def __call__(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
         """Call the layer in its variable scope. The keyword `scope` chooses that at the first call."""
-        self._set_scope(kwargs.pop("scope", None))
+        scope = kwargs.pop("scope", None)
+        if self._keras_style:
+            if scope is not None:
+                raise ValueError(f"scope argument not allowed when keras style layers are enabled: {scope}")
+            return super().__call__(inputs, *args, **kwargs)
+        self._set_scope(scope)
         with self._own_scope() as self._current_scope:
             if "scope" in base.call_parameters(self)[0]:
                 kwargs["scope"] = self._current_scope

@@ -49,6 +49,12 @@ def get_session(op_input_list: Sequence[Any] = ()) -> Any:
     return session
 
 
+def track_variable(variable: Any) -> None:
+    """Have `get_session` initialize a variable."""
+    if not executing_eagerly():
+        variable.graph.extension(GraphState).uninitialized.append(variable)
+
+
 def set_session(session: Any) -> None:
     """Have Keras use this session wherever there is no default one."""
     _kept.session = session

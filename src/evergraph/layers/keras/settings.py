@@ -29,6 +29,9 @@ class GraphState:
     """What Keras remembers about one graph."""
 
     phase: Any = None
+    has_inputs: bool = False
+    unrelated_ops: set[Any] = dataclasses.field(default_factory=set)  # known not to follow an Input
+    scratch: Any = None  # where symbolic tensors go while executing eagerly
     name_counts: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
     uninitialized: list[Any] = dataclasses.field(default_factory=list)  # for `get_session` to initialize
 

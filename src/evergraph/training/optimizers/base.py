@@ -17,6 +17,7 @@ from evergraph.graph import (
     colocate_with,
     control_dependencies,
     convert_to_tensor_or_indexed_slices,
+    Trackable,
     dtypes,
     executing_eagerly,
     get_collection,
@@ -43,7 +44,7 @@ def _nothing_to_optimize() -> ValueError:
     return ValueError(f"No variables to optimize. The list of variables is empty.{hint}")
 
 
-class Optimizer:
+class Optimizer(Trackable):
     """Turns gradients into updates.
 
     A subclass makes its state in `_create_slots` and one variable's update in `_apply_dense` and
@@ -236,6 +237,14 @@ class Optimizer:
 
     def _non_slot_variables(self) -> Iterable[Any]:
         return self._non_slot_dict.values()
+
+    def _trackable_children(self) -> dict[str, Any]:
+        graph = get_default_graph()
+        own = {name: variable for (name, home), variable in self._non_slot_dict.items() if home is graph}
+        return dict(sorted(own.items()))
+
+    def _trackable_slots(self) -> Iterable[tuple[Any, str, Any]]:
+        return [(var, name, slot) for name, named in self._slots.items() for var, slot in named.items()]
 
     # What subclasses override
 
