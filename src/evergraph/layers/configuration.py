@@ -58,7 +58,9 @@ class Configurable:
     @classmethod
     def _settings(cls) -> list[str]:
         """The names in the config: the parameters of the nearest built-in class."""
-        return settings_of(next(base for base in cls.__mro__ if base.__module__.startswith("evergraph.layers.")))
+        return settings_of(
+            next(base for base in cls.__mro__ if base.__module__.startswith("evergraph.layers."))
+        )
 
     def get_config(self) -> dict[str, Any]:
         """The keywords with which `from_config` makes a layer like this one, with new weights."""

@@ -6,7 +6,19 @@ import dataclasses
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from evergraph.graph import FunctionGraph, Graph, Operation, Tensor, TensorShape, VariableLike, as_dims, executing_eagerly, get_default_graph, is_tensor, nest
+from evergraph.graph import (
+    FunctionGraph,
+    Graph,
+    Operation,
+    Tensor,
+    TensorShape,
+    VariableLike,
+    as_dims,
+    executing_eagerly,
+    get_default_graph,
+    is_tensor,
+    nest,
+)
 from evergraph.layers.keras.settings import graph_state
 
 
@@ -69,7 +81,9 @@ def map_shapes(function: Callable[[Any], Any], shapes: Any) -> Any:
     """`function` of each shape in a structure, where a list or a tuple of sizes is one shape."""
     if isinstance(shapes, dict):
         return {key: map_shapes(function, shape) for key, shape in shapes.items()}
-    if not isinstance(shapes, list | tuple) or not isinstance(next(iter(shapes), 0), list | tuple | dict | TensorShape):
+    if not isinstance(shapes, list | tuple) or not isinstance(
+        next(iter(shapes), 0), list | tuple | dict | TensorShape
+    ):
         return function(shapes)
     return nest._sequence_like(shapes, [map_shapes(function, shape) for shape in shapes])
 

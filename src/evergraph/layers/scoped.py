@@ -69,7 +69,9 @@ class Layer(base.Layer):
         scope, self._reuse = kwargs.pop("_scope", None), kwargs.pop("_reuse", None)
         self._keras_style = _Style.keras
         if self._keras_style and (scope is not None or self._reuse is not None):
-            raise ValueError(f"scope and reuse arguments not allowed when keras style layers are enabled: {name}")
+            raise ValueError(
+                f"scope and reuse arguments not allowed when keras style layers are enabled: {name}"
+            )
         super().__init__(trainable=trainable, name=name, dtype=dtype, **kwargs)
         if scope:
             with variable_scope(scope) as self._scope:
@@ -123,7 +125,9 @@ class Layer(base.Layer):
         """Get a variable in the layer's scope. Only a variable that is new is regularized."""
         if self._keras_style:
             options = constraint, partitioner, use_resource, synchronization, aggregation
-            return super().add_weight(name, shape, dtype, initializer, regularizer, trainable, *options, **kwargs)
+            return super().add_weight(
+                name, shape, dtype, initializer, regularizer, trainable, *options, **kwargs
+            )
         with init_scope():
             known = set(map(id, get_collection_ref(GraphKeys.GLOBAL_VARIABLES))) if regularizer else set()
         if trainable is None:

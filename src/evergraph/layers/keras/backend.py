@@ -38,7 +38,9 @@ def backend() -> str:
 
 def variable(value: TensorLike, dtype: Any = None, name: str | None = None, constraint: Any = None) -> Any:
     """A resource variable that `get_session` initializes."""
-    made = Variable(value, dtype=dtypes.as_dtype(dtype or floatx()), name=name, constraint=constraint, use_resource=True)
+    made = Variable(
+        value, dtype=dtypes.as_dtype(dtype or floatx()), name=name, constraint=constraint, use_resource=True
+    )
     session.track_variable(made)
     return made
 
@@ -48,7 +50,11 @@ def constant(value: Any, dtype: Any = None, shape: Any = None, name: str | None 
 
 
 def placeholder(
-    shape: Any = None, ndim: int | None = None, dtype: Any = None, sparse: bool = False, name: str | None = None
+    shape: Any = None,
+    ndim: int | None = None,
+    dtype: Any = None,
+    sparse: bool = False,
+    name: str | None = None,
 ) -> Any:
     make = ops.sparse.sparse_placeholder if sparse else ops.placeholder
     return make(dtype or floatx(), [None] * ndim if ndim and not shape else shape, name)
@@ -70,15 +76,21 @@ def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = "int32") ->
     return ops.cast(ops.range(start, stop, step, name="arange"), dtype)
 
 
-def random_normal(shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = None, seed: Any = None) -> Tensor:
+def random_normal(
+    shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = None, seed: Any = None
+) -> Tensor:
     return ops.random_normal(shape, mean, stddev, dtype or floatx(), _seed(seed))
 
 
-def truncated_normal(shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = None, seed: Any = None) -> Tensor:
+def truncated_normal(
+    shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = None, seed: Any = None
+) -> Tensor:
     return ops.truncated_normal(shape, mean, stddev, dtype or floatx(), _seed(seed))
 
 
-def random_uniform(shape: Any, minval: Any = 0.0, maxval: Any = 1.0, dtype: Any = None, seed: Any = None) -> Tensor:
+def random_uniform(
+    shape: Any, minval: Any = 0.0, maxval: Any = 1.0, dtype: Any = None, seed: Any = None
+) -> Tensor:
     return ops.random_uniform(shape, minval, maxval, dtype or floatx(), _seed(seed))
 
 
@@ -133,7 +145,9 @@ def cast_to_floatx(x: Any) -> np.ndarray:
 # Arithmetic
 
 
-def _reduction(reduce: Callable[..., Tensor], prepare: Callable[[Any], Any] = lambda x: x) -> Callable[..., Tensor]:
+def _reduction(
+    reduce: Callable[..., Tensor], prepare: Callable[[Any], Any] = lambda x: x
+) -> Callable[..., Tensor]:
     def reduction(x: TensorLike, axis: Any = None, keepdims: bool = False) -> Tensor:
         return reduce(prepare(x), axis, keepdims)
 
@@ -259,7 +273,9 @@ def switch(condition: TensorLike, then_expression: Any, else_expression: Any) ->
 def in_train_phase(x: Any, alt: Any, training: Any = None) -> Any:
     """`x` in training and `alt` otherwise. Either may be a function."""
     training = resolved_training(training)
-    return smart_cond(ops.cast(training, dtypes.bool) if is_tensor(training) else training, _thunk(x), _thunk(alt))
+    return smart_cond(
+        ops.cast(training, dtypes.bool) if is_tensor(training) else training, _thunk(x), _thunk(alt)
+    )
 
 
 def in_test_phase(x: Any, alt: Any, training: Any = None) -> Any:
@@ -267,14 +283,13 @@ def in_test_phase(x: Any, alt: Any, training: Any = None) -> Any:
 
 
 def function(inputs: Any, outputs: Any, updates: Sequence[Any] | None = None, name: str | None = None) -> Any:
-    """A Python function from values for `inputs` to those of `outputs`. An update may be (variable, value)."""
+    """A function from values for `inputs` to those of `outputs`. An update may be (variable, value)."""
     with control_dependencies(nest.flatten(outputs)):
         writes = [ops.assign(*each) if isinstance(each, tuple) else each for each in updates or ()]
 
     def run(values: Any) -> Any:
-        fed = nest.flatten(inputs)
-        given = nest.flatten_up_to(inputs, values, check_types=False) if nest.is_nested(inputs) else [values]
-        feed = {tensor: value for tensor, value in zip(fed, given) if is_tensor(tensor) and value is not None}
+        pairs = zip(nest.flatten(inputs), nest.flatten(values))
+        feed = {tensor: value for tensor, value in pairs if is_tensor(tensor) and value is not None}
         return session.get_session(list(feed)).run((outputs, writes), feed)[0]
 
     return run

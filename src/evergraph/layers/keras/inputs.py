@@ -31,7 +31,9 @@ class InputLayer(Layer):
         if input_shape is not None and batch_input_shape is not None:
             raise ValueError("Only provide the input_shape OR batch_input_shape argument, not both.")
         if input_tensor is not None and not is_tensor(input_tensor):
-            raise ValueError(f"An Input's tensor must be a symbolic tensor, not {type(input_tensor).__name__}.")
+            raise ValueError(
+                f"An Input's tensor must be a symbolic tensor, not {type(input_tensor).__name__}."
+            )
         dtype = dtype or (settings.floatx() if input_tensor is None else input_tensor.dtype)
         super().__init__(name=name or f"input_{settings.get_uid('input')}", dtype=dtype)
         shape = batch_input_shape if input_shape is None else [batch_size, *dims_of(input_shape)]
@@ -81,7 +83,9 @@ class TensorFlowOpLayer(Layer):
 
     def call(self, inputs: Sequence[Any]) -> Any:
         op, fresh = self._self_op, iter(inputs)
-        operands = [self._self_fixed[i] if i in self._self_fixed else next(fresh) for i in range(len(op.inputs))]
+        operands = [
+            self._self_fixed[i] if i in self._self_fixed else next(fresh) for i in range(len(op.inputs))
+        ]
         attrs = {name: value for name, value in op.attrs.items() if name != "_class"}
         dtypes = [output.dtype for output in op.outputs]
         return list(get_default_graph().create_op(op.type, operands, dtypes, op.name, attrs).outputs)
@@ -99,7 +103,9 @@ def node_behind(tensor: Any) -> Node | None:
             return None
         op = tensor.op
         if op.type in ("Merge", "Exit"):
-            raise ValueError(f"A model cannot repeat the cond or loop that ends in {op.name}. Put it in a Lambda.")
+            raise ValueError(
+                f"A model cannot repeat the cond or loop that ends in {op.name}. Put it in a Lambda."
+            )
         fixed = {index: x for index, x in enumerate(op.inputs) if not follows_an_input(x)}
         sources = [x for index, x in enumerate(op.inputs) if index not in fixed]
         layer = TensorFlowOpLayer(op, fixed)

@@ -41,7 +41,9 @@ def elementwise_crossentropy(target: TensorLike, output: TensorLike, from_logits
     return -(target * ops.log(output + epsilon()) + (1 - target) * ops.log(1 - output + epsilon()))
 
 
-def class_crossentropy(target: TensorLike, output: TensorLike, from_logits: bool = False, axis: int = -1) -> Tensor:
+def class_crossentropy(
+    target: TensorLike, output: TensorLike, from_logits: bool = False, axis: int = -1
+) -> Tensor:
     """The cross-entropy between distributions along `axis`."""
     target, output = _operands(target, output)
     logits = output if from_logits else _logits_behind(output, "Softmax")
@@ -51,7 +53,9 @@ def class_crossentropy(target: TensorLike, output: TensorLike, from_logits: bool
     return -ops.reduce_sum(target * ops.log(_clipped(output)), axis)
 
 
-def label_crossentropy(target: TensorLike, output: TensorLike, from_logits: bool = False, axis: int = -1) -> Tensor:
+def label_crossentropy(
+    target: TensorLike, output: TensorLike, from_logits: bool = False, axis: int = -1
+) -> Tensor:
     """The cross-entropy for class numbers, which may have a last axis of size one."""
     output = convert_to_tensor(output)
     logits = output if from_logits else _logits_behind(output, "Softmax")
@@ -78,7 +82,9 @@ def categorical_crossentropy(
     """The cross-entropy for one-hot labels."""
     y_true, y_pred = _operands(y_true, y_pred)
     classes = ops.cast(ops.shape(y_true)[1], y_pred.dtype)
-    return class_crossentropy(y_true * (1.0 - label_smoothing) + label_smoothing / classes, y_pred, from_logits)
+    return class_crossentropy(
+        y_true * (1.0 - label_smoothing) + label_smoothing / classes, y_pred, from_logits
+    )
 
 
 def sparse_categorical_crossentropy(
@@ -121,7 +127,9 @@ hinge = _mean_of("hinge", "The hinge loss. Labels of 0 and 1 are taken as -1 and
 squared_hinge = _mean_of("squared_hinge", "The squared hinge loss.", lambda t, p: ops.square(_margin(t, p)))
 poisson = _mean_of("poisson", "The Poisson loss.", lambda t, p: p - t * ops.log(p + epsilon()))
 logcosh = _mean_of(
-    "logcosh", "The mean of log(cosh(error)).", lambda t, p: p - t + ops.softplus(2.0 * (t - p)) - math.log(2.0)
+    "logcosh",
+    "The mean of log(cosh(error)).",
+    lambda t, p: p - t + ops.softplus(2.0 * (t - p)) - math.log(2.0),
 )
 
 
@@ -168,7 +176,11 @@ class Loss:
             if self.reduction == "none":
                 return losses
             total = ops.reduce_sum(losses)
-            return total if self.reduction == "sum" else ops.div_no_nan(total, ops.cast(ops.size(losses), total.dtype))
+            return (
+                total
+                if self.reduction == "sum"
+                else ops.div_no_nan(total, ops.cast(ops.size(losses), total.dtype))
+            )
 
     def call(self, y_true: TensorLike, y_pred: TensorLike) -> Tensor:
         raise NotImplementedError(f"{type(self).__name__} does not define call")
@@ -186,7 +198,9 @@ def _lined_up(weights: Tensor, losses: Tensor) -> Tensor:
     if not weights.shape.ndims or losses.shape.ndims is None:
         return weights
     extra = weights.shape.ndims - losses.shape.ndims
-    return ops.squeeze(weights, -1) if extra == 1 else ops.expand_dims(weights, -1) if extra == -1 else weights
+    return (
+        ops.squeeze(weights, -1) if extra == 1 else ops.expand_dims(weights, -1) if extra == -1 else weights
+    )
 
 
 def _loss_class(title: str, function: Callable[..., Tensor], default_name: str = "", **defaults: Any) -> Any:
@@ -240,7 +254,9 @@ msle = MSLE = mean_squared_logarithmic_error
 kld = KLD = kullback_leibler_divergence
 cosine = cosine_proximity = cosine_similarity
 
-_catalog = Catalog("loss function", **{name: x for name, x in globals().items() if getattr(x, "__module__", "") == __name__})
+_catalog = Catalog(
+    "loss function", **{name: x for name, x in globals().items() if getattr(x, "__module__", "") == __name__}
+)
 deserialize = _catalog.deserialize
 
 

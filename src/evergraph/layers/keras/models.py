@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import operator
 import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn, Self
@@ -43,7 +44,9 @@ class Model(Layer):
     inputs: Any = None
     outputs: Any = None
 
-    def __init__(self, inputs: Any = None, outputs: Any = None, name: str | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self, inputs: Any = None, outputs: Any = None, name: str | None = None, **kwargs: Any
+    ) -> None:
         super().__init__(name=name, **kwargs)
         if (inputs is None) != (outputs is None):
             raise TypeError("A functional Model needs both `inputs` and `outputs`.")
@@ -82,7 +85,9 @@ class Model(Layer):
     @property
     def weights(self) -> list[Any]:
         """Layer by layer, where a plain layer lists all trainable weights first."""
-        held = [[member] if isinstance(member, VariableLike) else member.weights for member in self._members()]
+        held = [
+            [member] if isinstance(member, VariableLike) else member.weights for member in self._members()
+        ]
         return distinct(nest.flatten(held) + self._trainable_weights + self._non_trainable_weights)
 
     @property
@@ -99,7 +104,9 @@ class Model(Layer):
         """The layer at `index`, or else the one of that name."""
         if index is not None:
             if index >= len(self.layers):
-                raise ValueError(f"Was asked for the layer at index {index}, but there are {len(self.layers)}.")
+                raise ValueError(
+                    f"Was asked for the layer at index {index}, but there are {len(self.layers)}."
+                )
             return self.layers[index]
         by_name = {layer.name: layer for layer in self.layers}
         if name not in by_name:
@@ -116,13 +123,17 @@ class Model(Layer):
 
     def _wired(self, purpose: str) -> Wiring:
         if self._wiring is None:
-            raise NotImplementedError(f"When subclassing the `Model` class, you should implement `{purpose}`.")
+            raise NotImplementedError(
+                f"When subclassing the `Model` class, you should implement `{purpose}`."
+            )
         return self._wiring
 
     def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
         _attach(inputs, mask)
         mode = {} if training is None else {"training": training}
-        return self._wired("call").replay(inputs, lambda layer, x, args, kwargs: layer(x, *args, **mode | kwargs))
+        return self._wired("call").replay(
+            inputs, lambda layer, x, args, kwargs: layer(x, *args, **mode | kwargs)
+        )
 
     def compute_output_shape(self, input_shape: Any) -> Any:
         return self._wired("compute_output_shape").replay(
@@ -134,7 +145,7 @@ class Model(Layer):
         arrays = nest.map_structure(np.asarray, x) if _holds_arrays(x) else np.asarray(x)
         size, count = batch_size or 32, len(nest.flatten(arrays)[0])
         results = [
-            self.predict_on_batch(nest.map_structure(lambda array: array[start : start + size], arrays))
+            self.predict_on_batch(nest.map_structure(operator.itemgetter(slice(start, start + size)), arrays))
             for start in range(0, max(count, 1), size)
         ]
         return nest.map_structure(lambda *parts: np.concatenate(parts), *results)
@@ -191,7 +202,9 @@ class Model(Layer):
 
     def to_json(self, **kwargs: Any) -> str:
         """The layers and their wiring, without the weights, for `model_from_json`."""
-        return json.dumps({**serialize(self), "keras_version": KERAS_VERSION, "backend": "tensorflow"}, **kwargs)
+        return json.dumps(
+            {**serialize(self), "keras_version": KERAS_VERSION, "backend": "tensorflow"}, **kwargs
+        )
 
     compile, fit, evaluate, save = map(_out_of_scope, ("compile", "fit", "evaluate", "save"))
     fit_generator, evaluate_generator = map(_out_of_scope, ("fit_generator", "evaluate_generator"))
@@ -240,7 +253,9 @@ class Sequential(Model):
         elif self._wiring is not None:
             output = layer(self._wiring.outputs)
             if len(nest.flatten(output)) != 1:
-                raise TypeError(f"All layers in a Sequential model should have a single output tensor: {layer.name}")
+                raise TypeError(
+                    f"All layers in a Sequential model should have a single output tensor: {layer.name}"
+                )
             self._wire(self._wiring.inputs, output)
         self._self_chain.append(layer)
         self._chain_changed()
@@ -285,14 +300,16 @@ class Sequential(Model):
 
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: Mapping[str, Any] | None = None) -> Self:
-        model = cls([LAYERS.deserialize(layer, custom_objects) for layer in config["layers"]], config.get("name"))
+        model = cls(
+            [LAYERS.deserialize(layer, custom_objects) for layer in config["layers"]], config.get("name")
+        )
         if config.get("build_input_shape"):
             model.build(config["build_input_shape"])
         return model
 
 
 def _first_with_shape(layer: Any) -> Any:
-    """The layer that says what input `layer` takes: itself, or a model's first one. None if it is not told."""
+    """The layer that says what input `layer` takes: itself, a model's first one, or None."""
     while isinstance(layer, Model) and (layer._wiring or isinstance(layer, Sequential)) and layer._layers:
         layer = layer._layers[0]
     return layer if getattr(layer, "_batch_input_shape", None) else None

@@ -75,9 +75,13 @@ def _unrolled(
 ) -> tuple[list[Any], list[Any], list[Any]]:
     length = sequences[0].shape.as_list()[0]
     if length is None:
-        raise ValueError("Cannot unroll a RNN if the time dimension is undefined. Give the input a fixed length.")
+        raise ValueError(
+            "Cannot unroll a RNN if the time dimension is undefined. Give the input a fixed length."
+        )
     history = []
-    for kept, *values in zip([None] * length if mask is None else ops.unstack(mask, length), *map(ops.unstack, sequences)):
+    for kept, *values in zip(
+        [None] * length if mask is None else ops.unstack(mask, length), *map(ops.unstack, sequences)
+    ):
         outputs, states = advance(values, kept, outputs, states)
         history.append(outputs)
     return outputs, [ops.stack(steps) for steps in zip(*history)], states
@@ -95,10 +99,17 @@ def _looped(
         new_outputs, new_states = advance([array.read(time) for array in arrays], kept, outputs, states)
         for new, old in zip(new_outputs + new_states, outputs + states):
             new.set_shape(old.shape)
-        return time + 1, [array.write(time, x) for array, x in zip(written, new_outputs)], new_outputs, new_states
+        return (
+            time + 1,
+            [array.write(time, x) for array, x in zip(written, new_outputs)],
+            new_outputs,
+            new_states,
+        )
 
     empty = [ops.TensorArray(x.dtype, length, element_shape=x.shape) for x in outputs]
-    _, written, outputs, states = ops.while_loop(lambda time, *_: time < length, body, (0, empty, outputs, states))
+    _, written, outputs, states = ops.while_loop(
+        lambda time, *_: time < length, body, (0, empty, outputs, states)
+    )
     stacked = [array.stack() for array in written]
     for x in stacked:
         x.set_shape(sequences[0].shape[:1].concatenate(x.shape[1:]))

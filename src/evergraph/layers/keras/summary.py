@@ -18,7 +18,12 @@ def _count(weights: Sequence[Any]) -> int:
 
 
 def _sources(layer: Any, nodes: Sequence[Node]) -> list[str]:
-    histories = [getattr(x, "_keras_history", None) for node in nodes if node.outbound_layer is layer for x in node.sources()]
+    histories = [
+        getattr(x, "_keras_history", None)
+        for node in nodes
+        if node.outbound_layer is layer
+        for x in node.sources()
+    ]
     return [f"{source.name}[{call}][{output}]" for source, call, output in filter(None, histories)]
 
 
@@ -43,7 +48,9 @@ def summary_lines(
     yield from (row("Layer (type)", "Output Shape", "Param #", "Connected to"), "=" * width)
     for layer, feeding in sources.items():
         first, *others = feeding or [""]
-        yield row(f"{layer.name} ({type(layer).__name__})", _output_shape(layer), _count(layer.weights), first)
+        yield row(
+            f"{layer.name} ({type(layer).__name__})", _output_shape(layer), _count(layer.weights), first
+        )
         yield from (row("", "", "", source) for source in others)
         yield ("=" if layer is model.layers[-1] else "_") * width
     yield f"Total params: {_count(model.weights):,}"

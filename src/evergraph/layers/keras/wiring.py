@@ -36,7 +36,9 @@ class Wiring:
         for node in reversed(finished):
             layer = node.outbound_layer
             if isinstance(layer, InputLayer) and node not in starts:
-                raise ValueError(f"Graph disconnected: the outputs need {layer.name}, which is not among the inputs.")
+                raise ValueError(
+                    f"Graph disconnected: the outputs need {layer.name}, which is not among the inputs."
+                )
             depths[node] = layer_depths[layer] = max(depths[node], layer_depths[layer])
             for parent in met[node]:
                 depths[parent] = max(depths[parent], depths[node] + 1)
@@ -44,7 +46,9 @@ class Wiring:
         self.nodes = sorted((node for node in depths if node not in starts), key=lambda node: -depths[node])
         for name, count in collections.Counter(layer.name for layer in self.layers).items():
             if count > 1:
-                raise ValueError(f'The name "{name}" is used {count} times in the model. Names must be unique.')
+                raise ValueError(
+                    f'The name "{name}" is used {count} times in the model. Names must be unique.'
+                )
 
     @staticmethod
     def _start(tensor: Any) -> Node:
@@ -92,7 +96,9 @@ class Wiring:
 
     def describe(self) -> dict[str, Any]:
         """The model's config, in which a tensor is [layer name, number of the call, number of the output]."""
-        calls = {layer: [node for node in layer._inbound_nodes if node in self.nodes] for layer in self.layers}
+        calls = {
+            layer: [node for node in layer._inbound_nodes if node in self.nodes] for layer in self.layers
+        }
 
         def address(tensor: Any) -> Any:
             if not is_tensor(tensor):
@@ -104,7 +110,9 @@ class Wiring:
 
         def call(node: Node) -> list[Any]:
             if node.args:
-                raise ValueError(f"A config holds only keywords, but {node.outbound_layer.name} got {node.args}.")
+                raise ValueError(
+                    f"A config holds only keywords, but {node.outbound_layer.name} got {node.args}."
+                )
             keywords = nest.map_structure(address, node.arguments)
             return [[*address(x), keywords] for x in nest.flatten(node.input_tensors)]
 
@@ -126,7 +134,10 @@ def _own_calls(layer: Any) -> int:
 def rewire(config: Mapping[str, Any]) -> tuple[Any, Any]:
     """New inputs and outputs, with new layers between them, from what `Wiring.describe` gave."""
     layers = {entry["name"]: LAYERS.deserialize(entry) for entry in config["layers"]}
-    made = {name: [[layer.output]] if isinstance(layer, InputLayer) else [[]] * _own_calls(layer) for name, layer in layers.items()}
+    made = {
+        name: [[layer.output]] if isinstance(layer, InputLayer) else [[]] * _own_calls(layer)
+        for name, layer in layers.items()
+    }
     waiting = {entry["name"]: collections.deque(entry["inbound_nodes"]) for entry in config["layers"]}
 
     def resolve(value: Any) -> Any:

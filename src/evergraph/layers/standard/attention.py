@@ -40,7 +40,9 @@ class Attention(Layer):
         if allowed is not None:
             scores -= _PENALTY * (1 - allowed)
         result = ops.matmul(ops.softmax(scores), inputs[1])
-        return result if query_mask is None else result * ops.cast(ops.expand_dims(query_mask, -1), result.dtype)
+        return (
+            result if query_mask is None else result * ops.cast(ops.expand_dims(query_mask, -1), result.dtype)
+        )
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         return mask[0] if mask else None

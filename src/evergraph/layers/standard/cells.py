@@ -8,11 +8,11 @@ from typing import Any, Self
 from evergraph import ops
 from evergraph.graph import Tensor, TensorShape, nest
 from evergraph.layers import scoped
-from evergraph.layers.base import Layer, call_parameters, resolved_training
+from evergraph.layers.base import Layer, call_parameters
 from evergraph.layers.configuration import LAYERS
 from evergraph.layers.history import dims_of
 from evergraph.layers.keras.catalog import serialize
-from evergraph.ops.control_flow.conditionals import smart_cond
+from evergraph.layers.keras import backend
 
 
 def zero_state(cell: Any, batch_size: Any, dtype: Any) -> Any:
@@ -37,8 +37,12 @@ def step_cell(cell: Any, inputs: Any, states: Sequence[Any], **offered: Any) -> 
         return cell(inputs, nest.pack_sequence_as(cell.state_size, nest.flatten(states)))
     names, takes_any = call_parameters(cell)
     if offered.get("constants") is not None and "constants" not in names:
-        raise ValueError(f"RNN cell does not support constants: {type(cell).__name__}.call has no such parameter")
-    taken = {key: value for key, value in offered.items() if value is not None and (key in names or takes_any)}
+        raise ValueError(
+            f"RNN cell does not support constants: {type(cell).__name__}.call has no such parameter"
+        )
+    taken = {
+        key: value for key, value in offered.items() if value is not None and (key in names or takes_any)
+    }
     return cell.call(inputs, states, **taken)
 
 
@@ -57,7 +61,9 @@ class AbstractRNNCell(Layer):
         if inputs is not None:
             batch_size, dtype = ops.shape(inputs)[0], inputs.dtype
         if batch_size is None or dtype is None:
-            raise ValueError(f"batch_size and dtype cannot be None without inputs: got {batch_size} and {dtype}")
+            raise ValueError(
+                f"batch_size and dtype cannot be None without inputs: got {batch_size} and {dtype}"
+            )
         return _zeros(self.state_size, batch_size, dtype)
 
 
@@ -99,7 +105,7 @@ class _GatedCell(AbstractRNNCell):
         if setting not in self._self_masks:
             ones = ops.ones_like(x)
             self._self_masks[setting] = [
-                smart_cond(resolved_training(training), lambda: ops.dropout(ones, rate=rate), lambda: ones)
+                backend.in_train_phase(lambda: backend.dropout(ones, rate), ones, training)
                 for _ in range(self._gates if self.implementation == 1 else 1)
             ]
         return [x * mask for mask in self._self_masks[setting]]
@@ -110,7 +116,9 @@ class _GatedCell(AbstractRNNCell):
         if len(views) == 1:
             product = ops.matmul(views[0], kernel)
         else:
-            product = ops.concat([ops.matmul(x, part) for x, part in zip(views, ops.split(kernel, gates, 1))], 1)
+            product = ops.concat(
+                [ops.matmul(x, part) for x, part in zip(views, ops.split(kernel, gates, 1))], 1
+            )
         product = product if bias is None else ops.bias_add(product, bias)
         return [product] if gates == 1 else ops.split(product, gates, 1)
 
@@ -183,8 +191,12 @@ class GRUCell(_GatedCell):
 
     def call(self, inputs: Any, states: Any, training: Any = None) -> tuple[Tensor, list[Tensor]]:
         state = nest.flatten(states)[0]
-        bias, recurrent_bias = ops.unstack(self.bias) if self.use_bias and self.reset_after else (self.bias, None)
-        x_update, x_reset, x_candidate = self._project(self._dropped(inputs, "dropout", training), self.kernel, bias)
+        bias, recurrent_bias = (
+            ops.unstack(self.bias) if self.use_bias and self.reset_after else (self.bias, None)
+        )
+        x_update, x_reset, x_candidate = self._project(
+            self._dropped(inputs, "dropout", training), self.kernel, bias
+        )
         views = self._dropped(state, "recurrent_dropout", training)
         if self.reset_after:
             h_update, h_reset, h_candidate = self._project(views, self.recurrent_kernel, recurrent_bias)
@@ -280,4 +292,6 @@ class StackedRNNCells(AbstractRNNCell):
 
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: Mapping[str, Any] | None = None) -> Self:
-        return cls(**config | {"cells": [LAYERS.deserialize(cell, custom_objects) for cell in config["cells"]]})
+        return cls(
+            **config | {"cells": [LAYERS.deserialize(cell, custom_objects) for cell in config["cells"]]}
+        )

@@ -22,7 +22,9 @@ class _Merge(Layer):
     def build(self, input_shape: Any) -> None:
         kind = type(self).__name__
         if not isinstance(input_shape, list | tuple) or len(input_shape) < 2:
-            raise ValueError(f"A `{kind}` layer should be called on a list of at least 2 inputs: {input_shape}")
+            raise ValueError(
+                f"A `{kind}` layer should be called on a list of at least 2 inputs: {input_shape}"
+            )
         if self._takes_two and len(input_shape) != 2:
             raise ValueError(f"A `{kind}` layer should be called on exactly 2 inputs, not {len(input_shape)}")
         if all(as_dims(shape) is not None for shape in input_shape):
@@ -110,7 +112,9 @@ class Concatenate(_Merge):
         shapes = [dims_of(shape) for shape in input_shape]
         axis = self.axis % len(shapes[0])
         try:
-            others = functools.reduce(merge_dims, [as_dims(dims[:axis] + dims[axis + 1 :]) for dims in shapes])
+            others = functools.reduce(
+                merge_dims, [as_dims(dims[:axis] + dims[axis + 1 :]) for dims in shapes]
+            )
         except ValueError:
             raise ValueError(
                 "A `Concatenate` layer requires inputs with matching shapes except for the concat axis. "

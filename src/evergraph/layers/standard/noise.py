@@ -8,6 +8,7 @@ from evergraph import ops
 from evergraph.graph import Tensor, convert_to_tensor
 from evergraph.layers.base import resolved_training
 from evergraph.layers.input_spec import InputSpec
+from evergraph.layers.keras import backend
 from evergraph.layers.standard.elementwise import SameShape
 from evergraph.layers.standard.windows import checked_data_format
 from evergraph.ops.control_flow.conditionals import smart_cond
@@ -81,7 +82,7 @@ class AlphaDropout(Dropout):
 
     def _disturb(self, inputs: Any) -> Tensor:
         shape = self._get_noise_shape(inputs) if self.noise_shape else ops.shape(inputs)
-        kept = ops.cast(ops.random_uniform(shape, seed=self.seed) >= self.rate, inputs.dtype)
+        kept = ops.cast(backend.random_uniform(shape, seed=self.seed) >= self.rate, inputs.dtype)
         scale = ((1 - self.rate) * (1 + self.rate * _SELU_FLOOR**2)) ** -0.5
         return scale * (inputs * kept + _SELU_FLOOR * (1 - kept) - _SELU_FLOOR * self.rate)
 
@@ -94,7 +95,7 @@ class GaussianNoise(_Noise):
         self.stddev = stddev
 
     def _disturb(self, inputs: Any) -> Tensor:
-        return inputs + ops.random_normal(ops.shape(inputs), 0.0, self.stddev, inputs.dtype)
+        return inputs + backend.random_normal(ops.shape(inputs), 0.0, self.stddev, inputs.dtype)
 
 
 class GaussianDropout(_Noise):
@@ -108,4 +109,4 @@ class GaussianDropout(_Noise):
         if not 0 < self.rate < 1:
             return ops.identity(inputs)
         stddev = (self.rate / (1 - self.rate)) ** 0.5
-        return inputs * ops.random_normal(ops.shape(inputs), 1.0, stddev, inputs.dtype)
+        return inputs * backend.random_normal(ops.shape(inputs), 1.0, stddev, inputs.dtype)

@@ -53,7 +53,9 @@ class RNN(Layer):
             raise ValueError(f"`cell` should have a `call` method and a `state_size`, unlike {cell!r}")
         self.zero_output_for_mask = kwargs.pop("zero_output_for_mask", False)
         if "input_dim" in kwargs or "input_length" in kwargs:
-            kwargs.setdefault("input_shape", (kwargs.pop("input_length", None), kwargs.pop("input_dim", None)))
+            kwargs.setdefault(
+                "input_shape", (kwargs.pop("input_length", None), kwargs.pop("input_dim", None))
+            )
         super().__init__(**kwargs)
         self._keep(locals(), settings_of(RNN))
         self._self_states: list[Any] = [None] * len(nest.flatten(cell.state_size))
@@ -77,7 +79,9 @@ class RNN(Layer):
         batch, _ = self._batch_and_steps(shapes)
         if isinstance(shapes, TensorShape):
             self.input_spec = InputSpec(shape=(None, None, *dims_of(shapes)[2:]))
-        cells.build_cell(self.cell, map_shapes(lambda shape: TensorShape([batch]).concatenate(shape[2:]), shapes))
+        cells.build_cell(
+            self.cell, map_shapes(lambda shape: TensorShape([batch]).concatenate(shape[2:]), shapes)
+        )
         if self.stateful:
             if batch is None:
                 raise ValueError(
@@ -94,9 +98,15 @@ class RNN(Layer):
         """Set a stateful layer's states to the given arrays, or to zero."""
         if not self.stateful:
             raise AttributeError("Layer must be stateful.")
-        values = [np.zeros(dims_of(state.shape)) for state in self.states] if states is None else nest.flatten(states)
+        values = (
+            [np.zeros(dims_of(state.shape)) for state in self.states]
+            if states is None
+            else nest.flatten(states)
+        )
         if [list(np.shape(value)) for value in values] != [dims_of(state.shape) for state in self.states]:
-            raise ValueError(f"Layer {self.name} expects states of the shapes {[s.shape for s in self.states]}")
+            raise ValueError(
+                f"Layer {self.name} expects states of the shapes {[s.shape for s in self.states]}"
+            )
         session.batch_set_value(zip(self.states, values))
 
     def get_initial_state(self, inputs: Any) -> list[Any]:
@@ -113,14 +123,19 @@ class RNN(Layer):
             raise ValueError(f"Layer has {len(shapes)} states but was passed {len(states)} initial states.")
         if not all(shape.is_compatible_with(state.shape) for shape, state in zip(shapes, states)):
             raise ValueError(
-                f"An `initial_state` was passed that is not compatible with `cell.state_size`: got the shapes "
+                f"An `initial_state` was passed that is not compatible with `cell.state_size`: got "
                 f"{[state.shape for state in states]} for the sizes {self.cell.state_size}"
             )
         size = self.cell.state_size
         return list(nest.pack_sequence_as(size, states)) if nest.is_nested(size) else states
 
     def call(
-        self, inputs: Any, mask: Any = None, training: Any = None, initial_state: Any = None, constants: Any = None
+        self,
+        inputs: Any,
+        mask: Any = None,
+        training: Any = None,
+        initial_state: Any = None,
+        constants: Any = None,
     ) -> Any:
         for cell in (self.cell, *getattr(self.cell, "submodules", ())):
             if hasattr(cell, "reset_dropout_mask"):
@@ -147,7 +162,9 @@ class RNN(Layer):
 
     def compute_output_shape(self, input_shape: Any) -> Any:
         batch, steps = self._batch_and_steps(input_shape)
-        leading = [batch] if not self.return_sequences else [steps, batch] if self.time_major else [batch, steps]
+        leading = (
+            [batch] if not self.return_sequences else [steps, batch] if self.time_major else [batch, steps]
+        )
         output = nest.map_structure(TensorShape(leading).concatenate, cells.output_size_of(self.cell))
         return [output, *self._state_shapes(batch)] if self.return_state else output
 
@@ -236,7 +253,9 @@ class Bidirectional(Wrapper):
             raise ValueError("Forward layer and backward layer should have different `go_backwards` value.")
         for name in ("stateful", "return_sequences", "return_state"):
             if getattr(self.backward_layer, name) != getattr(layer, name):
-                raise ValueError(f"Forward layer and backward layer are expected to have the same value for {name}")
+                raise ValueError(
+                    f"Forward layer and backward layer are expected to have the same value for {name}"
+                )
             setattr(self, name, getattr(layer, name))
         for prefix, copy in (("forward_", self.forward_layer), ("backward_", self.backward_layer)):
             copy._name, copy.zero_output_for_mask = prefix + copy.name, copy.return_sequences
@@ -257,11 +276,18 @@ class Bidirectional(Wrapper):
         self.backward_layer.reset_states()
 
     def call(
-        self, inputs: Any, training: Any = None, mask: Any = None, initial_state: Any = None, constants: Any = None
+        self,
+        inputs: Any,
+        training: Any = None,
+        mask: Any = None,
+        initial_state: Any = None,
+        constants: Any = None,
     ) -> Any:
         given = [] if initial_state is None else nest.flatten(initial_state)
         if len(given) % 2:
-            raise ValueError(f"A Bidirectional RNN needs the `initial_state` of both directions, but got {given}")
+            raise ValueError(
+                f"A Bidirectional RNN needs the `initial_state` of both directions, but got {given}"
+            )
         half, shared = len(given) // 2, {"constants": constants, "training": training, "mask": mask}
         forward = self.forward_layer(inputs, given[:half] or None, **shared)
         backward = self.backward_layer(inputs, given[half:] or None, **shared)

@@ -24,7 +24,9 @@ class _Resizing(Spatial):
             return per_axis(value, 2, name)
         axes = [value] * self.rank if isinstance(value, int) else value
         if not hasattr(axes, "__len__") or len(axes) != self.rank:
-            raise ValueError(f"`{name}` should have {self.rank} elements, each an int or a pair. Found: {value}")
+            raise ValueError(
+                f"`{name}` should have {self.rank} elements, each an int or a pair. Found: {value}"
+            )
         return tuple(per_axis(pair, 2, name) for pair in axes)
 
     def _pairs(self, margins: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -97,7 +99,9 @@ def repeat_elements(x: Any, rep: int, axis: int) -> Tensor:
     """Each slice of `x` along `axis`, `rep` times in a row."""
     dims = x.shape.as_list()
     axis %= len(dims)
-    copies = ops.tile(ops.expand_dims(x, axis + 1), [rep if i == axis + 1 else 1 for i in range(len(dims) + 1)])
+    copies = ops.tile(
+        ops.expand_dims(x, axis + 1), [rep if i == axis + 1 else 1 for i in range(len(dims) + 1)]
+    )
     factors = [rep if i == axis else 1 for i in range(len(dims))]
     repeated = ops.reshape(copies, ops.shape(x) * factors)
     repeated.set_shape([size and size * factor for size, factor in zip(dims, factors)])
@@ -131,11 +135,17 @@ class UpSampling2D(_UpSampling):
     rank = 2
 
     def __init__(
-        self, size: Any = (2, 2), data_format: str | None = None, interpolation: str = "nearest", **kwargs: Any
+        self,
+        size: Any = (2, 2),
+        data_format: str | None = None,
+        interpolation: str = "nearest",
+        **kwargs: Any,
     ) -> None:
         super().__init__(size, data_format, **kwargs)
         if interpolation not in ("nearest", "bilinear"):
-            raise ValueError(f'`interpolation` argument should be "nearest" or "bilinear", not {interpolation!r}.')
+            raise ValueError(
+                f'`interpolation` argument should be "nearest" or "bilinear", not {interpolation!r}.'
+            )
         self.interpolation = interpolation
 
     def call(self, inputs: Any) -> Tensor:

@@ -77,7 +77,7 @@ class Lambda(Layer):
             if not isinstance(function, str) or function not in get_custom_objects():
                 raise ValueError(
                     f"The function of the Lambda layer {config.get('name')} is not in custom_objects, and "
-                    "evergraph does not run code from a config. Build the model in Python and load its weights."
+                    "evergraph runs no code from a config. Build the model in Python and load its weights."
                 )
             config["function"] = get_custom_objects()[function]
         return cls(**config)
@@ -92,7 +92,9 @@ class Wrapper(Layer):
 
     def __init__(self, layer: Layer, **kwargs: Any) -> None:
         if not isinstance(layer, Layer):
-            raise ValueError(f"Please initialize `{type(self).__name__}` with a `Layer` instance, not {layer!r}")
+            raise ValueError(
+                f"Please initialize `{type(self).__name__}` with a `Layer` instance, not {layer!r}"
+            )
         self.layer = layer
         super().__init__(**kwargs)
 
@@ -136,7 +138,11 @@ class TimeDistributed(Wrapper):
         return outputs
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
-        return mask if mask is None or len(mask.shape) == 2 else ops.reduce_any(mask, list(range(2, len(mask.shape))))
+        return (
+            mask
+            if mask is None or len(mask.shape) == 2
+            else ops.reduce_any(mask, list(range(2, len(mask.shape))))
+        )
 
     def compute_output_shape(self, input_shape: Any) -> TensorShape:
         batch, steps, *sizes = dims_of(input_shape)

@@ -36,3 +36,6 @@ from evergraph.layers.classic import dropout
 from evergraph.layers.classic import batch_normalization
 from evergraph.layers.input_spec import InputSpec
 from evergraph.layers.scoped import Layer
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

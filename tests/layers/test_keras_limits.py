@@ -1,0 +1,62 @@
+"""Where evergraph's Keras parts ways with 1.15.5, so that no recording can check it."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+layers = tf.keras.layers
+
+
+@pytest.mark.parametrize("method", ["compile", "fit", "evaluate", "train_on_batch", "save"])
+def test_the_training_loop_says_that_it_is_out_of_scope(method):
+    with pytest.raises(NotImplementedError, match=f"Model.{method} is outside evergraph's scope"):
+        getattr(tf.keras.Sequential(), method)("adam")
+
+
+def test_hdf5_weight_files_are_refused_and_nothing_is_written(tmp_path):
+    model = tf.keras.Sequential([layers.Dense(1, input_dim=1)])
+
+    with pytest.raises(NotImplementedError, match="HDF5"):
+        model.save_weights(tmp_path / "weights.h5")
+
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_stored_lambda_is_looked_up_by_name_and_its_bytecode_is_refused(session):
+    def stored(function):
+        return {"class_name": "Lambda", "config": {"function": function, "function_type": "lambda"}}
+
+    layer = layers.deserialize(stored("twice"), {"twice": lambda x: 2 * x})
+
+    assert session.run(layer(tf.ones([1]))).tolist() == [2.0]
+    with pytest.raises(ValueError, match="runs no code from a config"):
+        layers.deserialize(stored(["4wEAAAA=", None, None]))
+
+
+def test_weights_that_do_not_fit_change_nothing(session):
+    layer = layers.Dense(1, kernel_initializer="ones")
+    layer.build([None, 1])
+
+    with pytest.raises(ValueError, match="not compatible"):
+        layer.set_weights([np.zeros([1, 1]), np.zeros([2])])
+
+    assert layer.get_weights()[0].tolist() == [[1.0]]
+
+
+def test_a_recurrent_layer_drops_the_same_inputs_at_every_step(session):
+    options = {"kernel_initializer": "identity", "recurrent_initializer": "zeros", "return_sequences": True}
+    layer = layers.SimpleRNN(64, activation=None, dropout=0.5, **options)
+    outputs = layer(tf.ones([1, 3, 64]), training=True)
+
+    (steps,) = tf.keras.backend.eval(outputs)
+
+    assert set(steps[0]) == {0.0, 2.0}
+    assert (steps == steps[0]).all()
+
+
+def test_a_long_chain_of_layers_is_traced_without_recursion():
+    x = start = tf.keras.Input([1])
+    for _ in range(1200):
+        x = layers.ReLU()(x)
+
+    assert len(tf.keras.Model(start, x).layers) == 1201
