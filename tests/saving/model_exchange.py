@@ -8,6 +8,7 @@ import tensorflow as tf
 
 RANDOM = np.random.RandomState(0)
 IMAGES, SEQUENCES = RANDOM.randn(4, 6, 6, 2), RANDOM.randn(3, 4, 2)
+PAIRS = [[0.3, 1.2], [-0.4, 0.1]]
 
 
 def convnet():
@@ -87,7 +88,7 @@ def write_functions(folder):
     x = tf.placeholder(tf.float32, [2], "x")
     weight = tf.get_variable("weight", initializer=[0.5, -1.5], use_resource=True)
     calls = tf.get_variable("calls", initializer=0, use_resource=True)
-    pair = Defun(tf.float32)(lambda a: (tf.tanh(a), tf.split(a, 2)[1] * 3))
+    pair = Defun(tf.float32, func_name="pair")(lambda a: (tf.tanh(a), tf.split(a, 2)[1] * 3))
 
     @tf.function(autograph=False)
     def counted(a):
@@ -100,12 +101,15 @@ def write_functions(folder):
     with tf.Session() as sess:
         sess.run(tf.global_variables_initializer())
         tf.train.Saver().save(sess, os.path.join(folder, "functions"))
-        np.save(os.path.join(folder, "functions"), call_functions(sess, x, y))
+    # Differentiating changes a While op, so TensorFlow needs a new session afterwards.
+    fetches = with_gradients(x, y)
+    with tf.Session() as sess:
+        sess.run(tf.global_variables_initializer())
+        np.save(os.path.join(folder, "functions"), [sess.run(fetches, {x: value}) for value in PAIRS])
 
 
-def call_functions(sess, x, y):
-    fetches = [y] + tf.gradients(y, [x, tf.global_variables()[0]])
-    return [sess.run(fetches, {x: value}) for value in ([0.3, 1.2], [-0.4, 0.1])]
+def with_gradients(x, y):
+    return [y] + tf.gradients(y, [x, tf.global_variables()[0]])
 
 
 if __name__ == "__main__":

@@ -30,7 +30,8 @@ def test_its_function_calls_run_and_are_differentiated(exchanged, session):
     tf.train.import_meta_graph(prefix + ".meta").restore(session, prefix)
     x, y = map(session.graph.get_tensor_by_name, ["x:0", "y:0"])
 
-    results = model_exchange.call_functions(session, x, y)
+    fetches = model_exchange.with_gradients(x, y)
+    results = [session.run(fetches, {x: value}) for value in model_exchange.PAIRS]
 
     np.testing.assert_allclose(results, np.load(prefix + ".npy"), 1e-4, 1e-6)
     assert session.run(tf.global_variables()[1]) == 1
