@@ -39,3 +39,12 @@ def test_float_images_are_stretched_and_bad_pixels_marked(session, pixels, level
     decoded = Image.open(io.BytesIO(summary.value[0].image.encoded_image_string))
 
     assert np.asarray(decoded).tolist() == [levels]
+
+
+def test_the_projector_takes_a_writer(tmp_path):
+    from tensorflow.contrib.tensorboard.plugins import projector
+
+    config = projector.ProjectorConfig(embeddings=[{"tensor_name": "words"}])
+    projector.visualize_embeddings(tf.summary.FileWriter(tmp_path), config)
+
+    assert 'tensor_name: "words"' in (tmp_path / "projector_config.pbtxt").read_text()

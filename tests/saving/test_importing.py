@@ -115,6 +115,14 @@ def test_arrays_and_stacks_with_string_handles_are_upgraded():
     assert graph_def.node[-1].op == "StackPop"
 
 
+def test_placeholder_v2_keeps_its_scalar_shape_in_an_early_graph():
+    node = tf.NodeDef(name="x", op="PlaceholderV2", attr={"dtype": FLOAT, "shape": {"shape": {}}})
+
+    (x,) = tf.import_graph_def(tf.GraphDef(node=[node]), return_elements=["x:0"])
+
+    assert (x.shape, tf.Session().run(x, {x: 3})) == ([], 3)
+
+
 def test_a_function_is_stored_with_its_captures():
     scale, body = tf.constant(3.0), FunctionGraph("scaled half")
     with body.as_default():
@@ -179,6 +187,15 @@ def test_freeze_graph_takes_each_form(stored, source):
     with tf.Session(graph=tf.Graph()) as session:
         tf.import_graph_def(tf.GraphDef.FromString((stored / "frozen.pb").read_bytes()), name="")
         assert session.run("y:0", {"x:0": [2, 0]}).tolist() == [6, 2]
+
+
+def test_a_predictor_uses_the_default_signature_or_names(stored):
+    load = tf.contrib.predictor.from_saved_model
+
+    assert load(stored / "served")({"x": [1]})["y"].tolist() == [4]
+    assert load(stored / "served", input_names={"a": "x:0"}, output_names={"b": "y:0"})({"a": [0]})["b"] == 2
+    with pytest.raises(ValueError, match="serving_default"):
+        load(stored / "served", "other")
 
 
 @pytest.mark.parametrize("kept", [0, 0.01, 0.5, 0.999])

@@ -1,0 +1,6 @@
+"""`tf.contrib.predictor`."""
+
+from evergraph.contrib.predictor import from_saved_model
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

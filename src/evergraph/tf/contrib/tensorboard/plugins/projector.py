@@ -1,0 +1,6 @@
+"""`tf.contrib.tensorboard.plugins.projector`, which TensorBoard itself provides."""
+
+from tensorboard.plugins.projector import EmbeddingInfo
+from tensorboard.plugins.projector import ProjectorConfig
+from tensorboard.plugins.projector import SpriteMetadata
+from tensorboard.plugins.projector import visualize_embeddings
