@@ -90,12 +90,15 @@ def write_functions(folder):
     calls = tf.get_variable("calls", initializer=0, use_resource=True)
     pair = Defun(tf.float32, func_name="pair")(lambda a: (tf.tanh(a), tf.split(a, 2)[1] * 3))
 
+    reverse = Defun(tf.float32, tf.float32, func_name="reverse")(lambda a, grad: -grad)
+    flipped = Defun(tf.float32, func_name="flipped", grad_func=reverse)(lambda a: a * 2)
+
     @tf.function(autograph=False)
     def counted(a):
         calls.assign_add(1)
         return tf.add(*pair(a)) * weight
 
-    branched = tf.cond(x[0] > 0, lambda: counted(x), lambda: -x)
+    branched = tf.cond(x[0] > 0, lambda: counted(x), lambda: -x) + flipped(x)
     looped = tf.while_loop(lambda i, a: i < 3, lambda i, a: (i + 1, tf.sin(a) * weight), [0, branched])[1]
     y = tf.identity(tf.switch_case(tf.cast(x[1], tf.int32), [lambda: looped, lambda: looped * x]), "y")
     with tf.Session() as sess:

@@ -24,7 +24,8 @@ class Predictor:
     def __call__(self, input_dict: Mapping[str, Any]) -> dict[str, Any]:
         if unexpected := input_dict.keys() - self.feed_tensors.keys():
             raise ValueError(
-                f"Got unexpected keys in input_dict: {sorted(unexpected)}. Expected: {sorted(self.feed_tensors)}"
+                f"Got unexpected keys in input_dict: {sorted(unexpected)}. "
+                f"Expected: {sorted(self.feed_tensors)}"
             )
         feed = {self.feed_tensors[key]: value for key, value in input_dict.items() if value is not None}
         return self.session.run(self.fetch_tensors, feed)

@@ -101,7 +101,7 @@ class StoredContexts:
 
     def _tensor(self, name: str) -> Tensor | None:
         op = self._built.get(name.partition(":")[0])
-        return op and next((out for out in op.outputs if name.endswith(f":{out.value_index}")), None)
+        return next((out for out in (op.outputs if op else ()) if name.endswith(f":{out.value_index}")), None)
 
     def _home(self, op: Operation) -> Any:
         if op.outputs and op.outputs[0] in self._described and op.type != "LoopCond":

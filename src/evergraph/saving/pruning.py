@@ -51,7 +51,7 @@ def remove_training_nodes(input_graph: Any, protected_nodes: Sequence[str] | Non
     checks = {node.name for node in input_graph.node if node.op == "CheckNumerics"} - protected
     for node in input_graph.node:
         edges = map(Edge.parse, node.input)
-        if awaited := [edge.node for edge in edges if edge.index == CONTROL and edge.node not in checks]:
+        if awaited := [edge.node for edge in edges if edge.port == CONTROL and edge.node not in checks]:
             protected.update(awaited, [node.name])
     sources = {
         node.name: node.input[0]
@@ -79,7 +79,7 @@ def within_scope(graph_def: Any, scope: str) -> tuple[Any, list[str]]:
     """The nodes in `scope` with their names stripped of it, and the names given to inputs from outside."""
     prefix = scope.rstrip("/") + "/"
     result = _with_nodes(graph_def, (node for node in graph_def.node if node.name.startswith(prefix)))
-    unbound = {}
+    unbound: dict[str, None] = {}
     for node in result.node:
         node.name = node.name.removeprefix(prefix)
         for position, text in enumerate(node.input):

@@ -67,7 +67,10 @@ class NodeBuilder:
             except ValueError as error:
                 raise ValueError(f"Node '{node.name}' ({node.op}): {error}") from None
         for name, position, edge in back_edges:
-            self.built[name].update_input(position, self.find(edge))
+            merge, following = self.built[name], self.find(edge)
+            if following.dtype.base_dtype is not merge.attrs["T"]:
+                raise ValueError(f"Node '{name}': its next value, {following}, has another dtype")
+            merge.update_input(position, following)
 
     def find(self, edge: Edge) -> Any:
         """The tensor, or for a control edge the op, that a stored name stands for."""
@@ -76,24 +79,27 @@ class NodeBuilder:
         if edge.node not in self.built:
             raise ValueError(f"'{edge}' not found in graph def")
         op = self.built[edge.node]
-        if edge.index == CONTROL:
+        if edge.port == CONTROL:
             return op
-        outputs = _outputs_named(op, edge.argument) if op.type == self.nodes[edge.node].op else op.outputs
-        index = edge.index + self._library.result_position(self.nodes[edge.node].op, edge.argument)
+        stored_type = self.nodes[edge.node].op
+        if self._library.expands(stored_type):
+            outputs, index = op.outputs, edge.port + self._library.result_position(stored_type, edge.argument)
+        else:
+            outputs, index = _outputs_named(op, edge.argument), edge.port
         if index >= len(outputs):
             raise ValueError(f"'{edge}' not found in graph def: the node has {len(outputs)} outputs")
         return outputs[index]
 
     def _build_node(self, node: Any, late: list[Edge]) -> Operation:
         edges = self.edges[node.name]
-        data = [edge for edge in edges if edge.index != CONTROL]
+        data = [edge for edge in edges if edge.port != CONTROL]
         if data != edges[: len(data)]:
             raise ValueError("Control dependencies must come after regular dependencies")
         # A loop's Merge takes its first value twice, until the next one exists.
-        stand_in = next((edge for edge in data if edge not in late), None)
-        if late and stand_in is None:
+        early = [edge for edge in data if edge not in late]
+        if late and not early:
             raise ValueError("A loop variable has no first value")
-        inputs = [self.graph.adopt(self.find(stand_in if edge in late else edge)) for edge in data]  # type: ignore[arg-type]
+        inputs = [self.graph.adopt(self.find(early[0] if edge in late else edge)) for edge in data]
         controls = [self.find(edge) for edge in edges[len(data) :]]
         attrs = self._localized(node, read_attributes(node, self._library.producer_ops.get(node.op)))
         stored_shapes = attrs.pop("_output_shapes", [])
@@ -153,14 +159,14 @@ class NodeBuilder:
         if self._uses is None:
             self._uses = defaultdict(dict)
             for name, edges in self.edges.items():
-                data = [edge for edge in edges if edge.index != CONTROL]
+                data = [edge for edge in edges if edge.port != CONTROL]
                 signature, wanted = signature_of(self.nodes[name].op), []
                 if signature and data:
                     attrs = read_attributes(self.nodes[name], self._library.producer_ops.get(signature.name))
                     wanted = _input_dtypes(signature, attrs, len(data))
                 for position, edge in enumerate(data):
                     uses = self._uses[edge.node]
-                    uses[edge.index] = wanted[position] if wanted else uses.get(edge.index)
+                    uses[edge.port] = wanted[position] if wanted else uses.get(edge.port)
         return self._uses
 
 

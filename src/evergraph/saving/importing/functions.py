@@ -11,8 +11,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tensorboard.compat.proto.attr_value_pb2 import NameAttrList
+from tensorboard.compat.proto.node_def_pb2 import NodeDef
 
 from evergraph import ops
+from evergraph.autodiff.custom import custom_gradient
 from evergraph.graph import (
     FunctionGraph,
     Operation,
@@ -40,9 +42,11 @@ class Library:
     def __init__(self, graph_def: Any, producer_op_list: Any = None) -> None:
         self.functions = {function.signature.name: function for function in graph_def.library.function}
         self.producer_ops = {op.name: op for op in producer_op_list.op} if producer_op_list else {}
+        self._gradients = {entry.function_name: entry.gradient_func for entry in graph_def.library.gradient}
         self._graphs: dict[str, FunctionGraph] = {}
         self._sizes: dict[str, int] = {}
-        if self.functions and self._size(graph_def.node, 0) - len(graph_def.node) > MAX_EXPANDED_NODES:
+        calls = [*graph_def.node, *(NodeDef(op=name) for name in self._gradients.values())]
+        if self.functions and self._size(calls, 0) - len(calls) > MAX_EXPANDED_NODES:
             raise ValueError(f"The graph's function calls expand to more than {MAX_EXPANDED_NODES} ops")
 
     def _size(self, nodes: Sequence[Any], depth: int) -> int:
@@ -95,6 +99,8 @@ class Library:
                     results = self._loop(attrs, inputs)
                 elif op_type in _CHOICES:
                     results = self._choice(attrs, inputs[0], inputs[1:])
+                elif op_type in self._gradients:
+                    results = self._call_with_gradient(op_type, inputs)
                 else:
                     results = self._call(attrs["f"].name if op_type in _CALLS else op_type, inputs)
             for tensor, dims in zip(results, attrs.get("output_shapes", [])):
@@ -128,13 +134,21 @@ class Library:
         with control_dependencies(effects):
             return [*results, ops.constant(True, name="done")]
 
+    def _call_with_gradient(self, name: str, arguments: Sequence[Tensor]) -> list[Tensor]:
+        """As `_call`, for a function that is stored with another one as its gradient."""
+
+        def gradient(*grads: Tensor) -> list[Tensor]:
+            return self._inline(self._gradients[name], [*arguments, *grads[:-1]])[0]
+
+        return custom_gradient(lambda *given: (self._call(name, given), gradient))(*arguments)
+
     def _choice(self, attrs: dict[str, Any], selector: Tensor, arguments: list[Tensor]) -> list[Tensor]:
         functions = attrs.get("branches") or [attrs["then_branch"], attrs["else_branch"]]
         branches = [functools.partial(self._call, function.name, arguments) for function in functions]
         if "branches" in attrs:
             results = ops.switch_case(selector, branches)
         else:
-            results = ops.cond(_truth(selector), *branches)
+            results = ops.cond(_truth(selector), branches[0], branches[1])
         return results if isinstance(results, list) else [results]
 
     def _loop(self, attrs: dict[str, Any], initial: list[Tensor]) -> list[Tensor]:

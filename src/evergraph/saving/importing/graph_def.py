@@ -115,7 +115,7 @@ def _check_mapped(builder: NodeBuilder, given: Mapping[Edge, Element]) -> None:
         str(edge)
         for edge in given
         if edge not in used
-        and not (edge.node in builder.built and edge.index < len(builder.built[edge.node].outputs))
+        and not (edge.node in builder.built and edge.port < len(builder.built[edge.node].outputs))
     ]
     if missing:
         raise ValueError(f"Attempted to map inputs that were not found in graph_def: [{', '.join(missing)}]")
@@ -128,5 +128,5 @@ def _requested(builder: NodeBuilder, element: str) -> Element:
             raise ValueError(element)
         return builder.find(edge)
     except ValueError:
-        kind = "node" if edge.index == CONTROL else "tensor"
+        kind = "node" if edge.port == CONTROL else "tensor"
         raise ValueError(f"Requested return {kind} '{element}' not found in graph def") from None

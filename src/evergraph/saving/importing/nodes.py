@@ -18,10 +18,10 @@ MAX_OUTPUTS = 2**20
 
 
 class Edge(NamedTuple):
-    """Where an input comes from. `index` counts within `argument`, which only functions' nodes name."""
+    """Where an input comes from. `port` counts within `argument`, which only functions' nodes name."""
 
     node: str
-    index: int
+    port: int
     argument: str = ""
 
     @classmethod
@@ -33,7 +33,7 @@ class Edge(NamedTuple):
         return cls(node, index, ":".join(rest))
 
     def __str__(self) -> str:
-        return f"^{self.node}" if self.index == CONTROL else f"{self.node}:{self.index}"
+        return f"^{self.node}" if self.port == CONTROL else f"{self.node}:{self.port}"
 
 
 def by_name(nodes: Iterable[Any]) -> dict[str, Any]:
@@ -49,7 +49,7 @@ def by_name(nodes: Iterable[Any]) -> dict[str, Any]:
 
 def is_back_edge(nodes: Mapping[str, Any], node: Any, edge: Edge) -> bool:
     """Whether `edge` brings a loop variable's next value to `node`."""
-    if node.op not in MERGES or edge.index == CONTROL or edge.node not in nodes:
+    if node.op not in MERGES or edge.port == CONTROL or edge.node not in nodes:
         return False
     return nodes[edge.node].op in with_ref_form("NextIteration")
 

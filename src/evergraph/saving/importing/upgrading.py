@@ -11,7 +11,7 @@ from tensorboard.compat.proto.node_def_pb2 import NodeDef
 
 from evergraph.graph import dtypes
 from evergraph.graph.tensor_protos import make_tensor_proto
-from evergraph.saving.importing.nodes import CONTROL, Edge
+from evergraph.saving.importing.nodes import Edge
 
 # Up to this version, a placeholder's empty shape meant an unknown one.
 _LAST_WITHOUT_SCALAR_PLACEHOLDERS = 21
@@ -53,16 +53,16 @@ def carriers(nodes: Iterable[Any], sources: Iterable[str]) -> Iterator[tuple[Any
     users = defaultdict(list)
     for node in nodes:
         for edge in map(Edge.parse, node.input[: 2 if node.op.endswith("Merge") else 1]):
-            users[edge.node].append((node, edge.index))
-    pending = [(source, source, (0,)) for source in sources]
+            users[edge.node].append((node, edge.port))
+    pending: list[tuple[str, str, tuple[int, ...]]] = [(source, source, (0,)) for source in sources]
     seen = set()
     for name, source, outputs in pending:
         for user, index in users[name]:
-            if index == CONTROL or index not in outputs or user.name in seen:
+            if index not in outputs or user.name in seen:
                 continue
             seen.add(user.name)
             if forwards(user):
-                pending.append((user.name, source, (0, 1) if user.op.endswith("Switch") else (0,)))  # type: ignore[arg-type]
+                pending.append((user.name, source, (0, 1) if user.op.endswith("Switch") else (0,)))
             yield user, source
 
 
