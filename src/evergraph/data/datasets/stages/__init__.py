@@ -1,0 +1,29 @@
+"""The kernels of the dataset ops. Importing this package defines them."""
+
+from evergraph.data.datasets.stages import (
+    batching,
+    caching,
+    combining,
+    consuming,
+    files,
+    grouping,
+    mapping,
+    ordering,
+    prefetching,
+    sources,
+    tables,
+)
+
+__all__ = [
+    "batching",
+    "caching",
+    "combining",
+    "consuming",
+    "files",
+    "grouping",
+    "mapping",
+    "ordering",
+    "prefetching",
+    "sources",
+    "tables",
+]

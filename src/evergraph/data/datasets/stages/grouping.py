@@ -1,0 +1,112 @@
+"""Stages that collect elements by a key."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from evergraph.data.datasets.stages.batching import listed
+from evergraph.data.datasets.stages.calling import Function
+from evergraph.data.datasets.stages.pipeline import (
+    Element,
+    Failure,
+    Item,
+    Pipeline,
+    Scope,
+    invalid,
+    shape_of,
+    stage,
+)
+from evergraph.graph import FunctionGraph
+
+
+def _keyed(items: Iterator[Item], key_of: Callable[[Item], Item]) -> Iterator[tuple[Item, Item]]:
+    """Each item after its key, or after the failure to find one."""
+    for item in items:
+        key = key_of(item)
+        is_scalar = isinstance(key, Failure) or not shape_of(key[0])
+        yield (key if is_scalar else invalid("`key_func` must return a scalar int64.")), item
+
+
+@stage("GroupByWindowDataset")
+def _group_by_window(
+    source: Pipeline,
+    for_key: list[np.ndarray],
+    for_reduce: list[np.ndarray],
+    for_size: list[np.ndarray],
+    *,
+    key_func: FunctionGraph,
+    reduce_func: FunctionGraph,
+    window_size_func: FunctionGraph,
+) -> Pipeline:
+    functions = Function(key_func, for_key), Function(reduce_func, for_reduce), Function(window_size_func, for_size)
+
+    def open_groups(scope: Scope) -> Iterator[Item]:
+        key_of, reduce, size_of = (function.bound(scope) for function in functions)
+        windows: dict[Element, list[Element]] = {}
+        sizes: dict[Element, Item] = {}
+
+        def flushed(key: Element) -> Iterator[Item]:
+            del sizes[key]
+            result = reduce((*key, listed(windows.pop(key))))
+            return iter([result]) if isinstance(result, Failure) else result[0].open(scope)
+
+        for key, item in _keyed(source.open(scope), key_of):
+            size = sizes.get(key) or size_of(key)
+            if isinstance(size, Failure):
+                yield size
+            elif size[0] <= 0:
+                yield invalid(f"Window size must be greater than zero, but got {size[0]}.")
+            else:
+                sizes[key] = size
+                windows.setdefault(key, []).append(item)
+                if len(windows[key]) == size[0]:
+                    yield from flushed(key)
+        for key in sorted(windows):
+            yield from flushed(key)
+
+    return Pipeline(open_groups, pure=source.pure and all(function.pure for function in functions))
+
+
+@stage("GroupByReducerDataset")
+def _group_by_reducer(
+    source: Pipeline,
+    *captured: list[np.ndarray],
+    key_func: FunctionGraph,
+    init_func: FunctionGraph,
+    reduce_func: FunctionGraph,
+    finalize_func: FunctionGraph,
+) -> Pipeline:
+    functions = list(map(Function, (key_func, init_func, reduce_func, finalize_func), captured))
+
+    def open_reduced(scope: Scope) -> Iterator[Item]:
+        key_of, start, reduce, finalize = (function.bound(scope) for function in functions)
+        states: dict[Element, Element] = {}
+        for key, item in _keyed(source.open(scope), key_of):
+            state = states.get(key) or start(key)
+            state = state if isinstance(state, Failure) else reduce(state + item)
+            if isinstance(state, Failure):
+                yield state
+            else:
+                states[key] = state
+        yield from (finalize(states[key]) for key in sorted(states))
+
+    return Pipeline(open_reduced, pure=source.pure and all(function.pure for function in functions))
+
+
+@stage("UniqueDataset")
+def _unique(source: Pipeline) -> Pipeline:
+    def open_new(scope: Scope) -> Iterator[Item]:
+        seen = set()
+        for item in source.open(scope):
+            if isinstance(item, Failure):
+                yield item
+            elif (key := (shape_of(item[0]), *np.asarray(item[0], object).flat)) not in seen:
+                seen.add(key)
+                yield item
+            elif interruption := scope.interruption():
+                yield interruption
+
+    # On endless input, the search for one element too many may never end.
+    return Pipeline(open_new, pure=source.pure and source.size >= 0)
