@@ -178,6 +178,12 @@ class _Inflater(io.RawIOBase):
                 return len(content)
 
 
+def decompressed(file: BinaryIO, options: TFRecordOptions) -> BinaryIO:
+    """The content of any file that is compressed as `options` say. Reading it may raise zlib.error."""
+    window_bits = options._zlib_window_bits()
+    return file if window_bits is None else io.BufferedReader(_Inflater(file, window_bits), _BUFFER_SIZE)
+
+
 def tf_record_iterator(path: PathLike, options: Options = None) -> Iterator[bytes]:
     """The records of a file. A damaged one raises DataLossError after the good ones before it."""
     window_bits = _as_options(options)._zlib_window_bits()

@@ -47,3 +47,4 @@ from evergraph.graph.shapes import Dimension, Dims, TensorShape, as_dims, merge_
 from evergraph.graph.stacks import get_default_session
 from evergraph.graph.static import static_dims, static_value
 from evergraph.graph.tensor import Tensor, TensorLike
+from evergraph.graph.specs import SparseTensorSpec, TensorSpec, TypeSpec

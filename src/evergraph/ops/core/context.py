@@ -44,6 +44,14 @@ class Store:
                     self._items[key] = factory()
         return self._items[key]
 
+    def interruption(self) -> errors.OpError | None:
+        """Why this thread's run must stop waiting, if it must."""
+        if self.closed:
+            return errors.CancelledError.of("The session was closed while the run was waiting")
+        if self.run.deadline is not None and time.monotonic() > self.run.deadline:
+            return errors.DeadlineExceededError.of("Timed out waiting for notification")
+        return None
+
     def close(self) -> None:
         """Let go of everything. An item with a `release` method is told, to end its threads and waits."""
         self.closed = True
@@ -74,8 +82,5 @@ class KernelContext:
 
     def check_cancelled(self) -> None:
         """Raise if the session was closed or the run is out of time. A waiting kernel calls it often."""
-        if self.store.closed:
-            raise errors.CancelledError.of("The session was closed while the run was waiting")
-        deadline = self.store.run.deadline
-        if deadline is not None and time.monotonic() > deadline:
-            raise errors.DeadlineExceededError.of("Timed out waiting for notification")
+        if interruption := self.store.interruption():
+            raise interruption

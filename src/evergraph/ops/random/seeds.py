@@ -61,6 +61,10 @@ class Stream:
             start, self._next = self._next, self._next.skip(blocks)
         return start
 
+    def rewind(self, place: Philox) -> None:
+        """Hand out a seeded stream again from a place that `reserve` gave."""
+        self._next = place
+
 
 def op_stream(context: KernelContext) -> Stream:
     """The running op's stream, which starts anew in each session."""

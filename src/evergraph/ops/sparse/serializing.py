@@ -1,4 +1,4 @@
-"""Sparse tensors as three strings, each a TensorProto, so that queues and batches can carry them."""
+"""Sparse tensors as three strings, each a TensorProto, or three variants, so that queues and batches can carry them."""
 
 from __future__ import annotations
 
@@ -14,31 +14,31 @@ from evergraph.ops.sparse.entries import Entries, check_entries, entry_shapes, p
 
 
 @define_op("SerializeSparse", shape=lambda op: (3,), gradient=UNDEFINED, exact=True)
-def _serialize_kernel(indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, T: DType) -> np.ndarray:
+def _serialize_kernel(
+    indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, T: DType, out_type: DType
+) -> np.ndarray:
+    if out_type is dtypes.variant:
+        return np.fromiter(map(np.array, (indices, values, shape)), object, 3)
     typed = ((indices, dtypes.int64), (values, T), (shape, dtypes.int64))
     return np.array([serialize_array(array, dtype) for array, dtype in typed], object)
 
 
 @define_op("SerializeManySparse", shape=lambda op: (None, 3), gradient=UNDEFINED, exact=True)
 def _serialize_many_kernel(
-    indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, T: DType
+    indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, T: DType, out_type: DType
 ) -> np.ndarray:
     require(len(shape) > 1, "Rank of input SparseTensor should be > 1, but saw rank: {}", len(shape))
     check_entries(indices, shape)
     starts = np.searchsorted(indices[:, 0], np.arange(shape[0] + 1))
     rows = [
-        _serialize_kernel(indices[a:b, 1:], values[a:b], shape[1:], T=T)
+        _serialize_kernel(indices[a:b, 1:], values[a:b], shape[1:], T=T, out_type=out_type)
         for a, b in itertools.pairwise(starts)
     ]
     return np.array(rows, object).reshape(-1, 3)
 
 
 def _serialize(op_type: str, sp_input: SparseTensor, name: str | None, out_type: Any) -> Tensor:
-    if out_type != dtypes.string:
-        raise NotImplementedError(
-            f"evergraph serializes sparse tensors to tf.string only, not to {out_type!r}."
-        )
-    return apply_op(op_type, parts(sp_input), name=name)
+    return apply_op(op_type, parts(sp_input), name=name, out_type=out_type)
 
 
 def serialize_sparse(
@@ -56,6 +56,8 @@ def serialize_many_sparse(
 
 
 def _parse(row: np.ndarray, dtype: DType) -> Entries:
+    if isinstance(row[0], np.ndarray):
+        return row[0], row[1], row[2]
     indices, values, shape = map(parse_array, row, (dtypes.int64, dtype, dtypes.int64))
     require(
         values.ndim == shape.ndim == 1 and indices.shape == (len(values), len(shape)),

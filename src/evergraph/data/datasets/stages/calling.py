@@ -54,10 +54,10 @@ _TO_COMPONENT: dict[Form, Callable[[Any], Any]] = {
 
 
 def compile_call(
-    scope: Scope, fed: Sequence[Tensor], fetches: Sequence[Tensor], targets: Sequence[Operation] = ()
+    scope: Scope, fed: Sequence[Tensor], fetches: Sequence[Tensor], targets: Sequence[Operation] = (), done: Sequence[Operation] = (),
 ) -> Callable[[Element], Element]:
     """A function from the components for `fed` to those of `fetches`."""
-    plan = Plan(scope, fetches, targets, fed)
+    plan = Plan(scope, fetches, targets, fed, done)
     strings = [position for position, tensor in enumerate(fed) if tensor.dtype is dtypes.string]
     deliveries = [_TO_COMPONENT[form] for form in plan.forms]
 

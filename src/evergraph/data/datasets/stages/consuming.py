@@ -168,12 +168,12 @@ def _from_string_handle(handle: bytes, *, output_types: list[DType], context: Ke
 
 @define_op("SerializeIterator", shape=scalar_shape, gradient=None)
 def _serialize_iterator(cursor: Cursor) -> Any:
-    return cursor.position()
+    return (cursor.position(),)
 
 
 @define_op("DeserializeIterator", shape=no_outputs, gradient=None)
 def _deserialize_iterator(cursor: Cursor, position: Any, *, context: KernelContext) -> None:
-    cursor.seek(position, context.store)
+    cursor.seek(position[0], context.store)
 
 
 # An optional's variant holds an element, or None.

@@ -1,0 +1,236 @@
+"""The structure of a dataset's elements, and how each component travels as one tensor.
+
+Unlike in `tf.nest`, a list is not structure here: it is a value, which becomes a tensor.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from evergraph.graph import (
+    DType,
+    SparseTensor,
+    SparseTensorSpec,
+    SparseTensorValue,
+    Tensor,
+    TensorShape,
+    TensorSpec,
+    TypeSpec,
+    apply_op,
+    constant,
+    convert_to_tensor,
+    dtypes,
+    name_scope,
+    nest,
+)
+from evergraph.graph.specs import spec_of
+
+# Tuples, named tuples and dicts, nested in any way around leaves.
+Nest = Any
+
+
+class VariantSpec(TypeSpec):
+    """The spec of a value that is held by one variant tensor, as datasets and optionals are."""
+
+    shape = TensorShape([])
+
+    def _wrap(self, variant: Tensor) -> Any:
+        raise NotImplementedError(f"{type(self).__name__} is a VariantSpec that lacks _wrap().")
+
+
+def is_sequence(seq: Any) -> bool:
+    return isinstance(seq, tuple | Mapping) and not isinstance(seq, SparseTensorValue)
+
+
+def _children(node: Nest) -> list[Any]:
+    return [node[key] for key in sorted(node)] if isinstance(node, Mapping) else list(node)
+
+
+def flatten(nested: Nest) -> list[Any]:
+    return [leaf for child in _children(nested) for leaf in flatten(child)] if is_sequence(nested) else [nested]
+
+
+def pack_sequence_as(structure: Nest, flat_sequence: Iterable[Any]) -> Nest:
+    def pack(node: Nest, leaves: Iterator[Any]) -> Nest:
+        if not is_sequence(node):
+            return next(leaves)
+        return nest._sequence_like(node, [pack(child, leaves) for child in _children(node)])
+
+    flat = list(flat_sequence)
+    if len(flat) != (count := len(flatten(structure))):
+        raise ValueError(f"Could not pack sequence. Structure had {count} elements, but got {len(flat)}.")
+    return pack(structure, iter(flat))
+
+
+def map_structure(func: Callable[..., Any], *structure: Nest) -> Nest:
+    for other in structure[1:]:
+        assert_same_structure(structure[0], other)
+    return pack_sequence_as(structure[0], map(func, *map(flatten, structure)))
+
+
+def assert_same_structure(nest1: Nest, nest2: Nest, check_types: bool = True) -> None:
+    outlines = (pack_sequence_as(node, [0] * len(flatten(node))) for node in (nest1, nest2))
+    nest.assert_same_structure(*outlines, check_types=check_types)
+
+
+def flatten_up_to(shallow_tree: Nest, input_tree: Nest) -> list[Any]:
+    """The parts of `input_tree` that are where `shallow_tree` has leaves."""
+    if not is_sequence(shallow_tree):
+        return [input_tree]
+    if not is_sequence(input_tree):
+        raise TypeError(
+            "If shallow structure is a sequence, input must also be a sequence. "
+            f"Input has type: {type(input_tree)}. Use a tuple or a dict, not a list."
+        )
+    if isinstance(shallow_tree, Mapping) != isinstance(input_tree, Mapping):
+        raise TypeError(
+            "The two structures don't have the same sequence type: "
+            f"{type(input_tree).__name__} was given for {type(shallow_tree).__name__}."
+        )
+    if len(shallow_tree) != len(input_tree):
+        raise ValueError(
+            f"The two structures don't have the same sequence length: {len(input_tree)} and {len(shallow_tree)}."
+        )
+    if isinstance(shallow_tree, Mapping) and set(shallow_tree) != set(input_tree):
+        raise ValueError(f"The two structures don't have the same keys: {list(input_tree)}, {list(shallow_tree)}")
+    return [leaf for pair in zip(_children(shallow_tree), _children(input_tree)) for leaf in flatten_up_to(*pair)]
+
+
+def normalized(element: Nest) -> Nest:
+    """`element` with a tensor, a sparse tensor or a dataset for each leaf."""
+
+    def component(position: int, value: Any) -> Any:
+        if isinstance(value, SparseTensor | SparseTensorValue):
+            return value if isinstance(value, SparseTensor) else SparseTensor.from_value(value)
+        return value if hasattr(value, "_variant_tensor") else convert_to_tensor(value, name=f"component_{position}")
+
+    with name_scope("normalize_element"):
+        return pack_sequence_as(element, [component(*pair) for pair in enumerate(flatten(element))])
+
+
+def specs_of(element: Nest) -> Nest:
+    return map_structure(spec_of, element)
+
+
+def reshaped(spec: Any, shape: Any) -> TypeSpec:
+    """`spec` with another shape."""
+    if isinstance(spec, TensorSpec | SparseTensorSpec):
+        return type(spec)(shape, spec.dtype)
+    return type(spec)(spec._serialize()[0], shape)
+
+
+def batched(specs: Nest, size: int | None) -> Nest:
+    return map_structure(lambda spec: reshaped(spec, TensorShape([size]).concatenate(spec.shape)), specs)
+
+
+def unbatched(specs: Nest) -> Nest:
+    if any(spec.shape.ndims == 0 for spec in flatten(specs)):
+        raise ValueError("Unbatching a tensor is only supported for rank >= 1")
+    return map_structure(lambda spec: reshaped(spec, spec.shape[1:]), specs)
+
+
+def encoded_specs(specs: Nest) -> list[TensorSpec]:
+    """The specs of the tensors that carry an element."""
+    return [
+        spec if isinstance(spec, TensorSpec) else TensorSpec(None if is_sparse(spec) else spec.shape, dtypes.variant)
+        for spec in flatten(specs)
+    ]
+
+
+def is_sparse(spec: TypeSpec) -> bool:
+    return isinstance(spec, SparseTensorSpec)
+
+
+def output_attrs(specs: Nest) -> dict[str, Any]:
+    flat = encoded_specs(specs)
+    return {"output_types": [spec.dtype for spec in flat], "output_shapes": [spec.shape for spec in flat]}
+
+
+def encode(element: Nest, by_row: bool = False) -> list[Tensor]:
+    """One tensor for each component. `by_row` gives sparse tensors a first axis that can be sliced."""
+
+    def tensor(value: Any) -> Any:
+        if not isinstance(value, SparseTensor):
+            return getattr(value, "_variant_tensor", value)
+        op_type = "SerializeManySparse" if by_row else "SerializeSparse"
+        return apply_op(op_type, [value.indices, value.values, value.dense_shape], out_type=dtypes.variant)
+
+    return [tensor(value) for value in flatten(element)]
+
+
+def _decode_sparse(spec: SparseTensorSpec, tensor: Tensor) -> SparseTensor:
+    indices, values, dense_shape = apply_op("DeserializeSparse", [tensor], dtype=spec.dtype)
+    rank = spec.shape.ndims
+    indices.set_shape([None, rank])
+    dense_shape.set_shape([rank])
+    if spec.shape.is_fully_defined():
+        dense_shape = constant(spec.shape.as_list(), dtypes.int64)
+    elif rank and any(size is not None for size in spec.shape.as_list()):
+        # A sparse tensor's static shape is read from how its dense shape was built.
+        found = apply_op("Unpack", [dense_shape], num=rank)
+        sizes = [found[axis] if size is None else size for axis, size in enumerate(spec.shape.as_list())]
+        dense_shape = convert_to_tensor(sizes, dtypes.int64)
+    return SparseTensor(indices, values, dense_shape)
+
+
+def decode(specs: Nest, tensors: Iterable[Tensor]) -> Nest:
+    def value(spec: TypeSpec, tensor: Tensor) -> Any:
+        if isinstance(spec, SparseTensorSpec):
+            return _decode_sparse(spec, tensor)
+        return spec._wrap(tensor) if isinstance(spec, VariantSpec) else tensor
+
+    return pack_sequence_as(specs, map(value, flatten(specs), tensors))
+
+
+def from_legacy(output_types: Nest, output_shapes: Nest = None, output_classes: Nest = None) -> Nest:
+    """Specs from the three parallel structures that described elements before specs existed."""
+    types = flatten(output_types)
+    shapes = [None] * len(types) if output_shapes is None else flatten_up_to(output_types, output_shapes)
+    classes = [Tensor] * len(types) if output_classes is None else flatten_up_to(output_types, output_classes)
+
+    def spec(dtype: DType, shape: Any, kind: Any) -> TypeSpec:
+        if isinstance(kind, TypeSpec):
+            return kind
+        return (SparseTensorSpec if kind is SparseTensor else TensorSpec)(shape, dtype)
+
+    return pack_sequence_as(output_types, map(spec, types, shapes, classes))
+
+
+class Described:
+    """Something with an `element_spec`, which it also gives in the older three parts."""
+
+    element_spec: Nest
+
+    def _part(self, name: str) -> Nest:
+        return map_structure(lambda s: s if isinstance(s, VariantSpec) else getattr(s, name), self.element_spec)
+
+    @property
+    def output_types(self) -> Nest:
+        return self._part("dtype")
+
+    @property
+    def output_shapes(self) -> Nest:
+        return self._part("shape")
+
+    @property
+    def output_classes(self) -> Nest:
+        return self._part("value_type")
+
+
+def get_output_types(dataset_or_iterator: Described) -> Nest:
+    return dataset_or_iterator.output_types
+
+
+def get_output_shapes(dataset_or_iterator: Described) -> Nest:
+    return dataset_or_iterator.output_shapes
+
+
+def get_output_classes(dataset_or_iterator: Described) -> Nest:
+    return dataset_or_iterator.output_classes
+
+
+def get_structure(dataset_or_iterator: Described) -> Nest:
+    if not isinstance(dataset_or_iterator, Described):
+        raise TypeError(f"`dataset_or_iterator` must be a Dataset or Iterator, but got {type(dataset_or_iterator)}.")
+    return dataset_or_iterator.element_spec

@@ -1,0 +1,128 @@
+"""Descriptions of values by dtype and static shape, for the signatures of datasets and functions."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from evergraph.graph import dtypes
+from evergraph.graph.composites import SparseTensor, SparseTensorValue
+from evergraph.graph.shapes import TensorShape
+from evergraph.graph.tensor import Tensor
+
+
+class TypeSpec:
+    """What a set of values have in common. Two specs are equal if their types and `_serialize()` are."""
+
+    value_type: ClassVar[type]
+
+    def _serialize(self) -> tuple[Any, ...]:
+        """The constructor's arguments."""
+        raise NotImplementedError(f"{type(self).__name__} is a TypeSpec that lacks _serialize().")
+
+    def is_compatible_with(self, spec_or_value: Any) -> bool:
+        """Whether some value fits both."""
+        other = spec_or_value if isinstance(spec_or_value, TypeSpec) else spec_of(spec_or_value)
+        try:
+            self._combined(other, TensorShape.merge_with)
+        except ValueError:
+            return False
+        return True
+
+    def most_specific_compatible_type(self, other: TypeSpec) -> Self:
+        """The spec that keeps what the two agree on. Raises ValueError unless they differ only in shapes."""
+        return self._combined(other, TensorShape.most_specific_compatible_shape)
+
+    def _combined(self, other: TypeSpec, combine_shapes: Any) -> Self:
+        def combine(ours: Any, theirs: Any) -> Any:
+            if isinstance(ours, TensorShape):
+                return combine_shapes(ours, theirs)
+            if isinstance(ours, TypeSpec):
+                return ours._combined(theirs, combine_shapes)
+            if isinstance(ours, dict) and isinstance(theirs, dict) and ours.keys() == theirs.keys():
+                return {key: combine(ours[key], theirs[key]) for key in ours}
+            if isinstance(ours, tuple) and isinstance(theirs, tuple) and len(ours) == len(theirs):
+                return tuple(map(combine, ours, theirs))
+            if isinstance(ours, str | None) and isinstance(theirs, str | None):
+                return ours if ours == theirs else None
+            if ours != theirs:
+                raise ValueError(f"Types are not compatible: {self!r} vs {other!r}")
+            return ours
+
+        if type(self) is not type(other):
+            raise ValueError(f"No TypeSpec is compatible with both {self!r} and {other!r}")
+        return type(self)(*combine(self._serialize(), other._serialize()))
+
+    def __eq__(self, other: object) -> bool:
+        # Partly unknown shapes are not equal to themselves, but their texts are.
+        return type(self) is type(other) and repr(self) == repr(other)
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}{self._serialize()!r}"
+
+
+class TensorSpec(TypeSpec):
+    """Dense tensors of one dtype and a partly known shape."""
+
+    value_type = Tensor
+
+    def __init__(self, shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> None:
+        self.shape = TensorShape(shape)
+        self.dtype = dtypes.as_dtype(dtype)
+        self.name = name
+
+    @classmethod
+    def from_spec(cls, spec: TensorSpec, name: str | None = None) -> TensorSpec:
+        return cls(spec.shape, spec.dtype, name or spec.name)
+
+    @classmethod
+    def from_tensor(cls, tensor: Tensor, name: str | None = None) -> TensorSpec:
+        if not isinstance(tensor, Tensor):
+            raise ValueError(f"`tensor` should be a tf.Tensor, not {type(tensor).__name__}")
+        return cls(tensor.shape, tensor.dtype, name or (None if tensor.graph.executes_eagerly else tensor.op.name))
+
+    def is_compatible_with(self, spec_or_tensor: Any) -> bool:
+        return super().is_compatible_with(spec_or_tensor)
+
+    def _serialize(self) -> tuple[Any, ...]:
+        return self.shape, self.dtype, self.name
+
+    def __repr__(self) -> str:
+        return f"TensorSpec(shape={self.shape}, dtype={self.dtype!r}, name={self.name!r})"
+
+
+class SparseTensorSpec(TypeSpec):
+    """Sparse tensors of one dtype and a partly known dense shape."""
+
+    value_type = SparseTensor
+
+    def __init__(self, shape: Any = None, dtype: Any = dtypes.float32) -> None:
+        self.shape = TensorShape(shape)
+        self.dtype = dtypes.as_dtype(dtype)
+
+    @classmethod
+    def from_value(cls, value: SparseTensor | SparseTensorValue) -> SparseTensorSpec:
+        if isinstance(value, SparseTensor):
+            return cls(value.shape, value.dtype)
+        if not isinstance(value, SparseTensorValue):
+            raise TypeError(f"Expected SparseTensor or SparseTensorValue, got {type(value).__name__}")
+        return cls(value.dense_shape, np.asarray(value.values).dtype)
+
+    def _serialize(self) -> tuple[Any, ...]:
+        return self.shape, self.dtype
+
+
+def spec_of(value: Any) -> TypeSpec:
+    """The spec of a tensor, an array, a sparse tensor or an object with a `_type_spec`."""
+    if isinstance(value, SparseTensor | SparseTensorValue):
+        return SparseTensorSpec.from_value(value)
+    if hasattr(value, "_type_spec"):
+        spec: TypeSpec = value._type_spec
+        return spec
+    if not (hasattr(value, "shape") and hasattr(value, "dtype")):
+        raise TypeError(f"Could not build a TypeSpec for {value!r} with type {type(value).__name__}")
+    return TensorSpec(value.shape, dtypes.as_dtype(value.dtype).base_dtype)
