@@ -536,3 +536,7 @@ from evergraph.ops.strings import to_hash_bucket_fast as string_to_hash_bucket_f
 from evergraph.ops.strings import to_hash_bucket_strong as string_to_hash_bucket_strong
 from evergraph.ops.lookup import tables_initializer
 from evergraph.ops.lookup import tables_initializer as initialize_all_tables
+from evergraph.graph import SparseTensorSpec
+from evergraph.graph import TensorSpec
+from evergraph.graph import TypeSpec
+from evergraph.data.datasets.results import OptionalSpec

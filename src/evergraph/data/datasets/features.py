@@ -38,7 +38,7 @@ def parse_example_dataset(features: Mapping[str, Any], num_parallel_calls: Any =
     def transform(dataset: Dataset) -> Dataset:
         if dataset.output_types != dtypes.string or not dataset.output_shapes.is_compatible_with([None]):
             raise TypeError("Input dataset should be a dataset of vectors of strings")
-        return dataset.map(lambda serialized: ops.io.parse_example(serialized, features), num_parallel_calls)
+        return dataset.map(lambda serialized: ops.parsing.parse_example(serialized, features), num_parallel_calls)
 
     return transform
 
