@@ -44,7 +44,7 @@ from evergraph.graph.scopes import (
     reset_default_graph,
 )
 from evergraph.graph.shapes import Dimension, Dims, TensorShape, as_dims, merge_dims
+from evergraph.graph.specs import SparseTensorSpec, TensorSpec, TypeSpec
 from evergraph.graph.stacks import get_default_session
 from evergraph.graph.static import static_dims, static_value
 from evergraph.graph.tensor import Tensor, TensorLike
-from evergraph.graph.specs import SparseTensorSpec, TensorSpec, TypeSpec

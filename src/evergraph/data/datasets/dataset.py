@@ -112,7 +112,9 @@ class Dataset(Described):
         row_specs, count = elements.unbatched(specs), TensorShape([None])
         for spec in elements.flatten(specs):
             if not count.is_compatible_with(spec.shape[:1]):
-                raise ValueError(f"Dimensions {count[0]} and {spec.shape[0]} are not compatible as numbers of rows")
+                raise ValueError(
+                    f"Dimensions {count[0]} and {spec.shape[0]} are not compatible as numbers of rows"
+                )
             count = count.merge_with(spec.shape[:1])
         return build("TensorSliceDataset", [elements.encode(element, by_row=True)], row_specs)
 
@@ -135,11 +137,16 @@ class Dataset(Described):
         if not 1 <= len(args) <= 3:
             raise ValueError(f"Invalid arguments to RangeDataset: {args}")
         bounds = (0, *args, 1) if len(args) == 1 else (*args, 1)
-        return build("RangeDataset", list(map(int64, bounds, ("start", "stop", "step"))), TensorSpec([], dtypes.int64))
+        return build(
+            "RangeDataset", list(map(int64, bounds, ("start", "stop", "step"))), TensorSpec([], dtypes.int64)
+        )
 
     @staticmethod
     def from_generator(
-        generator: Callable[..., Iterable[Any]], output_types: Nest, output_shapes: Nest = None, args: Any = None
+        generator: Callable[..., Iterable[Any]],
+        output_types: Nest,
+        output_shapes: Nest = None,
+        args: Any = None,
     ) -> Dataset:
         """What `generator(*args)` yields. It is called anew for each pass, with `args` as NumPy values."""
         if not callable(generator):
@@ -263,10 +270,18 @@ class Dataset(Described):
         return build("UnbatchDataset", [split], elements.unbatched(specs))
 
     def window(
-        self, size: TensorLike, shift: TensorLike = None, stride: TensorLike = 1, drop_remainder: TensorLike = False
+        self,
+        size: TensorLike,
+        shift: TensorLike = None,
+        stride: TensorLike = 1,
+        drop_remainder: TensorLike = False,
     ) -> Dataset:
         """Windows of `size` elements, each component as a small dataset."""
-        counts = int64(size, "size"), int64(size if shift is None else shift, "shift"), int64(stride, "stride")
+        counts = (
+            int64(size, "size"),
+            int64(size if shift is None else shift, "shift"),
+            int64(stride, "stride"),
+        )
         specs = elements.map_structure(DatasetSpec, self.element_spec)
         return build("WindowDataset", [self, *counts, flag(drop_remainder, "drop_remainder")], specs)
 
@@ -286,7 +301,9 @@ class Dataset(Described):
     def flat_map(self, map_func: Function) -> Dataset:
         """The elements of the datasets that `map_func` returns, one dataset after another."""
         traced = trace_to_dataset(map_func, self.element_spec, "Dataset.flat_map")
-        return build("FlatMapDataset", [self, traced.captured], traced.output_spec.element_spec, f=traced.graph)
+        return build(
+            "FlatMapDataset", [self, traced.captured], traced.output_spec.element_spec, f=traced.graph
+        )
 
     def interleave(
         self,
@@ -297,7 +314,12 @@ class Dataset(Described):
     ) -> Dataset:
         """As `flat_map`, but taking `block_length` elements in turn from `cycle_length` datasets."""
         traced = trace_to_dataset(map_func, self.element_spec, "Dataset.interleave")
-        inputs = [self, traced.captured, int64(cycle_length, "cycle_length"), int64(block_length, "block_length")]
+        inputs = [
+            self,
+            traced.captured,
+            int64(cycle_length, "cycle_length"),
+            int64(block_length, "block_length"),
+        ]
         op_type = "InterleaveDataset"
         if num_parallel_calls is not None:
             op_type = "ParallelInterleaveDatasetV2"
@@ -310,7 +332,9 @@ class Dataset(Described):
             state = elements.normalized(initial_state)
         traced, specs = trace_fold(reduce_func, elements.specs_of(state), self.element_spec, "Dataset.reduce")
         inputs = [self._variant_tensor, elements.encode(state), traced.captured]
-        return elements.decode(specs, apply_op("ReduceDataset", inputs, f=traced.graph, **elements.output_attrs(specs)))
+        return elements.decode(
+            specs, apply_op("ReduceDataset", inputs, f=traced.graph, **elements.output_attrs(specs))
+        )
 
     def apply(self, transformation_func: Callable[[Dataset], Dataset]) -> Dataset:
         result = transformation_func(self)
@@ -339,7 +363,9 @@ class Dataset(Described):
     def make_initializable_iterator(self, shared_name: str | None = None) -> iterators.Iterator:
         """An iterator that starts, or starts again, when its `initializer` runs."""
         if executing_eagerly():
-            raise RuntimeError("dataset.make_initializable_iterator is not supported when eager execution is enabled.")
+            raise RuntimeError(
+                "dataset.make_initializable_iterator is not supported when eager execution is enabled."
+            )
         return iterators.initializable(self, shared_name)
 
     def __iter__(self) -> iterators.EagerIterator:

@@ -18,7 +18,6 @@ from evergraph.graph import (
     TensorSpec,
     TypeSpec,
     apply_op,
-    constant,
     convert_to_tensor,
     dtypes,
     name_scope,
@@ -48,7 +47,9 @@ def _children(node: Nest) -> list[Any]:
 
 
 def flatten(nested: Nest) -> list[Any]:
-    return [leaf for child in _children(nested) for leaf in flatten(child)] if is_sequence(nested) else [nested]
+    return (
+        [leaf for child in _children(nested) for leaf in flatten(child)] if is_sequence(nested) else [nested]
+    )
 
 
 def pack_sequence_as(structure: Nest, flat_sequence: Iterable[Any]) -> Nest:
@@ -93,8 +94,12 @@ def flatten_up_to(shallow_tree: Nest, input_tree: Nest) -> list[Any]:
             f"The two structures don't have the same sequence length: {len(input_tree)} and {len(shallow_tree)}."
         )
     if isinstance(shallow_tree, Mapping) and set(shallow_tree) != set(input_tree):
-        raise ValueError(f"The two structures don't have the same keys: {list(input_tree)}, {list(shallow_tree)}")
-    return [leaf for pair in zip(_children(shallow_tree), _children(input_tree)) for leaf in flatten_up_to(*pair)]
+        raise ValueError(
+            f"The two structures don't have the same keys: {list(input_tree)}, {list(shallow_tree)}"
+        )
+    return [
+        leaf for pair in zip(_children(shallow_tree), _children(input_tree)) for leaf in flatten_up_to(*pair)
+    ]
 
 
 def normalized(element: Nest) -> Nest:
@@ -103,7 +108,11 @@ def normalized(element: Nest) -> Nest:
     def component(position: int, value: Any) -> Any:
         if isinstance(value, SparseTensor | SparseTensorValue):
             return value if isinstance(value, SparseTensor) else SparseTensor.from_value(value)
-        return value if hasattr(value, "_variant_tensor") else convert_to_tensor(value, name=f"component_{position}")
+        return (
+            value
+            if hasattr(value, "_variant_tensor")
+            else convert_to_tensor(value, name=f"component_{position}")
+        )
 
     with name_scope("normalize_element"):
         return pack_sequence_as(element, [component(*pair) for pair in enumerate(flatten(element))])
@@ -133,7 +142,9 @@ def unbatched(specs: Nest) -> Nest:
 def encoded_specs(specs: Nest) -> list[TensorSpec]:
     """The specs of the tensors that carry an element."""
     return [
-        spec if isinstance(spec, TensorSpec) else TensorSpec(None if is_sparse(spec) else spec.shape, dtypes.variant)
+        spec
+        if isinstance(spec, TensorSpec)
+        else TensorSpec(None if is_sparse(spec) else spec.shape, dtypes.variant)
         for spec in flatten(specs)
     ]
 
@@ -164,13 +175,6 @@ def _decode_sparse(spec: SparseTensorSpec, tensor: Tensor) -> SparseTensor:
     rank = spec.shape.ndims
     indices.set_shape([None, rank])
     dense_shape.set_shape([rank])
-    if spec.shape.is_fully_defined():
-        dense_shape = constant(spec.shape.as_list(), dtypes.int64)
-    elif rank and any(size is not None for size in spec.shape.as_list()):
-        # A sparse tensor's static shape is read from how its dense shape was built.
-        found = apply_op("Unpack", [dense_shape], num=rank)
-        sizes = [found[axis] if size is None else size for axis, size in enumerate(spec.shape.as_list())]
-        dense_shape = convert_to_tensor(sizes, dtypes.int64)
     return SparseTensor(indices, values, dense_shape)
 
 
@@ -203,7 +207,9 @@ class Described:
     element_spec: Nest
 
     def _part(self, name: str) -> Nest:
-        return map_structure(lambda s: s if isinstance(s, VariantSpec) else getattr(s, name), self.element_spec)
+        return map_structure(
+            lambda s: s if isinstance(s, VariantSpec) else getattr(s, name), self.element_spec
+        )
 
     @property
     def output_types(self) -> Nest:
@@ -232,5 +238,7 @@ def get_output_classes(dataset_or_iterator: Described) -> Nest:
 
 def get_structure(dataset_or_iterator: Described) -> Nest:
     if not isinstance(dataset_or_iterator, Described):
-        raise TypeError(f"`dataset_or_iterator` must be a Dataset or Iterator, but got {type(dataset_or_iterator)}.")
+        raise TypeError(
+            f"`dataset_or_iterator` must be a Dataset or Iterator, but got {type(dataset_or_iterator)}."
+        )
     return dataset_or_iterator.element_spec

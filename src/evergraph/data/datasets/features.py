@@ -15,7 +15,6 @@ from evergraph.data.datasets import transformations
 from evergraph.data.datasets.dataset import Dataset
 from evergraph.data.datasets.readers import CsvDataset, TFRecordDataset
 from evergraph.data.datasets.stages.files import compression_named, opened
-from evergraph.data.datasets.stages.pipeline import AUTOTUNE, until_failure
 from evergraph.data.datasets.stages.tables import csv_records
 from evergraph.data.datasets.transformations import Transformation, parallel_interleave
 from evergraph.graph import DType, constant, dtypes
@@ -38,7 +37,9 @@ def parse_example_dataset(features: Mapping[str, Any], num_parallel_calls: Any =
     def transform(dataset: Dataset) -> Dataset:
         if dataset.output_types != dtypes.string or not dataset.output_shapes.is_compatible_with([None]):
             raise TypeError("Input dataset should be a dataset of vectors of strings")
-        return dataset.map(lambda serialized: ops.parsing.parse_example(serialized, features), num_parallel_calls)
+        return dataset.map(
+            lambda serialized: ops.parsing.parse_example(serialized, features), num_parallel_calls
+        )
 
     return transform
 
@@ -107,7 +108,9 @@ def _narrowest_type(text: str) -> int:
     return len(_COLUMN_TYPES) - 1
 
 
-def _inferred_defaults(rows: Iterator[list[str]], width: int, selected: Sequence[int], missing: str) -> list[Any]:
+def _inferred_defaults(
+    rows: Iterator[list[str]], width: int, selected: Sequence[int], missing: str
+) -> list[Any]:
     widest = dict.fromkeys(selected, -1)
     for row in rows:
         if len(row) != width:
@@ -179,24 +182,32 @@ def make_csv_dataset(
 
     if column_names is None and not header:
         raise ValueError("Cannot infer column names without a header line.")
-    names = _header([next(rows_of(path), None) for path in paths]) if column_names is None else list(column_names)
+    names = (
+        _header([next(rows_of(path), None) for path in paths]) if column_names is None else list(column_names)
+    )
     if len(set(names)) != len(names):
         raise ValueError("Cannot have duplicate column names.")
     selected = list(range(len(names))) if select_columns is None else _column_numbers(select_columns, names)
     if column_defaults is None:
         rows = (row for path in paths for row in itertools.islice(rows_of(path), int(header), None))
-        defaults = _inferred_defaults(itertools.islice(rows, num_rows_for_inference), len(names), selected, na_value)
+        defaults = _inferred_defaults(
+            itertools.islice(rows, num_rows_for_inference), len(names), selected, na_value
+        )
     else:
         defaults = [constant([], given) if isinstance(given, DType) else given for given in column_defaults]
     if select_columns is not None and len(defaults) != len(selected):
         raise ValueError("If specified, column_defaults and select_columns must have same length.")
     names = [names[column] for column in selected]
     if label_name is not None and label_name not in names:
-        raise ValueError(f"`label_name` provided must be one of the columns: {label_name!r} is not in {names}.")
+        raise ValueError(
+            f"`label_name` provided must be one of the columns: {label_name!r} is not in {names}."
+        )
 
     def read(path: Any) -> Dataset:
         columns = None if select_columns is None else selected
-        dataset = CsvDataset(path, defaults, compression_type, None, header, field_delim, use_quote_delim, na_value, columns)
+        dataset = CsvDataset(
+            path, defaults, compression_type, None, header, field_delim, use_quote_delim, na_value, columns
+        )
         return dataset.apply(transformations.ignore_errors()) if ignore_errors else dataset
 
     def named(*columns: Any) -> Any:
@@ -207,4 +218,6 @@ def make_csv_dataset(
     files = files.shuffle(len(paths), shuffle_seed) if shuffle else files
     records = files.apply(parallel_interleave(read, num_parallel_reads or 1, sloppy=sloppy))
     records = _shuffled_epochs(records, num_epochs, shuffle, shuffle_buffer_size, shuffle_seed)
-    return records.batch(batch_size, drop_remainder=num_epochs is None).map(named).prefetch(prefetch_buffer_size)
+    return (
+        records.batch(batch_size, drop_remainder=num_epochs is None).map(named).prefetch(prefetch_buffer_size)
+    )

@@ -77,7 +77,9 @@ class Passes:
         types = [spec.dtype for spec in self._flat_specs]
         start = trace(lambda: ops.py_func(self._start, arguments, dtypes.int64), (), "generator_start")
         advance = trace(lambda number: ops.py_func(self._advance, [number], types), _NUMBER, "generator_next")
-        finish = trace(lambda number: ops.py_func(self._finish, [number], dtypes.int64), _NUMBER, "generator_end")
+        finish = trace(
+            lambda number: ops.py_func(self._finish, [number], dtypes.int64), _NUMBER, "generator_end"
+        )
         return apply_op(
             "GeneratorDataset",
             [start.captured, [], []],

@@ -21,17 +21,24 @@ _KEY = TensorSpec([], dtypes.int64)
 def _trace_number(function: Function, spec: Nest, parameter: str) -> Traced:
     traced = trace(lambda *given: convert_to_tensor(function(*given), dtypes.int64), spec, parameter)
     if not traced.returns(_KEY):
-        raise ValueError(f"`{parameter}` must return a single tf.int64 scalar tensor, not {traced.output_spec}.")
+        raise ValueError(
+            f"`{parameter}` must return a single tf.int64 scalar tensor, not {traced.output_spec}."
+        )
     return traced
 
 
 def _build(op_type: str, dataset: Dataset, spec: Nest, **functions: Traced) -> Dataset:
     captured = [traced.captured for traced in functions.values()]
-    return build(op_type, [dataset, *captured], spec, **{name: traced.graph for name, traced in functions.items()})
+    return build(
+        op_type, [dataset, *captured], spec, **{name: traced.graph for name, traced in functions.items()}
+    )
 
 
 def group_by_window(
-    key_func: Function, reduce_func: Function, window_size: TensorLike = None, window_size_func: Function | None = None
+    key_func: Function,
+    reduce_func: Function,
+    window_size: TensorLike = None,
+    window_size_func: Function | None = None,
 ) -> Transformation:
     """Collect elements by key. Each full window, and at the end each other, goes to `reduce_func(key, window)`."""
     if (window_size is None) == (window_size_func is None):
@@ -42,7 +49,9 @@ def group_by_window(
         reduce = trace_to_dataset(reduce_func, (_KEY, dataset._type_spec), "group_by_window", "reduce_func")
         size = _trace_number(window_size_func or (lambda _: window_size), _KEY, "window_size_func")
         specs = reduce.output_spec.element_spec
-        return _build("GroupByWindowDataset", dataset, specs, key_func=key, reduce_func=reduce, window_size_func=size)
+        return _build(
+            "GroupByWindowDataset", dataset, specs, key_func=key, reduce_func=reduce, window_size_func=size
+        )
 
     return transform
 
@@ -61,7 +70,9 @@ def group_by_reducer(key_func: Function, reducer: Reducer) -> Transformation:
     def transform(dataset: Dataset) -> Dataset:
         key = _trace_number(key_func, dataset.element_spec, "key_func")
         start = trace(reducer.init_func, _KEY, "group_by_reducer")
-        reduce, state = trace_fold(reducer.reduce_func, start.output_spec, dataset.element_spec, "group_by_reducer")
+        reduce, state = trace_fold(
+            reducer.reduce_func, start.output_spec, dataset.element_spec, "group_by_reducer"
+        )
         finalize = trace(reducer.finalize_func, state, "group_by_reducer")
         functions = {"key_func": key, "init_func": start, "reduce_func": reduce, "finalize_func": finalize}
         return _build("GroupByReducerDataset", dataset, finalize.output_spec, **functions)
@@ -109,7 +120,9 @@ def bucket_by_sequence_length(
             return window.batch(batch_size_of(bucket), drop_remainder)
         free = longest_in(bucket) if pad_to_bucket_boundary else None
         shapes = elements.flatten_up_to(window.element_spec, padded_shapes or window.output_shapes)
-        filled = [[free if size is None else size for size in TensorShape(shape).as_list()] for shape in shapes]
+        filled = [
+            [free if size is None else size for size in TensorShape(shape).as_list()] for shape in shapes
+        ]
         nested = elements.pack_sequence_as(window.element_spec, filled)
         return window.padded_batch(batch_size_of(bucket), nested, padding_values, drop_remainder)
 

@@ -48,7 +48,10 @@ class Iterator(Described):
 
     @staticmethod
     def from_structure(
-        output_types: Nest, output_shapes: Nest = None, shared_name: str | None = None, output_classes: Nest = None
+        output_types: Nest,
+        output_shapes: Nest = None,
+        shared_name: str | None = None,
+        output_classes: Nest = None,
     ) -> Iterator:
         """An iterator that `make_initializer` can point at any dataset with such elements."""
         resource = _resource(elements.from_legacy(output_types, output_shapes, output_classes), shared_name)
@@ -60,7 +63,9 @@ class Iterator(Described):
     ) -> Iterator:
         """Whichever iterator's `string_handle()` is fed in a run."""
         attrs = elements.output_attrs(elements.from_legacy(output_types, output_shapes, output_classes))
-        resource = apply_op("IteratorFromStringHandleV2", [convert_to_tensor(string_handle, dtypes.string)], **attrs)
+        resource = apply_op(
+            "IteratorFromStringHandleV2", [convert_to_tensor(string_handle, dtypes.string)], **attrs
+        )
         return Iterator(resource, None, output_types, output_shapes, output_classes)
 
     @property
@@ -77,9 +82,13 @@ class Iterator(Described):
                 same_types = getattr(ours, "dtype", None) == getattr(theirs, "dtype", None)
                 aspect = "classes" if type(ours) is not type(theirs) else "shapes" if same_types else "types"
                 wanted, found = (getattr(side, f"output_{aspect}") for side in (self, dataset))
-                raise TypeError(f"Expected output {aspect} {wanted!r} but got dataset with output {aspect} {found!r}.")
+                raise TypeError(
+                    f"Expected output {aspect} {wanted!r} but got dataset with output {aspect} {found!r}."
+                )
         with name_scope(name, "make_initializer", [self._iterator_resource]) as scope:
-            op: Operation = apply_op("MakeIterator", [dataset._variant_tensor, self._iterator_resource], name=scope)
+            op: Operation = apply_op(
+                "MakeIterator", [dataset._variant_tensor, self._iterator_resource], name=scope
+            )
         return op
 
     def get_next(self, name: str | None = None) -> Nest:
@@ -100,15 +109,21 @@ class Iterator(Described):
 
 
 def _resource(specs: Nest, shared_name: str | None) -> Tensor:
-    return apply_op("IteratorV2", [], container="", shared_name=shared_name or "", **elements.output_attrs(specs))
+    return apply_op(
+        "IteratorV2", [], container="", shared_name=shared_name or "", **elements.output_attrs(specs)
+    )
 
 
 def _next_element(resource: Tensor, specs: Nest, name: str | None = None) -> Nest:
-    return elements.decode(specs, apply_op("IteratorGetNext", [resource], name=name, **elements.output_attrs(specs)))
+    return elements.decode(
+        specs, apply_op("IteratorGetNext", [resource], name=name, **elements.output_attrs(specs))
+    )
 
 
 def _over(dataset: Dataset, resource: Tensor, initializer: Operation | None) -> Iterator:
-    return Iterator(resource, initializer, dataset.output_types, dataset.output_shapes, dataset.output_classes)
+    return Iterator(
+        resource, initializer, dataset.output_types, dataset.output_shapes, dataset.output_classes
+    )
 
 
 def _require_default_graph(dataset: Dataset) -> None:
@@ -167,7 +182,9 @@ def one_shot(dataset: Dataset) -> Iterator:
     with factory.as_default():
         inner = dataset._type_spec._wrap(_copy_into(factory, dataset._variant_tensor))
         factory.outputs = [inner.with_options(dataset._options)._optimized()]
-    resource = apply_op("OneShotIterator", [], dataset_factory=factory, **elements.output_attrs(dataset.element_spec))
+    resource = apply_op(
+        "OneShotIterator", [], dataset_factory=factory, **elements.output_attrs(dataset.element_spec)
+    )
     return _over(dataset, resource, None)
 
 
@@ -176,7 +193,9 @@ class EagerIterator(Described):
 
     def __init__(self, dataset: Dataset) -> None:
         self.element_spec = dataset.element_spec
-        self._iterator_resource = apply_op("AnonymousIterator", [], **elements.output_attrs(self.element_spec))
+        self._iterator_resource = apply_op(
+            "AnonymousIterator", [], **elements.output_attrs(self.element_spec)
+        )
         apply_op("MakeIterator", [dataset._optimized(), self._iterator_resource])
 
     def get_next(self, name: str | None = None) -> Nest:

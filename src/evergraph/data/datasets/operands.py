@@ -60,9 +60,13 @@ def shape_vector(shape: Any) -> Tensor:
         sizes = shape.as_list() if isinstance(shape, TensorShape) else [getattr(s, "value", s) for s in shape]
         shape = convert_to_tensor([-1 if size is None else size for size in sizes], dtypes.int64)
     if shape.rank not in (None, 1):
-        raise ValueError(f"A padded shape must be a 1-D tensor of int64 values, but its shape was {shape.shape}.")
+        raise ValueError(
+            f"A padded shape must be a 1-D tensor of int64 values, but its shape was {shape.shape}."
+        )
     if shape.dtype is not dtypes.int64:
-        raise TypeError(f"A padded shape must be a 1-D tensor of int64 values, but its type was {shape.dtype.name}.")
+        raise TypeError(
+            f"A padded shape must be a 1-D tensor of int64 values, but its type was {shape.dtype.name}."
+        )
     return shape
 
 
@@ -95,5 +99,7 @@ def _padding_value(value: TensorLike, dtype: DType) -> Tensor:
 def padding_values(specs: Nest, values: Nest) -> list[Tensor]:
     types = [spec.dtype for spec in elements.flatten(specs)]
     if values is None:
-        return [constant("" if t is dtypes.string else t.numpy.type(0), t, name="padding_value") for t in types]
+        return [
+            constant("" if t is dtypes.string else t.numpy.type(0), t, name="padding_value") for t in types
+        ]
     return list(map(_padding_value, elements.flatten_up_to(specs, values), types))

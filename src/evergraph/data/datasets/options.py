@@ -32,7 +32,9 @@ class _Group:
             if isinstance(default, _Group):
                 vars(result)[name] = ours._merged(theirs)
             elif default not in (ours, theirs) and ours != theirs:
-                raise ValueError(f"Cannot merge incompatible values ({ours!r} and {theirs!r}) of option: {name}")
+                raise ValueError(
+                    f"Cannot merge incompatible values ({ours!r} and {theirs!r}) of option: {name}"
+                )
             else:
                 vars(result)[name] = theirs if ours == default else ours
         return result

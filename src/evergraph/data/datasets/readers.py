@@ -11,7 +11,16 @@ from evergraph.data.datasets.dataset import Dataset, build
 from evergraph.data.datasets.elements import Nest
 from evergraph.data.datasets.operands import flag, int64, text
 from evergraph.data.datasets.transformations import parallel_interleave
-from evergraph.graph import DType, Tensor, TensorLike, TensorSpec, constant, convert_n_to_tensor, convert_to_tensor, dtypes
+from evergraph.graph import (
+    DType,
+    Tensor,
+    TensorLike,
+    TensorSpec,
+    constant,
+    convert_n_to_tensor,
+    convert_to_tensor,
+    dtypes,
+)
 
 _STRING = TensorSpec([], dtypes.string)
 _BUFFER_BYTES = 256 * 1024
@@ -41,7 +50,10 @@ class _DelimitedRecords(Dataset):
         num_parallel_reads: TensorLike = None,
     ) -> None:
         def read(path: Tensor) -> Dataset:
-            settings = text(compression_type, "compression_type"), int64(buffer_size, "buffer_size", _BUFFER_BYTES)
+            settings = (
+                text(compression_type, "compression_type"),
+                int64(buffer_size, "buffer_size", _BUFFER_BYTES),
+            )
             return build(self._op_type, [path, *settings], _STRING)
 
         self._become(_over_files(filenames, num_parallel_reads, read))
@@ -105,7 +117,9 @@ class CsvDataset(Dataset):
         select_cols: TensorLike = None,
     ) -> None:
         paths, compression = text(filenames, "filenames"), text(compression_type, "compression_type")
-        given = [constant([], default) if isinstance(default, DType) else default for default in record_defaults]
+        given = [
+            constant([], default) if isinstance(default, DType) else default for default in record_defaults
+        ]
         defaults = convert_n_to_tensor(given, name="record_defaults")
         settings = [
             int64(buffer_size, "buffer_size", _BUFFER_BYTES),
@@ -127,5 +141,11 @@ class SqlDataset(Dataset):
     def __init__(
         self, driver_name: TensorLike, data_source_name: TensorLike, query: TensorLike, output_types: Nest
     ) -> None:
-        inputs = text(driver_name, "driver_name"), text(data_source_name, "data_source_name"), text(query, "query")
-        self._become(build("SqlDataset", inputs, elements.map_structure(lambda t: TensorSpec([], t), output_types)))
+        inputs = (
+            text(driver_name, "driver_name"),
+            text(data_source_name, "data_source_name"),
+            text(query, "query"),
+        )
+        self._become(
+            build("SqlDataset", inputs, elements.map_structure(lambda t: TensorSpec([], t), output_types))
+        )

@@ -53,7 +53,10 @@ class TFRecordWriter:
     """Writes a dataset of strings to a record file."""
 
     def __init__(self, filename: TensorLike, compression_type: TensorLike = None) -> None:
-        self._settings = operands.text(filename, "filename"), operands.text(compression_type, "compression_type")
+        self._settings = (
+            operands.text(filename, "filename"),
+            operands.text(compression_type, "compression_type"),
+        )
 
     def write(self, dataset: Dataset) -> Operation:
         variant, spec = _variant_of(dataset), dataset.element_spec
@@ -91,7 +94,9 @@ class Optional:
     def get_value(self, name: str | None = None) -> Nest:
         """Running this raises InvalidArgumentError if there is no value."""
         attrs = elements.output_attrs(self.value_structure)
-        return elements.decode(self.value_structure, apply_op("OptionalGetValue", [self._variant_tensor], name, **attrs))
+        return elements.decode(
+            self.value_structure, apply_op("OptionalGetValue", [self._variant_tensor], name, **attrs)
+        )
 
 
 class OptionalSpec(VariantSpec):
@@ -116,7 +121,9 @@ class OptionalSpec(VariantSpec):
 def get_next_as_optional(iterator: Iterator) -> Optional:
     """The next element, which is absent at the end."""
     specs = iterator.element_spec
-    variant = apply_op("IteratorGetNextAsOptional", [iterator._iterator_resource], **elements.output_attrs(specs))
+    variant = apply_op(
+        "IteratorGetNextAsOptional", [iterator._iterator_resource], **elements.output_attrs(specs)
+    )
     return Optional(variant, specs)
 
 
@@ -135,7 +142,9 @@ class _SaveableIterator(SaveableObject):
         super().__init__(resource, [SaveSpec(position[0], "", f"{name}_POSITION")], name)
 
     def restore(self, restored_tensors: Sequence[Tensor], restored_shapes: Sequence[Any] | None) -> Any:
-        return apply_op("DeserializeIterator", [self.op, apply_op("OptionalFromValue", [list(restored_tensors)])])
+        return apply_op(
+            "DeserializeIterator", [self.op, apply_op("OptionalFromValue", [list(restored_tensors)])]
+        )
 
 
 _POSITION = elements.output_attrs(TensorSpec([2], dtypes.int64))

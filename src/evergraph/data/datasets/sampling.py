@@ -37,18 +37,25 @@ class RandomDataset(Dataset):
 
 def choose_from_datasets(datasets: Sequence[Dataset], choice_dataset: Dataset) -> Dataset:
     """For each number in `choice_dataset`, the next element of that dataset, unless it has ended."""
-    if not (isinstance(choice_dataset.element_spec, TensorSpec) and _NUMBER.is_compatible_with(choice_dataset.element_spec)):
+    if not (
+        isinstance(choice_dataset.element_spec, TensorSpec)
+        and _NUMBER.is_compatible_with(choice_dataset.element_spec)
+    ):
         raise TypeError("`choice_dataset` must be a dataset of scalar `tf.int64` tensors.")
     specs = datasets[0].element_spec
     try:
         for dataset in datasets[1:]:
-            specs = elements.map_structure(lambda a, b: a.most_specific_compatible_type(b), specs, dataset.element_spec)
+            specs = elements.map_structure(
+                lambda a, b: a.most_specific_compatible_type(b), specs, dataset.element_spec
+            )
     except ValueError:
         raise TypeError("All datasets must have the same type and class.") from None
     return build("DirectedInterleaveDataset", [choice_dataset, list(datasets)], specs)
 
 
-def sample_from_datasets(datasets: Sequence[Dataset], weights: Any = None, seed: TensorLike = None) -> Dataset:
+def sample_from_datasets(
+    datasets: Sequence[Dataset], weights: Any = None, seed: TensorLike = None
+) -> Dataset:
     """Each element from a random one of `datasets`, until all have ended. `weights` may be a dataset."""
 
     def draw(logits: TensorLike, seeds: Tensor) -> Tensor:
@@ -56,12 +63,16 @@ def sample_from_datasets(datasets: Sequence[Dataset], weights: Any = None, seed:
 
     if isinstance(weights, Dataset):
         pairs = Dataset.zip((weights.map(ops.log), RandomDataset(seed).batch(2)))
-        return choose_from_datasets(datasets, pairs.map(lambda logits, seeds: draw(ops.reshape(logits, [1, -1]), seeds)))
+        return choose_from_datasets(
+            datasets, pairs.map(lambda logits, seeds: draw(ops.reshape(logits, [1, -1]), seeds))
+        )
     logits: TensorLike = [[1.0] * len(datasets)]
     if weights is not None:
         weights = convert_to_tensor(weights, name="weights")
         if weights.dtype not in (dtypes.float32, dtypes.float64):
-            raise TypeError("`weights` must be convertible to a tensor of `tf.float32` or `tf.float64` elements.")
+            raise TypeError(
+                "`weights` must be convertible to a tensor of `tf.float32` or `tf.float64` elements."
+            )
         if not weights.shape.is_compatible_with([len(datasets)]):
             raise ValueError("`weights` must be a vector of length `len(datasets)`.")
         logits = ops.expand_dims(ops.log(weights, name="logits"), 0)
@@ -80,13 +91,18 @@ def rejection_resample(
 
     def transform(dataset: Dataset) -> Dataset:
         target = convert_to_tensor(target_dist, dtypes.float32, "target_dist")
-        given = None if initial_dist is None else convert_to_tensor(initial_dist, dtypes.float32, "initial_dist")
+        given = (
+            None if initial_dist is None else convert_to_tensor(initial_dist, dtypes.float32, "initial_dist")
+        )
 
         def judge(counts: Tensor, pair: tuple[Tensor, Any]) -> Any:
             counts += ops.one_hot(pair[0], ops.size(target), dtype=dtypes.float64)
             shares = ops.cast(counts, dtypes.float32) if given is None else given
             ratios = target / (shares + np.finfo(np.float32).eps)
-            return counts, (ops.random_uniform([], seed=seed) * ops.reduce_max(ratios) < ratios[pair[0]], pair)
+            return counts, (
+                ops.random_uniform([], seed=seed) * ops.reduce_max(ratios) < ratios[pair[0]],
+                pair,
+            )
 
         prior = ops.ones_like(target, dtypes.float64) * _PRIOR_COUNT
         judged = Dataset.zip((dataset.map(class_func), dataset)).apply(scan(prior, judge))

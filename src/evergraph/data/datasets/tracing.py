@@ -48,13 +48,17 @@ def trace(function: Callable[..., Any], input_spec: Nest, caller: str, by_row: b
 def _trace(function: Callable[..., Any], input_spec: Nest, caller: str, by_row: bool) -> Traced:
     graph = FunctionGraph(function_name(caller, getattr(function, "__name__", "function")))
     with graph.as_default():
-        inputs = [graph.add_input(spec.dtype, as_dims(spec.shape)) for spec in elements.encoded_specs(input_spec)]
+        inputs = [
+            graph.add_input(spec.dtype, as_dims(spec.shape)) for spec in elements.encoded_specs(input_spec)
+        ]
         element = elements.decode(input_spec, inputs)
         result = function(*element) if type(element) is tuple else function(element)
         try:
             result = elements.normalized(tuple(result) if isinstance(result, list) else result)
         except (TypeError, ValueError) as error:
-            raise TypeError(f"Unsupported return value from function passed to {caller}(): {result}.") from error
+            raise TypeError(
+                f"Unsupported return value from function passed to {caller}(): {result}."
+            ) from error
         graph.outputs = [graph.adopt(tensor) for tensor in elements.encode(result, by_row)]
     keep_effects(graph)
     return Traced(graph, elements.specs_of(result))
@@ -92,11 +96,15 @@ def trace_fold(
         new_spec = traced.output_spec
         if also_emits:
             if not (isinstance(new_spec, tuple) and len(new_spec) == 2):
-                raise TypeError("The scan function must return a pair comprising the new state and the output value.")
+                raise TypeError(
+                    "The scan function must return a pair comprising the new state and the output value."
+                )
             new_spec = new_spec[0]
         old, new = elements.flatten(state_spec), elements.flatten(new_spec)
         try:
-            loosened = [before.most_specific_compatible_type(after) for before, after in zip(old, new, strict=True)]
+            loosened = [
+                before.most_specific_compatible_type(after) for before, after in zip(old, new, strict=True)
+            ]
         except ValueError:
             raise TypeError(
                 f"The element types for the new state must match the initial state. Expected {state_spec}; "

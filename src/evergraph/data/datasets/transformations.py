@@ -36,14 +36,18 @@ def map_and_batch(
     if num_parallel_calls is None:
         num_parallel_calls = batch_size if num_parallel_batches is None else batch_size * num_parallel_batches
     elif num_parallel_batches is not None:
-        raise ValueError("The `num_parallel_batches` and `num_parallel_calls` arguments are mutually exclusive.")
+        raise ValueError(
+            "The `num_parallel_batches` and `num_parallel_calls` arguments are mutually exclusive."
+        )
 
     def transform(dataset: Dataset) -> Dataset:
         traced = trace(map_func, dataset.element_spec, "map_and_batch")
         size, calls = int64(batch_size, "batch_size"), int64(num_parallel_calls, "num_parallel_calls")
         drop = flag(drop_remainder, "drop_remainder")
         specs = elements.batched(traced.output_spec, operands.static_batch_size(size, drop))
-        return build("MapAndBatchDataset", [dataset, traced.captured, size, calls, drop], specs, f=traced.graph)
+        return build(
+            "MapAndBatchDataset", [dataset, traced.captured, size, calls, drop], specs, f=traced.graph
+        )
 
     return transform
 
@@ -68,16 +72,22 @@ def parallel_interleave(
             int64(prefetch_input_elements, "prefetch_input_elements", 0),
         ]
         specs = traced.output_spec.element_spec
-        return build("ParallelInterleaveDataset", [dataset, traced.captured, *settings], specs, f=traced.graph)
+        return build(
+            "ParallelInterleaveDataset", [dataset, traced.captured, *settings], specs, f=traced.graph
+        )
 
     return transform
 
 
-def sloppy_interleave(map_func: Function, cycle_length: TensorLike, block_length: TensorLike = 1) -> Transformation:
+def sloppy_interleave(
+    map_func: Function, cycle_length: TensorLike, block_length: TensorLike = 1
+) -> Transformation:
     return parallel_interleave(map_func, cycle_length, block_length, sloppy=True)
 
 
-def shuffle_and_repeat(buffer_size: TensorLike, count: TensorLike = None, seed: TensorLike = None) -> Transformation:
+def shuffle_and_repeat(
+    buffer_size: TensorLike, count: TensorLike = None, seed: TensorLike = None
+) -> Transformation:
     """`shuffle` and then `repeat`, as one op."""
 
     def transform(dataset: Dataset) -> Dataset:
@@ -108,7 +118,9 @@ def take_while(predicate: Function) -> Transformation:
 
     def transform(dataset: Dataset) -> Dataset:
         traced = trace_predicate(predicate, dataset.element_spec, "take_while")
-        return build("TakeWhileDataset", [dataset, traced.captured], dataset.element_spec, predicate=traced.graph)
+        return build(
+            "TakeWhileDataset", [dataset, traced.captured], dataset.element_spec, predicate=traced.graph
+        )
 
     return transform
 
@@ -119,7 +131,9 @@ def scan(initial_state: Nest, scan_func: Function) -> Transformation:
     def transform(dataset: Dataset) -> Dataset:
         with name_scope("initial_state"):
             state = elements.normalized(initial_state)
-        traced, _ = trace_fold(scan_func, elements.specs_of(state), dataset.element_spec, "scan", also_emits=True)
+        traced, _ = trace_fold(
+            scan_func, elements.specs_of(state), dataset.element_spec, "scan", also_emits=True
+        )
         inputs = [dataset, elements.encode(state), traced.captured]
         return build("ScanDataset", inputs, traced.output_spec[1], f=traced.graph)
 
@@ -140,7 +154,10 @@ def dense_to_sparse_batch(batch_size: TensorLike, row_shape: Any) -> Transformat
 
 
 def sliding_window_batch(
-    window_size: TensorLike, stride: TensorLike = None, window_shift: TensorLike = None, window_stride: TensorLike = 1
+    window_size: TensorLike,
+    stride: TensorLike = None,
+    window_shift: TensorLike = None,
+    window_stride: TensorLike = 1,
 ) -> Transformation:
     """Whole, overlapping batches. `stride` is the old name of `window_shift`."""
     if stride is not None and window_shift is not None:
@@ -183,7 +200,9 @@ def batch_and_drop_remainder(batch_size: TensorLike) -> Transformation:
 def padded_batch_and_drop_remainder(
     batch_size: TensorLike, padded_shapes: Nest, padding_values: Nest = None
 ) -> Transformation:
-    return lambda dataset: dataset.padded_batch(batch_size, padded_shapes, padding_values, drop_remainder=True)
+    return lambda dataset: dataset.padded_batch(
+        batch_size, padded_shapes, padding_values, drop_remainder=True
+    )
 
 
 def copy_to_device(target_device: str, source_device: str = "/cpu:0") -> Transformation:

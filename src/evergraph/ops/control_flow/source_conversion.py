@@ -103,7 +103,9 @@ class _Rewriter(ast.NodeTransformer):
                 result.append(self.visit(node))
         return result
 
-    def _function(self, origin: ast.AST, names: list[str], body: list[ast.stmt]) -> tuple[str, list[ast.stmt]]:
+    def _function(
+        self, origin: ast.AST, names: list[str], body: list[ast.stmt]
+    ) -> tuple[str, list[ast.stmt]]:
         name = f"_evergraph_block_{next(self._numbers)}"
         return name, _filled(f"def {name}({', '.join(names)}):\n BODY\n pass", origin, BODY=body)
 
@@ -126,7 +128,9 @@ class _Rewriter(ast.NodeTransformer):
         results = [name for name in names if name in live]
         in_both = _assigned(node.body) & _assigned(node.orelse)
         # A name that only one side sets has a value on the other only if it had one before.
-        partial = {position: names.index(name) for position, name in enumerate(results) if name not in in_both}
+        partial = {
+            position: names.index(name) for position, name in enumerate(results) if name not in in_both
+        }
         listed = f"[{', '.join(results)}]"
         bodies = [self.block(part, live, False) + _filled(f"return {listed}", node) for part in sides]
         template = f"{listed} = {_STATEMENTS}.assign_by_branch(TEST, {{}}, dict({list(partial.items())}))"
@@ -175,7 +179,9 @@ def _definition(code: types.CodeType) -> ast.FunctionDef | ast.Lambda | None:
         if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
             if min(part.lineno for part in (node, *node.decorator_list)) == code.co_firstlineno:
                 return node
-        elif isinstance(node, ast.Lambda) and code.co_name == "<lambda>" and node.lineno == code.co_firstlineno:
+        elif (
+            isinstance(node, ast.Lambda) and code.co_name == "<lambda>" and node.lineno == code.co_firstlineno
+        ):
             # Several may share a line. The walk comes to the innermost one around the code last.
             start, end = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
             found = node if all(start < span < end for span in spans[:-1] or spans) else found  # type: ignore[operator]
@@ -221,7 +227,9 @@ def converted(function: Callable[..., Any]) -> Callable[..., Any]:
         call = getattr(type(function), "__call__", None)  # noqa: B004
         return types.MethodType(_converted_callee(call), function) if inspect.isfunction(call) else function
     original = function.__code__
-    is_ours = function.__globals__.get("__name__", "").startswith("evergraph.") or _CONVERT in original.co_freevars
+    is_ours = (
+        function.__globals__.get("__name__", "").startswith("evergraph.") or _CONVERT in original.co_freevars
+    )
     code = None if is_ours else _rewritten(original, original.co_filename)
     if code is None:
         return function

@@ -18,7 +18,9 @@ class _Unset:
         self._name = name
 
     def _complain(self, *arguments: Any) -> NoReturn:
-        raise ValueError(f"'{self._name}' has no value here. Set it in both branches, or before the statement.")
+        raise ValueError(
+            f"'{self._name}' has no value here. Set it in both branches, or before the statement."
+        )
 
     __bool__ = __call__ = __iter__ = __getitem__ = __array__ = __add__ = __mul__ = _complain
 
@@ -77,7 +79,9 @@ def loop(test: Block, body: Block, values: Sequence[Any]) -> list[Any]:
 
     first = [values[position] for position in carried]
     return with_unset(
-        ops.while_loop(lambda *state: _predicate(test(*with_unset(state))), step, first, return_same_structure=True)
+        ops.while_loop(
+            lambda *state: _predicate(test(*with_unset(state))), step, first, return_same_structure=True
+        )
     )
 
 

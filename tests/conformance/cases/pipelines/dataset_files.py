@@ -58,7 +58,10 @@ def case_text_lines():
 
 def case_csv_line_ends():
     for label, content in TEXTS.items():
-        print(label, elements(experimental.CsvDataset(saved(content), [[0], ["?"]], header=True), 6 if content else 1))
+        print(
+            label,
+            elements(experimental.CsvDataset(saved(content), [[0], ["?"]], header=True), 6 if content else 1),
+        )
     print(elements(experimental.CsvDataset(saved(b"\xef\xbb\xbf1,a\n2,b\n"), [[0], [""]])))
 
 
@@ -98,8 +101,10 @@ def case_compressed_files():
 
 def case_examples():
     def example(n):
-        feature = {"n": {"int64_list": {"value": [n]}}, "words": {"bytes_list": {"value": [b"w"] * (n % 3)}}}
-        return tf.train.Example(features={"feature": feature}).SerializeToString()
+        message = tf.train.Example()
+        message.features.feature["n"].int64_list.value.append(n)
+        message.features.feature["words"].bytes_list.value.extend([b"w"] * (n % 3))
+        return message.SerializeToString()
 
     with tf.Session() as sess:
         for part in range(2):
@@ -108,7 +113,9 @@ def case_examples():
     features = {"n": tf.FixedLenFeature([], tf.int64), "words": tf.VarLenFeature(tf.string)}
     records = tf.data.TFRecordDataset(["0.rec", "1.rec"], num_parallel_reads=2)
     print(elements(records.map(lambda record: tf.parse_single_example(record, features)).batch(4)))
-    print(elements(records.map(lambda record: tf.parse_single_example(record, {"n": features["n"]})).batch(4)))
+    print(
+        elements(records.map(lambda record: tf.parse_single_example(record, {"n": features["n"]})).batch(4))
+    )
     batches = experimental.make_batched_features_dataset("*.rec", 4, features, label_key="n", shuffle_seed=2)
     print(batches, elements(batches, 2))
     print(elements(Dataset.list_files("*.rec", seed=3).repeat(4)))
@@ -124,5 +131,9 @@ def case_cache_in_a_file():
 def case_sqlite():
     with sqlite3.connect("db") as connection:
         connection.execute("create table t as select 1 a, 'x' b, 0.5 c union select 2, null, null")
-    print(elements(experimental.SqlDataset("sqlite", "db", "select * from t", (tf.int32, tf.string, tf.float64))))
+    print(
+        elements(
+            experimental.SqlDataset("sqlite", "db", "select * from t", (tf.int32, tf.string, tf.float64))
+        )
+    )
     print(elements(experimental.SqlDataset("sqlite", "db", "select * from u", (tf.int32,)), 1))

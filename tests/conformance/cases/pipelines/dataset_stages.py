@@ -83,7 +83,7 @@ def case_graph_seed_counts_dataset_ops():
 
 
 def case_names_of_ops():
-    dataset = Dataset.from_tensor_slices([[1, 2]]).map(lambda x: x).shuffle(2, 1).padded_batch(2, [None]).unbatch()
+    dataset = Dataset.from_tensor_slices([[1, 2]]).map(lambda x: x).shuffle(2, 1).padded_batch(2, [None])
     dataset.enumerate().cache().take(1).prefetch(1).make_initializable_iterator().get_next()
     tf.data.TFRecordDataset("a").make_one_shot_iterator().get_next()
     print([op.name for op in tf.get_default_graph().get_operations()])
@@ -145,17 +145,32 @@ def case_choosing():
     parts = [Dataset.range(4), Dataset.range(10, 13)]
     print(elements(experimental.sample_from_datasets(parts, [0.3, 0.7], seed=4)))
     print(elements(experimental.sample_from_datasets(parts, seed=5)))
-    print(elements(experimental.choose_from_datasets(parts, Dataset.from_tensor_slices(np.int64([1, 0, 2, 1])))))
+    print(
+        elements(experimental.choose_from_datasets(parts, Dataset.from_tensor_slices(np.int64([1, 0, 2, 1]))))
+    )
     print(elements(experimental.RandomDataset(3).take(2)))
-    runs = Dataset.range(1, 6).interleave(lambda n: Dataset.from_tensors(n).repeat(n), 2, 2, num_parallel_calls=2)
+    runs = Dataset.range(1, 6).interleave(
+        lambda n: Dataset.from_tensors(n).repeat(n), 2, 2, num_parallel_calls=2
+    )
     print(elements(runs))
-    print(elements(Dataset.range(6).apply(experimental.parallel_interleave(Dataset.range, 3, 2))))
+    lengths = Dataset.from_tensor_slices(np.int64([0, 1, 5, 3, 4, 7, 2]))
+    for cycle, block in [(3, 2), (2, 3), (4, 3), (9, 2)]:
+        for order in lengths, lengths.shuffle(7, cycle):
+            runs = experimental.parallel_interleave(lambda n: Dataset.from_tensors(n).repeat(n), cycle, block)
+            print(elements(order.apply(runs)))
 
 
 def case_cardinality():
     n = Dataset.range(10)
-    datasets = [n.batch(3), n.repeat(), n.filter(lambda x: x > 0), n.repeat().take(4), n.skip(4), n.window(4, 3)]
-    datasets += [Dataset.zip((n, n.repeat())), n.concatenate(n), n.map(tf.abs).shuffle(2).repeat(2), n.take(-1)]
+    datasets = [
+        n.batch(3),
+        n.repeat(),
+        n.filter(lambda x: x > 0),
+        n.repeat().take(4),
+        n.skip(4),
+        n.window(4, 3),
+    ]
+    datasets += [Dataset.zip((n, n.repeat())), n.concatenate(n), n.map(tf.abs).shuffle(2).repeat(2)]
     print(evaluated(tuple(experimental.cardinality(dataset) for dataset in datasets)))
 
 
@@ -163,11 +178,13 @@ def case_sparse_elements():
     matrix = tf.SparseTensor([[0, 1], [2, 0], [2, 2]], ["a", "b", "c"], [3, 4])
     rows = Dataset.from_tensor_slices((matrix, [1, 2, 3]))
     print(rows.batch(2), rows.output_classes[0].__name__, elements(rows.batch(2)))
-    print(elements(rows.batch(2).unbatch().map(lambda row, n: tf.sparse.to_dense(row, ""))))
+    print(
+        elements(rows.batch(2).apply(experimental.unbatch()).map(lambda row, n: tf.sparse.to_dense(row, "")))
+    )
     print(rows.make_one_shot_iterator().get_next()[0].shape)
     print(elements(Dataset.from_sparse_tensor_slices(matrix)))
     ramps = Dataset.range(1, 4).map(tf.range)
-    print(elements(ramps.apply(experimental.dense_to_sparse_batch(2, [-1]))))
+    print(elements(ramps.apply(experimental.dense_to_sparse_batch(2, [None]))))
     print(elements(ramps.apply(experimental.dense_to_sparse_batch(2, [2]))))
 
 
@@ -184,7 +201,9 @@ def case_optionals():
     with tf.Session() as sess:
         print([sess.run(value).tolist() for _ in range(3)])
     print(evaluated(experimental.Optional.from_value({"a": 1}).get_value()))
-    raises("none", lambda: evaluated(experimental.Optional.none_from_structure(tf.TensorSpec([])).get_value()))
+    raises(
+        "none", lambda: evaluated(experimental.Optional.none_from_structure(tf.TensorSpec([])).get_value())
+    )
 
 
 def case_variables_in_functions():

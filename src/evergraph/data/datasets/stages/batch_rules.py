@@ -100,7 +100,9 @@ def _broadcasting(call: Call, op_type: str | None = None) -> Sequence[Tensor] | 
         others_are_scalars = all(rank == 0 for rank, varies in zip(ranks, call.varying) if not varies)
         return call.again(call.inputs, op_type) if others_are_scalars and sum(call.varying) == 1 else None
     operands = zip(call.inputs, ranks, call.varying)
-    return call.again([with_axes(x, max(ranks) - rank) if varies else x for x, rank, varies in operands], op_type)
+    return call.again(
+        [with_axes(x, max(ranks) - rank) if varies else x for x, rank, varies in operands], op_type
+    )
 
 
 @_rule("Select")

@@ -47,7 +47,9 @@ def _joined(items: Iterator[Item], size: int, drop_remainder: bool, join: Join) 
 
 def _batches(source: Pipeline, size: int, drop_remainder: bool, join: Join) -> Pipeline:
     require(size > 0, "Batch size must be greater than zero.")
-    count = source.size if source.size < 0 else source.size // size if drop_remainder else -(-source.size // size)
+    count = (
+        source.size if source.size < 0 else source.size // size if drop_remainder else -(-source.size // size)
+    )
     return Pipeline(lambda scope: _joined(source.open(scope), size, drop_remainder, join), count, source.pure)
 
 
@@ -118,7 +120,9 @@ def _sparse_batch(source: Pipeline, batch_size: int, row_shape: np.ndarray) -> P
                 raise errors.DataLossError.of(
                     f"Input element had shape {list(value.shape)} that is larger than the row shape {wanted}"
                 )
-        places = [np.insert(np.argwhere(np.ones(v.shape, bool)), 0, row, axis=1) for row, v in enumerate(values)]
+        places = [
+            np.insert(np.argwhere(np.ones(v.shape, bool)), 0, row, axis=1) for row, v in enumerate(values)
+        ]
         largest = np.max([value.shape for value in values], axis=0)
         shape = np.array([len(values), *np.where(np.less(wanted, 0), largest, wanted)], np.int64)
         parts = [np.concatenate(places), np.concatenate([value.ravel() for value in values]), shape]
@@ -136,14 +140,18 @@ def _unbatch(source: Pipeline) -> Pipeline:
             elif not all(map(shape_of, item)):
                 yield invalid("Input element must have a non-scalar value in each component.")
             elif len(sizes := set(map(len, item))) > 1:
-                yield invalid(f"Input element must have the same batch size in each component: {sorted(sizes)}")
+                yield invalid(
+                    f"Input element must have the same batch size in each component: {sorted(sizes)}"
+                )
             else:
                 yield from zip(*item)
 
     return Pipeline(open_rows, pure=source.pure)
 
 
-def _windows(source: Pipeline, size: int, shift: int, stride: int, drop_remainder: bool, join: Join) -> Pipeline:
+def _windows(
+    source: Pipeline, size: int, shift: int, stride: int, drop_remainder: bool, join: Join
+) -> Pipeline:
     for name, value in ("size", size), ("shift", shift), ("stride", stride):
         require(value > 0, "Window {} must be greater than zero.", name)
     span = (size - 1) * stride + 1
@@ -172,7 +180,9 @@ def _windows(source: Pipeline, size: int, shift: int, stride: int, drop_remainde
             yield advance()
 
     starts = source.size - (span - 1 if drop_remainder else 0)
-    return Pipeline(open_windows, source.size if source.size < 0 else len(range(0, starts, shift)), source.pure)
+    return Pipeline(
+        open_windows, source.size if source.size < 0 else len(range(0, starts, shift)), source.pure
+    )
 
 
 def listed(elements: Sequence[Element]) -> Pipeline:

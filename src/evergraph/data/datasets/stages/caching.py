@@ -59,9 +59,13 @@ def _in_file(source: Pipeline, path: str, types: list[DType]) -> Pipeline:
                     yield item
             os.replace(scratch, path)
 
-    return Pipeline(lambda scope: until_failure(read() if os.path.exists(path) else write(scope)), source.size, False)
+    return Pipeline(
+        lambda scope: until_failure(read() if os.path.exists(path) else write(scope)), source.size, False
+    )
 
 
 @stage("CacheDataset")
 def _cache(source: Pipeline, filename: bytes, *, output_types: list[DType]) -> Pipeline:
-    return _in_file(source, local_path(filename) + ".records", output_types) if filename else _in_memory(source)
+    return (
+        _in_file(source, local_path(filename) + ".records", output_types) if filename else _in_memory(source)
+    )

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
-
-import numpy as np
 
 from evergraph import errors
 from evergraph.data.datasets.stages.pipeline import Element, Failure, Item, Scope, owned
 from evergraph.graph import FunctionGraph, Operation, Tensor, dtypes
-from evergraph.ops.core import to_numpy
+from evergraph.ops.core import Value, to_numpy
 from evergraph.ops.core.values import Form, to_strings
 from evergraph.runtime.plan import Plan
 
@@ -54,7 +53,11 @@ _TO_COMPONENT: dict[Form, Callable[[Any], Any]] = {
 
 
 def compile_call(
-    scope: Scope, fed: Sequence[Tensor], fetches: Sequence[Tensor], targets: Sequence[Operation] = (), done: Sequence[Operation] = (),
+    scope: Scope,
+    fed: Sequence[Tensor],
+    fetches: Sequence[Tensor],
+    targets: Sequence[Operation] = (),
+    done: Sequence[Operation] = (),
 ) -> Callable[[Element], Element]:
     """A function from the components for `fed` to those of `fetches`."""
     plan = Plan(scope, fetches, targets, fed, done)
@@ -70,25 +73,38 @@ def compile_call(
     return call
 
 
+def _reads_reference(tensor: Tensor) -> bool:
+    while tensor.op.type == "Identity" or tensor.op.captured is not None:
+        tensor = tensor.op.inputs[0] if tensor.op.captured is None else tensor.op.captured
+    return tensor.dtype._is_ref_dtype
+
+
 class _Facts:
     """What is the same for each use of a function."""
 
     def __init__(self, graph: FunctionGraph) -> None:
         operations = list(operations_in(graph))
-        self.has_effects = any(map(has_effect, operations))
+        # As in TensorFlow, a captured reference variable shares its buffer, and so shows later writes.
+        self.variables = {i for i, tensor in enumerate(graph.captures) if _reads_reference(tensor)}
+        self.has_effects = bool(self.variables) or any(map(has_effect, operations))
         self.seeded = any(map(is_seeded, operations))
         self.op_types = {op.type for op in operations}
+
+
+_facts: weakref.WeakKeyDictionary[FunctionGraph, _Facts] = weakref.WeakKeyDictionary()
 
 
 class Function:
     """A function's graph, with the values that it captured when its dataset was made."""
 
-    def __init__(self, graph: FunctionGraph, captured: Sequence[np.ndarray]) -> None:
+    def __init__(self, graph: FunctionGraph, captured: Sequence[Value]) -> None:
         if not isinstance(graph, FunctionGraph):
             raise errors.NotFoundError.of(f"The dataset's function {graph} is not in this graph")
         self.graph = graph
-        self.captured = owned(captured)
-        self.facts = _Facts(graph)
+        self.facts = _facts[graph] = _facts.get(graph) or _Facts(graph)
+        arrays = [to_numpy(value) for value in captured]
+        live = self.facts.variables
+        self.captured = tuple(a if i in live else owned([a])[0] for i, a in enumerate(arrays))
         self.pure = not (self.facts.has_effects or self.facts.seeded)
 
     def bound(self, scope: Scope) -> Callable[[Item], Item]:
@@ -97,7 +113,7 @@ class Function:
         fed = [*graph.inputs, *graph.captures.values()]
         call = scope.get(graph, lambda: compile_call(scope, fed, graph.outputs, graph.effects))
         # A result may be a view of a variable.
-        copies = "ReadVariableOp" in self.facts.op_types
+        copies = bool(self.facts.variables) or "ReadVariableOp" in self.facts.op_types
 
         def apply(item: Item) -> Item:
             if isinstance(item, Failure):

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import collections
 import itertools
 from collections.abc import Iterator
-
-import numpy as np
 
 from evergraph.data.datasets.stages.calling import Function
 from evergraph.data.datasets.stages.mapping import parallelism
@@ -22,7 +21,7 @@ from evergraph.data.datasets.stages.pipeline import (
     stage,
 )
 from evergraph.graph import FunctionGraph
-from evergraph.ops.core import require
+from evergraph.ops.core import Value, require
 
 
 @stage("ZipDataset")
@@ -54,7 +53,7 @@ def _inner_datasets(source: Pipeline, function: Function, scope: Scope) -> Itera
 
 
 @stage("FlatMapDataset")
-def _flat_map(source: Pipeline, captured: list[np.ndarray], *, f: FunctionGraph) -> Pipeline:
+def _flat_map(source: Pipeline, captured: list[Value], *, f: FunctionGraph) -> Pipeline:
     function = Function(f, captured)
 
     def open_flat(scope: Scope) -> Iterator[Item]:
@@ -68,41 +67,45 @@ def _is_pure(source: Pipeline, function: Function) -> bool:
     return function.pure and all(pipeline.pure for pipeline in (source, *captured))
 
 
-def _interleaved(inner: Iterator[Iterator[Item]], cycle_length: int, block_length: int) -> Iterator[Item]:
-    slots: list[Iterator[Item] | None] = [None] * cycle_length
-    exhausted = False
-    while not exhausted or any(slots):
-        for position, items in enumerate(slots):
-            if (items := items or next(inner, None)) is None:
-                exhausted = True
-                continue
+def _interleaved(inner: Iterator[Iterator[Item]], cycle: int, block: int, carries: bool) -> Iterator[Item]:
+    """With `carries`, a block that the last datasets leave unfinished is finished by the next in turn."""
+    turns = collections.deque(itertools.islice(inner, cycle))
+    count = 0
+    while turns:
+        items = turns.popleft()
+        for item in itertools.islice(items, block - count):
+            count += 1
+            yield item
+        successor = items if count == block else next(inner, None)
+        if successor is not None:
+            turns.append(successor)
+        if successor is not None or not carries:
             count = 0
-            for item in itertools.islice(items, block_length):
-                count += 1
-                yield item
-            slots[position] = items if count == block_length else None
 
 
-@stage("InterleaveDataset")
-def _interleave(
-    source: Pipeline, captured: list[np.ndarray], cycle_length: int, block_length: int, *, f: FunctionGraph
-) -> Pipeline:
-    require(cycle_length > 0 or cycle_length == AUTOTUNE, "cycle_length must be > 0")
-    require(block_length > 0, "block_length must be > 0")
-    function = Function(f, captured)
+def _interleaving(source: Pipeline, function: Function, cycle: int, block: int, carries: bool) -> Pipeline:
+    require(cycle > 0 or cycle == AUTOTUNE, "cycle_length must be > 0")
+    require(block > 0, "block_length must be > 0")
 
     def open_cycle(scope: Scope) -> Iterator[Item]:
-        return _interleaved(_inner_datasets(source, function, scope), parallelism(cycle_length), block_length)
+        return _interleaved(_inner_datasets(source, function, scope), parallelism(cycle), block, carries)
 
     return Pipeline(open_cycle, pure=_is_pure(source, function))
 
 
-@stage("ParallelInterleaveDatasetV2", "ParallelInterleaveDataset")
-def _parallel_interleave(
-    source: Pipeline, captured: list[np.ndarray], cycle_length: int, block_length: int, *hints: int, f: FunctionGraph
+@stage("InterleaveDataset", "ParallelInterleaveDatasetV2")
+def _interleave(
+    source: Pipeline, captured: list[Value], cycle: int, block: int, *hints: int, f: FunctionGraph
+) -> Pipeline:
+    return _interleaving(source, Function(f, captured), cycle, block, carries=False)
+
+
+@stage("ParallelInterleaveDataset")
+def _experimental_interleave(
+    source: Pipeline, captured: list[Value], cycle: int, block: int, *hints: int, f: FunctionGraph
 ) -> Pipeline:
     """The strict order is also one of those that `sloppy` allows."""
-    return _interleave(source, captured, cycle_length, block_length, f=f)
+    return _interleaving(source, Function(f, captured), cycle, block, carries=True)
 
 
 @stage("DirectedInterleaveDataset")

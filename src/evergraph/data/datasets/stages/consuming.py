@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from evergraph import errors
-from evergraph.data.datasets.stages.calling import Function, compile_call
+from evergraph.data.datasets.stages.calling import Function
 from evergraph.data.datasets.stages.files import compression_named
 from evergraph.data.datasets.stages.pipeline import (
     INTERRUPTIONS,
@@ -24,12 +24,11 @@ from evergraph.data.datasets.stages.pipeline import (
     Pipeline,
     Scope,
     owned,
-    shape_of,
 )
 from evergraph.data.datasets.stages.prefetching import Prefetched
 from evergraph.formats.records import TFRecordWriter
-from evergraph.graph import Dims, DType, FunctionGraph, Operation, TensorShape
-from evergraph.ops.core import KernelContext, Timing, define_op, no_outputs, require, scalar_shape
+from evergraph.graph import Dims, DType, FunctionGraph, Operation
+from evergraph.ops.core import KernelContext, Timing, Value, define_op, no_outputs, require, scalar_shape
 from evergraph.ops.core.context import Store
 
 _POLL_SECONDS = 0.05
@@ -81,7 +80,9 @@ class Cursor:
                 self._cut_short = not isinstance(items, Prefetched)
                 raise
             if item is None and self._cut_short:
-                return errors.AbortedError.of("The iterator was interrupted within an element. Initialize it again.")
+                return errors.AbortedError.of(
+                    "The iterator was interrupted within an element. Initialize it again."
+                )
             self._count += not (item is None or isinstance(item, INTERRUPTIONS))
             return item
         finally:
@@ -122,7 +123,9 @@ def _iterator(*, output_types: list[DType], context: KernelContext) -> Cursor:
 
 
 @define_op("OneShotIterator", shape=scalar_shape, gradient=None)
-def _one_shot_iterator(*, dataset_factory: FunctionGraph, output_types: list[DType], context: KernelContext) -> Cursor:
+def _one_shot_iterator(
+    *, dataset_factory: FunctionGraph, output_types: list[DType], context: KernelContext
+) -> Cursor:
     def started() -> Cursor:
         cursor = Cursor(output_types)
         (pipeline,) = _raised(Function(dataset_factory, []).bound(Scope(context.store))(()))
@@ -159,7 +162,11 @@ def _to_string_handle(cursor: Cursor, *, context: KernelContext) -> np.ndarray:
 @define_op("IteratorFromStringHandleV2", shape=scalar_shape, gradient=None)
 def _from_string_handle(handle: bytes, *, output_types: list[DType], context: KernelContext) -> Cursor:
     cursor = context.store.get(("", _Handles), _Handles).get(handle)
-    require(cursor is not None, "Could not parse {!r} as the string_handle() of an iterator in this session", handle)
+    require(
+        cursor is not None,
+        "Could not parse {!r} as the string_handle() of an iterator in this session",
+        handle,
+    )
     assert cursor
     message = "Data type mismatch: expected {} but the iterator gives {}"
     require(not output_types or output_types == cursor.types, message, output_types, cursor.types)
@@ -217,7 +224,12 @@ def _one_pass(context: KernelContext) -> Iterator[Scope]:
 
 @define_op("ReduceDataset", shape=_component_shapes, gradient=None, timing=Timing.BLOCKING)
 def _reduce(
-    pipeline: Pipeline, initial: list[np.ndarray], captured: list[np.ndarray], *, f: FunctionGraph, context: KernelContext
+    pipeline: Pipeline,
+    initial: list[np.ndarray],
+    captured: list[Value],
+    *,
+    f: FunctionGraph,
+    context: KernelContext,
 ) -> list[np.ndarray]:
     with _one_pass(context) as scope:
         step, state = Function(f, captured).bound(scope), owned(initial)
@@ -236,7 +248,9 @@ def _single_element(pipeline: Pipeline, *, context: KernelContext) -> list[np.nd
 
 
 @define_op("DatasetToTFRecord", shape=no_outputs, gradient=None, timing=Timing.BLOCKING)
-def _write_records(pipeline: Pipeline, filename: bytes, compression_type: bytes, *, context: KernelContext) -> None:
+def _write_records(
+    pipeline: Pipeline, filename: bytes, compression_type: bytes, *, context: KernelContext
+) -> None:
     with _one_pass(context) as scope, TFRecordWriter(filename, compression_named(compression_type)) as writer:
         for item in pipeline.open(scope):
             writer.write(_raised(scope.interruption() or item)[0])

@@ -20,7 +20,9 @@ from evergraph.platform.files import accessing
 
 
 def compression_named(name: bytes) -> TFRecordOptions:
-    require(name in (b"", b"ZLIB", b"GZIP"), 'Unsupported compression_type {}. Use "GZIP", "ZLIB" or "".', name)
+    require(
+        name in (b"", b"ZLIB", b"GZIP"), 'Unsupported compression_type {}. Use "GZIP", "ZLIB" or "".', name
+    )
     return TFRecordOptions(name.decode())
 
 

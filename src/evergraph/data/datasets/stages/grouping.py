@@ -19,6 +19,7 @@ from evergraph.data.datasets.stages.pipeline import (
     stage,
 )
 from evergraph.graph import FunctionGraph
+from evergraph.ops.core import Value
 
 
 def _keyed(items: Iterator[Item], key_of: Callable[[Item], Item]) -> Iterator[tuple[Item, Item]]:
@@ -32,15 +33,19 @@ def _keyed(items: Iterator[Item], key_of: Callable[[Item], Item]) -> Iterator[tu
 @stage("GroupByWindowDataset")
 def _group_by_window(
     source: Pipeline,
-    for_key: list[np.ndarray],
-    for_reduce: list[np.ndarray],
-    for_size: list[np.ndarray],
+    for_key: list[Value],
+    for_reduce: list[Value],
+    for_size: list[Value],
     *,
     key_func: FunctionGraph,
     reduce_func: FunctionGraph,
     window_size_func: FunctionGraph,
 ) -> Pipeline:
-    functions = Function(key_func, for_key), Function(reduce_func, for_reduce), Function(window_size_func, for_size)
+    functions = (
+        Function(key_func, for_key),
+        Function(reduce_func, for_reduce),
+        Function(window_size_func, for_size),
+    )
 
     def open_groups(scope: Scope) -> Iterator[Item]:
         key_of, reduce, size_of = (function.bound(scope) for function in functions)
@@ -72,7 +77,7 @@ def _group_by_window(
 @stage("GroupByReducerDataset")
 def _group_by_reducer(
     source: Pipeline,
-    *captured: list[np.ndarray],
+    *captured: list[Value],
     key_func: FunctionGraph,
     init_func: FunctionGraph,
     reduce_func: FunctionGraph,

@@ -31,7 +31,7 @@ from evergraph.data.datasets.stages.pipeline import (
 )
 from evergraph.data.datasets.stages.vectorizing import Vectorized
 from evergraph.graph import FunctionGraph
-from evergraph.ops.core import require
+from evergraph.ops.core import Value, require
 
 # Threads pay off only for ops that spend their time outside the interpreter.
 _WORTH_A_THREAD = {"PyFunc", "PyFuncStateless", "EagerPyFunc", "DecodeJpeg", "DecodePng", "DecodeAndCropJpeg"}
@@ -131,18 +131,18 @@ def _mapped(source: Pipeline, function: Function, workers: int) -> Pipeline:
 
 
 @stage("MapDataset")
-def _map(source: Pipeline, captured: list[np.ndarray], *, f: FunctionGraph) -> Pipeline:
+def _map(source: Pipeline, captured: list[Value], *, f: FunctionGraph) -> Pipeline:
     return _mapped(source, Function(f, captured), 1)
 
 
 @stage("ParallelMapDataset")
-def _parallel_map(source: Pipeline, captured: list[np.ndarray], calls: int, *, f: FunctionGraph) -> Pipeline:
+def _parallel_map(source: Pipeline, captured: list[Value], calls: int, *, f: FunctionGraph) -> Pipeline:
     return _mapped(source, Function(f, captured), parallelism(calls))
 
 
 @stage("MapAndBatchDataset")
 def _map_and_batch(
-    source: Pipeline, captured: list[np.ndarray], size: int, calls: int, drop_remainder: bool, *, f: FunctionGraph
+    source: Pipeline, captured: list[Value], size: int, calls: int, drop_remainder: bool, *, f: FunctionGraph
 ) -> Pipeline:
     # The default is a call for each element of a batch, which is far more threads than can run.
     workers = min(parallelism(calls), 2 * parallelism(AUTOTUNE))
@@ -163,7 +163,7 @@ def _verdicts(source: Pipeline, predicate: Function, scope: Scope) -> Iterator[t
 
 
 @stage("FilterDataset")
-def _filter(source: Pipeline, captured: list[np.ndarray], *, predicate: FunctionGraph) -> Pipeline:
+def _filter(source: Pipeline, captured: list[Value], *, predicate: FunctionGraph) -> Pipeline:
     function = Function(predicate, captured)
 
     def open_passing(scope: Scope) -> Iterator[Item]:
@@ -178,18 +178,20 @@ def _filter(source: Pipeline, captured: list[np.ndarray], *, predicate: Function
 
 
 @stage("TakeWhileDataset")
-def _take_while(source: Pipeline, captured: list[np.ndarray], *, predicate: FunctionGraph) -> Pipeline:
+def _take_while(source: Pipeline, captured: list[Value], *, predicate: FunctionGraph) -> Pipeline:
     function = Function(predicate, captured)
 
     def open_leading(scope: Scope) -> Iterator[Item]:
-        return (item for item, _ in itertools.takewhile(lambda pair: pair[1], _verdicts(source, function, scope)))
+        return (
+            item for item, _ in itertools.takewhile(lambda pair: pair[1], _verdicts(source, function, scope))
+        )
 
     return Pipeline(open_leading, pure=source.pure and function.pure)
 
 
 @stage("ScanDataset")
 def _scan(
-    source: Pipeline, initial_state: list[np.ndarray], captured: list[np.ndarray], *, f: FunctionGraph
+    source: Pipeline, initial_state: list[np.ndarray], captured: list[Value], *, f: FunctionGraph
 ) -> Pipeline:
     function, first = Function(f, captured), owned(initial_state)
 

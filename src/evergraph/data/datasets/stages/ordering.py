@@ -123,7 +123,9 @@ def _shuffle(
         return _shuffled(source.open(scope), buffer_size, _words(*seeds))
 
     fused = functools.partial(_shuffle_and_repeat, source, buffer_size, seed, seed2)
-    return Pipeline(open_epoch, source.size, source.pure, repeated=fused if reshuffle_each_iteration else None)
+    return Pipeline(
+        open_epoch, source.size, source.pure, repeated=fused if reshuffle_each_iteration else None
+    )
 
 
 def _picked(items: Iterator[Item], wanted: Iterator[bool]) -> Iterator[Item]:
@@ -162,8 +164,15 @@ def _skip(source: Pipeline, count: int) -> Pipeline:
 @stage("ShardDataset")
 @_on_row_numbers
 def _shard(source: Pipeline, num_shards: int, index: int) -> Pipeline:
-    require(num_shards > 0, "Number of shards must be greater than zero (currently num_shards = {}).", num_shards)
-    require(0 <= index < num_shards, "Index must be between 0 and {} (currently index = {}).", num_shards - 1, index)
+    require(
+        num_shards > 0, "Number of shards must be greater than zero (currently num_shards = {}).", num_shards
+    )
+    require(
+        0 <= index < num_shards,
+        "Index must be between 0 and {} (currently index = {}).",
+        num_shards - 1,
+        index,
+    )
     size = source.size if source.size < 0 else len(range(index, source.size, num_shards))
     return _picking(source, lambda: (position % num_shards == index for position in itertools.count()), size)
 

@@ -58,7 +58,9 @@ class Scope(Store):
 
     def seeds(self, seed: int, seed2: int) -> tuple[int, int]:
         """The given seeds, or random ones for two zeros."""
-        return (seed, seed2) if seed or seed2 else (self._random.getrandbits(63), self._random.getrandbits(63))
+        return (
+            (seed, seed2) if seed or seed2 else (self._random.getrandbits(63), self._random.getrandbits(63))
+        )
 
     def interruption(self) -> Failure | None:
         """The reason to stop waiting or searching, if there is one."""

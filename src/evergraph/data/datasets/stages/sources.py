@@ -78,7 +78,11 @@ def _generated(
     next_func: FunctionGraph,
     finalize_func: FunctionGraph,
 ) -> Pipeline:
-    functions = Function(init_func, for_init), Function(next_func, for_next), Function(finalize_func, for_finalize)
+    functions = (
+        Function(init_func, for_init),
+        Function(next_func, for_next),
+        Function(finalize_func, for_finalize),
+    )
 
     def open_generator(scope: Scope) -> Iterator[Item]:
         start, advance, finish = (function.bound(scope) for function in functions)

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from evergraph import errors
 from evergraph.data.datasets.stages.files import compression_named, from_files, opened
 from evergraph.data.datasets.stages.pipeline import (
     Element,
@@ -24,6 +25,7 @@ from evergraph.data.datasets.stages.pipeline import (
 )
 from evergraph.graph import DType, dtypes
 from evergraph.ops.core import require
+from evergraph.ops.strings.numbers import number_parser
 
 
 def _lines(file: BinaryIO) -> Iterator[bytes]:
@@ -78,7 +80,7 @@ def _through_next_quote(lines: Iterator[bytes]) -> bytes:
 def _field_parser(position: int, default: np.ndarray, dtype: DType, missing: bytes) -> Callable[[bytes], Any]:
     require(default.size <= 1, "There should only be 1 default per field but field {} has more", position)
     fallback = default.flat[0] if default.size else None
-    number, scalar = (int if dtype.is_integer else float), dtype.numpy.type
+    number, scalar = bytes if dtype is dtypes.string else number_parser(dtype), dtype.numpy.type
 
     def parse(text: bytes) -> Any:
         if not text or text == missing:
@@ -86,14 +88,12 @@ def _field_parser(position: int, default: np.ndarray, dtype: DType, missing: byt
             return fallback
         if dtype is dtypes.string:
             return text
-        # Python alone reads "1_000" as a number.
-        if b"_" not in text:
-            try:
-                return scalar(number(text))
-            except (ValueError, OverflowError):
-                pass
-        kind = {"float32": "float", "float64": "double"}.get(dtype.name, dtype.name)
-        raise invalid(f"Field {position} in record is not a valid {kind}: {text.decode(errors='replace')!r}")
+        try:
+            return scalar(number(text))
+        except ValueError:
+            kind = {"float32": "float", "float64": "double"}.get(dtype.name, dtype.name)
+            shown = text.decode(errors="replace")
+            raise invalid(f"Field {position} in record is not a valid {kind}: {shown!r}") from None
 
     return parse
 
@@ -127,7 +127,9 @@ def _csv(
         if selected:
             fields = [fields[column] for column in selected if column < len(fields)]
         element = tuple([parser(field) for parser, field in zip(parsers, fields)])
-        require(len(fields) == len(parsers), "Expect {} fields but have {} in record", len(parsers), len(fields))
+        require(
+            len(fields) == len(parsers), "Expect {} fields but have {} in record", len(parsers), len(fields)
+        )
         return element
 
     def read(path: bytes) -> Iterator[Item]:
@@ -158,10 +160,12 @@ def _sql(driver_name: bytes, source: bytes, query: bytes, *, output_types: list[
             with contextlib.closing(sqlite3.connect(source, check_same_thread=False)) as connection:
                 connection.text_factory = bytes
                 for row in connection.execute(query.decode()):
-                    message = "The number of columns in query ({}) must match the number of output_types ({})."
+                    message = (
+                        "The number of columns in query ({}) must match the number of output_types ({})."
+                    )
                     require(len(row) == len(output_types), message, len(row), len(output_types))
                     yield tuple(map(_from_sql, row, output_types))
         except (sqlite3.Error, ValueError) as error:
-            raise invalid(f"The query on {os.fsdecode(source)} failed: {error}") from None
+            raise errors.UnknownError.of(f"The query on {os.fsdecode(source)} failed: {error}") from None
 
     return Pipeline(lambda scope: until_failure(read(scope)))

@@ -6,6 +6,7 @@ fails, the caller runs the elements one by one, which finds the bad ones and giv
 
 from __future__ import annotations
 
+import graphlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -45,9 +46,13 @@ class _Rebuilder:
         arguments = [*function.inputs, *function.captures.values()]
         for tensor in arguments:
             varies = tensor in self._varying and tensor.dims is not None
-            self._tensors[tensor] = ops.placeholder(tensor.dtype, (None, *tensor.shape) if varies else tensor.dims)
+            self._tensors[tensor] = ops.placeholder(
+                tensor.dtype, (None, *tensor.shape) if varies else tensor.dims
+            )
             self._tensors[tensor].op.captured = tensor.op.captured if tensor.dtype in _HANDLES else None
-        for op in function.get_operations():
+        # A conditional's Switch is younger than the op that reads it.
+        earlier = {op: [t.op for t in op.inputs] + op.control_inputs for op in function.get_operations()}
+        for op in graphlib.TopologicalSorter(earlier).static_order():
             if not (op.outputs and op.outputs[0] in self._tensors):
                 self._add(op)
         self.fed = [self._count, *(self._tensors[tensor] for tensor in arguments)]
@@ -61,11 +66,11 @@ class _Rebuilder:
         return new if tensor in self._varying else spread(new, self._count)
 
     def _add(self, op: Operation) -> None:
-        if op.type in ("Enter", "RefEnter"):
-            raise _Unsuitable
         inputs = [self._tensors[tensor] for tensor in op.inputs]
         call = Call(op, inputs, [tensor in self._varying for tensor in op.inputs], self._count)
-        guard = Guard().union(*(self._guards.get(earlier, ()) for earlier in (*op.inputs, *op.control_inputs)))
+        guard = Guard().union(
+            *(self._guards.get(earlier, ()) for earlier in (*op.inputs, *op.control_inputs))
+        )
         self._guards.update(dict.fromkeys((op, *op.outputs), guard))
         graph = self._count.graph
         first = graph.version
@@ -152,7 +157,9 @@ class Vectorized:
         if rebuilt.looped > rebuilt.batched:
             raise _Unsuitable
         self._call = compile_call(scope, rebuilt.fed, rebuilt.fetches, rebuilt.targets)
-        self._streams = [op_stream(KernelContext(op, scope)) for op in function.get_operations() if is_seeded(op)]
+        self._streams = [
+            op_stream(KernelContext(op, scope)) for op in function.get_operations() if is_seeded(op)
+        ]
         self._failures = 0
 
     @classmethod
@@ -161,7 +168,7 @@ class Vectorized:
             try:
                 return cls(function, scope)
             except (_Unsuitable, ValueError):
-                # A shape rule may refuse the extra axis.
+                # A loop is a cycle to the sorter, and a shape rule may refuse the extra axis.
                 return None
 
         return scope.state(function, build)
