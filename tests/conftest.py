@@ -6,7 +6,8 @@ import pytest
 
 import evergraph
 
-evergraph.install()
+# Without shims, so that none can hide a removed name in evergraph's own code.
+evergraph.install(shims=False)
 
 
 @pytest.fixture(autouse=True)

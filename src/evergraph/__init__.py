@@ -6,8 +6,12 @@ New code writes `from evergraph import tf`. Old code keeps its `import tensorflo
 __version__ = "0.1.0"
 
 
-def install() -> None:
-    """From here on, `import tensorflow` gives evergraph in this process and in those forked from it."""
-    from evergraph.legacy import hook
+def install(shims: bool | None = None) -> None:
+    """From here on, `import tensorflow` gives evergraph, here and in the children of multiprocessing.
 
-    hook.install()
+    What old programs need of NumPy, SciPy and others is restored too, unless `shims` is False or the
+    environment has `EVERGRAPH_SHIMS=off`.
+    """
+    from evergraph.legacy import launch
+
+    launch.install(shims)

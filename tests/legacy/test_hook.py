@@ -36,7 +36,7 @@ def test_a_missing_module_is_named_by_its_old_path():
 
 def test_installing_twice_changes_nothing():
     finders = list(sys.meta_path)
-    evergraph.install()
+    evergraph.install(shims=False)
     assert sys.meta_path == finders
 
 

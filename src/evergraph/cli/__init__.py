@@ -7,11 +7,12 @@ from typing import Annotated
 import typer
 
 import evergraph
-from evergraph.cli import running
+from evergraph.cli import checking, running
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("run", context_settings=running.PASS_ARGUMENTS_ON)(running.run)
 app.command("exec", context_settings=running.PASS_ARGUMENTS_ON)(running.execute)
+app.command("check")(checking.check)
 
 
 def _print_version(is_wanted: bool) -> None:

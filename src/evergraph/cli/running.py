@@ -22,6 +22,7 @@ PASS_ARGUMENTS_ON = {"allow_interspersed_args": False}
 FullTraceback = Annotated[
     bool, typer.Option("--full-traceback", help="Keep evergraph's own frames in tracebacks.")
 ]
+Shims = Annotated[bool, typer.Option(help="Restore what NumPy, SciPy and other libraries have removed.")]
 
 
 def run(
@@ -31,21 +32,22 @@ def run(
     ],
     module: Annotated[bool, typer.Option("-m", help="SCRIPT is the name of a module.")] = False,
     full_traceback: FullTraceback = False,
+    shims: Shims = True,
 ) -> None:
     """Run a program as `python` does, with evergraph as its `tensorflow`."""
-    _become([sys.executable, "-m" if module else "--", *program], full_traceback)
+    _become([sys.executable, "-m" if module else "--", *program], hooked_environment(full_traceback, shims))
 
 
 def execute(
     command: Annotated[list[str], typer.Argument(metavar="COMMAND", help="Any command, and its arguments.")],
     full_traceback: FullTraceback = False,
+    shims: Shims = True,
 ) -> None:
     """Run a command, with evergraph as `tensorflow` in the Python processes that it starts."""
-    _become(command, full_traceback)
+    _become(command, hooked_environment(full_traceback, shims))
 
 
-def _become(command: list[str], full_traceback: bool) -> NoReturn:
-    environment = hooked_environment(full_traceback)
+def _become(command: list[str], environment: dict[str, str]) -> NoReturn:
     try:
         if sys.platform == "win32":
             # Windows cannot replace a process. The child gets Ctrl-C from the console by itself.

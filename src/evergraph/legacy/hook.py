@@ -2,35 +2,50 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
 from types import ModuleType
 
+from evergraph.legacy import paths
 from evergraph.platform.collector import collector_paused
 
 _PUBLIC_NAMESPACE = "evergraph.tf"
 
 
+@functools.cache
+def _public_namespace() -> ModuleType:
+    with collector_paused():
+        namespace = importlib.import_module(_PUBLIC_NAMESPACE)
+    namespace._lazy.FALLBACKS.append(paths.internal_module)
+    return namespace
+
+
 def _resolve(name: str) -> ModuleType | None:
-    """The module that a dotted name under `tensorflow` stands for; its parent is imported already."""
+    """The module that a dotted name under `tensorflow` stands for."""
     if name == "tensorflow":
-        with collector_paused():
-            return importlib.import_module(_PUBLIC_NAMESPACE)
+        return _public_namespace()
     parent_name, _, leaf = name.rpartition(".")
-    parent = sys.modules[parent_name]
+    parent = _resolve(parent_name)
+    if parent is None or (internal := paths.internal_module(name.removeprefix("tensorflow."))):
+        return parent and internal
     # Attributes come first, since some are modules from elsewhere: `compat.v1` is the top level again.
     child = getattr(parent, leaf, None)
     if isinstance(child, ModuleType):
         return child
     own_name = f"{parent.__name__}.{leaf}"
-    try:
-        return importlib.import_module(own_name)
-    except ModuleNotFoundError as error:
-        if error.name != own_name:
-            raise
-        return None
+    has_file = own_name.startswith(_PUBLIC_NAMESPACE) and "__path__" in vars(parent) and find_spec(own_name)
+    return importlib.import_module(own_name) if has_file else None
+
+
+def module_for(name: str) -> ModuleType:
+    """What `import name` gives once the hook is installed."""
+    if (module := _resolve(name)) is None:
+        raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+    return module
 
 
 class _AliasImporter:
@@ -51,9 +66,7 @@ class _AliasImporter:
 
     def exec_module(self, module: ModuleType) -> None:
         # The import system returns whatever is in `sys.modules` afterwards, with its own spec intact.
-        resolved = _resolve(module.__name__)
-        assert resolved is not None
-        sys.modules[module.__name__] = resolved
+        sys.modules[module.__name__] = module_for(module.__name__)
 
 
 _IMPORTER = _AliasImporter()

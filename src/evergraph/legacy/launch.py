@@ -2,25 +2,62 @@
 
 from __future__ import annotations
 
+import functools
 import os
+from typing import Any, NamedTuple
 
 from evergraph.legacy import hook, tracebacks
+from evergraph.legacy.shims import applying
+from evergraph.legacy.watching import after_import
 
 _STARTUP_FOLDER = os.path.join(os.path.dirname(__file__), "startup")
 _FULL_TRACEBACK = "EVERGRAPH_FULL_TRACEBACK"
+_SHIMS = "EVERGRAPH_SHIMS"
 
 
-def hooked_environment(full_traceback: bool) -> dict[str, str]:
+def hooked_environment(full_traceback: bool, shims: bool = True) -> dict[str, str]:
     """This process's environment, changed so that Python calls `prepare_this_process` as it starts."""
     environment = dict(os.environ)
-    search_path = [_STARTUP_FOLDER, environment.get("PYTHONPATH")]
-    environment["PYTHONPATH"] = os.pathsep.join(filter(None, search_path))
+    search_path = environment.get("PYTHONPATH", "").split(os.pathsep)
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, dict.fromkeys([_STARTUP_FOLDER, *search_path])))
     if full_traceback:
         environment[_FULL_TRACEBACK] = "1"
+    if not shims:
+        environment[_SHIMS] = "off"
     return environment
 
 
-def prepare_this_process() -> None:
+def _install_here(shims: bool | None) -> None:
     hook.install()
+    if os.environ.get(_SHIMS) != "off" if shims is None else shims:
+        applying.install()
+
+
+class _Installation(NamedTuple):
+    """Installs evergraph in the child that receives it."""
+
+    shims: bool | None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return install, (self.shims,)
+
+
+@functools.cache
+def _carry_into_spawned_children(shims: bool | None) -> None:
+    def extend(spawn: Any) -> None:
+        # This is the first thing that a child of multiprocessing reads, before any module of the program.
+        prepare = spawn.get_preparation_data
+        spawn.get_preparation_data = lambda name: prepare(name) | {"evergraph": _Installation(shims)}
+
+    after_import("multiprocessing.spawn", extend)
+
+
+def install(shims: bool | None) -> None:
+    _install_here(shims)
+    _carry_into_spawned_children(shims)
+
+
+def prepare_this_process() -> None:
+    _install_here(None)
     if not os.environ.get(_FULL_TRACEBACK):
         tracebacks.install()

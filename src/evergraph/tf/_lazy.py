@@ -8,6 +8,9 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+# Asked for a path under `tf` that nothing else has. The import hook adds TensorFlow's internal modules.
+FALLBACKS: list[Callable[[str], Any]] = []
+
 
 def lazy_names(package: str, **homes: str) -> Callable[[str], Any]:
     """A module `__getattr__` that finds submodules, and each name of `homes` in the module given for it."""
@@ -24,6 +27,9 @@ def lazy_names(package: str, **homes: str) -> Callable[[str], Any]:
             and importlib.util.find_spec(f"{package}.{name}")
         ):
             return importlib.import_module(f"{package}.{name}")
+        for fallback in FALLBACKS:
+            if found := fallback(f"{public}.{name}".removeprefix("tf.")):
+                return found
         shown = public.replace("tf", "tensorflow", 1)
         raise AttributeError(
             f"module '{shown}' has no attribute '{name}': evergraph does not have {public}.{name}"

@@ -34,6 +34,7 @@ MAX_EXPANDED_NODES = 2_000_000
 _CALLS = {"PartitionedCall", "StatefulPartitionedCall"}
 _CHOICES = {"If", "StatelessIf", "Case"}
 _LOOPS = {"While", "StatelessWhile"}
+LOWERED = _CALLS | _CHOICES | _LOOPS
 
 
 class Library:
@@ -85,7 +86,7 @@ class Library:
         return self._graphs[name]
 
     def expands(self, op_type: str) -> bool:
-        return any(op_type in group for group in (self.functions, _CALLS, _CHOICES, _LOOPS))
+        return op_type in self.functions or op_type in LOWERED
 
     def expand(
         self, op_type: str, name: str, attrs: dict[str, Any], inputs: list[Tensor], controls: list[Operation]

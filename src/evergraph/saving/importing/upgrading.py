@@ -90,3 +90,7 @@ def _upgrade_handles(nodes: list[Any]) -> list[Any]:
             node.op = node.op.removeprefix("Ref")
             node.attr["T"].type = dtypes.resource.as_datatype_enum
     return nodes
+
+
+def is_upgraded(op_type: str) -> bool:
+    return op_type == "PlaceholderV2" or op_type in _WITH_STRING_HANDLES

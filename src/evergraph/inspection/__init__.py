@@ -1,0 +1,1 @@
+"""Looking into programs and stored models without training them."""

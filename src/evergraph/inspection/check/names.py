@@ -1,0 +1,132 @@
+"""Judging one dotted name that a program uses."""
+
+from __future__ import annotations
+
+import contextlib
+import difflib
+import functools
+import importlib
+import importlib.util
+import inspect
+import sys
+import warnings
+from typing import Any
+
+from evergraph.inspection.check.findings import Finding, Verdict
+from evergraph.legacy.hook import module_for
+from evergraph.legacy.shims.table import SHIMS, Kind, Shim
+
+_PYTHON_2_MODULES = {
+    "BaseHTTPServer": "http.server",
+    "ConfigParser": "configparser",
+    "HTMLParser": "html.parser",
+    "Queue": "queue",
+    "SimpleHTTPServer": "http.server",
+    "SocketServer": "socketserver",
+    "StringIO": "io",
+    "Tkinter": "tkinter",
+    "__builtin__": "builtins",
+    "cPickle": "pickle",
+    "cStringIO": "io",
+    "commands": "subprocess",
+    "httplib": "http.client",
+    "sets": "set",
+    "thread": "threading",
+    "urllib2": "urllib.request",
+    "urlparse": "urllib.parse",
+}
+# What is gone and has no shim, with the repair.
+_GONE = {
+    **{old: f"Use {new}." for old, new in _PYTHON_2_MODULES.items()},
+    "itertools.izip": "Use zip.",
+    "itertools.imap": "Use map.",
+    "itertools.ifilter": "Use filter.",
+    "sys.maxint": "Use sys.maxsize.",
+    "sys.setdefaultencoding": "Delete the call.",
+    "numpy.loads": "It unpickled its argument. If you trust the data, use pickle.loads.",
+    "matplotlib.pyplot.hold": "Delete the call.",
+    "sklearn.neighbors.LSHForest": "Use sklearn.neighbors.NearestNeighbors.",
+    "sklearn.datasets.fetch_mldata": "Use sklearn.datasets.fetch_openml.",
+    "sklearn.cross_validation.KFold": "Use sklearn.model_selection.KFold and its split method.",
+    "sklearn.cross_validation.StratifiedKFold": "Use sklearn.model_selection.StratifiedKFold.",
+    "sklearn.externals.six": "Import six itself.",
+    "keras": "Standalone Keras needs TensorFlow 2. evergraph has the layers of tf.keras, without fit.",
+}
+_SHIMS = {
+    shim.name.replace("evergraph.tf", "tensorflow"): shim
+    for shim in SHIMS
+    if shim.kind in (Kind.NAME, Kind.MODULE)
+}
+_ABSENT = object()
+
+
+def short(name: str) -> str:
+    return name.replace("tensorflow", "tf", 1) if name.startswith("tensorflow.") else name
+
+
+def shimmed(name: str, shim: Shim) -> Finding:
+    return Finding(
+        Verdict.SHIMMED, name, "was removed, and evergraph supplies it", f"Today it is {shim.repair}."
+    )
+
+
+@functools.cache
+def _still_exists(name: str) -> bool:
+    """Asked only about names from our own table, so only well-known libraries are imported."""
+    module, _, attribute = name.rpartition(".")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            if _SHIMS[name].kind is Kind.MODULE:
+                return importlib.util.find_spec(name) is not None
+            return hasattr(importlib.import_module(module), attribute)
+    except ImportError:
+        return False
+
+
+@functools.cache
+def resolve_tensorflow(name: str) -> tuple[Any, str, Any]:
+    """The object behind as much of `name` as can be checked, that part of it, and the object's parent."""
+    parts = name.split(".")
+    parent, found = None, module_for(parts[0])
+    for count, part in enumerate(parts[1:], 1):
+        if not (inspect.ismodule(found) or inspect.isclass(found)):
+            return None, ".".join(parts[:count]), parent  # An instance's attributes may come at run time.
+        parent, found = found, getattr(found, part, _ABSENT)
+        if found is _ABSENT:
+            with contextlib.suppress(ModuleNotFoundError):
+                found = module_for(".".join(parts[: count + 1]))
+        if found is _ABSENT:
+            return _ABSENT, ".".join(parts[: count + 1]), parent
+    return found, name, parent
+
+
+def _judge_tensorflow(name: str) -> Finding | None:
+    found, reached, parent = resolve_tensorflow(name)
+    if found is not _ABSENT:
+        return None
+    if shim := _SHIMS.get(reached.replace(".compat.v1", "")):
+        return shimmed(short(reached), shim)
+    near = difflib.get_close_matches(reached.rpartition(".")[2], dir(parent), n=2, cutoff=0.75)
+    repair = f"The nearest names are {' and '.join(near)}." if near else "See docs/compatibility.md."
+    return Finding(Verdict.MISSING, short(reached), "is not in evergraph", repair)
+
+
+@functools.cache
+def judge(name: str) -> Finding | None:
+    """What is wrong with a name, given in full with its import alias resolved."""
+    parts = name.split(".")
+    if parts[0] == "tensorflow":
+        return _judge_tensorflow(name)
+    for prefix in (".".join(parts[:count]) for count in range(len(parts), 0, -1)):
+        if prefix in _GONE:
+            problem = "is from Python 2" if prefix in _PYTHON_2_MODULES else "does not work any more"
+            return Finding(Verdict.BROKEN, prefix, problem, _GONE[prefix])
+        if prefix in _SHIMS and not _still_exists(prefix):
+            return shimmed(prefix, _SHIMS[prefix])
+    return None
+
+
+@functools.cache
+def is_installed(package: str) -> bool:
+    known = package in ("tensorflow", *_GONE, *_SHIMS) or package in sys.stdlib_module_names
+    return known or package in sys.modules or importlib.util.find_spec(package) is not None

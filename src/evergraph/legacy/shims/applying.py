@@ -1,0 +1,190 @@
+"""Putting shims in place as their libraries are imported, and reporting each when it is first used."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import gc
+import importlib
+import os
+import sys
+import sysconfig
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from evergraph.legacy.shims.table import SHIMS, Kind, Shim
+from evergraph.legacy.watching import after_import
+
+_LIBRARIES = (
+    *(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")),
+    os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep,
+)
+_MODULES = {shim.name: shim for shim in SHIMS if shim.kind is Kind.MODULE}
+_reported: set[str] = set()
+
+
+class ShimWarning(UserWarning):
+    """A program used something that its library has removed, and evergraph supplied it."""
+
+
+def public_name(shim: Shim) -> str:
+    return shim.name.removeprefix("evergraph.")
+
+
+def _report(shim: Shim) -> None:
+    frame = sys._getframe(1)
+    while frame.f_back and (frame.f_code.co_filename == __file__ or "<frozen" in frame.f_code.co_filename):
+        frame = frame.f_back
+    # Libraries probe for old names to learn which version they have; that is not the user's to repair.
+    if shim.name in _reported or frame.f_code.co_filename.startswith(_LIBRARIES):
+        return
+    _reported.add(shim.name)
+    message = f"{public_name(shim)} was removed, and evergraph supplies it. Today it is {shim.repair}."
+    warnings.warn_explicit(message, ShimWarning, frame.f_code.co_filename, frame.f_lineno)
+
+
+def _source(shim: Shim) -> Any:
+    module, _, attribute = shim.source.partition(":")
+    found = importlib.import_module(module)
+    return getattr(found, attribute) if attribute else found
+
+
+def _add_names(module: ModuleType, shims: dict[str, Shim]) -> None:
+    own = vars(module).get("__getattr__")
+
+    def find(name: str) -> Any:
+        try:
+            if own is None:
+                raise AttributeError(
+                    f"module {module.__name__!r} has no attribute {name!r}", name=name, obj=module
+                )
+            if name not in shims:
+                return own(name)
+            with warnings.catch_warnings(action="ignore"):
+                return own(name)
+        except AttributeError:
+            if name not in shims:
+                raise
+        shim = shims[name]
+        if shim.kind is Kind.MODULE:
+            return importlib.import_module(shim.name)
+        _report(shim)
+        return _source(shim)
+
+    vars(module)["__getattr__"] = find
+
+
+class _Method:
+    """Stands in for an attribute of a class."""
+
+    def __init__(self, shim: Shim) -> None:
+        self._shim = shim
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Any:
+        if instance is not None:
+            _report(self._shim)
+        return _source(self._shim).__get__(instance, owner)
+
+
+def _add_method(module: ModuleType, shim: Shim) -> None:
+    *_, class_name, name = shim.name.split(".")
+    owner = getattr(module, class_name, None)
+    if owner is None or hasattr(owner, name):
+        return
+    # `setattr` refuses a class written in C, such as ndarray.
+    gc.get_referents(vars(owner))[0][name] = _Method(shim)
+    ctypes.pythonapi.PyType_Modified(ctypes.py_object(owner))
+
+
+def _widen_call(module: ModuleType, shim: Shim) -> None:
+    name = shim.name.rpartition(".")[2]
+    current = getattr(module, name)
+
+    @functools.wraps(current)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return current(*args, **kwargs)
+        except (TypeError, ValueError):
+            if (result := _source(shim)(current, *args, **kwargs)) is NotImplemented:
+                raise
+        _report(shim)
+        return result
+
+    setattr(module, name, call)
+
+
+def _apply(shims: list[Shim], module: ModuleType) -> None:
+    names = {shim.name.rpartition(".")[2]: shim for shim in shims if shim.kind in (Kind.NAME, Kind.MODULE)}
+    if names:
+        _add_names(module, names)
+    changes: dict[Kind, Callable[[ModuleType, Shim], None]] = {
+        Kind.METHOD: _add_method,
+        Kind.CALL: _widen_call,
+    }
+    for shim in shims:
+        if shim.kind in changes:
+            changes[shim.kind](module, shim)
+        elif shim.kind is Kind.MODULE:
+            # Only a package can have submodules, and some old packages are plain modules today.
+            vars(module).setdefault("__path__", [])
+
+
+class _MissingModules:
+    """The last finder, so it is asked only for what nobody else has."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: Any = None
+    ) -> ModuleSpec | None:
+        return ModuleSpec(name, self, is_package=True) if name in _MODULES else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        shim = _MODULES[module.__name__]
+        _report(shim)
+        vars(module).update({name: value for name, value in vars(_source(shim)).items() if name[:2] != "__"})
+
+
+_FINDER = _MissingModules()
+
+
+def install() -> None:
+    """Nothing is imported here: each shim waits for its library. A second call changes nothing."""
+    if _FINDER in sys.meta_path:
+        return
+    sys.meta_path.append(_FINDER)
+    by_module = defaultdict(list)
+    for shim in SHIMS:
+        if "." in shim.name:
+            by_module[shim.module].append(shim)
+    for module, shims in by_module.items():
+        after_import(module, functools.partial(_apply, shims))
+    after_import("IPython.core.interactiveshell", _add_magic)
+
+
+def _tensorflow_version(line: str) -> None:
+    if line.strip() not in ("", "1", "1.x", "1.15"):
+        raise ValueError(f"evergraph is TensorFlow 1.15, so it cannot select version {line.strip()}.")
+    print("TensorFlow 1.x selected.")
+
+
+def _add_magic(module: ModuleType) -> None:
+    """Colab notebooks begin with `%tensorflow_version 1.x`."""
+    shell_class = module.InteractiveShell
+    init_magics = shell_class.init_magics
+
+    def register(shell: Any) -> None:
+        shell.register_magic_function(_tensorflow_version, "line", "tensorflow_version")
+
+    def init_all_magics(shell: Any) -> None:
+        init_magics(shell)
+        register(shell)
+
+    shell_class.init_magics = init_all_magics
+    if shell_class.initialized():
+        register(shell_class.instance())

@@ -1,0 +1,5 @@
+"""The functions of `sklearn.cross_validation`. Its splitter classes took other arguments, so they are left out."""
+
+from sklearn.model_selection import cross_val_predict as cross_val_predict
+from sklearn.model_selection import cross_val_score as cross_val_score
+from sklearn.model_selection import train_test_split as train_test_split

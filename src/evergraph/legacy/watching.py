@@ -1,0 +1,59 @@
+"""Calling back when a module has been imported, without importing it."""
+
+from __future__ import annotations
+
+import importlib.util
+import sys
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+Callback = Callable[[ModuleType], None]
+
+
+class _Loader:
+    """Lets the real loader do its work, and then calls back."""
+
+    def __init__(self, loader: Any, callback: Callback) -> None:
+        self._loader, self._callback = loader, callback
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loader, name)
+
+    def exec_module(self, module: Any) -> None:
+        module.__spec__.loader = module.__loader__ = self._loader
+        self._loader.exec_module(module)
+        self._callback(module)
+
+
+class _Watcher:
+    def __init__(self) -> None:
+        self.callbacks: dict[str, Callback] = {}
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: Any = None
+    ) -> ModuleSpec | None:
+        if (callback := self.callbacks.pop(name, None)) is None:
+            return None
+        try:
+            spec = importlib.util.find_spec(name)
+        finally:
+            # Someone may only be looking for the module, and import it later.
+            self.callbacks[name] = callback
+        if spec and spec.loader:
+            spec.loader = _Loader(spec.loader, callback)  # type: ignore[assignment]
+        return spec
+
+
+_WATCHER = _Watcher()
+
+
+def after_import(name: str, callback: Callback) -> None:
+    """Call `callback(module)` now if the module is loaded, and else as soon as it is."""
+    if name in sys.modules:
+        callback(sys.modules[name])
+        return
+    if _WATCHER not in sys.meta_path:
+        sys.meta_path.insert(0, _WATCHER)
+    _WATCHER.callbacks[name] = callback

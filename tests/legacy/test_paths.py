@@ -1,0 +1,32 @@
+import importlib
+
+import pytest
+import tensorflow as tf
+
+from evergraph.legacy import paths
+
+
+def test_internal_paths_give_the_public_objects():
+    from tensorflow.core.protobuf import config_pb2
+    from tensorflow.python.framework import ops, tensor_shape
+    from tensorflow.python.ops import variable_scope as vs
+    from tensorflow.python.ops.array_ops import reshape
+
+    assert (reshape, vs.get_variable, ops.Tensor) == (tf.reshape, tf.get_variable, tf.Tensor)
+    assert config_pb2.ConfigProto is tf.ConfigProto
+    assert tf.python.training.adam.AdamOptimizer is tf.train.AdamOptimizer
+    assert tensor_shape.unknown_shape(2).as_list() == [None, None]
+
+
+def test_generated_modules_build_any_op(session):
+    from tensorflow.python.ops import gen_nn_ops
+
+    assert session.run(gen_nn_ops.relu_grad([3.0, 4.0], [-1.0, 1.0])).tolist() == [0, 4]
+    assert session.run(tf.raw_ops.Sum(input=[[1, 2]], reduction_indices=1, keep_dims=True)).tolist() == [[3]]
+
+
+def test_what_is_missing_is_named():
+    with pytest.raises(ImportError, match="no_such_op"):
+        from tensorflow.python.ops.gen_nn_ops import no_such_op  # noqa: F401
+    with pytest.raises(ModuleNotFoundError, match=r"tensorflow\.python\.ops\.absent"):
+        importlib.import_module("tensorflow.python.ops.absent")

@@ -1,0 +1,85 @@
+"""Shims change the whole process, so each test applies them in a child."""
+
+import subprocess
+import sys
+import textwrap
+
+import numpy as np
+import pytest
+
+from evergraph.legacy.shims import pictures, standard
+
+PROGRAM = """
+import importlib, multiprocessing, sys, warnings
+import evergraph
+
+def child(connection):
+    import numpy, tensorflow as tf
+    connection.send(int(tf.Session().run(tf.constant(numpy.int(3)))))
+
+def main():
+    evergraph.install()
+    assert "numpy" not in sys.modules and "PIL" not in sys.modules
+    from evergraph.legacy.shims.table import SHIMS, Kind
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        import collections, numpy as np, tensorflow as tf
+        from scipy.sparse.linalg.eigen.arpack import eigsh
+        assert np.float is float and np.float is float and np.float32(1).dtype.name == "float32"
+        assert np.fromstring(np.arange(2, dtype="u1").tostring(), "u1").tolist() == [0, 1]
+        assert np.fromstring("1 2", sep=" ").tolist() == [1, 2]
+        assert isinstance({}, collections.Mapping) and not hasattr(np, "never_existed")
+        assert tf.Session().run(tf.mul(tf.pack([1, 2]), 2)).tolist() == [2, 4]
+    told = [str(w.message).split()[0] for w in caught if w.category.__name__ == "ShimWarning"]
+    assert told.count("numpy.float") == 1 and "tf.mul" in told, told
+    assert {w.filename for w in caught if w.category.__name__ == "ShimWarning"} == {__file__}
+
+    warnings.simplefilter("ignore")
+    for shim in SHIMS:
+        top = shim.name.split(".")[0]
+        if importlib.util.find_spec(top) is not None:
+            found = importlib.import_module(shim.name if shim.kind is Kind.MODULE else shim.module)
+            for part in [] if shim.kind is Kind.MODULE else shim.name[len(shim.module) + 1 :].split("."):
+                found = getattr(found, part)
+
+    for method in ("fork", "spawn"):
+        ours, theirs = multiprocessing.Pipe()
+        multiprocessing.get_context(method).Process(target=child, args=(theirs,)).start()
+        theirs.close()
+        assert ours.recv() == 3
+    print("done")
+
+if __name__ == "__main__":
+    main()
+"""
+
+
+def run(tmp_path, source, *launcher):
+    (tmp_path / "old.py").write_text(textwrap.dedent(source))
+    return subprocess.run([sys.executable, *launcher, tmp_path / "old.py"], capture_output=True, text=True)
+
+
+def test_every_shim_applies_lazily_is_reported_once_and_reaches_children(tmp_path):
+    done = run(tmp_path, PROGRAM)
+    assert done.stdout == "done\n", done.stderr
+
+
+@pytest.mark.parametrize(("switch", "works"), [("--shims", True), ("--no-shims", False)])
+def test_shims_can_be_switched_off(tmp_path, switch, works):
+    done = run(tmp_path, "import collections\ncollections.Mapping", "-m", "evergraph", "run", switch)
+    assert (done.returncode == 0) is works
+
+
+def test_old_image_functions_stretch_floats_but_not_bytes(tmp_path):
+    pictures.imsave(tmp_path / "floats.png", np.array([[-1.0, 0.0, 1.0]]))
+    assert pictures.imread(tmp_path / "floats.png").tolist() == [[0, 128, 255]]
+    colour = np.full((6, 8, 3), 7, np.uint8)
+    sizes = [pictures.imresize(colour, size).shape for size in (50, 2.0, (5, 2))]
+    assert sizes == [(3, 4, 3), (12, 16, 3), (5, 2, 3)]
+    assert pictures.imresize(colour, 50).max() == 7
+    assert pictures.imread(tmp_path / "floats.png", flatten=True).dtype == np.float32
+
+
+def test_versions_compare_by_number():
+    assert standard.LooseVersion("1.15.5") > standard.LooseVersion("1.4") > "1.0"
+    assert standard.StrictVersion("1.15") == "1.15.0"
