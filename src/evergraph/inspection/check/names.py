@@ -8,6 +8,7 @@ import functools
 import importlib
 import importlib.util
 import inspect
+import re
 import sys
 import warnings
 from typing import Any
@@ -61,7 +62,7 @@ _ABSENT = object()
 
 
 def short(name: str) -> str:
-    return name.replace("tensorflow", "tf", 1) if name.startswith("tensorflow.") else name
+    return re.sub(r"^tensorflow(\.compat\.v1)?\.", "tf.", name)
 
 
 def shimmed(name: str, shim: Shim) -> Finding:

@@ -1,4 +1,4 @@
-"""The functions of `sklearn.cross_validation`. Its splitter classes took other arguments, so they are left out."""
+"""The functions of `sklearn.cross_validation`. Its splitter classes took other arguments than today's."""
 
 from sklearn.model_selection import cross_val_predict as cross_val_predict
 from sklearn.model_selection import cross_val_score as cross_val_score
