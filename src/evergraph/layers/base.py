@@ -25,7 +25,7 @@ from evergraph.graph import (
     nest,
 )
 from evergraph.layers.configuration import Configurable
-from evergraph.layers.history import History, Node, depends_on, follows_an_input, mask_of
+from evergraph.layers.history import History, Node, depends_on, follows_an_input, is_symbolic, mask_of, symbolic_graph
 from evergraph.layers.input_spec import check_inputs
 from evergraph.layers.keras import constraints, initializers, regularizers, session, settings
 from evergraph.layers.ownership import Owner, distinct
@@ -294,7 +294,7 @@ class Layer(Owner, History, Configurable):
         for update in nest.flatten(updates):
             update = update() if callable(update) else update
             if update is not None and not executing_eagerly():
-                op = update if isinstance(update, Operation) else convert_to_tensor(update).op
+                op = update if isinstance(update, Operation) else update.op
                 self._updates.append((op, _conditions(inputs)))
 
     def _all_losses(self) -> list[tuple[Any, Sequence[Any]]]:
@@ -303,7 +303,7 @@ class Layer(Owner, History, Configurable):
         return own + [entry for layer in self._layers for entry in layer._all_losses()]
 
     def _all_updates(self) -> list[tuple[Any, Sequence[Any]]]:
-        if not self.trainable and not self.stateful:
+        if executing_eagerly() or not (self.trainable or self.stateful):
             return []
         return self._updates + [entry for layer in self._layers for entry in layer._all_updates()]
 
@@ -336,6 +336,9 @@ class Layer(Owner, History, Configurable):
             ]
             inputs = nest.pack_sequence_as(inputs, tensors)
         eager = executing_eagerly()
+        if eager and any(map(is_symbolic, tensors)):
+            with symbolic_graph().as_default():
+                return Layer.__call__(self, inputs, *args, **kwargs)
         if eager and _calls.layer is None:
             for layer in (self, *self.submodules):
                 layer._losses.clear()
@@ -404,7 +407,8 @@ class Layer(Owner, History, Configurable):
         taken = {id(tensor) for tensor in inputs if isinstance(tensor, Tensor)}
         if taken.isdisjoint(map(id, nest.flatten(outputs))):
             return outputs
-        return nest.map_structure(lambda x: ops.identity(x) if id(x) in taken else x, outputs)
+        with name_scope(self.name):
+            return nest.map_structure(lambda x: ops.identity(x) if id(x) in taken else x, outputs)
 
     def _regularize_activity(self, outputs: Any) -> None:
         if self._activity_regularizer:

@@ -58,6 +58,11 @@ def symbolic_graph() -> Graph:
     return state.scratch
 
 
+def is_symbolic(value: Any) -> bool:
+    """Whether `value` is in the side graph."""
+    return isinstance(value, Tensor) and isinstance(value.graph, FunctionGraph)
+
+
 def follows_an_input(tensor: Any) -> bool:
     """Whether `tensor` is computed from a Keras `Input`. Only calls on such tensors are recorded."""
     if hasattr(tensor, "_keras_history"):

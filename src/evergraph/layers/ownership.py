@@ -66,6 +66,10 @@ class Owner(Trackable):
         if all(weight is not owned for owned in self._trainable_weights + self._non_trainable_weights):
             (self._trainable_weights if trainable else self._non_trainable_weights).append(weight)
 
+    def _freeze(self, weight: Any) -> None:
+        self._trainable_weights[:] = [owned for owned in self._trainable_weights if owned is not weight]
+        self._own(weight, trainable=False)
+
     def _trackable_children(self) -> Mapping[str, Any]:
         return self._tracked
 

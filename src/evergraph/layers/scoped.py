@@ -149,6 +149,8 @@ class Layer(base.Layer):
                 getter=get_variable,
                 **kwargs,
             )
+            if not getattr(weight, "trainable", False):  # a custom getter has the last word
+                self._freeze(weight)
             parts = weight if isinstance(weight, PartitionedVariable) else [weight]
             if regularizer and known.isdisjoint(map(id, parts)):
                 self._regularize(name, weight, regularizers.get(regularizer))

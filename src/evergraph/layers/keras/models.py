@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import operator
 import os
@@ -63,16 +64,11 @@ class Model(Layer):
         """Own the layers under the names that object-based checkpoints know them by."""
         for name in [name for name in self._tracked if name.startswith(("layer-", "layer_with_weights-"))]:
             del self._tracked[name]
-        self._tracked.update({f"layer-{index}": layer for index, layer in enumerate(layers)})
-
-    def _trackable_children(self) -> Mapping[str, Any]:
-        children, weighted = {}, 0
-        for name, child in self._tracked.items():
-            if name.startswith("layer-") and (child.weights or not child.built):
-                children[f"layer_with_weights-{weighted}"] = child
-                weighted += 1
-            children[name] = child
-        return children
+        weighted = itertools.count()
+        for index, layer in enumerate(layers):
+            if layer.weights:
+                self._tracked[f"layer_with_weights-{next(weighted)}"] = layer
+            self._tracked[f"layer-{index}"] = layer
 
     _is_graph_network = property(lambda self: self._wiring is not None)
     input_names = property(lambda self: [x._keras_history.layer.name for x in self.inputs])

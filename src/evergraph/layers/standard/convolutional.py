@@ -169,7 +169,7 @@ class _Transposed(Conv):
 
     def _spread(self, inputs: Any, shape: list[Any]) -> Tensor:
         strides = self._arranged(1, self.strides, 1)
-        return ops.conv3d_transpose(inputs, self.kernel, shape, strides, self._op_padding, self._op_format())
+        return ops.conv3d_transpose(inputs, self.kernel, ops.stack(shape), strides, self._op_padding, self._op_format())
 
 
 class Conv2DTranspose(_Transposed):
@@ -203,10 +203,9 @@ class Conv2DTranspose(_Transposed):
 
     def _spread(self, inputs: Any, shape: list[Any]) -> Tensor:
         if self.dilation_rate == (1, 1):
-            strides, padding = self._arranged(1, self.strides, 1), self._op_padding
-            return ops.conv2d_transpose(
-                inputs, self.kernel, ops.stack(shape), strides, padding, self._op_format()
-            )
+            sizes, strides = ops.stack(shape), self._arranged(1, self.strides, 1)
+            _ = sizes[0]  # 1.15 takes this slice too, and graph-level seeds count its ops
+            return ops.conv2d_transpose(inputs, self.kernel, sizes, strides, self._op_padding, self._op_format())
         if self.dilation_rate[0] != self.dilation_rate[1] or self.strides != (1, 1):
             raise ValueError(
                 f"A dilated Conv2DTranspose needs one rate for both axes and strides of 1, not the rates "

@@ -47,10 +47,7 @@ class Reshape(Layer):
         self.target_shape = tuple(target_shape)
 
     def call(self, inputs: Any) -> Tensor:
-        outputs = ops.reshape(inputs, (ops.shape(inputs)[0], *self.target_shape))
-        if as_dims(inputs.shape) is not None and all(isinstance(size, int) for size in self.target_shape):
-            outputs.set_shape(self.compute_output_shape(inputs.shape))
-        return outputs
+        return ops.reshape(inputs, (ops.shape(inputs)[0], *self.target_shape))
 
     def compute_output_shape(self, input_shape: Any) -> TensorShape:
         batch, *sizes = dims_of(input_shape)

@@ -6,6 +6,8 @@ from probe import data, names, raises, show
 
 keras = tf.keras
 K, layers = keras.backend, keras.layers
+# 1.15.5 cannot always work out the output shapes of these.
+SHAPELESS = (layers.Attention, layers.AdditiveAttention, layers.Lambda, layers.Bidirectional)
 
 
 def check(make, *shapes, **call):
@@ -22,8 +24,8 @@ def check(make, *shapes, **call):
         for y in outputs:
             show(str(y.shape.as_list()), sess.run(y, feed))
         if not call.get("training"):
-            show("gradient", sess.run(tf.gradients(tf.nn.l2_loss(outputs[0]), list(feed))[0], feed))
-        if not isinstance(layer, (layers.Attention, layers.AdditiveAttention, layers.Lambda, keras.Model)):
+            show("gradient", sess.run(tf.gradients(tf.nn.l2_loss(outputs[0] + 1), list(feed))[0], feed))
+        if not isinstance(layer, SHAPELESS):
             copy = type(layer).from_config(layer.get_config())
             found = copy.compute_output_shape(tf.nest.map_structure(lambda x: x.shape, inputs))
             print([shape.as_list() for shape in tf.nest.flatten(found)])

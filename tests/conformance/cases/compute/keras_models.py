@@ -163,3 +163,28 @@ def case_weights_files():
     print(keys("./weights"), tf.train.latest_checkpoint("."))
     second.load_weights("./weights")
     print([np.array_equal(a, b) for a, b in zip(first.get_weights(), second.get_weights())])
+
+
+def case_models_executing_eagerly():
+    tf.enable_eager_execution()
+    x = tf.constant(data(4, 3))
+    chain = keras.Sequential([layers.Dense(2, input_dim=3, activity_regularizer="l2"), layers.Dropout(0.5)])
+    recurrent = keras.Sequential([layers.Reshape((3, 1)), layers.LSTM(2)])
+    for model, inputs in ((chain, x), (recurrent, x), (Net(), x), (branching_model(), [x, -x])):
+        model(inputs)
+        load(model)
+        with tf.GradientTape() as tape:
+            y = tf.nest.flatten(model(inputs, training=False))[0]
+        show("output", y.numpy())
+        show("gradient", tape.gradient(y, model.trainable_variables)[0].numpy())
+        print([v.shape.as_list() for v in model.weights], len(model.losses))
+    start = keras.Input([3])
+    show("plain ops", keras.Model(start, layers.ReLU()(2 * tf.tanh(start)))(x).numpy())
+    norm = tf.layers.BatchNormalization(momentum=0.5)
+    norm(x, training=True)
+    show(norm.moving_mean.name, norm.moving_mean.numpy())
+    print(tf.layers.Dense(1)(x).shape, tf.layers.dense(x, 2).shape, tf.layers.dense(x, 3).shape)
+    chain.save_weights("./weights")
+    copy = keras.Sequential([layers.Dense(2, input_dim=3)])
+    copy.load_weights("./weights")
+    show("restored", copy(x).numpy())

@@ -67,9 +67,16 @@ def case_channels_first():
     # 1.15.5 has no processor kernels for these.
     check(lambda x: layers.conv1d(x, 2, 3, **first), 1, 2, 5, run=False)
     check(lambda x: layers.conv2d(x, 2, 3, **first), 1, 3, 5, 4, run=False)
-    check(lambda x: layers.conv2d_transpose(x, 2, 3, 2, **first), 1, 3, 5, 4, run=False)
     check(lambda x: layers.separable_conv2d(x, 2, 3, **first), 1, 3, 5, 4, run=False)
     check(lambda x: layers.max_pooling2d(x, 2, 2, **first), 1, 3, 5, 4, run=False)
+
+
+def case_transposed_convolution_with_channels_first():
+    tf.set_random_seed(1)
+    y = layers.conv2d_transpose(tf.constant(data(1, 3, 2, 2)), 2, 2, 2, data_format="channels_first", use_bias=False)
+    with tf.Session() as sess:
+        sess.run(tf.global_variables_initializer())
+        show(str(y.shape), sess.run(y))
 
 
 def case_dropout_options():
@@ -156,7 +163,10 @@ def case_custom_getters_may_return_tensors():
 def case_partitioned_and_resource_variables():
     def build(x, **options):
         with tf.variable_scope("net", **options):
-            return layers.dense(x, 2, kernel_regularizer=tf.nn.l2_loss)
+            layer = layers.Dense(2, kernel_regularizer=tf.nn.l2_loss)
+            y = layer(x)
+        print(names(layer.trainable_weights), names(layer.non_trainable_weights))
+        return y
 
     check(lambda x: build(x, partitioner=tf.fixed_size_partitioner(2)), 2, 4)
     check(lambda x: build(x, use_resource=True), 2, 4)
