@@ -22,6 +22,11 @@ def test_hdf5_weight_files_are_refused_and_nothing_is_written(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_weights_are_not_loaded_into_a_model_that_has_none_yet(tmp_path):
+    with pytest.raises(ValueError, match="no weights to load into yet"):
+        tf.keras.Sequential([layers.Dense(1)]).load_weights(tmp_path / "weights")
+
+
 def test_a_stored_lambda_is_looked_up_by_name_and_its_bytecode_is_refused(session):
     def stored(function):
         return {"class_name": "Lambda", "config": {"function": function, "function_type": "lambda"}}

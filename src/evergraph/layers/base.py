@@ -25,7 +25,16 @@ from evergraph.graph import (
     nest,
 )
 from evergraph.layers.configuration import Configurable
-from evergraph.layers.history import History, Node, depends_on, follows_an_input, is_symbolic, mask_of, symbolic_graph
+from evergraph.layers.history import (
+    History,
+    Node,
+    depends_on,
+    follows_an_input,
+    is_symbolic,
+    mask_of,
+    set_mask,
+    symbolic_graph,
+)
 from evergraph.layers.input_spec import check_inputs
 from evergraph.layers.keras import constraints, initializers, regularizers, session, settings
 from evergraph.layers.ownership import Owner, distinct
@@ -104,6 +113,7 @@ class Layer(Owner, History, Configurable):
     _dynamic = False
     _activity_regularizer: Any = None
     _initial_weights: Any = None
+    _batch_input_shape: Any
     _updates: list[tuple[Any, Sequence[Any]]]  # each with the inputs of the call that added it
     _losses: list[tuple[Any, Sequence[Any]]]
     _callable_losses: list[Callable[[], Any]]
@@ -423,9 +433,7 @@ class Layer(Owner, History, Configurable):
         tensors = nest.flatten(outputs)
         if all(mask_of(tensor) is not None for tensor in tensors):  # sublayers have seen to it
             return
-        for tensor, found in zip(tensors, nest.flatten(self.compute_mask(inputs, mask))):
-            if found is not None:
-                tensor._keras_mask = found
+        set_mask(tensors, self.compute_mask(inputs, mask))
 
 
 def _loss_tensor(loss: Any) -> Any:

@@ -97,6 +97,13 @@ def mask_of(tensor: Any) -> Any:
     return getattr(tensor, "_keras_mask", None)
 
 
+def set_mask(tensors: Any, masks: Any) -> None:
+    """Have the layers that get these tensors skip the steps where their masks are False."""
+    for tensor, mask in zip(nest.flatten(tensors), nest.flatten(masks)):
+        if mask is not None:
+            tensor._keras_mask = mask
+
+
 def shape_tuple(tensor: Any) -> tuple[int | None, ...] | None:
     return as_dims(getattr(tensor, "shape", None))
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from evergraph import autodiff, ops
 from evergraph.graph import (
+    DType,
     SparseTensor,
     Tensor,
     TensorLike,
@@ -36,17 +37,19 @@ def backend() -> str:
 # Making tensors and variables. Their type is `floatx()` unless it is given.
 
 
+def _type(dtype: Any) -> DType:
+    return dtypes.as_dtype(dtype or floatx())
+
+
 def variable(value: TensorLike, dtype: Any = None, name: str | None = None, constraint: Any = None) -> Any:
     """A resource variable that `get_session` initializes."""
-    made = Variable(
-        value, dtype=dtypes.as_dtype(dtype or floatx()), name=name, constraint=constraint, use_resource=True
-    )
+    made = Variable(value, dtype=_type(dtype), name=name, constraint=constraint, use_resource=True)
     session.track_variable(made)
     return made
 
 
 def constant(value: Any, dtype: Any = None, shape: Any = None, name: str | None = None) -> Tensor:
-    return ops.constant(value, dtype or floatx(), shape, name or "Const")
+    return ops.constant(value, _type(dtype), shape, name or "Const")
 
 
 def placeholder(
@@ -56,14 +59,14 @@ def placeholder(
     sparse: bool = False,
     name: str | None = None,
 ) -> Any:
-    make = ops.sparse.sparse_placeholder if sparse else ops.placeholder
-    return make(dtype or floatx(), [None] * ndim if ndim and not shape else shape, name)
+    make = ops.sparse.placeholder if sparse else ops.placeholder
+    return make(_type(dtype), [None] * ndim if ndim and not shape else shape, name)
 
 
 def _filled(fill: Callable[..., Tensor]) -> Callable[..., Any]:
     def filled(shape: Any, dtype: Any = None, name: str | None = None) -> Any:
         """A variable if the shape is known, and otherwise a tensor."""
-        value = fill(shape, dtype=dtypes.as_dtype(dtype or floatx()), name=name)
+        value = fill(shape, dtype=_type(dtype), name=name)
         return variable(value, dtype, name) if value.shape.is_fully_defined() else value
 
     return filled
@@ -79,23 +82,23 @@ def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = "int32") ->
 def random_normal(
     shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = None, seed: Any = None
 ) -> Tensor:
-    return ops.random_normal(shape, mean, stddev, dtype or floatx(), _seed(seed))
+    return ops.random_normal(shape, mean, stddev, _type(dtype), _seed(seed))
 
 
 def truncated_normal(
     shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = None, seed: Any = None
 ) -> Tensor:
-    return ops.truncated_normal(shape, mean, stddev, dtype or floatx(), _seed(seed))
+    return ops.truncated_normal(shape, mean, stddev, _type(dtype), _seed(seed))
 
 
 def random_uniform(
     shape: Any, minval: Any = 0.0, maxval: Any = 1.0, dtype: Any = None, seed: Any = None
 ) -> Tensor:
-    return ops.random_uniform(shape, minval, maxval, dtype or floatx(), _seed(seed))
+    return ops.random_uniform(shape, minval, maxval, _type(dtype), _seed(seed))
 
 
 def random_binomial(shape: Any, p: Any = 0.0, dtype: Any = None, seed: Any = None) -> Tensor:
-    return ops.cast(random_uniform(shape, dtype=dtype, seed=seed) <= p, dtype or floatx())
+    return ops.cast(random_uniform(shape, dtype=dtype, seed=seed) <= p, _type(dtype))
 
 
 def dropout(x: TensorLike, level: Any, noise_shape: Any = None, seed: Any = None) -> Tensor:
@@ -131,7 +134,7 @@ def is_sparse(tensor: Any) -> bool:
 
 
 def to_dense(tensor: Any) -> Any:
-    return ops.sparse.sparse_tensor_to_dense(tensor) if is_sparse(tensor) else tensor
+    return ops.sparse.to_dense(tensor) if is_sparse(tensor) else tensor
 
 
 def eval(x: Any) -> Any:
@@ -183,7 +186,7 @@ def softmax(x: TensorLike, axis: int = -1) -> Tensor:
 def dot(x: Any, y: Any) -> Tensor:
     """As `np.dot`: the last axis of `x` against the one before the last of `y`."""
     if is_sparse(x):
-        return ops.sparse.sparse_tensor_dense_matmul(x, y)
+        return ops.sparse.sparse_dense_matmul(x, y)
     if builtins.max(ndim(x) or 0, ndim(y) or 0) > 2:
         return ops.tensordot(x, y, [[len(x.shape) - 1], [len(y.shape) - 2]])
     return ops.matmul(x, y)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import Operation, as_dims, get_default_graph, is_tensor
+from evergraph.graph import Operation, as_dims, convert_to_tensor, get_default_graph, is_tensor, static_value
 from evergraph.layers.base import Layer
 from evergraph.layers.history import Node, dims_of, follows_an_input, symbolic_graph
 from evergraph.layers.keras import settings
@@ -39,7 +39,7 @@ class InputLayer(Layer):
         shape = batch_input_shape if input_shape is None else [batch_size, *dims_of(input_shape)]
         if input_tensor is None:
             with symbolic_graph().as_default():
-                placeholder = ops.sparse.sparse_placeholder if sparse else ops.placeholder
+                placeholder = ops.sparse.placeholder if sparse else ops.placeholder
                 input_tensor = placeholder(self.dtype, shape, self.name)
         self._batch_input_shape = as_dims(input_tensor.shape if shape is None else shape)
         self.sparse, self.built = sparse, True
@@ -86,6 +86,7 @@ class TensorFlowOpLayer(Layer):
         operands = [
             self._self_fixed[i] if i in self._self_fixed else next(fresh) for i in range(len(op.inputs))
         ]
+        operands = [convert_to_tensor(x, like.dtype.base_dtype) for x, like in zip(operands, op.inputs)]
         attrs = {name: value for name, value in op.attrs.items() if name != "_class"}
         dtypes = [output.dtype for output in op.outputs]
         return list(get_default_graph().create_op(op.type, operands, dtypes, op.name, attrs).outputs)
@@ -94,6 +95,11 @@ class TensorFlowOpLayer(Layer):
         raise NotImplementedError(
             f"evergraph has no config for {self.name}, a plain op in a model. Put the op into a layer."
         )
+
+
+def _portable(tensor: Any) -> Any:
+    """A constant's value, which any graph can use, or else the tensor itself."""
+    return static_value(tensor) if tensor.op.type == "Const" else tensor
 
 
 def node_behind(tensor: Any) -> Node | None:
@@ -106,7 +112,7 @@ def node_behind(tensor: Any) -> Node | None:
             raise ValueError(
                 f"A model cannot repeat the cond or loop that ends in {op.name}. Put it in a Lambda."
             )
-        fixed = {index: x for index, x in enumerate(op.inputs) if not follows_an_input(x)}
+        fixed = {index: _portable(x) for index, x in enumerate(op.inputs) if not follows_an_input(x)}
         sources = [x for index, x in enumerate(op.inputs) if index not in fixed]
         layer = TensorFlowOpLayer(op, fixed)
         layer._record(Node(layer, sources, list(op.outputs)))

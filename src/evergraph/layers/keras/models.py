@@ -15,7 +15,7 @@ from evergraph import ops
 from evergraph.graph import TensorShape, VariableLike, executing_eagerly, nest
 from evergraph.layers.base import Layer
 from evergraph.layers.configuration import LAYERS
-from evergraph.layers.history import Node, map_shapes, symbolic_graph
+from evergraph.layers.history import Node, map_shapes, set_mask, symbolic_graph
 from evergraph.layers.keras import session, settings
 from evergraph.layers.keras.catalog import custom_object_scope, serialize
 from evergraph.layers.keras.inputs import Input, InputLayer, node_behind
@@ -125,7 +125,7 @@ class Model(Layer):
         return self._wiring
 
     def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
-        _attach(inputs, mask)
+        set_mask(inputs, mask)
         mode = {} if training is None else {"training": training}
         return self._wired("call").replay(
             inputs, lambda layer, x, args, kwargs: layer(x, *args, **mode | kwargs)
@@ -216,12 +216,6 @@ def _fed_dtype(array: Any) -> Any:
     return settings.floatx() if array.dtype.kind == "f" else array.dtype
 
 
-def _attach(inputs: Any, mask: Any) -> None:
-    for tensor, each in zip(nest.flatten(inputs), nest.flatten(mask)):
-        if each is not None:
-            tensor._keras_mask = each
-
-
 class Sequential(Model):
     """Layers applied one after another. It is built as it grows if the first one knows its input's shape."""
 
@@ -278,7 +272,7 @@ class Sequential(Model):
         return [layer for layer in self._self_chain if not isinstance(layer, InputLayer)]
 
     def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
-        _attach(inputs, mask)
+        set_mask(inputs, mask)
         for layer in self._steps():
             inputs = layer(inputs) if training is None else layer(inputs, training=training)
         return inputs

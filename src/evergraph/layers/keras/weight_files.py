@@ -45,6 +45,10 @@ def save_weights(model: Any, path: str, overwrite: bool, save_format: str | None
 def load_weights(model: Any, path: str, by_name: bool) -> Any:
     if by_name:
         raise NotImplementedError("A checkpoint is matched by the model's structure: `by_name` is for HDF5.")
+    if not model.built:
+        raise ValueError(
+            f"The model {model.name} has no weights to load into yet. Call it, or its build(), first."
+        )
     status = _checkpoint_for(model, path).restore(path)
     if not executing_eagerly():
         status.run_restore_ops(get_session())

@@ -11,8 +11,8 @@ from evergraph.layers import scoped
 from evergraph.layers.base import Layer, call_parameters
 from evergraph.layers.configuration import LAYERS
 from evergraph.layers.history import dims_of
-from evergraph.layers.keras.catalog import serialize
 from evergraph.layers.keras import backend
+from evergraph.layers.keras.catalog import serialize
 
 
 def zero_state(cell: Any, batch_size: Any, dtype: Any) -> Any:

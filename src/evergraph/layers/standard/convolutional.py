@@ -169,7 +169,9 @@ class _Transposed(Conv):
 
     def _spread(self, inputs: Any, shape: list[Any]) -> Tensor:
         strides = self._arranged(1, self.strides, 1)
-        return ops.conv3d_transpose(inputs, self.kernel, ops.stack(shape), strides, self._op_padding, self._op_format())
+        return ops.conv3d_transpose(
+            inputs, self.kernel, ops.stack(shape), strides, self._op_padding, self._op_format()
+        )
 
 
 class Conv2DTranspose(_Transposed):
@@ -205,7 +207,9 @@ class Conv2DTranspose(_Transposed):
         if self.dilation_rate == (1, 1):
             sizes, strides = ops.stack(shape), self._arranged(1, self.strides, 1)
             _ = sizes[0]  # 1.15 takes this slice too, and graph-level seeds count its ops
-            return ops.conv2d_transpose(inputs, self.kernel, sizes, strides, self._op_padding, self._op_format())
+            return ops.conv2d_transpose(
+                inputs, self.kernel, sizes, strides, self._op_padding, self._op_format()
+            )
         if self.dilation_rate[0] != self.dilation_rate[1] or self.strides != (1, 1):
             raise ValueError(
                 f"A dilated Conv2DTranspose needs one rate for both axes and strides of 1, not the rates "
@@ -286,7 +290,13 @@ class _Separable(Conv):
         strides = self._arranged(1, strides, 1)
         return self._biased(
             ops.separable_conv2d(
-                images, *kernels, strides, self._op_padding, rates, data_format=self._op_format(2)
+                images,
+                kernels[0],
+                kernels[1],
+                strides,
+                self._op_padding,
+                rates,
+                data_format=self._op_format(2),
             )
         )
 

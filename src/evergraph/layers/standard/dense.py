@@ -57,9 +57,7 @@ class Dense(Layer):
             outputs = ops.tensordot(inputs, self.kernel, [[rank - 1], [0]])
             outputs.set_shape([*dims_of(inputs.shape)[:-1], self.units])
         else:
-            multiply = (
-                ops.sparse.sparse_tensor_dense_matmul if isinstance(inputs, SparseTensor) else ops.matmul
-            )
+            multiply = ops.sparse.sparse_dense_matmul if isinstance(inputs, SparseTensor) else ops.matmul
             outputs = multiply(ops.cast(inputs, self.dtype), self.kernel)
         if self.use_bias:
             outputs = ops.bias_add(outputs, self.bias)

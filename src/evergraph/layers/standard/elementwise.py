@@ -7,7 +7,7 @@ from typing import Any
 from evergraph import ops
 from evergraph.graph import Tensor, TensorShape, nest
 from evergraph.layers.base import Layer
-from evergraph.layers.history import dims_of
+from evergraph.layers.history import dims_of, set_mask
 from evergraph.layers.input_spec import InputSpec
 from evergraph.layers.keras import activations
 from evergraph.layers.keras.regularizers import L1L2
@@ -139,7 +139,7 @@ class Masking(SameShape):
     def call(self, inputs: Any) -> Tensor:
         kept = ops.reduce_any(ops.not_equal(inputs, self.mask_value), -1, keepdims=True)
         outputs = inputs * ops.cast(kept, inputs.dtype)
-        outputs._keras_mask = ops.squeeze(kept, -1)
+        set_mask(outputs, ops.squeeze(kept, -1))
         return outputs
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Tensor:

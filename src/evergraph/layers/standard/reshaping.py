@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import Tensor, TensorShape, as_dims
+from evergraph.graph import Tensor, TensorShape
 from evergraph.layers.base import Layer
 from evergraph.layers.history import dims_of
 from evergraph.layers.input_spec import InputSpec

@@ -10,7 +10,7 @@ from evergraph import ops
 from evergraph.graph import Graph, Tensor, TensorShape, nest
 from evergraph.layers.base import Layer
 from evergraph.layers.configuration import LAYERS
-from evergraph.layers.history import dims_of, map_shapes
+from evergraph.layers.history import dims_of, map_shapes, mask_of, set_mask
 from evergraph.layers.keras.catalog import get_custom_objects, serialize
 from evergraph.layers.keras.settings import floatx
 from evergraph.variables import variable_creator_scope
@@ -129,12 +129,12 @@ class TimeDistributed(Wrapper):
         examples = ops.reshape(inputs, [-1, *_sizes(inputs, 2)])
         examples.set_shape([batch and steps and batch * steps, *sizes])
         if mask is not None and len(mask.shape) > 2:
-            examples._keras_mask = ops.reshape(mask, [-1, *_sizes(mask, 2)])
+            set_mask(examples, ops.reshape(mask, [-1, *_sizes(mask, 2)]))
         results = self.layer(examples, training=training)
         outputs = ops.reshape(results, [-1, steps or ops.shape(inputs)[1], *_sizes(results, 1)])
         outputs.set_shape([batch, steps, *dims_of(results.shape)[1:]])
-        if (inner := getattr(results, "_keras_mask", None)) is not None:
-            outputs._keras_mask = ops.reshape(inner, [-1, ops.shape(inputs)[1], *_sizes(inner, 1)])
+        if (inner := mask_of(results)) is not None:
+            set_mask(outputs, ops.reshape(inner, [-1, ops.shape(inputs)[1], *_sizes(inner, 1)]))
         return outputs
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:

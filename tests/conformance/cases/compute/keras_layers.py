@@ -230,6 +230,15 @@ def case_backend():
     print(layers.Dropout(0.5).name, K.learning_phase().name)
 
 
+def case_sparse_inputs():
+    x = keras.Input([3], sparse=True)
+    y = layers.Dense(2, kernel_initializer="ones")(x)
+    feed = {x: tf.SparseTensorValue([[0, 1], [1, 2]], [2.0, 3.0], [2, 3])}
+    print(K.is_sparse(x), K.is_sparse(K.placeholder([2, 2], sparse=True)))
+    for value in K.get_session().run([y, K.to_dense(x), K.dot(x, tf.ones([3, 1]))], feed):
+        show("value", value)
+
+
 def case_arrays():
     pad = keras.preprocessing.sequence.pad_sequences
     show("pre", pad([[1, 2, 3], [4], []]))
