@@ -155,7 +155,7 @@ class Layer(Owner, History, Configurable):
 
     name = property(lambda self: self._name)
     dtype = property(lambda self: self._dtype)
-    dynamic = property(lambda self: self._dynamic or any(layer.dynamic for layer in self._layers))
+    dynamic = property(lambda self: self._dynamic or any(layer.dynamic for layer in self._sublayers))
 
     @property
     def activity_regularizer(self) -> Any:
@@ -237,7 +237,7 @@ class Layer(Owner, History, Configurable):
             self._tracked[name] = weight
         self._own(weight, trainable)
         if regularizer is not None:
-            self._regularize(weight.name.partition(":")[0], weight, regularizers.get(regularizer))
+            self._penalize_weight(weight.name.partition(":")[0], weight, regularizers.get(regularizer))
         return weight
 
     def add_variable(self, *args: Any, **kwargs: Any) -> Any:
@@ -255,7 +255,7 @@ class Layer(Owner, History, Configurable):
             options.setdefault(kind, getattr(self, f"{role or name}_{kind}", None))
         return self.add_weight(name=name, shape=shape, **{"dtype": self.dtype, "trainable": True, **options})
 
-    def _regularize(self, name: str, weight: Any, regularizer: Callable[[Any], Any]) -> None:
+    def _penalize_weight(self, name: str, weight: Any, regularizer: Callable[[Any], Any]) -> None:
         def penalty(part: Any) -> Any:
             with name_scope(f"{name}/Regularizer"):
                 return regularizer(part)
@@ -310,12 +310,12 @@ class Layer(Owner, History, Configurable):
     def _all_losses(self) -> list[tuple[Any, Sequence[Any]]]:
         penalties = [function() for function in self._callable_losses]
         own = self._losses + [(_loss_tensor(loss), ()) for loss in penalties if loss is not None]
-        return own + [entry for layer in self._layers for entry in layer._all_losses()]
+        return own + [entry for layer in self._sublayers for entry in layer._all_losses()]
 
     def _all_updates(self) -> list[tuple[Any, Sequence[Any]]]:
         if executing_eagerly() or not (self.trainable or self.stateful):
             return []
-        return self._updates + [entry for layer in self._layers for entry in layer._all_updates()]
+        return self._updates + [entry for layer in self._sublayers for entry in layer._all_updates()]
 
     @property
     def losses(self) -> list[Any]:

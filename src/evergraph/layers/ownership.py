@@ -79,13 +79,13 @@ class Owner(Trackable):
         return distinct(item for holder in holders for item in _contents(holder) if item is not self)
 
     @property
-    def _layers(self) -> list[Any]:
+    def _sublayers(self) -> list[Any]:
         return [member for member in self._members() if isinstance(member, Owner)]
 
     @property
     def submodules(self) -> tuple[Any, ...]:
         """Every layer below this one, the nearest first."""
-        layers = self._layers
+        layers = self._sublayers
         return tuple(distinct([*layers, *(below for layer in layers for below in layer.submodules)]))
 
     @property
@@ -96,7 +96,7 @@ class Owner(Trackable):
     @trainable.setter
     def trainable(self, value: bool) -> None:
         self._trainable = value
-        for layer in self._layers:
+        for layer in self._sublayers:
             layer.trainable = value
 
     def _gather_weights(self, trainable: bool) -> list[Any]:

@@ -153,7 +153,7 @@ class Layer(base.Layer):
                 self._freeze(weight)
             parts = weight if isinstance(weight, PartitionedVariable) else [weight]
             if regularizer and known.isdisjoint(map(id, parts)):
-                self._regularize(name, weight, regularizers.get(regularizer))
+                self._penalize_weight(name, weight, regularizers.get(regularizer))
         return weight
 
     def add_loss(self, losses: Any, inputs: Any = None) -> None:

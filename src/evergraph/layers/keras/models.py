@@ -76,7 +76,7 @@ class Model(Layer):
 
     @property
     def layers(self) -> list[Any]:
-        return self._layers
+        return self._sublayers
 
     @property
     def weights(self) -> list[Any]:
@@ -227,7 +227,7 @@ class Sequential(Model):
 
     @property
     def layers(self) -> list[Any]:
-        return [layer for layer in self._layers if not isinstance(layer, InputLayer)]
+        return [layer for layer in self._sublayers if not isinstance(layer, InputLayer)]
 
     def add(self, layer: Any) -> None:
         """Append a layer."""
@@ -300,8 +300,8 @@ class Sequential(Model):
 
 def _first_with_shape(layer: Any) -> Any:
     """The layer that says what input `layer` takes: itself, a model's first one, or None."""
-    while isinstance(layer, Model) and (layer._wiring or isinstance(layer, Sequential)) and layer._layers:
-        layer = layer._layers[0]
+    while isinstance(layer, Model) and (layer._wiring or isinstance(layer, Sequential)) and layer._sublayers:
+        layer = layer._sublayers[0]
     return layer if getattr(layer, "_batch_input_shape", None) else None
 
 

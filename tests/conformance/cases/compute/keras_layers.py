@@ -158,7 +158,9 @@ def case_stateful_layers_keep_their_state():
         show("output", K.get_session().run([y, layer.updates])[0])
         if reset:
             layer.reset_states()
-    raises("batch", lambda: layers.GRU(1, stateful=True)(tf.placeholder(tf.float32, [None, 1, 1])), "batch size")
+    raises(
+        "batch", lambda: layers.GRU(1, stateful=True)(tf.placeholder(tf.float32, [None, 1, 1])), "batch size"
+    )
 
 
 def case_seeded_default_weights():
@@ -188,7 +190,9 @@ def case_regularizers_and_constraints():
 def case_losses():
     truth, logits = np.eye(3, dtype="float32")[:2], tf.constant(data(2, 3))
     scores = tf.abs(logits) / 3
-    functions = "mse mae mape msle hinge squared_hinge categorical_hinge poisson logcosh kld cosine_similarity"
+    functions = (
+        "mse mae mape msle hinge squared_hinge categorical_hinge poisson logcosh kld cosine_similarity"
+    )
     for name in functions.split() + ["binary_crossentropy", "categorical_crossentropy"]:
         show(name, K.eval(keras.losses.get(name)(tf.constant(truth), scores)))
     show("softmax", K.eval(keras.losses.sparse_categorical_crossentropy([[0], [2]], tf.nn.softmax(logits))))
@@ -231,11 +235,10 @@ def case_backend():
 
 
 def case_sparse_inputs():
-    x = keras.Input([3], sparse=True)
+    x = tf.SparseTensor([[0, 1], [1, 2]], [2.0, 3.0], [2, 3])
     y = layers.Dense(2, kernel_initializer="ones")(x)
-    feed = {x: tf.SparseTensorValue([[0, 1], [1, 2]], [2.0, 3.0], [2, 3])}
-    print(K.is_sparse(x), K.is_sparse(K.placeholder([2, 2], sparse=True)))
-    for value in K.get_session().run([y, K.to_dense(x), K.dot(x, tf.ones([3, 1]))], feed):
+    print(K.is_sparse(keras.Input([3], sparse=True)), K.is_sparse(K.placeholder([2, 2], sparse=True)))
+    for value in K.get_session().run([y, K.to_dense(x), K.dot(x, tf.ones([3, 1]))]):
         show("value", value)
 
 

@@ -39,7 +39,9 @@ def case_sequential_with_an_input_shape():
     model = keras.Sequential([layers.Dense(2, input_dim=3), layers.Activation("linear")])
     model.add(layers.Dense(1, name="head"))
     model.summary()
-    print(names(model.weights), names(model.inputs), model.output.name, model.output_shape, model.count_params())
+    print(
+        names(model.weights), names(model.inputs), model.output.name, model.output_shape, model.count_params()
+    )
     y = model(tf.constant(data(2, 3)))
     show(y.name, K.eval(y))
     show("predicted", model.predict(data(3, 3), batch_size=2))

@@ -73,7 +73,9 @@ def case_channels_first():
 
 def case_transposed_convolution_with_channels_first():
     tf.set_random_seed(1)
-    y = layers.conv2d_transpose(tf.constant(data(1, 3, 2, 2)), 2, 2, 2, data_format="channels_first", use_bias=False)
+    y = layers.conv2d_transpose(
+        tf.constant(data(1, 3, 2, 2)), 2, 2, 2, data_format="channels_first", use_bias=False
+    )
     with tf.Session() as sess:
         sess.run(tf.global_variables_initializer())
         show(str(y.shape), sess.run(y))
