@@ -16,3 +16,5 @@ from evergraph.ops import distributions
 from evergraph.ops import summaries
 from evergraph.ops import parsing
 from evergraph.ops import lookup
+from evergraph.ops import image
+from evergraph.ops import signal

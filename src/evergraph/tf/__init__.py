@@ -540,3 +540,9 @@ from evergraph.graph import SparseTensorSpec
 from evergraph.graph import TensorSpec
 from evergraph.graph import TypeSpec
 from evergraph.data.datasets.results import OptionalSpec
+from evergraph.ops.signal import fft
+from evergraph.ops.signal import fft2d
+from evergraph.ops.signal import fft3d
+from evergraph.ops.signal import ifft
+from evergraph.ops.signal import ifft2d
+from evergraph.ops.signal import ifft3d

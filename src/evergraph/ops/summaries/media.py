@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import io
-import wave
 
 import numpy as np
 
 from evergraph.graph import Tensor, TensorLike, apply_op, convert_to_tensor, dtypes
 from evergraph.ops.core import define_op, require, scalar_shape
+from evergraph.ops.signal.audio import wav_bytes
 from evergraph.ops.summaries.tagging import Keys, serialized, summarize
 
 
@@ -64,16 +64,6 @@ def image(
     return summarize(name, family, collections, tensor, build)
 
 
-def _wav(frames: np.ndarray, sample_rate: float) -> bytes:
-    scaled = np.nan_to_num(frames.astype(np.float64)) * 32768
-    samples = np.trunc(scaled + np.copysign(0.5, scaled)).clip(-32768, 32767).astype(np.int16)
-    file = io.BytesIO()
-    with wave.open(file, "wb") as writer:
-        writer.setparams((frames.shape[1], 2, max(round(sample_rate), 1), 0, "NONE", ""))
-        writer.writeframes(samples.tobytes())
-    return file.getvalue()
-
-
 @define_op("AudioSummaryV2", shape=scalar_shape, gradient=None)
 def _audio_kernel(tag: bytes, tensor: np.ndarray, sample_rate: float, *, max_outputs: int) -> np.ndarray:
     require(tensor.ndim in (2, 3), "Tensor must be 3-D or 2-D, got: {}", list(tensor.shape))
@@ -84,7 +74,7 @@ def _audio_kernel(tag: bytes, tensor: np.ndarray, sample_rate: float, *, max_out
             "sample_rate": sample_rate,
             "length_frames": frames.shape[0],
             "num_channels": frames.shape[1],
-            "encoded_audio_string": _wav(frames, sample_rate),
+            "encoded_audio_string": wav_bytes(frames, sample_rate),
             "content_type": "audio/wav",
         }
         values.append({"tag": _item_tag(tag, "audio", index, max_outputs), "audio": clip})

@@ -28,3 +28,12 @@ from evergraph.ops.parsing import encode_base64
 from evergraph.ops.parsing import decode_base64
 from evergraph.ops.parsing import decode_compressed
 from evergraph.ops.parsing import decode_json_example
+from evergraph.ops.image import decode_and_crop_jpeg
+from evergraph.ops.image import decode_bmp
+from evergraph.ops.image import decode_gif
+from evergraph.ops.image import decode_image
+from evergraph.ops.image import decode_jpeg
+from evergraph.ops.image import decode_png
+from evergraph.ops.image import encode_jpeg
+from evergraph.ops.image import extract_jpeg_shape
+from evergraph.ops.image import is_jpeg

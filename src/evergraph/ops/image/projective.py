@@ -1,0 +1,155 @@
+"""Projective transforms of images, as in tf.contrib.image.
+
+A transform is the first eight entries of a 3 by 3 matrix that maps an output point (x, y) to its source.
+"""
+
+from __future__ import annotations
+
+import functools
+
+import torch
+
+from evergraph import ops
+from evergraph.graph import (
+    Dims,
+    Operation,
+    Tensor,
+    TensorLike,
+    apply_op,
+    convert_to_tensor,
+    dtypes,
+    name_scope,
+)
+from evergraph.ops.core import Ints, define_op, require, with_rank
+from evergraph.ops.image.resize_ops import resized_dims
+
+
+def _transform_shape(op: Operation) -> Dims:
+    images = op.inputs[0]
+    return resized_dims(images, op.inputs[2]) if len(op.inputs) > 2 else with_rank(images.dims, 4)
+
+
+def _transform_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    # As in TensorFlow, this is the inverse transform, which only approximates the gradient.
+    inverse = matrices_to_flat_transforms(ops.linalg.inv(flat_transforms_to_matrices(op.inputs[1])))
+    inputs = [grad, inverse, ops.shape(op.inputs[0])[1:3]]
+    result = apply_op("ImageProjectiveTransformV2", inputs, interpolation=op.attrs["interpolation"])
+    return [result, *[None] * (len(op.inputs) - 1)]
+
+
+@define_op("ImageProjectiveTransformV2", shape=_transform_shape, gradient=_transform_gradient)
+def _transform_kernel(
+    images: torch.Tensor, transforms: torch.Tensor, size: Ints, *, interpolation: str
+) -> torch.Tensor:
+    count, height, width, _ = images.shape
+    require(interpolation in ("NEAREST", "BILINEAR"), "Invalid interpolation {}", interpolation)
+    require(transforms.shape in ((1, 8), (count, 8)), "Input transform should be num_images x 8 or 1 x 8")
+    arange = functools.partial(torch.arange, device=images.device)
+    t, rows, columns = transforms.T[..., None, None], arange(size[0])[:, None], arange(size[1])
+    divisor = t[6] * columns + t[7] * rows + 1
+    x, y = ((t[i] * columns + t[i + 1] * rows + t[i + 2]) / divisor for i in (0, 3))
+
+    def read(y: torch.Tensor, x: torch.Tensor) -> torch.Tensor:
+        inside = (y >= 0) & (y < height) & (x >= 0) & (x < width)
+        pixels = images[arange(count)[:, None, None], y.where(inside, 0).long(), x.where(inside, 0).long()]
+        return pixels.where(inside[..., None], 0)
+
+    if interpolation == "NEAREST":
+        return read(*((place + 0.5 * place.sign()).trunc() for place in (y, x)))
+    top, left = y.floor(), x.floor()
+    down, across = (y - top).nan_to_num()[..., None], (x - left).nan_to_num()[..., None]
+    upper, lower = ((1 - across) * read(row, left) + across * read(row, left + 1) for row in (top, top + 1))
+    return ((1 - down) * upper + down * lower).to(images.dtype)
+
+
+@define_op("ImageProjectiveTransform", shape=_transform_shape, gradient=_transform_gradient)
+def _same_size_kernel(images: torch.Tensor, transforms: torch.Tensor, *, interpolation: str) -> torch.Tensor:
+    return _transform_kernel(images, transforms, list(images.shape[1:3]), interpolation=interpolation)
+
+
+def _batch(images: TensorLike) -> Tensor:
+    images = convert_to_tensor(images, name="images")
+    if images.rank not in (2, 3, 4):
+        raise TypeError(f"Images should have a known rank between 2 and 4, but have shape {images.shape}.")
+    return images if images.rank == 4 else images[None] if images.rank == 3 else images[None, :, :, None]
+
+
+def _with_leading_axis(values: TensorLike, rank: int, name: str) -> Tensor:
+    values = convert_to_tensor(values, dtypes.float32, name)
+    if values.rank not in (rank - 1, rank):
+        raise TypeError(f"{name} should have rank {rank - 1} or {rank}, but have shape {values.shape}.")
+    return values if values.rank == rank else values[None]
+
+
+def transform(
+    images: TensorLike,
+    transforms: TensorLike,
+    interpolation: str = "NEAREST",
+    output_shape: TensorLike = None,
+    name: str | None = None,
+) -> Tensor:
+    """Apply one transform to all images, or one to each. What falls outside is zero."""
+    with name_scope(name, "transform"):
+        images = convert_to_tensor(images, name="images")
+        batch = _batch(images)
+        size = ops.shape(batch)[1:3] if output_shape is None else output_shape
+        inputs = [batch, _with_leading_axis(transforms, 2, "transforms"), size]
+        result = apply_op("ImageProjectiveTransformV2", inputs, interpolation=interpolation.upper())
+        return result if images.rank == 4 else result[0] if images.rank == 3 else result[0, :, :, 0]
+
+
+def angles_to_projective_transforms(
+    angles: TensorLike, image_height: TensorLike, image_width: TensorLike, name: str | None = None
+) -> Tensor:
+    """Transforms that turn anticlockwise about the centre, by angles in radians."""
+    with name_scope(name, "angles_to_projective_transforms"):
+        angles = _with_leading_axis(angles, 1, "angles")
+        cos, sin, zero = ops.cos(angles), ops.sin(angles), ops.zeros_like(angles)
+        x, y = (image_width - 1) / 2, (image_height - 1) / 2
+        return ops.stack(
+            [cos, -sin, x - (cos * x - sin * y), sin, cos, y - (sin * x + cos * y), zero, zero], 1
+        )
+
+
+def rotate(
+    images: TensorLike, angles: TensorLike, interpolation: str = "NEAREST", name: str | None = None
+) -> Tensor:
+    """Turn anticlockwise about the centre, by angles in radians."""
+    with name_scope(name, "rotate"):
+        size = ops.cast(ops.shape(_batch(images)), dtypes.float32)
+        return transform(images, angles_to_projective_transforms(angles, size[1], size[2]), interpolation)
+
+
+def translations_to_projective_transforms(translations: TensorLike, name: str | None = None) -> Tensor:
+    """Transforms that shift by [dx, dy]."""
+    with name_scope(name, "translations_to_projective_transforms"):
+        dx, dy = ops.unstack(_with_leading_axis(translations, 2, "translations"), 2, axis=1)
+        one, zero = ops.ones_like(dx), ops.zeros_like(dx)
+        return ops.stack([one, zero, -dx, zero, one, -dy, zero, zero], 1)
+
+
+def translate(
+    images: TensorLike, translations: TensorLike, interpolation: str = "NEAREST", name: str | None = None
+) -> Tensor:
+    """Shift by [dx, dy]."""
+    with name_scope(name, "translate"):
+        return transform(images, translations_to_projective_transforms(translations), interpolation)
+
+
+def flat_transforms_to_matrices(transforms: TensorLike) -> Tensor:
+    """Transforms as matrices of shape [count, 3, 3]."""
+    flat = ops.reshape(transforms, [-1, 8])
+    return ops.reshape(ops.pad(flat, [[0, 0], [0, 1]], constant_values=1), [-1, 3, 3])
+
+
+def matrices_to_flat_transforms(transform_matrices: TensorLike) -> Tensor:
+    """The inverse of `flat_transforms_to_matrices`."""
+    flat = ops.reshape(transform_matrices, [-1, 9])
+    return flat[:, :8] / flat[:, 8:]
+
+
+def compose_transforms(*transforms: TensorLike) -> Tensor:
+    """One transform with the effect of these, the first applied first."""
+    with name_scope("compose_transforms"):
+        matrices = map(flat_transforms_to_matrices, transforms)
+        return matrices_to_flat_transforms(functools.reduce(ops.matmul, matrices))
