@@ -75,7 +75,8 @@ def overlap_and_add(signal: TensorLike, frame_step: TensorLike, name: str | None
         samples = ops.transpose(ops.reshape(frames, [ops.reduce_prod(shape[:-2]), count, length]), [1, 2, 0])
         sums = ops.unsorted_segment_sum(samples, _positions(count, length, step), size)
         result = ops.reshape(ops.transpose(sums), ops.concat([shape[:-2], [size]], 0))
-        if dims:
+        # TensorFlow knows the length only if it knows the whole shape.
+        if dims and None not in dims:
             parts: list[Any] = [*dims[-2:], _known(step)]
             result.set_shape([*dims[:-2], None if None in parts else (parts[0] - 1) * parts[2] + parts[1]])
         return result
