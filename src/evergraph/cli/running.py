@@ -23,6 +23,9 @@ FullTraceback = Annotated[
     bool, typer.Option("--full-traceback", help="Keep evergraph's own frames in tracebacks.")
 ]
 Shims = Annotated[bool, typer.Option(help="Restore what NumPy, SciPy and other libraries have removed.")]
+Device = Annotated[
+    str | None, typer.Option(help="Run all ops here, whatever the program says: cpu, gpu, gpu:1.")
+]
 
 
 def run(
@@ -33,18 +36,23 @@ def run(
     module: Annotated[bool, typer.Option("-m", help="SCRIPT is the name of a module.")] = False,
     full_traceback: FullTraceback = False,
     shims: Shims = True,
+    device: Device = None,
 ) -> None:
     """Run a program as `python` does, with evergraph as its `tensorflow`."""
-    _become([sys.executable, "-m" if module else "--", *program], hooked_environment(full_traceback, shims))
+    _become(
+        [sys.executable, "-m" if module else "--", *program],
+        hooked_environment(full_traceback, shims, device),
+    )
 
 
 def execute(
     command: Annotated[list[str], typer.Argument(metavar="COMMAND", help="Any command, and its arguments.")],
     full_traceback: FullTraceback = False,
     shims: Shims = True,
+    device: Device = None,
 ) -> None:
     """Run a command, with evergraph as `tensorflow` in the Python processes that it starts."""
-    _become(command, hooked_environment(full_traceback, shims))
+    _become(command, hooked_environment(full_traceback, shims, device))
 
 
 def _become(command: list[str], environment: dict[str, str]) -> NoReturn:

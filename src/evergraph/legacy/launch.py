@@ -15,7 +15,7 @@ _FULL_TRACEBACK = "EVERGRAPH_FULL_TRACEBACK"
 _SHIMS = "EVERGRAPH_SHIMS"
 
 
-def hooked_environment(full_traceback: bool, shims: bool = True) -> dict[str, str]:
+def hooked_environment(full_traceback: bool, shims: bool = True, device: str | None = None) -> dict[str, str]:
     """This process's environment, changed so that Python calls `prepare_this_process` as it starts."""
     environment = dict(os.environ)
     search_path = environment.get("PYTHONPATH", "").split(os.pathsep)
@@ -24,6 +24,8 @@ def hooked_environment(full_traceback: bool, shims: bool = True) -> dict[str, st
         environment[_FULL_TRACEBACK] = "1"
     if not shims:
         environment[_SHIMS] = "off"
+    if device:
+        environment["EVERGRAPH_DEVICE"] = device
     return environment
 
 

@@ -1,15 +1,21 @@
-"""The devices that a session has, and the check that the graph's ops can be placed on them."""
+"""The devices that a session has, and on which of them each op runs."""
 
 from __future__ import annotations
 
+import os
 import warnings
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+import torch
+
 from evergraph import errors
-from evergraph.graph import DeviceSpec, Operation
+from evergraph.graph import DeviceSpec, Operation, dtypes
+from evergraph.ops.core.values import CPU
+from evergraph.runtime.program import Node
 
 _LOCAL = "/job:localhost/replica:0/task:0"
+_NOT_ON_APPLE = (dtypes.float64, dtypes.complex128)
 
 
 class DeviceAttributes(NamedTuple):
@@ -17,41 +23,124 @@ class DeviceAttributes(NamedTuple):
     device_type: str
     memory_limit_bytes: int = 1 << 28
     incarnation: int = 0
+    physical_device_desc: str = ""
+
+
+def accelerators() -> list[torch.device]:
+    """This machine's GPUs. PyTorch counts ROCm's as CUDA's, and applies `CUDA_VISIBLE_DEVICES`."""
+    if torch.cuda.is_available():
+        return [torch.device("cuda", index) for index in range(torch.cuda.device_count())]
+    is_hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
+    return [torch.device("mps", 0)] if torch.backends.mps.is_available() and not is_hidden else []
+
+
+def chosen_device() -> torch.device | None:
+    """The device that `--device` or `EVERGRAPH_DEVICE` names for all ops, if any."""
+    name = os.environ.get("EVERGRAPH_DEVICE", "auto")
+    if name == "auto":
+        return None
+    choices = {"cpu": CPU}
+    for index, device in enumerate(accelerators()):
+        choices |= {str(device): device, f"gpu:{index}": device}
+        choices |= {} if index else {device.type: device, "gpu": device}
+    if name not in choices:
+        raise ValueError(f"There is no device {name!r} here. Choose auto or one of: {', '.join(choices)}.")
+    return choices[name]
+
+
+def _visible(config: Any) -> list[torch.device]:
+    gpus = accelerators()
+    if config is None or not gpus:
+        return gpus
+    if listed := config.gpu_options.visible_device_list:
+        if not all(index.strip().isdigit() and int(index) < len(gpus) for index in listed.split(",")):
+            raise errors.InvalidArgumentError.of(
+                f"'visible_device_list' is {listed!r}, with {len(gpus)} GPUs here."
+            )
+        gpus = [gpus[int(index)] for index in listed.split(",")]
+    return gpus[: config.device_count.get("GPU", len(gpus))]
+
+
+def _described(index: int, gpu: torch.device) -> DeviceAttributes:
+    attributes = DeviceAttributes(
+        f"{_LOCAL}/device:GPU:{index}", "GPU", physical_device_desc=f"device: {gpu}"
+    )
+    if gpu.type != "cuda":
+        return attributes
+    facts = torch.cuda.get_device_properties(gpu)
+    description = f"device: {gpu.index}, name: {facts.name}"
+    return attributes._replace(memory_limit_bytes=facts.total_memory, physical_device_desc=description)
 
 
 class Placement:
-    """All of a session's devices are the one CPU under several names."""
+    """An op runs where `tf.device` says, and else on the first GPU. All CPU devices are the one CPU."""
 
     def __init__(self, config: Any) -> None:
-        self._soft = config is not None and config.allow_soft_placement
+        self._chosen = chosen_device()
+        self._gpus = (
+            _visible(config) if self._chosen is None else [] if self._chosen is CPU else [self._chosen]
+        )
+        self._soft = self._chosen is not None or (config is not None and config.allow_soft_placement)
         self._cpu_count = 1 if config is None else config.device_count.get("CPU", 1)
-        self._accepted = {""}
+        self._fraction = 0 if config is None else config.gpu_options.per_process_gpu_memory_fraction
+        self._by_name: dict[str, torch.device] = {}
+
+    def prepare(self) -> None:
+        """Apply the settings that PyTorch keeps for the whole process."""
+        for gpu in (gpu for gpu in self._gpus if gpu.type == "cuda"):
+            # TF32 rounds to 10 bits, which programs from before it existed did not expect.
+            torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = bool(
+                os.environ.get("EVERGRAPH_TF32")
+            )
+            if 0 < self._fraction < 1:
+                torch.cuda.set_per_process_memory_fraction(self._fraction, gpu)
 
     def devices(self) -> list[DeviceAttributes]:
-        return [DeviceAttributes(f"{_LOCAL}/device:CPU:{index}", "CPU") for index in range(self._cpu_count)]
+        cpus = [DeviceAttributes(f"{_LOCAL}/device:CPU:{index}", "CPU") for index in range(self._cpu_count)]
+        return cpus + [_described(index, gpu) for index, gpu in enumerate(self._gpus)]
+
+    def device_for(self, node: Node, inputs_on_cpu: bool) -> torch.device:
+        if not self._gpus:
+            return CPU
+        # Counters, rates and predicates stay off the GPU, so that reading one never waits for it.
+        shapes = [node.attrs["shape"]] if node.type == "VarHandleOp" else [slot.dims for slot in node.outputs]
+        if inputs_on_cpu and all(dims == () for dims in (*shapes, *(slot.dims for slot in node.inputs))):
+            return CPU
+        device = self._chosen or self._named(node.op)
+        kinds = [node.attrs.get("dtype"), *(slot.dtype.base_dtype for slot in node.inputs + node.outputs)]
+        return CPU if device.type == "mps" and any(kind in _NOT_ON_APPLE for kind in kinds) else device
 
     def check(self, operations: Iterable[Operation]) -> None:
-        for op in () if self._soft else operations:
-            if op.device not in self._accepted:
-                self._check_one(op)
-                self._accepted.add(op.device)
+        """Raise if any op names a device that is not here, whether or not a run needs that op."""
+        for op in operations:
+            self._named(op)
 
-    def _check_one(self, op: Operation) -> None:
-        spec = DeviceSpec.from_string(op.device)
-        if spec.job in (None, "localhost") and not spec.replica and not spec.task:
-            if spec.device_type in (None, "CPU") and (spec.device_index or 0) < self._cpu_count:
-                return
-            if spec.device_type == "GPU" and not spec.device_index:
-                warnings.warn("Ops that are placed on /gpu:0 run on the CPU.", stacklevel=1)
-                return
-        available = ", ".join(device.name for device in self.devices())
-        raise errors.InvalidArgumentError(
-            None,
-            op,
-            f"Cannot assign a device for operation {op.name}: it was explicitly assigned to {op.device} at "
-            f"{op.origin}, but the available devices are [ {available} ]. "
-            "ConfigProto(allow_soft_placement=True) lets it run on one of those.",
-        )
+    def _named(self, op: Operation) -> torch.device:
+        if op.device not in self._by_name:
+            self._by_name[op.device] = self._find(op)
+        return self._by_name[op.device]
+
+    def _find(self, op: Operation) -> torch.device:
+        spec, default = DeviceSpec.from_string(op.device), [*self._gpus, CPU][0]
+        is_local = spec.job in (None, "localhost") and not spec.replica and not spec.task
+        index = spec.device_index or 0
+        kinds = {None: [default], "CPU": [CPU] * self._cpu_count, "GPU": self._gpus}.get(spec.device_type, [])
+        if (is_local or self._soft) and index < len(kinds):
+            return kinds[index]
+        if is_local and spec.device_type == "GPU" and not index and not self._soft:
+            warnings.warn(
+                "There is no GPU, so the ops that are placed on /gpu:0 run on the CPU.", stacklevel=1
+            )
+        elif not self._soft:
+            available = ", ".join(device.name for device in self.devices())
+            raise errors.InvalidArgumentError(
+                None,
+                op,
+                f"Cannot assign a device for operation {op.name}: it was explicitly assigned to {op.device} "
+                f"at {op.origin}, but the available devices are [ {available} ]. "
+                "ConfigProto(allow_soft_placement=True) lets it run on one of those.",
+            )
+        return default
 
 
 class LocalDevice(NamedTuple):
@@ -67,6 +156,6 @@ class LocalDevice(NamedTuple):
 def list_local_devices(session_config: Any = None) -> list[LocalDevice]:
     """The devices that a session with this `ConfigProto` would have."""
     return [
-        LocalDevice(device.name.removeprefix(_LOCAL), device.device_type, device.memory_limit_bytes)
+        LocalDevice(device.name.removeprefix(_LOCAL), *device[1:])
         for device in Placement(session_config).devices()
     ]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,8 @@ from evergraph.graph import dtypes
 from evergraph.ops.core import DEFINITIONS, KernelContext, Timing
 from evergraph.ops.core.binding import Grouping, bind, prefers_host, regroup
 from evergraph.ops.core.context import Store
-from evergraph.ops.core.values import HOST_FORMS, Form, natural_form
+from evergraph.ops.core.values import CPU, HOST_FORMS, Form, natural_form
+from evergraph.runtime.devices import Placement
 from evergraph.runtime.program import FEED, Node, Program, Slot
 from evergraph.runtime.registers import Place, Register, Registers
 from evergraph.runtime.schedule import Frame, schedule
@@ -31,7 +32,7 @@ from evergraph.runtime.source import (
 _FORWARDING = {"Identity", "StopGradient", "PreventGradient", "PlaceholderWithDefault", "RefIdentity"}
 
 
-@dataclass
+@dataclasses.dataclass
 class _Blocks:
     """Where a frame's statements go. Those that need `going` follow the loop's test; the rest precede it."""
 
@@ -63,9 +64,9 @@ def _grouped(registers: Sequence[Register], grouping: Grouping) -> str:
 class Emitter:
     """Emits one program. A slot's guard says when it has a value; several slots may share a register."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._registers = Registers(store.device)
+    def __init__(self, store: Store, placement: Placement | None) -> None:
+        self._store, self._placement = store, placement
+        self._registers = Registers()
         self._held: dict[Slot, Register] = {}
         self._guards: dict[Slot | Node, Guard] = {}
         self._flags: dict[Register, str] = {}
@@ -151,21 +152,33 @@ class Emitter:
         else:
             self._settle(node, guard, self._call(node, place))
 
+    def _device(self, node: Node, sources: Sequence[Register]) -> torch.device:
+        """An op on a variable or another resource runs where that is."""
+        if self._placement is None:
+            return CPU
+        for source in sources:
+            if source.form is Form.OBJECT or source.form is Form.CELL:
+                return source.device
+        return self._placement.device_for(node, all(source.device is CPU for source in sources))
+
     def _call(self, node: Node, place: Place) -> list[Register]:
         registers, sources = self._registers, [self._held[slot] for slot in node.inputs]
         definition = DEFINITIONS.get(node.type)
-        kernel = node.kernel
+        kernel, device = node.kernel, self._device(node, sources)
         if kernel is None:
             on_host = all(source.form in HOST_FORMS for source in sources) and prefers_host(node)
-            kernel = bind(node, KernelContext(node.op, self._store), on_host)
+            kernel = bind(node, KernelContext(node.op, self._store, device), on_host)
         if definition and definition.once and not sources:
             made = zip(kernel([]), kernel.outputs, node.outputs)
-            return [registers.constant(value, form, slot.dtype) for value, form, slot in made]
-        given = [registers.in_form(source, form, place, node) for source, form in zip(sources, kernel.inputs)]
+            return [registers.constant(value, form, slot.dtype, device) for value, form, slot in made]
+        given = [
+            registers.in_form(source, form, place, node, device)
+            for source, form in zip(sources, kernel.inputs)
+        ]
         shared = [register for register in given if register.shared and register.form is Form.TENSOR]
         aliases = bool(shared and definition and definition.aliases)
         results = [
-            registers.new(form, slot.dtype, place, aliases)
+            registers.new(form, slot.dtype, place, aliases, device)
             for form, slot in zip(kernel.outputs, node.outputs)
         ]
         targets = f"{_grouped(results, kernel.output_groups)} = " if results else ""
@@ -226,12 +239,13 @@ class Emitter:
         forms = {self._held[slot].form for slot in node.inputs}
         form = Form.ARRAY if forms.issubset(HOST_FORMS) else natural_form(output.dtype)
         form = Form.CELL if output.dtype._is_ref_dtype else form
-        value = self._registers.new(form, output.dtype, blocks.place(guard))
+        device = self._device(node, [self._held[slot] for slot in node.inputs])
+        value = self._registers.new(form, output.dtype, blocks.place(guard), device=device)
         index = self._registers.new(Form.ARRAY, dtypes.int32, blocks.place(guard))
         # In reverse, so that the first input wins where several are alive.
         for number, slot in reversed(list(enumerate(node.inputs))):
             place = blocks.place(guards[number])
-            source = self._registers.in_form(self._held[slot], form, place, node)
+            source = self._registers.in_form(self._held[slot], form, place, node, device)
             value.shared |= source.shared
             place.add(f"{value.name} = {source.name}", [source.name], [value.name])
             if position in self._used:
@@ -255,7 +269,9 @@ class Emitter:
 
         end = Place(inner.body)
         nexts = [
-            self._registers.in_form(self._held[_edge(merge, back=True)], variable.form, end, merge)
+            self._registers.in_form(
+                self._held[_edge(merge, back=True)], variable.form, end, merge, variable.device
+            )
             for merge, variable in zip(merges, carried)
         ]
         end.block.append(_assignment(carried, nexts))
@@ -264,7 +280,7 @@ class Emitter:
             source = self._passed(node, inner.place(ALWAYS))
             kept += [source.name] if source.place and source.place.block is inner.head else []
             self._settle(
-                node, guard, [Register(source.name, source.form, source.dtype, place, source.shared)]
+                node, guard, [dataclasses.replace(source, place=source.place and place, converted={})]
             )
 
         repeated = [*inner.head, Statement(f"if not {going.flag}: break", [going.flag], []), *inner.body]
@@ -292,8 +308,11 @@ class Emitter:
         )
         on_host = entering.form in HOST_FORMS and (dtype.is_integer or dtype.is_bool or is_flow)
         form = Form.CELL if dtype._is_ref_dtype else Form.ARRAY if on_host else natural_form(dtype)
-        first = self._registers.in_form(entering, form, before, merge)
-        self._settle(merge, ALWAYS, [self._registers.new(form, dtype, inner.place(ALWAYS), first.shared)])
+        device = self._device(merge, [entering])
+        first = self._registers.in_form(entering, form, before, merge, device)
+        self._settle(
+            merge, ALWAYS, [self._registers.new(form, dtype, inner.place(ALWAYS), first.shared, device)]
+        )
         return first
 
 

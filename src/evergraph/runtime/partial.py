@@ -11,6 +11,7 @@ from evergraph import errors
 from evergraph.graph import Operation, Tensor
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.values import Form, natural_form
+from evergraph.runtime.devices import Placement
 from evergraph.runtime.fetching import DELIVERY
 from evergraph.runtime.plan import Plan
 from evergraph.runtime.program import prune
@@ -27,8 +28,10 @@ def split_elements(elements: Sequence[Element]) -> tuple[list[Tensor], list[Oper
 class PartialRun:
     """Each stage also keeps what later stages need of its work, so that no op runs twice."""
 
-    def __init__(self, store: Store, fetches: Sequence[Element], feeds: Sequence[Tensor]) -> None:
-        self._store = store
+    def __init__(
+        self, store: Store, placement: Placement, fetches: Sequence[Element], feeds: Sequence[Tensor]
+    ) -> None:
+        self._store, self._placement = store, placement
         self._unfetched, self._unfed = set(fetches), set(feeds)
         self._values: dict[Tensor, Any] = {}
         self._done: set[Operation] = set()
@@ -63,7 +66,7 @@ class PartialRun:
             and natural_form(tensor.dtype) is not Form.OBJECT
         ]
         tensors, targets = split_elements([*fetches, *kept])
-        plan = Plan(self._store, tensors, targets, list(self._values), self._done)
+        plan = Plan(self._store, tensors, targets, list(self._values), self._done, self._placement)
         results = {
             t: DELIVERY[form](v) for t, form, v in zip(tensors, plan.forms, plan(*self._values.values()))
         }

@@ -16,13 +16,17 @@ from evergraph.ops.core.known import KERNEL_FAILURES
 from evergraph.ops.core.values import Form, natural_form
 from evergraph.platform.collector import collector_paused
 from evergraph.runtime import timeline
+from evergraph.runtime.devices import Placement
 from evergraph.runtime.emit import Emitter
 from evergraph.runtime.program import Node, prune
 from evergraph.runtime.rewrites import rewrite
 
 
 class Plan:
-    """Computes `fetches` and runs `targets`, given values for `fed`. It keeps nothing between runs."""
+    """Computes `fetches` and runs `targets`, given values for `fed`. It keeps nothing between runs.
+
+    Without a `placement`, everything runs on the CPU.
+    """
 
     @collector_paused()
     def __init__(
@@ -32,11 +36,12 @@ class Plan:
         targets: Sequence[Operation] = (),
         fed: Sequence[Tensor] = (),
         done: Container[Operation] = (),
+        placement: Placement | None = None,
     ) -> None:
         program = prune(fetches, targets, fed, done)
         rewrite(program)
         feed_forms = [Form.OBJECT if natural_form(t.dtype) is Form.OBJECT else Form.ARRAY for t in fed]
-        self._compiled, self.forms = Emitter(store).compile(program, feed_forms)
+        self._compiled, self.forms = Emitter(store, placement).compile(program, feed_forms)
 
     @property
     def source(self) -> str:

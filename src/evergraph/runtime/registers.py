@@ -12,7 +12,7 @@ import torch
 
 from evergraph import errors
 from evergraph.graph import DType
-from evergraph.ops.core.values import Form, converter, natural_form, to_numpy
+from evergraph.ops.core.values import CPU, HOST_FORMS, Form, converter, natural_form, to_numpy
 from evergraph.runtime.program import Node
 from evergraph.runtime.source import ALWAYS, Guard, Statement
 
@@ -38,7 +38,9 @@ class Register:
     place: Place | None
     # Whether it may share a reference variable's buffer, and so change under a later write.
     shared: bool = False
-    converted: dict[Form, Register] = field(default_factory=dict)
+    # Of a tensor, or of what a variable or another resource holds.
+    device: torch.device = CPU
+    converted: dict[tuple[Form, torch.device], Register] = field(default_factory=dict)
 
 
 def _copied_array(value: Any) -> np.ndarray:
@@ -46,9 +48,8 @@ def _copied_array(value: Any) -> np.ndarray:
 
 
 class Registers:
-    def __init__(self, device: torch.device) -> None:
+    def __init__(self) -> None:
         self.bound: dict[str, Any] = {}
-        self._device = device
         self._numbers = itertools.count()
         self._names_by_identity: dict[int, str] = {}
 
@@ -62,38 +63,46 @@ class Registers:
             self.bound[name] = value
         return self._names_by_identity[id(value)]
 
-    def constant(self, value: Any, form: Form, dtype: DType) -> Register:
+    def constant(self, value: Any, form: Form, dtype: DType, device: torch.device = CPU) -> Register:
         if form is Form.ARRAY and value.ndim == 0 and value.dtype != object:
             # Arithmetic on NumPy scalars is ten times as fast as on arrays of rank 0.
             value = value[()]
-        return Register(self.bind(value), form, dtype, None)
+        return Register(self.bind(value), form, dtype, None, device=CPU if form in HOST_FORMS else device)
 
-    def new(self, form: Form, dtype: DType, place: Place, shared: bool = False) -> Register:
+    def new(
+        self, form: Form, dtype: DType, place: Place, shared: bool = False, device: torch.device = CPU
+    ) -> Register:
         letter = "n" if form in (Form.SCALAR, Form.INTS, Form.CELL) else "v"
-        return Register(self.name(letter), form, dtype, place, shared)
+        return Register(self.name(letter), form, dtype, place, shared, CPU if form in HOST_FORMS else device)
 
-    def in_form(self, source: Register, form: Form | None, place: Place, node: Node | None) -> Register:
-        """`source` in `form` for a statement at `place`. None takes any form but a reference."""
+    def in_form(
+        self, source: Register, form: Form | None, place: Place, node: Node | None, device: torch.device = CPU
+    ) -> Register:
+        """`source` in `form`, a tensor being on `device`. None takes any form but a reference, anywhere."""
         if source.form is Form.CELL and form is not Form.CELL:
-            cell, source = source, self.new(natural_form(source.dtype), source.dtype.base_dtype, place, True)
+            cell = source
+            source = self.new(natural_form(cell.dtype), cell.dtype.base_dtype, place, True, cell.device)
             place.add(f"{source.name} = {cell.name}.read()", [cell.name], [source.name], node)
-        if form is None or form is source.form:
+        if form is None or (form is source.form and (form is not Form.TENSOR or device == source.device)):
             return source
-        if form in source.converted:
-            return source.converted[form]
-        convert = converter(source.form, form, source.dtype, self._device)
+        key = form, device if form is Form.TENSOR else CPU
+        if key in source.converted:
+            return source.converted[key]
+        convert = converter(source.form, form, source.dtype, device)
         if source.place is None:
             try:
-                source.converted[form] = self.constant(convert(self.bound[source.name]), form, source.dtype)
-                return source.converted[form]
+                source.converted[key] = self.constant(
+                    convert(self.bound[source.name]), form, source.dtype, device
+                )
+                return source.converted[key]
             except errors.OpError:
                 pass  # The op may never run, so it fails when it does.
         if source.shared and form is Form.ARRAY:
             convert = _copied_array
         # Converting beside the source serves all its users, and keeps the work out of loops.
         home = place if source.shared or source.place is None else source.place
-        result = self.new(form, source.dtype, home)
+        result = self.new(form, source.dtype, home, device=device)
         home.add(f"{result.name} = {self.bind(convert)}({source.name})", [source.name], [result.name], node)
         if home is source.place and not source.shared:
-            source.converted[form] = result
+            source.converted[key] = result
         return result

@@ -28,13 +28,20 @@ _MAX_PLANS = 256
 class _Step:
     """A plan, with how its feeds are checked and its results are handed out."""
 
-    def __init__(self, graph: Graph, store: Store, fetches: Sequence[Any], feed_keys: Sequence[Any]) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        store: Store,
+        placement: Placement,
+        fetches: Sequence[Any],
+        feed_keys: Sequence[Any],
+    ) -> None:
         self._fed = [feeding.resolve(graph, key) for key in feed_keys]
         elements = [fetching.resolve(graph, fetch) for fetch in fetches]
         tensors, targets = split_elements(elements)
         # Where two keys name one tensor, the later value holds.
         self._positions = {tensor: position for position, tensor in enumerate(self._fed)}
-        self.plan = Plan(store, tensors, targets, list(self._positions))
+        self.plan = Plan(store, tensors, targets, list(self._positions), placement=placement)
         self._deliveries = [fetching.DELIVERY[form] for form in self.plan.forms]
         indices: dict[Any, int] = {tensor: index for index, tensor in enumerate(tensors)}
         self._picks = [indices.get(element, len(tensors)) for element in elements]
@@ -77,6 +84,7 @@ class Session:
         self._timeout_ms = 0 if config is None else config.operation_timeout_in_ms
         self._store = Store()
         self._placement = Placement(config)
+        self._placement.prepare()
         self._placed = 0
         self._steps: dict[Any, _Step] = {}
         self._partial_runs: dict[str, PartialRun] = {}
@@ -162,7 +170,7 @@ class Session:
 
     def _plan(self, leaves: tuple[Any, ...], feed_keys: tuple[Any, ...]) -> _Step:
         with self._planning:
-            step = _Step(self.graph, self._store, leaves, feed_keys)
+            step = _Step(self.graph, self._store, self._placement, leaves, feed_keys)
             if self._placed < self.graph.version:
                 operations = self.graph.get_operations()
                 self._placement.check(operations[self._placed :])
@@ -190,7 +198,7 @@ class Session:
             feeding.resolve(self.graph, key) for key in fetching.flatten([] if feeds is None else feeds, [])
         ]
         handle = f"partial_run/{next(self._handles)}"
-        self._partial_runs[handle] = PartialRun(self._store, elements, fed)
+        self._partial_runs[handle] = PartialRun(self._store, self._placement, elements, fed)
         return handle
 
     def partial_run(self, handle: str, fetches: Any, feed_dict: Mapping[Any, Any] | None = None) -> Any:

@@ -30,8 +30,7 @@ class _Run(threading.local):
 class Store:
     """One session's variables, queues, tables and random streams."""
 
-    def __init__(self, device: torch.device = CPU) -> None:
-        self.device = device
+    def __init__(self) -> None:
         self.run = _Run()
         self.closed = False
         self._items: dict[Hashable, Any] = {}
@@ -66,10 +65,7 @@ class Store:
 class KernelContext:
     op: Operation
     store: Store
-
-    @property
-    def device(self) -> torch.device:
-        return self.store.device
+    device: torch.device = CPU
 
     def state(self, factory: Callable[[], T]) -> T:
         """This op's own state, made by `factory` at its first use in the session."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import functools
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -90,6 +91,8 @@ def converter(source: Form, target: Form, dtype: DType, device: torch.device) ->
             return to_array
         onward = converter(Form.ARRAY, target, dtype, device)
         return lambda value: onward(to_array(value))
+    if target is Form.TENSOR and source is Form.TENSOR:
+        return operator.methodcaller("to", device)
     if target is Form.TENSOR and source is Form.ARRAY:
         if dtype.base_dtype is dtypes.bfloat16:
             return lambda array: to_torch(array, device).bfloat16()

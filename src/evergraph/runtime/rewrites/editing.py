@@ -118,7 +118,7 @@ def fused(
 
 
 def become(node: Node, made: Sequence[Slot]) -> None:
-    """Turn `node` into the fused node behind `made`, so that its control edges and its place in a cycle stay."""
+    """Turn `node` into the fused node behind `made`, keeping its control edges and its place in a cycle."""
     new = made[0].node
     node.type, node.attrs, node.inputs, node.controls = new.type, new.attrs, new.inputs, new.controls
     node.kernel, node.allocates = new.kernel, new.allocates

@@ -29,7 +29,10 @@ def _groups(uses: Uses) -> list[list[Node]]:
         if not is_update or node.attrs["use_nesterov"] or not is_real(node.inputs[-1]):
             continue
         if not any(uses.reads[slot] for slot in node.outputs):
-            groups[depth[node], node.inputs[-1].dtype, *node.inputs[_NUMBERS]].append(node)
+            holder, grad = node.inputs[0].node, node.inputs[-1]
+            # The variables must lie on one device, and scalars are kept on the CPU.
+            home = holder.op.device, holder.attrs.get("shape") == ()
+            groups[depth[node], home, grad.dtype, *node.inputs[_NUMBERS]].append(node)
     return [group for group in groups.values() if len(group) > 1]
 
 
