@@ -23,7 +23,9 @@ SIDE = 32
 
 def images_and_labels():
     random = np.random.RandomState(0)
-    return random.randint(256, size=(EXAMPLES, SIDE, SIDE, 3), dtype="uint8"), random.randint(10, size=EXAMPLES)
+    return random.randint(256, size=(EXAMPLES, SIDE, SIDE, 3), dtype="uint8"), random.randint(
+        10, size=EXAMPLES
+    )
 
 
 def records(tf):

@@ -12,7 +12,9 @@ Dataset = tf.data.Dataset
 
 def export_a_model_with_a_pipeline(prefix):
     offset = tf.constant(10, tf.int64)
-    dataset = Dataset.range(5).shuffle(5, seed=1).flat_map(lambda n: Dataset.from_tensors(n + offset)).batch(5)
+    dataset = (
+        Dataset.range(5).shuffle(5, seed=1).flat_map(lambda n: Dataset.from_tensors(n + offset)).batch(5)
+    )
     tf.multiply(dataset.make_one_shot_iterator().get_next(), tf.Variable(np.int64(2)), name="result")
     with tf.Session() as session:
         session.run(tf.global_variables_initializer())
@@ -42,7 +44,9 @@ print(session.run("result:0").tolist())
 
 def test_a_saved_model_holds_a_fed_pipeline(tmp_path, session):
     given = tf.placeholder(tf.float32, [None])
-    doubled = tf.data.experimental.get_single_element(Dataset.from_tensor_slices(given).map(lambda x: 2 * x).batch(9))
+    doubled = tf.data.experimental.get_single_element(
+        Dataset.from_tensor_slices(given).map(lambda x: 2 * x).batch(9)
+    )
     tf.saved_model.simple_save(session, str(tmp_path / "model"), {"given": given}, {"doubled": doubled})
     with tf.Session(graph=tf.Graph()) as other:
         tf.saved_model.load(other, ["serve"], str(tmp_path / "model"))
@@ -54,7 +58,9 @@ def test_a_restored_iterator_goes_on_in_the_same_unseeded_order(tmp_path, one_sh
     dataset = Dataset.range(50).shuffle(50).repeat().batch(20).prefetch(2)
     iterator = dataset.make_one_shot_iterator() if one_shot else dataset.make_initializable_iterator()
     start, element = [] if one_shot else iterator.initializer, iterator.get_next()
-    tf.add_to_collection(tf.GraphKeys.SAVEABLE_OBJECTS, tf.data.experimental.make_saveable_from_iterator(iterator))
+    tf.add_to_collection(
+        tf.GraphKeys.SAVEABLE_OBJECTS, tf.data.experimental.make_saveable_from_iterator(iterator)
+    )
     saver = tf.train.Saver()
     with tf.Session() as session:
         session.run(start)

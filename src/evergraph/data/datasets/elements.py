@@ -71,8 +71,8 @@ def map_structure(func: Callable[..., Any], *structure: Nest) -> Nest:
 
 
 def assert_same_structure(nest1: Nest, nest2: Nest, check_types: bool = True) -> None:
-    outlines = (pack_sequence_as(node, [0] * len(flatten(node))) for node in (nest1, nest2))
-    nest.assert_same_structure(*outlines, check_types=check_types)
+    first, second = (pack_sequence_as(node, [0] * len(flatten(node))) for node in (nest1, nest2))
+    nest.assert_same_structure(first, second, check_types=check_types)
 
 
 def flatten_up_to(shallow_tree: Nest, input_tree: Nest) -> list[Any]:
@@ -91,7 +91,7 @@ def flatten_up_to(shallow_tree: Nest, input_tree: Nest) -> list[Any]:
         )
     if len(shallow_tree) != len(input_tree):
         raise ValueError(
-            f"The two structures don't have the same sequence length: {len(input_tree)} and {len(shallow_tree)}."
+            f"The structures don't have the same sequence length: {len(input_tree)}, {len(shallow_tree)}."
         )
     if isinstance(shallow_tree, Mapping) and set(shallow_tree) != set(input_tree):
         raise ValueError(

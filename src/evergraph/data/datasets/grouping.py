@@ -40,7 +40,7 @@ def group_by_window(
     window_size: TensorLike = None,
     window_size_func: Function | None = None,
 ) -> Transformation:
-    """Collect elements by key. Each full window, and at the end each other, goes to `reduce_func(key, window)`."""
+    """Collect elements by key, and pass each window, full or last, to `reduce_func(key, window)`."""
     if (window_size is None) == (window_size_func is None):
         raise ValueError("Must pass either window_size or window_size_func.")
 
@@ -75,7 +75,7 @@ def group_by_reducer(key_func: Function, reducer: Reducer) -> Transformation:
         )
         finalize = trace(reducer.finalize_func, state, "group_by_reducer")
         functions = {"key_func": key, "init_func": start, "reduce_func": reduce, "finalize_func": finalize}
-        return _build("GroupByReducerDataset", dataset, finalize.output_spec, **functions)
+        return _build("ExperimentalGroupByReducerDataset", dataset, finalize.output_spec, **functions)
 
     return transform
 

@@ -96,7 +96,7 @@ class Iterator(Described):
         self._get_next_calls += 1
         if self._get_next_calls == _SUSPICIOUS_CALL_COUNT:
             warnings.warn(
-                "Each `Iterator.get_next()` adds ops to the graph. Call it once, and run its result in the loop.",
+                "Each `Iterator.get_next()` adds ops to the graph. Call it once, outside the loop.",
                 stacklevel=2,
             )
         return _next_element(self._iterator_resource, self.element_spec, name)
@@ -159,8 +159,8 @@ def _copy_into(graph: FunctionGraph, variant: Tensor) -> Tensor:
         is_stateful = op.op_def and op.op_def.is_stateful and op.type != "Assert" and "Dataset" not in op.type
         if is_stateful or op.type == "Placeholder":
             raise ValueError(
-                "Failed to create a one-shot iterator for a dataset. `Dataset.make_one_shot_iterator()` does not "
-                "support datasets that capture stateful objects or placeholders, and this one needs "
+                "Failed to create a one-shot iterator for a dataset. It does not support datasets that "
+                "capture stateful objects or placeholders, and this one needs "
                 f"'{op.name}' ({op.type}). Use `Dataset.make_initializable_iterator()`."
             )
         copies[op] = Operation(graph, op.type, op.name, [], dict(op.attrs), [out.dtype for out in op.outputs])
@@ -193,9 +193,7 @@ class EagerIterator(Described):
 
     def __init__(self, dataset: Dataset) -> None:
         self.element_spec = dataset.element_spec
-        self._iterator_resource = apply_op(
-            "AnonymousIterator", [], **elements.output_attrs(self.element_spec)
-        )
+        self._iterator_resource = _resource(self.element_spec, None)
         apply_op("MakeIterator", [dataset._optimized(), self._iterator_resource])
 
     def get_next(self, name: str | None = None) -> Nest:

@@ -239,7 +239,7 @@ def case_python_control_flow():
     def steps(n, verbose=False):
         count, scale = 0, 1
         if verbose:
-            note = "unused"
+            scale = 100
         while n > 1:
             if tf.equal(n % 2, 0):
                 half = n // 2
@@ -267,3 +267,42 @@ def case_contrib_spellings():
     ]:
         dataset = numbers.apply(transformation)
         print(dataset, elements(dataset))
+
+
+def case_get_next_in_a_loop():
+    iterator = Dataset.range(1, 7).make_one_shot_iterator()
+    _, total = tf.while_loop(
+        lambda i, _: i < 3, lambda i, total: (i + 1, total + iterator.get_next()), [0, np.int64(0)]
+    )
+    with tf.Session() as sess:
+        print(drain(sess, total))
+
+
+def case_saving_an_iterator():
+    iterator = Dataset.range(6).shuffle(3, 1).make_one_shot_iterator()
+    element, saver = iterator.get_next(), tf.train.Saver([experimental.make_saveable_from_iterator(iterator)])
+    with tf.Session() as sess:
+        sess.run(element)
+        saver.save(sess, "./position")
+        print(drain(sess, element))
+    with tf.Session() as sess:
+        saver.restore(sess, "./position")
+        print(drain(sess, element))
+
+
+def case_a_function_fails_or_ends_its_dataset():
+    def checked(n):
+        tf.Assert(tf.not_equal(n, 1), [n])
+        return n
+
+    def until_two(n):
+        if n == 2:
+            raise StopIteration
+        return n
+
+    print(elements(Dataset.range(3).map(checked)))
+    print(elements(Dataset.range(5).map(lambda n: tf.py_func(until_two, [n], tf.int64))))
+    print(elements(Dataset.range(3).map(lambda n: (n, tf.cond(n > 0, lambda: 6 // n, lambda: n))).batch(3)))
+    print(elements(Dataset.from_generator(lambda: [b"a\0", "\u00e9", ""], tf.string).batch(2)))
+    print(elements(Dataset.from_generator(lambda: [np.array(["a", "bc"])], tf.string, [None])))
+    print(elements(Dataset.from_tensors((np.float16(1), True, 1j, np.uint16(3))).repeat(2).batch(2)))

@@ -76,10 +76,11 @@ def with_axes(value: Tensor, count: int) -> Tensor:
 
 
 @_of_first(
-    """Identity StopGradient Snapshot Cast Bitcast Abs Neg Sign Square Sqrt Rsqrt Reciprocal Exp Log Log1p Floor
-    Ceil Round Rint Sin Cos Tanh Sigmoid Relu Relu6 LogicalNot Invert IsNan IsInf IsFinite ZerosLike OnesLike
-    ClipByValue CheckNumerics Bucketize DecodeRaw DecodeCSV StringToNumber StringToHashBucketFast StringStrip
-    StringLength StringLower StringUpper AsString StaticRegexReplace RGBToHSV HSVToRGB"""
+    """Identity StopGradient Snapshot Cast Bitcast Abs Neg Sign Square Sqrt Rsqrt Reciprocal Exp Log Log1p
+    Floor Ceil Round Rint Sin Cos Tanh Sigmoid Relu Relu6 LogicalNot Invert IsNan IsInf IsFinite
+    ZerosLike OnesLike ClipByValue CheckNumerics Bucketize DecodeRaw DecodeCSV StringToNumber
+    StringToHashBucketFast StringStrip StringLength StringLower StringUpper AsString
+    StaticRegexReplace RGBToHSV HSVToRGB"""
 )
 def _unchanged(call: Call) -> Sequence[Tensor]:
     return call.again(call.inputs)
@@ -91,10 +92,12 @@ def _lookup(call: Call) -> Sequence[Tensor] | None:
 
 
 @_rule(
-    """Add AddV2 Sub Mul Div RealDiv FloorDiv FloorMod Mod DivNoNan Pow Maximum Minimum SquaredDifference Less
-    LessEqual Greater GreaterEqual Equal NotEqual LogicalAnd LogicalOr BitwiseAnd BitwiseOr BitwiseXor SelectV2"""
+    """Add AddV2 Sub Mul Div RealDiv FloorDiv FloorMod Mod DivNoNan Pow Maximum Minimum SquaredDifference
+    Less LessEqual Greater GreaterEqual Equal NotEqual LogicalAnd LogicalOr BitwiseAnd BitwiseOr
+    BitwiseXor SelectV2"""
 )
-def _broadcasting(call: Call, op_type: str | None = None) -> Sequence[Tensor] | None:
+def _broadcasting(call: Call) -> Sequence[Tensor] | None:
+    op_type = "SelectV2" if call.op.type == "Select" else None
     ranks: list[Any] = [tensor.rank for tensor in call.op.inputs]
     if None in ranks:
         others_are_scalars = all(rank == 0 for rank, varies in zip(ranks, call.varying) if not varies)
@@ -109,7 +112,7 @@ def _broadcasting(call: Call, op_type: str | None = None) -> Sequence[Tensor] | 
 def _select(call: Call) -> Sequence[Tensor] | None:
     condition, value, _ = call.op.inputs
     fits = condition.rank in (0, value.rank) and value.shape.is_fully_defined()
-    return _broadcasting(call, "SelectV2") if fits else None
+    return _broadcasting(call) if fits else None
 
 
 @_of_first("Reshape")

@@ -83,7 +83,8 @@ def _padded(values: Sequence[Any], wanted: list[int], padding: Any, dtype: DType
     result = np.empty((len(values), *sizes), dtype.numpy)
     result.fill(padding)
     for row, (value, shape) in enumerate(zip(values, shapes)):
-        result[(row, *map(slice, shape))] = value
+        corner: tuple[Any, ...] = (row, *map(slice, shape))
+        result[corner] = value
     return result
 
 

@@ -74,9 +74,10 @@ def compile_call(
 
 
 def _reads_reference(tensor: Tensor) -> bool:
-    while tensor.op.type == "Identity" or tensor.op.captured is not None:
-        tensor = tensor.op.inputs[0] if tensor.op.captured is None else tensor.op.captured
-    return tensor.dtype._is_ref_dtype
+    if tensor.graph.executes_eagerly:
+        return False
+    source = tensor.op.inputs[0] if tensor.op.type == "Identity" else tensor.op.captured
+    return tensor.dtype._is_ref_dtype or (source is not None and _reads_reference(source))
 
 
 class _Facts:

@@ -135,11 +135,6 @@ def _one_shot_iterator(
     return context.resource(started)
 
 
-@define_op("AnonymousIterator", shape=scalar_shape, gradient=None)
-def _anonymous_iterator(*, output_types: list[DType]) -> Cursor:
-    return Cursor(output_types)
-
-
 @define_op("MakeIterator", shape=no_outputs, gradient=None)
 def _make_iterator(pipeline: Pipeline, cursor: Cursor, *, context: KernelContext) -> None:
     cursor.start(pipeline, context.store)

@@ -74,7 +74,7 @@ def _group_by_window(
     return Pipeline(open_groups, pure=source.pure and all(function.pure for function in functions))
 
 
-@stage("GroupByReducerDataset")
+@stage("ExperimentalGroupByReducerDataset")
 def _group_by_reducer(
     source: Pipeline,
     *captured: list[Value],

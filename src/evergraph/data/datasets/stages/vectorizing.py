@@ -68,9 +68,8 @@ class _Rebuilder:
     def _add(self, op: Operation) -> None:
         inputs = [self._tensors[tensor] for tensor in op.inputs]
         call = Call(op, inputs, [tensor in self._varying for tensor in op.inputs], self._count)
-        guard = Guard().union(
-            *(self._guards.get(earlier, ()) for earlier in (*op.inputs, *op.control_inputs))
-        )
+        sources: list[Tensor | Operation] = [*op.inputs, *op.control_inputs]
+        guard = Guard().union(*(self._guards.get(source, Guard()) for source in sources))
         self._guards.update(dict.fromkeys((op, *op.outputs), guard))
         graph = self._count.graph
         first = graph.version
