@@ -104,7 +104,7 @@ def test_parallel_calls_overlap_and_keep_the_order(session):
 def test_the_interpreter_exits_cleanly_while_a_thread_is_computing():
     program = """
 from evergraph import tf
-products = tf.data.Dataset.range(10**9).map(lambda n: tf.reduce_sum(tf.random_normal([300, 300]) @ tf.eye(300)))
+products = tf.data.Dataset.range(10**9).map(lambda n: tf.norm(tf.random_normal([300, 300]) @ tf.eye(300)))
 session = tf.Session()
 session.run(products.prefetch(10**6).make_one_shot_iterator().get_next())
 """

@@ -38,7 +38,7 @@ class Scope(Store):
     """The state of an iterator from one initialization to the next. Seeded streams restart with it."""
 
     def __init__(self, session: Store, entropy: int | None = None) -> None:
-        super().__init__(session.device)
+        super().__init__()
         self.session = session
         self.run = session.run
         self.entropy = random.SystemRandom().getrandbits(63) if entropy is None else entropy
