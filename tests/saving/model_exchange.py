@@ -35,7 +35,19 @@ def nested():
     return tf.while_loop(lambda i, total: i < 4, step, [0, x])[1]
 
 
-MODELS = {"convnet": (convnet, IMAGES), "recurrent": (recurrent, SEQUENCES), "nested": (nested, SEQUENCES)}
+def piped():
+    x = tf.placeholder(tf.float32, [None, None, 2], "x")
+    numbers = tf.data.Dataset.from_tensor_slices([2.0]).repeat()
+    numbers = numbers.map(lambda n: tf.cond(n > 1, lambda: n * 3, lambda: n))
+    return x * tf.get_variable("weight", [2]) * numbers.make_one_shot_iterator().get_next()
+
+
+MODELS = {
+    "convnet": (convnet, IMAGES),
+    "recurrent": (recurrent, SEQUENCES),
+    "nested": (nested, SEQUENCES),
+    "piped": (piped, SEQUENCES),
+}
 
 
 def go_on(sess, batch):

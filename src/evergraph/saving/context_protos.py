@@ -22,7 +22,9 @@ from evergraph.variables.slices import strip_scope
 
 def context_to_proto(context: Context, export_scope: str | None = None) -> Any:
     """The `CondContextDef` or `WhileContextDef`, or None if the context lies outside `export_scope`."""
-    if not context.name.startswith(export_scope or ""):
+    # A function shares its outer graph's collections, but its tensors have no names there.
+    in_function = any(op.graph.building_function for op in context.ops[:1])
+    if in_function or not context.name.startswith(export_scope or ""):
         return None
 
     def name(tensor: Any) -> str:
