@@ -1,0 +1,1 @@
+"""`tf.contrib.distributions`: those beyond `tf.distributions`."""

@@ -1,0 +1,1 @@
+"""The parts of `tf.contrib.learn` that outlived it: vocabularies and small data sets."""

@@ -1,0 +1,124 @@
+"""`tf.contrib.losses`: as `tf.losses`, with predictions first and weights that line up from the left."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from evergraph import ops
+from evergraph.contrib.framework.argument_scopes import add_arg_scope
+from evergraph.graph import GraphKeys, Tensor, TensorLike, convert_to_tensor, name_scope, renamed
+from evergraph.layers import losses as core
+
+_UNREDUCED: dict[str, Any] = {"loss_collection": None, "reduction": core.Reduction.NONE}
+
+
+@add_arg_scope
+def add_loss(loss: Tensor, loss_collection: str | None = GraphKeys.LOSSES) -> None:
+    """Collect a loss. `arg_scope` can choose the collection for all the losses here."""
+    core.add_loss(loss, loss_collection)
+
+
+def compute_weighted_loss(losses: TensorLike, weights: TensorLike = 1.0, scope: str | None = None) -> Tensor:
+    """The weighted sum over the number of weights that are not 0. A vector has a weight for each example."""
+    with name_scope(scope, "weighted_loss", [losses, weights]) as scope:
+        losses, weights = convert_to_tensor(losses), convert_to_tensor(weights)
+        if losses.rank is None or weights.rank is None:
+            raise ValueError(
+                f"The ranks of losses and weights cannot be None: {losses.shape}, {weights.shape}"
+            )
+        if weights.rank > 1 and weights.shape.as_list()[-1] == 1:
+            weights = ops.squeeze(weights, [-1])
+        while 0 < weights.rank < losses.rank:
+            weights = ops.expand_dims(weights, -1)
+        loss = core.compute_weighted_loss(losses, weights, scope, loss_collection=None)
+    add_loss(loss)
+    return loss
+
+
+def absolute_difference(
+    predictions: TensorLike, labels: TensorLike = None, weights: TensorLike = 1.0, scope: str | None = None
+) -> Tensor:
+    """The mean distance."""
+    with name_scope(scope, "absolute_difference", [predictions, labels, weights]) as scope:
+        return compute_weighted_loss(
+            core.absolute_difference(labels, predictions, **_UNREDUCED), weights, scope
+        )
+
+
+def mean_squared_error(
+    predictions: TensorLike, labels: TensorLike = None, weights: TensorLike = 1.0, scope: str | None = None
+) -> Tensor:
+    """The mean squared distance."""
+    with name_scope(scope, "mean_squared_error", [predictions, labels, weights]) as scope:
+        return compute_weighted_loss(
+            core.mean_squared_error(labels, predictions, **_UNREDUCED), weights, scope
+        )
+
+
+def log_loss(
+    predictions: TensorLike,
+    labels: TensorLike = None,
+    weights: TensorLike = 1.0,
+    epsilon: float = 1e-7,
+    scope: str | None = None,
+) -> Tensor:
+    """The cross entropy of predicted chances."""
+    with name_scope(scope, "log_loss", [predictions, labels, weights]) as scope:
+        return compute_weighted_loss(
+            core.log_loss(labels, predictions, 1.0, epsilon, **_UNREDUCED), weights, scope
+        )
+
+
+def cosine_distance(
+    predictions: TensorLike,
+    labels: TensorLike = None,
+    axis: int | None = None,
+    weights: TensorLike = 1.0,
+    scope: str | None = None,
+    dim: int | None = None,
+) -> Tensor:
+    """One minus the dot product of unit vectors."""
+    axis = renamed("axis", axis, "dim", dim)
+    with name_scope(scope, "cosine_distance_loss", [predictions, labels, weights]) as scope:
+        losses = ops.squeeze(core.cosine_distance(labels, predictions, axis, **_UNREDUCED), [axis])
+        return compute_weighted_loss(losses, weights, scope)
+
+
+def hinge_loss(logits: TensorLike, labels: TensorLike = None, scope: str | None = None) -> Tensor:
+    """The hinge loss of each element, neither reduced nor collected. Labels are 0 or 1."""
+    return core.hinge_loss(labels, logits, scope=scope, **_UNREDUCED)
+
+
+def sigmoid_cross_entropy(
+    logits: TensorLike,
+    multi_class_labels: TensorLike,
+    weights: TensorLike = 1.0,
+    label_smoothing: float = 0,
+    scope: str | None = None,
+) -> Tensor:
+    """The cross entropy of independent labels."""
+    with name_scope(scope, "sigmoid_cross_entropy_loss", [logits, multi_class_labels, weights]) as scope:
+        losses = core.sigmoid_cross_entropy(multi_class_labels, logits, 1.0, label_smoothing, **_UNREDUCED)
+        return compute_weighted_loss(losses, weights, scope)
+
+
+def softmax_cross_entropy(
+    logits: TensorLike,
+    onehot_labels: TensorLike,
+    weights: TensorLike = 1.0,
+    label_smoothing: float = 0,
+    scope: str | None = None,
+) -> Tensor:
+    """The cross entropy of one-hot labels."""
+    with name_scope(scope, "softmax_cross_entropy_loss", [logits, onehot_labels, weights]) as scope:
+        losses = core.softmax_cross_entropy(onehot_labels, logits, 1.0, label_smoothing, **_UNREDUCED)
+        return compute_weighted_loss(losses, weights, scope)
+
+
+def sparse_softmax_cross_entropy(
+    logits: TensorLike, labels: TensorLike, weights: TensorLike = 1.0, scope: str | None = None
+) -> Tensor:
+    """The cross entropy of class numbers."""
+    with name_scope(scope, "sparse_softmax_cross_entropy_loss", [logits, labels, weights]) as scope:
+        losses = core.sparse_softmax_cross_entropy(ops.reshape(labels, [-1]), logits, **_UNREDUCED)
+        return compute_weighted_loss(losses, weights, scope)

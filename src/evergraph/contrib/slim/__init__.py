@@ -1,0 +1,1 @@
+"""What `tf.contrib.slim` adds to `framework` and `layers`."""
