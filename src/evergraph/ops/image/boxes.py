@@ -20,7 +20,10 @@ _COLOURS = np.array([[*map(int, colour), 2] for colour in _PALETTE.split()]) / 2
 
 def _draw_shape(op: Operation) -> Dims:
     with_rank(op.inputs[1].dims, 3)
-    return with_rank(op.inputs[0].dims, 4)
+    dims = with_rank(op.inputs[0].dims, 4)
+    if dims[3] not in (None, 1, 3, 4):
+        raise ValueError(f"Channel depth should be either 1, 3 or 4, got {dims[3]}")
+    return dims
 
 
 @define_op("DrawBoundingBoxes", shape=_draw_shape, gradient=None)

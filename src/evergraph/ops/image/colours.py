@@ -37,7 +37,7 @@ def convert_image_dtype(
         if source.is_integer and dtype.is_integer:
             old, new = int(source.max) + 1, int(dtype.max) + 1
             if old > new:
-                return cast(ops.floordiv(image, old // new), dtype, name=scope)
+                return cast(ops.div(image, old // new), dtype, name=scope)
             return ops.multiply(cast(image, dtype), new // old, name=scope)
         if source.is_integer:
             return ops.multiply(ops.cast(image, dtype), 1 / source.max, name=scope)

@@ -20,21 +20,22 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
-from evergraph.ops.core import Ints, define_op, require, with_rank
-from evergraph.ops.image.resize_ops import resized_dims
+from evergraph.ops.core import Ints, define_op, known_value, require, with_rank
 
 
 def _transform_shape(op: Operation) -> Dims:
-    images = op.inputs[0]
-    return resized_dims(images, op.inputs[2]) if len(op.inputs) > 2 else with_rank(images.dims, 4)
+    (count, _, _, depth), size = with_rank(op.inputs[0].dims, 4), known_value(op.inputs[2])
+    return (count, *with_rank(None if size is None else tuple(size.tolist()), 2), depth)
 
 
 def _transform_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     # As in TensorFlow, this is the inverse transform, which only approximates the gradient.
-    inverse = matrices_to_flat_transforms(ops.linalg.inv(flat_transforms_to_matrices(op.inputs[1])))
+    inverse = matrices_to_flat_transforms(
+        ops.linalg.matrix_inverse(flat_transforms_to_matrices(op.inputs[1]))
+    )
     inputs = [grad, inverse, ops.shape(op.inputs[0])[1:3]]
     result = apply_op("ImageProjectiveTransformV2", inputs, interpolation=op.attrs["interpolation"])
-    return [result, *[None] * (len(op.inputs) - 1)]
+    return [result, None, None]
 
 
 @define_op("ImageProjectiveTransformV2", shape=_transform_shape, gradient=_transform_gradient)
@@ -60,11 +61,6 @@ def _transform_kernel(
     down, across = (y - top).nan_to_num()[..., None], (x - left).nan_to_num()[..., None]
     upper, lower = ((1 - across) * read(row, left) + across * read(row, left + 1) for row in (top, top + 1))
     return ((1 - down) * upper + down * lower).to(images.dtype)
-
-
-@define_op("ImageProjectiveTransform", shape=_transform_shape, gradient=_transform_gradient)
-def _same_size_kernel(images: torch.Tensor, transforms: torch.Tensor, *, interpolation: str) -> torch.Tensor:
-    return _transform_kernel(images, transforms, list(images.shape[1:3]), interpolation=interpolation)
 
 
 def _batch(images: TensorLike) -> Tensor:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from evergraph import errors, ops
-from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, renamed
+from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims, renamed
 from evergraph.ops.core import (
     UNDEFINED,
     Ints,
@@ -161,7 +161,13 @@ def _noise(kind: str, image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return generator.uniform(low, high, shape) if kind == "uniform" else np.zeros(shape)
 
 
-@define_op("ExtractGlimpse", shape=lambda op: resized_dims(*op.inputs[:2]), gradient=None)
+def _glimpse_shape(op: Operation) -> Dims:
+    count, coordinates = with_rank(op.inputs[2].dims, 2)
+    merge_size(coordinates, 2)
+    return merge_dims(resized_dims(*op.inputs[:2]), (count, None, None, None))
+
+
+@define_op("ExtractGlimpse", shape=_glimpse_shape, gradient=None)
 def _glimpse_kernel(
     images: np.ndarray,
     size: Ints,

@@ -69,7 +69,7 @@ def _size_kernel(table: Table) -> np.ndarray:
 
 def _export_shape(op: Operation) -> list[Dims]:
     table = op.inputs[0].op
-    if table.type.startswith(("HashTable", "MutableHashTable")):
+    if "HashTable" in table.type:
         return [(None,), (None, *table.attrs.get("value_shape", ()))]
     return [None, None]
 
@@ -122,9 +122,9 @@ def _text_file_kernel(
     require(isinstance(table, StaticTable), "{} is mutable, so it cannot be filled from a file", table.name)
     if table.is_initialized:
         return
-    # TensorFlow drops every carriage return, and keeps a byte order mark as part of the first line.
+    # TensorFlow drops a carriage return only at the end of a line, and keeps a byte order mark.
     content = gfile.read_file_to_string(path, binary_mode=True)
-    lines = content.replace(b"\r", b"").split(b"\n")
+    lines = [line.removesuffix(b"\r") for line in content.split(b"\n")]
     if not lines[-1]:
         lines.pop()
     if not lines:

@@ -101,16 +101,16 @@ class Layout:
         """One tensor for each dense feature. An empty one means that the feature is required."""
         tensors = []
         for (key, feature), dtype, dims in zip(self.dense.items(), self.dense_types, self.step_shapes):
-            value, name = feature.default_value, "key_" + re.sub(r"[^A-Za-z0-9_.\-/]", "_", key)
+            value, name = feature.default_value, re.sub(r"[^A-Za-z0-9_.\-/]", "_", key)
             if isinstance(feature, FixedLenSequenceFeature):
                 if value is None:
                     value = ops.constant("" if dtype is dtypes.string else 0, dtype)
                 else:
-                    value = ops.reshape(convert_to_tensor(value, dtype, name), [])
+                    value = ops.reshape(convert_to_tensor(value, dtype, "padding_" + name), [])
             elif value is None:
                 value = ops.constant([], dtype)
             elif not is_tensor(value):
-                value = convert_to_tensor(value, dtype, name)
+                value = convert_to_tensor(value, dtype, "key_" + name)
                 value = ops.reshape(value, list(dims)) if reshaped else value
             tensors.append(value)
         return tensors

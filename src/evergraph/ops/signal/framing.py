@@ -52,7 +52,10 @@ def frame(
                 (count - 1) * step + length - size, 0
             )
             signal = ops.pad(signal, ops.stack([ops.zeros_like(extra), extra], 1), constant_values=pad_value)
-        frames = ops.gather(signal, _positions(count, length, step), axis=position)
+        # Reshaping keeps the gradient of a plain vector dense.
+        frames = ops.gather(
+            ops.reshape(signal, ops.shape(signal)), _positions(count, length, step), axis=position
+        )
         if dims and (index := _known(convert_to_tensor(axis))) is not None:
             known_count = _frame_count(dims[index], _known(length), _known(step), pad_end)
             frames.set_shape([*dims[:index], known_count, _known(length), *dims[index:][1:]])

@@ -20,7 +20,7 @@ _LONGEST_FLOAT = 31
 
 
 def _parse_float(text: bytes) -> float:
-    if len(text) > _LONGEST_FLOAT or b"_" in text:
+    if len(text) > _LONGEST_FLOAT or b"_" in text or b"infinity" in text.lower():
         raise ValueError(text)
     try:
         return float(text)

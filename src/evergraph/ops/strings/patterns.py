@@ -62,8 +62,7 @@ def _replace_kernel(
     strings: np.ndarray, pattern: bytes, rewrite: bytes, *, replace_global: bool
 ) -> np.ndarray:
     matcher, template = compiled(pattern), _template(rewrite)
-    if any(isinstance(part, int) and part > matcher.groups for part in template):
-        return strings
+    template = [part for part in template if isinstance(part, bytes) or part <= matcher.groups]
 
     def replace(text: bytes) -> bytes:
         pieces, done = [], 0

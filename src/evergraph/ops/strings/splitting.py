@@ -56,7 +56,12 @@ def _split_kernel(strings: np.ndarray, delimiter: bytes, *, skip_empty: bool) ->
 
 @define_op("StringSplitV2", shape=_split_shape, gradient=UNDEFINED)
 def _split_v2_kernel(strings: np.ndarray, sep: bytes, *, maxsplit: int) -> Sparse:
-    return sparse_rows([line.split(sep or None, maxsplit or -1) for line in _lines(strings)], dtypes.string)
+    def tokens(line: bytes) -> list[bytes]:
+        parts = line.split(sep or None, maxsplit) if maxsplit else [line]
+        # Unlike Python, TensorFlow keeps an empty rest after the last split at whitespace.
+        return [*parts, b""] if not sep and len(parts) == maxsplit else parts
+
+    return sparse_rows(list(map(tokens, _lines(strings))), dtypes.string)
 
 
 def _check_result_type(function: str, result_type: str) -> None:

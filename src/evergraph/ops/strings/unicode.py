@@ -98,7 +98,9 @@ def _encode_kernel(
         if 0 <= code <= 0x10FFFF and not is_reserved:
             return chr(code)
         require(errors != "strict", "Code point {} is out of range for Unicode, or a noncharacter.", code)
-        return chr(replacement_char) if errors == "replace" else ""
+        if errors == "replace":
+            return chr(replacement_char)
+        return chr(_REPLACEMENT) if 0xD800 <= code <= 0xDFFF else chr(code) if 0 <= code <= 0x10FFFF else ""
 
     rows = ("".join(map(character, codes[start:end])) for start, end in itertools.pairwise(splits))
     return np.array([row.encode(output_encoding) for row in rows], object)
