@@ -44,6 +44,9 @@ from evergraph.ops import l2_normalize
 from evergraph.ops.linalg import LinearOperator
 from evergraph.ops.linalg import LinearOperatorBlockDiag
 from evergraph.ops.linalg import LinearOperatorKronecker
+from evergraph.ops.linalg import LinearOperatorCirculant
+from evergraph.ops.linalg import LinearOperatorCirculant2D
+from evergraph.ops.linalg import LinearOperatorCirculant3D
 from evergraph.ops.linalg import LinearOperatorAdjoint
 from evergraph.ops.linalg import LinearOperatorInversion
 from evergraph.ops.linalg import LinearOperatorComposition

@@ -138,7 +138,9 @@ values(
     [(*CROWD, 11, 0.4, 0.2, s) for s in (0.0, 0.1)],
 )
 values(
-    "suppression_overlaps", lambda x, *rest: image.non_max_suppression_overlaps(tf.maximum(x, np.eye(12)), *rest), [(between(0, 1, [12, 12]), CROWD[1], 9, 0.7)]
+    "suppression_overlaps",
+    lambda x, *rest: image.non_max_suppression_overlaps(tf.maximum(x, np.eye(12)), *rest),
+    [(between(0, 1, [12, 12]), CROWD[1], 9, 0.7)],
 )
 values("NonMaxSuppression", raw("NonMaxSuppression", iou_threshold=0.1), [(*CROWD, 9)])
 values("NonMaxSuppressionV2", raw("NonMaxSuppressionV2"), [(*CROWD, 9, 0.1)])

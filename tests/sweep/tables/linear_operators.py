@@ -86,3 +86,6 @@ row(
     positive([2, 1]),
 )
 row("kronecker", lambda a, b: la.LinearOperatorKronecker([triangular(a), full(b)]), [2, 2, 2], spd([2, 2, 2]))
+row("circulant", la.LinearOperatorCirculant, [2, 4], dtypes=["complex64"])
+row("circulant_2d", la.LinearOperatorCirculant2D, [3, 2, 2], dtypes=["complex64"])
+row("circulant_3d", la.LinearOperatorCirculant3D, [2, 1, 2], dtypes=["complex64"])

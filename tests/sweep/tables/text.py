@@ -150,7 +150,8 @@ def dense_table(keys, default, empty, deleted):
     table = tf.lookup.experimental.DenseHashTable(keys.dtype, tf.float32, default, empty, deleted, 8)
     values = tf.cumsum(tf.ones([4, *np.shape(default)]))
     with tf.control_dependencies([table.insert(keys, values)]):
-        buckets = table.export()
+        # TensorFlow exports its live buffers, so copy them before erasing.
+        buckets = [tf.concat([part, part], 0) for part in table.export()]
     with tf.control_dependencies(buckets), tf.control_dependencies([table.erase(keys[:1])]):
         return buckets, table.lookup(keys), table.size()
 
@@ -170,7 +171,8 @@ sweep(
 
 
 def older_table(kind, fill, inputs=(), **attrs):
-    table = raw(kind, key_dtype=tf.int64, value_dtype=tf.float32, **attrs)(*inputs)
+    attrs = attrs if inputs else dict(attrs, key_dtype=tf.int64)
+    table = raw(kind, value_dtype=tf.float32, **attrs)(*inputs)
     default = np.zeros(attrs.get("value_shape", []), np.float32)
     keys, version = tf.constant([3], tf.int64), kind[-2:] if kind.endswith("V2") else ""
     with tf.control_dependencies([raw(fill)(table, keys, np.float32([default + 2]))]):
@@ -187,9 +189,9 @@ sweep(
         ("HashTable", "InitializeTable"),
         ("HashTableV2", "InitializeTableV2"),
         ("MutableHashTable", "LookupTableImport"),
-        ("MutableHashTableV2", "LookupTableInsertV2"),
+        ("MutableHashTableV2", "LookupTableImportV2"),
         ("MutableHashTableOfTensors", "LookupTableInsert", {"value_shape": [2]}),
-        ("MutableHashTableOfTensorsV2", "LookupTableImportV2", {"value_shape": [2]}),
+        ("MutableHashTableOfTensorsV2", "LookupTableInsertV2", {"value_shape": [2]}),
         ("MutableDenseHashTable", "LookupTableInsert", {"inputs": [np.int64(0)], "initial_num_buckets": 4}),
     ],
     ops=False,

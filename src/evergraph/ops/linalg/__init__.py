@@ -7,6 +7,11 @@ from evergraph.ops.linalg.matrix_functions import expm, logm, matrix_square_root
 from evergraph.ops.linalg.norms import norm, normalize
 from evergraph.ops.linalg.operators.base import LinearOperator
 from evergraph.ops.linalg.operators.blocks import LinearOperatorBlockDiag, LinearOperatorKronecker
+from evergraph.ops.linalg.operators.circulant import (
+    LinearOperatorCirculant,
+    LinearOperatorCirculant2D,
+    LinearOperatorCirculant3D,
+)
 from evergraph.ops.linalg.operators.derived import (
     LinearOperatorAdjoint,
     LinearOperatorComposition,

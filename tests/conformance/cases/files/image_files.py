@@ -60,7 +60,7 @@ def case_jpeg_round_trips():
     print(*run([tf.image.extract_jpeg_shape(contents), tf.image.is_jpeg(contents)]))
     for options in [{}, {"channels": 1}, {"ratio": 2}, {"ratio": 8}]:
         pixels = run(tf.image.decode_jpeg(contents, **exact, **options))
-        print(options, pixels.shape, round(pixels.mean()))
+        print(options, pixels.shape, round(float(pixels.mean())))
     window = tf.image.decode_and_crop_jpeg(contents, [2, 3, 4, 5], 3, **exact)
     print(window.shape, np.abs(run(window).astype(int) - SMOOTH[2:6, 3:8]).max() < 8)
     raises("window outside", lambda: run(tf.image.decode_and_crop_jpeg(contents, [2, 3, 40, 5])))
