@@ -235,7 +235,7 @@ class Graph(Naming, Collections):
     def control_dependencies(self, control_inputs: Iterable[Any] | None) -> AbstractContextManager[None]:
         """New ops run after `control_inputs`. None clears the outer blocks and leaves any cond or loop."""
         if control_inputs is None:
-            return self.surroundings.changed(control_blocks=(), control_flow_context=None)
+            return self.surroundings.changed(control_blocks=(), control_flow_context=None, program_order=None)
         return self._awaiting([self._operation_for(item) for item in control_inputs])
 
     @contextlib.contextmanager

@@ -17,6 +17,8 @@ class Recorder(Protocol):
 
     def note_variable(self, variable: Any) -> None: ...
 
+    def is_watching(self, tensors: list[Tensor]) -> bool: ...
+
 
 class _Listening(threading.local):
     recorders: tuple[Recorder, ...] = ()
@@ -74,6 +76,9 @@ class _VariablesRead(dict[Any, None]):
 
     def note_variable(self, variable: Any) -> None:
         self[variable] = None
+
+    def is_watching(self, tensors: list[Tensor]) -> bool:
+        return False
 
 
 @contextlib.contextmanager

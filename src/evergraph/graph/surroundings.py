@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from evergraph.graph.devices import merge_devices
 from evergraph.graph.operation import Operation
+from evergraph.graph.program_order import ProgramOrder
 
 DeviceRule = str | Callable[[Operation], Any]
 
@@ -28,6 +29,7 @@ class Surroundings(threading.local):
     device_rules: tuple[DeviceRule, ...] = ()
     colocated: tuple[Operation, ...] = ()
     container = ""
+    program_order: ProgramOrder | None = None
 
     def __init__(self) -> None:
         self.gradient_overrides: dict[str, str] = {}
@@ -46,7 +48,13 @@ class Surroundings(threading.local):
         blocks = [block for block in reversed(self.control_blocks) if block.members.isdisjoint(input_ops)]
         return [op for block in blocks for op in block.awaited if op not in input_ops]
 
+    def current_order(self) -> ProgramOrder | None:
+        order = self.program_order
+        return order if order is not None and order.context is self.control_flow_context else None
+
     def apply_to(self, op: Operation) -> None:
+        if order := self.current_order():
+            order.add(op)
         if self.control_blocks:
             op.add_control_inputs(self.awaited_by({tensor.op for tensor in op.inputs}))
             for block in self.control_blocks:

@@ -17,6 +17,7 @@ from evergraph.graph import (
     constant,
     device,
     dtypes,
+    executing_eagerly,
     init_scope,
     name_scope,
 )
@@ -26,7 +27,8 @@ from evergraph.saving import object_graph
 from evergraph.saving.builder import BulkSaverBuilder
 from evergraph.saving.checkpoint_files import remove_checkpoint
 from evergraph.saving.checkpoint_state import get_checkpoint_state, update_checkpoint_state
-from evergraph.saving.load_status import LoadStatus, Values, session_or_default
+from evergraph.saving.immediate import save_now
+from evergraph.saving.load_status import EagerLoadStatus, LoadStatus, Values, saveables_of, session_or_default
 from evergraph.saving.saver import Saver
 
 
@@ -42,10 +44,6 @@ class _Ops:
 
 def _fingerprint(values: Values) -> tuple:
     return tuple((key, id(node), name) for key, (node, name) in values.items())
-
-
-def _saveables(values: Values) -> dict[str, SaveableObject]:
-    return {key: object_graph.attributes(node)[name](name=key) for key, (node, name) in values.items()}
 
 
 class Checkpoint(AutoTrackable):
@@ -71,12 +69,16 @@ class Checkpoint(AutoTrackable):
         if built.counter is None:
             with init_scope():
                 built.counter = variables.ResourceVariable(0, False, name="save_counter", dtype=dtypes.int64)
-                built.increment = built.counter.assign_add(1)
+                built.increment = None if executing_eagerly() else built.counter.assign_add(1)
         return built.counter
 
     def _count_save(self, session: Any) -> int:
-        if not session.run(self.save_counter._is_initialized_op):
-            session.run(self.save_counter.initializer)
+        if executing_eagerly():
+            return int(self.save_counter.assign_add(1))
+        with session.graph.as_default():
+            counter = self.save_counter
+        if not session.run(counter._is_initialized_op):
+            session.run(counter.initializer)
         return int(session.run(self._self_ops.increment))
 
     def write(self, file_prefix: PathLike, session: Any = None) -> str:
@@ -84,41 +86,47 @@ class Checkpoint(AutoTrackable):
         prefix, session = os.fsdecode(file_prefix), session_or_default(session)
         snapshot = object_graph.snapshot(self)
         description = snapshot.proto.SerializeToString()
+        gfile.makedirs(os.path.dirname(prefix))
+        if executing_eagerly():
+            save_now(prefix, _with_description(snapshot.values, constant(description)))
+            return prefix
         fingerprint = (description, _fingerprint(snapshot.values))
         if fingerprint not in self._self_ops.saves:
             with session.graph.as_default(), name_scope("checkpoint"):
                 self._self_ops.saves[fingerprint] = _build_save(snapshot.values, description)
         path, save = self._self_ops.saves[fingerprint]
-        gfile.makedirs(os.path.dirname(prefix))
         session.run(save, {path: prefix})
         return prefix
 
     def save(self, file_prefix: PathLike, session: Any = None) -> str:
         """Save to `file_prefix-N`, where N counts the saves, and make that the folder's latest."""
         session = session_or_default(session)
-        with session.graph.as_default():
-            prefix = self.write(f"{os.fsdecode(file_prefix)}-{self._count_save(session)}", session)
+        prefix = self.write(f"{os.fsdecode(file_prefix)}-{self._count_save(session)}", session)
         update_checkpoint_state(os.path.dirname(prefix), prefix, save_relative_paths=True)
         return prefix
 
     def restore(self, save_path: PathLike | None) -> LoadStatus:
-        """Match objects with a checkpoint. Values change only at the status's `run_restore_ops`."""
+        """Match objects with a checkpoint. A graph's values change only at `run_restore_ops`."""
         _ = self.save_counter
-        return LoadStatus(self, None if save_path is None else os.fsdecode(save_path), self._saver_for)
+        kind = EagerLoadStatus if executing_eagerly() else LoadStatus
+        return kind(self, None if save_path is None else os.fsdecode(save_path), self._saver_for)
 
     def _saver_for(self, values: Values) -> Saver:
         fingerprint, savers = _fingerprint(values), self._self_ops.savers
         if fingerprint not in savers:
-            savers[fingerprint] = Saver(_saveables(values), name="checkpoint", allow_empty=True)
+            savers[fingerprint] = Saver(saveables_of(values), name="checkpoint", allow_empty=True)
         return savers[fingerprint]
 
 
 def _build_save(values: Values, description: bytes) -> tuple[Tensor, Tensor]:
     with device("/cpu:0"):
         path, graph = ops.placeholder_with_default("model", ()), constant(description)
+    return path, BulkSaverBuilder().add_sharded_save(path, _with_description(values, graph))
+
+
+def _with_description(values: Values, graph: Tensor) -> list[SaveableObject]:
     key = object_graph.GRAPH_KEY
-    saveables = [*_saveables(values).values(), SaveableObject(graph, [SaveSpec(graph, "", key)], key)]
-    return path, BulkSaverBuilder().add_sharded_save(path, saveables)
+    return [*saveables_of(values).values(), SaveableObject(graph, [SaveSpec(graph, "", key)], key)]
 
 
 class CheckpointManager:
@@ -160,10 +168,11 @@ class CheckpointManager:
     def save(self, checkpoint_number: Any = None) -> str:
         """Save in the default session, under `checkpoint_number` or else the count of saves."""
         session = session_or_default(None)
-        with session.graph.as_default():
-            number = self._checkpoint._count_save(session)
+        number = self._checkpoint._count_save(session)
         if checkpoint_number is not None:
-            is_symbolic = isinstance(checkpoint_number, Tensor | variables.VariableV2)
+            is_symbolic = not executing_eagerly() and isinstance(
+                checkpoint_number, Tensor | variables.VariableV2
+            )
             number = int(session.run(checkpoint_number) if is_symbolic else checkpoint_number)
         prefix = self._checkpoint.write(f"{self._prefix}-{number}", session)
         self._saved_at.pop(prefix, None)

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from evergraph.formats.checkpoint import open_checkpoint
-from evergraph.graph import get_default_session
+from evergraph.graph import SaveableObject, executing_eagerly, get_default_session
 from evergraph.saving import object_graph
+from evergraph.saving.immediate import restore_now
 from evergraph.saving.saver import Saver
 from evergraph.variables import VariableV2
+from evergraph.variables.resource import PENDING_RESTORES
 
 # The node and the attribute that each checkpoint key goes to.
 Values = dict[str, tuple[Any, str]]
@@ -17,9 +19,13 @@ Values = dict[str, tuple[Any, str]]
 
 def session_or_default(session: Any) -> Any:
     session = session or get_default_session()
-    if session is None:
+    if session is None and not executing_eagerly():
         raise ValueError("A checkpoint needs a session: pass one, or make one the default session.")
     return session
+
+
+def saveables_of(values: Values) -> dict[str, SaveableObject]:
+    return {key: object_graph.attributes(node)[name](name=key) for key, (node, name) in values.items()}
 
 
 class LoadStatus:
@@ -31,8 +37,11 @@ class LoadStatus:
             reader = open_checkpoint(path)
             self._proto = object_graph.stored_graph(reader)
             self._keys = reader.tensors.keys() - {object_graph.GRAPH_KEY}
-            # Now, since the graph may be finalized by the time of the run.
-            saver_for(self._matched())
+            self._begin()
+
+    def _begin(self) -> None:
+        # Now, since the graph may be finalized by the time of the run.
+        self._saver_for(self._matched())
 
     def _matched(self) -> Values:
         if self._path is None:
@@ -40,7 +49,7 @@ class LoadStatus:
         if self._proto is None:
             # A Saver's checkpoint. It must have every variable, but knows no counter.
             found = object_graph.snapshot(self._root).values.values()
-            named = {node.op.name: (node, name) for node, name in found if isinstance(node, VariableV2)}
+            named = {node._shared_name: (node, name) for node, name in found if isinstance(node, VariableV2)}
             counter = self._root.save_counter
             return {
                 key: value for key, value in named.items() if key in self._keys or value[0] is not counter
@@ -100,3 +109,26 @@ class LoadStatus:
             self.run_restore_ops(session)
         others = [node for node, _ in self._unmatched(matched).values() if isinstance(node, VariableV2)]
         session.run([variable.initializer for variable in others])
+
+
+class EagerLoadStatus(LoadStatus):
+    """Restores at once what exists, and the other variables when they are first used."""
+
+    def _begin(self) -> None:
+        self._restored: set[str] = set()
+        self.run_restore_ops()
+
+    def run_restore_ops(self, session: Any = None) -> None:
+        if self._path is None:
+            return
+        due = {key: value for key, value in self._matched().items() if key not in self._restored}
+        # Restoring uses the variables, which must not start it again.
+        PENDING_RESTORES.pop(self._root, None)
+        restore_now(self._path, list(saveables_of(due).values()))
+        self._restored.update(due)
+        if self._proto is not None and any(
+            key.endswith("VARIABLE_VALUE") for key in self._keys - self._restored
+        ):
+            PENDING_RESTORES[self._root] = self.run_restore_ops
+
+    initialize_or_restore = run_restore_ops

@@ -97,7 +97,7 @@ def snapshot(root: Any) -> Snapshot:
     for node, path, described in zip(nodes, paths, proto.nodes):
         for name in attributes(node):
             key = f"{path}/.ATTRIBUTES/{_escaped(name)}"
-            full_name = node.op.name if isinstance(node, VariableV2) else ""
+            full_name = node._shared_name if isinstance(node, VariableV2) else ""
             described.attributes.add(name=name, full_name=full_name, checkpoint_key=key)
             values[key] = (node, name)
     return Snapshot(nodes, proto, values)

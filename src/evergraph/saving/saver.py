@@ -13,14 +13,15 @@ from tensorboard.compat.proto.saver_pb2 import SaverDef
 
 from evergraph import errors, variables
 from evergraph.formats.checkpoint import Reader, open_checkpoint
-from evergraph.graph import Graph, GraphKeys, get_collection, get_default_graph
+from evergraph.graph import Graph, GraphKeys, executing_eagerly, get_collection, get_default_graph
 from evergraph.platform import gfile
 from evergraph.platform.files import PathLike, local_path
 from evergraph.runtime.session import Session
 from evergraph.saving import checkpoint_files, checkpoint_state, object_graph
 from evergraph.saving.builder import BulkSaverBuilder
+from evergraph.saving.immediate import restore_now, save_now
 from evergraph.saving.mismatches import check_needs, needs_of
-from evergraph.saving.variable_saveables import op_list_to_dict
+from evergraph.saving.variable_saveables import op_list_to_dict, validate_and_slice_inputs
 from evergraph.variables.slices import prepend_scope, strip_scope
 
 _log = logging.getLogger("tensorflow")
@@ -80,7 +81,16 @@ class Saver:
         """Add the ops, for a saver made with `defer_build`."""
         if self._is_built:
             return
-        if self.saver_def is None:
+        if executing_eagerly():
+            if self._var_list is None:
+                raise RuntimeError(
+                    "When eager execution is enabled, `var_list` must specify the variables to save."
+                )
+            hours = self._options["keep_checkpoint_every_n_hours"]
+            self.saver_def = SaverDef(
+                max_to_keep=self._max_to_keep, keep_checkpoint_every_n_hours=hours, version=SaverDef.V2
+            )
+        elif self.saver_def is None:
             self._build_ops()
         elif not isinstance(self.saver_def, SaverDef):
             raise ValueError(f"saver_def must be a SaverDef, not {self.saver_def!r}")
@@ -144,13 +154,13 @@ class Saver:
         latest_filename = "checkpoint" if latest_filename is None else latest_filename
         if os.path.dirname(latest_filename):
             raise ValueError(f"'latest_filename' must not contain path components: {latest_filename}")
-        if not isinstance(sess, Session):
+        if not isinstance(sess, Session) and not executing_eagerly():
             raise TypeError(f"'sess' must be a Session; {sess}")
         path = os.fsdecode(save_path) + self._step_suffix(sess, global_step)
         if os.path.basename(path) == latest_filename and not self._options["sharded"]:
             raise ValueError(f"'latest_filename' collides with 'save_path': '{latest_filename}' and '{path}'")
         prefix = None if self._is_empty else self._write_variables(sess, path)
-        if write_meta_graph:
+        if write_meta_graph and not executing_eagerly():
             with sess.graph.as_default():
                 self.export_meta_graph(
                     checkpoint_files.meta_graph_filename(path, meta_graph_suffix),
@@ -164,12 +174,19 @@ class Saver:
     def _step_suffix(self, sess: Session, step: Any) -> str:
         if step is None:
             return ""
-        number = step if isinstance(step, numbers.Integral) else variables.global_step(sess, step)
+        number = (
+            step
+            if isinstance(step, numbers.Integral) or executing_eagerly()
+            else variables.global_step(sess, step)
+        )
         return f"-{int(number):0{8 if self._pad_step_number else 1}d}"
 
     def _write_variables(self, sess: Session, path: str) -> str:
         folder = os.path.dirname(path) or "."
         try:
+            if executing_eagerly():
+                save_now(path, validate_and_slice_inputs(self._var_list))
+                return path
             return sess.run(
                 self.saver_def.save_tensor_name, {self.saver_def.filename_tensor_name: path}
             ).decode()
@@ -274,6 +291,9 @@ class Saver:
                 f"The passed save_path is not a valid checkpoint: {path}.{checkpoint_state.whereabouts(path)}"
             )
         _log.info("Restoring parameters from %s", path)
+        if executing_eagerly():
+            restore_now(path, validate_and_slice_inputs(self._var_list))
+            return
         reader, graph, names = open_checkpoint(path), sess.graph, self.saver_def
         needs = needs_of(
             graph.as_graph_element(names.restore_op_name), graph.as_graph_element(names.filename_tensor_name)

@@ -54,6 +54,8 @@ def checkpoint_key(variable: Any) -> str:
         return variable.name
     if isinstance(variable, VariableV2) and (part := variable._save_slice_info) is not None:
         return part.full_name
+    if _is_eager(variable):
+        return variable._shared_name
     if not isinstance(variable, VariableV2) and not _holds_variable(variable):
         raise TypeError(f"Variable to save is not a Variable: {variable}")
     return variable.op.inputs[0].op.name if variable.op.type == "ReadVariableOp" else variable.op.name
@@ -71,7 +73,7 @@ def op_list_to_dict(op_list: Any, convert_variable_to_tensor: bool = True) -> di
             raise ValueError(f"At least two variables have the same name: {key}")
         if is_part:
             by_key.setdefault(key, []).append(item)
-        elif convert_variable_to_tensor and isinstance(item, VariableV2):
+        elif convert_variable_to_tensor and isinstance(item, VariableV2) and not _is_eager(item):
             by_key[key] = item._as_graph_element()
         else:
             by_key[key] = item
@@ -105,6 +107,8 @@ def saveables_for(item: Any, key: str) -> list[SaveableObject]:
     """The saveables that store a variable, or a list of its parts, under `key`."""
     if isinstance(item, SaveableObject):
         return [item]
+    if _is_eager(item):
+        return [ResourceVariableSaveable(item, "", key)]
     if not isinstance(item, _SEVERAL):
         return [_saveable(item._as_graph_element() if isinstance(item, VariableV2) else item, "", key)]
     for part in item:
@@ -115,6 +119,10 @@ def saveables_for(item: Any, key: str) -> list[SaveableObject]:
     return [_saveable(part, part._save_slice_info.spec, key) for part in item]
 
 
+def _is_eager(item: Any) -> bool:
+    return isinstance(item, VariableV2) and item.graph.executes_eagerly
+
+
 def _holds_variable(tensor: Any) -> bool:
     return isinstance(tensor, Tensor) and tensor.op.type in (*_REFERENCE_OPS, "ReadVariableOp")
 
@@ -122,5 +130,9 @@ def _holds_variable(tensor: Any) -> bool:
 def _saveable(item: Any, spec: str, key: str) -> SaveableObject:
     if not isinstance(item, VariableV2) and not _holds_variable(item):
         raise TypeError(f"var_list must map checkpoint keys to variables. Not a variable: {item}")
-    kind = ReferenceVariableSaveable if item.op.type in _REFERENCE_OPS else ResourceVariableSaveable
+    kind = (
+        ReferenceVariableSaveable
+        if not _is_eager(item) and item.op.type in _REFERENCE_OPS
+        else ResourceVariableSaveable
+    )
     return kind(item, spec, key)

@@ -546,3 +546,7 @@ from evergraph.ops.signal import fft3d
 from evergraph.ops.signal import ifft
 from evergraph.ops.signal import ifft2d
 from evergraph.ops.signal import ifft3d
+from evergraph.eager.callbacks import py_function
+from evergraph.eager.concrete import wrap_function
+from evergraph.eager.function import function
+from evergraph.variables.module import Module

@@ -36,6 +36,10 @@ from evergraph.variables.variable import Variable
 
 _serials = itertools.count()
 
+# Checkpoints with values left over. A new eager variable has its place in a model by its first use, so
+# that is when they look for it.
+PENDING_RESTORES: dict[Any, Function] = {}
+
 
 @contextlib.contextmanager
 def _placed_on(where: Device) -> Iterator[None]:
@@ -50,6 +54,7 @@ class ResourceVariable(Variable):
     _cached_value: Tensor | None = None
     _eager_name: str | None = None  # Set if the variable holds its value itself, with no session.
     _serial = 0
+    _is_unused = False
 
     def __init__(
         self,
@@ -91,6 +96,7 @@ class ResourceVariable(Variable):
         if executing_eagerly():
             self._eager_name, self._initializer_op = f"{scope[:-1]}:0", None  # type: ignore[assignment]
             apply_op("AssignVariableOp", [self.handle, initial])
+            self._is_unused = True
         else:
             self._add_standing_ops(initial, request, scope)
 
@@ -119,6 +125,10 @@ class ResourceVariable(Variable):
 
     @property
     def handle(self) -> Tensor:
+        if self._is_unused:
+            self._is_unused = False
+            for restore in list(PENDING_RESTORES.values()):
+                restore()
         return self._variable
 
     _handle = handle
@@ -278,3 +288,6 @@ class _UnreadVariable(ResourceVariable):
             return super()._read()
 
     value = read_value = _read
+
+    def _report_read(self) -> None:
+        """Tapes know the variable itself."""

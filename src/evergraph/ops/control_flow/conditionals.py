@@ -21,6 +21,7 @@ from evergraph.graph import (
 )
 from evergraph.ops.control_flow.contexts import CondContext, building_in, place
 from evergraph.ops.control_flow.dependencies import with_dependencies
+from evergraph.ops.control_flow.ordering import current_order, ordered_cond
 from evergraph.ops.control_flow.primitives import merge, switch
 from evergraph.ops.control_flow.structures import (
     check_same_structure,
@@ -53,6 +54,8 @@ def cond(
     )
     if executing_eagerly():
         return _unwrapped(functions[0]() if pred else functions[1](), strict)
+    if order := current_order():
+        return _unwrapped(ordered_cond(order, pred, functions, name), strict)
     with name_scope(name, "cond", [pred]):
         if isinstance(pred, bool):
             raise TypeError("pred must not be a Python bool. Use a Python `if`, or tf.constant(pred).")

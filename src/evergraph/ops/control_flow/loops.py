@@ -26,6 +26,7 @@ from evergraph.graph import (
     static_value,
 )
 from evergraph.ops.control_flow.contexts import LoopVariable, WhileContext, building_in, is_ref
+from evergraph.ops.control_flow.ordering import current_order, ordered_loop
 from evergraph.ops.control_flow.structures import (
     all_components,
     check_same_structure,
@@ -58,6 +59,10 @@ def while_loop(
             raise TypeError(f"{label} must be callable, but is {function!r}.")
     if not isinstance(parallel_iterations, int) or parallel_iterations < 1:
         raise TypeError(f"parallel_iterations must be a positive integer, not {parallel_iterations!r}.")
+    if order := current_order():
+        options = {"back_prop": back_prop, "name": name, "maximum_iterations": maximum_iterations}
+        result = ordered_loop(order, cond, body, loop_vars, shape_invariants, **options)
+        return result[0] if len(result) == 1 and not return_same_structure else result
     with name_scope(name, "while", nest.flatten(loop_vars)):
         if not loop_vars:
             raise ValueError("No loop variables provided")

@@ -9,7 +9,15 @@ from typing import Any
 import numpy as np
 
 from evergraph import errors
-from evergraph.graph import GraphKeys, Tensor, TensorLike, apply_op, get_collection, name_scope
+from evergraph.graph import (
+    GraphKeys,
+    Tensor,
+    TensorLike,
+    apply_op,
+    executing_eagerly,
+    get_collection,
+    name_scope,
+)
 from evergraph.ops.core import define_op, require, scalar_shape
 
 Keys = Iterable[str] | None
@@ -43,7 +51,10 @@ def summarize(
     prefix = "" if family is None else _as_scope_name(family) + "/"
     with name_scope(prefix + _as_scope_name(name), values=[value]) as scope:
         summary = build(prefix + scope.rstrip("/"), scope)
-    summary.graph.add_to_collections([GraphKeys.SUMMARIES] if collections is None else collections, summary)
+    if not executing_eagerly():
+        summary.graph.add_to_collections(
+            [GraphKeys.SUMMARIES] if collections is None else collections, summary
+        )
     return summary
 
 
@@ -77,5 +88,9 @@ def merge_all(
     key: str = GraphKeys.SUMMARIES, scope: str | None = None, name: str | None = None
 ) -> Tensor | None:
     """Merge the summaries in a collection. None if there are none."""
+    if executing_eagerly():
+        raise RuntimeError(
+            "Merging tf.summary.* ops is not compatible with eager execution. Use tf.contrib.summary."
+        )
     summaries = get_collection(key, scope)
     return merge(summaries, name=name) if summaries else None

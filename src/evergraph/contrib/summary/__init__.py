@@ -1,0 +1,1 @@
+"""`tf.contrib.summary`: summary ops that write their own events."""

@@ -1,0 +1,147 @@
+"""A function that has been traced for one kind of arguments."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from evergraph.eager.execution import EAGER, from_result
+from evergraph.eager.replay import Replay
+from evergraph.graph import (
+    FunctionGraph,
+    Operation,
+    Tensor,
+    convert_to_tensor,
+    get_default_graph,
+    nest,
+)
+from evergraph.graph.recording import listening, report_read, variables_read
+from evergraph.graph.specs import TensorSpec
+from evergraph.ops.control_flow.ordering import current_order, in_program_order
+from evergraph.ops.core.context import Store
+from evergraph.ops.core.values import Form
+from evergraph.runtime.plan import Plan
+from evergraph.variables import variable_creator_scope
+from evergraph.variables.store import EagerVariableStore
+
+
+def flat(structure: Any) -> list[Any]:
+    return nest.flatten(structure, expand_composites=True)
+
+
+def repacked(structure: Any, leaves: Sequence[Any]) -> Any:
+    return nest.pack_sequence_as(structure, leaves, expand_composites=True)
+
+
+def as_tensors(result: Any) -> Any:
+    """What a traced function returned, with a tensor for each value and None for each op."""
+    leaves = flat(result)
+    try:
+        return repacked(
+            result, [None if isinstance(x, Operation | None) else convert_to_tensor(x) for x in leaves]
+        )
+    except TypeError as error:
+        raise TypeError(
+            f"Python functions must return zero or more Tensors, but one gave {result!r}: {error}"
+        ) from None
+
+
+class ConcreteFunction:
+    """The graph of one call. `leaves` fill `arguments`, with an input for each `TensorSpec` among them."""
+
+    def __init__(
+        self, function: Callable[..., Any], arguments: Any, leaves: list[Any], graph: FunctionGraph
+    ) -> None:
+        self.name, self.graph = graph.name, graph
+        self._specs = [leaf for leaf in leaves if isinstance(leaf, TensorSpec)]
+        with graph.as_default(), variables_read() as read, in_program_order() as order:
+            leaves = [self._input_for(x) if isinstance(x, TensorSpec) else x for x in leaves]
+            args, kwargs = repacked(arguments, leaves)
+            self.structured_outputs = as_tensors(function(*args, **kwargs))
+            graph.outputs = [graph.adopt(x) for x in flat(self.structured_outputs) if x is not None]
+        graph.effects = [order.last] if order.last else []
+        self.trainable_variables = tuple(read)
+        self.inputs, self.outputs = [*graph.inputs, *graph.captures.values()], graph.outputs
+        self.captured_inputs = list(graph.captures)
+
+    def _input_for(self, spec: TensorSpec) -> Tensor:
+        tensor = self.graph.add_input(spec.dtype, None)
+        tensor.set_shape(spec.shape)
+        return tensor
+
+    @functools.cached_property
+    def _plan(self) -> Plan:
+        return Plan(Store(), self.outputs, self.graph.effects, self.inputs)
+
+    @functools.cached_property
+    def _replay(self) -> Replay:
+        return Replay(self.outputs, self.graph.effects)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Run on one tensor for each input. A keyword names an input's `TensorSpec`."""
+        specs = self._specs
+        given = [*args, *(kwargs.pop(spec.name) for spec in specs[len(args) :] if spec.name in kwargs)]
+        if kwargs or len(given) != len(specs):
+            raise TypeError(
+                f"Expected the arguments {specs} for {self.name}, got {len(given)} and {list(kwargs)}."
+            )
+        return self.run(fitted(given, specs))
+
+    def run(self, tensors: Sequence[Tensor]) -> Any:
+        for variable in self.trainable_variables:
+            report_read(variable)
+        graph, given = get_default_graph(), [*tensors, *self.captured_inputs]
+        if graph is EAGER and not any(recorder.is_watching(given) for recorder in listening.recorders):
+            fed = [
+                x.held if x.form is Form.OBJECT else x.held_as(Form.ARRAY) for x in map(EAGER.adopt, given)
+            ]
+            types = [tensor.dtype for tensor in self.outputs]
+            results: list[Any] = list(map(from_result, self._plan(*fed), self._plan.forms, types))
+        else:
+            with contextlib.nullcontext() if graph is EAGER or current_order() else in_program_order():
+                results = self._replay(graph, dict(zip(self.inputs, given)))
+        remaining = iter(results)
+        leaves = [None if x is None else next(remaining) for x in flat(self.structured_outputs)]
+        return repacked(self.structured_outputs, leaves)
+
+
+def fitted(values: Sequence[Any], specs: Sequence[TensorSpec]) -> list[Tensor]:
+    """`values` as tensors, each of which must fit its spec."""
+    tensors = [convert_to_tensor(value, preferred_dtype=spec.dtype) for value, spec in zip(values, specs)]
+    if not all(spec.is_compatible_with(tensor) for spec, tensor in zip(specs, tensors)):
+        found = [TensorSpec(tensor.shape, tensor.dtype) for tensor in tensors]
+        raise ValueError(f"Python inputs incompatible with input_signature: {found} for {list(specs)}.")
+    return tensors
+
+
+def with_known_initial_value(make: Callable[..., Any], known: Sequence[Tensor], **keywords: Any) -> Any:
+    """A variable creator for traces. It computes an initial value that the trace built, from `known` inputs."""
+    value = keywords["initial_value"]
+    if isinstance(value, Tensor) and isinstance(graph := value.graph, FunctionGraph):
+        fed = {inner: outer for outer, inner in graph.captures.items()} | dict(zip(graph.inputs, known))
+        with graph.outer.as_default():
+            (keywords["initial_value"],) = Replay([value], [])(graph.outer, fed)
+    if "use_resource" in keywords:
+        keywords["use_resource"] = True
+    return make(**keywords)
+
+
+def wrap_function(
+    fn: Callable[..., Any], signature: Sequence[Any], name: str | None = None
+) -> ConcreteFunction:
+    """Trace graph-building code once, with variables and collections of its own, listed as `variables`."""
+    graph, made = FunctionGraph(name or getattr(fn, "__name__", "wrapped")), []
+    graph._collections = {}
+
+    def create(make: Callable[..., Any], **keywords: Any) -> Any:
+        made.append(variable := with_known_initial_value(make, (), **keywords))
+        keys = keywords.get("collections") or ["variables"]
+        graph.add_to_collections([*keys, "trainable_variables"] if variable.trainable else keys, variable)
+        return variable
+
+    with variable_creator_scope(create), EagerVariableStore().as_default():
+        wrapped = ConcreteFunction(fn, (signature, {}), flat(signature), graph)
+    wrapped.variables = tuple(made)  # type: ignore[attr-defined]
+    return wrapped

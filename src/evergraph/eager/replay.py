@@ -1,0 +1,108 @@
+"""Makes a traced function's ops again, one by one, so that a tape sees each of them.
+
+Gradients of any order then come from the ordinary rules, through conditionals and loops too.
+"""
+
+from __future__ import annotations
+
+import graphlib
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from evergraph.autodiff.paths import reachable
+from evergraph.graph import Graph, Operation, Tensor, constant
+from evergraph.ops.control_flow.contexts import WhileContext, loop_of
+
+Step = Operation | WhileContext
+# A tensor's value, or True for an op that ran. What lies on the untaken side of a Switch has None.
+Values = dict[Tensor | Operation, Any]
+
+_FORWARDING = ("Enter", "Exit", "NextIteration", "LoopCond")
+
+
+def _awaited(op: Operation) -> list[Operation]:
+    return [*(tensor.op for tensor in op.inputs), *op.control_inputs]
+
+
+def _is_carry(step: Step) -> bool:
+    return isinstance(step, Operation) and step.type == "NextIteration"
+
+
+def _frame(op: Operation) -> WhileContext | None:
+    return loop_of(op.inputs[0].op if op.type == "Exit" else op)
+
+
+def _enclosing(op: Operation) -> list[WhileContext | None]:
+    """The loops around `op` from the inside out, ending in None for the top level."""
+    loops = [_frame(op)]
+    while (loop := loops[-1]) is not None:
+        loops.append(loop.outer and loop.outer.loop)
+    return loops
+
+
+class Replay:
+    """The ops behind `outputs` and `effects`, in order for each loop. A loop is one step of its parent."""
+
+    def __init__(self, outputs: Sequence[Tensor], effects: Sequence[Operation]) -> None:
+        self._outputs = outputs
+        waits: dict[WhileContext | None, dict[Step, list[Step]]] = defaultdict(lambda: defaultdict(list))
+        for op in reachable([*(tensor.op for tensor in outputs), *effects], _awaited):
+            loops = _enclosing(op)
+            own = dict(zip(loops, [op, *loops]))
+            for frame, step in own.items():
+                waits[frame].setdefault(step, [])  # type: ignore[arg-type]
+            for source in _awaited(op):
+                loops = _enclosing(source)
+                frame, step = next(pair for pair in zip(loops, [source, *loops]) if pair[0] in own)
+                if not _is_carry(source):
+                    waits[frame][own[frame]].append(step)  # type: ignore[index, arg-type]
+        # The carries go last, so that each Merge still finds the value of the iteration before.
+        self._steps = {
+            frame: sorted(graphlib.TopologicalSorter(edges).static_order(), key=_is_carry)
+            for frame, edges in waits.items()
+        }
+
+    def __call__(self, graph: Graph, fed: dict[Tensor, Tensor]) -> list[Tensor]:
+        values: Values = {**fed, **dict.fromkeys([tensor.op for tensor in fed], True)}
+        for step in self._steps.get(None, ()):
+            if step not in values:
+                self._run(graph, step, values)
+        return [values[tensor] for tensor in self._outputs]
+
+    def _run(self, graph: Graph, step: Step, values: Values) -> None:
+        if isinstance(step, Operation):
+            results = _results(graph, step, values)
+            values[step] = None if results is None else True
+            values.update(zip(step.outputs, results or [None] * len(step.outputs)))
+            return
+        steps = self._steps[step]
+        values.update((op.outputs[0], None) for op in steps if _is_carry(op))
+        while True:
+            for inner in steps:
+                self._run(graph, inner, values)
+            if values[step.pivot] is None or not values[step.pivot]:
+                return
+
+
+def _results(graph: Graph, op: Operation, values: Values) -> list[Any] | None:
+    inputs = [values[tensor] for tensor in op.inputs]
+    if op.type == "Merge":
+        # A loop's Merge has the first value too, so the last input, that of the previous iteration, wins.
+        live = [index for index, value in enumerate(inputs) if value is not None]
+        return [inputs[live[-1]], constant(live[-1])] if live else None
+    if any(value is None for value in inputs) or not all(values[other] for other in op.control_inputs):
+        return None
+    if op.type in _FORWARDING:
+        return inputs
+    if op.type == "Switch":
+        if not graph.executes_eagerly:
+            raise NotImplementedError(
+                "evergraph cannot call a concrete function that has a conditional or a loop while a graph "
+                "is being built. Call the tf.function that it came from."
+            )
+        return [None, inputs[0]] if inputs[1] else [inputs[0], None]
+    attrs = {name: value for name, value in op.attrs.items() if name != "_class"}
+    made = graph.create_op(op.type, inputs, [tensor.dtype for tensor in op.outputs], op.name, attrs)
+    made.own_gradient = op.own_gradient
+    return made.outputs

@@ -1,0 +1,64 @@
+"""`Defun`, the decorator for graph functions that came before `tf.function`."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from evergraph import ops
+from evergraph.graph import Operation, Tensor, apply_op, convert_to_tensor, dtypes, name_scope, nest
+from evergraph.graph.recording import ExecutedOperation
+
+# These only tune how TensorFlow compiles the function.
+_HINTS = {"noinline", "compiled", "separate_compiled_gradients", "out_names", "capture_by_value"}
+
+
+class Defun:
+    """Decorates a function of tensors with the given dtypes. Each call adds its ops to the graph.
+
+    Its gradient is `grad_func(*inputs, *grads)` or `python_grad_func(op, *grads)`, if one is given.
+    """
+
+    def __init__(
+        self,
+        *input_types: Any,
+        func_name: str | None = None,
+        grad_func: Callable[..., Any] | None = None,
+        python_grad_func: Callable[..., Any] | None = None,
+        shape_func: Callable[[Operation], Any] | None = None,
+        **hints: Any,
+    ) -> None:
+        if unknown := hints.keys() - _HINTS:
+            raise ValueError(f"Unknown keyword arguments: {sorted(unknown)}")
+        self._types = [dtypes.as_dtype(dtype) for dtype in input_types]
+        self._name, self._shape_func, self._gradient = func_name, shape_func, python_grad_func
+        if grad_func is not None:
+            self._gradient = lambda op, *grads: grad_func(*op.inputs, *grads)
+
+    def __call__(self, func: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(func)
+        def call(*args: Any, name: str | None = None) -> Any:
+            if self._types and len(args) != len(self._types):
+                raise ValueError(f"Expected number of arguments: {len(self._types)}, received: {len(args)}")
+            with name_scope(name, self._name or func.__name__.strip("<>_")):
+                inputs = list(map(convert_to_tensor, args, self._types or [None] * len(args)))
+                results = [ops.identity(result) for result in nest.flatten(func(*inputs))]
+                outputs = self._with_rules(inputs, results)
+            return outputs[0] if len(outputs) == 1 else tuple(outputs)
+
+        return call
+
+    def _with_rules(self, inputs: list[Tensor], results: list[Tensor]) -> list[Tensor]:
+        count, rule = len(results), self._gradient
+        if rule is not None:
+            results = apply_op("IdentityN", [[*results, *inputs]])[:count]
+        # What the user's rules take for the op: the call as a whole.
+        whole = ExecutedOperation(self._name or "Defun", inputs, results, {})
+        if rule is not None:
+            results[0].op.own_gradient = lambda _, *grads: (
+                [None] * count + nest.flatten(rule(whole, *grads[:count]))
+            )
+        for result, shape in zip(results, self._shape_func(whole) if self._shape_func else ()):
+            result.set_shape(shape)
+        return results

@@ -1,0 +1,32 @@
+"""Saving and restoring in eager execution, where there is no session to run ops later."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from evergraph.formats.checkpoint import open_checkpoint
+from evergraph.graph import SaveableObject, constant
+from evergraph.saving.builder import BulkSaverBuilder
+from evergraph.saving.variable_saveables import ResourceVariableSaveable
+
+
+def save_now(prefix: str, saveables: Sequence[SaveableObject]) -> None:
+    BulkSaverBuilder().save_op(constant(prefix), saveables)
+
+
+def restore_now(path: str, saveables: Sequence[SaveableObject]) -> None:
+    """If a value is missing or does not fit its variable, nothing changes."""
+    if not saveables:
+        return
+    stored = open_checkpoint(path).tensors
+    for saveable in saveables:
+        if isinstance(saveable, ResourceVariableSaveable) and saveable.name in stored:
+            variable, shape = saveable.op, stored[saveable.name].shape
+            if not (saveable.specs[0].slice_spec or variable.shape.is_compatible_with(shape)):
+                raise ValueError(
+                    f"Shapes {variable.shape} and {tuple(shape)} are incompatible: {variable.name} "
+                    f"cannot take {saveable.name} from {path}."
+                )
+    values = iter(BulkSaverBuilder().bulk_restore(constant(path), saveables, -1, False))
+    for saveable in saveables:
+        saveable.restore([next(values) for _ in saveable.specs], None)

@@ -1,3 +1,0 @@
-"""`tf.contrib.eager`."""
-
-from evergraph.variables.store import EagerVariableStore
