@@ -62,7 +62,7 @@ class ConcreteFunction:
             self.structured_outputs = as_tensors(function(*args, **kwargs))
             graph.outputs = [graph.adopt(x) for x in flat(self.structured_outputs) if x is not None]
         graph.effects = [order.last] if order.last else []
-        self.trainable_variables = tuple(read)
+        graph.variables = tuple(read)
         self.inputs, self.outputs = [*graph.inputs, *graph.captures.values()], graph.outputs
         self.captured_inputs = list(graph.captures)
 
@@ -90,7 +90,7 @@ class ConcreteFunction:
         return self.run(fitted(given, specs))
 
     def run(self, tensors: Sequence[Tensor]) -> Any:
-        for variable in self.trainable_variables:
+        for variable in self.graph.variables:
             report_read(variable)
         graph, given = get_default_graph(), [*tensors, *self.captured_inputs]
         if graph is EAGER and not any(recorder.is_watching(given) for recorder in listening.recorders):
@@ -117,7 +117,7 @@ def fitted(values: Sequence[Any], specs: Sequence[TensorSpec]) -> list[Tensor]:
 
 
 def with_known_initial_value(make: Callable[..., Any], known: Sequence[Tensor], **keywords: Any) -> Any:
-    """A variable creator for traces. It computes an initial value that the trace built, from `known` inputs."""
+    """A creator that computes an initial value which the trace built, from its `known` inputs."""
     value = keywords["initial_value"]
     if isinstance(value, Tensor) and isinstance(graph := value.graph, FunctionGraph):
         fed = {inner: outer for outer, inner in graph.captures.items()} | dict(zip(graph.inputs, known))
@@ -131,17 +131,15 @@ def with_known_initial_value(make: Callable[..., Any], known: Sequence[Tensor], 
 def wrap_function(
     fn: Callable[..., Any], signature: Sequence[Any], name: str | None = None
 ) -> ConcreteFunction:
-    """Trace graph-building code once, with variables and collections of its own, listed as `variables`."""
-    graph, made = FunctionGraph(name or getattr(fn, "__name__", "wrapped")), []
+    """Trace graph-building code once, with variables and collections of its own."""
+    graph = FunctionGraph(name or getattr(fn, "__name__", "wrapped"))
     graph._collections = {}
 
     def create(make: Callable[..., Any], **keywords: Any) -> Any:
-        made.append(variable := with_known_initial_value(make, (), **keywords))
+        variable = with_known_initial_value(make, (), **keywords)
         keys = keywords.get("collections") or ["variables"]
         graph.add_to_collections([*keys, "trainable_variables"] if variable.trainable else keys, variable)
         return variable
 
     with variable_creator_scope(create), EagerVariableStore().as_default():
-        wrapped = ConcreteFunction(fn, (signature, {}), flat(signature), graph)
-    wrapped.variables = tuple(made)  # type: ignore[attr-defined]
-    return wrapped
+        return ConcreteFunction(fn, (signature, {}), flat(signature), graph)

@@ -52,6 +52,10 @@ class EagerTensor(Tensor):
         return np.array(self.held_as(Form.ARRAY), dtype)
 
     @property
+    def label(self) -> str:
+        return f"shape={self.shape} dtype={self.dtype.name}"
+
+    @property
     def ndim(self) -> int | None:
         return self.rank
 

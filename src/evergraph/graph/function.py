@@ -32,6 +32,7 @@ class FunctionGraph(Graph):
         self.captures: dict[Tensor, Tensor] = {}
         self.outputs: list[Tensor] = []
         self.effects: list[Operation] = []
+        self.variables: tuple[Any, ...] = ()  # The trainable ones that it reads, where a tape must know.
         self._collections = self.outer._collections
 
     def extension(self, kind: Callable[[], T]) -> T:

@@ -35,6 +35,11 @@ class Tensor(Operators):
         return f"{self.op.name}:{self.value_index}"
 
     @property
+    def label(self) -> str:
+        """What a message calls this tensor. Unlike `name`, an eager tensor has one too."""
+        return self.name
+
+    @property
     def graph(self) -> Graph:
         return self.op.graph
 

@@ -39,6 +39,8 @@ _serials = itertools.count()
 # Checkpoints with values left over. A new eager variable has its place in a model by its first use, so
 # that is when they look for it.
 PENDING_RESTORES: dict[Any, Function] = {}
+# Called with each new eager variable, even one that is built past the creators.
+EAGER_CREATION_HOOKS: list[Function] = []
 
 
 @contextlib.contextmanager
@@ -97,6 +99,8 @@ class ResourceVariable(Variable):
             self._eager_name, self._initializer_op = f"{scope[:-1]}:0", None  # type: ignore[assignment]
             apply_op("AssignVariableOp", [self.handle, initial])
             self._is_unused = True
+            for hook in EAGER_CREATION_HOOKS:
+                hook(self)
         else:
             self._add_standing_ops(initial, request, scope)
 
@@ -187,7 +191,7 @@ class ResourceVariable(Variable):
         if not executing_eagerly():
             raise NotImplementedError("__deepcopy__() is only available when eager execution is enabled.")
         return ResourceVariable(
-            self._read(), self.trainable, name=self._shared_name, constraint=self.constraint
+            self._read(), self.trainable, name=self._shared_name + "_copy", constraint=self.constraint
         )
 
     def __bool__(self) -> bool:

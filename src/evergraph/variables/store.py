@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 import inspect
 import threading
 from collections.abc import Iterator
@@ -30,6 +29,7 @@ from evergraph.variables.creators import create_variable, resource_variables_ena
 from evergraph.variables.partitioned import PartitionedVariable
 from evergraph.variables.partitioners import ask_partitioner, cut
 from evergraph.variables.request import AUTO_REUSE, GETTER_KEYWORDS, Function, Request
+from evergraph.variables.resource import ResourceVariable
 from evergraph.variables.slices import PartitionInfo, SaveSliceInfo
 
 
@@ -166,7 +166,8 @@ class EagerVariableStore:
     def copy(self) -> EagerVariableStore:
         """A store with new variables of the same names and values."""
         other = EagerVariableStore()
-        other._store._vars = copy.deepcopy(self._store._vars)
+        for name, variable in self._store._vars.items():
+            other._store._vars[name] = ResourceVariable(variable.value(), variable.trainable, name=f"{name}/")
         return other
 
 

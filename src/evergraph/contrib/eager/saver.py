@@ -12,7 +12,7 @@ from evergraph.formats.checkpoint import open_checkpoint
 from evergraph.graph import executing_eagerly
 from evergraph.platform.files import PathLike
 from evergraph.saving import saver
-from evergraph.variables import variable_creator_scope
+from evergraph.variables.resource import EAGER_CREATION_HOOKS
 
 
 def _require_eager(name: str) -> None:
@@ -48,14 +48,15 @@ def restore_variables_on_create(
     _require_eager("restore_variables_on_create")
     reader = open_checkpoint(os.fsdecode(save_path)) if save_path else None
 
-    def create(make: Callable[..., Any], **keywords: Any) -> Any:
-        variable = make(**keywords)
+    def restore(variable: Any) -> None:
         if reader is not None:
             key = map_func(variable._shared_name) if map_func else variable._shared_name
             if key not in reader.tensors:
                 raise errors.NotFoundError.of(f"Variable {key} not found in checkpoint {save_path}")
             variable.assign(reader.read(key))
-        return variable
 
-    with variable_creator_scope(create):
+    EAGER_CREATION_HOOKS.append(restore)
+    try:
         yield
+    finally:
+        EAGER_CREATION_HOOKS.remove(restore)

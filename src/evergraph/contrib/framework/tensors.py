@@ -54,7 +54,7 @@ def assert_scalar_int(tensor: TensorLike, name: str | None = None) -> Tensor:
     with name_scope(name, "assert_scalar_int", [tensor]) as scope:
         tensor = convert_to_tensor(tensor)
         if not tensor.dtype.is_integer:
-            raise ValueError(f"Expected integer type for {tensor.name}, received type: {tensor.dtype.name}.")
+            raise ValueError(f"Expected integer type for {tensor.label}, received type: {tensor.dtype.name}.")
         return ops.assert_scalar(tensor, name=scope)
 
 
@@ -62,12 +62,12 @@ def with_shape(expected_shape: Any, tensor: Tensor) -> Tensor:
     """`tensor`, checked for a shape now if both are known, and otherwise when it runs."""
     known = static_value(expected_shape) if is_tensor(expected_shape) else expected_shape
     if known is not None and not tensor.shape.is_compatible_with(TensorShape(list(known))):
-        raise ValueError(f"Invalid shape for tensor {tensor.name}, expected {known}, got {tensor.shape}.")
+        raise ValueError(f"Invalid shape for tensor {tensor.label}, expected {known}, got {tensor.shape}.")
     if known is not None and tensor.shape.is_fully_defined():
         return tensor
     with name_scope(tensor.op.name + "/"):
         expected, actual = ops.cast(expected_shape, "int32"), ops.shape(tensor)
-        message = f"Wrong shape for {tensor.name}"
+        message = f"Wrong shape for {tensor.label}"
         same_rank = ops.assert_equal(ops.size(expected), ops.size(actual), message=message)
         check = ops.assert_equal(expected, ops.with_dependencies([same_rank], actual), message=message)
         checked = ops.with_dependencies([check], tensor)

@@ -52,7 +52,7 @@ class Parameters:
 
 def known_rank(inputs: Tensor) -> int:
     if inputs.rank is None:
-        raise ValueError(f"Inputs {inputs.name} has undefined rank.")
+        raise ValueError(f"Inputs {inputs.label} has undefined rank.")
     return inputs.rank
 
 
@@ -90,7 +90,7 @@ def layer_norm(
             )
         shape = inputs.shape[begin_params_axis:]
         if not shape.is_fully_defined():
-            raise ValueError(f"Inputs {inputs.name}: the parameters' shape is not fully defined: {shape}")
+            raise ValueError(f"Inputs {inputs.label}: the parameters' shape is not fully defined: {shape}")
         parameters = Parameters(shape, inputs.dtype, trainable, variables_collections)
         beta, gamma = parameters.beta_and_gamma(center, scale)
         mean, variance = ops.moments(inputs, list(range(rank))[begin_norm_axis:], keep_dims=True)
@@ -136,7 +136,7 @@ def _group_axes(inputs: Tensor, groups: int, channels_axis: int, others: Any) ->
     axis, reduced = channels_axis % rank, [each % rank for each in others]
     channels = inputs.shape.as_list()[axis]
     if channels is None:
-        raise ValueError(f"Inputs {inputs.name} has undefined channel dimension: {axis}.")
+        raise ValueError(f"Inputs {inputs.label} has undefined channel dimension: {axis}.")
     if axis in reduced:
         raise ValueError("reduction_axis must be mutually exclusive with channels_axis")
     if groups > channels:

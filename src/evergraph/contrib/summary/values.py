@@ -125,9 +125,10 @@ def _written(
         with control_dependencies([op]):
             return constant(True)
 
-    done = ops.smart_cond(
-        should_record_summaries(), lambda: summarize(name, family, [], None, write), lambda: constant(False)
-    )
+    def if_recording(tag: str, scope: str) -> Tensor:
+        return ops.smart_cond(should_record_summaries(), lambda: write(tag, scope), lambda: constant(False))
+
+    done = summarize(name, family, [], None, if_recording)
     if not executing_eagerly() and not done.graph.building_function:
         done.graph.add_to_collection(_SUMMARY_OPS, done)
     return done

@@ -13,6 +13,7 @@ from evergraph.data.datasets.elements import Described, Nest, VariantSpec
 from evergraph.data.datasets.generators import Passes
 from evergraph.data.datasets.operands import flag, int64
 from evergraph.data.datasets.options import Options
+from evergraph.data.datasets.results import get_next_as_optional
 from evergraph.data.datasets.stages.pipeline import AUTOTUNE
 from evergraph.data.datasets.tracing import Traced, trace, trace_fold
 from evergraph.graph import (
@@ -367,6 +368,11 @@ class Dataset(Described):
                 "dataset.make_initializable_iterator is not supported when eager execution is enabled."
             )
         return iterators.initializable(self, shared_name)
+
+    def _optional_elements(self) -> Callable[[], Any]:
+        """What a `for` statement in a traced function calls for each element."""
+        iterator: Any = iterators.EagerIterator(self)
+        return lambda: get_next_as_optional(iterator)
 
     def __iter__(self) -> iterators.EagerIterator:
         if not executing_eagerly():

@@ -74,7 +74,7 @@ def dynamic_rnn(
 
 def _with_one_per_row(lengths: Tensor, batch_size: Any) -> Tensor:
     shape, expected = ops.shape(lengths), ops.stack([batch_size])
-    message = [f"Expected shape for Tensor {lengths.name} is ", expected, " but saw shape: ", shape]
+    message = [f"Expected shape for Tensor {lengths.label} is ", expected, " but saw shape: ", shape]
     with control_dependencies([ops.Assert(ops.reduce_all(ops.equal(shape, expected)), message)]):
         return ops.identity(lengths, name="CheckSeqLen")
 

@@ -71,9 +71,9 @@ def _comparison(name: str, symbol: str, holds: Callable[[Any, Any], Any]) -> Cal
             if data is None:
                 data = [
                     f"Condition x {symbol} y did not hold element-wise:",
-                    f"x ({x.name}) = ",
+                    f"x ({x.label}) = ",
                     x,
-                    f"y ({y.name}) = ",
+                    f"y ({y.label}) = ",
                     y,
                 ]
             data = list(data) if message is None else [message, *data]
@@ -127,7 +127,7 @@ def _sign(default_name: str, symbol: str) -> Callable[..., Operation]:
         with name_scope(name, default_name, [x, *(data or ())]):
             x = convert_to_tensor(x, name="x")
             if data is None:
-                data = [f"Condition x {symbol} 0 did not hold element-wise:", f"x ({x.name}) = ", x]
+                data = [f"Condition x {symbol} 0 did not hold element-wise:", f"x ({x.label}) = ", x]
             zero = convert_to_tensor(0, x.dtype)
             compare = assert_less_equal if "=" in symbol else assert_less
             return compare(*((x, zero) if "<" in symbol else (zero, x)), data, summarize, message)
@@ -162,7 +162,7 @@ def assert_near(
         atol = convert_to_tensor(default if atol is None else atol, x.dtype.real_dtype, "atol")
         if data is None:
             claim = f"x and y not equal to tolerance rtol = {rtol}, atol = {atol}"
-            data = [message or "", claim, f"x ({x.name}) = ", x, f"y ({y.name}) = ", y]
+            data = [message or "", claim, f"x ({x.label}) = ", x, f"y ({y.label}) = ", y]
         tolerance = atol + rtol * ops.abs(y)
         return Assert(ops.reduce_all(ops.less(ops.abs(x - y), tolerance)), data, summarize)
 

@@ -35,7 +35,7 @@ def case(
         choose = _chain(pairs, default, strict)
         if not exclusive or not pairs:
             return choose()
-        names = ", ".join(pred.name for pred, _ in pairs)
+        names = ", ".join(pred.label for pred, _ in pairs)
         message = f"Input error: exclusive=True: more than 1 conditions ({names}) evaluated as True:"
         with control_dependencies([_assert_at_most([pred for pred, _ in pairs], 1, message)]):
             return choose()

@@ -38,7 +38,7 @@ def _assert_rank(
     holds: Callable[[Any, Any], Any] = operator.ge if relation == "rank at least" else operator.eq
     x = convert_to_tensor(x, name="x")
     wanted = [convert_to_tensor(rank, name="rank") for rank in ranks]
-    claim = f"Tensor {x.name} must have {relation}"
+    claim = f"Tensor {x.label} must have {relation}"
     if data is None:
         data = [message or "", claim, *wanted, "Received shape: ", ops.shape(x)]
     for rank in wanted:
@@ -107,7 +107,7 @@ def assert_scalar(tensor: TensorLike, name: str | None = None, message: str | No
         tensor = convert_to_tensor(tensor, name=scope)
     if tensor.rank != 0:
         raise ValueError(
-            f"{message or ''}Expected scalar shape for {tensor.name}, saw shape: {tensor.shape}."
+            f"{message or ''}Expected scalar shape for {tensor.label}, saw shape: {tensor.shape}."
         )
     return tensor
 
@@ -136,7 +136,7 @@ def assert_shapes(
                     continue
                 with control_dependencies(rank_checks):
                     size = _size(x, axis)
-                here = f"Tensor {x.name} dimension {axis}"
+                here = f"Tensor {x.label} dimension {axis}"
                 if str(symbol).isdigit():
                     wanted, origin = int(symbol), "explicitly"
                 else:

@@ -1,4 +1,4 @@
-"""Rewriting a Python function so that its `if`, `while`, `and`, `or` and `not` also work on tensors.
+"""Rewriting a Python function so that its `if`, loops, `and`, `or` and `not` also work on tensors.
 
 The rewritten code calls `tensor_statements`, which keeps Python's meaning for all other values.
 """
@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from evergraph.ops.control_flow import tensor_statements
+from evergraph.ops.control_flow.jump_flags import JumpFlags
 
 _STATEMENTS, _CONVERT = "_evergraph_statements", "_evergraph_convert"
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
@@ -71,11 +72,16 @@ class _Rewriter(ast.NodeTransformer):
 
     def __init__(self) -> None:
         self._numbers = itertools.count()
+        self._jumps = JumpFlags()
+        self._receiver: str | None = None
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         # Moving their statements into nested functions would change what these mean.
         if not _contains(node.body, ast.Global, ast.Nonlocal, ast.Yield, ast.YieldFrom):
+            outer, self._receiver = self._receiver, node.args.args[0].arg if node.args.args else None
+            self._jumps.generic_visit(node)
             node.body = self.block(node.body, set(), is_tail=True)
+            self._receiver = outer
         return node
 
     def block(self, statements: Sequence[Any], later: set[str], is_tail: bool) -> list[ast.stmt]:
@@ -92,6 +98,8 @@ class _Rewriter(ast.NodeTransformer):
                 result += self._assigning_if(node, live)
             elif isinstance(node, ast.While) and movable and not (returns or node.orelse):
                 result += self._loop(node, live)
+            elif isinstance(node, ast.For) and movable and not (returns or node.orelse):
+                result += self._each(node, live)
             elif isinstance(node, ast.With):
                 node.body = self.block(node.body, live, is_tail and not rest)
                 result.append(node)
@@ -143,6 +151,17 @@ class _Rewriter(ast.NodeTransformer):
         test = _filled("return TEST", node, TEST=self.visit(node.test))
         return self._call(node, f"{listed} = {_STATEMENTS}.loop({{}})", names, test, body)
 
+    def _each(self, node: ast.For, live: set[str]) -> list[ast.stmt]:
+        stop = self._jumps.stops.get(node)
+        names = sorted(_assigned(node.body) | (_assigned([node.target]) & live))
+        listed, item = f"[{', '.join(names)}]", "_evergraph_item"
+        start = ast.copy_location(ast.Assign([node.target], ast.Name(item, ast.Load())), node)
+        body = self.block(node.body, live | _mentioned([node]), False) + _filled(f"return {listed}", node)
+        function, definition = self._function(node, [item, *names], [start, *body])
+        arguments = f"{function}, {_STATEMENTS}.values_of({names}, locals()), {names.index(stop) if stop in names else None}"
+        call = f"{listed} = {_STATEMENTS}.each(ITEMS, {arguments})"
+        return definition + _filled(call, node, ITEMS=self.visit(node.iter))
+
     def _expression(self, template: str, node: ast.AST, **parts: ast.AST) -> ast.AST:
         found: ast.AST = _filled(template, node, **parts)[0].value
         return found
@@ -164,6 +183,9 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
+        if getattr(node.func, "id", None) == "super" and not node.args and self._receiver:
+            # In a block's function, the first argument is no longer the method's.
+            return self._expression(f"super(__class__, {self._receiver})", node)
         node.func = self._expression(f"{_CONVERT}(A)", node, A=node.func)  # type: ignore[assignment]
         return node
 
@@ -209,6 +231,8 @@ def _rewritten(code: types.CodeType, filename: str) -> types.CodeType | None:
 
 
 def _converted_callee(function: Any) -> Any:
+    if function is range or function is len or function is int or function is float:
+        return functools.partial(tensor_statements.builtin, function)
     code = getattr(function, "__code__", None)
     in_library = code is not None and code.co_filename.startswith(_LIBRARIES)
     return function if in_library or isinstance(function, type) else converted(function)

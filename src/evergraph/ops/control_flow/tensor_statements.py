@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from evergraph import ops
 from evergraph.graph import Tensor, VariableLike, convert_to_tensor, dtypes, executing_eagerly
+from evergraph.ops.control_flow.ordering import current_order
 
 Block = Callable[..., Any]
 
@@ -67,6 +68,10 @@ def loop(test: Block, body: Block, values: Sequence[Any]) -> list[Any]:
         if not going:
             return list(values)
         values = body(*values)
+    return _graph_loop(test, body, values)
+
+
+def _graph_loop(test: Block, body: Block, values: Sequence[Any]) -> list[Any]:
     carried = [position for position, value in enumerate(values) if not isinstance(value, _Unset)]
 
     def with_unset(state: Sequence[Any]) -> list[Any]:
@@ -83,6 +88,55 @@ def loop(test: Block, body: Block, values: Sequence[Any]) -> list[Any]:
             lambda *state: _predicate(test(*with_unset(state))), step, first, return_same_structure=True
         )
     )
+
+
+def each(items: Any, body: Block, values: Sequence[Any], stop: int | None) -> list[Any]:
+    """The variables after `for item in items: values = body(item, *values)`, or once `values[stop]` holds."""
+
+    def unbroken(state: Sequence[Any]) -> Any:
+        return stop is None or negation(state[stop])
+
+    if _is_symbolic(items):
+        rows = convert_to_tensor(items)
+        count = builtin(len, rows)
+        return _graph_loop(
+            lambda index, *state: ops.logical_and(index < count, unbroken(state)),
+            lambda index, *state: [index + 1, *body(rows[index], *state)],
+            [0, *values],
+        )[1:]
+    if hasattr(items, "_optional_elements") and current_order():
+        return _each_element(items._optional_elements(), body, values, unbroken)
+    for item in items:
+        values = body(item, *values)
+        if not unbroken(values):
+            break
+    return list(values)
+
+
+def _each_element(advance: Block, body: Block, values: Sequence[Any], unbroken: Block) -> list[Any]:
+    """The loop over a dataset. `advance` gives its next element as an Optional."""
+    unset = {position: position for position, value in enumerate(values) if isinstance(value, _Unset)}
+
+    def step(_: Tensor, *state: Any) -> list[Any]:
+        element = advance()
+        found, use = element.has_value(), lambda *given: body(element.get_value(), *given)
+        return [found, *assign_by_branch(found, use, lambda *given: given, state, unset)]
+
+    return _graph_loop(lambda going, *state: ops.logical_and(going, unbroken(state)), step, [True, *values])[
+        1:
+    ]
+
+
+def builtin(function: Block, *args: Any, **kwargs: Any) -> Any:
+    """`range`, `len`, `int` or `float`, as an op if it is given a tensor."""
+    if not any(map(_is_symbolic, args)):
+        return function(*args, **kwargs)
+    if function is range:
+        return ops.range(*args)
+    tensor = convert_to_tensor(args[0])
+    if function is len:
+        return tensor.dims[0] if tensor.dims and tensor.dims[0] is not None else ops.shape(tensor)[0]
+    return ops.cast(tensor, dtypes.int32 if function is int else dtypes.float32)
 
 
 def both(first: Any, second: Block) -> Any:
