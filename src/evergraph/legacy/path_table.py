@@ -36,6 +36,7 @@ PATHS = {
     "python.framework: dtypes": "graph.dtypes",
     "python.framework: errors errors_impl": "tf.errors",
     "python.framework: graph_util graph_util_impl": "tf.graph_util",
+    "python.framework: function": "eager.typed_function",
     "python.framework: graph_io": "tf.io",
     "python.framework: meta_graph": "saving.meta_graph",
     "python.framework: smart_cond": "ops",

@@ -13,7 +13,6 @@ from evergraph.data.datasets.elements import Described, Nest, VariantSpec
 from evergraph.data.datasets.generators import Passes
 from evergraph.data.datasets.operands import flag, int64
 from evergraph.data.datasets.options import Options
-from evergraph.data.datasets.results import get_next_as_optional
 from evergraph.data.datasets.stages.pipeline import AUTOTUNE
 from evergraph.data.datasets.tracing import Traced, trace, trace_fold
 from evergraph.graph import (
@@ -371,6 +370,8 @@ class Dataset(Described):
 
     def _optional_elements(self) -> Callable[[], Any]:
         """What a `for` statement in a traced function calls for each element."""
+        from evergraph.data.datasets.results import get_next_as_optional  # it imports this module
+
         iterator: Any = iterators.EagerIterator(self)
         return lambda: get_next_as_optional(iterator)
 

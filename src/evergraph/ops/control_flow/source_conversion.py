@@ -158,7 +158,8 @@ class _Rewriter(ast.NodeTransformer):
         start = ast.copy_location(ast.Assign([node.target], ast.Name(item, ast.Load())), node)
         body = self.block(node.body, live | _mentioned([node]), False) + _filled(f"return {listed}", node)
         function, definition = self._function(node, [item, *names], [start, *body])
-        arguments = f"{function}, {_STATEMENTS}.values_of({names}, locals()), {names.index(stop) if stop in names else None}"
+        flag = names.index(stop) if stop in names else None
+        arguments = f"{function}, {_STATEMENTS}.values_of({names}, locals()), {flag}"
         call = f"{listed} = {_STATEMENTS}.each(ITEMS, {arguments})"
         return definition + _filled(call, node, ITEMS=self.visit(node.iter))
 
