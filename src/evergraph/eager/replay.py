@@ -91,6 +91,8 @@ def _results(graph: Graph, op: Operation, values: Values) -> list[Any] | None:
         # A loop's Merge has the first value too, so the last input, that of the previous iteration, wins.
         live = [index for index, value in enumerate(inputs) if value is not None]
         return [inputs[live[-1]], constant(live[-1])] if live else None
+    if op.type == "ControlTrigger":
+        return []
     if any(value is None for value in inputs) or not all(values[other] for other in op.control_inputs):
         return None
     if op.type in _FORWARDING:

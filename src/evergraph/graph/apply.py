@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from evergraph import errors
 from evergraph.graph.conversion import convert_n_to_tensor, convert_to_tensor
+from evergraph.graph.dtypes import DType
 from evergraph.graph.graph import SHAPE_RULES, Graph
 from evergraph.graph.operation import Operation
-from evergraph.graph.scopes import graph_of
+from evergraph.graph.scopes import get_default_graph, graph_of
 from evergraph.graph.signatures import (
     REQUIRED,
     Argument,
@@ -21,6 +22,11 @@ from evergraph.graph.signatures import (
     signature_of,
 )
 from evergraph.graph.tensor import Tensor, TensorLike
+
+_SIMPLE = {bool, int, float, str, DType, type(None)}
+_MAX_CHECKED = 4096
+# Eager code repeats its calls, and checking one costs more than a small kernel.
+_checked: dict[Hashable, tuple[Signature, dict[str, Any], list[DType]]] = {}
 
 
 def renamed(new_name: str, new_value: Any, old_name: str, old_value: Any) -> Any:
@@ -34,18 +40,37 @@ def renamed(new_name: str, new_value: Any, old_name: str, old_value: Any) -> Any
 
 def apply_op(op_type: str, inputs: Sequence[TensorLike], /, name: str | None = None, **given: Any) -> Any:
     """Add an op. Returns its one output, a named tuple of several, or the op itself if it has none."""
+    key = _eager_key(op_type, inputs, given)
+    if key in _checked:
+        signature, attrs, output_dtypes = _checked[key]
+        op = get_default_graph().create_op(op_type, inputs, output_dtypes, None, attrs)
+        return _results(signature, op, None)
+    return _apply(op_type, inputs, name, given, key)
+
+
+def _eager_key(op_type: str, inputs: Sequence[TensorLike], given: dict[str, Any]) -> Hashable:
+    """What decides the checks of an eager call whose operands are all tensors. None for other calls."""
+    if not get_default_graph().executes_eagerly or not _SIMPLE.issuperset(map(type, given.values())):
+        return None
+    types = [x.dtype for x in inputs if isinstance(x, Tensor) and x.graph.executes_eagerly]
+    return (op_type, *types, *given.items()) if len(types) == len(inputs) else None
+
+
+def _apply(
+    op_type: str, inputs: Sequence[TensorLike], name: str | None, given: dict[str, Any], key: Hashable
+) -> Any:
     signature = signature_of(op_type)
     if signature is None or op_type not in SHAPE_RULES:
         raise NotImplementedError(f"evergraph does not have the op {op_type}.")
     if len(inputs) != len(signature.inputs):
         raise TypeError(f"{op_type} takes {len(signature.inputs)} inputs, got {len(inputs)}")
-    attrs = {key: _attribute(signature, key, value) for key, value in given.items() if value is not None}
+    attrs = {attr: _attribute(signature, attr, value) for attr, value in given.items() if value is not None}
     operands = [
         item for value in inputs for item in (value if isinstance(value, (list, tuple)) else (value,))
     ]
     graph = graph_of(operands)
     if graph.executes_eagerly:
-        return _run(graph, signature, inputs, attrs)
+        return _run(graph, signature, inputs, attrs, key)
     with graph.as_default(), graph.name_scope(name or op_type) as scope:
         tensors: list[Tensor] = []
         references: list[Tensor] = []
@@ -62,7 +87,9 @@ def apply_op(op_type: str, inputs: Sequence[TensorLike], /, name: str | None = N
     return _results(signature, op, op)
 
 
-def _run(graph: Graph, signature: Signature, inputs: Sequence[TensorLike], attrs: dict[str, Any]) -> Any:
+def _run(
+    graph: Graph, signature: Signature, inputs: Sequence[TensorLike], attrs: dict[str, Any], key: Hashable
+) -> Any:
     """The eager form of `apply_op`, in which operands of the wrong type are an error of the run."""
     tensors: list[Tensor] = []
     try:
@@ -74,11 +101,15 @@ def _run(graph: Graph, signature: Signature, inputs: Sequence[TensorLike], attrs
         kind = errors.NotFoundError if has_no_kernel else errors.InvalidArgumentError
         raise kind.of(f"cannot compute {signature.name}: {error} [Op:{signature.name}]") from None
     _complete(signature, attrs)
-    op = graph.create_op(signature.name, tensors, signature.output_dtypes(attrs), None, attrs)
-    return _results(signature, op, None)
+    output_dtypes = signature.output_dtypes(attrs)
+    if key is not None and len(_checked) < _MAX_CHECKED:
+        _checked[key] = signature, attrs, output_dtypes
+    return _results(signature, graph.create_op(signature.name, tensors, output_dtypes, None, attrs), None)
 
 
 def _results(signature: Signature, op: Operation, for_none: Operation | None) -> Any:
+    if len(signature.outputs) == 1 and not signature.outputs[0].is_list:
+        return op.outputs[0]
     results = group_by_argument(signature.outputs, op.attrs, op.outputs)
     if len(results) > 1:
         return signature.result_type(*results)

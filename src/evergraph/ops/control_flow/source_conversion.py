@@ -211,11 +211,16 @@ def _definition(code: types.CodeType) -> ast.FunctionDef | ast.Lambda | None:
     return found
 
 
+def _is_mangled(node: ast.AST) -> bool:
+    """Such an attribute would get another name outside its class."""
+    return isinstance(node, ast.Attribute) and node.attr.startswith("__") and not node.attr.endswith("__")
+
+
 @functools.lru_cache(maxsize=1024)
 def _rewritten(code: types.CodeType, filename: str) -> types.CodeType | None:
     """Equal code objects can come from different files, so the name is part of the key."""
     node = _definition(code)
-    if node is None:
+    if node is None or any(map(_is_mangled, ast.walk(node))):
         return None
     # The function object has the values of defaults, annotations and decorators already.
     node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)

@@ -12,6 +12,7 @@ from evergraph.graph import (
     apply_op,
     convert_to_tensor,
     dtypes,
+    executing_eagerly,
     name_scope,
     register_operator,
 )
@@ -35,6 +36,8 @@ def _register_pair(stem: str, build: Callable[..., Any]) -> None:
     reflected_name = f"__r{stem}__"
 
     def forward(x: Tensor, y: TensorLike) -> Any:
+        if isinstance(y, Tensor) and executing_eagerly():  # Nothing to convert, and nothing to name.
+            return build(x, y, name=None)
         with name_scope(None, stem, [x, y]) as scope:
             if not isinstance(y, Tensor | SparseTensor):
                 try:
