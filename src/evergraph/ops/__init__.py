@@ -18,3 +18,4 @@ from evergraph.ops import parsing
 from evergraph.ops import lookup
 from evergraph.ops import image
 from evergraph.ops import signal
+from evergraph.ops import queues

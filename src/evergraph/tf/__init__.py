@@ -550,3 +550,17 @@ from evergraph.eager.callbacks import py_function
 from evergraph.eager.concrete import wrap_function
 from evergraph.eager.function import function
 from evergraph.variables.module import Module
+from evergraph.ops.queues import FIFOQueue
+from evergraph.ops.queues import PaddingFIFOQueue
+from evergraph.ops.queues import PriorityQueue
+from evergraph.ops.queues import QueueBase
+from evergraph.ops.queues import RandomShuffleQueue
+from evergraph.ops.queues import ConditionalAccumulator
+from evergraph.ops.queues import ConditionalAccumulatorBase
+from evergraph.ops.queues import SparseConditionalAccumulator
+from evergraph.ops.queues import FixedLengthRecordReader
+from evergraph.ops.queues import IdentityReader
+from evergraph.ops.queues import ReaderBase
+from evergraph.ops.queues import TFRecordReader
+from evergraph.ops.queues import TextLineReader
+from evergraph.ops.queues import WholeFileReader

@@ -33,3 +33,4 @@ from evergraph.ops.sparse import split
 from evergraph.ops import sparse_segment_mean as segment_mean
 from evergraph.ops import sparse_segment_sqrt_n as segment_sqrt_n
 from evergraph.ops import sparse_segment_sum as segment_sum
+from evergraph.ops.queues import SparseConditionalAccumulator

@@ -37,3 +37,8 @@ from evergraph.ops.image import decode_png
 from evergraph.ops.image import encode_jpeg
 from evergraph.ops.image import extract_jpeg_shape
 from evergraph.ops.image import is_jpeg
+from evergraph.ops.queues import PaddingFIFOQueue
+from evergraph.ops.queues import PriorityQueue
+from evergraph.ops.queues import QueueBase
+from evergraph.ops.queues import RandomShuffleQueue
+from evergraph.data.producers import match_filenames_once

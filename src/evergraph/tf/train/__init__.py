@@ -92,3 +92,17 @@ from evergraph.training.sessions.monitored import SingularMonitoredSession
 from evergraph.training.sessions.supervisor import Supervisor
 from evergraph.training.sessions.supervisor import basic_train_loop
 from evergraph.tf.train import queue_runner
+from evergraph.data.batching import batch
+from evergraph.data.batching import maybe_batch
+from evergraph.data.batching import batch_join
+from evergraph.data.batching import maybe_batch_join
+from evergraph.data.batching import shuffle_batch
+from evergraph.data.batching import maybe_shuffle_batch
+from evergraph.data.batching import shuffle_batch_join
+from evergraph.data.batching import maybe_shuffle_batch_join
+from evergraph.data.producers import input_producer
+from evergraph.data.producers import limit_epochs
+from evergraph.data.producers import match_filenames_once
+from evergraph.data.producers import range_input_producer
+from evergraph.data.producers import slice_input_producer
+from evergraph.data.producers import string_input_producer

@@ -1,0 +1,115 @@
+"""The kernels of the accumulators, which collect workers' gradients for one step."""
+
+from __future__ import annotations
+
+import functools
+import threading
+from typing import Any
+
+import numpy as np
+
+from evergraph.graph import Dims, Operation, TensorShape
+from evergraph.ops.core import KernelContext, Timing, define_op, no_outputs, require, scalar_shape, unknown_shape
+from evergraph.ops.queues.shared import Shared, define_both, handle_shape, wait_for
+
+_define = functools.partial(define_both, newer="Resource{}")
+
+
+class Accumulator(Shared):
+    """A running sum. For sparse gradients that is a list of their parts, added up when it is taken."""
+
+    def __init__(self, op: Operation) -> None:
+        super().__init__(op)
+        self.shape = TensorShape(op.attrs["shape"])
+        self.averages = op.attrs["reduction_type"] == "MEAN"
+        self.changed = threading.Condition()
+        self.total: Any = None
+        self.count = self.step = 0
+
+    def check_shape(self, dims: Dims, earlier: Dims) -> None:
+        for expected in self.shape, TensorShape(earlier):
+            message = "Shape mismatch: expected {}, got {}"
+            require(expected.is_compatible_with(dims), message, expected, TensorShape(dims))
+
+    def record(self, total: Any) -> None:
+        self.total = total
+        self.count += 1
+        self.changed.notify_all()
+
+    def take(self, required: int, context: KernelContext) -> tuple[Any, int]:
+        """The sum and its count, once that is at least `required`. This starts the next step."""
+        require(required > 0, "Argument num_required must be positive, but was {}", required)
+        with self.changed:
+            wait_for(functools.partial(self.changed.wait_for, lambda: self.count >= required), context)
+            taken = self.total, self.count
+            self.total, self.count, self.step = None, 0, self.step + 1
+        return taken
+
+    def reduced(self, total: np.ndarray, count: Any) -> np.ndarray:
+        return np.asarray(total / count).astype(total.dtype) if self.averages else total
+
+
+@define_op("SparseConditionalAccumulator", shape=handle_shape, gradient=None, once=True)
+@_define("ConditionalAccumulator", handle_shape, once=True)
+def _handle_kernel(*, context: KernelContext) -> Accumulator:
+    return context.resource(lambda: Accumulator(context.op))
+
+
+@_define("AccumulatorApplyGradient", no_outputs)
+def _apply_kernel(accumulator: Accumulator, local_step: int, gradient: np.ndarray) -> None:
+    with accumulator.changed:
+        if local_step >= accumulator.step:
+            total = accumulator.total
+            accumulator.check_shape(gradient.shape, None if total is None else total.shape)
+            accumulator.record(np.array(gradient) if total is None else total + gradient)
+
+
+@_define("AccumulatorTakeGradient", unknown_shape, timing=Timing.BLOCKING)
+def _take_kernel(accumulator: Accumulator, num_required: int, *, context: KernelContext) -> np.ndarray:
+    return accumulator.reduced(*accumulator.take(num_required, context))
+
+
+@_define("AccumulatorNumAccumulated", scalar_shape)
+def _count_kernel(accumulator: Accumulator) -> np.ndarray:
+    return np.array(accumulator.count, np.int32)
+
+
+@_define("AccumulatorSetGlobalStep", no_outputs)
+def _set_step_kernel(accumulator: Accumulator, new_global_step: int) -> None:
+    with accumulator.changed:
+        accumulator.step = new_global_step
+
+
+@define_op("SparseAccumulatorApplyGradient", shape=no_outputs, gradient=None)
+def _sparse_apply_kernel(
+    accumulator: Accumulator,
+    local_step: int,
+    indices: np.ndarray,
+    values: np.ndarray,
+    shape: np.ndarray,
+    *,
+    has_known_shape: bool,
+) -> None:
+    require(indices.ndim == 1, "Input indices should be vector but received shape: {}", list(indices.shape))
+    require(values.shape[:1] == indices.shape, "Expected {} rows of values, got {}", len(indices), values.shape)
+    with accumulator.changed:
+        if local_step >= accumulator.step:
+            parts = accumulator.total or []
+            if has_known_shape:
+                accumulator.check_shape(tuple(shape.tolist()), None)
+            accumulator.check_shape((None, *values.shape[1:]), (None, *parts[0][1].shape[1:]) if parts else None)
+            accumulator.record([*parts, (indices.copy(), values.copy())])
+
+
+@define_op("SparseAccumulatorTakeGradient", shape=lambda op: [None] * 3, gradient=None, timing=Timing.BLOCKING)
+def _sparse_take_kernel(
+    accumulator: Accumulator, num_required: int, *, context: KernelContext
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    indices, values = map(np.concatenate, zip(*accumulator.take(num_required, context)[0]))
+    rows, places, counts = np.unique(indices, return_inverse=True, return_counts=True)
+    total = np.zeros((len(rows), *values.shape[1:]), values.dtype)
+    np.add.at(total, places, values)
+    # Each row is averaged over the gradients that had it.
+    reduced = accumulator.reduced(total, counts.reshape(-1, *[1] * (values.ndim - 1)))
+    first = accumulator.shape.as_list()[0] if accumulator.shape.ndims else None
+    return rows, reduced, np.array([-1 if first is None else first, *values.shape[1:]], np.int64)

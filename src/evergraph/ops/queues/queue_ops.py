@@ -1,0 +1,139 @@
+"""The kernels of the queue ops. Elements live on the host, as copies."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from evergraph.graph import Dims, DType
+from evergraph.ops.core import KernelContext, Timing, define_op, no_outputs, require, scalar_shape
+from evergraph.ops.queues.shared import define_both, handle_shape, unknown_shapes
+from evergraph.ops.queues.storage import Element, Queue, Request, ShufflingQueue, SortingQueue
+
+
+def _handle_kernel(kind: type[Queue], *, context: KernelContext) -> Queue:
+    wanted = kind(context.op)
+    queue = context.resource(lambda: wanted)
+    for field in "kind", "capacity", "dtypes", "shapes":
+        has, needs = getattr(queue, field, None), getattr(wanted, field)
+        require(has == needs, "Shared queue '{}' has {} {}, but requested {}", wanted.name, field, has, needs)
+    return queue
+
+
+for _type, _kind in {
+    "FIFOQueue": Queue,
+    "PaddingFIFOQueue": Queue,
+    "RandomShuffleQueue": ShufflingQueue,
+    "PriorityQueue": SortingQueue,
+}.items():
+    define_both(_type, handle_shape, once=True)(functools.partial(_handle_kernel, _kind))
+
+
+@define_op("FakeQueue", shape=handle_shape, gradient=None)
+def _fake_queue_kernel(queue: Queue) -> Queue:
+    return queue
+
+
+def _check_types(queue: Queue, given: list[DType]) -> None:
+    require(given == queue.dtypes, "Signature mismatch: {} holds {}, not {}", queue, queue.dtypes, given)
+
+
+def _check_shapes(queue: Queue, shapes: Sequence[tuple[int, ...]]) -> None:
+    for index, (shape, dims) in enumerate(zip(shapes, queue.shapes)):
+        if shape != dims and dims is not None:
+            fits = len(shape) == len(dims) and all(size in (None, given) for size, given in zip(dims, shape))
+            message = "Shape mismatch in tuple component {}. Expected {}, got {}"
+            require(fits, message, index, list(dims), list(shape))
+
+
+@define_both("QueueEnqueue", no_outputs, timing=Timing.BLOCKING, posts=True)
+def _enqueue_kernel(
+    queue: Queue,
+    components: list[np.ndarray],
+    *,
+    Tcomponents: list[DType],
+    context: KernelContext,
+    wait: bool = True,
+) -> Request | None:
+    _check_types(queue, Tcomponents)
+    _check_shapes(queue, [component.shape for component in components])
+    request = queue.put([tuple([np.array(component)[()] for component in components])], context)
+    return request.wait() if wait else request
+
+
+@define_both("QueueEnqueueMany", no_outputs, timing=Timing.BLOCKING, posts=True)
+def _enqueue_many_kernel(
+    queue: Queue,
+    components: list[np.ndarray],
+    *,
+    Tcomponents: list[DType],
+    context: KernelContext,
+    wait: bool = True,
+) -> Request | None:
+    _check_types(queue, Tcomponents)
+    counts = {component.shape[:1] for component in components}
+    require(
+        len(counts) == 1 and () not in counts,
+        "Shape mismatch: all input tensors must have the same size in the 0th dimension, but have {}",
+        [list(component.shape) for component in components],
+    )
+    _check_shapes(queue, [component.shape[1:] for component in components])
+    request = queue.put(zip(*[component.copy() for component in components]), context)
+    return request.wait() if wait else request
+
+
+@define_both("QueueDequeue", unknown_shapes, timing=Timing.BLOCKING)
+def _dequeue_kernel(
+    queue: Queue, *, component_types: list[DType], context: KernelContext
+) -> list[np.ndarray]:
+    _check_types(queue, component_types)
+    return list(queue.take(1, context)[0])
+
+
+def _stacked(values: Sequence[Any], dtype: DType, dims: Dims) -> np.ndarray:
+    """One component of a batch. Sizes that `dims` leaves open are padded to the largest."""
+    assert dims is not None
+    if values and None not in dims:
+        return np.array(values, dtype.numpy)
+    sizes = np.max([[size or 0 for size in dims], *(value.shape for value in values)], axis=0).astype(int)
+    batch = np.full((len(values), *sizes), b"" if dtype.numpy == object else 0, dtype.numpy)
+    for row, value in zip(batch, values):
+        row[tuple(map(slice, value.shape))] = value
+    return batch
+
+
+def _dequeue_batch_kernel(
+    queue: Queue, n: int, *, component_types: list[DType], context: KernelContext, up_to: bool
+) -> list[np.ndarray]:
+    _check_types(queue, component_types)
+    require(n >= 0, "DequeueMany requested {} < 0 elements", n)
+    require(queue.shapes, "{}: DequeueMany and DequeueUpTo require the components to have specified shapes.", queue)
+    elements: Sequence[Element] = queue.take(n, context, up_to) if n else ()
+    return [
+        _stacked([element[index] for element in elements], dtype, dims)
+        for index, (dtype, dims) in enumerate(zip(queue.dtypes, queue.shapes))
+    ]
+
+
+for _type, _up_to in ("QueueDequeueMany", False), ("QueueDequeueUpTo", True):
+    define_both(_type, unknown_shapes, timing=Timing.BLOCKING)(
+        functools.partial(_dequeue_batch_kernel, up_to=_up_to)
+    )
+
+
+@define_both("QueueClose", no_outputs, timing=Timing.WRITE)
+def _close_kernel(queue: Queue, *, cancel_pending_enqueues: bool) -> None:
+    queue.close(cancel_pending_enqueues)
+
+
+@define_both("QueueSize", scalar_shape)
+def _size_kernel(queue: Queue) -> np.ndarray:
+    return np.array(queue.size, np.int32)
+
+
+@define_both("QueueIsClosed", scalar_shape)
+def _is_closed_kernel(queue: Queue) -> np.ndarray:
+    return np.array(queue.closed)

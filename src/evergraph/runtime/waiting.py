@@ -1,0 +1,117 @@
+"""Keeping a run from waiting for something that it would itself do later.
+
+An op that `posts`, such as an enqueue, is split in two: it hands its request over at once, and a second
+node waits for the outcome. The waits then take turns, each after the work that could end it.
+"""
+
+from __future__ import annotations
+
+import functools
+import threading
+from collections import defaultdict
+from collections.abc import Hashable
+from typing import Any
+
+from evergraph.graph import dtypes
+from evergraph.ops.core import DEFINITIONS, KernelContext, Timing
+from evergraph.ops.core.binding import Kernel, bind
+from evergraph.ops.core.context import Store
+from evergraph.ops.core.values import Form
+from evergraph.runtime.program import Node, Program
+
+_AWAIT = "_Await"
+_PASSES_HANDLE = {"Identity", "RefIdentity", "Switch", "Enter", "FakeQueue"}
+
+
+class Posted(threading.local):
+    """The requests that this thread's run has handed over and not yet waited for."""
+
+    def __init__(self) -> None:
+        self._open: set[Any] = set()
+
+    def post(self, kernel: Any, *inputs: Any) -> Any:
+        request = kernel(*inputs, wait=False)
+        self._open.add(request)
+        return request
+
+    def wait(self, request: Any) -> None:
+        self._open.remove(request)
+        request.wait()
+
+    def withdraw(self) -> None:
+        """Take back what a failed run has left."""
+        while self._open:
+            self._open.pop().withdraw()
+
+
+def overlap_waits(program: Program, store: Store) -> Posted | None:
+    """Split and order the program's blocking ops. With fewer than two, there is nothing to do."""
+    nodes = program.nodes()
+    blocking = [node for node in nodes if node.timing is Timing.BLOCKING]
+    if len(blocking) < 2:
+        return None
+    posted = Posted()
+    posts = [node for node in blocking if node.kernel is None and DEFINITIONS[node.type].posts]
+    waits = {node: _split(node, store, posted) for node in posts}
+    for node in nodes:
+        node.controls = [waits.get(control, control) for control in node.controls]
+    program.targets = [waits.get(target, target) for target in program.targets]
+    _assign_turns(program.nodes())
+    return posted
+
+
+def _split(node: Node, store: Store, posted: Posted) -> Node:
+    whole = bind(node, KernelContext(node.op, store))
+    post = functools.partial(posted.post, whole.function)
+    node.kernel = whole._replace(function=post, outputs=(Form.OBJECT,), output_groups=(None,))
+    node.timing = Timing.NORMAL
+    request = node.add_output(dtypes.variant, ())
+    kernel = Kernel(posted.wait, (Form.OBJECT,), (), (None,), ())
+    return Node(_AWAIT, node.op, {}, [request], timing=Timing.BLOCKING, kernel=kernel)
+
+
+def _resources(node: Node) -> list[Hashable]:
+    """What the node's handles refer to, as far as the graph shows it."""
+    if node.type == _AWAIT:
+        return _resources(node.inputs[0].node)
+    sources = [node] if "shared_name" in node.attrs else []
+    for slot in node.inputs:
+        if slot.dtype is dtypes.resource or slot.dtype._is_ref_dtype:
+            while slot.node.type in _PASSES_HANDLE:
+                slot = slot.node.inputs[0]
+            sources.append(slot.node)
+    return [source.attrs.get("shared_name") or source for source in sources]
+
+
+def _assign_turns(nodes: list[Node]) -> None:
+    users: dict[Hashable, list[Node]] = defaultdict(list)
+    # The waits that must be over for a node to be done, itself included.
+    behind: dict[Node, frozenset[Node]] = {}
+    for node in nodes:
+        own = frozenset([node] if node.timing is Timing.BLOCKING else [])
+        behind[node] = own.union(*(behind.get(earlier, ()) for earlier in node.predecessors()))
+        for resource in () if node.type == _AWAIT else _resources(node):
+            users[resource].append(node)
+
+    def needed_first(wait: Node) -> list[Node]:
+        # Takers, which block, make room for a put. Any other user may be what a taker waits for.
+        helpers = [
+            user
+            for resource in _resources(wait)
+            for user in users[resource]
+            if (user.timing is Timing.BLOCKING) == (wait.type == _AWAIT)
+        ]
+        return by_age({earlier for helper in helpers for earlier in behind[helper]})
+
+    def by_age(waits: Any) -> list[Node]:
+        return sorted(waits, key=lambda node: -node.op._id)
+
+    pending = by_age(node for node in nodes if node.timing is Timing.BLOCKING)
+    turn, opened = -len(pending), set()
+    while pending:
+        wait = pending[-1]
+        if wait not in opened:
+            opened.add(wait)
+            pending += [other for other in needed_first(wait) if other not in opened]
+        elif pending.pop().turn is None:
+            wait.turn, turn = turn, turn + 1

@@ -1,0 +1,3 @@
+"""`tf.contrib.staging`."""
+
+from evergraph.ops.queues import StagingArea
