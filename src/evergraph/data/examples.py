@@ -53,7 +53,9 @@ class Examples:
         if any(len(layout) != len(layouts[0]) for layout in layouts):
             raise TypeError("Expected types to be consistent, but the lists differ in length.")
         if any(layout != layouts[0] for layout in layouts):
-            raise ValueError("Inconsistent SparseTensor list: a component is sparse in only some of the lists.")
+            raise ValueError(
+                "Inconsistent SparseTensor list: a component is sparse in only some of the lists."
+            )
         converted = [
             [item if isinstance(item, SparseTensor) else convert_to_tensor(item) for item in source]
             for source in sources

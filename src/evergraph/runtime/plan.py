@@ -20,6 +20,7 @@ from evergraph.runtime.devices import Placement
 from evergraph.runtime.emit import Emitter
 from evergraph.runtime.program import Node, prune
 from evergraph.runtime.rewrites import rewrite
+from evergraph.runtime.waiting import overlap_waits
 
 
 class Plan:
@@ -40,6 +41,7 @@ class Plan:
     ) -> None:
         program = prune(fetches, targets, fed, done)
         rewrite(program)
+        self._posted = overlap_waits(program, store)
         feed_forms = [Form.OBJECT if natural_form(t.dtype) is Form.OBJECT else Form.ARRAY for t in fed]
         self._compiled, self.forms = Emitter(store, placement).compile(program, feed_forms)
 
@@ -65,6 +67,8 @@ class Plan:
             raise _blamed(error, node.op) from None
         finally:
             torch.set_flush_denormal(False)
+            if self._posted is not None:
+                self._posted.withdraw()
 
     def _failing_node(self, error: BaseException) -> Node | None:
         entry = error.__traceback__

@@ -61,6 +61,8 @@ class Node:
     timing: Timing = Timing.NORMAL
     kernel: Kernel | None = None
     allocates: bool = False
+    # Among blocking nodes, this goes before the order of creation.
+    turn: int | None = None
 
     def add_output(self, dtype: DType, dims: Dims) -> Slot:
         self.outputs.append(Slot(self, len(self.outputs), dtype, dims))

@@ -86,7 +86,8 @@ def schedule(nodes: list[Node]) -> Frame:
             len(followers[slot.node]) == 1 and not slot.node.inputs for slot in node.inputs[:1]
         )
         is_assignment = node.type in ("Assign", "AssignVariableOp")
-        return Timing.NORMAL if private and is_assignment else node.timing, node.op._id
+        timing = Timing.NORMAL if private and is_assignment else node.timing
+        return timing, node.op._id if node.turn is None else node.turn
 
     def order(frame: Frame) -> tuple[int, int]:
         keys = {

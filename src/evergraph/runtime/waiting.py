@@ -51,7 +51,7 @@ def overlap_waits(program: Program, store: Store) -> Posted | None:
     if len(blocking) < 2:
         return None
     posted = Posted()
-    posts = [node for node in blocking if node.kernel is None and DEFINITIONS[node.type].posts]
+    posts = [node for node in blocking if node.type in DEFINITIONS and DEFINITIONS[node.type].posts]
     waits = {node: _split(node, store, posted) for node in posts}
     for node in nodes:
         node.controls = [waits.get(control, control) for control in node.controls]

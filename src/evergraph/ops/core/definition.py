@@ -34,6 +34,7 @@ class OpDefinition:
     aliases: bool = False
     exact: bool = False
     once: bool = False
+    posts: bool = False
     timing: Timing = Timing.NORMAL
 
 

@@ -9,7 +9,15 @@ from typing import Any
 import numpy as np
 
 from evergraph.graph import Dims, Operation, TensorShape
-from evergraph.ops.core import KernelContext, Timing, define_op, no_outputs, require, scalar_shape, unknown_shape
+from evergraph.ops.core import (
+    KernelContext,
+    Timing,
+    define_op,
+    no_outputs,
+    require,
+    scalar_shape,
+    unknown_shape,
+)
 from evergraph.ops.queues.shared import Shared, define_both, handle_shape, wait_for
 
 _define = functools.partial(define_both, newer="Resource{}")
@@ -91,17 +99,23 @@ def _sparse_apply_kernel(
     has_known_shape: bool,
 ) -> None:
     require(indices.ndim == 1, "Input indices should be vector but received shape: {}", list(indices.shape))
-    require(values.shape[:1] == indices.shape, "Expected {} rows of values, got {}", len(indices), values.shape)
+    require(
+        values.shape[:1] == indices.shape, "Expected {} rows of values, got {}", len(indices), values.shape
+    )
     with accumulator.changed:
         if local_step >= accumulator.step:
             parts = accumulator.total or []
             if has_known_shape:
                 accumulator.check_shape(tuple(shape.tolist()), None)
-            accumulator.check_shape((None, *values.shape[1:]), (None, *parts[0][1].shape[1:]) if parts else None)
+            accumulator.check_shape(
+                (None, *values.shape[1:]), (None, *parts[0][1].shape[1:]) if parts else None
+            )
             accumulator.record([*parts, (indices.copy(), values.copy())])
 
 
-@define_op("SparseAccumulatorTakeGradient", shape=lambda op: [None] * 3, gradient=None, timing=Timing.BLOCKING)
+@define_op(
+    "SparseAccumulatorTakeGradient", shape=lambda op: [None] * 3, gradient=None, timing=Timing.BLOCKING
+)
 def _sparse_take_kernel(
     accumulator: Accumulator, num_required: int, *, context: KernelContext
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -96,7 +96,12 @@ class SparseConditionalAccumulator(ConditionalAccumulatorBase):
     ) -> Operation:
         """An op that adds these rows, unless `local_step` is stale."""
         known = grad_shape is not None
-        inputs = _as_int64(local_step), _as_int64(grad_indices), grad_values, _as_int64(grad_shape if known else [])
+        inputs = (
+            _as_int64(local_step),
+            _as_int64(grad_indices),
+            grad_values,
+            _as_int64(grad_shape if known else []),
+        )
         return self._apply("SparseAccumulatorApplyGradient", name, *inputs, has_known_shape=known)
 
     def apply_indexed_slices_grad(

@@ -146,7 +146,9 @@ class PaddingFIFOQueue(QueueBase):
     ) -> None:
         dtypes, shapes = as_dtypes(dtypes), as_shapes(shapes, partial=True)
         attrs = {"capacity": capacity, "shared_name": shared_name}
-        super().__init__(dtypes, shapes, names, _new_queue("PaddingFIFOQueueV2", dtypes, shapes, name, **attrs))
+        super().__init__(
+            dtypes, shapes, names, _new_queue("PaddingFIFOQueueV2", dtypes, shapes, name, **attrs)
+        )
 
 
 class RandomShuffleQueue(QueueBase):
@@ -196,5 +198,7 @@ class PriorityQueue(QueueBase):
         name: str | None = "priority_queue",
     ) -> None:
         types, shapes = as_dtypes(types), as_shapes(shapes)
-        handle = _new_queue("PriorityQueueV2", types, shapes, name, capacity=capacity, shared_name=shared_name)
+        handle = _new_queue(
+            "PriorityQueueV2", types, shapes, name, capacity=capacity, shared_name=shared_name
+        )
         super().__init__([int64, *types], shapes and [(), *shapes], names, handle)

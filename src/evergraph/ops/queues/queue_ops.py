@@ -110,7 +110,11 @@ def _dequeue_batch_kernel(
 ) -> list[np.ndarray]:
     _check_types(queue, component_types)
     require(n >= 0, "DequeueMany requested {} < 0 elements", n)
-    require(queue.shapes, "{}: DequeueMany and DequeueUpTo require the components to have specified shapes.", queue)
+    require(
+        queue.shapes,
+        "{}: DequeueMany and DequeueUpTo require the components to have specified shapes.",
+        queue,
+    )
     elements: Sequence[Element] = queue.take(n, context, up_to) if n else ()
     return [
         _stacked([element[index] for element in elements], dtype, dims)

@@ -157,5 +157,7 @@ def _serialize_kernel(reader: Reader) -> np.ndarray:
 @define_both("ReaderRestoreState", no_outputs, timing=Timing.WRITE)
 def _restore_kernel(reader: Reader, state: bytes, *, context: KernelContext) -> None:
     reader.require_serializable()
-    require(len(state) == _STATE.size, "Could not parse state for the reader '{}': {!r}", reader.name, state[:40])
+    require(
+        len(state) == _STATE.size, "Could not parse state for the reader '{}': {!r}", reader.name, state[:40]
+    )
     reader.reset(context, *_STATE.unpack(state))

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from evergraph.graph import Dims, Operation
-from evergraph.ops.core import UNDEFINED, KernelContext, define_op
+from evergraph.ops.core import KernelContext, define_op
 
 K = TypeVar("K", bound=Callable[..., Any])
 
