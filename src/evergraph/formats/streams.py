@@ -11,11 +11,11 @@ from evergraph.platform.files import PathLike, accessing
 
 
 def text_lines(path: PathLike) -> Iterator[bytes]:
-    """Each line without its end. As in TensorFlow, carriage returns vanish everywhere and a BOM stays."""
+    """Each line without its end. As in TensorFlow, a lone carriage return ends no line, and a BOM stays."""
     with accessing(path) as local, open(local, "rb") as file:
         for line in file:
-            if text := line.replace(b"\r", b""):
-                yield text.removesuffix(b"\n")
+            if line != b"\r":
+                yield line.removesuffix(b"\n").removesuffix(b"\r")
 
 
 def fixed_length_records(

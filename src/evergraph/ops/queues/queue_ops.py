@@ -99,7 +99,7 @@ def _stacked(values: Sequence[Any], dtype: DType, dims: Dims) -> np.ndarray:
     if values and None not in dims:
         return np.array(values, dtype.numpy)
     sizes = np.max([[size or 0 for size in dims], *(value.shape for value in values)], axis=0).astype(int)
-    batch = np.full((len(values), *sizes), b"" if dtype.numpy == object else 0, dtype.numpy)
+    batch = np.full((len(values), *sizes), b"" if dtype.numpy.hasobject else 0, dtype.numpy)
     for row, value in zip(batch, values):
         row[tuple(map(slice, value.shape))] = value
     return batch
