@@ -170,9 +170,8 @@ sweep(
 )
 
 
-def older_table(kind, fill, inputs=(), **attrs):
-    attrs = attrs if inputs else dict(attrs, key_dtype=tf.int64)
-    table = raw(kind, value_dtype=tf.float32, **attrs)(*inputs)
+def older_table(kind, fill, **attrs):
+    table = raw(kind, key_dtype=tf.int64, value_dtype=tf.float32, **attrs)()
     default = np.zeros(attrs.get("value_shape", []), np.float32)
     keys, version = tf.constant([3], tf.int64), kind[-2:] if kind.endswith("V2") else ""
     with tf.control_dependencies([raw(fill)(table, keys, np.float32([default + 2]))]):
@@ -192,7 +191,6 @@ sweep(
         ("MutableHashTableV2", "LookupTableImportV2"),
         ("MutableHashTableOfTensors", "LookupTableInsert", {"value_shape": [2]}),
         ("MutableHashTableOfTensorsV2", "LookupTableInsertV2", {"value_shape": [2]}),
-        ("MutableDenseHashTable", "LookupTableInsert", {"inputs": [np.int64(0)], "initial_num_buckets": 4}),
     ],
     ops=False,
 )

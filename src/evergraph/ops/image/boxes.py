@@ -35,7 +35,7 @@ def _draw_kernel(images: np.ndarray, boxes: np.ndarray, colours: np.ndarray = _C
     if depth == 1 or not colours.size:
         colours = np.ones((1, 1)) if depth == 1 else _COLOURS
     drawn = images.copy()
-    for image, corners in zip(drawn, (boxes * np.float32([height - 1, width - 1] * 2)).astype(int)):
+    for image, corners in zip(drawn, (boxes * np.array([height - 1, width - 1] * 2, np.float32)).astype(int)):
         for index, (top, left, bottom, right) in enumerate(corners):
             if top > bottom or left > right or bottom < 0 or right < 0:
                 continue
@@ -58,11 +58,11 @@ def draw_bounding_boxes(
 
 def _random_window(words: Iterator[Any], height: int, width: int, attrs: dict[str, Any]) -> list[int] | None:
     """[top, left, bottom, right] with an allowed aspect ratio and area, if this attempt finds one."""
-    narrowest, widest = np.float32(attrs["aspect_ratio_range"])
+    narrowest, widest = np.array(attrs["aspect_ratio_range"], np.float32)
     ratio = (
         unit_floats(np.array([next(words)], np.uint32), dtypes.float32)[0] * (widest - narrowest) + narrowest
     )
-    least, most = np.float32(attrs["area_range"]) * width * height
+    least, most = np.array(attrs["area_range"], np.float32) * width * height
 
     def width_for(rows: int) -> int:
         return round(np.float32(rows) * ratio)
@@ -108,14 +108,18 @@ def _sample_kernel(
         "No bounding boxes provided. To use the whole image, set use_image_if_no_bounding_boxes.",
     )
     height, width, _ = size
-    whole, extent, attempts = [0, 0, height, width], np.float32([height, width] * 2), attrs["max_attempts"]
+    whole, extent, attempts = (
+        [0, 0, height, width],
+        np.array([height, width] * 2, np.float32),
+        attrs["max_attempts"],
+    )
     objects = (boxes * extent).astype(int) if len(boxes) else np.array([whole])
     words = iter(op_stream(context).reserve(attempts).words(4 * attempts).tolist())
     windows = (_random_window(words, height, width, attrs) for _ in range(attempts))
     window = next((window for window in windows if window and _covers(window, objects, covered)), whole)
     top, left, bottom, right = window
     begin, lengths = np.array([[top, left, 0], [bottom - top, right - left, -1]]).astype(attrs["T"].numpy)
-    return begin, lengths, np.reshape(np.float32(window) / extent, (1, 1, 4))
+    return begin, lengths, np.reshape(np.array(window, np.float32) / extent, (1, 1, 4))
 
 
 @define_op("SampleDistortedBoundingBox", shape=_sample_shape, gradient=None)

@@ -183,7 +183,9 @@ def _glimpse_kernel(
     centres = offsets * extent if normalized else offsets
     centres = centres / 2 + extent / 2 if centered else centres
     glimpses = np.empty((len(images), *size, images.shape[3]), np.float32)
-    for glimpse, image, (top, left) in zip(glimpses, images, (centres - np.float32(size) / 2).astype(int)):
+    for glimpse, image, (top, left) in zip(
+        glimpses, images, (centres - np.array(size, np.float32) / 2).astype(int)
+    ):
         part = image[max(top, 0) : max(top + size[0], 0), max(left, 0) : max(left + size[1], 0)]
         if part.shape != glimpse.shape:
             glimpse[:] = _noise(noise or ("uniform" if uniform_noise else "gaussian"), image, glimpse.shape)

@@ -1,4 +1,4 @@
-"""The ops on lookup tables. Each has an older twin, without V2, whose handle is a reference."""
+"""The ops on lookup tables. Most have an older twin, without V2, whose handle is a reference."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def _mutable_table_kernel(*, context: KernelContext, key_dtype: DType, value_dty
     return context.resource(lambda: Table(op.name, key_dtype, value_dtype, op.attrs.get("value_shape", ())))
 
 
-@_define_both("MutableDenseHashTable", _handle_shape)
+@define_op("MutableDenseHashTableV2", shape=scalar_shape, gradient=None)
 def _dense_table_kernel(*reserved: np.ndarray, context: KernelContext) -> Table:
     return context.resource(lambda: DenseTable(context.op.name, reserved, context.op.attrs))
 

@@ -53,7 +53,7 @@ class LookupInterface(Trackable):
             return apply_op("LookupTableSizeV2", [self.resource_handle])
 
     def _export(self) -> tuple[Tensor, Tensor]:
-        types = {"Tkeys": self.key_dtype, "Tvalues": self.value_dtype}
+        types: dict[str, Any] = {"Tkeys": self.key_dtype, "Tvalues": self.value_dtype}
         keys, values = apply_op("LookupTableExportV2", [self.resource_handle], **types)
         return keys, values
 

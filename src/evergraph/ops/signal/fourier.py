@@ -105,7 +105,7 @@ def _inverse_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 def _default_lengths(x: Tensor, rank: int, inverse: bool) -> Any:
     is_known = x.dims is not None and None not in x.dims[-rank:]
-    sizes = list((x.dims or ())[-rank:]) if is_known else ops.unstack(ops.shape(x)[-rank:], rank)
+    sizes: Any = list((x.dims or ())[-rank:]) if is_known else ops.unstack(ops.shape(x)[-rank:], rank)
     if inverse:
         sizes[-1] = (max if is_known else ops.maximum)(2 * (sizes[-1] - 1), 0)
     return sizes

@@ -65,7 +65,7 @@ def _replace_kernel(
     template = [part for part in template if isinstance(part, bytes) or part <= matcher.groups]
 
     def replace(text: bytes) -> bytes:
-        pieces, done = [], 0
+        pieces, done = list[bytes](), 0
         for match in matcher.finditer(text):
             start, end = match.span()
             # RE2 takes no empty match right after another match, or inside a character.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -45,6 +45,7 @@ def _lines(strings: np.ndarray) -> list[bytes]:
 @define_op("StringSplit", shape=_split_shape, gradient=None)
 def _split_kernel(strings: np.ndarray, delimiter: bytes, *, skip_empty: bool) -> Sparse:
     marks = re.escape(delimiter)
+    split: Callable[[bytes], list[bytes]]
     if not delimiter:
         split = re.compile(b".", re.DOTALL).findall
     elif skip_empty:
@@ -147,7 +148,7 @@ def ngrams(
     name: str | None = None,
 ) -> Tensor:
     """Join each run of `ngram_width` neighbours along the last axis."""
-    widths = list(ngram_width) if isinstance(ngram_width, (list, tuple)) else [ngram_width]
+    widths = np.ravel(ngram_width).tolist()
     if min(widths) < 1 or (padding_width is not None and padding_width < 1):
         raise ValueError(f"Widths must be greater than 0, got {ngram_width} and {padding_width}")
     if pad_values is None and padding_width is not None:

@@ -61,7 +61,8 @@ def _decoded(text: bytes, attrs: dict[str, Any]) -> Iterator[tuple[int, int]]:
 
 def _decode_shape(op: Operation) -> list[Dims]:
     count = element_count(op.inputs[0].dims)
-    return [(None if count is None else count + 1,), (None,), (None,)][: len(op.outputs)]
+    shapes: list[Dims] = [(None if count is None else count + 1,), (None,), (None,)]
+    return shapes[: len(op.outputs)]
 
 
 @define_op("UnicodeDecodeWithOffsets", shape=_decode_shape, gradient=UNDEFINED)
