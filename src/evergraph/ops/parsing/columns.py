@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,26 +19,35 @@ _FIELDS = {dtypes.string: "bytes_list", dtypes.float32: "float_list", dtypes.int
 _LONG_LIST = 24
 
 
-def _values(feature: Any, key: str, dtype: DType) -> Any:
-    """The values of a Feature message, or None if it is absent or has no kind."""
-    kind = None if feature is None else feature.WhichOneof("kind")
-    if kind is None:
-        return None
-    if kind != _FIELDS[dtype]:
-        raise errors.InvalidArgumentError.of(
-            f"Key: {key}.  Data types don't match. Expected type: {dtype.name}, but it holds a {kind}."
-        )
-    holder = getattr(feature, kind)
-    values = holder.value
-    if kind == "float_list" and len(values) >= _LONG_LIST:
-        holder.DiscardUnknownFields()
-        return np.frombuffer(holder.SerializeToString()[-4 * len(values) :], "<f4")
-    return values[:]
+def _check_kind(feature: Any, key: str, dtype: DType) -> bool:
+    """Whether a Feature message has the right kind, as opposed to none."""
+    kind = feature.WhichOneof("kind")
+    message = "Key: {}.  Data types don't match. Expected type: {}, but it holds a {}."
+    require(kind in (None, _FIELDS[dtype]), message, key, dtype.name, kind)
+    return kind is not None
+
+
+def _packed_floats(feature: Any, count: int) -> np.ndarray:
+    feature.DiscardUnknownFields()
+    return np.frombuffer(feature.SerializeToString()[-4 * count :], "<f4")
+
+
+def _values(features: Sequence[Any], key: str, dtype: DType) -> list[Any]:
+    """The values of each Feature message, or None where it is absent or has no kind."""
+    read, is_float = operator.attrgetter(_FIELDS[dtype] + ".value"), dtype is dtypes.float32
+    rows: list[Any] = []
+    for feature in features:
+        values = () if feature is None else read(feature)
+        # A list of another kind reads as empty, so only empty ones need a look at the kind.
+        if not (count := len(values)):
+            rows.append(() if feature is not None and _check_kind(feature, key, dtype) else None)
+        else:
+            rows.append(_packed_floats(feature, count) if is_float and count >= _LONG_LIST else values[:])
+    return rows
 
 
 def _rows(features: Sequence[Any], key: str, dtype: DType) -> list[Any]:
-    rows = (_values(feature, key, dtype) for feature in features)
-    return [() if row is None else row for row in rows]
+    return [() if row is None else row for row in _values(features, key, dtype)]
 
 
 def sparse_column(features: Sequence[Any], key: str, dtype: DType) -> Sparse:
@@ -63,7 +73,7 @@ def dense_column(
         require(step and not any(len(row) % step for row in rows), message, key, step)
         steps = joined(rows, dtype).reshape(-1, *dims[1:])
         return padded(steps, [len(row) // step for row in rows], default.item())
-    size, rows = math.prod(dims), [_values(feature, key, dtype) for feature in features]
+    size, rows = math.prod(dims), _values(features, key, dtype)
     for index, row in enumerate(rows):
         if row is None:
             if size and (default is None or not default.size):
