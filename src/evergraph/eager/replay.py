@@ -8,7 +8,7 @@ from __future__ import annotations
 import graphlib
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 from evergraph.autodiff.paths import reachable
 from evergraph.graph import Graph, Operation, Tensor, constant
@@ -16,7 +16,7 @@ from evergraph.ops.control_flow.contexts import WhileContext, loop_of
 
 Step = Operation | WhileContext
 # A tensor's value, or True for an op that ran. What lies on the untaken side of a Switch has None.
-Values = dict[Tensor | Operation, Any]
+Values = dict[Any, Any]
 
 _FORWARDING = ("Enter", "Exit", "NextIteration", "LoopCond")
 
@@ -25,7 +25,7 @@ def _awaited(op: Operation) -> list[Operation]:
     return [*(tensor.op for tensor in op.inputs), *op.control_inputs]
 
 
-def _is_carry(step: Step) -> bool:
+def _is_carry(step: Step) -> TypeGuard[Operation]:
     return isinstance(step, Operation) and step.type == "NextIteration"
 
 
@@ -37,7 +37,7 @@ def _enclosing(op: Operation) -> list[WhileContext | None]:
     """The loops around `op` from the inside out, ending in None for the top level."""
     loops = [_frame(op)]
     while (loop := loops[-1]) is not None:
-        loops.append(loop.outer and loop.outer.loop)
+        loops.append(None if loop.outer is None else loop.outer.loop)
     return loops
 
 

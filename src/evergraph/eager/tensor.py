@@ -46,7 +46,7 @@ class EagerTensor(Tensor):
         """A copy of the value: an array, or for a scalar a NumPy scalar or `bytes`."""
         return np.array(self)[()]
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:  # type: ignore[override]
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         if self.form is Form.OBJECT:
             raise ValueError(f"A {self.dtype.name} tensor is a handle, and not convertible to numpy.")
         return np.array(self.held_as(Form.ARRAY), dtype)

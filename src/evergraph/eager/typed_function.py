@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -42,7 +43,7 @@ class Defun:
             if self._types and len(args) != len(self._types):
                 raise ValueError(f"Expected number of arguments: {len(self._types)}, received: {len(args)}")
             with name_scope(name, self._name or func.__name__.strip("<>_")):
-                inputs = list(map(convert_to_tensor, args, self._types or [None] * len(args)))
+                inputs = [convert_to_tensor(*pair) for pair in itertools.zip_longest(args, self._types)]
                 results = [ops.identity(result) for result in nest.flatten(func(*inputs))]
                 outputs = self._with_rules(inputs, results)
             return outputs[0] if len(outputs) == 1 else tuple(outputs)

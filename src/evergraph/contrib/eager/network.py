@@ -31,7 +31,7 @@ class Network(Layer):
         if self._scope is not None:
             return
         super()._set_scope(scope)
-        self._name = self._scope.name
+        self._name = self.scope_name
         # Names follow the order of tracking, whatever the order of the calls.
         with variable_scope(self._scope):
             for layer in self.layers:
@@ -66,7 +66,7 @@ class Sequential(Network):
         function = self.track_layer(layer_func).call if isinstance(layer_func, Layer) else layer_func
         self._self_steps.append((layer_func, "training" in inspect.signature(function).parameters))
 
-    def call(self, inputs: Any, training: Any = None) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, training: Any = None) -> Any:
         for step, has_phases in self._self_steps:
             inputs = step(inputs, training=training) if has_phases and training is not None else step(inputs)
         return inputs

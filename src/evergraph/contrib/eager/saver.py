@@ -52,7 +52,7 @@ def restore_variables_on_create(
         if reader is not None:
             key = map_func(variable._shared_name) if map_func else variable._shared_name
             if key not in reader.tensors:
-                raise errors.NotFoundError.of(f"Variable {key} not found in checkpoint {save_path}")
+                raise errors.NotFoundError.of(f"Variable {key} not found in checkpoint {reader.path}")
             variable.assign(reader.read(key))
 
     EAGER_CREATION_HOOKS.append(restore)

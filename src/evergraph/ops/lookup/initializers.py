@@ -13,6 +13,7 @@ from evergraph.graph import (
     apply_op,
     convert_to_tensor,
     dtypes,
+    executing_eagerly,
     get_collection,
     init_scope,
     name_scope,
@@ -120,7 +121,7 @@ class TextFileInitializer(TableInitializerBase):
     def initialize(self, table: Any) -> Operation:
         attrs = {**self._layout, "vocab_size": self._vocab_size}
         op = self._fill(table, "InitializeTableFromTextFileV2", [self._filename], self._name, **attrs)
-        if self._filename.op.type == "Const":
+        if not executing_eagerly() and self._filename.op.type == "Const":
             add_to_collection(GraphKeys.ASSET_FILEPATHS, self._filename)
         return op
 

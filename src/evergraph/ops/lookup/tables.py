@@ -16,6 +16,7 @@ from evergraph.graph import (
     apply_op,
     convert_to_tensor,
     dtypes,
+    executing_eagerly,
     init_scope,
     is_tensor,
     name_scope,
@@ -60,7 +61,7 @@ class LookupInterface(Trackable):
     def _make_handle(self, op_type: str, inputs: list[Tensor], name: str, **attrs: Any) -> None:
         types = {"key_dtype": self.key_dtype, "value_dtype": self.value_dtype}
         self.resource_handle = apply_op(op_type, inputs, name, **types, **attrs)
-        self.name = self.resource_handle.op.name.rpartition("/")[2]
+        self.name = name if executing_eagerly() else self.resource_handle.op.name.rpartition("/")[2]
 
 
 class StaticHashTable(LookupInterface):
@@ -126,7 +127,7 @@ class _ChangingTable(LookupInterface):
 
     def _create(self, op_type: str, inputs: list[Tensor], name: str, checkpoint: bool, **attrs: Any) -> None:
         self._make_handle(op_type, inputs, name, use_node_name_sharing=checkpoint, **attrs)
-        if checkpoint:
+        if checkpoint and not executing_eagerly():
             add_to_collection(GraphKeys.SAVEABLE_OBJECTS, _SavedTable(self, name))
 
     def _keys(self, keys: TensorLike) -> Tensor:

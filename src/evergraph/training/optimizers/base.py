@@ -182,7 +182,7 @@ class Optimizer(Trackable):
         if constraint is None:
             return update
         with control_dependencies([update]):
-            return variable.assign(constraint(variable))  # type: ignore[union-attr]
+            return variable.assign(constraint(variable))
 
     # State
 

@@ -106,6 +106,22 @@ def case_gradients_pass_through_calls():
     print(y, *inner.gradient(y, [x, w]), slope, outer.gradient(slope, x))
 
 
+def case_a_traced_gradient_of_a_loop_under_a_tape():
+    tf.enable_eager_execution()
+    v = tf.Variable(2.0)
+
+    @tf.function
+    def slope(rows):
+        with tf.GradientTape() as tape:
+            y = tf.map_fn(lambda row: row * v * v if row > 0 else row, rows)
+        return tape.gradient(y, v)
+
+    rows = tf.constant([1.0, -1.0, 3.0])
+    print(slope(rows))
+    with tf.GradientTape():
+        print(slope(rows))
+
+
 def case_loops_and_branches_on_tensors():
     tf.enable_eager_execution()
 

@@ -175,3 +175,28 @@ def case_summaries_and_metrics_in_a_graph():
         sess.run(summary.import_event(tf.Event(step=9, summary=tf.Summary()).SerializeToString()))
         sess.run(writer.close())
     show_events("logs")
+
+
+def case_lookup_tables():
+    start()
+    with open("words.txt", "w") as file:
+        file.write("a\nb\n")
+    words = tf.constant(["b", "c"])
+    pairs = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["b"], [7]), -1)
+    from_file = tf.contrib.lookup.index_table_from_file("words.txt", num_oov_buckets=1)
+    changing = tf.contrib.lookup.MutableHashTable(tf.string, tf.int64, -1)
+    changing.insert(["c"], tf.constant([3], tf.int64))
+    for table in (pairs, from_file, changing):
+        (mapped,) = tf.data.Dataset.from_tensors(words).map(table.lookup)
+        print(table.lookup(words), mapped, tf.function(table.lookup)(words))
+
+
+def case_keras_model_with_a_tape():
+    start()
+    layers = [tf.keras.layers.Dense(3, input_shape=[2]), tf.keras.layers.Softmax()]
+    model, optimizer = tf.keras.Sequential(layers), tf.train.RMSPropOptimizer(0.1)
+    for _ in range(2):
+        with tf.GradientTape() as tape:
+            loss = tf.keras.losses.sparse_categorical_crossentropy([1], model(tf.ones([1, 2])))
+        optimizer.apply_gradients(zip(tape.gradient(loss, model.variables), model.variables))
+        show("loss", loss.numpy())
