@@ -7,66 +7,22 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from evergraph import errors, ops
+from evergraph.contrib.training import loop
+from evergraph.contrib.training.loop import add_gradients_summaries as add_gradients_summaries
+from evergraph.contrib.training.loop import clip_gradient_norms, multiply_gradients
 from evergraph.graph import (
     Graph,
-    GraphKeys,
-    IndexedSlices,
     Tensor,
-    TensorLike,
-    get_collection,
-    get_collection_ref,
     get_default_graph,
     name_scope,
 )
-from evergraph.ops.summaries import histogram, scalar
 from evergraph.platform import logging
 from evergraph.saving.saver import Saver
 from evergraph.training.optimizers.base import Optimizer
 from evergraph.training.sessions.supervisor import Supervisor
-from evergraph.variables import get_or_create_global_step, trainable_variables
-
-Pairs = Sequence[tuple[Any, Any]]
+from evergraph.variables import get_or_create_global_step
 
 _DEFAULT = Supervisor.USE_DEFAULT
-
-
-def _changed(grad: Any, change: Callable[..., Tensor], argument: Any) -> Any:
-    if isinstance(grad, IndexedSlices):
-        return IndexedSlices(change(grad.values, argument), grad.indices, grad.dense_shape)
-    return None if grad is None else change(grad, argument)
-
-
-def clip_gradient_norms(gradients_to_variables: Pairs, max_norm: TensorLike) -> Pairs:
-    """Clip each gradient by its own norm."""
-    return [(_changed(grad, ops.clip_by_norm, max_norm), var) for grad, var in gradients_to_variables]
-
-
-def multiply_gradients(grads_and_vars: Pairs, gradient_multipliers: Mapping[Any, Any]) -> Pairs:
-    """Scale the gradients of the variables that are given, themselves or by their ops' names."""
-    if not isinstance(grads_and_vars, list):
-        raise ValueError("`grads_and_vars` must be a list.")
-    if not gradient_multipliers or not isinstance(gradient_multipliers, dict):
-        raise ValueError(f"`gradient_multipliers` must be a dict that is not empty: {gradient_multipliers!r}")
-    pairs = []
-    for grad, var in grads_and_vars:
-        factor = gradient_multipliers.get(var, gradient_multipliers.get(var.op.name))
-        if factor is not None and grad is None:
-            raise ValueError(f"Requested multiple of `None` gradient, for {var.op.name}.")
-        pairs.append(
-            (grad if factor is None else _changed(grad, ops.multiply, ops.cast(factor, grad.dtype)), var)
-        )
-    return pairs
-
-
-def add_gradients_summaries(grads_and_vars: Pairs) -> list[Tensor]:
-    """A histogram and the norm of each gradient."""
-    summaries = []
-    for grad, var in grads_and_vars:
-        if grad is not None:
-            values = grad.values if isinstance(grad, IndexedSlices) else grad
-            summaries.append(histogram(f"{var.op.name}_gradient", values))
-            summaries.append(scalar(f"{var.op.name}_gradient_norm", ops.global_norm([values])))
-    return summaries
 
 
 def create_train_op(
@@ -84,32 +40,29 @@ def create_train_op(
     check_numerics: bool = True,
 ) -> Tensor:
     """The loss, as a tensor that runs `update_ops` and a step of `optimizer` when it is fetched."""
-    global_step = get_or_create_global_step() if global_step is _DEFAULT else global_step
-    if updates := get_collection(GraphKeys.UPDATE_OPS) if update_ops is None else update_ops:
-        total_loss = ops.with_dependencies([ops.group(*updates, name="update_barrier")], total_loss)
-    pairs: Pairs = optimizer.compute_gradients(
+
+    def transform(pairs: loop.Pairs) -> loop.Pairs:
+        if gradient_multipliers:
+            with name_scope("multiply_grads"):
+                pairs = multiply_gradients(pairs, gradient_multipliers)
+        if clip_gradient_norm > 0:
+            with name_scope("clip_grads"):
+                pairs = clip_gradient_norms(pairs, clip_gradient_norm)
+        return pairs
+
+    return loop.create_train_op(
         total_loss,
-        trainable_variables() if variables_to_train is None else variables_to_train,
-        gate_gradients=gate_gradients,
-        aggregation_method=aggregation_method,
-        colocate_gradients_with_ops=colocate_gradients_with_ops,
+        optimizer,
+        global_step,
+        update_ops,
+        variables_to_train,
+        transform,
+        summarize_gradients,
+        gate_gradients,
+        aggregation_method,
+        colocate_gradients_with_ops,
+        check_numerics,
     )
-    if gradient_multipliers:
-        with name_scope("multiply_grads"):
-            pairs = multiply_gradients(pairs, gradient_multipliers)
-    if clip_gradient_norm > 0:
-        with name_scope("clip_grads"):
-            pairs = clip_gradient_norms(pairs, clip_gradient_norm)
-    if summarize_gradients:
-        with name_scope("summarize_grads"):
-            add_gradients_summaries(pairs)
-    step = optimizer.apply_gradients(pairs, global_step=global_step)
-    with name_scope("train_op"):
-        if check_numerics:
-            total_loss = ops.check_numerics(total_loss, "LossTensor is inf or nan")
-        train_op = ops.with_dependencies([step], total_loss)
-    get_collection_ref(GraphKeys.TRAIN_OP).append(train_op)
-    return train_op
 
 
 def train_step(

@@ -61,7 +61,7 @@ def _enqueue_kernel(
     _check_types(queue, Tcomponents)
     _check_shapes(queue, [component.shape for component in components])
     request = queue.put([tuple([np.array(component)[()] for component in components])], context)
-    return request.wait() if wait else request
+    return request.settle(wait)
 
 
 @define_both("QueueEnqueueMany", no_outputs, timing=Timing.BLOCKING, posts=True)
@@ -82,7 +82,7 @@ def _enqueue_many_kernel(
     )
     _check_shapes(queue, [component.shape[1:] for component in components])
     request = queue.put(zip(*[component.copy() for component in components]), context)
-    return request.wait() if wait else request
+    return request.settle(wait)
 
 
 @define_both("QueueDequeue", unknown_shapes, timing=Timing.BLOCKING)

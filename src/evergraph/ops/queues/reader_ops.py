@@ -16,7 +16,7 @@ from evergraph import errors
 from evergraph.formats.records import tf_record_iterator
 from evergraph.formats.streams import fixed_length_records, text_lines
 from evergraph.graph import Operation, dtypes
-from evergraph.ops.core import KernelContext, Timing, no_outputs, require
+from evergraph.ops.core import KernelContext, Timing, define_op, no_outputs, require
 from evergraph.ops.queues.shared import Shared, define_both, handle_shape, scalar_shapes, wait_for
 from evergraph.ops.queues.storage import Queue
 from evergraph.platform import gfile
@@ -41,8 +41,9 @@ def _tf_records(path: bytes, attrs: dict[str, Any]) -> Records:
 
 
 def _fixed_records(path: bytes, attrs: dict[str, Any]) -> Records:
-    sizes = [attrs[f"{part}_bytes"] for part in ("record", "header", "footer", "hop")]
-    for number, record in enumerate(fixed_length_records(path, *sizes, attrs.get("encoding", ""))):
+    size, header, footer, hop = [attrs[f"{part}_bytes"] for part in ("record", "header", "footer", "hop")]
+    records = fixed_length_records(path, size, header, footer, hop, attrs["encoding"])
+    for number, record in enumerate(records):
         yield b"%s:%d" % (path, number), record
 
 
@@ -57,7 +58,7 @@ def _itself(work: bytes, attrs: dict[str, Any]) -> Records:
 class Reader(Shared):
     """A place in a series of work units, which are mostly files."""
 
-    def __init__(self, op: Operation, records_of: Callable[[bytes, dict[str, Any]], Records]) -> None:
+    def __init__(self, op: Operation, records_of: Callable[..., Records]) -> None:
         super().__init__(op)
         for name, value in op.attrs.items():
             require(not isinstance(value, int) or value >= 0, "{} must be >= 0 not {}", name, value)
@@ -110,13 +111,16 @@ def _handle_kernel(records_of: Any, *, context: KernelContext) -> Reader:
 
 
 for _type, _records_of in {
-    "TextLineReader": _lines,
-    "TFRecordReader": _tf_records,
-    "FixedLengthRecordReader": _fixed_records,
+    "TextLineReaderV2": _lines,
+    "TFRecordReaderV2": _tf_records,
+    "FixedLengthRecordReaderV2": _fixed_records,
     "WholeFileReader": _whole_file,
-    "IdentityReader": _itself,
+    "WholeFileReaderV2": _whole_file,
+    "IdentityReaderV2": _itself,
 }.items():
-    define_both(_type, handle_shape, once=True)(functools.partial(_handle_kernel, _records_of))
+    define_op(_type, shape=handle_shape, gradient=None, once=True)(
+        functools.partial(_handle_kernel, _records_of)
+    )
 
 
 @define_both("ReaderRead", scalar_shapes, timing=Timing.BLOCKING)

@@ -63,7 +63,7 @@ def _stage_kernel(values: list[Value], *, context: KernelContext, wait: bool = T
             f"{_bytes_in(element)} bytes cannot fit a Staging Area with a memory limit of {area.memory_limit}"
         )
     request = area.put([element], context)
-    return request.wait() if wait else request
+    return request.settle(wait)
 
 
 @define_op("Unstage", shape=unknown_shapes, gradient=None, timing=Timing.BLOCKING)

@@ -46,6 +46,13 @@ class Request:
         if self._error is not None:
             raise self._error
 
+    def settle(self, wait: bool) -> Request | None:
+        """What a kernel that posts returns: this request, or None after waiting for it."""
+        if not wait:
+            return self
+        self.wait()
+        return None
+
     def withdraw(self) -> None:
         """Give up. What has not gone in stays out, and what was taken goes back."""
         self._queue.withdraw(self)

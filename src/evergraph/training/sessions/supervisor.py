@@ -98,7 +98,7 @@ class Supervisor:
         self.save_path = os.path.join(self._logdir, checkpoint_basename) if self._logdir else None
         if summary_writer is _DEFAULT:
             summary_writer = FileWriter(self._logdir) if self._logdir else None
-        self.summary_writer = summary_writer if is_chief else None
+        self.summary_writer: Any = summary_writer if is_chief else None
         self._writer_has_graph = False
 
         self.session_manager = session_manager or SessionManager(

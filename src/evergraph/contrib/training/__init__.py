@@ -1,0 +1,1 @@
+"""`tf.contrib.training`: hyperparameters, bucketing and the training loop."""
