@@ -42,14 +42,14 @@ def _unused_variable(name: str, shape: Any, dtype: Any) -> Any:
     return get_variable(free, shape, dtype, Zeros(), trainable=False)
 
 
-def _debiased_change(variable: Any, value: TensorLike, rate: Tensor) -> Tensor:
-    """What to subtract so that the average is as if it had not started at zero."""
+def _debiased(variable: Any, value: TensorLike, rate: Tensor) -> Tensor:
+    """The new average, as if it had not started at zero."""
     with variable_scope(slots.primary_name(variable), values=[variable, value, rate]) as scope:
         with init_scope(), name_scope(scope.name + "/"), colocate_with(variable):
             biased = _unused_variable("biased", variable.shape, variable.dtype.base_dtype)
             count = _unused_variable("local_step", [], variable.dtype.base_dtype)
         moved = ops.assign_sub(biased, (biased - value) * rate)
-        return variable - moved / (1 - ops.pow(1.0 - rate, count.assign_add(1)))
+        return moved / (1 - ops.pow(1.0 - rate, count.assign_add(1)))
 
 
 def assign_moving_average(
@@ -60,8 +60,9 @@ def assign_moving_average(
         rate = convert_to_tensor(1.0 - decay, name="decay")
         if rate.dtype != variable.dtype.base_dtype:
             rate = ops.cast(rate, variable.dtype.base_dtype)
-        change = _debiased_change(variable, value, rate) if zero_debias else (variable - value) * rate
-        return ops.assign_sub(variable, change, name=scope)
+        if zero_debias:
+            return ops.assign(variable, _debiased(variable, value, rate), name=scope)
+        return ops.assign_sub(variable, (variable - value) * rate, name=scope)
 
 
 def weighted_moving_average(

@@ -167,9 +167,8 @@ def batch_norm(
     is_standard = updates_collections == GraphKeys.UPDATE_OPS and not zero_debias_moving_mean
     can_fuse = batch_weights is None and not renorm and adjustment is None and inputs.rank in (2, 4)
     fuses_here = fused and can_fuse and (inputs.rank == 2 or not is_standard)
-    with variable_scope(
-        scope, "BatchNorm", [inputs], reuse=reuse, custom_getter=model_variable_getter({})
-    ) as scope:
+    getter = None if fuses_here else model_variable_getter({})
+    with variable_scope(scope, "BatchNorm", [inputs], reuse=reuse, custom_getter=getter) as scope:
         if is_standard and batch_weights is None and not fuses_here:
             initializers = NEUTRAL_INITIALIZERS | dict(param_initializers or {})
             layer = BatchNormalization(

@@ -41,7 +41,7 @@ class Parameters:
             collections=get_variable_collections(self.collections, name),
         )
 
-    def beta_and_gamma(self, center: bool, scale: bool, view: Sequence[int] | None = None) -> list[Any]:
+    def beta_and_gamma(self, center: bool, scale: bool, view: Sequence[Any] | None = None) -> list[Any]:
         """Each is None if it is not wanted, and reshaped if there is a `view`."""
 
         def viewed(name: str) -> Any:

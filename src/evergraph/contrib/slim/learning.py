@@ -159,6 +159,8 @@ def train(
                 loss, stop = train_step_fn(session, train_op, step, train_step_kwargs)
         except errors.OutOfRangeError:
             logging.info("The input has ended. Stopping training.")
+        # The timer that saves must end first, or its older checkpoint could be recorded as the latest.
+        supervisor.stop(close_summary_writer=False, ignore_live_threads=ignore_live_threads)
         if logdir and is_chief:
             logging.info("Finished training! Saving model to disk.")
             supervisor.saver.save(managed, supervisor.save_path, global_step=step)

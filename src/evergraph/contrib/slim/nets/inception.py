@@ -83,7 +83,7 @@ def _model(scope: Any, default_name: str, inputs: Tensor, reuse: Any, is_trainin
 
 def _fitted(net: Tensor, side: int) -> tuple[list[int], str]:
     """A square window, made smaller for a small input, and the same as part of a name."""
-    sizes = net.shape.as_list()[1:3]
+    sizes: list[Any] = net.shape.as_list()[1:3]
     window = [side, side] if None in sizes else [min(size, side) for size in sizes]
     return window, "{}x{}".format(*window)
 

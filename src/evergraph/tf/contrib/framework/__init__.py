@@ -1,7 +1,5 @@
 """`tf.contrib.framework`."""
 
-import sys
-
 from evergraph.contrib.framework.argument_scopes import add_arg_scope
 from evergraph.contrib.framework.argument_scopes import arg_scope
 from evergraph.contrib.framework.argument_scopes import arg_scope_func_key
@@ -55,8 +53,5 @@ from evergraph.variables import create_global_step
 from evergraph.variables import get_global_step
 from evergraph.variables import get_or_create_global_step
 from evergraph.tf._lazy import lazy_names
-
-# Programs also import these names by the paths of TensorFlow's own files.
-python = ops = framework = variables = checkpoint_utils = tensor_util = sys.modules[__name__]
 
 __getattr__ = lazy_names(__name__)

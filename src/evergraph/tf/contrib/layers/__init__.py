@@ -1,7 +1,5 @@
 """`tf.contrib.layers`."""
 
-import sys
-
 from evergraph.contrib.layers import initializers
 from evergraph.contrib.layers import optimizers
 from evergraph.contrib.layers import regularizers
@@ -72,8 +70,5 @@ from evergraph.contrib.layers.weightless import sequence_to_images
 from evergraph.contrib.layers.weightless import softmax
 from evergraph.contrib.layers.weightless import unit_norm
 from evergraph.tf._lazy import lazy_names
-
-# Programs also import these names by the paths of TensorFlow's own files.
-python = layers = normalization = encoders = sys.modules[__name__]
 
 __getattr__ = lazy_names(__name__)

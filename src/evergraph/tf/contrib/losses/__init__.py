@@ -1,7 +1,5 @@
 """`tf.contrib.losses`."""
 
-import sys
-
 from evergraph.contrib.losses import absolute_difference
 from evergraph.contrib.losses import add_loss
 from evergraph.contrib.losses import compute_weighted_loss
@@ -16,8 +14,5 @@ from evergraph.layers.losses import get_losses
 from evergraph.layers.losses import get_regularization_losses
 from evergraph.layers.losses import get_total_loss
 from evergraph.tf._lazy import lazy_names
-
-# Programs also import these names by the paths of TensorFlow's own files.
-python = losses = loss_ops = sys.modules[__name__]
 
 __getattr__ = lazy_names(__name__)

@@ -1,7 +1,5 @@
 """`tf.contrib.metrics`."""
 
-import sys
-
 from evergraph.contrib.metrics import accuracy
 from evergraph.contrib.metrics import aggregate_metric_map
 from evergraph.contrib.metrics import aggregate_metrics
@@ -34,8 +32,5 @@ from evergraph.layers.metrics.means import mean_tensor as streaming_mean_tensor
 from evergraph.layers.metrics.means import percentage_below as streaming_percentage_less
 from evergraph.ops import confusion_matrix
 from evergraph.tf._lazy import lazy_names
-
-# Programs also import these names by the paths of TensorFlow's own files.
-python = ops = metric_ops = sys.modules[__name__]
 
 __getattr__ = lazy_names(__name__)

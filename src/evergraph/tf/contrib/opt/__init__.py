@@ -1,7 +1,5 @@
 """`tf.contrib.opt`."""
 
-import sys
-
 from evergraph.contrib.opt.adam_variants import AdaMaxOptimizer
 from evergraph.contrib.opt.adam_variants import LazyAdamOptimizer
 from evergraph.contrib.opt.adam_variants import NadamOptimizer
@@ -16,8 +14,5 @@ from evergraph.contrib.opt.weight_decay import DecoupledWeightDecayExtension
 from evergraph.contrib.opt.weight_decay import MomentumWOptimizer
 from evergraph.contrib.opt.weight_decay import extend_with_decoupled_weight_decay
 from evergraph.tf._lazy import lazy_names
-
-# Programs also import these names by the paths of TensorFlow's own files.
-python = training = external_optimizer = weight_decay_optimizers = sys.modules[__name__]
 
 __getattr__ = lazy_names(__name__)

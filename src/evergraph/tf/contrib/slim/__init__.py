@@ -1,19 +1,15 @@
 """`tf.contrib.slim`."""
 
-import sys
-
 from evergraph.tf.contrib.framework import *
 from evergraph.tf.contrib.layers import *
 from evergraph.contrib.slim import evaluation
 from evergraph.contrib.slim import learning
 from evergraph.contrib.slim import model_analyzer
+from evergraph.contrib.slim import tfexample_decoder
 from evergraph.tf.contrib import layers
 from evergraph.tf.contrib import losses
 from evergraph.tf.contrib import metrics
 from evergraph.variables import initializers as init_ops
 from evergraph.tf._lazy import lazy_names
-
-# Programs also import these names by the paths of TensorFlow's own files.
-python = slim = sys.modules[__name__]
 
 __getattr__ = lazy_names(__name__)
