@@ -34,7 +34,7 @@ class ItemHandlerCallback(ItemHandler):
 
 def _dense(value: Any, default: Any = 0) -> Any:
     is_sparse = isinstance(value, graph.SparseTensor)
-    return ops.sparse.sparse_tensor_to_dense(value, default) if is_sparse else value
+    return ops.sparse.to_dense(value, default) if is_sparse else value
 
 
 class Tensor(ItemHandler):
