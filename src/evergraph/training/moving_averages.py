@@ -48,8 +48,8 @@ def _debiased(variable: Any, value: TensorLike, rate: Tensor) -> Tensor:
         with init_scope(), name_scope(scope.name + "/"), colocate_with(variable):
             biased = _unused_variable("biased", variable.shape, variable.dtype.base_dtype)
             count = _unused_variable("local_step", [], variable.dtype.base_dtype)
-        moved = ops.assign_sub(biased, (biased - value) * rate)
-        return moved / (1 - ops.pow(1.0 - rate, count.assign_add(1)))
+    moved, steps = ops.assign_sub(biased, (biased - value) * rate), count.assign_add(1)
+    return moved / (1 - ops.pow(1.0 - rate, steps))
 
 
 def assign_moving_average(

@@ -44,3 +44,19 @@ def case_internal_paths_give_the_public_objects():
     print(utils.last_dimension is slim.utils.last_dimension, learning.train is slim.learning.train)
     print(loss_ops.log_loss is slim.losses.log_loss, read_data_sets is input_data.read_data_sets)
     print(inception_v3.default_image_size)
+
+
+def case_provider_feeds_a_prefetch_queue():
+    with tf.python_io.TFRecordWriter("data-0.tfrecord") as writer:
+        for label in range(3):
+            example = tf.train.Example()
+            example.features.feature["label"].int64_list.value.append(label)
+            writer.write(example.SerializeToString())
+    handlers = slim.tfexample_decoder
+    decoder = handlers.TFExampleDecoder({"label": tf.FixedLenFeature([], tf.int64)}, {"y": handlers.Tensor("label")})
+    dataset = slim.dataset.Dataset("data-*.tfrecord", tf.TFRecordReader, decoder, 3, {}, num_classes=3)
+    provider = slim.dataset_data_provider.DatasetDataProvider(dataset, shuffle=False)
+    print(sorted(provider.list_items()), provider.num_samples(), dataset.num_classes)
+    label = slim.prefetch_queue.prefetch_queue(provider.get(["y"])).dequeue()
+    with tf.Session() as sess, slim.queues.QueueRunners(sess):
+        show("labels", [sess.run(label) for _ in range(5)])
