@@ -44,10 +44,14 @@ def _unused_variable(name: str, shape: Any, dtype: Any) -> Any:
 
 def _debiased(variable: Any, value: TensorLike, rate: Tensor) -> Tensor:
     """The new average, as if it had not started at zero."""
-    with variable_scope(slots.primary_name(variable), values=[variable, value, rate]) as scope:
-        with init_scope(), name_scope(scope.name + "/"), colocate_with(variable):
-            biased = _unused_variable("biased", variable.shape, variable.dtype.base_dtype)
-            count = _unused_variable("local_step", [], variable.dtype.base_dtype)
+    with (
+        variable_scope(slots.primary_name(variable), values=[variable, value, rate]) as scope,
+        init_scope(),
+        name_scope(scope.name + "/"),
+        colocate_with(variable),
+    ):
+        biased = _unused_variable("biased", variable.shape, variable.dtype.base_dtype)
+        count = _unused_variable("local_step", [], variable.dtype.base_dtype)
     moved, steps = ops.assign_sub(biased, (biased - value) * rate), count.assign_add(1)
     return moved / (1 - ops.pow(1.0 - rate, steps))
 

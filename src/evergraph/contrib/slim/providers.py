@@ -35,7 +35,7 @@ class Dataset:
 
 def get_data_files(data_sources: Any) -> list[str]:
     """The files that a path, a pattern or a list of them stands for."""
-    paths = []
+    paths: list[str] = []
     for source in nest.flatten(data_sources):
         found = gfile.glob(source) if set(source) & set("*?[") else [source]
         if not found:
