@@ -106,3 +106,7 @@ from evergraph.data.producers import match_filenames_once
 from evergraph.data.producers import range_input_producer
 from evergraph.data.producers import slice_input_producer
 from evergraph.data.producers import string_input_producer
+from evergraph.distribute.cluster import ClusterSpec
+from evergraph.distribute.cluster import replica_device_setter
+from tensorboard.compat.proto.cluster_pb2 import ClusterDef
+from tensorboard.compat.proto.cluster_pb2 import JobDef

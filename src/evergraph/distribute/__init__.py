@@ -1,0 +1,1 @@
+"""Variables shared across devices, processes and machines."""
