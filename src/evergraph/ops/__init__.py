@@ -19,3 +19,4 @@ from evergraph.ops import lookup
 from evergraph.ops import image
 from evergraph.ops import signal
 from evergraph.ops import queues
+from evergraph.ops import recurrent

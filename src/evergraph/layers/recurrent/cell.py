@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from evergraph import ops
 from evergraph.graph import (
     GraphKeys,
     Tensor,
+    VariableLike,
     convert_to_tensor,
     executing_eagerly,
     get_collection_ref,
-    get_default_graph,
     is_tensor,
     name_scope,
+    nest,
     static_value,
 )
 from evergraph.layers.recurrent.sizes import zero_state_tensors
 from evergraph.layers.scoped import Layer
-from evergraph.variables import PartitionedVariable, get_variable_scope, variable_scope
+from evergraph.variables import PartitionedVariable, VariableScope, get_variable_scope, variable_scope
 
 
 class LSTMStateTuple(NamedTuple):
@@ -61,7 +63,6 @@ class RNNCell(Layer):
 
     _is_tf_rnn_cell = True
     _owning_scope: Any = None
-    _last_zero_state: Any = None
 
     def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:  # type: ignore[override]
         if scope is not None:
@@ -71,6 +72,14 @@ class RNNCell(Layer):
             self._owning_scope = variable_scope(get_variable_scope(), custom_getter=self._rnn_get_variable)
         with self._owning_scope:
             return super().__call__(inputs, state)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """A cell with the same settings. Tensors among them, such as a keep probability, are shared."""
+        shared = (Tensor, VariableLike, VariableScope)
+        memo.update({id(item): item for item in nest.flatten(vars(self)) if isinstance(item, shared)})
+        twin = memo[id(self)] = type(self).__new__(type(self))
+        vars(twin).update(copy.deepcopy(vars(self) | {"_owning_scope": None}, memo))
+        return twin
 
     def _rnn_get_variable(self, getter: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         variable = getter(*args, **kwargs)
@@ -114,16 +123,9 @@ class RNNCell(Layer):
         return self.zero_state(batch_size, dtype)
 
     def zero_state(self, batch_size: Any, dtype: Any) -> Any:
-        """A state of zeros. Asking twice in a row for the same one gives the same tensors."""
-        size, eager = self.state_size, executing_eagerly()
-        request = (get_default_graph(), size, id(batch_size) if is_tensor(batch_size) else batch_size, dtype)
-        if not eager and self._last_zero_state and self._last_zero_state[0] == request:
-            return self._last_zero_state[1]
+        """A state of zeros."""
         with name_scope(f"{type(self).__name__}ZeroState"):
-            state = zero_state_tensors(size, batch_size, dtype)
-        if not eager:
-            self._last_zero_state = (request, state, batch_size)  # the batch size is held for its id
-        return state
+            return zero_state_tensors(self.state_size, batch_size, dtype)
 
 
 class LayerRNNCell(RNNCell):

@@ -158,17 +158,20 @@ class BasicLSTMCell(UnitsCell):
         self.built = True
 
     def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
-        # Spelled with `add` and `multiply` because 1.15's ops here are `Add` and `Mul`, not `add` and `mul`.
         columns = constant(1, dtypes.int32)
         memory, output = state if self._state_is_tuple else ops.split(state, 2, columns)
-        write, candidate, forget, read = ops.split(
-            affine([inputs, output], self._kernel, self._bias), 4, columns
-        )
-        forget = ops.sigmoid(ops.add(forget, constant(self._forget_bias, forget.dtype)))
-        kept = ops.multiply(memory, forget)
-        memory = ops.add(kept, ops.multiply(ops.sigmoid(write), self._activation(candidate)))
-        output = ops.multiply(self._activation(memory), ops.sigmoid(read))
+        gates = ops.split(affine([inputs, output], self._kernel, self._bias), 4, columns)
+        memory, output = basic_lstm_step(gates, memory, self._forget_bias, self._activation)
         return output, lstm_state(memory, output, self._state_is_tuple)
+
+
+def basic_lstm_step(gates: list[Tensor], memory: Any, forget_bias: float, activation: Any) -> LSTMStateTuple:
+    """The next state, from the logits of the input gate, the candidate, the forget gate and the output gate."""
+    # Not spelled with operators, because 1.15 names these ops `Add` and `Mul`.
+    write, candidate, forget, read = gates
+    kept = ops.multiply(memory, ops.sigmoid(ops.add(forget, constant(forget_bias, forget.dtype))))
+    memory = ops.add(kept, ops.multiply(ops.sigmoid(write), activation(candidate)))
+    return LSTMStateTuple(memory, ops.multiply(activation(memory), ops.sigmoid(read)))
 
 
 class LSTMCell(UnitsCell):

@@ -10,7 +10,7 @@ from typing import Any
 from evergraph import ops
 from evergraph.graph import TensorShape, convert_to_tensor, name_scope, nest, static_value
 from evergraph.layers.recurrent.cell import LSTMStateTuple
-from evergraph.layers.recurrent.wrappers import CellWrapper
+from evergraph.layers.recurrent.wrappers import WeightlessWrapper
 
 
 def _all_but_memory(substate: Any) -> Any:
@@ -30,7 +30,7 @@ def _checked(name: str, probability: Any) -> Any:
     return float(known)
 
 
-class DropoutWrapper(CellWrapper):
+class DropoutWrapper(WeightlessWrapper):
     """Drop parts of a cell's inputs, outputs and state, but never of an LSTM's memory.
 
     With `variational_recurrent`, one mask for each run serves all steps and the whole batch.

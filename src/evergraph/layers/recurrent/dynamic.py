@@ -155,7 +155,7 @@ def bidirectional_dynamic_rnn(
     time_major: bool = False,
     scope: Any = None,
 ) -> tuple[Any, Any]:
-    """`dynamic_rnn` in both directions: a pair of outputs, both in the inputs' order, and a pair of states."""
+    """`dynamic_rnn` both ways: a pair of outputs, both in the inputs' order, and a pair of states."""
     assert_like_rnncell("cell_fw", cell_fw)
     assert_like_rnncell("cell_bw", cell_bw)
     time_axis, batch_axis = (0, 1) if time_major else (1, 0)

@@ -32,10 +32,15 @@ class Linear:
         return ops.bias_add(product, self._biases) if self._build_bias else product
 
 
+def project(args: Any, output_size: int, bias: bool = True) -> Tensor:
+    """Make a `Linear` and apply it."""
+    return Linear(args, output_size, bias)(args)
+
+
 def linear(
     args: Any, output_size: int, bias: bool, bias_initializer: Any = None, kernel_initializer: Any = None
 ) -> Tensor:
-    """Make a `Linear` and apply it."""
+    """`project` as users' cells call it. Its bias is made after the product, which seeds depend on."""
     with variable_scope(get_variable_scope()) as scope:
         kernel = _kernel(args, output_size, kernel_initializer)
         product = _product(args, kernel)

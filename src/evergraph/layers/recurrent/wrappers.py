@@ -18,7 +18,7 @@ class CellWrapper(RNNCell):
     def __init__(self, cell: Any, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         assert_like_rnncell("cell", cell)
-        self.cell = self._cell = cell
+        self._cell = cell
 
     @property
     def state_size(self) -> Any:
@@ -33,7 +33,18 @@ class CellWrapper(RNNCell):
             return self._cell.zero_state(batch_size, dtype)
 
 
-class ResidualWrapper(CellWrapper):
+class WeightlessWrapper(CellWrapper):
+    """A wrapper that, as in 1.15, does not list the inner cell's weights as its own."""
+
+    def __init__(self, cell: Any, **kwargs: Any) -> None:
+        super().__init__(cell, **kwargs)
+        self.cell = cell
+
+    def _members(self) -> list[Any]:
+        return []
+
+
+class ResidualWrapper(WeightlessWrapper):
     """Add a cell's inputs to its outputs, or combine the two with `residual_fn(inputs, outputs)`."""
 
     def __init__(
@@ -55,7 +66,7 @@ def assert_same_shapes(inputs: Any, outputs: Any) -> None:
     nest.map_structure(lambda x, y: x.shape.assert_is_compatible_with(y.shape), inputs, outputs)
 
 
-class DeviceWrapper(CellWrapper):
+class DeviceWrapper(WeightlessWrapper):
     """Put a cell's ops on `device`."""
 
     def __init__(self, cell: Any, device: Any, **kwargs: Any) -> None:

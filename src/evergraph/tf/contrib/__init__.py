@@ -1,4 +1,5 @@
 """`tf.contrib`."""
+
 """`tf.contrib`. Each part loads at its first use."""
 
 from evergraph.tf._lazy import lazy_names

@@ -1,0 +1,278 @@
+"""Beam search, with the length and coverage penalties of Wu et al. (2016)."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+from evergraph import ops
+from evergraph.contrib.seq2seq.decoder import CellDecoder
+from evergraph.contrib.seq2seq.helpers import as_lookup, of_rank
+from evergraph.contrib.seq2seq.wrapper import AttentionWrapperState
+from evergraph.graph import (
+    Tensor,
+    TensorLike,
+    TensorShape,
+    convert_to_tensor,
+    dtypes,
+    name_scope,
+    nest,
+    static_value,
+)
+from evergraph.ops.recurrent import gather_tree
+
+
+class BeamSearchDecoderState(NamedTuple):
+    """The beams after a step. Each tensor starts with the axes `[batch, beam]`."""
+
+    cell_state: Any
+    log_probs: Any
+    finished: Any
+    lengths: Any
+    accumulated_attention_probs: Any
+
+
+class BeamSearchDecoderOutput(NamedTuple):
+    """What a step chose: each beam's score, its new id, and the beam that it continues."""
+
+    scores: Any
+    predicted_ids: Any
+    parent_ids: Any
+
+
+class FinalBeamSearchDecoderOutput(NamedTuple):
+    """The ids of whole beams, the best first, and the steps' choices from which they were traced."""
+
+    predicted_ids: Any
+    beam_search_decoder_output: Any
+
+
+def tile_batch(t: Any, multiplier: Any, name: str | None = None) -> Any:
+    """Repeat each row of each tensor in the nest `t`, the copies next to one another."""
+
+    def tile(tensor: TensorLike) -> Tensor:
+        tensor = convert_to_tensor(tensor, name="t")
+        if not tensor.rank:
+            raise ValueError(
+                f"t must have statically known rank of 1 or more, but its shape is {tensor.shape}"
+            )
+        shape = ops.shape(tensor)
+        copies = ops.tile(ops.expand_dims(tensor, 1), [1, multiplier] + [1] * (tensor.rank - 1))
+        tiled = ops.reshape(copies, ops.concat(([shape[0] * multiplier], shape[1:]), 0))
+        rows = None if isinstance(multiplier, Tensor) else tensor.shape[0] * multiplier
+        tiled.set_shape(TensorShape([rows]).concatenate(tensor.shape[1:]))
+        return tiled
+
+    with name_scope(name, "tile_batch", nest.flatten(t)):
+        return nest.map_structure(tile, t)
+
+
+def gather_tree_from_array(t: Tensor, parent_ids: Tensor, sequence_length: Tensor) -> Tensor:
+    """Reorder `[time, batch * beam, ...]` records so that each beam has those of its own ancestors."""
+    steps, rows, width = ops.unstack(ops.shape(parent_ids), 3)
+    places = ops.broadcast_to(ops.range(width), [steps, rows, width])
+    longest = ops.cast(ops.reduce_max(sequence_length, 1), dtypes.int32)
+    ancestors = gather_tree(places, parent_ids, longest, end_token=width + 1)
+    inside = ops.transpose(ops.sequence_mask(sequence_length, steps), [2, 0, 1])
+    records = ops.reshape(t, [steps, rows, width, -1])
+    ordered = ops.gather(records, ops.where(inside, ancestors, places), axis=2, batch_dims=2)
+    return ops.reshape(ordered, ops.shape(t))
+
+
+def _has_rows(value: Any) -> bool:
+    if isinstance(value, ops.TensorArray):
+        return False
+    if value.shape.ndims is None:
+        raise ValueError(f"Expected tensor ({value}) to have known rank, but ndims == None.")
+    return value.shape.ndims > 0
+
+
+def _mean_alignments(cell_state: Any) -> Tensor:
+    """The mean over the attention layers in a cell's state, and over each one's mechanisms."""
+    layers = [cell_state] if isinstance(cell_state, AttentionWrapperState) else cell_state
+    layers = layers if isinstance(layers, tuple | list) else []
+    found = [nest.flatten(each.alignments) for each in layers if isinstance(each, AttentionWrapperState)]
+    if not found:
+        raise ValueError("coverage_penalty_weight must be 0.0 if no cell is attentional.")
+    return ops.add_n([ops.add_n(parts) / len(parts) for parts in found]) / len(found)
+
+
+def _is_zero(weight: Any) -> bool:
+    return bool((static_value(weight) if isinstance(weight, Tensor) else weight) == 0)
+
+
+class BeamSearchDecoder(CellDecoder):
+    """Keep the `beam_width` best continuations of each row. The initial state comes from `tile_batch`.
+
+    With `reorder_tensor_arrays`, TensorArrays in the final state, such as an alignment history, become
+    tensors that follow each beam's ancestors.
+    """
+
+    tracks_own_finished = True
+
+    def __init__(
+        self,
+        cell: Any,
+        embedding: Any,
+        start_tokens: TensorLike,
+        end_token: TensorLike,
+        initial_state: Any,
+        beam_width: Any,
+        output_layer: Any = None,
+        length_penalty_weight: Any = 0.0,
+        coverage_penalty_weight: Any = 0.0,
+        reorder_tensor_arrays: bool = True,
+    ) -> None:
+        super().__init__(cell, output_layer)
+        self._embedding_fn, self._reorder_tensor_arrays = as_lookup(embedding), reorder_tensor_arrays
+        self._length_penalty_weight = length_penalty_weight
+        self._coverage_penalty_weight = coverage_penalty_weight
+        tokens = of_rank(1, start_tokens, "start_tokens", dtypes.int32)
+        self._end_token = of_rank(0, end_token, "end_token", dtypes.int32)
+        self._batch_size, self._beam_width = ops.size(tokens), beam_width
+        self._known_beams = TensorShape(
+            [tokens.shape[0], None if isinstance(beam_width, Tensor) else beam_width]
+        )
+        self._initial_cell_state = nest.map_structure(self._split, initial_state)
+        self._start_tokens = ops.tile(ops.expand_dims(tokens, 1), [1, beam_width])
+        self._start_inputs = self._embedding_fn(self._start_tokens)
+
+    @property
+    def batch_size(self) -> Any:
+        return self._batch_size
+
+    @property
+    def output_size(self) -> Any:
+        return BeamSearchDecoderOutput(*[TensorShape([self._beam_width])] * 3)
+
+    @property
+    def output_dtype(self) -> Any:
+        dtype = nest.flatten(self._initial_cell_state)[0].dtype
+        return BeamSearchDecoderOutput(dtype, dtypes.int32, dtypes.int32)
+
+    def _split(self, value: Any) -> Any:
+        """`[batch * beam, ...]` as `[batch, beam, ...]`. Scalars and TensorArrays stay as they are."""
+        if not _has_rows(value):
+            return value
+        split = ops.reshape(
+            value, ops.concat(([self._batch_size, self._beam_width], ops.shape(value)[1:]), 0)
+        )
+        split.set_shape(self._known_beams.concatenate(value.shape[1:]))
+        return split
+
+    def _merged(self, value: Any) -> Any:
+        """The inverse of `_split`."""
+        if not _has_rows(value):
+            return value
+        merged = ops.reshape(
+            value, ops.concat(([self._batch_size * self._beam_width], ops.shape(value)[2:]), 0)
+        )
+        merged.set_shape(TensorShape([self._known_beams.num_elements()]).concatenate(value.shape[2:]))
+        return merged
+
+    def _attention(self, cell_state: Any) -> Tensor | None:
+        return None if _is_zero(self._coverage_penalty_weight) else _mean_alignments(cell_state)
+
+    def initialize(self, name: str | None = None) -> Any:
+        # The beams start out alike, so only the first may be continued.
+        first = ops.zeros([self._batch_size], dtypes.int32)
+        finished = ops.one_hot(first, self._beam_width, False, True, dtype=dtypes.bool)
+        dtype = self.output_dtype.scores
+        possible, impossible = convert_to_tensor(0.0, dtype), convert_to_tensor(-math.inf, dtype)
+        attention = self._attention(self._initial_cell_state)
+        state = BeamSearchDecoderState(
+            cell_state=self._initial_cell_state,
+            log_probs=ops.one_hot(first, self._beam_width, possible, impossible, dtype=dtype),
+            finished=finished,
+            lengths=ops.zeros_like(finished, dtypes.int64),
+            accumulated_attention_probs=() if attention is None else attention,
+        )
+        return finished, self._start_inputs, state
+
+    def step(self, time: Any, inputs: Any, state: Any, name: str | None = None) -> Any:
+        with name_scope(name, "BeamSearchDecoderStep"):
+            results = self._cell(*nest.map_structure(self._merged, (inputs, state.cell_state)))
+            outputs, cell_state = nest.map_structure(self._split, results)
+            output, state = self._best_continuations(self._projected(outputs), cell_state, state)
+            inputs = ops.cond(
+                ops.reduce_all(state.finished),
+                lambda: self._start_inputs,
+                lambda: self._embedding_fn(output.predicted_ids),
+            )
+        return output, state, inputs, state.finished
+
+    def _best_continuations(self, logits: Tensor, cell_state: Any, beams: BeamSearchDecoderState) -> Any:
+        count, dtype = logits.shape[-1].value or ops.shape(logits)[-1], logits.dtype
+        going = ops.expand_dims(ops.logical_not(beams.finished), 2)
+        is_end = ops.equal(ops.range(count), self._end_token)
+        # A finished beam goes on only with the end token, at no cost.
+        only_end = ops.cast(ops.logical_not(is_end), dtype) * dtype.min
+        totals = ops.expand_dims(beams.log_probs, 2) + ops.where_v2(going, ops.log_softmax(logits), only_end)
+        attended = beams.accumulated_attention_probs
+        if (attention := self._attention(cell_state)) is not None:
+            attended = attended + attention * ops.cast(going, dtype)
+        scores = totals
+        if not _is_zero(self._length_penalty_weight):
+            grows = ops.logical_and(going, ops.logical_not(is_end))
+            lengths = ops.cast(ops.expand_dims(beams.lengths, 2), dtype) + ops.cast(grows, dtype)
+            weight = self._length_penalty_weight
+            scores = scores / ((5.0 + lengths) ** weight / 6.0**weight)
+        if attention is not None:
+            scores = scores + self._coverage_penalty(attended, beams.finished)
+
+        def by_row(values: Tensor) -> Tensor:
+            return ops.reshape(values, [self._batch_size, -1])
+
+        scores, choices = ops.top_k(by_row(scores), self._beam_width)
+        scores.set_shape(self._known_beams)
+        choices.set_shape(self._known_beams)
+        parents, ids = choices // count, choices % count
+        parent_rows = parents + ops.expand_dims(ops.range(self._batch_size) * self._beam_width, 1)
+
+        def inherited(value: Any) -> Any:
+            if not _has_rows(value):
+                return value
+            chosen = ops.gather(self._merged(value), parent_rows)
+            chosen.set_shape(value.shape)
+            return chosen
+
+        ended = inherited(beams.finished)
+        state = BeamSearchDecoderState(
+            cell_state=nest.map_structure(inherited, cell_state),
+            log_probs=ops.gather(by_row(totals), choices, axis=1, batch_dims=1),
+            finished=ops.logical_or(ended, ops.equal(ids, self._end_token)),
+            lengths=inherited(beams.lengths) + ops.cast(ops.logical_not(ended), dtypes.int64),
+            accumulated_attention_probs=nest.map_structure(inherited, attended),
+        )
+        state.log_probs.set_shape(self._known_beams)
+        return BeamSearchDecoderOutput(scores, ids, parents), state
+
+    def _coverage_penalty(self, attended: Tensor, finished: Tensor) -> Tensor:
+        """What finished beams lose for steps of the memory that got less than one unit of attention."""
+        # Padding gets no attention at all, and costs nothing.
+        covered = ops.where(ops.equal(attended, 0), ops.ones_like(attended), ops.minimum(attended, 1.0))
+        penalty = ops.reduce_sum(ops.log(covered), 2) * ops.cast(finished, attended.dtype)
+        return ops.expand_dims(penalty * self._coverage_penalty_weight, 2)
+
+    def finalize(self, outputs: Any, final_state: Any, sequence_lengths: Any) -> Any:
+        lengths = final_state.lengths
+        longest = ops.cast(ops.reduce_max(lengths, axis=1), dtypes.int32)
+        ids = gather_tree(outputs.predicted_ids, outputs.parent_ids, longest, self._end_token)
+
+        def reordered(value: Any) -> Any:
+            if not isinstance(value, ops.TensorArray) or not self._has_beams(value.element_shape):
+                return value
+            return gather_tree_from_array(value.stack(), outputs.parent_ids, lengths)
+
+        if self._reorder_tensor_arrays:
+            final_state = final_state._replace(
+                cell_state=nest.map_structure(reordered, final_state.cell_state)
+            )
+        return FinalBeamSearchDecoderOutput(ids, outputs), final_state
+
+    def _has_beams(self, shape: TensorShape) -> bool:
+        """Whether `shape` can start with `[batch * beam]` or with `[batch, beam]`."""
+        if not shape.ndims:
+            return False
+        merged = TensorShape([self._known_beams.num_elements()])
+        return shape[:1].is_compatible_with(merged) or shape[:2].is_compatible_with(self._known_beams)
