@@ -53,7 +53,8 @@ PATHS = {
     "python.ops: array_ops manip_ops sort_ops batch_ops standard_ops": "tf ops tf.linalg tf.math",
     "python.ops: math_ops clip_ops": "tf.math tf ops tf.linalg",
     "python.ops: special_math_ops histogram_ops confusion_matrix": "tf.math tf ops tf.linalg",
-    "python.ops: nn nn_impl nn_ops embedding_ops ctc_ops candidate_sampling_ops rnn": "tf.nn ops",
+    "python.ops: nn nn_impl nn_ops embedding_ops ctc_ops candidate_sampling_ops": "tf.nn ops",
+    "python.ops: rnn": "tf.nn ops layers.recurrent.sizes",
     "python.ops: check_ops numerics": "tf.debugging tf",
     "python.ops: control_flow_ops": "ops tf ops.control_flow.contexts",
     "python.ops: functional_ops map_fn script_ops logging_ops tensor_array_ops template": "tf",
@@ -67,7 +68,8 @@ PATHS = {
     "python.ops: metrics metrics_impl": "tf.metrics layers.metrics.state",
     "python.ops: random_ops stateless_random_ops": "tf tf.random",
     "python.ops: resources": _HELPERS,
-    "python.ops: rnn_cell rnn_cell_impl": "tf.nn.rnn_cell layers.recurrent.linear layers.recurrent.cell",
+    "python.ops: rnn_cell rnn_cell_impl": """tf.nn.rnn_cell layers.recurrent.linear layers.recurrent.cell
+        layers.recurrent.sizes""",
     "python.ops: sets": "tf.sets",
     "python.ops: sparse_ops": "tf tf.sparse",
     "python.ops: spectral_ops": "tf.spectral",
@@ -144,14 +146,19 @@ PATHS = {
     "contrib.layers.python.layers: utils": "tf.contrib.layers.utils",
     "contrib.learn.python: learn": "tf.contrib.learn",
     "contrib.learn.python.learn: monitored_session": "tf.train",
-    "contrib.legacy_seq2seq.python.ops: seq2seq": "tf.contrib.legacy_seq2seq",
+    "contrib.legacy_seq2seq.python.ops: seq2seq": "tf.contrib.legacy_seq2seq contrib.legacy_seq2seq.decoders",
     "contrib.losses.python.losses: loss_ops": "tf.contrib.losses",
     "contrib.metrics.python.ops: metric_ops": "tf.contrib.metrics",
     "contrib.opt.python.training: external_optimizer weight_decay_optimizers": "tf.contrib.opt",
     "contrib.rnn.python.ops: core_rnn_cell rnn_cell": "tf.contrib.rnn layers.recurrent.linear",
     "contrib.rnn.python.ops: lstm_ops gru_ops rnn": "tf.contrib.rnn layers.recurrent.linear",
-    "contrib.seq2seq.python.ops: attention_wrapper basic_decoder beam_search_decoder": "tf.contrib.seq2seq",
-    "contrib.seq2seq.python.ops: decoder helper loss": "tf.contrib.seq2seq",
+    "contrib.seq2seq.python.ops: attention_wrapper": """tf.contrib.seq2seq contrib.seq2seq.attention
+        contrib.seq2seq.monotonic contrib.seq2seq.wrapper
+        _maybe_mask_score=contrib.seq2seq.attention:mask_score
+        _monotonic_probability_fn=contrib.seq2seq.monotonic:monotonic_probability""",
+    "contrib.seq2seq.python.ops: beam_search_decoder beam_search_ops": "contrib.seq2seq.beam_search",
+    "contrib.seq2seq.python.ops: basic_decoder decoder helper loss": """tf.contrib.seq2seq
+        layers.recurrent.sizes _unstack_ta=contrib.seq2seq.helpers:unstacked""",
     "contrib.slim.python: slim": "tf.contrib.slim",
     "contrib.training.python.training: evaluation hparam training": "tf.contrib.training",
     "contrib.tpu.python.tpu: tpu_config tpu_estimator tpu_optimizer": "tf.contrib.tpu",

@@ -26,7 +26,7 @@ Decoded = tuple[list[Any], Any]
 
 
 def _encoder_copy(cell: Any) -> Any:
-    """A copy of `cell` as it was when first seen. By the second bucket, the decoder has built `cell` itself."""
+    """A copy of `cell` as it was at first. By the second bucket, the decoder has built `cell` itself."""
     if "_unused_copy" not in vars(cell):
         vars(cell)["_unused_copy"] = copy.deepcopy(cell)
     return copy.deepcopy(cell._unused_copy)

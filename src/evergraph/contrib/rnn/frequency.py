@@ -8,7 +8,7 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.contrib.rnn.lstm_variants import sharded_matrix
-from evergraph.graph import Tensor
+from evergraph.graph import Tensor, nest
 from evergraph.layers.recurrent.cell import RNNCell, input_depth
 from evergraph.layers.recurrent.cells import affine, clipped
 from evergraph.variables import get_variable, variable_scope
@@ -168,7 +168,7 @@ class GridLSTMCell(_WindowedLSTM):
             return clipped(keep * memory + write * ops.tanh(logits[1]), self._cell_clip)
 
         outputs, states = [], []
-        along_output = along_memory = self._zeros(windows[0])
+        along_output, along_memory = self._zeros(windows[0]), self._zeros(windows[0])
         for window in windows:
             seen = [along_memory, next(previous)]
             sources = [window, next(previous), along_output]
@@ -192,7 +192,7 @@ class GridLSTMCell(_WindowedLSTM):
 
     def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
         parts = state if self.state_tuple_type else ops.split(state, len(self._fields), 1)
-        outputs, states = (sum(each, []) for each in zip(*self._run_all(inputs, iter(parts))))
+        outputs, states = (nest.flatten(each) for each in zip(*self._run_all(inputs, iter(parts))))
         state = self.state_tuple_type(*states) if self.state_tuple_type else ops.concat(states, 1)
         return ops.concat(outputs, 1), state
 

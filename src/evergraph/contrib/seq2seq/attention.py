@@ -51,7 +51,7 @@ def prepare_memory(
     for tensor in tensors:
         if check_inner_dims_defined and not tensor.shape[2:].is_fully_defined():
             raise ValueError(
-                f"Expected memory {tensor.name} to have fully defined inner dims, but saw shape: {tensor.shape}"
+                f"Expected memory {tensor.name} to have fully defined inner dims: {tensor.shape}"
             )
     if memory_sequence_length is not None:
         lengths = convert_to_tensor(memory_sequence_length, name="memory_sequence_length")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import abc
+import contextlib
 from typing import Any, NamedTuple
 
 from evergraph import ops
@@ -185,10 +186,8 @@ def dynamic_decode(
             swap_memory=swap_memory,
         )
         outputs = nest.map_structure(lambda sink: sink.stack(), sinks)
-        try:
+        with contextlib.suppress(NotImplementedError):
             outputs, state = decoder.finalize(outputs, state, lengths)
-        except NotImplementedError:
-            pass
         if not output_time_major:
             outputs = nest.map_structure(transpose_batch_time, outputs)
     return outputs, state, lengths

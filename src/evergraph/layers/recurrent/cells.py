@@ -166,7 +166,7 @@ class BasicLSTMCell(UnitsCell):
 
 
 def basic_lstm_step(gates: list[Tensor], memory: Any, forget_bias: float, activation: Any) -> LSTMStateTuple:
-    """The next state, from the logits of the input gate, the candidate, the forget gate and the output gate."""
+    """The next state, from the logits of the input gate, candidate, forget gate and output gate."""
     # Not spelled with operators, because 1.15 names these ops `Add` and `Mul`.
     write, candidate, forget, read = gates
     kept = ops.multiply(memory, ops.sigmoid(ops.add(forget, constant(forget_bias, forget.dtype))))

@@ -114,6 +114,9 @@ class MultiRNNCell(RNNCell):
     def output_size(self) -> Any:
         return self._cells[-1].output_size
 
+    def _own(self, weight: Any, trainable: bool) -> None:
+        """As in 1.15, the stack's weights are only those that its cells list."""
+
     def _members(self) -> list[Any]:
         return [cell for cell in self._cells if hasattr(type(cell), "trainable_weights")]
 

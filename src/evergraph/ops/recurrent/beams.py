@@ -21,7 +21,7 @@ def _gather_tree_kernel(
 ) -> torch.Tensor:
     require(
         ids.ndim == 3 and ids.shape == parents.shape and lengths.shape == ids.shape[1:2],
-        "step_ids and parent_ids must be [time, batch, beam], with one length for each row, but saw {}, {}, {}",
+        "step_ids and parent_ids must be [time, batch, beam], with one length for each row: {}, {}, {}",
         *(ids.shape, parents.shape, lengths.shape),
     )
     steps, rows, width = ids.shape

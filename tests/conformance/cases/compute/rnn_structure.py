@@ -26,7 +26,7 @@ def mixed_stack():
             cells.DropoutWrapper(cells.BasicLSTMCell(3), 0.5, 0.6, 0.7),
             cells.ResidualWrapper(cells.GRUCell(3)),
             cells.DeviceWrapper(DenseCell(), "/cpu:0"),
-            cells.LSTMCell(4, True, 1.0, num_proj=2, proj_clip=1.0, num_unit_shards=2),
+            cells.LSTMCell(4, True, 1.0, num_proj=2, proj_clip=1.0),
         ]
     )
 
@@ -71,7 +71,7 @@ def case_all_lengths_zero():
 def case_dropout_with_a_seed_of_its_own():
     x = inputs(2, 3, 3)
     for variational in (False, True):
-        cell = cells.DropoutWrapper(cells.LSTMCell(3), 0.5, 0.6, 0.7, variational, 3, tf.float32, seed=3)
+        cell = cells.DropoutWrapper(cells.LSTMCell(3, num_unit_shards=2), 0.5, 0.6, 0.7, variational, 3, tf.float32, seed=3)
         report(tf.nn.dynamic_rnn(cell, x, dtype=tf.float32, scope=str(variational), parallel_iterations=1))
 
 

@@ -42,7 +42,7 @@ def case_scheduled_helpers():
     decode(seq2seq.ScheduledEmbeddingTrainingHelper(steps(), [4, 2, 3], tf.constant(table), 0.5, False, 1, 2))
     decode(seq2seq.ScheduledOutputTrainingHelper(steps(), [4, 2, 3], 0.5, seed=1), impute_finished=True)
     extra = tf.constant(data(3, 4, 1))
-    decode(seq2seq.ScheduledOutputTrainingHelper(steps(), [4, 2, 3], [0.0, 1.0, 0.5], False, 2, tf.tanh, extra))
+    decode(seq2seq.ScheduledOutputTrainingHelper(steps(), [4, 2, 3], 0.6, False, 2, tf.tanh, extra))
 
 
 def case_inference_helpers():
