@@ -171,8 +171,8 @@ class GridLSTMCell(_WindowedLSTM):
         along_output, along_memory = self._zeros(windows[0]), self._zeros(windows[0])
         for window in windows:
             seen = [along_memory, next(previous)]
-            sources = [window, next(previous), along_output]
-            logits = [ops.split(affine(sources, *pair), len(gates) + 1, 1) for pair in weights]
+            joined = ops.concat([window, next(previous), along_output], 1)
+            logits = [ops.split(ops.xw_plus_b(joined, *pair), len(gates) + 1, 1) for pair in weights]
             sides = [(own[0], logits[0]), (own[-1], logits[-1])]
             memories = [remember(*side, memory, seen) for side, memory in zip(sides, seen)]
             along_output, output = (
