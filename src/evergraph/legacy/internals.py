@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import inspect
 import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -47,18 +46,6 @@ def constant_value_as_shape(tensor: Tensor) -> TensorShape:
 
 def in_graph_mode() -> bool:
     return not executing_eagerly()
-
-
-def fn_args(fn: Callable[..., Any]) -> tuple[str, ...]:
-    """The names of the arguments that a call can still give."""
-    fixed = fn.keywords if isinstance(fn, functools.partial) else ()
-    named = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
-    parameters = inspect.signature(fn).parameters.values()
-    return tuple(each.name for each in parameters if each.kind in named and each.name not in fixed)
-
-
-def has_kwargs(fn: Callable[..., Any]) -> bool:
-    return any(each.kind is each.VAR_KEYWORD for each in inspect.signature(fn).parameters.values())
 
 
 def marking(*args: Any, **kwargs: Any) -> Callable[[Any], Any]:

@@ -117,7 +117,8 @@ PATHS = {
     "python.training: slot_creator": "training.slots",
     "python.util: compat": "tf.compat",
     "python.util: nest": "graph.nest",
-    "python.util: function_utils tf_decorator": _HELPERS,
+    "python.util: function_utils": "platform.arguments",
+    "python.util: tf_decorator": _HELPERS,
     "python.util: deprecation": f"""deprecated={_HELPERS}:marking deprecated_args={_HELPERS}:marking
         deprecated_arg_values={_HELPERS}:marking deprecated_endpoints={_HELPERS}:marking
         deprecated_argument_lookup=graph:renamed""",

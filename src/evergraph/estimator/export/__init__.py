@@ -1,0 +1,1 @@
+"""Exporting an estimator's model as a SavedModel."""

@@ -1,0 +1,155 @@
+"""Writing the graphs of a model function, with the variables of a checkpoint, as a SavedModel."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import time
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from evergraph import errors, ops
+from evergraph.estimator.spec import EstimatorSpec, ModeKeys
+from evergraph.graph import (
+    GraphKeys,
+    Operation,
+    add_to_collection,
+    control_dependencies,
+    dtypes,
+    get_collection,
+)
+from evergraph.platform import gfile, logging
+from evergraph.platform.files import PathLike
+from evergraph.runtime.session import Session
+from evergraph.saving.saved_model import signatures
+from evergraph.saving.saved_model.builder import SavedModelBuilder
+from evergraph.saving.saver import Saver
+from evergraph.training.sessions.scaffold import Scaffold
+
+if TYPE_CHECKING:
+    from evergraph.estimator.estimator import Estimator
+
+# The first mode that is exported supplies the variables, and training has the most.
+_TAGS = {ModeKeys.TRAIN: "train", ModeKeys.EVAL: "eval", ModeKeys.PREDICT: "serve"}
+_SUPERVISED_METHODS = {
+    ModeKeys.TRAIN: "tensorflow/supervised/training",
+    ModeKeys.EVAL: "tensorflow/supervised/eval",
+}
+
+
+def _serving_signatures(receiver: Any, outputs: Mapping[str, Any]) -> dict[str, Any]:
+    """A signature for each pair of inputs and output that suit each other."""
+    alternatives = getattr(receiver, "receiver_tensors_alternatives", None) or {}
+    inputs = {"": receiver.receiver_tensors} | {f"{name}:": each for name, each in alternatives.items()}
+    found = {}
+    for (prefix, tensors), (key, output) in itertools.product(inputs.items(), outputs.items()):
+        try:
+            found[f"{prefix}{key}"] = output.as_signature_def(tensors)
+        except ValueError as reason:
+            logging.warning("The signature '%s%s' is left out of the export: %s", prefix, key, reason)
+    return found
+
+
+def _supervised_signature(receiver: Any, spec: EstimatorSpec) -> Any:
+    outputs = {"loss": spec.loss}
+    if isinstance(spec.predictions, dict):
+        outputs |= {f"predictions/{key}": value for key, value in spec.predictions.items()}
+    else:
+        outputs["predictions"] = spec.predictions
+    for key, (value, update) in spec.eval_metric_ops.items():
+        if isinstance(update, Operation):
+            # A signature can name only tensors.
+            with control_dependencies([update]):
+                update = ops.constant([], dtypes.float32, name="metric_op_wrapper")
+        outputs |= {f"metrics/{key}/value": value, f"metrics/{key}/update_op": update}
+    given, made = (
+        {key: signatures.build_tensor_info(tensor) for key, tensor in side.items()}
+        for side in (receiver.receiver_tensors, outputs)
+    )
+    return signatures.build_signature_def(given, made, _SUPERVISED_METHODS[spec.mode])
+
+
+def _add_mode(
+    estimator: Estimator,
+    builder: SavedModelBuilder,
+    mode: str,
+    receiver_fn: Callable[[], Any],
+    checkpoint: str | None,
+    strip_default_attrs: bool,
+) -> None:
+    """Add one mode's graph, and with `checkpoint` the variables."""
+    with estimator._new_graph():
+        receiver = receiver_fn()
+        labels = getattr(receiver, "labels", None)
+        spec = estimator._call_model_fn(receiver.features, labels, mode, estimator.config)
+        if mode == ModeKeys.PREDICT:
+            signature_map = _serving_signatures(receiver, spec.export_outputs)
+        else:
+            signature_map = {mode: _supervised_signature(receiver, spec)}
+        if spec.train_op is not None:
+            add_to_collection("saved_model_train_op", spec.train_op)
+        main_op = spec.scaffold.local_init_op or Scaffold.default_local_init_op()
+        saver = spec.scaffold.saver or Saver(sharded=True)
+        parts: dict[str, Any] = {
+            "tags": [_TAGS[mode]],
+            "signature_def_map": signature_map,
+            "assets_collection": get_collection(GraphKeys.ASSET_FILEPATHS),
+            "main_op": main_op,
+            "saver": saver,
+            "strip_default_attrs": strip_default_attrs,
+        }
+        if checkpoint is None:
+            builder.add_meta_graph(**parts)
+            return
+        with Session(config=estimator.config.session_config) as session:
+            try:
+                saver.restore(session, checkpoint)
+            except errors.NotFoundError as error:
+                raise ValueError(
+                    f"Could not load all requested variables from checkpoint {checkpoint}. In mode '{mode}' "
+                    f"the model_fn makes a variable that training did not save: {error.message}"
+                ) from error
+            builder.add_meta_graph_and_variables(session, **parts)
+
+
+def _unused_version(base: str) -> int:
+    """The time in seconds, or the next number that is free: servers take the highest for the newest."""
+    return next(
+        version
+        for version in itertools.count(int(time.time()))
+        if not any(gfile.exists(os.path.join(base, name)) for name in (str(version), f"temp-{version}"))
+    )
+
+
+def write_saved_model(
+    estimator: Estimator,
+    export_dir_base: PathLike,
+    receiver_fns: Mapping[str, Callable[[], Any] | None],
+    assets_extra: Mapping[str, PathLike] | None,
+    as_text: bool,
+    checkpoint: str,
+    strip_default_attrs: bool,
+) -> bytes:
+    """Export into a new numbered folder, which appears only when it is whole, and return its path."""
+    wanted = [(mode, receiver_fn) for mode in _TAGS if (receiver_fn := receiver_fns.get(mode))]
+    if not wanted:
+        raise ValueError(f"No valid modes for exporting found. Got {list(receiver_fns)}; use {list(_TAGS)}.")
+    base = os.fsdecode(export_dir_base)
+    version = _unused_version(base)
+    draft, folder = os.path.join(base, f"temp-{version}"), os.path.join(base, str(version))
+    builder = SavedModelBuilder(draft)
+    try:
+        for index, (mode, receiver_fn) in enumerate(wanted):
+            _add_mode(
+                estimator, builder, mode, receiver_fn, None if index else checkpoint, strip_default_attrs
+            )
+        builder.save(as_text)
+        for name, source in (assets_extra or {}).items():
+            target = os.path.join(draft, "assets.extra", os.fsdecode(name))
+            gfile.makedirs(os.path.dirname(target))
+            gfile.copy(source, target)
+    except BaseException:
+        gfile.rmtree(draft)
+        raise
+    gfile.rename(draft, folder)
+    return os.fsencode(folder)

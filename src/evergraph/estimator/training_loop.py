@@ -1,0 +1,88 @@
+"""Training a built model, with the checkpoints, summaries and log lines that its config asks for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from evergraph.estimator.run_config import RunConfig
+from evergraph.estimator.spec import EstimatorSpec
+from evergraph.graph import GraphKeys, add_to_collection, get_collection
+from evergraph.ops.summaries import scalar
+from evergraph.platform import logging
+from evergraph.saving.saver import Saver
+from evergraph.training.hooks.base import SessionRunHook
+from evergraph.training.hooks.checkpoints import CheckpointSaverHook, CheckpointSaverListener
+from evergraph.training.hooks.control import NanTensorHook
+from evergraph.training.hooks.reporting import LoggingTensorHook
+from evergraph.training.sessions.monitored import MonitoredTrainingSession
+from evergraph.variables import get_global_step
+
+
+def _add_defaults(spec: EstimatorSpec, config: RunConfig) -> None:
+    if all(summary.op.name != "loss" for summary in get_collection(GraphKeys.SUMMARIES)):
+        scalar("loss", spec.loss)
+    add_to_collection(GraphKeys.LOSSES, spec.loss)
+    if not (spec.scaffold.saver or get_collection(GraphKeys.SAVERS)):
+        saver = Saver(
+            sharded=True,
+            max_to_keep=config.keep_checkpoint_max,
+            keep_checkpoint_every_n_hours=config.keep_checkpoint_every_n_hours,
+            defer_build=True,
+            save_relative_paths=True,
+        )
+        add_to_collection(GraphKeys.SAVERS, saver)
+
+
+def _chief_hooks(
+    spec: EstimatorSpec, config: RunConfig, hooks: list[SessionRunHook], listeners: Sequence[Any]
+) -> list[SessionRunHook]:
+    """The model's hooks for the chief, after one that saves checkpoints unless the user has given one."""
+    chief_hooks = list(spec.training_chief_hooks)
+    saving = next((hook for hook in hooks + chief_hooks if isinstance(hook, CheckpointSaverHook)), None)
+    secs, steps = config.save_checkpoints_secs, config.save_checkpoints_steps
+    if saving is None and (secs or steps):
+        saving = CheckpointSaverHook(config.model_dir, secs, steps, scaffold=spec.scaffold)
+        chief_hooks.insert(0, saving)
+    if saving is not None:
+        saving._listeners += [listener for listener in listeners if listener not in saving._listeners]
+    elif listeners:
+        raise ValueError(
+            "There should be a CheckpointSaverHook to use saving_listeners. "
+            "Set save_checkpoints_steps or save_checkpoints_secs in the RunConfig."
+        )
+    return chief_hooks
+
+
+def run_training(
+    spec: EstimatorSpec,
+    config: RunConfig,
+    hooks: Sequence[SessionRunHook],
+    listeners: Sequence[CheckpointSaverListener],
+) -> Any:
+    """Run the training op until a hook or the input ends it, and return the last loss."""
+    _add_defaults(spec, config)
+    hooks = [*hooks, NanTensorHook(spec.loss)]
+    if config.log_step_count_steps is not None:
+        progress = {"loss": spec.loss, "step": get_global_step()}
+        hooks.append(LoggingTensorHook(progress, every_n_iter=config.log_step_count_steps))
+    hooks += spec.training_hooks
+    loss = None
+    with MonitoredTrainingSession(
+        config.master,
+        config.is_chief,
+        config.model_dir,
+        spec.scaffold,
+        hooks,
+        _chief_hooks(spec, config, hooks, listeners),
+        save_checkpoint_secs=0,
+        save_summaries_steps=config.save_summary_steps,
+        config=config.session_config,
+        log_step_count_steps=config.log_step_count_steps,
+        max_wait_secs=config.session_creation_timeout_secs,
+    ) as session:
+        while not session.should_stop():
+            _, loss = session.run([spec.train_op, spec.loss])
+    if loss is None:
+        logging.warning("Training with estimator made no steps. The input may be empty.")
+    return loss

@@ -1,0 +1,6 @@
+"""`tf.tpu`."""
+
+from evergraph.estimator.tpu import CrossShardOptimizer
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)
