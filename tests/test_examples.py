@@ -1,3 +1,4 @@
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -9,3 +10,11 @@ def test_digits_reaches_97_percent():
     command = [sys.executable, "-m", "evergraph", "run", EXAMPLES / "digits.py"]
     printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, timeout=300).stdout
     assert float(printed.split()[-1].rstrip("%")) > 97
+
+
+def test_a_checkpoint_is_fine_tuned_in_torch(capsys):
+    runpy.run_path(str(EXAMPLES / "fine_tune_in_torch.py"))
+    before, after = (
+        float(line.split()[-1].rstrip("%")) for line in capsys.readouterr().out.splitlines()[-2:]
+    )
+    assert before < 60 and after > 85

@@ -3,6 +3,10 @@
 New code writes `from evergraph import tf`. Old code keeps its `import tensorflow`, after `install()`.
 """
 
+from __future__ import annotations
+
+from typing import Any
+
 __version__ = "0.1.0"
 
 
@@ -15,3 +19,13 @@ def install(shims: bool | None = None) -> None:
     from evergraph.legacy import launch
 
     launch.install(shims)
+
+
+def to_torch(session: Any, inputs: Any, outputs: Any) -> Any:
+    """A `torch.nn.Module` that computes `outputs` from `inputs`, with copies of the session's variables.
+
+    Both are tensors or their names, nested in any way. The module takes one argument for each input.
+    """
+    from evergraph.porting import GraphModule
+
+    return GraphModule(session, inputs, outputs)

@@ -3,8 +3,6 @@ import importlib
 import pytest
 import tensorflow as tf
 
-from evergraph.legacy import paths
-
 
 def test_internal_paths_give_the_public_objects():
     from tensorflow.core.protobuf import config_pb2

@@ -86,7 +86,7 @@ def static_dims(vector: Tensor, value_of: Callable[[Tensor], Any] = static_value
         parts = [
             static_dims(part, value_of) for part in (op.inputs[1:] if op.type == "Concat" else op.inputs[:-1])
         ]
-        found = None if None in parts else [size for part in parts for size in part or ()]
+        found = None if None in parts else sum((part or () for part in parts), ())
     elif op.type == "StridedSlice" and op.inputs[0].rank == 1:
         found = _sliced(op, value_of)
     if found is None and (value := value_of(vector)) is not None:

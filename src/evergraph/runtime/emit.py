@@ -101,7 +101,8 @@ class Emitter:
 
     def _guard_of(self, node: Node) -> Guard:
         guard = ALWAYS
-        for earlier in (*node.inputs, *node.controls):
+        sources: list[Slot | Node] = [*node.inputs, *node.controls]
+        for earlier in sources:
             if other := self._guards[earlier]:
                 guard = guard | other if guard else other
         return guard

@@ -85,7 +85,7 @@ def weighted_moving_average(
                 label, tensor.shape, tensor.dtype, Zeros(), trainable=False, collections=collections
             )
             averages.append(assign_moving_average(average, tensor, decay, zero_debias=False))
-        return (ops.truediv if truediv else ops.div)(*averages, name=scope.name)
+        return (ops.truediv if truediv else ops.div)(averages[0], averages[1], name=scope.name)
 
 
 class ExponentialMovingAverage:

@@ -9,9 +9,17 @@ import tensorflow as tf
 from tests.sweep import given, positive, raw, sweep
 
 SIGNATURES = Path(__file__).parents[3] / "src/evergraph/graph/signatures.tsv"
-NUMBERS = dict(
-    lr=0.1, alpha=0.2, rho=0.8, momentum=0.7, epsilon=0.01, l1=0.05, l2=0.3, lr_power=-0.4, beta=0.6
-)
+NUMBERS = {
+    "lr": 0.1,
+    "alpha": 0.2,
+    "rho": 0.8,
+    "momentum": 0.7,
+    "epsilon": 0.01,
+    "l1": 0.05,
+    "l2": 0.3,
+    "lr_power": -0.4,
+    "beta": 0.6,
+}
 NUMBERS.update(beta1=0.8, beta2=0.9, beta1_power=0.64, beta2_power=0.81, l2_shrinkage=0.1, global_step=3)
 NUMBERS.update(sign_decay=0.9, logbase=0.5)
 

@@ -58,7 +58,7 @@ _SHIMS = {
     for shim in SHIMS
     if shim.kind in (Kind.NAME, Kind.MODULE)
 }
-_ABSENT = object()
+_ABSENT: Any = object()
 
 
 def short(name: str) -> str:
@@ -88,7 +88,8 @@ def _still_exists(name: str) -> bool:
 def resolve_tensorflow(name: str) -> tuple[Any, str, Any]:
     """The object behind as much of `name` as can be checked, that part of it, and the object's parent."""
     parts = name.split(".")
-    parent, found = None, module_for(parts[0])
+    parent = None
+    found: Any = module_for(parts[0])
     for count, part in enumerate(parts[1:], 1):
         if not (inspect.ismodule(found) or inspect.isclass(found)):
             return None, ".".join(parts[:count]), parent  # An instance's attributes may come at run time.

@@ -39,7 +39,8 @@ def mean(
 ) -> Metric:
     """The weighted mean of all elements seen so far, and 0 before the first."""
     with variable_scope(name, "mean", [values, weights]):
-        result = _running_mean(*map(ops.reduce_sum, _amounts_and_shares(values, weights)))
+        amounts, shares = _amounts_and_shares(values, weights)
+        result = _running_mean(ops.reduce_sum(amounts), ops.reduce_sum(shares))
         return collected(*result, metrics_collections, updates_collections)
 
 

@@ -200,14 +200,14 @@ def _definition(code: types.CodeType) -> ast.FunctionDef | ast.Lambda | None:
     found: ast.FunctionDef | ast.Lambda | None = None
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-            if min(part.lineno for part in (node, *node.decorator_list)) == code.co_firstlineno:
+            if min([node.lineno, *(part.lineno for part in node.decorator_list)]) == code.co_firstlineno:
                 return node
         elif (
             isinstance(node, ast.Lambda) and code.co_name == "<lambda>" and node.lineno == code.co_firstlineno
         ):
             # Several may share a line. The walk comes to the innermost one around the code last.
             start, end = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
-            found = node if all(start < span < end for span in spans[:-1] or spans) else found  # type: ignore[operator]
+            found = node if all(start < span < end for span in spans[:-1] or spans) else found
     return found
 
 

@@ -120,7 +120,7 @@ def _layout(
 ) -> _Layout:
     definition, signature = DEFINITIONS[op_type], signature_of(op_type)
     assert signature
-    hints = _annotations(definition.host if on_host else definition.kernel)  # type: ignore[arg-type]
+    hints = _annotations(definition.host if on_host else definition.kernel)
     default = Form.ARRAY if on_host else Form.TENSOR
     results = [hints.result]
     if len(signature.outputs) > 1 and typing.get_args(hints.result):
@@ -170,7 +170,9 @@ def bind(op: Bindable, context: KernelContext, on_host: bool = False) -> Kernel:
     kernel = Kernel(function, layout.inputs, layout.outputs, ins, outs)
     if not layout.adapts:
         return kernel
-    function, inputs, outputs = adapted(kernel, kernel.inputs, kernel.outputs, *types, widens=layout.widens)
+    function, inputs, outputs = adapted(
+        kernel.__call__, kernel.inputs, kernel.outputs, types[0], types[1], layout.widens
+    )
     return Kernel(function, inputs, outputs, (len(inputs),), (len(outputs),))
 
 

@@ -1,4 +1,4 @@
-"""Sparse tensors as three strings, each a TensorProto, or three variants, so that queues and batches can carry them."""
+"""Sparse tensors as three TensorProto strings or three variants, which queues and batches can carry."""
 
 from __future__ import annotations
 

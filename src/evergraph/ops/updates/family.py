@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from evergraph.graph import Dims, Operation, TensorLike, VariableLike, apply_op, merge_dims
+from evergraph.graph import Dims, Operation, TensorLike, apply_op, merge_dims
 from evergraph.graph.signatures import Signature, signature_of
 from evergraph.ops.core import Cell, Timing, define_op, handle_dims_and_dtype, require, to_torch, with_rank
 
@@ -113,9 +113,7 @@ def apply_update(rule_name: str, var: Any, *slots: Any, grad: TensorLike, **give
     prefix = "Resource" * is_resource + "Sparse" * ("indices" in given) + "Apply"
     signature = signature_of(prefix + rule_name)
     assert signature
-    state = [
-        item.handle if is_resource and isinstance(item, VariableLike) else item for item in (var, *slots)
-    ]  # type: ignore[attr-defined]
+    state = [getattr(item, "handle", item) if is_resource else item for item in (var, *slots)]
     rest = [
         grad if arg.name in _GRADIENT_NAMES else given.pop(arg.name) for arg in signature.inputs[len(state) :]
     ]

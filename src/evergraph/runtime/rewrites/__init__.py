@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 from evergraph.runtime.program import Program
 from evergraph.runtime.rewrites import (
@@ -51,8 +52,8 @@ def _skipped() -> set[str]:
     return skipped
 
 
-def rewrite(program: Program) -> None:
-    skipped, present = _skipped(), {node.type for node in program.nodes()}
+def rewrite(program: Program, without: Iterable[str] = ()) -> None:
+    skipped, present = _skipped().union(without), {node.type for node in program.nodes()}
     for name, (apply, needs) in PASSES.items():
         if name not in skipped and (not needs or needs & present):
             apply(program)

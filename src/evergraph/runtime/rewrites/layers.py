@@ -75,7 +75,7 @@ def fuse_layers(program: Program) -> None:
             return None
         if node.attrs.get("data_format", "NHWC") != "NHWC":
             return None
-        result = _with_bias(uses, *node.inputs, node)
-        return result and uses.hand_over(node, [result])
+        result = _with_bias(uses, node.inputs[0], node.inputs[1], node)
+        return None if result is None else uses.hand_over(node, [result])
 
     sweep(program, rule, uses.nodes)

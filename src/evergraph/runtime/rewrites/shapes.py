@@ -66,7 +66,7 @@ def _product(node: Node, x: np.ndarray, _: Any) -> Any:
     return f"({' * '.join(x) or 1})" if whole else None
 
 
-_RULES: dict[str, Callable[..., Any]] = {
+_RULES: dict[str, Any] = {
     "StridedSlice": _sliced,
     "GatherV2": _gathered,
     "Prod": _product,

@@ -1,5 +1,3 @@
-"""`tf.contrib`."""
-
 """`tf.contrib`. Each part loads at its first use."""
 
 from evergraph.tf._lazy import lazy_names

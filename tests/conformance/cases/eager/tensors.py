@@ -44,7 +44,7 @@ def case_variables_hold_their_values():
     before = v.read_value()
     print(v, v.assign_add([1.0, 1.0]), before, tf.global_variables(), v.initializer)
     print(tf.scatter_update(v, [0], [7.0]).numpy(), v[1].assign(0.0).numpy(), float(v[0]), copy.deepcopy(v))
-    raises("shape", lambda: v.assign([1.0]))
+    raises("shape", lambda v=v: v.assign([1.0]))
     print(tf.get_variable("w", []) is tf.get_variable("w", []), tf.Variable(1, name="v").name)
     gone = weakref.ref(v)
     del v
@@ -64,7 +64,9 @@ def case_other_threads_and_sessions():
 def case_control_flow_is_python():
     tf.enable_eager_execution()
     x = tf.constant([1.0, 2.0, 3.0])
-    print(tf.cond(x[0] > 0, lambda: "yes", lambda: 1 / 0), tf.while_loop(lambda i: i < 3, lambda i: i + 1, [0]))
+    print(
+        tf.cond(x[0] > 0, lambda: "yes", lambda: 1 / 0), tf.while_loop(lambda i: i < 3, lambda i: i + 1, [0])
+    )
     print(*tf.while_loop(lambda i, s: True, lambda i, s: [i + 1, s + i], [0, 0], maximum_iterations=4))
     print(tf.case([(x[0] > 1, lambda: x[0]), (x[1] > 1, lambda: x[1])], default=lambda: x[2]))
     print(tf.switch_case(tf.constant(1), [lambda: x[0], lambda: x[1]]), tf.foldl(tf.add, x))
@@ -76,7 +78,9 @@ def case_control_flow_is_python():
         results = [array.stack(), tf.map_fn(tf.square, x), tf.scan(tf.multiply, x)]
     for result in results * 2:
         print(result, tape.gradient(result, x))
-    print(tf.py_func(np.square, [x], tf.float32), tf.py_function(lambda a: a.numpy() * 2, [x], [tf.float32])[0])
+    print(
+        tf.py_func(np.square, [x], tf.float32), tf.py_function(lambda a: a.numpy() * 2, [x], [tf.float32])[0]
+    )
 
 
 def case_seeded_numbers():
