@@ -138,9 +138,9 @@ class GraphModule(torch.nn.Module):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> GraphModule:
         """A module with its own parameters, on the same graph."""
-        twin = GraphModule.__new__(GraphModule)
+        twin: Any = GraphModule.__new__(GraphModule)
         graph_parts = ("_inputs", "_outputs", "_holders", "_store", "_plans")
-        vars(twin).update(copy.deepcopy({k: v for k, v in vars(self).items() if k not in graph_parts}, memo))
-        vars(twin).update(_inputs=self._inputs, _outputs=self._outputs, _holders=self._holders)
+        twin.__dict__.update(copy.deepcopy({k: v for k, v in vars(self).items() if k not in graph_parts}, memo))
+        twin.__dict__.update(_inputs=self._inputs, _outputs=self._outputs, _holders=self._holders)
         twin._store, twin._plans = Store(), {}
         return twin

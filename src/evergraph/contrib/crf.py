@@ -130,7 +130,7 @@ class _TransitionCell(RNNCell):
 class CrfForwardRnnCell(_TransitionCell):
     """A step of the forward algorithm."""
 
-    def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:  # type: ignore[override]
+    def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:
         totals = inputs + ops.reduce_logsumexp(self._candidates(state), [1])
         return totals, totals
 
@@ -138,7 +138,7 @@ class CrfForwardRnnCell(_TransitionCell):
 class CrfDecodeForwardRnnCell(_TransitionCell):
     """A step of Viterbi's algorithm. Its output is the best previous tag for each tag."""
 
-    def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:  # type: ignore[override]
+    def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:
         candidates = self._candidates(state)
         return ops.argmax(candidates, 1, output_type=dtypes.int32), inputs + ops.reduce_max(candidates, [1])
 
@@ -152,6 +152,6 @@ class CrfDecodeBackwardRnnCell(RNNCell):
         super().__init__()
         self._num_tags = num_tags
 
-    def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:  # type: ignore[override]
+    def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:
         tags = ops.gather(inputs, state, axis=1, batch_dims=1)
         return tags, tags

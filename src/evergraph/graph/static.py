@@ -75,7 +75,8 @@ def _sliced(op: Operation, value_of: Callable[[Tensor], Any]) -> Dims:
 def static_dims(vector: Tensor, value_of: Callable[[Tensor], Any] = static_value) -> Dims:
     """What is known of a tensor that holds a shape. A negative entry counts as unknown."""
     if vector.graph.executes_eagerly:
-        return tuple(int(size) if size >= 0 else None for size in np.ravel(vector).tolist())
+        sizes: list[int] = np.ravel(vector).tolist()
+        return tuple(size if size >= 0 else None for size in sizes)
     op = vector.op
     found: Any = None
     if op.type in ("Shape", "ShapeN"):

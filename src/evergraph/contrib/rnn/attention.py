@@ -56,7 +56,7 @@ class AttentionCellWrapper(RNNCell):
     def output_size(self) -> Any:
         return self._attn_size
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         length, size = self._attn_length, self._attn_size
         state, context, window = (
             state if self._state_is_tuple else ops.split(state, list(self._part_sizes()), 1)

@@ -63,7 +63,7 @@ class LSTMBlockCell(BlockLSTMLayer, LayerRNNCell):
     state_size = property(lambda self: LSTMStateTuple(self._num_units, self._num_units))
     output_size = property(lambda self: self._num_units)
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         if len(state) != 2:
             raise ValueError(f"Expecting state to be a tuple with length 2, but got {state}.")
         state = self._run("LSTMBlockCell", inputs, *state)
@@ -106,7 +106,7 @@ class GRUBlockCell(LayerRNNCell):
         self._candidate_bias = self.add_weight(names[3], [units], initializer=Constant(0.0))
         self.built = True
 
-    def call(self, inputs: Any, h_prev: Tensor) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, h_prev: Tensor) -> Any:
         if (size := h_prev.shape.with_rank(2)[1].value) != self._cell_size:
             raise ValueError(f"Shape of h_prev[1] incorrect: cell_size {self._cell_size} vs {size}")
         weights = [self._gate_kernel, self._candidate_kernel, self._gate_bias, self._candidate_bias]
@@ -141,7 +141,7 @@ class CudnnCompatibleGRUCell(GRUCell):
         self._biases = [self.add_weight(f"{part}/bias", [units], None, bias or Zeros()) for part in parts]
         self.built = True
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         reset, keep = ops.split(
             ops.sigmoid(affine([inputs, state], self._gate_kernel, self._gate_bias)), 2, 1
         )

@@ -40,12 +40,12 @@ class ConvLSTMCell(RNNCell):
     state_size = property(lambda self: self._state_size)
     output_size = property(lambda self: self._output_size)
 
-    def call(self, inputs: Any, state: Any, scope: Any = None) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any, scope: Any = None) -> Any:
         memory, output = state
         rank, size = self._conv_ndims, 4 * self._output_channels
         depth = input_depth(inputs) + input_depth(output)
         kernel = get_variable("kernel", [*self._kernel_shape, depth, size], inputs.dtype)
-        convolve = (ops.conv1d, ops.conv2d, ops.conv3d)[rank - 1]
+        convolve: Any = (ops.conv1d, ops.conv2d, ops.conv3d)[rank - 1]
         logits = convolve(
             ops.concat([inputs, output], rank + 1), kernel, 1 if rank == 1 else [1] * (rank + 2), "SAME"
         )

@@ -62,7 +62,7 @@ class TimeFreqLSTMCell(_WindowedLSTM):
     state_size = property(lambda self: 2 * self._num_units)
     output_size = property(lambda self: self._num_units)
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         units, dtype = self._num_units, inputs.dtype
         windows = [self._window(inputs, start) for start in self._window_starts(0, input_depth(inputs))]
         weights = self._affine_weights("", 4, dtype)
@@ -124,7 +124,7 @@ class GridLSTMCell(_WindowedLSTM):
         ]
         self.state_tuple_type: Any = None
         if state_is_tuple:
-            self.state_tuple_type = collections.namedtuple(self._state_name, self._fields)
+            self.state_tuple_type = collections.namedtuple(self._state_name, self._fields)  # type: ignore[misc]
 
     @property
     def output_size(self) -> Any:
@@ -190,7 +190,7 @@ class GridLSTMCell(_WindowedLSTM):
     def _run_all(self, inputs: Tensor, previous: Any) -> list[Any]:
         return self._run_direction(self._blocks(inputs), previous)
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         parts = state if self.state_tuple_type else ops.split(state, len(self._fields), 1)
         outputs, states = (nest.flatten(each) for each in zip(*self._run_all(inputs, iter(parts))))
         state = self.state_tuple_type(*states) if self.state_tuple_type else ops.concat(states, 1)

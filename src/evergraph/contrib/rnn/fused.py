@@ -108,7 +108,7 @@ class LSTMBlockWrapper(Layer):
 
     def call(
         self, inputs: Any, initial_state: Any = None, dtype: Any = None, sequence_length: Any = None
-    ) -> Any:  # type: ignore[override]
+    ) -> Any:
         is_list = isinstance(inputs, list)
         inputs = ops.stack(inputs) if is_list else inputs
         shape = inputs.shape.with_rank(3)

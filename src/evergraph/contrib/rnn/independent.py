@@ -24,7 +24,7 @@ class SRUCell(UnitsCell):
         self._bias = self.add_weight("bias", [2 * self._num_units], initializer=Zeros())
         self.built = True
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         candidate, *gates, bypass = ops.split(ops.matmul(inputs, self._kernel), 4, 1)
         keep, read = ops.split(ops.sigmoid(ops.bias_add(ops.concat(gates, 1), self._bias)), 2, 1)
         state = keep * state + (1.0 - keep) * candidate
@@ -65,7 +65,7 @@ class IndRNNCell(_IndependentCell):
         self._unit = self._gate_weights("", input_depth(inputs_shape), 1, Zeros())
         self.built = True
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         output = self._activation(self._logits(inputs, state, self._unit))
         return output, output
 
@@ -92,7 +92,7 @@ class IndyGRUCell(_IndependentCell):
         self._candidate = self._gate_weights("candidate/", depth, 1, Zeros(), "kernel")
         self.built = True
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         reset, keep = ops.split(ops.sigmoid(self._logits(inputs, state, self._gates)), 2, 1)
         candidate = self._activation(self._logits(inputs, reset * state, self._candidate))
         output = keep * state + (1 - keep) * candidate
@@ -125,7 +125,7 @@ class IndyLSTMCell(_IndependentCell):
         self._gates = self._gate_weights("", input_depth(inputs_shape), 4, Zeros())
         self.built = True
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         columns, (memory, output) = constant(1, dtypes.int32), state
         gates = ops.split(self._logits(inputs, output, self._gates), 4, columns)
         state = basic_lstm_step(gates, memory, self._forget_bias, self._activation)

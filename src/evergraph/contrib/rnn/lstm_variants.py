@@ -72,7 +72,7 @@ class LayerNormBasicLSTMCell(NamedWeightsLSTM):
     def _norm(self, x: Tensor, scope: str) -> Tensor:
         return _normalized(x, scope, self._norm_gain, self._norm_shift) if self._layer_norm else x
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         memory, output = state
         joined, size = ops.concat([inputs, output], 1), 4 * self._num_units
         logits = ops.matmul(joined, get_variable("kernel", [input_depth(joined), size], joined.dtype))
@@ -119,7 +119,7 @@ class CoupledInputForgetGateLSTMCell(NamedWeightsLSTM):
     def _norm(self, x: Tensor, scope: str) -> Tensor:
         return _normalized(x, scope, self._norm_gain, self._norm_shift) if self._layer_norm else x
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         units, dtype = self._num_units, inputs.dtype
         memory, output = lstm_state_parts(state, units, self.output_size, self._state_is_tuple)
         kernel = sharded_matrix(
@@ -165,7 +165,7 @@ class GLSTMCell(NamedWeightsLSTM):
             raise ValueError(f"{name} ({size}) must be divisible by number_of_groups ({self._groups})")
         return size // self._groups
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         memory, output = state
         sources = [(inputs, self._group_size("input size", input_depth(inputs)))]
         sources.append((output, self.output_size // self._groups))
@@ -214,7 +214,8 @@ class PhasedLSTMCell(NamedWeightsLSTM):
         """Each unit's time gate: a triangle while it is on, and a leak for the rest of the period."""
 
         def log_uniform(shape: Any, dtype: Any, partition_info: Any = None) -> Tensor:
-            return ops.exp(ops.random_uniform(shape, *map(ops.log, self._period_range), dtype))
+            low, high = map(ops.log, self._period_range)
+            return ops.exp(ops.random_uniform(shape, low, high, dtype))
 
         shape = [self._num_units]
         period = get_variable("period", shape, initializer=log_uniform)
@@ -229,7 +230,7 @@ class PhasedLSTMCell(NamedWeightsLSTM):
         rising = 2 * cycle / on
         return ops.where(cycle < 0.5 * on, rising, ops.where(cycle < on, 2 - rising, self._leak * cycle))
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         (time, features), units = inputs, self._num_units
 
         def layer(scope: str, size: int, seen: Any = None) -> Tensor:

@@ -31,7 +31,7 @@ class EmbeddingWrapper(CellWrapper):
             )
         self._embedding_shape, self._initializer = (embedding_classes, embedding_size), initializer
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         unit_variance = RandomUniform(-math.sqrt(3), math.sqrt(3))
         initializer = self._initializer or get_variable_scope().initializer or unit_variance
         with graph.device("/cpu:0"):
@@ -51,7 +51,7 @@ class InputProjectionWrapper(CellWrapper):
         super().__init__(cell, _reuse=reuse)
         self._num_proj, self._activation = num_proj, activation
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         inputs = project(inputs, self._num_proj)
         return self._cell(self._activation(inputs) if self._activation else inputs, state)
 
@@ -69,7 +69,7 @@ class OutputProjectionWrapper(CellWrapper):
     def output_size(self) -> Any:
         return self._output_size
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         output, state = self._cell(inputs, state)
         output = project(output, self._output_size)
         return self._activation(output) if self._activation else output, state
@@ -96,7 +96,7 @@ class HighwayWrapper(CellWrapper):
         transform = 1 - carry if self._coupled else gate("transform", -self._carry_bias_init)
         return inputs * carry + outputs * transform
 
-    def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:  # type: ignore[override]
+    def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:
         outputs, state = self._cell(inputs, state, scope=scope)
         assert_same_shapes(inputs, outputs)
         return nest.map_structure(self._mix, inputs, outputs), state
@@ -108,5 +108,5 @@ class CompiledWrapper(CellWrapper):
     def __init__(self, cell: Any, compile_stateful: bool = False) -> None:
         super().__init__(cell)
 
-    def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:  # type: ignore[override]
+    def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:
         return self._cell(inputs, state, scope=scope)

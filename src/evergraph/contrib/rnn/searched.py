@@ -43,7 +43,7 @@ class NASCell(LayerRNNCell):
             self.projection_weights = self.add_weight("projection_weights", [self._num_units, self._num_proj])
         self.built = True
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         memory, output = state
         products = [ops.matmul(output, self.recurrent_kernel), ops.matmul(inputs, self.kernel)]
         if self._use_bias:
@@ -83,7 +83,7 @@ class UGRNNCell(RNNCell):
 
     state_size = output_size = property(lambda self: self._num_units)
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         with variable_scope(get_variable_scope(), initializer=self._initializer):
             gate, candidate = ops.split(project(ops.concat([inputs, state], 1), 2 * self._num_units), 2, 1)
             candidate = self._activation(candidate)
@@ -109,7 +109,7 @@ class IntersectionRNNCell(RNNCell):
 
     state_size = output_size = property(lambda self: self._num_units)
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         units = self._num_units
         with variable_scope(get_variable_scope(), initializer=self._initializer):
             if input_depth(inputs) != units:

@@ -49,7 +49,8 @@ def stack_bidirectional_rnn(
     """Layers of `static_bidirectional_rnn`: the top outputs, and each direction's tuple of last states."""
 
     def run_layer(*arguments: Any) -> Any:
-        return static_bidirectional_rnn(*arguments, dtype, sequence_length, get_variable_scope())
+        arguments += (dtype, sequence_length, get_variable_scope())
+        return static_bidirectional_rnn(*arguments)
 
     return _stack(run_layer, inputs, (cells_fw, cells_bw), (initial_states_fw, initial_states_bw), scope)
 
@@ -70,10 +71,8 @@ def stack_bidirectional_dynamic_rnn(
     """Layers of `bidirectional_dynamic_rnn`: the top outputs, and each direction's tuple of last states."""
 
     def run_layer(cell_fw: Any, cell_bw: Any, below: Any, *first: Any) -> Any:
-        options = (dtype, parallel_iterations, swap_memory, time_major)
-        outputs, states = bidirectional_dynamic_rnn(
-            cell_fw, cell_bw, below, sequence_length, *first, *options
-        )
+        options = (*first, dtype, parallel_iterations, swap_memory, time_major)
+        outputs, states = bidirectional_dynamic_rnn(cell_fw, cell_bw, below, sequence_length, *options)
         return ops.concat(outputs, 2), *states
 
     return _stack(run_layer, inputs, (cells_fw, cells_bw), (initial_states_fw, initial_states_bw), scope)

@@ -155,8 +155,8 @@ class TrainingHelper(_StoredSizes):
         with name_scope(name, "TrainingHelperSample"):
             return ops.cast(ops.argmax(outputs, axis=-1), dtypes.int32)
 
-    def next_inputs(  # type: ignore[override]
-        self, time: Any, outputs: Any, state: Any, name: str | None = None, **unused_kwargs: Any
+    def next_inputs(
+        self, time: Any, outputs: Any, state: Any, sample_ids: Any = None, name: str | None = None
     ) -> Any:
         with name_scope(name, "TrainingHelperNextInputs"):
             later = time + 1
@@ -218,7 +218,7 @@ class ScheduledEmbeddingTrainingHelper(_ScheduledHelper):
 
     def next_inputs(
         self, time: Any, outputs: Any, state: Any, sample_ids: Any, name: str | None = None
-    ) -> Any:  # type: ignore[override]
+    ) -> Any:
         with name_scope(name, "ScheduledEmbeddingTrainingHelperNextInputs"):
             finished, truth, state = super().next_inputs(time, outputs, state)
             inputs = self._mixed(
@@ -258,7 +258,7 @@ class ScheduledOutputTrainingHelper(_ScheduledHelper):
 
     def next_inputs(
         self, time: Any, outputs: Any, state: Any, sample_ids: Any, name: str | None = None
-    ) -> Any:  # type: ignore[override]
+    ) -> Any:
         def own(rows: Tensor) -> Tensor:
             inputs = ops.gather(outputs, rows)
             if self._next_inputs_fn is not None:

@@ -179,7 +179,7 @@ class AttentionWrapper(RNNCell):
                 alignment_history=self._item_or_tuple(map(history, alignments)),
             )
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         if not isinstance(state, AttentionWrapperState):
             raise TypeError(
                 f"Expected state to be instance of AttentionWrapperState. Received type {type(state)} "

@@ -17,7 +17,7 @@ from evergraph.variables.initializers import Constant, Zeros
 class UnitsCell(LayerRNNCell):
     """A cell of `num_units` units on batches of vectors, whose state and output have that size."""
 
-    _settings: tuple[str, ...] = ()
+    _config_names: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -58,7 +58,7 @@ class UnitsCell(LayerRNNCell):
     def get_config(self) -> dict[str, Any]:
         """The keywords with which `from_config` makes a cell like this one."""
         config = {"name": self.name, "trainable": self.trainable, "dtype": self.dtype}
-        for name in ("num_units", *self._settings, "activation", "reuse"):
+        for name in ("num_units", *self._config_names, "activation", "reuse"):
             value = getattr(self, f"_{name}")
             config[name] = serialize(value) if name.endswith(("activation", "initializer")) else value
         return config
@@ -83,7 +83,7 @@ class BasicRNNCell(UnitsCell):
         self._kernel, self._bias = self._affine_weights("", [input_depth(inputs_shape) + units, units])
         self.built = True
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         output = self._activation(affine([inputs, state], self._kernel, self._bias))
         return output, output
 
@@ -91,7 +91,7 @@ class BasicRNNCell(UnitsCell):
 class GRUCell(UnitsCell):
     """A gated recurrent unit. It resets the state before the product, and its gates' biases start at 1."""
 
-    _settings = ("kernel_initializer", "bias_initializer")
+    _config_names = ("kernel_initializer", "bias_initializer")
 
     def __init__(
         self,
@@ -120,7 +120,7 @@ class GRUCell(UnitsCell):
         )
         self.built = True
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         gates = ops.sigmoid(affine([inputs, state], self._gate_kernel, self._gate_bias))
         reset, keep = ops.split(gates, 2, axis=1)
         candidate = affine([inputs, reset * state], self._candidate_kernel, self._candidate_bias)
@@ -132,7 +132,7 @@ class GRUCell(UnitsCell):
 class BasicLSTMCell(UnitsCell):
     """An LSTM. The kernel's columns are the input gate, the candidate, the forget gate, the output gate."""
 
-    _settings = ("forget_bias", "state_is_tuple")
+    _config_names = ("forget_bias", "state_is_tuple")
 
     def __init__(
         self,
@@ -157,7 +157,7 @@ class BasicLSTMCell(UnitsCell):
         self._kernel, self._bias = self._affine_weights("", [input_depth(inputs_shape) + units, 4 * units])
         self.built = True
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         columns = constant(1, dtypes.int32)
         memory, output = state if self._state_is_tuple else ops.split(state, 2, columns)
         gates = ops.split(affine([inputs, output], self._kernel, self._bias), 4, columns)
@@ -177,7 +177,7 @@ def basic_lstm_step(gates: list[Tensor], memory: Any, forget_bias: float, activa
 class LSTMCell(UnitsCell):
     """An LSTM with optional peepholes, a projection of its output, and clipping of both memory and output."""
 
-    _settings = (
+    _config_names = (
         *("use_peepholes", "cell_clip", "initializer", "num_proj", "proj_clip"),
         *("num_unit_shards", "num_proj_shards", "forget_bias", "state_is_tuple"),
     )
@@ -234,7 +234,7 @@ class LSTMCell(UnitsCell):
             )
         self.built = True
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         memory, output = lstm_state_parts(state, self._num_units, self.output_size, self._state_is_tuple)
         write, candidate, forget, read = ops.split(affine([inputs, output], self._kernel, self._bias), 4, 1)
         kept = self._gate(forget + self._forget_bias, "f", memory) * memory

@@ -121,7 +121,7 @@ class DropoutWrapper(WeightlessWrapper):
             chosen = nest.get_traverse_shallow_structure(self._dropout_state_filter, values)
         return nest.map_structure_up_to(chosen, drop, chosen, values)
 
-    def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:  # type: ignore[override]
+    def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:
         output, state = self._cell(self._dropped("input", inputs), state, scope=scope)
         state = self._dropped("state", state)
         return self._dropped("output", output), state
