@@ -6,8 +6,14 @@ New code writes `from evergraph import tf`. Old code keeps its `import tensorflo
 from __future__ import annotations
 
 from typing import Any
+import os
 
 __version__ = "0.1.0"
+
+# OpenMP's threads spin for milliseconds after each kernel. Where other processes want the same cores, that
+# makes a step several times slower. It reads this setting once, when torch loads.
+if "OMP_WAIT_POLICY" not in os.environ:
+    os.environ.setdefault("GOMP_SPINCOUNT", "30000")
 
 
 def install(shims: bool | None = None) -> None:
