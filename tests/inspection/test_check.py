@@ -114,3 +114,16 @@ def test_a_working_program_exits_with_zero(tmp_path):
     result = CliRunner().invoke(app, ["check", str(tmp_path)])
     assert result.exit_code == 0
     assert "a.py:2: shimmed: numpy.int" in result.stdout
+
+
+def test_old_matplotlib_calls_are_found(found):
+    source = """\
+        options = {"pgf.preamble": ["a"], "text.latex.preamble": "b", **more}
+        rcParams["text.latex.preamble"] = ["a"]
+        figure.gca(projection="3d"), figure.gca()
+        """
+    assert found(source) == [
+        (1, "shimmed", "pgf.preamble"),
+        (2, "shimmed", "text.latex.preamble"),
+        (3, "shimmed", ".gca()"),
+    ]

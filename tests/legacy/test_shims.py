@@ -83,3 +83,34 @@ def test_old_image_functions_stretch_floats_but_not_bytes(tmp_path):
 def test_versions_compare_by_number():
     assert standard.LooseVersion("1.15.5") > standard.LooseVersion("1.4") > "1.0"
     assert standard.StrictVersion("1.15") == "1.15.0"
+
+
+def test_matplotlib_takes_a_list_as_preamble_and_a_projection_in_gca(tmp_path):
+    source = """
+        import matplotlib
+        from matplotlib.figure import Figure
+        matplotlib.rcParams.update({"pgf.preamble": ["one", "two"]})
+        figure = Figure()
+        axes = figure.gca(projection="3d")
+        print(repr(matplotlib.rcParams["pgf.preamble"]), axes.name, figure.gca(projection="3d") is axes)
+        matplotlib.rcParams["font.size"] = ["large"]
+    """
+    result = run(tmp_path, source, "-m", "evergraph", "run")
+
+    assert result.stdout == "'one\\ntwo' 3d True\n"
+    assert "old.py:4: ShimWarning" in result.stderr
+    assert "ValueError: Key font.size" in result.stderr
+
+
+def test_an_array_of_one_element_converts_to_a_number(tmp_path):
+    source = """
+        import math, numpy as np
+        one, row = np.array([2.25]), np.zeros(2)
+        row[0] = one
+        print(int(one), float(np.matrix(one)), "%.2f" % one, math.sqrt(one), row[0], int(np.array(7)))
+        float(row)
+    """
+    result = run(tmp_path, source, "-m", "evergraph", "run")
+
+    assert result.stdout == "2 2.25 2.25 1.5 2.25 7\n"
+    assert result.stderr.splitlines()[-1].startswith("TypeError")

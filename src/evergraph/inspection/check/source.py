@@ -119,8 +119,15 @@ class Scanner(ast.NodeVisitor):
                 Finding(Verdict.BROKEN, node.id, "is from Python 2", f"Use {_PYTHON_2_BUILTINS[node.id]}."),
             )
 
+    def visit_Dict(self, node: ast.Dict) -> None:
+        self.generic_visit(node)
+        for key, value in zip(node.keys, node.values, strict=True):
+            self._add(value, _old_option(key, value))
+
     def visit_Assign(self, node: ast.Assign) -> None:
         self.generic_visit(node)
+        if isinstance(node.targets[0], ast.Subscript):
+            self._add(node, _old_option(node.targets[0].slice, node.value))
         meaning = self._dotted(node.value)
         for target in node.targets:
             if isinstance(target, ast.Name) and meaning:
@@ -174,6 +181,9 @@ class Scanner(ast.NodeVisitor):
                 return Finding(
                     Verdict.BROKEN, label, "is from Python 2", f"Use {_PYTHON_2_METHODS[method.attr]}."
                 )
+        elif method.attr == "gca" and call.keywords:
+            problem = "takes no arguments now, and evergraph allows for that"
+            return Finding(Verdict.SHIMMED, label, problem, "Use add_subplot.")
         elif method.attr in _SHIMMED_METHODS:
             repair = f"Today it is {_SHIMMED_METHODS[method.attr]}."
             return Finding(
@@ -217,6 +227,14 @@ def _bound_names(tree: ast.AST) -> Iterator[str]:
             yield node.arg
         elif isinstance(node, (ast.FunctionDef, ast.ClassDef)):
             yield node.name
+
+
+def _old_option(key: ast.AST | None, value: ast.AST) -> Finding | None:
+    name = key.value if isinstance(key, ast.Constant) else None
+    if name in ("pgf.preamble", "text.latex.preamble") and isinstance(value, (ast.List, ast.Tuple)):
+        problem = "is one string in Matplotlib now, and evergraph allows for that"
+        return Finding(Verdict.SHIMMED, str(name), problem, "Join the lines.")
+    return None
 
 
 def _old_call(name: str, call: ast.Call) -> Finding | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import functools
-import gc
 import importlib
 import os
 import sys
@@ -24,6 +23,9 @@ _LIBRARIES = (
     os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep,
 )
 _MODULES = {shim.name: shim for shim in SHIMS if shim.kind is Kind.MODULE}
+_IMMUTABLE_TYPE = 1 << 8
+# In CPython's type object, 19 words lie between the common header and `tp_flags`.
+_FLAGS_OFFSET = object.__basicsize__ + 19 * ctypes.sizeof(ctypes.c_void_p)
 _reported: set[str] = set()
 
 
@@ -43,7 +45,8 @@ def _report(shim: Shim) -> None:
     if shim.name in _reported or frame.f_code.co_filename.startswith(_LIBRARIES):
         return
     _reported.add(shim.name)
-    message = f"{public_name(shim)} was removed, and evergraph supplies it. Today it is {shim.repair}."
+    what = "This form of " if shim.kind in (Kind.CALL, Kind.METHOD_CALL) else ""
+    message = f"{what}{public_name(shim)} was removed, and evergraph supplies it. Today it is {shim.repair}."
     warnings.warn_explicit(message, ShimWarning, frame.f_code.co_filename, frame.f_lineno)
 
 
@@ -90,19 +93,33 @@ class _Method:
         return _source(self._shim).__get__(instance, owner)
 
 
+def _replace(owner: Any, name: str, value: Any) -> None:
+    """`setattr`, also for a class written in C. Only that way does `int(x)` see a new `__int__`."""
+    if not (isinstance(owner, type) and owner.__flags__ & _IMMUTABLE_TYPE):
+        setattr(owner, name, value)
+        return
+    flags = ctypes.c_ulong.from_address(id(owner) + _FLAGS_OFFSET)
+    if flags.value != owner.__flags__:
+        raise RuntimeError(f"This Python does not let {owner.__name__} be shimmed. Set EVERGRAPH_SHIMS=off.")
+    flags.value &= ~_IMMUTABLE_TYPE
+    try:
+        setattr(owner, name, value)
+    finally:
+        flags.value |= _IMMUTABLE_TYPE
+
+
 def _add_method(module: ModuleType, shim: Shim) -> None:
     *_, class_name, name = shim.name.split(".")
     owner = getattr(module, class_name, None)
     if owner is None or hasattr(owner, name):
         return
-    # `setattr` refuses a class written in C, such as ndarray.
-    gc.get_referents(vars(owner))[0][name] = _Method(shim)
-    ctypes.pythonapi.PyType_Modified(ctypes.py_object(owner))
+    _replace(owner, name, _Method(shim))
 
 
 def _widen_call(module: ModuleType, shim: Shim) -> None:
-    name = shim.name.rpartition(".")[2]
-    current = getattr(module, name)
+    *_, parent, name = shim.name.split(".")
+    owner = getattr(module, parent) if shim.kind is Kind.METHOD_CALL else module
+    current = getattr(owner, name)
 
     @functools.wraps(current)
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -114,7 +131,7 @@ def _widen_call(module: ModuleType, shim: Shim) -> None:
         _report(shim)
         return result
 
-    setattr(module, name, call)
+    _replace(owner, name, call)
 
 
 def _apply(shims: list[Shim], module: ModuleType) -> None:
@@ -124,6 +141,7 @@ def _apply(shims: list[Shim], module: ModuleType) -> None:
     changes: dict[Kind, Callable[[ModuleType, Shim], None]] = {
         Kind.METHOD: _add_method,
         Kind.CALL: _widen_call,
+        Kind.METHOD_CALL: _widen_call,
     }
     for shim in shims:
         if shim.kind in changes:

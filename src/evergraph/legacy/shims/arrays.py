@@ -48,6 +48,11 @@ def fromstring(
     return np.frombuffer(string.encode() if isinstance(string, str) else string, dtype, count).copy()
 
 
+def only_element(current: Callable[[np.ndarray], Any], array: np.ndarray) -> Any:
+    """`int` and `float` used to take an array of any rank that has one element."""
+    return current(np.asarray(array).reshape(())) if array.ndim and array.size == 1 else NotImplemented
+
+
 def tostring(array: np.ndarray, order: Any = "C") -> bytes:
     return array.tobytes(order)
 

@@ -11,6 +11,7 @@ class Kind(enum.Enum):
     MODULE = "a missing module"
     METHOD = "a class's missing attribute"
     CALL = "a form of call that a function now refuses"
+    METHOD_CALL = "a form of call that a method now refuses"
 
 
 class Shim(NamedTuple):
@@ -24,7 +25,7 @@ class Shim(NamedTuple):
     @property
     def module(self) -> str:
         """The module whose import puts the shim in place."""
-        return self.name.rsplit(".", 2 if self.kind is Kind.METHOD else 1)[0]
+        return self.name.rsplit(".", 2 if self.kind in (Kind.METHOD, Kind.METHOD_CALL) else 1)[0]
 
 
 _OURS = "evergraph.legacy.shims."
@@ -81,6 +82,12 @@ SHIMS = [
         tostring="array.tobytes()",
         ptp="numpy.ptp(array)",
         newbyteorder="array.view(array.dtype.newbyteorder())",
+    ),
+    *(
+        Shim(
+            f"numpy.ndarray.__{to}__", f"{_OURS}arrays:only_element", f"{to}(array.item())", Kind.METHOD_CALL
+        )
+        for to in ("int", "float")
     ),
     _module("scipy.misc", _OURS + "pictures", _PICTURES),
     *_rewritten(
@@ -141,6 +148,13 @@ SHIMS = [
     *_rewritten("pandas.Series", "others", Kind.METHOD, as_matrix="series.to_numpy()"),
     *_rewritten("h5py.Dataset", "others", Kind.METHOD, value="dataset[()]"),
     *_moved("matplotlib.cm", "matplotlib.pyplot", "get_cmap"),
+    Shim(
+        "matplotlib.RcParams.__setitem__",
+        _OURS + "plots:set_option",
+        "one string for a LaTeX preamble, not a list",
+        Kind.METHOD_CALL,
+    ),
+    *_rewritten("matplotlib.figure.Figure", "plots", Kind.METHOD_CALL, gca="figure.add_subplot(...)"),
     *_moved(
         "networkx",
         "networkx",
