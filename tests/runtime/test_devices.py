@@ -79,3 +79,16 @@ def test_a_program_pinned_to_a_missing_first_gpu_runs_with_one_warning(monkeypat
     with pytest.warns(UserWarning, match="no GPU") as caught, tf.Session() as session:
         assert [session.run(x), session.run(x + 1)] == [6, 7]
     assert len(caught) == 1
+
+
+@pytest.mark.skipif(not devices.accelerators(), reason="needs a real GPU")
+def test_a_real_gpu_trains_to_the_same_loss_as_the_cpu():
+    tf.set_random_seed(1)
+    images = tf.random_normal([8, 6, 6, 2])
+    loss = tf.reduce_mean(tf.square(tf.layers.dense(tf.layers.conv2d(images, 4, 3, activation=tf.tanh), 1)))
+    step, losses = tf.train.AdamOptimizer(0.01).minimize(loss), []
+    for gpus in (0, 1):
+        with tf.Session(config=tf.ConfigProto(device_count={"GPU": gpus})) as session:
+            session.run(tf.global_variables_initializer())
+            losses.append([session.run([loss, step])[0] for _ in range(5)])
+    np.testing.assert_allclose(*losses, rtol=1e-3)

@@ -15,7 +15,7 @@ from evergraph.ops.core.values import CPU
 from evergraph.runtime.program import Node
 
 _LOCAL = "/job:localhost/replica:0/task:0"
-_NOT_ON_APPLE = (dtypes.float64, dtypes.complex128)
+_NOT_ON_APPLE = (dtypes.string, dtypes.float64, dtypes.complex128)
 
 
 class DeviceAttributes(NamedTuple):
@@ -108,7 +108,8 @@ class Placement:
             return CPU
         device = self._chosen or self._named(node.op)
         kinds = [node.attrs.get("dtype"), *(slot.dtype.base_dtype for slot in node.inputs + node.outputs)]
-        return CPU if device.type == "mps" and any(kind in _NOT_ON_APPLE for kind in kinds) else device
+        lacking = _NOT_ON_APPLE if device.type == "mps" else (dtypes.string,)
+        return CPU if any(kind in lacking for kind in kinds) else device
 
     def check(self, operations: Iterable[Operation]) -> None:
         """Raise if any op names a device that is not here, whether or not a run needs that op."""
