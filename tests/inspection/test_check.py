@@ -127,3 +127,8 @@ def test_old_matplotlib_calls_are_found(found):
         (2, "shimmed", "text.latex.preamble"),
         (3, "shimmed", ".gca()"),
     ]
+
+
+def test_a_name_that_the_program_adds_to_a_library_is_not_missing(found):
+    source = "import tensorflow as tf\ntf.model = make()\ntf.model.add(1)\ntf.nn = tf.nn\ntf.nn.gelu(1)"
+    assert found(source) == [(5, "missing", "tf.nn.gelu")]

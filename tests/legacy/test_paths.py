@@ -28,3 +28,19 @@ def test_what_is_missing_is_named():
         from tensorflow.python.ops.gen_nn_ops import no_such_op  # noqa: F401
     with pytest.raises(ModuleNotFoundError, match=r"tensorflow\.python\.ops\.absent"):
         importlib.import_module("tensorflow.python.ops.absent")
+
+
+def test_a_logger_writes_events_without_a_file_writer(tmp_path):
+    from tensorflow.python import pywrap_tensorflow
+
+    writer = pywrap_tensorflow.EventsWriter(bytes(tmp_path / "events"))
+    writer.WriteEvent(tf.Event(step=7))
+    writer.Flush()
+    assert [event.step for event in tf.train.summary_iterator(writer.FileName())] == [0, 7]
+    writer.Close()
+
+
+def test_slim_leaks_the_initializers_in_both_spellings():
+    assert (
+        tf.contrib.slim.init_ops.zeros_initializer is tf.contrib.slim.init_ops.Zeros is tf.zeros_initializer
+    )

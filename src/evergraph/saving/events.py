@@ -23,6 +23,15 @@ from evergraph.platform import gfile
 from evergraph.platform.files import PathLike
 
 _log = logging.getLogger("tensorflow")
+_FILE_VERSION = "brain.Event:2"
+
+
+def _unused_path(prefix: str, suffix: str = "") -> str:
+    # Files are read in the order of their names, so a taken name gives way to the next second's.
+    seconds = int(time.time())
+    while gfile.exists(path := f"{prefix}.out.tfevents.{seconds}.{socket.gethostname()}{suffix}"):
+        seconds += 1
+    return path
 
 
 class FileWriter:
@@ -68,17 +77,10 @@ class FileWriter:
         with self._lock:
             if self._records is None:
                 gfile.makedirs(self._logdir)
-                self._records = TFRecordWriter(self._unused_path())
-                self._add(None, file_version="brain.Event:2")
-
-    def _unused_path(self) -> str:
-        # Files are read in the order of their names, so a taken name gives way to the next second's.
-        seconds = int(time.time())
-        while True:
-            name = f"events.out.tfevents.{seconds}.{socket.gethostname()}{self._suffix}"
-            if not gfile.exists(path := os.path.join(self._logdir, name)):
-                return path
-            seconds += 1
+                self._records = TFRecordWriter(
+                    _unused_path(os.path.join(self._logdir, "events"), self._suffix)
+                )
+                self._add(None, file_version=_FILE_VERSION)
 
     def add_event(self, event: Any) -> None:
         with self._lock:
@@ -146,6 +148,29 @@ class FileWriter:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+class EventsWriter:
+    """The writer underneath `FileWriter` in TensorFlow, which reinforcement learning loggers use directly."""
+
+    def __init__(self, file_prefix: PathLike) -> None:
+        self._path = _unused_path(os.fsdecode(file_prefix))
+        self._records = TFRecordWriter(self._path)
+        self.WriteEvent(Event(wall_time=time.time(), file_version=_FILE_VERSION))
+
+    def FileName(self) -> bytes:
+        return os.fsencode(self._path)
+
+    def WriteEvent(self, event: Any) -> None:
+        if not isinstance(event, Event):
+            raise TypeError(f"Expected an event_pb2.Event proto, but got {type(event)}")
+        self._records.write(event.SerializeToString())
+
+    def Flush(self) -> None:
+        self._records.flush()
+
+    def Close(self) -> None:
+        self._records.close()
 
 
 class FileWriterCache:

@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 import tensorflow as tf
+from tensorflow.contrib.framework.python.ops import audio_ops
 
 from tests.sweep import COMPLEX, const, given
 from tests.sweep import sweep as any_sweep
@@ -55,5 +56,24 @@ sweep(
     "damaged_wav",
     lambda x, n: tf.audio.decode_wav(tf.substr(tf.audio.encode_wav(x, 8000), 0, n)),
     [([5, 1], 54), ([5, 1], 10), ([5, 1], 48)],
+    gradients=0,
+)
+sweep(
+    "audio_spectrogram",
+    audio_ops.audio_spectrogram,
+    [([20, 1], 5, 3), ([16, 1], 8, 4, True), ([7, 1], 8, 2), ([7, 1], 1, 2), ([7], 4, 2)],
+    gradients=0,
+)
+sweep(
+    "audio_mfcc",
+    lambda x, *rest: audio_ops.mfcc(x * x, *rest),
+    [
+        ([1, 3, 257], 16000),
+        ([2, 2, 9], 8000, 4000, 20, 4, 3),
+        ([1, 2, 17], 8000, 3100, 400, 12, 12),
+        ([1, 1, 9], 4000),
+        ([1, 1, 9], 8000, 4000, 20, 4, 5),
+        ([1, 1, 9], 0),
+    ],
     gradients=0,
 )

@@ -45,6 +45,7 @@ class Scanner(ast.NodeVisitor):
         self._aliases: dict[str, str] = {}
         self._starred: list[str] = []
         self._bound: set[str] = set()
+        self._patched: set[str] = set()
         self._guarded = False
         self._found: list[Finding] = []
 
@@ -56,6 +57,9 @@ class Scanner(ast.NodeVisitor):
             if isinstance(node, (ast.Import, ast.ImportFrom)):
                 for alias, target, _ in self._imports(node):
                     self._aliases.setdefault(alias, target)
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+                self._patched.update(filter(None, [self._dotted(node)]))
         self.visit(tree)
         return self._found
 
@@ -94,6 +98,8 @@ class Scanner(ast.NodeVisitor):
     def _dotted(self, node: ast.AST) -> str | None:
         if isinstance(node, ast.Attribute):
             base = self._dotted(node.value)
+            if f"{base}.{node.attr}" in self._patched and names.judge(f"{base}.{node.attr}"):
+                return None  # The program puts this name into the library itself.
             return base and f"{base}.{node.attr}"
         if not isinstance(node, ast.Name) or node.id in self._aliases:
             return self._aliases.get(getattr(node, "id", ""))

@@ -26,3 +26,4 @@ from evergraph.ops.signal.spectrograms import (
     mfccs_from_log_mel_spectrograms,
     stft,
 )
+from evergraph.ops.signal.speech import audio_spectrogram, mfcc

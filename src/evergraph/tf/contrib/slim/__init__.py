@@ -14,7 +14,6 @@ from evergraph.contrib.slim import tfexample_decoder
 from evergraph.tf.contrib import layers
 from evergraph.tf.contrib import losses
 from evergraph.tf.contrib import metrics
-from evergraph.variables import initializers as init_ops
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)
