@@ -5,10 +5,14 @@ New code writes `from evergraph import tf`. Old code keeps its `import tensorflo
 
 from __future__ import annotations
 
-from typing import Any
 import os
+from typing import Any
+
+from evergraph.platform.threads import limit_spinning
 
 __version__ = "0.1.0"
+
+limit_spinning()
 
 # OpenMP's threads spin for milliseconds after each kernel. Where other processes want the same cores, that
 # makes a step several times slower. It reads this setting once, when torch loads.
