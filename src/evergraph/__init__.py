@@ -5,7 +5,6 @@ New code writes `from evergraph import tf`. Old code keeps its `import tensorflo
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
 from evergraph.platform.threads import limit_spinning
@@ -13,11 +12,6 @@ from evergraph.platform.threads import limit_spinning
 __version__ = "0.1.0"
 
 limit_spinning()
-
-# OpenMP's threads spin for milliseconds after each kernel. Where other processes want the same cores, that
-# makes a step several times slower. It reads this setting once, when torch loads.
-if "OMP_WAIT_POLICY" not in os.environ:
-    os.environ.setdefault("GOMP_SPINCOUNT", "30000")
 
 
 def install(shims: bool | None = None) -> None:
