@@ -78,3 +78,11 @@ def test_all_that_cannot_go_along_is_named(session):
     assert all(
         name in str(raised.value) for name in ("callback (PyFunc", "forgotten (Placeholder", "AssignAdd")
     )
+
+
+def test_stop_gradient_holds(session):
+    x, weight = tf.placeholder(tf.float32, []), tf.Variable(3.0, name="w")
+    session.run(weight.initializer)
+    module = evergraph.to_torch(session, x, x * weight * tf.stop_gradient(weight))
+    module(2.0).backward()
+    assert module.get_parameter("w").grad == 6

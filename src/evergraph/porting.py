@@ -16,6 +16,7 @@ from evergraph.ops.core.values import Form, convert
 from evergraph.runtime.emit import Emitter
 from evergraph.runtime.program import CONTROL_FLOW, FEED, Node, prune
 from evergraph.runtime.rewrites import rewrite
+from evergraph.runtime.rewrites.editing import become, fused
 from evergraph.runtime.session import Session
 
 _HOLDERS = ("Variable", "VariableV2", "VarHandleOp")
@@ -108,6 +109,9 @@ class GraphModule(torch.nn.Module):
     def _plan(self, device: torch.device) -> tuple[Any, list[Form]]:
         if device not in self._plans:
             program = prune(self._outputs, [], self._inputs)
+            for node in program.nodes():
+                if node.type == "StopGradient" and node.outputs[0].dtype.is_floating:
+                    become(node, fused("_Detach", torch.detach, node.inputs, node.outputs, allocates=False))
             rewrite(program, without={"reuse"})
             emitter = Emitter(self._store, _Everywhere(device))  # type: ignore[arg-type]
             self._plans[device] = emitter.compile(program, [Form.TENSOR] * len(self._inputs))
@@ -140,7 +144,9 @@ class GraphModule(torch.nn.Module):
         """A module with its own parameters, on the same graph."""
         twin: Any = GraphModule.__new__(GraphModule)
         graph_parts = ("_inputs", "_outputs", "_holders", "_store", "_plans")
-        twin.__dict__.update(copy.deepcopy({k: v for k, v in vars(self).items() if k not in graph_parts}, memo))
+        twin.__dict__.update(
+            copy.deepcopy({k: v for k, v in vars(self).items() if k not in graph_parts}, memo)
+        )
         twin.__dict__.update(_inputs=self._inputs, _outputs=self._outputs, _holders=self._holders)
         twin._store, twin._plans = Store(), {}
         return twin

@@ -114,3 +114,16 @@ def test_an_array_of_one_element_converts_to_a_number(tmp_path):
 
     assert result.stdout == "2 2.25 2.25 1.5 2.25 7\n"
     assert result.stderr.splitlines()[-1].startswith("TypeError")
+
+
+def test_notebooks_may_select_tensorflow_1(tmp_path):
+    source = """
+        from IPython.core.interactiveshell import InteractiveShell
+        shell = InteractiveShell.instance()
+        shell.run_cell("import evergraph; evergraph.install()").raise_error()
+        shell.run_cell("%tensorflow_version 1.x").raise_error()
+        assert not shell.run_cell("%tensorflow_version 2.x").success
+        """
+    done = run(tmp_path, source)
+    assert done.returncode == 0, done.stderr
+    assert "TensorFlow 1.x selected." in done.stdout

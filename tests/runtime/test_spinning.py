@@ -10,7 +10,7 @@ import evergraph
 
 @pytest.mark.parametrize(
     ("given", "expected"),
-    [({}, "30000"), ({"GOMP_SPINCOUNT": "7"}, "7"), ({"OMP_WAIT_POLICY": "active"}, None)],
+    [({}, "2000"), ({"GOMP_SPINCOUNT": "7"}, "7"), ({"OMP_WAIT_POLICY": "active"}, None)],
 )
 def test_spinning_is_short_unless_the_user_chose_otherwise(monkeypatch, given, expected):
     monkeypatch.setattr(os, "environ", dict(given))
