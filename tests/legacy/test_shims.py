@@ -17,6 +17,19 @@ def child(connection):
     import numpy, tensorflow as tf
     connection.send(int(tf.Session().run(tf.constant(numpy.int(3)))))
 
+def old_calls(np, tf):
+    import random, unittest
+    refused = unittest.TestCase().assertRaises
+    assert np.array([1, 2], copy=False).tolist() == [1, 2] and np.array(3, "f", copy=False).dtype == "f"
+    assert np.array([[1], [2, 3]]).shape == np.asarray([[1], [2, 3]]).shape == (2,)
+    assert np.vstack(np.ones(2) for _ in range(3)).shape == (3, 2)
+    assert np.stack({1: [1], 2: [2]}.values(), axis=1).tolist() == [[1, 2]]
+    assert np.linspace(0, 1, 6 / 2).tolist() == [0, 0.5, 1]
+    assert sorted(random.sample({1: 0, 2: 0}.keys(), 2)) == [1, 2]
+    refused(ValueError, np.array, [[1], [2, 3]], "float32")
+    refused(ValueError, np.sum, [[1], [2, 3]])
+    refused(ValueError, tf.constant, [[1], [2, 3]])
+
 def main():
     evergraph.install()
     assert "numpy" not in sys.modules and "PIL" not in sys.modules
@@ -30,6 +43,7 @@ def main():
         assert np.fromstring("1 2", sep=" ").tolist() == [1, 2]
         assert isinstance({}, collections.Mapping) and not hasattr(np, "never_existed")
         assert tf.Session().run(tf.mul(tf.pack([1, 2]), 2)).tolist() == [2, 4]
+        old_calls(np, tf)
     told = [str(w.message).split()[0] for w in caught if w.category.__name__ == "ShimWarning"]
     assert told.count("numpy.float") == 1 and "tf.mul" in told, told
     assert {w.filename for w in caught if w.category.__name__ == "ShimWarning"} == {__file__}

@@ -26,6 +26,8 @@ _MODULES = {shim.name: shim for shim in SHIMS if shim.kind is Kind.MODULE}
 _IMMUTABLE_TYPE = 1 << 8
 # In CPython's type object, 19 words lie between the common header and `tp_flags`.
 _FLAGS_OFFSET = object.__basicsize__ + 19 * ctypes.sizeof(ctypes.c_void_p)
+# These are written for today's libraries, and some count on the error from a call that is now refused.
+_UP_TO_DATE = {shim.name.partition(".")[0] for shim in SHIMS} | {"torch", "tensorboard"}
 _reported: set[str] = set()
 
 
@@ -126,6 +128,9 @@ def _widen_call(module: ModuleType, shim: Shim) -> None:
         try:
             return current(*args, **kwargs)
         except (TypeError, ValueError):
+            caller = sys._getframe(1).f_globals.get("__name__", "").partition(".")[0]
+            if shim.kind is Kind.CALL and caller in _UP_TO_DATE:
+                raise
             if (result := _source(shim)(current, *args, **kwargs)) is NotImplemented:
                 raise
         _report(shim)

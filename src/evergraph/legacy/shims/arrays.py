@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+import numbers
+from collections.abc import Callable, Iterator, ValuesView
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,36 @@ def fromstring(
 def only_element(current: Callable[[np.ndarray], Any], array: np.ndarray) -> Any:
     """`int` and `float` used to take an array of any rank that has one element."""
     return current(np.asarray(array).reshape(())) if array.ndim and array.size == 1 else NotImplemented
+
+
+def array(
+    current: Callable[..., Any], object: Any, dtype: Any = None, copy: Any = True, **options: Any
+) -> Any:
+    """`copy=False` meant "only if needed"."""
+    options["copy"] = bool(copy) or None
+    try:
+        return current(object, dtype, **options)
+    except ValueError:
+        return asarray(current, object, dtype, **options)
+
+
+def asarray(current: Callable[..., Any], a: Any, dtype: Any = None, *args: Any, **options: Any) -> Any:
+    """Rows of unequal length made an array of objects."""
+    return current(a, np.object_, *args, **options) if dtype is None else NotImplemented
+
+
+def linspace(
+    current: Callable[..., Any], start: Any, stop: Any, num: Any = 50, *args: Any, **options: Any
+) -> Any:
+    return (
+        current(start, stop, int(num), *args, **options) if isinstance(num, numbers.Real) else NotImplemented
+    )
+
+
+def with_list(current: Callable[..., Any], arrays: Any = None, *args: Any, **options: Any) -> Any:
+    """The stacking functions took generators and dictionary views."""
+    is_lazy = isinstance(arrays, (Iterator, ValuesView))
+    return current(list(arrays), *args, **options) if is_lazy else NotImplemented
 
 
 def tostring(array: np.ndarray, order: Any = "C") -> bytes:

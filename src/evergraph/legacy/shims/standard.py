@@ -6,6 +6,7 @@ import functools
 import inspect
 import re
 import shutil
+from collections.abc import Callable, Set
 from typing import Any, NamedTuple
 
 find_executable = shutil.which
@@ -64,3 +65,7 @@ class StrictVersion(LooseVersion):
     def __init__(self, vstring: Any) -> None:
         super().__init__(vstring)
         self.version += [0] * (3 - len(self.version))
+
+
+def sample(current: Callable[..., Any], population: Any, k: int) -> Any:
+    return current(tuple(population), k) if isinstance(population, Set) else NotImplemented

@@ -74,7 +74,20 @@ SHIMS = [
         msort="numpy.sort(x, axis=0)",
         NINF="-numpy.inf",
     ),
-    *_rewritten("numpy", "arrays", Kind.CALL, fromstring="numpy.frombuffer"),
+    *_rewritten(
+        "numpy",
+        "arrays",
+        Kind.CALL,
+        fromstring="numpy.frombuffer",
+        array="numpy.asarray(x) for copy=False, and dtype=object for rows of unequal length",
+        asarray="dtype=object for rows of unequal length",
+        linspace="int(num)",
+    ),
+    *(
+        Shim(f"numpy.{name}", f"{_OURS}arrays:with_list", f"numpy.{name}(list(arrays))", Kind.CALL)
+        for name in ("stack", "hstack", "vstack", "dstack", "column_stack")
+    ),
+    *_rewritten("random", "standard", Kind.CALL, sample="random.sample(list(population), k)"),
     *_rewritten(
         "numpy.ndarray",
         "arrays",
