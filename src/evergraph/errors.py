@@ -171,3 +171,7 @@ def exception_type_from_error_code(error_code: int) -> type[OpError]:
 def error_code_from_exception_type(cls: type) -> int:
     """The status code of an error class, or UNKNOWN for any other class."""
     return _CODE_OF_CLASS.get(cls, UNKNOWN)
+
+
+class MistakeWarning(UserWarning):
+    """The program does something that works, but is very rarely what was meant."""

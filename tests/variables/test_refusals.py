@@ -69,3 +69,26 @@ def test_a_mismatch_gives_both_sides_and_the_first_line(wanted, words):
 
     assert words in message
     assert f"created at {made}" in message
+
+
+@pytest.mark.parametrize("cell", ["<ipython-input-{}-5f2a>", "/tmp/ipykernel_77/{}.py"])
+def test_a_notebook_cell_that_runs_again_under_another_name_suggests_a_fresh_graph(cell):
+    with pytest.raises(ValueError, match=r"notebook cell has run twice.*reset_default_graph"):
+        for count in range(2):
+            exec(compile("tf.get_variable('w', [])", cell.format(count), "exec"))
+
+
+def test_the_lines_are_those_that_asked_and_not_a_getters():
+    with tf.variable_scope("net", custom_getter=lambda getter, **options: getter(**options)):
+        made, _ = here(), tf.get_variable("w", [])
+        message = refusal("w", [])
+
+    assert f"created at {made}" in message
+    assert "reset_default_graph" not in message
+
+
+def test_a_missing_variable_names_near_ones():
+    tf.get_variable("encoder/kernel", [])
+
+    with tf.variable_scope("encoder_1", reuse=True):
+        assert "similar names: encoder/kernel." in refusal("kernel")

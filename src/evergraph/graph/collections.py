@@ -6,6 +6,8 @@ import re
 from collections.abc import Hashable
 from typing import Any
 
+from evergraph.graph.origin import Origin, user_line
+
 
 class GraphKeys:
     """The collections that the library itself fills and reads."""
@@ -65,6 +67,9 @@ class Collections:
     def __init__(self) -> None:
         self._collections: dict[Hashable, list[Any]] = {}
         self._finalized = False
+        # For errors and warnings: the collections that were read, and the filters that found no variable.
+        self.looked_up: set[Hashable] = set()
+        self.empty_filters: dict[tuple[Hashable, str], Origin] = {}
 
     def _check_not_finalized(self) -> None:
         if self._finalized:
@@ -95,11 +100,15 @@ class Collections:
 
     def get_collection(self, name: Hashable, scope: str | None = None) -> list[Any]:
         """A copy of the list. `scope` is a regular expression that the start of an item's name must match."""
+        self.looked_up.add(name)
         items = self._collections.get(name, [])
         if scope is None:
             return list(items)
         matches = re.compile(scope).match
-        return [item for item in items if hasattr(item, "name") and matches(item.name)]
+        found = [item for item in items if hasattr(item, "name") and matches(item.name)]
+        if not found and name in GraphKeys._VARIABLE_COLLECTIONS and isinstance(scope, str):
+            self.empty_filters[name, scope] = user_line()
+        return found
 
     def clear_collection(self, name: Hashable) -> None:
         self._check_not_finalized()

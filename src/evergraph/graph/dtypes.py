@@ -164,6 +164,14 @@ _BY_NUMPY = {
 _BY_PYTHON_TYPE: dict[type, DType] = {float: float32, builtins.bool: bool, object: string}
 
 
+def runtime_name(dtype: DType) -> str:
+    """The name that the errors of TensorFlow's runtime use, such as `float_ref`."""
+    base = dtype.base_dtype.name
+    return dtype.name.replace(
+        base, {"float16": "half", "float32": "float", "float64": "double"}.get(base, base)
+    )
+
+
 def _find(value: Any) -> DType | None:
     if isinstance(value, str):
         return _BY_NAME.get(value)

@@ -19,9 +19,8 @@ from evergraph.graph import (
     executing_eagerly,
     merge_dims,
 )
+from evergraph.graph.dtypes import runtime_name
 from evergraph.ops.core import UNDEFINED, KernelContext, Value, define_op, no_outputs, same_shape
-
-_ERROR_NAMES = {"float32": "float", "float64": "double", "float16": "half"}
 
 
 def _declared_shape(op: Operation) -> Dims:
@@ -40,11 +39,10 @@ def _const_kernel(*, value: np.ndarray) -> np.ndarray:
 @define_op("Placeholder", shape=_declared_shape, gradient=UNDEFINED)
 def _placeholder_kernel(*, context: KernelContext) -> Value:
     op = context.op
-    dtype, shape = op.attrs["dtype"].name, TensorShape(op.attrs["shape"])
+    dtype, shape = op.attrs["dtype"], TensorShape(op.attrs["shape"])
     sizes = f" and shape [{','.join(map(str, shape))}]" if shape.ndims else ""
     raise errors.InvalidArgumentError.of(
-        f"You must feed a value for placeholder tensor '{op.name}' with dtype "
-        f"{_ERROR_NAMES.get(dtype, dtype)}{sizes}"
+        f"You must feed a value for placeholder tensor '{op.name}' with dtype {runtime_name(dtype)}{sizes}"
     )
 
 

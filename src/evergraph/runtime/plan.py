@@ -20,6 +20,7 @@ from evergraph.runtime.devices import Placement
 from evergraph.runtime.emit import Emitter
 from evergraph.runtime.program import Node, prune
 from evergraph.runtime.rewrites import rewrite
+from evergraph.runtime.unfed import explain_unfed
 from evergraph.runtime.waiting import overlap_waits
 
 
@@ -39,6 +40,8 @@ class Plan:
         done: Container[Operation] = (),
         placement: Placement | None = None,
     ) -> None:
+        self.fed = frozenset(fed)
+        self.roots = [*(tensor.op for tensor in fetches if tensor not in self.fed), *targets]
         program = prune(fetches, targets, fed, done)
         rewrite(program)
         self._posted = overlap_waits(program, store)
@@ -64,7 +67,8 @@ class Plan:
             node = self._failing_node(error)
             if node is None:
                 raise
-            raise _blamed(error, node.op) from None
+            why = explain_unfed(node.op, self.roots, self.fed) if node.type == "Placeholder" else ""
+            raise _blamed(error, node.op, why) from None
         finally:
             torch.set_flush_denormal(False)
             if self._posted is not None:
@@ -77,10 +81,12 @@ class Plan:
         return self._compiled.blame[entry.tb_frame.f_code][entry.tb_lineno - 1] if entry else None
 
 
-def _blamed(error: BaseException, op: Operation) -> errors.OpError:
+def _blamed(error: BaseException, op: Operation, advice: str = "") -> errors.OpError:
     """A kernel's failure as TensorFlow's error, naming the op and the line that made it."""
     where = f"\n\t [[node {op.name} ({op.type}, defined at {op.origin})]]"
-    return as_op_error(error, op, where + (f"\n\t    {op.origin.source}" if op.origin.source else ""))
+    return as_op_error(
+        error, op, where + (f"\n\t    {op.origin.source}" if op.origin.source else "") + advice
+    )
 
 
 def as_op_error(error: BaseException, op: Operation | None, where: str) -> errors.OpError:

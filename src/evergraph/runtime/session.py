@@ -18,6 +18,7 @@ from evergraph.graph.stacks import Pushed
 from evergraph.ops.core.context import Store
 from evergraph.runtime import feeding, fetching, process
 from evergraph.runtime.devices import DeviceAttributes, Placement
+from evergraph.runtime.mistakes import GrowthWatch, UpdateWatch
 from evergraph.runtime.partial import PartialRun, split_elements
 from evergraph.runtime.plan import Plan
 
@@ -27,6 +28,9 @@ _MAX_PLANS = 256
 
 class _Step:
     """A plan, with how its feeds are checked and its results are handed out."""
+
+    # Called at each run of a suspect plan, until it returns True.
+    watch: Callable[[], bool] | None = None
 
     def __init__(
         self,
@@ -47,6 +51,8 @@ class _Step:
         self._picks = [indices.get(element, len(tensors)) for element in elements]
 
     def __call__(self, values: Sequence[Any]) -> list[Any]:
+        if (watch := self.watch) is not None and watch():
+            self.watch = None
         arrays = [feeding.fed_array(tensor, values[position]) for tensor, position in self._positions.items()]
         results = [deliver(value) for deliver, value in zip(self._deliveries, self.plan(*arrays))]
         results.append(None)
@@ -86,6 +92,7 @@ class Session:
         self._placement = Placement(config)
         self._placement.prepare()
         self._placed = 0
+        self._updates, self._growth = UpdateWatch(self.graph), GrowthWatch(self.graph)
         self._steps: dict[Any, _Step] = {}
         self._partial_runs: dict[str, PartialRun] = {}
         self._handles = itertools.count()
@@ -171,9 +178,12 @@ class Session:
     def _plan(self, leaves: tuple[Any, ...], feed_keys: tuple[Any, ...]) -> _Step:
         with self._planning:
             step = _Step(self.graph, self._store, self._placement, leaves, feed_keys)
+            step.watch = self._updates.planned(step.plan.roots, step.plan.fed)
             if self._placed < self.graph.version:
                 operations = self.graph.get_operations()
                 self._placement.check(operations[self._placed :])
+                if self._placed:
+                    self._growth.grew(operations[self._placed :])
                 self._placed = len(operations)
             if len(self._steps) >= _MAX_PLANS:
                 del self._steps[next(iter(self._steps))]

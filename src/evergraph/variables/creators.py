@@ -9,6 +9,7 @@ from typing import Any
 
 from evergraph.graph import get_default_graph
 from evergraph.graph.scopes import graph_outside_functions
+from evergraph.variables.provenance import passing_through
 from evergraph.variables.reference import RefVariable
 from evergraph.variables.request import (
     CREATOR_KEYWORDS,
@@ -75,7 +76,8 @@ def create_variable(request: Request, *, v2: bool = False) -> Any:
 
     for creator in creators:
         step = _before(step, creator)
-    return step(**request.keywords(V2_CREATOR_KEYWORDS if v2 else CREATOR_KEYWORDS))
+    with passing_through("creator", reversed(creators)):
+        return step(**request.keywords(V2_CREATOR_KEYWORDS if v2 else CREATOR_KEYWORDS))
 
 
 def _before(next_creator: Function, creator: Function) -> Function:

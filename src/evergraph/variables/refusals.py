@@ -7,10 +7,14 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from evergraph.graph import GraphKeys, get_collection, user_line
+from evergraph.graph import GraphKeys, get_collection
 from evergraph.variables.partitioned import PartitionedVariable
+from evergraph.variables.provenance import asking_line
 from evergraph.variables.request import Request
 from evergraph.variables.scope import get_variable_scope
+
+# A cell gets another file name when it is edited, and in some notebooks whenever it is run.
+_NOTEBOOK_CELL = re.compile(r"ipykernel_\d+|ipython-input-\d+")
 
 
 def _error(*lines: str | None) -> ValueError:
@@ -32,12 +36,16 @@ def duplicate(request: Request, variable: Any) -> ValueError:
     lines = [
         f"{subject} {request.name} already exists, disallowed.",
         _history(variable),
-        f"{where} is not reusing, so the call at {user_line()} asks for a second variable of that name.",
+        f"{where} is not reusing, so the call at {asking_line()} asks for a second variable of that name.",
         f'To share it, use tf.variable_scope("{scope}", reuse=tf.AUTO_REUSE) or reuse=True.',
         "For separate weights, give the second scope or variable another name.",
     ]
-    if getattr(variable, "origin", None) == user_line():
-        lines.append("To build the model afresh, as in a notebook, call tf.reset_default_graph() first.")
+    origin = getattr(variable, "origin", None)
+    if origin == asking_line() or (origin and _NOTEBOOK_CELL.search(origin.file)):
+        lines.append(
+            "If a notebook cell has run twice, the graph still holds the first model. To build it afresh, "
+            "call tf.reset_default_graph() first."
+        )
     return _error(*lines)
 
 
@@ -46,7 +54,7 @@ def missing(request: Request, known: Mapping[str, Any]) -> ValueError:
     subject = "PartitionedVariable" if request.partitioner else "Variable"
     lines = [
         f"{subject} {name} does not exist, or was not created with tf.get_variable().",
-        f"The call at {user_line()} can only share, because of {cause}.",
+        f"The call at {asking_line()} can only share, because of {cause}.",
     ]
     if cause.startswith("reuse_variables"):
         lines.append(
@@ -55,8 +63,8 @@ def missing(request: Request, known: Mapping[str, Any]) -> ValueError:
         )
     lines += [
         f"One of that name was made at {plain.op.origin}, but by tf.Variable, which never shares."
-        for plain in get_collection(GraphKeys.GLOBAL_VARIABLES, re.escape(f"{name}:0"))
-        if plain not in known.values()
+        for plain in get_collection(GraphKeys.GLOBAL_VARIABLES)
+        if getattr(plain, "name", None) == f"{name}:0" and plain not in known.values()
     ]
     if near := difflib.get_close_matches(name, known):
         lines.append(f"Variables with similar names: {', '.join(near)}.")
@@ -67,7 +75,7 @@ def mismatch(variable: Any, name: str, what: str, wanted: Any, found: Any) -> Va
     lines = [
         f"Trying to share variable {name}, but specified {what} {wanted} and found {what} {found}.",
         _history(variable),
-        f"To share it at {user_line()}, ask for the same {what}. For separate weights, use another name.",
+        f"To share it at {asking_line()}, ask for the same {what}. For separate weights, use another name.",
     ]
     if what == "dtype":
         lines.append("A call that gives no dtype asks for the scope's, which is float32 unless set.")

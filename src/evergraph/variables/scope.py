@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import bisect
 import contextlib
-import functools
 import itertools
 import threading
 from collections.abc import Collection, Iterator, Sequence
@@ -21,6 +20,7 @@ from evergraph.graph import (
     name_scope,
     user_line,
 )
+from evergraph.variables.provenance import ChainedGetter
 from evergraph.variables.request import (
     Device,
     Function,
@@ -186,10 +186,9 @@ def _check_constant_initializer(request: Request) -> None:
 
 
 def _chain(inner: Function | None, outer: Function | None) -> Function | None:
-    """One custom getter in which `inner` runs first, and finds `outer` as its `getter`."""
     if inner is None or outer is None:
         return outer if inner is None else inner
-    return lambda getter, *args, **kwargs: inner(functools.partial(outer, getter), *args, **kwargs)
+    return ChainedGetter(inner, outer)
 
 
 class _ScopeState(threading.local):

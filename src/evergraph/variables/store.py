@@ -21,13 +21,13 @@ from evergraph.graph import (
     get_default_graph,
     init_scope,
     name_scope,
-    user_line,
 )
 from evergraph.graph.scopes import graph_outside_functions
 from evergraph.variables import initializers, refusals
 from evergraph.variables.creators import create_variable, resource_variables_enabled
 from evergraph.variables.partitioned import PartitionedVariable
 from evergraph.variables.partitioners import ask_partitioner, cut
+from evergraph.variables.provenance import asking_line, passing_through
 from evergraph.variables.request import AUTO_REUSE, GETTER_KEYWORDS, Function, Request
 from evergraph.variables.resource import ResourceVariable
 from evergraph.variables.slices import PartitionInfo, SaveSliceInfo
@@ -52,7 +52,8 @@ class VariableStore:
         keywords = request.keywords(GETTER_KEYWORDS)
         if not _accepts(custom_getter, "constraint"):  # getters older than this keyword still work
             del keywords["constraint"]
-        return custom_getter(getter=self._getter, **keywords)
+        with passing_through("getter", [custom_getter]):
+            return custom_getter(getter=self._getter, **keywords)
 
     def _getter(
         self, name: str, shape: Any = None, dtype: Any = dtypes.float32, *args: Any, **kwargs: Any
@@ -197,7 +198,7 @@ def _shared(request: Request, variable: Any) -> Any:
         raise refusals.mismatch(variable, request.name, "shape", request.shape, variable.get_shape())
     if not request.dtype.is_compatible_with(variable.dtype):
         raise refusals.mismatch(variable, request.name, "dtype", request.dtype.name, variable.dtype.name)
-    getattr(variable, "shared_at", []).append(user_line())  # a creator may have returned anything
+    getattr(variable, "shared_at", []).append(asking_line())  # a creator may have returned anything
     return variable
 
 

@@ -26,10 +26,10 @@ from evergraph.graph import (
     get_default_session,
     init_scope,
     name_scope,
-    user_line,
 )
 from evergraph.variables.dependent import ancestors
 from evergraph.variables.protos import variable_to_proto
+from evergraph.variables.provenance import MadeVariables, Provenance, asking_line, hooks_passed
 from evergraph.variables.request import (
     Device,
     Function,
@@ -80,6 +80,7 @@ class VariableV2(VariableLike, metaclass=_ThroughCreators):
     _initializer_op: Operation
     _variable: Tensor  # the reference or the handle
     _is_resource = False
+    provenance: Provenance | None = None  # A stored graph does not say.
     _distribute_strategy: Any = None
 
     def __init__(
@@ -109,7 +110,7 @@ class VariableV2(VariableLike, metaclass=_ThroughCreators):
         return variable
 
     def _create(self, request: Request) -> None:
-        self.origin = user_line()
+        self.origin = asking_line()
         self.shared_at: list[Origin] = []  # the lines at which `get_variable` found it again
         if request.variable_def is not None:
             if request.initial_value is not None:
@@ -117,12 +118,15 @@ class VariableV2(VariableLike, metaclass=_ThroughCreators):
             self._adopt_proto(request.variable_def, request.import_scope)
             return
         request = _checked(request)
+        self.provenance = Provenance(request.name, request.collections is not None, hooks_passed())
         self._adopt_options(request)
         values = [] if callable(request.initial_value) else [request.initial_value]
         with init_scope():
             with name_scope(request.name, "Variable", values) as scope:
                 self._build(request, scope)
             add_to_collections(_collections(request), self)
+            if not executing_eagerly():
+                self.graph.extension(MadeVariables).append(self)
 
     def _adopt_options(self, request: Request) -> None:
         self._trainable = request.trainable

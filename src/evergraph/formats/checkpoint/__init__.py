@@ -11,5 +11,6 @@ from evergraph.formats.checkpoint.tensors import (
     dtype_name,
     parse_slice_spec,
     region_shape,
+    slice_spec,
 )
 from evergraph.formats.checkpoint.version1 import Version1Reader, write_version1

@@ -12,7 +12,7 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
 import google_crc32c
@@ -38,19 +38,23 @@ from evergraph.platform import gfile
 from evergraph.platform.files import accessing, replacing, scratch_path
 
 
-def write_bundle(prefix: str, pieces: Sequence[Piece]) -> None:
-    """Save `pieces` in one shard. The prefix's folder is made if its own parent exists."""
-    tensors, regions = describe_pieces(pieces)
-    if any(not name or name.startswith("\0") for name in tensors):
-        raise errors.InvalidArgumentError.of("A checkpoint key cannot be empty or start with a zero byte")
-    entries = _partitioned_entries(tensors)
+def write_bundle(prefix: str, pieces: Iterable[Piece]) -> None:
+    """Save `pieces` in one shard, taking one at a time. The prefix's folder is made if its parent exists."""
+    tensors: dict[str, StoredTensor] = {}
+    entries: bundle.Entries = {}
     gfile.mkdir(os.path.dirname(prefix))
     with accessing(prefix) as prefix, scratch_path(prefix) as shard:
         with open(shard, "xb") as file:
-            for piece, region in zip(pieces, regions):
+            for piece in pieces:
+                if not piece.name or piece.name.startswith("\0"):
+                    raise errors.InvalidArgumentError.of(
+                        "A checkpoint key cannot be empty or start with a zero byte"
+                    )
+                described, (region,) = describe_pieces([piece])
+                add_tensor(tensors, piece.name, described[piece.name])
                 key = piece.name.encode() if region is None else region_key(piece.name, region)
                 entries[key] = _write_piece(file, piece)
-        _publish(prefix, [shard], entries)
+        _publish(prefix, [shard], entries | _partitioned_entries(tensors))
 
 
 def merge_bundles(sources: Sequence[str], prefix: str) -> None:

@@ -79,6 +79,12 @@ def parse_slice_spec(spec: str) -> tuple[Shape, Region]:
     )
 
 
+def slice_spec(shape: Shape, region: Region) -> str:
+    """The inverse of `parse_slice_spec`."""
+    extents = ("-" if extent == WHOLE_AXIS else "{},{}".format(*extent) for extent in region)
+    return f"{' '.join(map(str, shape))} {':'.join(extents)}"
+
+
 def _fits(region: Region, shape: Shape) -> bool:
     return len(region) == len(shape) and all(
         extent == WHOLE_AXIS or (min(extent) >= 0 and sum(extent) <= size)

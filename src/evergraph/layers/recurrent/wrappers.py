@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from evergraph import graph, ops
+from evergraph.errors import MistakeWarning
 from evergraph.graph import name_scope, nest
 from evergraph.layers.recurrent.cell import RNNCell, assert_like_rnncell
 from evergraph.variables import variable_scope
@@ -96,6 +97,7 @@ class MultiRNNCell(RNNCell):
                 "MultiRNNCell was given the same cell object more than once, as `[cell] * n` does. Those "
                 "layers silently share one set of weights, or fail if their inputs differ in width. For "
                 "separate weights, make a cell for each layer: `[make_cell() for _ in range(n)]`.",
+                MistakeWarning,
                 stacklevel=2,
             )
         if not state_is_tuple and any(nest.is_nested(cell.state_size) for cell in cells):

@@ -9,7 +9,8 @@ import numpy as np
 import torch
 
 from evergraph import errors
-from evergraph.graph import Origin
+from evergraph.graph import Operation
+from evergraph.ops.core.uninitialized import initializer_advice
 from evergraph.ops.core.values import Value
 
 
@@ -39,18 +40,14 @@ def _own_copy(value: Value) -> Value:
 class Cell:
     """The buffer of a reference variable. Reads share it, so they see later writes."""
 
-    def __init__(self, name: str, origin: Origin | None = None) -> None:
+    def __init__(self, name: str, op: Operation | None = None) -> None:
         self.name = name
-        self.origin = origin
+        self._op = op
         self.value: Any = None
         self.lock = threading.RLock()
 
     def _advice(self) -> str:
-        made = f"It was created at {self.origin}. " if self.origin else ""
-        return (
-            f"{made}Run its initializer in this session first: tf.global_variables_initializer() covers the "
-            "global variables made before it, and tf.local_variables_initializer() the local ones."
-        )
+        return initializer_advice(self._op) if self._op else "Run its initializer in this session first."
 
     def read(self) -> Value:
         value = self.value

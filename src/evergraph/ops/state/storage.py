@@ -24,12 +24,12 @@ from evergraph.ops.core.cell import ResourceCell
 @define_op("Variable", shape=lambda op: op.attrs["shape"] or None, gradient=UNDEFINED, once=True)
 @define_op("VariableV2", shape=lambda op: op.attrs["shape"], gradient=UNDEFINED, once=True)
 def _variable_kernel(*, context: KernelContext) -> Cell:
-    return context.resource(lambda: Cell(context.op.name, context.op.origin))
+    return context.resource(lambda: Cell(context.op.name, context.op))
 
 
 @define_op("VarHandleOp", shape=scalar_shape, gradient=None, once=True)
 def _handle_kernel(*, shared_name: str, context: KernelContext) -> Cell:
-    return context.resource(lambda: ResourceCell(shared_name or context.op.name, context.op.origin))
+    return context.resource(lambda: ResourceCell(shared_name or context.op.name, context.op))
 
 
 def _read_gradient(op: Operation, grad: Any) -> Any:

@@ -25,6 +25,11 @@ if TYPE_CHECKING:
 
 Element = Tensor | Operation
 
+_FROZEN_IN_TRAINING = (
+    " This op writes to a variable that was frozen into a constant, as batch normalization does in training."
+    " Build the model with is_training=False, restore it, and freeze that graph."
+)
+
 
 class NodeBuilder:
     """Builds `nodes` under `prefix`. An input that is in `given` is taken from there."""
@@ -206,9 +211,10 @@ def _input_dtypes(signature: Signature, attrs: dict[str, Any], count: int) -> li
 def _check_inputs(signature: Signature, attrs: dict[str, Any], inputs: list[Tensor]) -> None:
     for position, (tensor, dtype) in enumerate(zip(inputs, _input_dtypes(signature, attrs, len(inputs)))):
         if dtype not in (tensor.dtype, tensor.dtype.base_dtype):
+            frozen = dtype._is_ref_dtype and tensor.op.type == "Const"
             raise ValueError(
-                f"Input {position} was passed {tensor.dtype.name} from {tensor.name} "
-                f"incompatible with expected {dtype.name}."
+                f"Input {position} was passed {dtypes.runtime_name(tensor.dtype)} from {tensor.name} "
+                f"incompatible with expected {dtypes.runtime_name(dtype)}.{_FROZEN_IN_TRAINING * frozen}"
             )
 
 

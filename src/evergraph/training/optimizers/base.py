@@ -29,6 +29,7 @@ from evergraph.graph import (
 )
 from evergraph.graph.scopes import graph_outside_functions
 from evergraph.training import slots
+from evergraph.training.optimizers import refusals
 from evergraph.variables import ResourceVariable, Variable
 
 
@@ -36,12 +37,6 @@ def summed_by_index(values: TensorLike, indices: TensorLike) -> tuple[Tensor, Te
     """The rows of a sparse gradient with repeated indices added up, and the distinct indices."""
     distinct, positions = ops.unique(indices)
     return ops.unsorted_segment_sum(values, positions, ops.shape(distinct)[0]), distinct
-
-
-def _nothing_to_optimize() -> ValueError:
-    scopes = sorted({v.name.rpartition("/")[0] for v in get_collection(GraphKeys.TRAINABLE_VARIABLES)} - {""})
-    hint = f" The trainable variables are in the scopes {scopes[:20]}." if scopes else ""
-    return ValueError(f"No variables to optimize. The list of variables is empty.{hint}")
 
 
 class Optimizer(Trackable):
@@ -52,6 +47,9 @@ class Optimizer(Trackable):
     """
 
     GATE_NONE, GATE_OP, GATE_GRAPH = 0, 1, 2
+
+    # The last loss if it gave no gradients, so that `apply_gradients` can say where they stop.
+    _barren_loss: Any = None
 
     def __init__(self, use_locking: bool, name: str) -> None:
         if not name:
@@ -85,10 +83,7 @@ class Optimizer(Trackable):
             grad_loss=grad_loss,
         )
         if all(grad is None for grad, _ in pairs):
-            raise ValueError(
-                "No gradients provided for any variable, check your graph for ops that do not support "
-                f"gradients, between variables {[v.name for _, v in pairs]} and loss {loss}."
-            )
+            raise refusals.no_gradients([variable for _, variable in pairs], loss)
         return self.apply_gradients(pairs, global_step=global_step, name=name)
 
     def compute_gradients(
@@ -118,7 +113,7 @@ class Optimizer(Trackable):
             var_list = [get_collection(key) for key in keys]
         variables = nest.flatten(var_list)
         if not variables:
-            raise _nothing_to_optimize()
+            raise refusals.no_variables("No variables to optimize.")
         for variable in variables:
             if not isinstance(variable, (VariableLike, Tensor)):
                 raise NotImplementedError(f"Trying to optimize unsupported type {variable!r}")
@@ -130,6 +125,7 @@ class Optimizer(Trackable):
             aggregation_method=aggregation_method,
             colocate_gradients_with_ops=colocate_gradients_with_ops,
         )
+        self._barren_loss = loss if all(grad is None for grad in grads) else None
         if gate_gradients == self.GATE_GRAPH:
             grads = ops.tuple(grads)
         self._assert_valid_dtypes([v for grad, v in zip(grads, variables) if grad is not None])
@@ -141,10 +137,10 @@ class Optimizer(Trackable):
         """An op that updates each variable whose gradient is not None, and then counts `global_step` up."""
         given = list(grads_and_vars)
         if not given:
-            raise ValueError("No variables provided.")
+            raise refusals.no_variables("No variables provided.")
         pairs = [(convert_to_tensor_or_indexed_slices(grad), v) for grad, v in given if grad is not None]
         if not pairs:
-            raise ValueError(f"No gradients provided for any variable: {[v.name for _, v in given]}.")
+            raise refusals.no_gradients([variable for _, variable in given], self._barren_loss)
         with init_scope():
             self._create_slots([variable for _, variable in pairs])
         with name_scope(name, self._name) as scope:
