@@ -87,7 +87,8 @@ def test_notebooks_keep_aliases_across_cells_and_skip_magics(tmp_path):
 
 
 def test_stored_graphs_list_their_unknown_ops(tmp_path):
-    graph_def = tf.constant(1).graph.as_graph_def()
+    tf.data.Dataset.range(3).map(tf.square).make_initializable_iterator()
+    graph_def = tf.summary.scalar("one", 1).graph.as_graph_def()
     graph_def.node.add(name="warp", op="CustomWarp")
     tf.train.write_graph(graph_def, tmp_path, "frozen.pb", as_text=False)
     (tmp_path / "labels.pbtxt").write_text("item { id: 1 }")

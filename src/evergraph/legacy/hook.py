@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import gc
 import importlib
 import sys
 from collections.abc import Sequence
@@ -20,6 +21,8 @@ _PUBLIC_NAMESPACE = "evergraph.tf"
 def _public_namespace() -> ModuleType:
     with collector_paused():
         namespace = importlib.import_module(_PUBLIC_NAMESPACE)
+    # What torch and the namespace hold lives for ever, so the collector need not walk it again and again.
+    gc.freeze()
     namespace._lazy.FALLBACKS.append(paths.internal_module)
     return namespace
 

@@ -10,6 +10,7 @@ from typing import Any
 from tensorboard.compat.proto.graph_pb2 import GraphDef
 from tensorboard.compat.proto.meta_graph_pb2 import MetaGraphDef
 
+import evergraph.tf  # noqa: F401  Some ops are defined outside `ops`, and this loads them.
 from evergraph.formats.protos.saved_model_pb2 import SavedModel
 from evergraph.inspection.check.findings import Finding, Verdict
 from evergraph.ops.core import DEFINITIONS

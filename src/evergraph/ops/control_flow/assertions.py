@@ -22,7 +22,7 @@ from evergraph.graph import (
     static_value,
 )
 from evergraph.ops.control_flow.conditionals import cond
-from evergraph.ops.control_flow.summaries import leading_elements
+from evergraph.ops.control_flow.excerpts import leading_elements
 from evergraph.ops.core import UNDEFINED, define_op, no_outputs, require
 
 Data = Sequence[TensorLike] | None

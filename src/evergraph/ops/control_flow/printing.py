@@ -23,7 +23,7 @@ from evergraph.graph import (
     is_tensor,
     nest,
 )
-from evergraph.ops.control_flow.summaries import edge_elements, leading_elements
+from evergraph.ops.control_flow.excerpts import edge_elements, leading_elements
 from evergraph.ops.core import (
     UNDEFINED,
     KernelContext,
