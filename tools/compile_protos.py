@@ -13,7 +13,7 @@ from pathlib import Path
 
 from google.protobuf import descriptor_pb2
 from grpc_tools import protoc
-from tensorboard.compat.proto import meta_graph_pb2
+from tensorboard.compat.proto import config_pb2, meta_graph_pb2
 
 SOURCE = Path(__file__).resolve().parent.parent / "src"
 
@@ -30,6 +30,7 @@ def imported_files():
             file.CopyToProto(files.file.add())
 
     add(meta_graph_pb2.DESCRIPTOR)
+    add(config_pb2.DESCRIPTOR)
     return files
 
 

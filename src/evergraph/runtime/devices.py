@@ -12,9 +12,9 @@ import torch
 from evergraph import errors
 from evergraph.graph import DeviceSpec, Operation, dtypes
 from evergraph.ops.core.values import CPU
-from evergraph.runtime.program import Node
+from evergraph.runtime.program import Node, Program
 
-_LOCAL = "/job:localhost/replica:0/task:0"
+LOCAL_TASK = "/job:localhost/replica:0/task:0"
 _NOT_ON_APPLE = (dtypes.string, dtypes.float64, dtypes.complex128)
 
 
@@ -63,7 +63,7 @@ def _visible(config: Any) -> list[torch.device]:
 
 def _described(index: int, gpu: torch.device) -> DeviceAttributes:
     attributes = DeviceAttributes(
-        f"{_LOCAL}/device:GPU:{index}", "GPU", physical_device_desc=f"device: {gpu}"
+        f"{LOCAL_TASK}/device:GPU:{index}", "GPU", physical_device_desc=f"device: {gpu}"
     )
     if gpu.type != "cuda":
         return attributes
@@ -96,8 +96,17 @@ class Placement:
                 torch.cuda.set_per_process_memory_fraction(self._fraction, gpu)
 
     def devices(self) -> list[DeviceAttributes]:
-        cpus = [DeviceAttributes(f"{_LOCAL}/device:CPU:{index}", "CPU") for index in range(self._cpu_count)]
+        cpus = [
+            DeviceAttributes(f"{LOCAL_TASK}/device:CPU:{index}", "CPU") for index in range(self._cpu_count)
+        ]
         return cpus + [_described(index, gpu) for index, gpu in enumerate(self._gpus)]
+
+    @property
+    def default_device(self) -> torch.device:
+        return [*self._gpus, CPU][0]
+
+    def connect(self, program: Program) -> None:
+        """Point the program at state that is not the session's own. Only a cluster has any."""
 
     def device_for(self, node: Node, inputs_on_cpu: bool) -> torch.device:
         if not self._gpus:
@@ -121,9 +130,12 @@ class Placement:
             self._by_name[op.device] = self._find(op)
         return self._by_name[op.device]
 
+    def _is_here(self, spec: DeviceSpec) -> bool:
+        return spec.job in (None, "localhost") and not spec.replica and not spec.task
+
     def _find(self, op: Operation) -> torch.device:
-        spec, default = DeviceSpec.from_string(op.device), [*self._gpus, CPU][0]
-        is_local = spec.job in (None, "localhost") and not spec.replica and not spec.task
+        spec, default = DeviceSpec.from_string(op.device), self.default_device
+        is_local = self._is_here(spec)
         index = spec.device_index or 0
         kinds = {None: [default], "CPU": [CPU] * self._cpu_count, "GPU": self._gpus}.get(spec.device_type, [])
         if (is_local or self._soft) and index < len(kinds):
@@ -157,6 +169,6 @@ class LocalDevice(NamedTuple):
 def list_local_devices(session_config: Any = None) -> list[LocalDevice]:
     """The devices that a session with this `ConfigProto` would have."""
     return [
-        LocalDevice(device.name.removeprefix(_LOCAL), *device[1:])
+        LocalDevice(device.name.removeprefix(LOCAL_TASK), *device[1:])
         for device in Placement(session_config).devices()
     ]

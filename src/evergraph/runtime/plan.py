@@ -18,7 +18,7 @@ from evergraph.platform.collector import collector_paused
 from evergraph.runtime import timeline
 from evergraph.runtime.devices import Placement
 from evergraph.runtime.emit import Emitter
-from evergraph.runtime.program import Node, prune
+from evergraph.runtime.program import REMOTE, Node, prune
 from evergraph.runtime.rewrites import rewrite
 from evergraph.runtime.unfed import explain_unfed
 from evergraph.runtime.waiting import overlap_waits
@@ -43,6 +43,8 @@ class Plan:
         self.fed = frozenset(fed)
         self.roots = [*(tensor.op for tensor in fetches if tensor not in self.fed), *targets]
         program = prune(fetches, targets, fed, done)
+        if placement is not None:
+            placement.connect(program)
         rewrite(program)
         self._posted = overlap_waits(program, store)
         feed_forms = [Form.OBJECT if natural_form(t.dtype) is Form.OBJECT else Form.ARRAY for t in fed]
@@ -68,7 +70,8 @@ class Plan:
             if node is None:
                 raise
             why = explain_unfed(node.op, self.roots, self.fed) if node.type == "Placeholder" else ""
-            raise _blamed(error, node.op, why) from None
+            failed = getattr(error, "op", None) if node.type == REMOTE else None
+            raise _blamed(error, failed or node.op, why) from None
         finally:
             torch.set_flush_denormal(False)
             if self._posted is not None:

@@ -14,6 +14,8 @@ from evergraph.ops.core import DEFINITIONS, Timing
 from evergraph.ops.core.binding import Kernel
 
 FEED = "_Feed"
+# Several ops that run on other tasks. Its errors say which of them failed.
+REMOTE = "_Remote"
 _REFERENCE_FORMS = {"Ref" + name: name for name in ("Switch", "Merge", "Enter", "Exit", "NextIteration")}
 CONTROL_FLOW = {*_REFERENCE_FORMS.values(), "LoopCond", "ControlTrigger"}
 # Ops whose results never share memory with anything else. Leaving one out only costs a little speed.

@@ -16,11 +16,13 @@ from evergraph.graph import Graph, Tensor
 from evergraph.graph.scopes import graph_for_sessions
 from evergraph.graph.stacks import Pushed
 from evergraph.ops.core.context import Store
+from evergraph.platform.compat import as_text
 from evergraph.runtime import feeding, fetching, process
 from evergraph.runtime.devices import DeviceAttributes, Placement
 from evergraph.runtime.mistakes import GrowthWatch, UpdateWatch
 from evergraph.runtime.partial import PartialRun, split_elements
 from evergraph.runtime.plan import Plan
+from evergraph.runtime.targets import placement_class
 
 # A program that makes new fetches at every step must not keep a plan for each.
 _MAX_PLANS = 256
@@ -77,10 +79,6 @@ class Session:
             raise TypeError(f"graph must be a tf.Graph, but got {type(graph)}")
         if not (config is None or isinstance(config, _config_proto())):
             raise TypeError(f"config must be a tf.ConfigProto, but got {type(config)}")
-        if target:
-            raise errors.UnimplementedError.of(
-                f"evergraph has no remote sessions, so it cannot reach {target!r}"
-            )
         process.prepare()
         if config is not None and config.intra_op_parallelism_threads > 0:
             torch.set_num_threads(config.intra_op_parallelism_threads)
@@ -89,7 +87,8 @@ class Session:
         self._config = config
         self._timeout_ms = 0 if config is None else config.operation_timeout_in_ms
         self._store = Store()
-        self._placement = Placement(config)
+        text = as_text(target or "")
+        self._placement = placement_class(text)(text, config, self._store) if text else Placement(config)
         self._placement.prepare()
         self._placed = 0
         self._updates, self._growth = UpdateWatch(self.graph), GrowthWatch(self.graph)
@@ -108,6 +107,12 @@ class Session:
     @property
     def _closed(self) -> bool:
         return self._store.closed
+
+    @staticmethod
+    def reset(target: str, containers: Sequence[str] | None = None, config: Any = None) -> None:
+        """Empty `containers`, or the default one, on each task of the target's cluster, and end its sessions."""
+        text = as_text(target or "")
+        placement_class(text).reset(text, [as_text(name) for name in containers or ()], config)
 
     def list_devices(self) -> list[DeviceAttributes]:
         return self._placement.devices()

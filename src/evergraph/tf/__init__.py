@@ -564,3 +564,4 @@ from evergraph.ops.queues import ReaderBase
 from evergraph.ops.queues import TFRecordReader
 from evergraph.ops.queues import TextLineReader
 from evergraph.ops.queues import WholeFileReader
+from evergraph.distribute import servers as _servers  # Lets sessions take grpc:// targets.

@@ -12,3 +12,4 @@ from evergraph.testing.environment import is_gpu_available
 from evergraph.testing.environment import main
 from evergraph.testing.gradient_check import compute_gradient
 from evergraph.testing.gradient_check import compute_gradient_error
+from evergraph.distribute.servers.server import create_local_cluster

@@ -110,3 +110,6 @@ from evergraph.distribute.cluster import ClusterSpec
 from evergraph.distribute.cluster import replica_device_setter
 from tensorboard.compat.proto.cluster_pb2 import ClusterDef
 from tensorboard.compat.proto.cluster_pb2 import JobDef
+from evergraph.distribute.servers.server import Server
+from evergraph.formats.protos.server_pb2 import ServerDef
+from evergraph.training.optimizers.synchronous import SyncReplicasOptimizer

@@ -15,6 +15,9 @@ from evergraph.platform import logging
 from evergraph.runtime.session import Session
 from evergraph.saving.checkpoint_state import get_checkpoint_state
 
+# A chief is usually only moments behind, so a worker's pauses start short and grow.
+_FIRST_PAUSE_SECS = 0.25
+
 
 def _lacking(check: Any, session: Session) -> str | None:
     """What `check`, a tensor of the names of uninitialized variables, finds missing. None if nothing."""
@@ -111,6 +114,7 @@ class SessionManager:
     ) -> Session:
         """A session, once another task has initialized the variables that they share."""
         deadline = time.monotonic() + (float("inf") if max_wait_secs is None else max_wait_secs)
+        pause = _FIRST_PAUSE_SECS
         while True:
             session = Session(master, self._graph, config)
             problem = self._initialize_locals(session) or _lacking(self._ready_op, session)
@@ -123,7 +127,8 @@ class SessionManager:
                     f"Session was not ready after waiting {max_wait_secs:.0f} secs. {problem}"
                 )
             logging.info("Waiting for model to be ready. %s", problem)
-            time.sleep(self._recovery_wait_secs)
+            time.sleep(min(pause, self._recovery_wait_secs))
+            pause *= 2
 
     def _restore(
         self, session: Session, saver: Any, folder: str | None, path: str | None, patience: float

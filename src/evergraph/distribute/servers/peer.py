@@ -1,0 +1,144 @@
+"""A session's connection to one task."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+import time
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import grpc
+
+from evergraph import errors
+from evergraph.distribute.servers import wire
+from evergraph.distribute.servers.settings import Settings
+from evergraph.formats.protos.server_pb2 import Reply, Request, Script
+from evergraph.ops.core.context import Store
+
+_RETRY_SECS = 0.05
+_LEAVE_SECS = 2
+# The server ends a run that is out of time itself, so that no dequeued element is left in transit.
+_DEADLINE_SLACK_SECS = 1
+
+
+def _channel(address: str, settings: Settings) -> Any:
+    options = [
+        *settings.transport_options(),
+        ("grpc.initial_reconnect_backoff_ms", 100),
+        ("grpc.max_reconnect_backoff_ms", 500),
+        # Its own connection, so that a new session does not inherit a dead one's wait between attempts.
+        ("grpc.use_local_subchannel_pool", 1),
+        ("grpc.enable_http_proxy", 0),
+        # An update must never be applied twice.
+        ("grpc.enable_retries", 0),
+    ]
+    if settings.tls:
+        return grpc.secure_channel(address, grpc.ssl_channel_credentials(*settings.tls), options)
+    return grpc.insecure_channel(address, options)
+
+
+def _hang_up(channel: Any, leave: Callable[..., Any], member: int, stream: Any, metadata: Any) -> None:
+    with contextlib.suppress(grpc.RpcError):
+        leave(Request(member=member), _LEAVE_SECS, metadata)
+    stream.cancel()
+    channel.close()
+
+
+def raise_failure(reply: Reply, op: Any = None) -> None:
+    if reply.error_code:
+        raise errors.exception_type_from_error_code(reply.error_code)(None, op, reply.error_message)
+
+
+class Peer:
+    """Joins the task at its first use, waiting for it to start. After that, losing it fails at once."""
+
+    def __init__(self, address: str, settings: Settings, store: Store) -> None:
+        self.address = address
+        self.settings = settings
+        self._store = store
+        self._metadata = ((wire.TOKEN_KEY, settings.token),) if settings.token else ()
+        self._channel = _channel(address, settings)
+        coding = Request.SerializeToString, Reply.FromString
+        self._join = self._channel.unary_stream(f"/{wire.SERVICE}/Join", *coding)
+        self._run, self._leave, self._reset = (
+            self._channel.unary_unary(f"/{wire.SERVICE}/{name}", *coding)
+            for name in ("Run", "Leave", "Reset")
+        )
+        self._welcome: Reply | None = None
+        self._joining = threading.Lock()
+        self._goodbye: Callable[[], Any] = self._channel.close
+
+    def release(self) -> None:
+        self._goodbye()
+
+    def _error(self, failure: Any) -> errors.OpError:
+        if self._store.closed:
+            return errors.CancelledError.of("The session was closed while the run was waiting")
+        code = failure.code().value[0]
+        # A server that shuts down cancels its calls.
+        code = errors.UNAVAILABLE if code == errors.CANCELLED else code
+        advice = " See EVERGRAPH_MAX_MESSAGE_MB." if code == errors.RESOURCE_EXHAUSTED else ""
+        message = f"The call to the task at {self.address} failed: {failure.details()}{advice}"
+        return errors.exception_type_from_error_code(code).of(message)
+
+    def welcome(self) -> Reply:
+        """The task's description, and this session's key there."""
+        give_up = time.monotonic() + self.settings.startup_secs
+        while self._welcome is None:
+            try:
+                self._try_to_join()
+            except errors.UnavailableError:
+                if time.monotonic() > give_up:
+                    raise
+                if interruption := self._store.interruption():
+                    raise interruption from None
+                time.sleep(_RETRY_SECS)
+        return self._welcome
+
+    def _try_to_join(self) -> None:
+        with self._joining:
+            if self._welcome is None:
+                stream = self._guarded(self._join, Request(), None, self._metadata)
+                # The stream can have no deadline, as it lasts for the session. Its first reply needs one.
+                overdue = threading.Timer(self.settings.peer_timeout_secs, stream.cancel)
+                overdue.start()
+                try:
+                    self._welcome = welcome = self._guarded(next, stream)
+                finally:
+                    overdue.cancel()
+                self._goodbye = weakref.finalize(
+                    self, _hang_up, self._channel, self._leave, welcome.member, stream, self._metadata
+                )
+
+    def _guarded(self, call: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return call(*arguments)
+        except grpc.RpcError as failure:
+            raise self._error(failure) from None
+        except (ValueError, grpc.FutureCancelledError):
+            if not self._store.closed:
+                raise
+            raise self._error(None) from None
+
+    def start(self, script: bytes, values: bytes, in_background: bool) -> Callable[[], Reply]:
+        """Run a script. The result waits for its reply."""
+        request, timeout = Request(member=self.welcome().member, script=script, values=values), None
+        if self._store.run.deadline is not None:
+            request.timeout_secs = self._store.run.deadline - time.monotonic()
+            timeout = max(request.timeout_secs, 0) + _DEADLINE_SLACK_SECS
+        if in_background:
+            future = self._guarded(self._run.future, request, timeout, self._metadata)
+            return lambda: self._answered(self._guarded(future.result))
+        return lambda: self._answered(self._guarded(self._run, request, timeout, self._metadata))
+
+    def _answered(self, reply: Reply) -> Reply:
+        if reply.error_code and self._store.closed:
+            raise self._error(None)
+        return reply
+
+    def reset(self, containers: Sequence[str]) -> None:
+        self.welcome()
+        request = Request(script=Script(containers=containers).SerializeToString())
+        raise_failure(self._guarded(self._reset, request, self.settings.peer_timeout_secs, self._metadata))

@@ -1,0 +1,151 @@
+"""The gRPC service of one task."""
+
+from __future__ import annotations
+
+import functools
+import hmac
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import grpc
+import numpy as np
+import torch
+from google.protobuf.message import DecodeError
+
+from evergraph import errors
+from evergraph.distribute.servers import wire
+from evergraph.distribute.servers.container import Container
+from evergraph.distribute.servers.scripts import Script
+from evergraph.distribute.servers.settings import MAX_SCRIPT_BYTES, Settings
+from evergraph.distribute.servers.threads import DaemonThreads
+from evergraph.formats.protos import server_pb2
+from evergraph.formats.protos.server_pb2 import Reply, Request
+from evergraph.runtime.plan import as_op_error
+
+# Each session keeps one call open, and one more for each run in progress.
+_MAX_CALLS = 2048
+_CACHED_SCRIPTS = 256
+
+# The servers of this process, by target. Their sessions use the container directly.
+SERVICES: dict[str, Service] = {}
+
+
+def task_name(job: str, index: int) -> str:
+    return f"/job:{job}/replica:0/task:{index}"
+
+
+def _parsed(data: bytes) -> Request:
+    request = Request.FromString(data)
+    if len(request.script) > MAX_SCRIPT_BYTES:
+        raise errors.ResourceExhaustedError.of(f"A script may have at most {MAX_SCRIPT_BYTES:,} bytes.")
+    return request
+
+
+def _failure(error: Exception, step: int = 0) -> Reply:
+    if isinstance(error, DecodeError):
+        error = errors.InvalidArgumentError.of(f"Malformed message: {error}")
+    failure = as_op_error(error, None, "")
+    return Reply(error_code=failure.error_code, error_message=failure.message, failed_step=step)
+
+
+def _unary(method: Callable[[Request, Any], Reply]) -> Any:
+    def answer(data: bytes, context: Any) -> Reply:
+        try:
+            return method(_parsed(data), context)
+        except Exception as error:  # Whatever a peer sends, it gets an answer and the server goes on.
+            return _failure(error)
+
+    return grpc.unary_unary_rpc_method_handler(answer, response_serializer=Reply.SerializeToString)
+
+
+def _refuse(unread: Any, context: Any) -> None:
+    context.abort(
+        grpc.StatusCode.UNAUTHENTICATED, "The token is missing or wrong: see EVERGRAPH_CLUSTER_TOKEN."
+    )
+
+
+class Service(grpc.GenericRpcHandler):
+    """Binds `address` when it is made, and answers once it is started."""
+
+    def __init__(self, definition: Any, address: str) -> None:
+        self.definition = definition
+        self._settings = settings = Settings.from_environment()
+        name = task_name(definition.job_name, definition.task_index)
+        self.container = Container(name, settings.peer_timeout_secs)
+        self._script = functools.lru_cache(_CACHED_SCRIPTS)(lambda data, epoch: Script(data, self.container))
+        methods = {
+            "Join": grpc.unary_stream_rpc_method_handler(self._join, None, Reply.SerializeToString),
+            "Run": _unary(self._run),
+            "Leave": _unary(self._leave),
+            "Reset": _unary(self._reset),
+        }
+        self._methods = {f"/{wire.SERVICE}/{name}": handler for name, handler in methods.items()}
+        options = [
+            *settings.transport_options(),
+            # By default two servers could share a port, and split the workers between them unnoticed.
+            ("grpc.so_reuseport", 0),
+            ("grpc.http2.max_ping_strikes", 0),
+        ]
+        self.transport = grpc.server(DaemonThreads(), [self], None, options, _MAX_CALLS)
+        self.port = self._bind(address)
+
+    def _bind(self, address: str) -> int:
+        try:
+            if not self._settings.tls:
+                return self.transport.add_insecure_port(address)
+            authority, key, certificate = self._settings.tls
+            credentials = grpc.ssl_server_credentials(
+                [(key, certificate)], authority, require_client_auth=True
+            )
+            return self.transport.add_secure_port(address, credentials)
+        except RuntimeError:
+            raise errors.UnknownError.of(
+                f"Could not start gRPC server on {address}. The port is taken, the host is not this machine, "
+                "or the TLS files are not valid."
+            ) from None
+
+    def service(self, details: Any) -> Any:
+        if token := self._settings.token:
+            shown = dict(details.invocation_metadata).get(wire.TOKEN_KEY, "")
+            if not hmac.compare_digest(shown.encode(), token.encode()):
+                # As a stream, the request is refused without being read.
+                return grpc.stream_unary_rpc_method_handler(_refuse)
+        return self._methods.get(details.method)
+
+    def _join(self, unused: bytes, context: Any) -> Iterator[Reply]:
+        ended = threading.Event()
+        if not context.add_callback(ended.set):
+            return
+        member = self.container.join(context.peer())
+        try:
+            yield Reply(member=member.key, server=self.definition)
+            ended.wait()
+        finally:
+            self.container.leave(member.key, orderly=False)
+
+    def _run(self, request: Request, context: Any) -> Reply:
+        timeout = request.timeout_secs if request.HasField("timeout_secs") else None
+        with self.container.serving(request.member, context.is_active, timeout) as member:
+            script = self._script(request.script, self.container.epoch)
+            member.is_awaited |= script.accumulates
+            results: list[list[bytes]] = []
+            torch.set_flush_denormal(True)
+            try:
+                with torch.inference_mode(), np.errstate(all="ignore"):
+                    for pieces in script.run(
+                        request.values, wire.Allowance(self._settings.max_message_bytes)
+                    ):
+                        results.append(pieces)
+            except Exception as error:
+                return _failure(error, len(results))
+        return Reply(values=b"".join(piece for pieces in results for piece in pieces))
+
+    def _leave(self, request: Request, context: Any) -> Reply:
+        self.container.leave(request.member, orderly=True)
+        return Reply()
+
+    def _reset(self, request: Request, context: Any) -> Reply:
+        self.container.reset(server_pb2.Script.FromString(request.script).containers)
+        self._script.cache_clear()
+        return Reply()
