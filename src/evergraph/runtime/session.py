@@ -110,7 +110,7 @@ class Session:
 
     @staticmethod
     def reset(target: str, containers: Sequence[str] | None = None, config: Any = None) -> None:
-        """Empty `containers`, or the default one, on each task of the target's cluster, and end its sessions."""
+        """Empty `containers`, or the default one, on each task of the cluster, and end its sessions."""
         text = as_text(target or "")
         placement_class(text).reset(text, [as_text(name) for name in containers or ()], config)
 

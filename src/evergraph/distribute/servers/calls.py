@@ -18,7 +18,7 @@ from evergraph.ops.core.values import Form, convert, natural_form
 
 
 class RemoteHandle:
-    """State on another task. Ops that the planner can trace to it become calls; any other can only read it."""
+    """State on another task. Ops that the planner traces to it become calls; others can only read it."""
 
     def __init__(self, op: Operation, peer: Peer) -> None:
         self.op, self.peer, self.name = op, peer, op.name
@@ -41,8 +41,8 @@ class RemoteHandle:
         if name.startswith("_"):
             raise AttributeError(name)
         raise errors.UnimplementedError.of(
-            f"'{self.name}' is on the task at {self.peer.address}. Inside a function, or behind a handle that "
-            "is chosen while the graph runs, it can only be read whole. Use it directly in the graph."
+            f"'{self.name}' is on the task at {self.peer.address}. Inside a function, or behind a handle "
+            "that is chosen while the graph runs, it can only be read whole. Use it directly in the graph."
         )
 
 

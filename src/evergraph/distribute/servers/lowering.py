@@ -50,7 +50,7 @@ def _flattened(controls: Iterable[Node]) -> list[Node]:
 
 
 def _partial_read(node: Node) -> tuple[str, dict[str, Any]] | None:
-    """The op that gives the node's result straight from a variable, so that the rest of it need not travel."""
+    """The op that gives the node's result straight from a variable, so that the rest need not travel."""
     if node.type == "Shape":
         return "VariableShape", {"out_type": node.attrs["out_type"]}
     if node.type not in ("Gather", "GatherV2", "GatherNd"):

@@ -10,7 +10,7 @@ from typing import Any
 
 
 class DaemonThreads(Executor):
-    """A pool that grows on demand. Python joins a ThreadPoolExecutor at exit, which a waiting peer would block."""
+    """A pool that grows on demand. A ThreadPoolExecutor would block the process's exit while peers wait."""
 
     def __init__(self) -> None:
         self._idle: list[queue.SimpleQueue[Any]] = []
