@@ -8,9 +8,11 @@ from typing import Any
 from evergraph import ops
 from evergraph.graph import (
     Graph,
+    Operation,
     Tensor,
     TensorLike,
     TensorShape,
+    control_dependencies,
     convert_to_tensor,
     get_default_graph,
     is_tensor,
@@ -58,6 +60,16 @@ def assert_scalar_int(tensor: TensorLike, name: str | None = None) -> Tensor:
         return ops.assert_scalar(tensor, name=scope)
 
 
+def _assert_shape(expected: TensorLike, tensor: Tensor) -> Operation:
+    """It takes as many ops as in 1.15, because they count towards the seeds of a decoder's dropout."""
+    with name_scope("assert_shape"):
+        actual = ops.shape(tensor, name="actual")
+        same_rank = ops.equal(ops.size(expected), ops.rank(tensor))
+        sizes_fit = ops.logical_or(ops.equal(expected, -1), ops.equal(expected, actual))
+        fits = ops.logical_and(same_rank, ops.reduce_all(sizes_fit))
+        return ops.Assert(fits, [f"Wrong shape for {tensor.label} [expected] [actual].", expected, actual])
+
+
 def with_shape(expected_shape: Any, tensor: Tensor) -> Tensor:
     """`tensor`, checked for a shape now if both are known, and otherwise when it runs."""
     known = static_value(expected_shape) if is_tensor(expected_shape) else expected_shape
@@ -66,15 +78,17 @@ def with_shape(expected_shape: Any, tensor: Tensor) -> Tensor:
     if known is not None and tensor.shape.is_fully_defined():
         return tensor
     with name_scope(tensor.op.name + "/"):
-        expected, actual = ops.cast(expected_shape, "int32"), ops.shape(tensor)
-        message = f"Wrong shape for {tensor.label}"
-        same_rank = ops.assert_equal(ops.size(expected), ops.size(actual), message=message)
-        check = ops.assert_equal(expected, ops.with_dependencies([same_rank], actual), message=message)
-        checked = ops.with_dependencies([check], tensor)
+        if known is not None and len(known) == 0:
+            return ops.reshape(tensor, [])
+        with control_dependencies([_assert_shape(expected_shape if known is None else known, tensor)]):
+            checked = ops.identity(tensor)
     checked.set_shape(None if known is None else list(known))
     return checked
 
 
 def with_same_shape(expected_tensor: Tensor, tensor: Tensor) -> Tensor:
     """`tensor`, checked for the shape of `expected_tensor`."""
-    return with_shape(ops.shape(expected_tensor), tensor)
+    if expected_tensor.shape.is_fully_defined():
+        return with_shape(expected_tensor.shape.as_list(), tensor)
+    with name_scope(tensor.op.name + "/"):
+        return with_shape(ops.shape(expected_tensor, name="expected_shape"), tensor)

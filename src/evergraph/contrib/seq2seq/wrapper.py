@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from evergraph import ops
+from evergraph.contrib.framework.tensors import with_same_shape
 from evergraph.contrib.seq2seq.attention import AttentionMechanism, projection
 from evergraph.graph import Tensor, TensorShape, control_dependencies, dtypes, name_scope, nest
 from evergraph.layers.recurrent.cell import RNNCell, assert_like_rnncell
@@ -27,7 +28,7 @@ class AttentionWrapperState(NamedTuple):
 
         def in_place_of(old: Any, new: Any) -> Any:
             if isinstance(old, Tensor) and isinstance(new, Tensor):
-                new.set_shape(old.shape)
+                return with_same_shape(old, new)
             return new
 
         return nest.map_structure(in_place_of, self, self._replace(**kwargs))

@@ -180,3 +180,16 @@ def case_crf_on_short_and_empty_sequences():
             decoded = crf.crf_decode(scores, transitions, tf.to_int32(lengths))
             for value in sess.run([likelihood, tf.gradients(likelihood, scores)[0], several[:2], *decoded]):
                 show("length {}".format(length), value)
+
+
+def case_cloned_state_checks_shapes_and_keeps_later_seeds():
+    tf.set_random_seed(3)
+    cell = seq2seq.AttentionWrapper(rnn.GRUCell(3), seq2seq.LuongAttention(3, memory()))
+    given = tf.placeholder(tf.float32, [None, 3])
+    state = cell.zero_state(tf.shape(memory())[0], tf.float32).clone(cell_state=given)
+    noise = tf.random_uniform([3])
+    with tf.Session() as session:
+        session.run(tf.global_variables_initializer())
+        show("state", session.run(state.cell_state, {given: data(2, 3)}))
+        show("noise", session.run(noise))
+        raises("other batch", lambda: session.run(state.cell_state, {given: data(5, 3)}), "Wrong shape")
