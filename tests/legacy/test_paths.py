@@ -1,7 +1,10 @@
 import importlib
+import pkgutil
 
 import pytest
 import tensorflow as tf
+
+from evergraph.legacy import paths
 
 
 def test_internal_paths_give_the_public_objects():
@@ -44,3 +47,33 @@ def test_slim_leaks_the_initializers_in_both_spellings():
     assert (
         tf.contrib.slim.init_ops.zeros_initializer is tf.contrib.slim.init_ops.Zeros is tf.zeros_initializer
     )
+
+
+@pytest.mark.parametrize("path", sorted(paths._table()))
+def test_every_source_loads_and_every_renamed_entry_resolves(path):
+    module = importlib.import_module(f"tensorflow.{path}")
+    renamed = [entry.partition("=")[0] for entry in paths._table()[path].split() if "=" in entry[1:]]
+
+    assert set(renamed) <= set(dir(module))
+    assert all(getattr(module, name) is not None for name in renamed)
+
+
+def _namespaces():
+    return ["evergraph.tf", *(each.name for each in pkgutil.walk_packages(tf.__path__, "evergraph.tf."))]
+
+
+def test_every_namespace_lists_what_it_has_and_names_what_it_lacks():
+    for name in set(_namespaces()) - {"evergraph.tf._lazy"}:
+        namespace, imported = importlib.import_module(name), {}
+        exec(f"from {name} import *", imported)
+
+        assert {each for each in dir(namespace) if not each.startswith("_")} == set(imported) - {
+            "__builtins__"
+        }
+        with pytest.raises(AttributeError, match=r"evergraph does not have .*absent"):
+            _ = namespace.absent
+
+
+def test_names_that_load_lazily_are_listed():
+    assert {"ConfigProto", "train", "reshape"} <= set(dir(tf))
+    assert "lazy_names" not in dir(tf)

@@ -14,6 +14,7 @@ from evergraph.graph.dtypes import DType
 from evergraph.graph.naming import OP_NAME, Naming
 from evergraph.graph.operation import Operation
 from evergraph.graph.operators import VariableLike
+from evergraph.graph.private_names import GraphPrivates
 from evergraph.graph.signatures import signature_of
 from evergraph.graph.stacks import Pushed
 from evergraph.graph.surroundings import ControlBlock, Surroundings
@@ -40,7 +41,7 @@ def infer_shapes(op: Operation) -> None:
         tensor.dims = dims
 
 
-class Graph(Naming, Collections):
+class Graph(Naming, Collections, GraphPrivates):
     """A computation, described but not run. Builders add to the default graph, or to their inputs' graph."""
 
     building_function = False

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from evergraph.graph.devices import canonical_device
 from evergraph.graph.dtypes import DType
 from evergraph.graph.origin import user_line
+from evergraph.graph.private_names import OperationPrivates
 from evergraph.graph.signatures import Signature, signature_of
 from evergraph.graph.stacks import session_for
 from evergraph.graph.tensor import Tensor
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from evergraph.graph.graph import Graph
 
 
-class Operation:
+class Operation(OperationPrivates):
     """A node with a type, inputs and attributes. `Graph.create_op` makes them."""
 
     # For a function's placeholder, the outer tensor that it stands for.
@@ -96,13 +97,6 @@ class Operation:
 
     def _set_device(self, device: Any) -> None:
         self.device = canonical_device(device if isinstance(device, str) else device.to_string())
-
-    # Programs reach for these private names of TensorFlow's.
-    _update_input = update_input
-    _add_control_inputs = add_control_inputs
-
-    def _add_control_input(self, op: Operation) -> None:
-        self.add_control_inputs([op])
 
     def __str__(self) -> str:
         return str(self.node_def)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from evergraph.errors import OperatorNotAllowedInGraphError
 from evergraph.graph.dtypes import DType
 from evergraph.graph.operators import Operators
+from evergraph.graph.private_names import TensorPrivates
 from evergraph.graph.shapes import Dims, TensorShape, as_dims, merge_dims
 from evergraph.graph.stacks import session_for
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 TensorLike = Any
 
 
-class Tensor(Operators):
+class Tensor(Operators, TensorPrivates):
     """A value that a session can compute. It holds a dtype and a static shape, but no data."""
 
     _shape: TensorShape | None = None

@@ -2,7 +2,8 @@
 
 A key lists paths under `tensorflow`, as `package: module module`. Its value lists the modules under
 `evergraph` in which a name is looked for, in order, and single names as `old=module:new`. A value that
-starts with `=` is one outside module, under the old path.
+starts with `=` is one outside module, under the old path. `generated` stands for the builders of all ops,
+and `*` for the module's own name.
 """
 
 _PROTOS = "=tensorboard.compat.proto."
@@ -26,13 +27,16 @@ PATHS = {
     "python.client: session": "tf BaseSession=tf:Session",
     "python.client: device_lib": "runtime.devices",
     "python.client: timeline": "runtime.timeline",
-    "python.eager: context": f"tf in_eager_mode=tf:executing_eagerly in_graph_mode={_HELPERS}:in_graph_mode",
+    "python.eager: context": f"{_HELPERS} tf tf.debugging in_eager_mode=tf:executing_eagerly",
     "python.eager: backprop def_function function tape": "tf tf.contrib.eager",
-    "python.framework: ops": """tf graph internal_convert_to_tensor=tf:convert_to_tensor
+    "python.framework: ops": f"""tf graph {_HELPERS} contrib.framework.tensors saving.collection_protos
+        internal_convert_to_tensor=graph:convert_to_tensor
+        internal_convert_n_to_tensor=graph:convert_n_to_tensor
+        EagerTensor=eager.tensor:EagerTensor
         name_scope_v2=tf:name_scope _get_graph_from_inputs=graph:graph_of""",
-    "python.framework: constant_op indexed_slices importer": "tf tf.random",
-    "python.framework: random_seed sparse_tensor tensor_spec": "tf tf.random",
-    "python.framework: device": "tf graph.devices",
+    "python.framework: constant_op indexed_slices importer": f"tf {_HELPERS}",
+    "python.framework: random_seed sparse_tensor tensor_spec": f"tf tf.random {_HELPERS}",
+    "python.framework: device": "tf graph.devices canonical_name=graph.devices:canonical_device",
     "python.framework: dtypes": "graph.dtypes",
     "python.framework: errors errors_impl": "tf.errors",
     "python.framework: graph_util graph_util_impl": "tf.graph_util",
@@ -45,38 +49,63 @@ PATHS = {
         MakeNdarray=tf:make_ndarray""",
     "python.framework: test_util": "tf.test TensorFlowTestCase=tf.test:TestCase",
     "python.framework: versions": "tf.version",
-    "python.layers: convolutional core layers normalization pooling": "tf.layers",
+    "python.layers: layers pooling": "tf.layers",
+    "python.layers: core": "tf.layers FullyConnected=tf.layers:Dense fully_connected=tf.layers:dense",
+    "python.layers: convolutional": """tf.layers Convolution1D=tf.layers:Conv1D Convolution2D=tf.layers:Conv2D
+        Convolution3D=tf.layers:Conv3D convolution2d=tf.layers:conv2d deconv2d=tf.layers:conv2d_transpose""",
+    "python.layers: normalization": """tf.layers BatchNorm=tf.layers:BatchNormalization
+        batch_norm=tf.layers:batch_normalization""",
     "python.layers: base": f"tf.layers _to_snake_case={_HELPERS}:to_snake_case",
-    "python.layers: utils": "tf.contrib.layers.utils ops constant_value=ops:smart_constant_value",
-    "python.lib.io: file_io": "platform.gfile tf.io.gfile",
+    "python.layers: utils": f"""tf.contrib.layers.utils ops {_HELPERS} constant_value=ops:smart_constant_value
+        normalize_tuple=layers.standard.windows:per_axis
+        normalize_padding=layers.standard.windows:checked_padding
+        normalize_data_format=layers.standard.windows:checked_data_format""",
+    "python.lib.io: file_io": """platform.gfile FileIO=tf.gfile:GFile file_exists=tf.gfile:Exists
+        delete_file=tf.gfile:Remove get_matching_files=tf.gfile:Glob create_dir=tf.gfile:MkDir
+        recursive_create_dir=tf.gfile:MakeDirs delete_recursively=tf.gfile:DeleteRecursively
+        is_directory=tf.gfile:IsDirectory list_directory=tf.gfile:ListDirectory copy=tf.gfile:Copy
+        rename=tf.gfile:Rename stat=tf.gfile:Stat walk=tf.gfile:Walk""",
     "python.lib.io: python_io tf_record": "tf.python_io",
-    "python.ops: array_ops manip_ops sort_ops batch_ops standard_ops": "tf ops tf.linalg tf.math",
-    "python.ops: math_ops clip_ops": "tf.math tf ops tf.linalg",
+    "python.ops: array_ops manip_ops sort_ops batch_ops standard_ops": f"""tf ops tf.linalg tf.math generated
+        gather_v2=tf:gather pad_v2={_HELPERS}:pad_v2 listdiff=tf:setdiff1d""",
+    "python.ops: math_ops clip_ops": "tf.math tf ops tf.linalg generated",
     "python.ops: special_math_ops histogram_ops confusion_matrix": "tf.math tf ops tf.linalg",
-    "python.ops: nn nn_impl nn_ops embedding_ops ctc_ops candidate_sampling_ops": "tf.nn ops",
-    "python.ops: rnn": "tf.nn ops layers.recurrent.sizes",
+    "python.ops: nn nn_impl nn_ops embedding_ops ctc_ops candidate_sampling_ops": f"""tf.nn ops generated
+        dropout_v2={_HELPERS}:dropout_v2 in_top_k_v2={_HELPERS}:in_top_k_v2""",
+    "python.ops: rnn": f"""tf.nn ops layers.recurrent.sizes _concat={_HELPERS}:concat_sizes
+        _infer_state_dtype=layers.recurrent.stepping:output_dtype
+        _reverse_seq=layers.recurrent.static:_reversed_steps""",
     "python.ops: check_ops numerics": "tf.debugging tf",
-    "python.ops: control_flow_ops": "ops tf ops.control_flow.contexts",
+    "python.ops: control_flow_ops": """ops tf ops.control_flow.contexts generated
+        ControlFlowContext=ops.control_flow.contexts:Context""",
+    "python.ops: control_flow_util": f"IsInWhileLoop={_HELPERS}:is_in_while_loop",
+    "python.ops: nccl_ops": "tf.contrib.nccl",
+    "python: debug": "diagnostics.debugger",
+    "python.tools: inspect_checkpoint": "diagnostics.checkpoints",
     "python.ops: functional_ops map_fn script_ops logging_ops tensor_array_ops template": "tf",
-    "python.ops: custom_gradient gradients gradients_impl unconnected_gradients": "tf",
-    "python.ops: data_flow_ops io_ops parsing_ops partitioned_variables": "tf tf.io",
+    "python.ops: custom_gradient gradients gradients_impl gradients_util unconnected_gradients": "tf",
+    "python.ops: data_flow_ops io_ops parsing_ops partitioned_variables": "tf tf.io tf.contrib.staging",
     "python.ops: bitwise_ops": "tf.bitwise",
     "python.ops: image_ops image_ops_impl": "tf.image",
-    "python.ops: init_ops": "variables.initializers tf tf.initializers",
+    "python.ops: init_ops": f"""variables.initializers tf tf.initializers
+        identity_initializer=tf.initializers:identity _assert_float_dtype={_HELPERS}:assert_float_dtype""",
     "python.ops: linalg_ops": "tf.linalg tf",
     "python.ops: lookup_ops": "tf.contrib.lookup tf.lookup tf",
     "python.ops: metrics metrics_impl": "tf.metrics layers.metrics.state",
     "python.ops: random_ops stateless_random_ops": "tf tf.random",
     "python.ops: resources": _HELPERS,
-    "python.ops: rnn_cell rnn_cell_impl": """tf.nn.rnn_cell layers.recurrent.linear layers.recurrent.cell
-        layers.recurrent.sizes""",
+    "python.ops: rnn_cell rnn_cell_impl": f"""tf.nn.rnn_cell layers.recurrent.linear layers.recurrent.cell
+        layers.recurrent.sizes _concat={_HELPERS}:concat_sizes""",
     "python.ops: sets": "tf.sets",
-    "python.ops: sparse_ops": "tf tf.sparse",
+    "python.ops: sparse_ops": """tf tf.sparse generated sparse_cross=tf.sparse:cross sparse_eye=tf.sparse:eye
+        sparse_cross_hashed=tf.sparse:cross_hashed sparse_expand_dims=tf.sparse:expand_dims""",
     "python.ops: spectral_ops": "tf.spectral",
-    "python.ops: state_ops variables resource_variable_ops": "variables tf VariableV1=tf:Variable",
-    "python.ops: string_ops": "tf tf.strings",
+    "python.ops: state_ops variables resource_variable_ops": f"""variables tf generated
+        VariableV1=tf:Variable BaseResourceVariable=variables:ResourceVariable
+        is_resource_variable={_HELPERS}:is_resource_variable""",
+    "python.ops: string_ops": "tf tf.strings string_format=tf.strings:format string_length=tf.strings:length",
     "python.ops: summary_ops_v2": "tf.contrib.summary",
-    "python.ops: variable_scope": """tf variables variable=tf:Variable
+    "python.ops: variable_scope": """tf variables variables.store variable=tf:Variable
         _VariableStore=variables.store:VariableStore
         _get_default_variable_store=variables:default_store
         _get_unique_variable_scope=variables.scope:unique_scope_name""",
@@ -97,7 +126,7 @@ PATHS = {
     "python.platform: gfile": "tf.gfile",
     "python.platform: googletest test": "tf.test",
     "python.platform: resource_loader": "tf.resource_loader",
-    "python.platform: tf_logging": "tf.logging",
+    "python.platform: tf_logging": "tf.logging get_logger=tf:get_logger",
     "python.saved_model: builder builder_impl loader": "tf.saved_model",
     "python.saved_model: loader_impl simple_save utils utils_impl": "tf.saved_model",
     "python.saved_model: constants main_op": "tf.saved_model.*",
@@ -106,7 +135,9 @@ PATHS = {
     "python.summary: summary_iterator": "tf.train",
     "python.summary.writer: writer writer_cache": "tf.summary",
     "python.tools: freeze_graph": "saving.freezing",
-    "python.training: adadelta adagrad adam ftrl gradient_descent momentum optimizer rmsprop": "tf.train",
+    "python.training: adadelta adagrad adam ftrl gradient_descent momentum rmsprop": "tf.train",
+    "python.training: optimizer": f"""tf.train _var_key={_HELPERS}:var_key
+        _deduplicate_indexed_slices=training.optimizers.base:summed_by_index""",
     "python.training: basic_session_run_hooks checkpoint_management checkpoint_utils coordinator": "tf.train",
     "python.training: device_setter input learning_rate_decay monitored_session queue_runner": "tf.train",
     "python.training: queue_runner_impl server_lib session_manager session_run_hook supervisor": "tf.train",
@@ -134,7 +165,8 @@ PATHS = {
     "python.feature_column: feature_column feature_column_lib": "tf.feature_column",
     "python: keras": "tf.keras",
     "python.keras: activations backend constraints initializers": "tf.keras.*",
-    "python.keras: layers losses models regularizers utils": "tf.keras.*",
+    "python.keras.datasets: cifar10 cifar100 fashion_mnist mnist": "tf.keras.datasets.*",
+    "python.keras: datasets layers losses models regularizers utils": "tf.keras.*",
     "contrib: keras": "tf.keras",
     "contrib.crf.python.ops: crf": "tf.contrib.crf",
     "contrib.framework.python: ops": "tf.contrib.framework",

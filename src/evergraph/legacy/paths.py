@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import importlib
 from collections.abc import Iterator
@@ -48,7 +49,7 @@ class _View(ModuleType):
         return (_load(source) for source in self._sources if source != GENERATED)
 
     def __dir__(self) -> list[str]:
-        return sorted({*self._renamed, *(name for module in self._modules() for name in vars(module))})
+        return sorted({*self._renamed, *(name for module in self._modules() for name in dir(module))})
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
@@ -58,13 +59,14 @@ class _View(ModuleType):
         if name in self._renamed:
             source, _, new_name = self._renamed[name].partition(":")
             return getattr(_load(source), new_name)
-        if GENERATED in self._sources and not name.startswith("__"):
-            return _load("ops.raw").builder_by_snake_name(name)
         for module in () if name.startswith("__") else self._modules():
-            # Many of TensorFlow's private names are evergraph's own without the underscore.
-            for spelling in dict.fromkeys([name, name.removeprefix("_")]):
+            # Many of TensorFlow's private names are evergraph's own without the underscore or the version.
+            for spelling in dict.fromkeys([name, name.removeprefix("_"), name.removesuffix("_v1")]):
                 if hasattr(module, spelling):
                     return getattr(module, spelling)
+        if GENERATED in self._sources and not name.startswith("__"):
+            with contextlib.suppress(AttributeError):
+                return _load("ops.raw").builder_by_snake_name(name)
         raise AttributeError(
             f"module '{self.__name__}' has no attribute '{name}': evergraph does not have it"
         )

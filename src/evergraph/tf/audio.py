@@ -2,3 +2,6 @@
 
 from evergraph.ops.signal import decode_wav
 from evergraph.ops.signal import encode_wav
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

@@ -29,3 +29,6 @@ from evergraph.ops import assert_type
 from evergraph.ops import is_numeric_tensor
 from evergraph.ops import check_numerics
 from evergraph.ops import verify_tensor_all_finite as assert_all_finite
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

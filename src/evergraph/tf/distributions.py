@@ -18,3 +18,6 @@ from evergraph.ops.distributions import ReparameterizationType
 from evergraph.ops.distributions import StudentT
 from evergraph.ops.distributions import Uniform
 from evergraph.ops.distributions import kl_divergence
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

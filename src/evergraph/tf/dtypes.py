@@ -31,3 +31,7 @@ from evergraph.graph.dtypes import variant
 from evergraph.ops import cast
 from evergraph.ops import complex
 from evergraph.ops import saturate_cast
+from evergraph.tf import as_string
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

@@ -36,3 +36,6 @@ from evergraph.errors import UnimplementedError
 from evergraph.errors import UnknownError
 from evergraph.errors import error_code_from_exception_type
 from evergraph.errors import exception_type_from_error_code
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

@@ -15,3 +15,6 @@ from evergraph.platform.gfile import Remove
 from evergraph.platform.gfile import Rename
 from evergraph.platform.gfile import Stat
 from evergraph.platform.gfile import Walk
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

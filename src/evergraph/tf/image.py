@@ -69,3 +69,6 @@ from evergraph.ops.image import resize_images as resize
 from evergraph.ops.image import resize_image_with_crop_or_pad as resize_with_crop_or_pad
 from evergraph.ops.image import transpose as transpose_image
 from evergraph.ops import random_crop
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

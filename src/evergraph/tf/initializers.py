@@ -19,3 +19,7 @@ from evergraph.variables.initializers import lecun_uniform
 from evergraph.variables import global_variables_initializer as global_variables
 from evergraph.variables import local_variables_initializer as local_variables
 from evergraph.variables import variables_initializer as variables
+from evergraph.tf import tables_initializer
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

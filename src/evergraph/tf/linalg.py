@@ -59,3 +59,6 @@ from evergraph.ops.linalg import LinearOperatorFullMatrix
 from evergraph.ops.linalg import LinearOperatorLowerTriangular
 from evergraph.ops.linalg import LinearOperatorToeplitz
 from evergraph.ops.linalg import LinearOperatorHouseholder
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

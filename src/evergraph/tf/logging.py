@@ -20,3 +20,6 @@ from evergraph.platform.logging import set_verbosity
 from evergraph.platform.logging import vlog
 from evergraph.platform.logging import warn
 from evergraph.platform.logging import warning
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

@@ -17,3 +17,6 @@ from evergraph.layers.losses import mean_squared_error
 from evergraph.layers.losses import sigmoid_cross_entropy
 from evergraph.layers.losses import softmax_cross_entropy
 from evergraph.layers.losses import sparse_softmax_cross_entropy
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

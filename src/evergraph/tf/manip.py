@@ -8,3 +8,6 @@ from evergraph.ops import reverse
 from evergraph.ops import roll
 from evergraph.ops import scatter_nd
 from evergraph.ops import tile
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

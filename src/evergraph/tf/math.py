@@ -124,3 +124,6 @@ from evergraph.ops import in_top_k
 from evergraph.ops import softmax
 from evergraph.ops import log_softmax
 from evergraph.ops import zero_fraction
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

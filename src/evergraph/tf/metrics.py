@@ -33,3 +33,6 @@ from evergraph.layers.metrics.ranking import precision_at_k as sparse_precision_
 from evergraph.layers.metrics.ranking import precision_at_top_k
 from evergraph.layers.metrics.ranking import recall_at_k
 from evergraph.layers.metrics.ranking import recall_at_top_k
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

@@ -10,3 +10,6 @@ from evergraph.ops import quantize_and_dequantize
 from evergraph.ops import dequantize
 from evergraph.ops import quantize
 from evergraph.ops import quantized_concat
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

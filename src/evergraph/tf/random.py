@@ -20,3 +20,6 @@ from evergraph.ops import stateless_random_normal as stateless_normal
 from evergraph.ops import stateless_random_uniform as stateless_uniform
 from evergraph.ops import stateless_truncated_normal
 from evergraph.ops import truncated_normal
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

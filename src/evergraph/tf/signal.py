@@ -25,3 +25,6 @@ from evergraph.ops.signal import rfft
 from evergraph.ops.signal import rfft2d
 from evergraph.ops.signal import rfft3d
 from evergraph.ops.signal import stft
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

@@ -34,3 +34,6 @@ from evergraph.ops import sparse_segment_mean as segment_mean
 from evergraph.ops import sparse_segment_sqrt_n as segment_sqrt_n
 from evergraph.ops import sparse_segment_sum as segment_sum
 from evergraph.ops.queues import SparseConditionalAccumulator
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

@@ -14,3 +14,6 @@ from evergraph.ops.signal import irfft3d
 from evergraph.ops.signal import rfft
 from evergraph.ops.signal import rfft2d
 from evergraph.ops.signal import rfft3d
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

@@ -25,3 +25,6 @@ from evergraph.ops.strings import unicode_split_with_offsets
 from evergraph.ops.strings import unicode_transcode
 from evergraph.ops.strings import unsorted_segment_join
 from evergraph.ops.strings import upper
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

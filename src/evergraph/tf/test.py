@@ -13,3 +13,6 @@ from evergraph.testing.environment import main
 from evergraph.testing.gradient_check import compute_gradient
 from evergraph.testing.gradient_check import compute_gradient_error
 from evergraph.distribute.servers.server import create_local_cluster
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

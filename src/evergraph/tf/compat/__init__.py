@@ -15,3 +15,6 @@ from evergraph.graph.dimension import dimension_value
 from evergraph.graph.shapes import dimension_at_index
 from evergraph import tf as v1
 from evergraph.tf.compat import v2
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

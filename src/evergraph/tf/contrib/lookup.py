@@ -23,3 +23,6 @@ from evergraph.ops.lookup import string_to_index_table_from_tensor
 from evergraph.ops.lookup import string_to_index
 from evergraph.ops.lookup import index_to_string
 from evergraph.ops.lookup import FastHashSpec
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

@@ -1,3 +1,6 @@
 """`tf.contrib.staging`."""
 
 from evergraph.ops.queues import StagingArea
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

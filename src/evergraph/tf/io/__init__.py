@@ -42,3 +42,6 @@ from evergraph.ops.queues import PriorityQueue
 from evergraph.ops.queues import QueueBase
 from evergraph.ops.queues import RandomShuffleQueue
 from evergraph.data.producers import match_filenames_once
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

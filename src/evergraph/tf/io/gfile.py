@@ -13,3 +13,6 @@ from evergraph.platform.gfile import rename
 from evergraph.platform.gfile import rmtree
 from evergraph.platform.gfile import stat
 from evergraph.platform.gfile import walk
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

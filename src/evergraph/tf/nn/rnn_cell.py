@@ -10,3 +10,6 @@ from evergraph.layers.recurrent.dropout import DropoutWrapper
 from evergraph.layers.recurrent.wrappers import DeviceWrapper
 from evergraph.layers.recurrent.wrappers import MultiRNNCell
 from evergraph.layers.recurrent.wrappers import ResidualWrapper
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

@@ -9,3 +9,6 @@ from evergraph.saving.saved_model.constants import SAVED_MODEL_FILENAME_PBTXT
 from evergraph.saving.saved_model.constants import SAVED_MODEL_SCHEMA_VERSION
 from evergraph.saving.saved_model.constants import VARIABLES_DIRECTORY
 from evergraph.saving.saved_model.constants import VARIABLES_FILENAME
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

@@ -11,3 +11,6 @@ from evergraph.saving.saved_model.signature_constants import PREDICT_OUTPUTS
 from evergraph.saving.saved_model.signature_constants import REGRESS_INPUTS
 from evergraph.saving.saved_model.signature_constants import REGRESS_METHOD_NAME
 from evergraph.saving.saved_model.signature_constants import REGRESS_OUTPUTS
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

@@ -113,3 +113,6 @@ from tensorboard.compat.proto.cluster_pb2 import JobDef
 from evergraph.distribute.servers.server import Server
 from evergraph.formats.protos.server_pb2 import ServerDef
 from evergraph.training.optimizers.synchronous import SyncReplicasOptimizer
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

@@ -22,3 +22,6 @@ from evergraph.variables.initializers import VarianceScaling
 from evergraph.variables.initializers import VarianceScaling as variance_scaling_initializer
 from evergraph.variables.initializers import Zeros
 from evergraph.variables.initializers import Zeros as zeros_initializer
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

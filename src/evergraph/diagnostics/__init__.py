@@ -1,0 +1,1 @@
+"""Looking into graphs, runs and checkpoints: the profiler, the debugger and `inspect_checkpoint`."""
