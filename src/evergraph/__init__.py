@@ -33,3 +33,13 @@ def to_torch(session: Any, inputs: Any, outputs: Any) -> Any:
     from evergraph.porting import GraphModule
 
     return GraphModule(session, inputs, outputs)
+
+
+def variable_report(source: Any = None) -> Any:
+    """The variables of a graph, by default the default one, or of a `.meta` file, by scope.
+
+    The report prints as a tree, and a notebook shows it as a page. `report.why(name)` explains one variable.
+    """
+    from evergraph.inspection.variables import report_of
+
+    return report_of(source)

@@ -10,6 +10,8 @@ from typing import Annotated
 
 import typer
 
+from evergraph.cli.output import show
+
 
 def check(
     paths: Annotated[
@@ -27,10 +29,7 @@ def check(
         listed = [dataclasses.asdict(finding) for finding in findings]
         print(json.dumps({"ok": works, "files": count, "findings": listed}, indent=2))
     else:
-        for finding in findings:
-            line = f"{finding.where}: {finding.verdict}: {finding.name} {finding.problem}. {finding.repair}"
-            # File and node names come from outside, and must not steer the terminal.
-            print("".join(char if char.isprintable() else ascii(char)[1:-1] for char in line))
+        show(f"{each.where}: {each.verdict}: {each.name} {each.problem}. {each.repair}" for each in findings)
         totals = Counter(finding.verdict for finding in findings)
         summary = ", ".join(f"{total} {verdict}" for verdict, total in totals.items()) or "nothing to report"
         print(f"Checked {count} file{'s' * (count != 1)}: {summary}.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from traceback import print_exception
 from types import TracebackType
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -32,6 +33,11 @@ def _shorten(error: BaseException | None, seen: set[int]) -> None:
         error.__traceback__ = _users_part(error.__traceback__)
         _shorten(error.__cause__, seen)
         _shorten(error.__context__, seen)
+
+
+def print_shortened(error: BaseException) -> None:
+    _shorten(error, set())
+    print_exception(error)
 
 
 def install() -> None:

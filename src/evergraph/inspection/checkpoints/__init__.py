@@ -1,0 +1,1 @@
+"""Listing, comparing, renaming and exporting checkpoints, one tensor at a time."""

@@ -1,0 +1,65 @@
+"""Writing a checkpoint's tensors as safetensors or npz.
+
+Both formats' own writers want every tensor in memory at once, so these take them one at a time.
+"""
+
+from __future__ import annotations
+
+import json
+import zipfile
+from collections.abc import Callable, Mapping
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+
+from evergraph.formats.checkpoint import Reader
+from evergraph.formats.checkpoint.tensors import STORAGE_TYPES
+from evergraph.inspection.checkpoints.contents import Advance, Entry, as_numbers, byte_count, is_whole
+
+_LETTERS = {"f": "F", "i": "I", "u": "U", "c": "C"}
+
+
+class Format(NamedTuple):
+    write: Callable[[BinaryIO, Reader, Mapping[str, Entry], Advance], None]
+    lacks: tuple[str, ...]
+
+    def objection(self, reader: Reader, key: str, entry: Entry) -> str | None:
+        """Why a tensor cannot be exported, if it cannot."""
+        if reader.tensors[key].dtype not in STORAGE_TYPES or entry.dtype in self.lacks:
+            return f"the format cannot hold {entry.dtype}"
+        return None if is_whole(reader, key) else "the checkpoint has only a part of it"
+
+
+def _write_safetensors(
+    file: BinaryIO, reader: Reader, entries: Mapping[str, Entry], advance: Advance
+) -> None:
+    if "__metadata__" in entries:
+        raise ValueError("safetensors reserves the key __metadata__. Rename that tensor first.")
+    stored = {key: STORAGE_TYPES[reader.tensors[key].dtype] for key in entries}
+    header, offset = {}, 0
+    # The widest types go first, which aligns every tensor without padding.
+    for key in sorted(entries, key=lambda key: -stored[key].itemsize):
+        dtype, shape = entries[key]
+        code = {"bool": "BOOL", "bfloat16": "BF16"}.get(dtype)
+        code = code or f"{_LETTERS[stored[key].kind]}{8 * stored[key].itemsize}"
+        end = offset + byte_count(reader, [key])
+        header[key], offset = {"dtype": code, "shape": shape, "data_offsets": [offset, end]}, end
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 8)
+    file.write(len(text).to_bytes(8, "little") + text)
+    for key in header:
+        advance(file.write(reader.read(key).ravel().view(np.uint8).data))
+
+
+def _write_npz(file: BinaryIO, reader: Reader, entries: Mapping[str, Entry], advance: Advance) -> None:
+    with zipfile.ZipFile(file, "w") as archive:
+        for key, entry in entries.items():
+            with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
+                np.save(member, as_numbers(reader.read(key), entry.dtype), allow_pickle=False)
+            advance(byte_count(reader, [key]))
+
+
+FORMATS = {
+    ".safetensors": Format(_write_safetensors, lacks=("string", "complex128")),
+    ".npz": Format(_write_npz, lacks=("string",)),  # NumPy would have to pickle them.
+}
