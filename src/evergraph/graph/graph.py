@@ -68,6 +68,11 @@ class Graph(Naming, Collections, GraphPrivates):
             self._extensions.setdefault(kind, kind())
         return self._extensions[kind]
 
+    def thread_states(self) -> list[threading.local]:
+        """Everything that this graph keeps for each thread apart."""
+        kept = [self.surroundings, self._current, *self._extensions.values()]
+        return [state for state in kept if isinstance(state, threading.local)]
+
     def set_seed(self, seed: int | None) -> None:
         self.seed = seed
 

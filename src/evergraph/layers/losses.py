@@ -20,6 +20,7 @@ from evergraph.graph import (
     name_scope,
     renamed,
 )
+from evergraph.graph.replicas import loss_convention
 from evergraph.layers.weighting import (
     assert_broadcastable,
     broadcast_weights,
@@ -104,6 +105,7 @@ def compute_weighted_loss(
 ) -> Tensor:
     """Weigh and reduce `losses`, in float32 whatever their dtype. A divisor of zero gives zero."""
     Reduction.validate(reduction)
+    loss_convention().last_was_summed = reduction == Reduction.SUM
     with name_scope(scope, "weighted_loss", [losses, weights]):
         with control_dependencies([assert_broadcastable(weights, losses)]):
             losses = convert_to_tensor(losses)

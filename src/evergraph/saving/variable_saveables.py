@@ -73,7 +73,7 @@ def op_list_to_dict(op_list: Any, convert_variable_to_tensor: bool = True) -> di
             raise ValueError(f"At least two variables have the same name: {key}")
         if is_part:
             by_key.setdefault(key, []).append(item)
-        elif convert_variable_to_tensor and isinstance(item, VariableV2) and not _is_eager(item):
+        elif convert_variable_to_tensor and _stands_as_tensor(item):
             by_key[key] = item._as_graph_element()
         else:
             by_key[key] = item
@@ -107,6 +107,8 @@ def saveables_for(item: Any, key: str) -> list[SaveableObject]:
     """The saveables that store a variable, or a list of its parts, under `key`."""
     if isinstance(item, SaveableObject):
         return [item]
+    if hasattr(item, "_saveable"):  # A distributed variable.
+        return [item._saveable(key)]
     if _is_eager(item):
         return [ResourceVariableSaveable(item, "", key)]
     if not isinstance(item, _SEVERAL):
@@ -117,6 +119,10 @@ def saveables_for(item: Any, key: str) -> list[SaveableObject]:
     if len(wholes := {checkpoint_key(part) for part in item}) > 1:
         raise ValueError(f"Slices must all be from the same tensor, but {key} has parts of {sorted(wholes)}")
     return [_saveable(part, part._save_slice_info.spec, key) for part in item]
+
+
+def _stands_as_tensor(item: Any) -> bool:
+    return isinstance(item, VariableV2) and not _is_eager(item) and not hasattr(item, "_saveable")
 
 
 def _is_eager(item: Any) -> bool:

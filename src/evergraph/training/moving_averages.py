@@ -20,6 +20,7 @@ from evergraph.graph import (
     init_scope,
     name_scope,
 )
+from evergraph.graph.replicas import current_stance
 from evergraph.training import slots
 from evergraph.variables import (
     default_store,
@@ -60,6 +61,13 @@ def assign_moving_average(
     variable: Any, value: TensorLike, decay: TensorLike, zero_debias: bool = True, name: str | None = None
 ) -> Any:
     """Move `variable` towards `value` by `1 - decay` of the way, and return its new value."""
+
+    def merge(strategy: Any, values: Any) -> Any:
+        mean = strategy.extended.reduce_to("MEAN", values, variable)
+        return assign_moving_average(variable, mean, decay, zero_debias, name)
+
+    if (replica := current_stance().replica) is not None:
+        return replica.merge_call(merge, (value,))
     with name_scope(name, "AssignMovingAvg", [variable, value, decay]) as scope:
         rate = convert_to_tensor(1.0 - decay, name="decay")
         if rate.dtype != variable.dtype.base_dtype:

@@ -219,6 +219,17 @@ def get_variable_scope() -> VariableScope:
     return _state().current
 
 
+@contextlib.contextmanager
+def default_names_restarted() -> Iterator[None]:
+    """Give out default scope names from the first again, so that each replica gets the same ones."""
+    state = _state()
+    before, state.taken = state.taken, []
+    try:
+        yield
+    finally:
+        state.taken = before
+
+
 def unique_scope_name(prefix: str) -> str:
     """The first of `prefix`, `prefix_1`, ... that has not been opened in the current scope."""
     state = _state()

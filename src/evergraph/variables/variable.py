@@ -82,6 +82,7 @@ class VariableV2(VariableLike, metaclass=_ThroughCreators):
     _is_resource = False
     provenance: Provenance | None = None  # A stored graph does not say.
     _distribute_strategy: Any = None
+    _distributed_container: Any = None  # The distributed variable of which this is a copy.
 
     def __init__(
         self,

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, constant, control_dependencies, dtypes
+from evergraph.graph.replicas import across_replicas
 from evergraph.layers.metrics.state import Collections, Metric, collected, metric_variable, weighted
 from evergraph.layers.weighting import aligned
 from evergraph.variables import variable_scope
@@ -41,9 +42,8 @@ def _count(outcome: str) -> Callable[..., Metric]:
             )
             count = metric_variable([], dtypes.float32, name="count")
             found = ops.reduce_sum(weighted(_matches(outcome, labels, predictions), weights))
-            return collected(
-                ops.identity(count), ops.assign_add(count, found), metrics_collections, updates_collections
-            )
+            value = across_replicas(lambda: ops.identity(count))
+            return collected(value, ops.assign_add(count, found), metrics_collections, updates_collections)
 
     metric.__name__, metric.__doc__ = outcome, f"The weighted count of {outcome}. Anything but zero is true."
     return metric
@@ -62,13 +62,10 @@ def _share(default_name: str, misses: Callable[..., Metric]) -> Callable[..., Me
         name: str | None = None,
     ) -> Metric:
         with variable_scope(name, default_name, [predictions, labels, weights]):
-            counts = zip(
-                *(count(labels, predictions, weights) for count in (true_positives, misses)),
-                ("value", "update_op"),
-            )
-            value, update = (
-                ops.div_no_nan(hits, hits + missed, name=label) for hits, missed, label in counts
-            )
+            hits, new_hits = true_positives(labels, predictions, weights)
+            missed, new_missed = misses(labels, predictions, weights)
+            value = across_replicas(lambda: ops.div_no_nan(hits, hits + missed, name="value"))
+            update = ops.div_no_nan(new_hits, new_hits + new_missed, name="update_op")
             return collected(value, update, metrics_collections, updates_collections)
 
     metric.__name__, metric.__doc__ = default_name, f"True positives over those and the {misses.__name__}."
@@ -117,7 +114,7 @@ def _at_thresholds(
     ) -> Metric:
         with variable_scope(name, default_name, [predictions, labels, weights]):
             counts, updates = _counts_at(thresholds, outcomes, labels, predictions, weights)
-            value, update = formula(*counts, "value"), formula(*updates, "update_op")
+            value, update = across_replicas(lambda: formula(*counts, "value")), formula(*updates, "update_op")
             return collected(value, update, metrics_collections, updates_collections)
 
     metric.__doc__ = "One value for each threshold. A prediction above a threshold is positive."

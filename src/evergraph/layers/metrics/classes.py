@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, dtypes
+from evergraph.graph.replicas import across_replicas
 from evergraph.layers.metrics.state import Collections, Metric, collected, metric_variable, weighted
 from evergraph.variables import variable_scope
 
@@ -17,6 +18,14 @@ def _flat(labels: TensorLike, predictions: TensorLike, weights: TensorLike) -> t
         predictions,
         shares if weights is None else shares * ops.reshape(ops.cast(weights, dtypes.float64), [-1]),
     )
+
+
+def _mean_iou_of(matrix: TensorLike) -> Tensor:
+    counts = ops.cast(matrix, dtypes.float32)
+    both = ops.diag_part(counts)
+    either = ops.reduce_sum(counts, 0) + ops.reduce_sum(counts, 1) - both
+    classes = ops.count_nonzero(either, dtype=dtypes.float32)
+    return ops.div_no_nan(ops.reduce_sum(ops.div_no_nan(both, either)), classes, name="mean_iou")
 
 
 def mean_iou(
@@ -34,11 +43,7 @@ def mean_iou(
         labels, predictions, shares = _flat(labels, predictions, weights)
         batch = ops.confusion_matrix(labels, predictions, num_classes, dtypes.float64, weights=shares)
         update = ops.assign_add(matrix, batch)
-        counts = ops.cast(matrix, dtypes.float32)
-        both = ops.diag_part(counts)
-        either = ops.reduce_sum(counts, 0) + ops.reduce_sum(counts, 1) - both
-        classes = ops.count_nonzero(either, dtype=dtypes.float32)
-        value = ops.div_no_nan(ops.reduce_sum(ops.div_no_nan(both, either)), classes, name="mean_iou")
+        value = across_replicas(lambda: _mean_iou_of(matrix))
         return collected(value, update, metrics_collections, updates_collections)
 
 
@@ -59,6 +64,8 @@ def mean_per_class_accuracy(
         )
         new_total = ops.scatter_add(total, labels, ops.cast(shares, dtypes.float32))
         new_count = ops.scatter_add(count, labels, weighted(ops.equal(predictions, labels), shares))
-        value = ops.reduce_mean(ops.div_no_nan(count, ops.maximum(total, 0)), name="mean_accuracy")
+        value = across_replicas(
+            lambda: ops.reduce_mean(ops.div_no_nan(count, ops.maximum(total, 0)), name="mean_accuracy")
+        )
         update = ops.div_no_nan(new_count, ops.maximum(new_total, 0), name="update_op")
         return collected(value, update, metrics_collections, updates_collections)

@@ -7,6 +7,7 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, control_dependencies, dtypes
+from evergraph.graph.replicas import across_replicas
 from evergraph.layers.metrics.state import Collections, Metric, collected, metric_variable, weighted
 from evergraph.layers.weighting import aligned, remove_squeezable_dimensions
 from evergraph.variables import variable_scope
@@ -21,7 +22,7 @@ def _running_mean(amount: Tensor, share: Tensor, suffix: str = "") -> Metric:
     # A batch that fails to compute must not be counted.
     with control_dependencies([amount]):
         new_count = ops.assign_add(count, share)
-    value = ops.div_no_nan(total, ops.maximum(count, 0), name="value")
+    value = across_replicas(lambda: ops.div_no_nan(total, ops.maximum(count, 0), name="value"))
     return value, ops.div_no_nan(new_total, ops.maximum(new_count, 0), name="update_op")
 
 
@@ -97,7 +98,8 @@ def root_mean_squared_error(
     name: str | None = None,
 ) -> Metric:
     value, update = mean_squared_error(labels, predictions, weights, name=name or "root_mean_squared_error")
-    return collected(ops.sqrt(value), ops.sqrt(update), metrics_collections, updates_collections)
+    root = across_replicas(lambda: ops.sqrt(value))
+    return collected(root, ops.sqrt(update), metrics_collections, updates_collections)
 
 
 def mean_cosine_distance(
@@ -112,9 +114,8 @@ def mean_cosine_distance(
     """One minus the mean dot product along `dim`. Both arguments must be normalized already."""
     labels, predictions, weights = aligned(labels, predictions, weights)
     cosines = ops.reduce_sum(predictions * labels, [dim], keepdims=True)
-    value, update = (
-        ops.subtract(1.0, x) for x in mean(cosines, weights, name=name or "mean_cosine_distance")
-    )
+    cosine, new_cosine = mean(cosines, weights, name=name or "mean_cosine_distance")
+    value, update = across_replicas(lambda: ops.subtract(1.0, cosine)), ops.subtract(1.0, new_cosine)
     return collected(value, update, metrics_collections, updates_collections)
 
 

@@ -14,6 +14,7 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
+from evergraph.graph.replicas import across_replicas
 from evergraph.layers.metrics.state import Collections, Metric, collected, metric_variable, weighted
 
 
@@ -92,7 +93,7 @@ def _of_top_k(kind: str, miss: str) -> Callable[..., Metric]:
             candidates = _size((predicted if kind == "precision" else wanted).present)
             hits, new_hits = _accumulated(found, weights, _named("true_positive", k, class_id))
             misses, new_misses = _accumulated(candidates - found, weights, _named(miss, k, class_id))
-            value = ops.realdiv(hits, hits + misses, name=scope)
+            value = across_replicas(lambda: ops.realdiv(hits, hits + misses, name=scope))
             update = ops.realdiv(new_hits, new_hits + new_misses, name="update")
             return collected(value, update, metrics_collections, updates_collections)
 
@@ -147,8 +148,6 @@ def average_precision_at_k(
         each = ops.reduce_sum(precisions, -1) / possible
         most, new_most = _accumulated(ops.ones_like(each), weights, "max_1")
         total, new_total = _accumulated(each, weights, "total")
-        value, update = (
-            ops.div_no_nan(total, most, name="mean"),
-            ops.div_no_nan(new_total, new_most, name=scope),
-        )
+        value = across_replicas(lambda: ops.div_no_nan(total, most, name="mean"))
+        update = ops.div_no_nan(new_total, new_most, name=scope)
         return collected(value, update, metrics_collections, updates_collections)

@@ -7,6 +7,7 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.graph import GraphKeys, Tensor, TensorLike, add_to_collections, dtypes, executing_eagerly
+from evergraph.graph.replicas import across_replicas
 from evergraph.layers.weighting import broadcast_weights
 from evergraph.variables import Variable, VariableAggregation, VariableSynchronization
 
@@ -35,6 +36,6 @@ def weighted(values: TensorLike, weights: TensorLike, dtype: Any = dtypes.float3
 
 
 def collected(value: Tensor, update: Tensor, values_in: Collections, updates_in: Collections) -> Metric:
-    add_to_collections(values_in or (), value)
+    across_replicas(lambda: add_to_collections(values_in or (), value))
     add_to_collections(updates_in or (), update)
     return value, update

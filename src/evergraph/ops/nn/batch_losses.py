@@ -4,12 +4,23 @@ from __future__ import annotations
 
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, convert_to_tensor
+from evergraph.graph.replicas import current_stance, replica_count
+
+
+def _replica_count_for(function: str) -> int:
+    stance = current_stance()
+    if stance.strategy is not None and stance.is_cross_replica:
+        raise RuntimeError(
+            f"You are calling `{function}` in cross replica context, while it was expected to be called in "
+            "replica context. Call it inside strategy.experimental_run_v2."
+        )
+    return replica_count()
 
 
 def compute_average_loss(
     per_example_loss: TensorLike, sample_weight: TensorLike = None, global_batch_size: TensorLike = None
 ) -> Tensor:
-    """The weighted sum of the losses, divided by the batch size, which defaults to their first size."""
+    """The weighted sum of the losses, divided by the batch size: by default, that of all replicas."""
     losses = convert_to_tensor(per_example_loss)
     dtype = losses.dtype.base_dtype
     if sample_weight is not None:
@@ -20,10 +31,12 @@ def compute_average_loss(
         elif weights.rank and losses.rank == weights.rank + 1:
             weights = ops.expand_dims(weights, -1)
         losses = losses * weights
-    batch_size = ops.shape(losses)[0] if global_batch_size is None else global_batch_size
-    return ops.reduce_sum(losses) / ops.cast(batch_size, dtype)
+    if global_batch_size is None:
+        global_batch_size = ops.shape(losses)[0] * _replica_count_for("compute_average_loss")
+    return ops.reduce_sum(losses) / ops.cast(global_batch_size, dtype)
 
 
 def scale_regularization_loss(regularization_loss: TensorLike) -> Tensor:
-    """The sum of the penalties, which is the whole share of a program's one replica."""
-    return ops.reduce_sum(regularization_loss)
+    """This replica's share of the sum of the penalties."""
+    count = _replica_count_for("scale_regularization_loss")
+    return ops.reduce_sum(regularization_loss) / count

@@ -27,6 +27,7 @@ from evergraph.graph import (
     name_scope,
     nest,
 )
+from evergraph.graph.replicas import current_stance, loss_convention, replica_count
 from evergraph.graph.scopes import graph_outside_functions
 from evergraph.training import slots
 from evergraph.training.optimizers import refusals
@@ -101,7 +102,7 @@ class Optimizer(Trackable):
                 f"gate_gradients must be one of GATE_NONE, GATE_OP and GATE_GRAPH, not {gate_gradients}"
             )
         if callable(loss):
-            return _gradients_of_call(loss, var_list, grad_loss)
+            return _gradients_of_call(lambda: _share_of(loss()), var_list, grad_loss)
         if executing_eagerly():
             raise RuntimeError(
                 "`loss` passed to Optimizer.compute_gradients should be a function when eager execution is "
@@ -118,7 +119,7 @@ class Optimizer(Trackable):
             if not isinstance(variable, (VariableLike, Tensor)):
                 raise NotImplementedError(f"Trying to optimize unsupported type {variable!r}")
         grads = gradients(
-            loss,
+            _share_of(loss),
             variables,
             grad_ys=grad_loss,
             gate_gradients=gate_gradients == self.GATE_OP,
@@ -141,6 +142,17 @@ class Optimizer(Trackable):
         pairs = [(convert_to_tensor_or_indexed_slices(grad), v) for grad, v in given if grad is not None]
         if not pairs:
             raise refusals.no_gradients([variable for _, variable in given], self._barren_loss)
+        stance = current_stance()
+        if stance.strategy is None:
+            return _registered(self._apply(pairs, global_step, name))
+        if stance.replica is None:
+            raise RuntimeError(
+                "Use `_distributed_apply()` instead of `apply_gradients()` in a cross-replica context, "
+                "or call it inside strategy.experimental_run_v2."
+            )
+        return stance.replica.merge_call(self._distributed_apply, (pairs, global_step, name))
+
+    def _apply(self, pairs: Sequence[tuple[Any, Any]], global_step: Any, name: str | None) -> Any:
         with init_scope():
             self._create_slots([variable for _, variable in pairs])
         with name_scope(name, self._name) as scope:
@@ -154,12 +166,32 @@ class Optimizer(Trackable):
             else:
                 with control_dependencies([self._finish(updates, "update")]), colocate_with(global_step):
                     step = _counted_up(global_step, scope)
-        step = getattr(step, "op", step)
-        if get_default_graph().building_function or executing_eagerly():
-            return step
-        if step not in (train_ops := get_collection_ref(GraphKeys.TRAIN_OP)):
-            train_ops.append(step)
         return step
+
+    def _distributed_apply(
+        self, distribution: Any, grads_and_vars: Any, global_step: Any = None, name: str | None = None
+    ) -> Operation:
+        """Add up the replicas' gradients, and give every copy of a variable the same update."""
+
+        def update(copy: Any, grad: Any) -> Any:
+            with name_scope("update_" + slots.primary_name(copy)):
+                return self._constrained_update(grad, copy)
+
+        extended, variables = distribution.extended, [variable for _, variable in grads_and_vars]
+        grads = extended.batch_reduce_to("SUM", grads_and_vars)
+        with init_scope():
+            self._create_slots(variables)
+        with name_scope(name, self._name) as scope:
+            self._prepare()
+            updates = nest.flatten(
+                [extended.update(v, update, (g,), group=False) for g, v in zip(grads, variables)]
+            )
+            homes = extended.non_slot_devices(variables)
+            last = extended.update_non_slot(homes, self._finish, (updates, "update"), group=False)
+            if global_step is not None:
+                with control_dependencies(nest.flatten(last)):
+                    last = extended.update(global_step, _counted_up, (None,), group=False)
+            return _registered(ops.group(last, name=scope))
 
     def _constrained_update(self, grad: Any, variable: Any) -> Any:
         if not isinstance(variable, VariableLike) and not variable.dtype._is_ref_dtype:
@@ -184,7 +216,10 @@ class Optimizer(Trackable):
 
     def get_slot(self, var: Any, name: str) -> Any:
         """The slot `name` of `var`, or None if it has not been made."""
-        return self._slots.get(name, {}).get(var)
+        if (whole := getattr(var, "_distributed_container", None)) is None:
+            return self._slots.get(name, {}).get(var)
+        slot = self.get_slot(whole, name)
+        return slot.values[whole.values.index(var)] if hasattr(slot, "values") else slot
 
     def get_slot_names(self) -> list[str]:
         return sorted(self._slots)
@@ -303,7 +338,21 @@ def _gradients_of_call(loss: Any, var_list: Any, grad_loss: TensorLike) -> list[
     return list(zip(gradients(value, variables, grad_loss), variables))
 
 
-def _counted_up(global_step: Any, name: str) -> Any:
+def _share_of(loss: Any) -> Any:
+    """This replica's part of the loss whose gradient the replicas' gradients add up to."""
+    return loss * (1.0 / replica_count()) if replica_count() > 1 and loss_convention().averages else loss
+
+
+def _registered(step: Any) -> Operation:
+    step = getattr(step, "op", step)
+    if get_default_graph().building_function or executing_eagerly():
+        return step
+    if step not in (train_ops := get_collection_ref(GraphKeys.TRAIN_OP)):
+        train_ops.append(step)
+    return step
+
+
+def _counted_up(global_step: Any, name: str | None) -> Any:
     if isinstance(global_step, ResourceVariable):
         return global_step.assign_add(1, name=name, read_value=False)
     return ops.assign_add(global_step, 1, name=name)
