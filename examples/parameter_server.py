@@ -66,7 +66,7 @@ def main(_):
         is_chief,
         FLAGS.train_dir,
         hooks=hooks,
-        save_checkpoint_steps=200,
+        save_checkpoint_steps=50,
         # Workers need only the servers, not each other.
         config=tf.ConfigProto(device_filters=["/job:ps", worker]),
     ) as session:
@@ -74,7 +74,7 @@ def main(_):
         while not session.should_stop():
             feeds = dict(zip([features, words, targets], next(data)))
             _, error, step = session.run([train, loss, global_step], feeds)
-            if taken % 20 == 0:
+            if taken % 10 == 0:
                 print("step %d loss %.6f" % (step, error), flush=True)
             taken += 1
             time.sleep(FLAGS.pause)

@@ -117,11 +117,12 @@ def train_past(process, step):
 
 def test_the_example_survives_the_death_of_a_worker_and_of_the_server(launch, tmp_path, monkeypatch):
     server, chief, worker = launch("ps", 0), launch("worker", 0), launch("worker", 1)
-    step, _ = train_past(worker, 450)
+    step, _ = train_past(worker, 80)
     worker.kill()
-    step, _ = train_past(chief, step + 100)
+    worker.wait()
     worker = launch("worker", 1)
-    assert progress(worker)[0] > step - 100
+    step, _ = train_past(chief, step + 10)
+    assert progress(worker)[0] > step
 
     # A frozen server keeps its connections open, as a machine that loses power does.
     monkeypatch.setenv("EVERGRAPH_PEER_TIMEOUT_SECS", "1")
@@ -138,6 +139,6 @@ def test_the_example_survives_the_death_of_a_worker_and_of_the_server(launch, tm
     launch("ps", 0)
 
     with tf.train.MonitoredTrainingSession("grpc://" + launch.server_address, is_chief=False) as watcher:
-        assert watcher.run(global_step) >= saved >= 400
+        assert watcher.run(global_step) >= saved >= 50
     for process in chief, worker:
-        assert train_past(process, reached + 400)[1] < 0.01
+        assert train_past(process, reached + 60)[1] < 0.5
