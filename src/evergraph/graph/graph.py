@@ -193,7 +193,8 @@ class Graph(Naming, Collections, GraphPrivates):
             raise TypeError(f"Can not convert a {type(obj).__name__} into a {wanted}.")
         if obj.graph is not self:
             kind = "Tensor" if isinstance(obj, Tensor) else "Operation"
-            raise ValueError(f"{kind} {obj!r} is not an element of this graph.")
+            shown = str(obj) if isinstance(obj, Tensor) else repr(obj)
+            raise ValueError(f"{kind} {shown} is not an element of this graph.")
         return obj
 
     def _named(self, name: str, allow_tensor: bool, allow_operation: bool) -> Tensor | Operation:
@@ -201,7 +202,11 @@ class Graph(Naming, Collections, GraphPrivates):
         op = self._operations.get(op_name)
         if not colon:
             if not allow_operation:
-                raise ValueError(f"The name {name!r} refers to an Operation, not a Tensor. Try '{name}:0'.")
+                kind = "refers to an Operation" if op else "looks like an (invalid) Operation name"
+                raise ValueError(
+                    f"The name {name!r} {kind}, not a Tensor. Tensor names must be of the form "
+                    f"\"<op_name>:<output_index>\", such as '{name}:0'."
+                )
             if op is None:
                 raise KeyError(f"The name {name!r} refers to an Operation not in the graph.")
             return op

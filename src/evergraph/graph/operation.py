@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from evergraph.graph.devices import canonical_device
 from evergraph.graph.dtypes import DType
 from evergraph.graph.origin import user_line
 from evergraph.graph.private_names import OperationPrivates
@@ -96,10 +95,13 @@ class Operation(OperationPrivates):
         self.control_inputs = []
 
     def _set_device(self, device: Any) -> None:
-        self.device = canonical_device(device if isinstance(device, str) else device.to_string())
+        self.device = device if isinstance(device, str) else device.to_string()
 
     def __str__(self) -> str:
-        return str(self.node_def)
+        from google.protobuf import text_format
+
+        # Unlike `str`, this sorts the attributes.
+        return text_format.MessageToString(self.node_def)
 
     def __repr__(self) -> str:
         return f"<tf.Operation '{self.name}' type={self.type}>"

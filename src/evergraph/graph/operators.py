@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -24,12 +25,25 @@ def _operator(name: str) -> Callable[..., Tensor]:
     return method
 
 
+@dataclass(frozen=True)
+class Reference:
+    """A hashable stand-in for a tensor or a variable."""
+
+    target: Operators
+
+    def deref(self) -> Operators:
+        return self.target
+
+
 class Operators:
     # NumPy then leaves `array * tensor` to `__rmul__`.
     __array_priority__ = 100
 
     def _operand(self) -> Any:
         return self
+
+    def experimental_ref(self) -> Reference:
+        return Reference(self)
 
     __add__, __radd__ = _operator("__add__"), _operator("__radd__")
     __sub__, __rsub__ = _operator("__sub__"), _operator("__rsub__")

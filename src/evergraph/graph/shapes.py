@@ -47,6 +47,13 @@ def compatible_dims(a: Dims, b: Dims) -> bool:
     return len(a) == len(b) and all(x is None or y is None or x == y for x, y in zip(a, b, strict=True))
 
 
+def _conflict(a: tuple[int | None, ...], b: tuple[int | None, ...]) -> str:
+    if len(a) != len(b):
+        return f"Shapes must be equal rank, but are {len(a)} and {len(b)}"
+    axis = next(axis for axis, sizes in enumerate(zip(a, b)) if len({*sizes} - {None}) > 1)
+    return f"Dimension {axis} in both shapes must be equal, but are {a[axis]} and {b[axis]}"
+
+
 def merge_dims(a: Dims, b: Dims) -> Dims:
     """All that either shape knows. Raises ValueError when they conflict."""
     if a is None or a == b:
@@ -54,7 +61,9 @@ def merge_dims(a: Dims, b: Dims) -> Dims:
     if b is None:
         return a
     if not compatible_dims(a, b):
-        raise ValueError(f"Shapes {format_dims(a)} and {format_dims(b)} are not compatible")
+        raise ValueError(
+            f"Shapes {format_dims(a)} and {format_dims(b)} are not compatible. {_conflict(a, b)}"
+        )
     return tuple([y if x is None else x for x, y in zip(a, b, strict=True)])
 
 

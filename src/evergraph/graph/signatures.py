@@ -64,6 +64,14 @@ class Signature:
         """The named tuple that a builder returns for several outputs."""
         return namedtuple(self.name, [output.name for output in self.outputs], rename=True)
 
+    def __getattr__(self, field: str) -> Any:
+        """Programs read `op.op_def` as the `OpDef` message that it is in TensorFlow."""
+        if field not in ("input_arg", "output_arg", "attr"):
+            raise AttributeError(f"'OpDef' object has no attribute {field!r}")
+        from evergraph.graph.serialization import op_list
+
+        return getattr(op_list([self.name]).op[0], field)
+
     def output_dtypes(self, attrs: dict[str, Any]) -> list[DType]:
         return [dtype for output in self.outputs for dtype in output.dtypes_in(attrs)]
 

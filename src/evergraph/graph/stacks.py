@@ -43,12 +43,14 @@ def get_default_session() -> Any:
 
 def session_for(graph: Any, session: Any, action: str) -> Any:
     """`session` or the default one, which must be running `graph`."""
-    session = session or get_default_session()
+    which, session = "given" if session else "default", session or get_default_session()
     if session is None:
         raise ValueError(
             f"Cannot {action}: No default session is registered. "
             "Pass `session=sess`, or call it inside `with sess.as_default():`."
         )
     if session.graph is not graph:
-        raise ValueError(f"Cannot {action}: its graph is different from the session's graph.")
+        raise ValueError(
+            f"Cannot use the {which} session to {action}: its graph is different from the session's graph."
+        )
     return session

@@ -66,6 +66,12 @@ class Tensor(Operators, TensorPrivates):
         """Add to what is known of the static shape. Nothing checks the claim at run time."""
         self.dims = merge_dims(self.dims, as_dims(shape))
 
+    def _rank(self) -> int | None:
+        return self.rank
+
+    def _shape_tuple(self) -> Dims:
+        return self.dims
+
     def _shape_as_list(self) -> list[int | None] | None:
         return None if self.dims is None else list(self.dims)
 
@@ -99,6 +105,10 @@ class Tensor(Operators, TensorPrivates):
             f"iterating over `tf.Tensor` is not allowed in Graph execution: {self.name} has no value yet. "
             "Use tf.unstack or tf.map_fn."
         )
+
+    def __contains__(self, item: object) -> bool:
+        # Without this, Python would replace the error from `__iter__` with its own.
+        return item in iter(self)
 
     def __len__(self) -> int:
         raise TypeError(f"len is not well defined for symbolic Tensors ({self.name}). Use its shape.")

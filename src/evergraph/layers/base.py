@@ -13,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 
 from evergraph import ops
+from evergraph.errors import OperatorNotAllowedInGraphError
 from evergraph.graph import (
     Operation,
     Tensor,
@@ -357,7 +358,12 @@ class Layer(Owner, History, Configurable):
         check_inputs(self.input_spec, inputs, self.name)
         with _calls.entered(self, tensors, training), name_scope(self._name_scope()):
             self._maybe_build(inputs)
-            outputs = self.call(inputs, *args, **kwargs)
+            try:
+                outputs = self.call(inputs, *args, **kwargs)
+            except OperatorNotAllowedInGraphError as error:
+                raise TypeError(
+                    f"You are attempting to use Python control flow in the layer {self.name}: {error}"
+                ) from error
             if outputs is None:
                 raise ValueError(
                     f"A layer's `call` method should return a Tensor, not None (layer: {self.name})."

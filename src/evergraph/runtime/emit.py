@@ -50,6 +50,15 @@ def _snapshot(result: torch.Tensor, source: torch.Tensor) -> torch.Tensor:
     return result.clone() if torch._C._is_alias_of(result, source) else result
 
 
+def _rows_or_snapshot(result: torch.Tensor, source: torch.Tensor) -> torch.Tensor:
+    """TensorFlow shares all of a buffer, or a run of whole rows if each row starts on a 64-byte boundary."""
+    if result.is_contiguous() and result.numel():
+        row = source.shape[1:].numel()
+        if result.numel() == source.numel() or not (result.numel() % row or row * source.itemsize % 64):
+            return result
+    return _snapshot(result, source)
+
+
 def _dead(name: str) -> None:
     raise errors.InvalidArgumentError.of(
         f"Retval[0] does not have value: {name} is in a branch that did not run"
@@ -178,8 +187,10 @@ class Emitter:
         ]
         shared = [register for register in given if register.shared and register.form is Form.TENSOR]
         aliases = bool(shared and definition and definition.aliases)
+        aliases_rows = bool(shared and definition and definition.aliases_rows)
+        detach = _rows_or_snapshot if aliases_rows else _snapshot
         results = [
-            registers.new(form, slot.dtype, place, aliases, device)
+            registers.new(form, slot.dtype, place, aliases or aliases_rows, device)
             for form, slot in zip(kernel.outputs, node.outputs)
         ]
         targets = f"{_grouped(results, kernel.output_groups)} = " if results else ""
@@ -191,7 +202,7 @@ class Emitter:
             if aliases:
                 text += f"; {result.name} = {result.name}.contiguous()"
             for source in () if aliases else shared:
-                text += f"; {result.name} = {registers.bind(_snapshot)}({result.name}, {source.name})"
+                text += f"; {result.name} = {registers.bind(detach)}({result.name}, {source.name})"
         place.add(text, [register.name for register in given], [result.name for result in results], node)
         return results
 
@@ -276,6 +287,7 @@ class Emitter:
             for merge, variable in zip(merges, carried)
         ]
         end.block.append(_assignment(carried, nexts))
+        end.add(f"{self._registers.bind(self._store.check_cancelled)}()", [], [])
         kept = [variable.name for variable in carried]
         for node in frame.nodes_of("Exit"):
             source = self._passed(node, inner.place(ALWAYS))

@@ -12,6 +12,8 @@ from evergraph.graph import Graph, IndexedSlices, SparseTensor, Tensor, dtypes, 
 
 def flatten_feeds(feed_dict: Mapping[Any, Any]) -> Iterator[tuple[Any, Any]]:
     """Pairs of a single key and its value, with nested and sparse keys taken apart."""
+    if not hasattr(feed_dict, "items"):
+        raise TypeError(f"The feed input must be a dictionary, not a {type(feed_dict).__name__}.")
     for key, value in feed_dict.items():
         if isinstance(key, (SparseTensor, IndexedSlices)):
             yield from zip(key._components(), value)
@@ -38,6 +40,15 @@ def _as_bytes(item: Any) -> bytes:
     return item.encode() if isinstance(item, str) else bytes(item)
 
 
+def echoed(tensor: Tensor, value: Any) -> np.ndarray:
+    """What fetching a fed tensor gives: an array even for a scalar, with text left unencoded."""
+    return (
+        np.array(value, object)
+        if tensor.dtype.base_dtype is dtypes.string
+        else fed_array(tensor, value).copy()
+    )
+
+
 def fed_array(tensor: Tensor, value: Any) -> np.ndarray:
     """`value` cast to the tensor's dtype, and checked against its static shape."""
     dtype = tensor.dtype.base_dtype
@@ -47,12 +58,14 @@ def fed_array(tensor: Tensor, value: Any) -> np.ndarray:
             "Feed numbers, strings, lists or NumPy arrays."
         )
     if type(value) is int and dtype.is_integer and not dtype.min <= value <= dtype.max:
-        raise TypeError(f"The feed value {value} is not compatible with Tensor type {dtype.name}.")
+        raise TypeError(f"Type of feed value {value} is not compatible with Tensor type {dtype.name}.")
     try:
         array = np.asarray(value, dtype.numpy)
     except OverflowError:
         # NumPy 1 wrapped Python integers around, and programs rely on it.
         array = np.asarray(value).astype(dtype.numpy)
+    except NotImplementedError as error:
+        raise ValueError(f"setting an array element with a sequence. {error}") from None
     if dtype is dtypes.string:
         array = np.array([_as_bytes(item) for item in array.flat], object).reshape(array.shape)
     dims = tensor.dims

@@ -70,8 +70,9 @@ def resolve(graph: Graph, fetch: Any) -> Tensor | Operation:
     except (ValueError, KeyError) as error:
         raise ValueError(f"Fetch argument {fetch!r} cannot be interpreted as a Tensor. ({error})") from None
     if not graph.is_fetchable(element):
+        op = element.op if isinstance(element, Tensor) else element
         raise errors.InaccessibleTensorError(
-            f"Operation {element.name!r} has been marked as not fetchable, because it is inside a cond or a "
+            f"Operation {op.name!r} has been marked as not fetchable, because it is inside a cond or a "
             "loop. Return it from there and fetch the result."
         )
     return element

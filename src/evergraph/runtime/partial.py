@@ -9,7 +9,7 @@ import numpy as np
 
 from evergraph import errors
 from evergraph.graph import Operation, Tensor
-from evergraph.ops.core.context import Store
+from evergraph.ops.core.context import Store, require
 from evergraph.ops.core.values import Form, natural_form
 from evergraph.runtime.devices import Placement
 from evergraph.runtime.fetching import DELIVERY
@@ -17,6 +17,8 @@ from evergraph.runtime.plan import Plan
 from evergraph.runtime.program import prune
 
 Element = Tensor | Operation
+
+_UNDECLARED = "was not specified in partial_run_setup."
 
 
 def split_elements(elements: Sequence[Element]) -> tuple[list[Tensor], list[Operation]]:
@@ -32,6 +34,7 @@ class PartialRun:
         self, store: Store, placement: Placement, fetches: Sequence[Element], feeds: Sequence[Tensor]
     ) -> None:
         self._store, self._placement = store, placement
+        self._fetches, self._feeds = set(fetches), set(feeds)
         self._unfetched, self._unfed = set(fetches), set(feeds)
         self._values: dict[Tensor, Any] = {}
         self._done: set[Operation] = set()
@@ -45,9 +48,12 @@ class PartialRun:
         return {node.op for node in program.nodes() if node.type == node.op.type}
 
     def step(self, fetches: Sequence[Element], feeds: dict[Tensor, Any]) -> list[Any]:
-        for element in [*(set(feeds) - self._unfed), *(set(fetches) - self._unfetched)]:
-            message = f"{element.name} was not specified in partial_run_setup, or has already been used."
-            raise errors.InvalidArgumentError.of(message)
+        for tensor in feeds:
+            require(tensor in self._feeds, "The feed {} " + _UNDECLARED, tensor.name)
+            require(tensor in self._unfed, "The feed {} has already been fed.", tensor.name)
+        for element in fetches:
+            require(element in self._fetches, "The fetch {} " + _UNDECLARED, element.name)
+            require(element in self._unfetched, "The fetch {} has already been fetched.", element.name)
         self._unfed -= feeds.keys()
         self._values |= feeds
         now = self._needed(fetches, list(self._values))

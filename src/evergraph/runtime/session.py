@@ -44,19 +44,22 @@ class _Step:
     ) -> None:
         self._fed = [feeding.resolve(graph, key) for key in feed_keys]
         elements = [fetching.resolve(graph, fetch) for fetch in fetches]
-        tensors, targets = split_elements(elements)
         # Where two keys name one tensor, the later value holds.
         self._positions = {tensor: position for position, tensor in enumerate(self._fed)}
+        self._echoed = [tensor for tensor in self._positions if tensor in elements]
+        tensors, targets = split_elements([element for element in elements if element not in self._positions])
         self.plan = Plan(store, tensors, targets, list(self._positions), placement=placement)
         self._deliveries = [fetching.DELIVERY[form] for form in self.plan.forms]
-        indices: dict[Any, int] = {tensor: index for index, tensor in enumerate(tensors)}
-        self._picks = [indices.get(element, len(tensors)) for element in elements]
+        indices: dict[Any, int] = {tensor: index for index, tensor in enumerate(tensors + self._echoed)}
+        self._picks = [indices.get(element, len(indices)) for element in elements]
 
     def __call__(self, values: Sequence[Any]) -> list[Any]:
         if (watch := self.watch) is not None and watch():
             self.watch = None
         arrays = [feeding.fed_array(tensor, values[position]) for tensor, position in self._positions.items()]
         results = [deliver(value) for deliver, value in zip(self._deliveries, self.plan(*arrays))]
+        for tensor in self._echoed:
+            results.append(feeding.echoed(tensor, values[self._positions[tensor]]))
         results.append(None)
         return [results[pick] for pick in self._picks]
 
@@ -163,14 +166,16 @@ class Session:
         except (KeyError, TypeError):
             step = None
         step = step or self._plan(leaves, tuple(feeds))
-        timeout_ms = (options is not None and options.timeout_in_ms) or self._timeout_ms
-        self._store.run.deadline = time.monotonic() + timeout_ms / 1000 if timeout_ms > 0 else None
+        self._start_clock((options is not None and options.timeout_in_ms) or self._timeout_ms)
         if options is not None and options.trace_level and run_metadata is not None:
             with step.plan.traced(run_metadata.step_stats, self.list_devices()[0].name):
                 values = step(list(feeds.values()))
         else:
             values = step(list(feeds.values()))
         return values[0] if single else fetching.rebuild(fetches, iter(values))
+
+    def _start_clock(self, timeout_ms: int) -> None:
+        self._store.run.deadline = time.monotonic() + timeout_ms / 1000 if timeout_ms > 0 else None
 
     def _check_usable(self) -> None:
         if self._store.closed:
@@ -203,7 +208,13 @@ class Session:
             raise TypeError("`feed_list` must be a list or tuple.")
         for leaf in fetching.flatten(fetches, []):
             fetching.resolve(self.graph, leaf)
-        return lambda *values, **options: self.run(fetches, dict(zip(feed_list or (), values)), **options)
+
+        def call(*values: Any, **options: Any) -> Any:
+            if values and not feed_list:
+                raise TypeError("This callable takes no values, since it was made without a `feed_list`.")
+            return self.run(fetches, dict(zip(feed_list or (), values)), **options)
+
+        return call
 
     def partial_run_setup(self, fetches: Any, feeds: Any = None) -> str:
         """Start a run whose `feeds` and `fetches` come in stages, and return its handle."""
@@ -226,6 +237,7 @@ class Session:
         }
         elements = [fetching.resolve(self.graph, leaf) for leaf in fetching.flatten(fetches, [])]
         run = self._partial_runs[handle]
+        self._start_clock(self._timeout_ms)
         values = run.step(
             elements, {tensor: feeding.fed_array(tensor, value) for tensor, value in feeds.items()}
         )

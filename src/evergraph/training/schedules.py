@@ -227,6 +227,14 @@ def noisy_linear_cosine_decay(
     )
 
 
+def _comparable(limit: Tensor, step: Tensor) -> Tensor:
+    if (limit.dtype.base_dtype, step.dtype.base_dtype) == (dtypes.int32, dtypes.int64):
+        return ops.cast(limit, dtypes.int64)
+    if limit.dtype.base_dtype != step.dtype.base_dtype:
+        raise ValueError(f"Boundaries ({limit.dtype!r}) must have the same dtype as x ({step.dtype!r}).")
+    return limit
+
+
 def piecewise_constant(
     x: TensorLike, boundaries: Sequence[Any], values: Sequence[Any], name: str | None = None
 ) -> Any:
@@ -240,15 +248,16 @@ def piecewise_constant(
             limits, levels = convert_n_to_tensor(list(boundaries)), convert_n_to_tensor(list(values))
             if len({level.dtype.base_dtype for level in levels}) > 1:
                 raise ValueError(f"Values must have elements all with the same dtype, got {levels}.")
-            result = levels[-1]
-            for limit, level in reversed(list(zip(limits, levels))):
-                if (limit.dtype.base_dtype, step.dtype.base_dtype) == (dtypes.int32, dtypes.int64):
-                    limit = ops.cast(limit, dtypes.int64)
-                if limit.dtype.base_dtype != step.dtype.base_dtype:
-                    raise ValueError(
-                        f"Boundaries ({limit.dtype!r}) must have the same dtype as x ({step.dtype!r})."
-                    )
-                result = ops.where(step <= limit, level, result)
-            return result
+            limits = [_comparable(limit, step) for limit in limits]
+            if not limits:
+                return levels[0]
+            # A `case` costs more than a chain of `where`, but later ops' seeds count the ops that it adds.
+            ends = [(step <= limits[0], levels[0]), (step > limits[-1], levels[-1])]
+            between = [
+                ((step > low) & (step <= high), level)
+                for low, high, level in zip(limits, limits[1:], levels[1:])
+            ]
+            branches = [(holds, lambda level=level: level) for holds, level in ends + between]
+            return ops.case(branches, lambda: levels[0], exclusive=True)
 
     return _deferred(build)

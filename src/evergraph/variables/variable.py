@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Collection
 from typing import Any, NoReturn, Self
 
@@ -56,16 +55,6 @@ class _ThroughCreators(type):
         from evergraph.variables.creators import create_variable  # it builds this module's subclasses
 
         return create_variable(instance._request, v2=cls is VariableV2)
-
-
-@dataclasses.dataclass(frozen=True)
-class _Reference:
-    """A hashable stand-in for a variable."""
-
-    variable: VariableV2
-
-    def deref(self) -> VariableV2:
-        return self.variable
 
 
 class VariableV2(VariableLike, metaclass=_ThroughCreators):
@@ -212,9 +201,6 @@ class VariableV2(VariableLike, metaclass=_ThroughCreators):
 
     def _get_save_slice_info(self) -> Any:
         return self._save_slice_info
-
-    def experimental_ref(self) -> _Reference:
-        return _Reference(self)
 
     def __repr__(self) -> str:
         return f"<tf.Variable '{self.name}' shape={self.shape} dtype={self.dtype.name}>"

@@ -40,8 +40,13 @@ def mean(
 ) -> Metric:
     """The weighted mean of all elements seen so far, and 0 before the first."""
     with variable_scope(name, "mean", [values, weights]):
-        amounts, shares = _amounts_and_shares(values, weights)
-        result = _running_mean(ops.reduce_sum(amounts), ops.reduce_sum(shares))
+        if weights is None:
+            amounts = ops.cast(values, dtypes.float32)
+            share = ops.cast(ops.size(amounts), dtypes.float32)
+        else:
+            amounts, shares = _amounts_and_shares(values, weights)
+            share = ops.reduce_sum(shares)
+        result = _running_mean(ops.reduce_sum(amounts), share)
         return collected(*result, metrics_collections, updates_collections)
 
 

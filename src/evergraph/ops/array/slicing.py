@@ -54,7 +54,9 @@ def _slice_on_host(x: np.ndarray, begin: Ints, size: Ints) -> np.ndarray:
     return x[box_key(x.shape, begin, size)]
 
 
-@define_op("Slice", shape=_slice_shape, gradient=_slice_gradient, host=_slice_on_host, exact=True)
+@define_op(
+    "Slice", shape=_slice_shape, gradient=_slice_gradient, host=_slice_on_host, aliases_rows=True, exact=True
+)
 def _slice_kernel(x: torch.Tensor, begin: Ints, size: Ints) -> torch.Tensor:
     return x[box_key(x.shape, begin, size)]
 
@@ -106,7 +108,11 @@ def _strided_slice_on_host(
 
 
 @define_op(
-    "StridedSlice", shape=_strided_slice_shape, gradient=_strided_slice_gradient, host=_strided_slice_on_host
+    "StridedSlice",
+    shape=_strided_slice_shape,
+    gradient=_strided_slice_gradient,
+    host=_strided_slice_on_host,
+    aliases_rows=True,
 )
 def _strided_slice_kernel(
     x: torch.Tensor,

@@ -38,7 +38,14 @@ def _unpack_on_host(x: np.ndarray, *, num: int, axis: int) -> list[np.ndarray]:
     return [rows[i, ...] for i in range(num)]
 
 
-@define_op("Unpack", shape=_unpack_shape, gradient=_unpack_gradient, host=_unpack_on_host, exact=True)
+@define_op(
+    "Unpack",
+    shape=_unpack_shape,
+    gradient=_unpack_gradient,
+    host=_unpack_on_host,
+    aliases_rows=True,
+    exact=True,
+)
 def _unpack_kernel(x: torch.Tensor, *, num: int, axis: int) -> list[torch.Tensor]:
     _check_unpack(tuple(x.shape), num, axis)
     return list(x.unbind(axis))
@@ -79,7 +86,7 @@ def _split_gradient(op: Operation, *grads: Tensor) -> list[Tensor | None]:
     return [None, ops.concat(list(grads), op.inputs[0])]
 
 
-@define_op("Split", shape=_split_shape, gradient=_split_gradient, exact=True)
+@define_op("Split", shape=_split_shape, gradient=_split_gradient, aliases_rows=True, exact=True)
 def _split_kernel(axis: int, x: torch.Tensor, *, num_split: int) -> list[torch.Tensor]:
     total = x.shape[axis]
     require(
@@ -124,7 +131,7 @@ def _split_v_gradient(op: Operation, *grads: Tensor) -> list[Tensor | None]:
     return [ops.concat(list(grads), op.inputs[2]), None, None]
 
 
-@define_op("SplitV", shape=_split_v_shape, gradient=_split_v_gradient, exact=True)
+@define_op("SplitV", shape=_split_v_shape, gradient=_split_v_gradient, aliases_rows=True, exact=True)
 def _split_v_kernel(x: torch.Tensor, sizes: Ints, axis: int, *, num_split: int) -> list[torch.Tensor]:
     require(len(sizes) == num_split, "size_splits must have {} elements, but is {}", num_split, sizes)
     return list(x.split_with_sizes(_resolve_parts(sizes, x.shape[axis]), axis))

@@ -26,7 +26,7 @@ def _check_numerics_gradient(op: Operation, grad: Tensor) -> Tensor:
     )
 
 
-@define_op("CheckNumerics", shape=same_shape, gradient=_check_numerics_gradient)
+@define_op("CheckNumerics", shape=same_shape, gradient=_check_numerics_gradient, aliases_rows=True)
 def _check_numerics_kernel(tensor: torch.Tensor, *, message: str) -> torch.Tensor:
     if not tensor.isfinite().all():
         found = [label for label, test in (("Inf", torch.isinf), ("NaN", torch.isnan)) if test(tensor).any()]

@@ -51,6 +51,10 @@ class Store:
             return errors.DeadlineExceededError.of("Timed out waiting for notification")
         return None
 
+    def check_cancelled(self) -> None:
+        if (self.closed or self.run.deadline) and (interruption := self.interruption()):
+            raise interruption
+
     def close(self) -> None:
         """Let go of everything. An item with a `release` method is told, to end its threads and waits."""
         self.closed = True
@@ -78,5 +82,4 @@ class KernelContext:
 
     def check_cancelled(self) -> None:
         """Raise if the session was closed or the run is out of time. A waiting kernel calls it often."""
-        if interruption := self.store.interruption():
-            raise interruption
+        self.store.check_cancelled()

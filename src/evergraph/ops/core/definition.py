@@ -32,6 +32,7 @@ class OpDefinition:
     host: Callable[..., Any] | None = None
     keeps_slices: bool = False
     aliases: bool = False
+    aliases_rows: bool = False
     exact: bool = False
     once: bool = False
     posts: bool = False

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from evergraph.graph import INPUT_CHECKS, DType, Operation, Tensor, dtypes, get_default_graph, merge_dims
+from evergraph.graph.devices import canonical_device
 from evergraph.graph.graph import infer_shapes
 from evergraph.graph.signatures import Signature, group_by_argument, signature_of
 from evergraph.ops.control_flow.contexts import ENTERS
@@ -116,7 +117,7 @@ class NodeBuilder:
         else:
             types = signature.output_dtypes(attrs) if signature else self._guess_dtypes(node, attrs)
             op = Operation(self.graph, node.op, name, inputs, self._library.resolve(attrs), types)
-            op._set_device(node.device)
+            op.device = canonical_device(node.device)
             op.add_control_inputs(controls)
             self._insert(op)
         _keep_shapes(op, stored_shapes)
