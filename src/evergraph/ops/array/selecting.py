@@ -67,11 +67,21 @@ def _select_on_host(condition: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.n
     return np.where(condition, x, y)
 
 
+def _choose(condition: torch.Tensor, x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+    """On a CPU `torch.where` branches for each element, so a large random mask is faster as bit arithmetic."""
+    is_large = condition.is_cpu and x.dtype is torch.float32 and condition.numel() >= 1 << 14
+    if not is_large or x.requires_grad or y.requires_grad:
+        return torch.where(condition, x, y)
+    others = y.view(torch.int32)
+    flips = (x.view(torch.int32) ^ others) * condition.view(torch.uint8).int()
+    return flips.bitwise_xor_(others).view(torch.float32)
+
+
 @define_op("Select", shape=_select_shape, gradient=_select_gradient, host=_select_on_host)
 def _select_kernel(condition: torch.Tensor, x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
     if not condition.shape == x.shape == y.shape:
         condition = condition.view(_row_condition_shape(condition.shape, x.shape, y.shape))
-    return torch.where(condition, x, y)
+    return _choose(condition, x, y)
 
 
 def _select_v2_shape(op: Operation) -> Dims:
@@ -94,7 +104,7 @@ def _select_v2_on_host(condition: np.ndarray, x: np.ndarray, y: np.ndarray) -> n
 
 @define_op("SelectV2", shape=_select_v2_shape, gradient=_select_v2_gradient, host=_select_v2_on_host)
 def _select_v2_kernel(condition: torch.Tensor, x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
-    return torch.where(condition, x, y)
+    return _choose(condition, x, y)
 
 
 def _where(op_type: str, condition: TensorLike, x: TensorLike, y: TensorLike, name: str | None) -> Tensor:

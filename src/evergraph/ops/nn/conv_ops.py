@@ -19,6 +19,7 @@ from evergraph.ops.core import (
     shape_of_input,
     with_rank,
 )
+from evergraph.ops.nn import thin_convolutions as thin
 from evergraph.ops.nn import windows
 
 _backward = torch.ops.aten.convolution_backward.default
@@ -85,9 +86,22 @@ def _check_backprop(grad: torch.Tensor, call: _Call) -> None:
     require(False, "Size of out_backprop doesn't match computed: actual = {}, computed = {}", sizes, computed)
 
 
+def _is_thin(input_shape: Sequence[int], filter_shape: Sequence[int], sliding: Sliding) -> bool:
+    is_plain = sliding.data_format == "NHWC" and len(input_shape) == len(filter_shape) == 4
+    return is_plain and input_shape[3] == filter_shape[2] < thin.LANES and max(sliding.dilations) == 1
+
+
+def _spans_width(input_shape: Sequence[int], filter_shape: Sequence[int], sliding: Sliding) -> bool:
+    is_valid = sliding.padding == "VALID" and _is_thin(input_shape, filter_shape, sliding)
+    return is_valid and input_shape[2] == filter_shape[1] > 1
+
+
 def convolve(
     input: torch.Tensor, filter: torch.Tensor, sliding: Sliding, bias: torch.Tensor | None = None
 ) -> torch.Tensor:
+    if _spans_width(input.shape, filter.shape, sliding):
+        input = input.reshape(thin.width_as_depth(input.shape))
+        filter = filter.reshape(thin.filter_width_as_depth(filter.shape))
     x = windows.torch_layout(input, sliding.data_format)
     call = _prepare(x.shape, filter.shape, sliding)
     if 0 in call.output:
@@ -105,18 +119,28 @@ def _backprop_input(shape: Ints, filter: torch.Tensor, grad: torch.Tensor, slidi
         len(shape) == len(data_format), "input_sizes must have {} values, got {}", len(data_format), shape
     )
     require(min(shape) >= 0, "Dimension {} must be >= 0 in the output shape {}", min(shape), shape)
+    if _spans_width(shape, filter.shape, sliding):
+        deep = filter.reshape(thin.filter_width_as_depth(filter.shape))
+        return _backprop_input(thin.width_as_depth(shape), deep, grad, sliding).reshape(shape)
     leading, sizes = (shape[0], shape[windows.channel_axis(data_format)]), windows.spatial(shape, data_format)
     call = _prepare((*leading, *sizes), filter.shape, sliding)
     grad = windows.torch_layout(grad, data_format)
     _check_backprop(grad, call)
     if 0 in call.output:
         return grad.new_zeros(shape)
+    strides, before = call.arguments[0], list(map(sum, zip(call.arguments[1], call.excess[0])))
+    is_slow = (max(strides) > 1 and 2 * shape[-1] <= thin.LANES) or filter.shape[1] > thin.LANES
+    if is_slow and grad.is_cpu and _is_thin(shape, filter.shape, sliding):
+        return thin.spread_by_phase(grad, filter, strides, before, sizes)
     padded = windows.stand_in(grad, (*leading, *map(sum, zip(sizes, *call.excess))), data_format)
     result = _backward(grad, padded, _torch_filter(filter), None, *call.arguments, (True, False, False))[0]
     return windows.op_layout(windows.crop_spatial(result, *call.excess), data_format)
 
 
 def _backprop_filter(input: torch.Tensor, shape: Ints, grad: torch.Tensor, sliding: Sliding) -> torch.Tensor:
+    if _spans_width(input.shape, shape, sliding):
+        rows = input.reshape(thin.width_as_depth(input.shape))
+        return _backprop_filter(rows, thin.filter_width_as_depth(shape), grad, sliding).reshape(shape)
     x = windows.torch_layout(input, sliding.data_format)
     call = _prepare(x.shape, shape, sliding)
     grad = windows.torch_layout(grad, sliding.data_format)

@@ -28,7 +28,7 @@ def _l2_loss_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 @define_op("L2Loss", shape=scalar_shape, gradient=_l2_loss_gradient)
 def _l2_loss_kernel(t: torch.Tensor) -> torch.Tensor:
-    return t.square().sum().mul_(0.5)
+    return (t * t).sum().mul_(0.5)
 
 
 def l2_loss(t: TensorLike, name: str | None = None) -> Tensor:
