@@ -80,6 +80,7 @@ PATHS = {
         ControlFlowContext=ops.control_flow.contexts:Context""",
     "python.ops: control_flow_util": f"IsInWhileLoop={_HELPERS}:is_in_while_loop",
     "python.ops: nccl_ops": "tf.contrib.nccl",
+    "python.profiler: model_analyzer option_builder": "tf.profiler",
     "python: debug": "diagnostics.debugger",
     "python.tools: inspect_checkpoint": "diagnostics.checkpoints",
     "python.ops: functional_ops map_fn script_ops logging_ops tensor_array_ops template": "tf",
@@ -150,8 +151,7 @@ PATHS = {
     "python.util: nest": "graph.nest",
     "python.util: function_utils": "platform.arguments",
     "python.util: tf_decorator": _HELPERS,
-    "python.util: deprecation": f"""deprecated={_HELPERS}:marking deprecated_args={_HELPERS}:marking
-        deprecated_arg_values={_HELPERS}:marking deprecated_endpoints={_HELPERS}:marking
+    "python.util: deprecation": f"""contrib.framework.deprecation deprecated_endpoints={_HELPERS}:marking
         deprecated_argument_lookup=graph:renamed""",
     "python.util: tf_export": f"tf_export={_HELPERS}:marking estimator_export={_HELPERS}:marking",
     "python.util: tf_inspect": "=inspect",

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
+import sys
 import warnings
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -24,6 +26,18 @@ class DeviceAttributes(NamedTuple):
     memory_limit_bytes: int = 1 << 28
     incarnation: int = 0
     physical_device_desc: str = ""
+
+
+@dataclasses.dataclass
+class _Defaults:
+    """What `tf.config` has chosen."""
+
+    hidden_gpus: set[int] = dataclasses.field(default_factory=set)
+    soft_placement: bool = False
+    log_placement: bool = False
+
+
+DEFAULTS = _Defaults()
 
 
 def accelerators() -> list[torch.device]:
@@ -50,15 +64,15 @@ def chosen_device() -> torch.device | None:
 
 def _visible(config: Any) -> list[torch.device]:
     gpus = accelerators()
-    if config is None or not gpus:
-        return gpus
-    if listed := config.gpu_options.visible_device_list:
+    if gpus and config is not None and (listed := config.gpu_options.visible_device_list):
         if not all(index.strip().isdigit() and int(index) < len(gpus) for index in listed.split(",")):
             raise errors.InvalidArgumentError.of(
                 f"'visible_device_list' is {listed!r}, with {len(gpus)} GPUs here."
             )
         gpus = [gpus[int(index)] for index in listed.split(",")]
-    return gpus[: config.device_count.get("GPU", len(gpus))]
+    else:
+        gpus = [gpu for index, gpu in enumerate(gpus) if index not in DEFAULTS.hidden_gpus]
+    return gpus if config is None else gpus[: config.device_count.get("GPU", len(gpus))]
 
 
 def _described(index: int, gpu: torch.device) -> DeviceAttributes:
@@ -80,7 +94,10 @@ class Placement:
         self._gpus = (
             _visible(config) if self._chosen is None else [] if self._chosen is CPU else [self._chosen]
         )
-        self._soft = self._chosen is not None or (config is not None and config.allow_soft_placement)
+        self._soft = self._chosen is not None or getattr(
+            config, "allow_soft_placement", DEFAULTS.soft_placement
+        )
+        self._logs = getattr(config, "log_device_placement", DEFAULTS.log_placement)
         self._cpu_count = 1 if config is None else config.device_count.get("CPU", 1)
         self._fraction = 0 if config is None else config.gpu_options.per_process_gpu_memory_fraction
         self._by_name: dict[str, torch.device] = {}
@@ -123,7 +140,10 @@ class Placement:
     def check(self, operations: Iterable[Operation]) -> None:
         """Raise if any op names a device that is not here, whether or not a run needs that op."""
         for op in operations:
-            self._named(op)
+            device = self._named(op)
+            if self._logs:
+                index = self._cpu_count + self._gpus.index(device) if device in self._gpus else 0
+                print(f"{op.name}: ({op.type}): {self.devices()[index].name}", file=sys.stderr)
 
     def _named(self, op: Operation) -> torch.device:
         if op.device not in self._by_name:

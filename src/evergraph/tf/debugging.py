@@ -29,6 +29,8 @@ from evergraph.ops import assert_type
 from evergraph.ops import is_numeric_tensor
 from evergraph.ops import check_numerics
 from evergraph.ops import verify_tensor_all_finite as assert_all_finite
+from evergraph.runtime.settings import get_log_device_placement
+from evergraph.runtime.settings import set_log_device_placement
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)

@@ -13,6 +13,8 @@ from evergraph.testing.environment import main
 from evergraph.testing.gradient_check import compute_gradient
 from evergraph.testing.gradient_check import compute_gradient_error
 from evergraph.distribute.servers.server import create_local_cluster
+from evergraph.testing.benchmark import Benchmark
+from evergraph.testing.benchmark import benchmark_config
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)

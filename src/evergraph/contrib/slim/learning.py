@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -16,7 +17,8 @@ from evergraph.graph import (
     get_default_graph,
     name_scope,
 )
-from evergraph.platform import logging
+from evergraph.platform import gfile, logging
+from evergraph.runtime.timeline import Timeline
 from evergraph.saving.saver import Saver
 from evergraph.training.optimizers.base import Optimizer
 from evergraph.training.sessions.supervisor import Supervisor
@@ -65,12 +67,25 @@ def create_train_op(
     )
 
 
+def _traced_step(sess: Any, train_op: Any, global_step: Any, settings: Mapping[str, Any]) -> tuple[Any, Any]:
+    from tensorboard.compat.proto.config_pb2 import RunMetadata, RunOptions
+
+    options, metadata = RunOptions(trace_level=RunOptions.FULL_TRACE), RunMetadata()
+    loss, step = sess.run([train_op, global_step], options=options, run_metadata=metadata)
+    trace = Timeline(metadata.step_stats).generate_chrome_trace_format()
+    gfile.write_string_to_file(os.path.join(settings["logdir"], f"tf_trace-{step}.json"), trace)
+    return loss, step
+
+
 def train_step(
     sess: Any, train_op: Any, global_step: Any, train_step_kwargs: Mapping[str, Any]
 ) -> tuple[Any, bool]:
     """Run one step, and return its loss and whether to stop."""
     start = time.monotonic()
-    loss, step = sess.run([train_op, global_step])
+    if "should_trace" in train_step_kwargs and sess.run(train_step_kwargs["should_trace"]):
+        loss, step = _traced_step(sess, train_op, global_step, train_step_kwargs)
+    else:
+        loss, step = sess.run([train_op, global_step])
     seconds = time.monotonic() - start
     asked = sess.run(
         {key: train_step_kwargs[key] for key in ("should_log", "should_stop") if key in train_step_kwargs}
@@ -80,7 +95,7 @@ def train_step(
     return loss, asked.get("should_stop", False)
 
 
-def _step_conditions(step: Any, number_of_steps: int | None, log_every_n_steps: int) -> dict[str, Tensor]:
+def _step_conditions(step: Any, number_of_steps: int | None, log_every_n_steps: int) -> dict[str, Any]:
     with name_scope("train_step"):
         conditions = {"should_stop": step >= number_of_steps if number_of_steps else ops.constant(False)}
         if log_every_n_steps > 0:
@@ -123,14 +138,17 @@ def train(
         raise ValueError("Cannot provide a saver or a summary_op because logdir=None")
     if number_of_steps is not None and number_of_steps <= 0:
         raise ValueError(f"`number_of_steps` must be either None or a positive number: {number_of_steps}")
-    if sync_optimizer is not None or trace_every_n_steps is not None:
-        raise NotImplementedError(
-            "evergraph's slim.learning.train has no sync_optimizer or trace_every_n_steps."
-        )
+    if logdir is None and trace_every_n_steps is not None:
+        raise ValueError("Cannot provide trace_every_n_steps because logdir=None")
+    if sync_optimizer is not None:
+        raise NotImplementedError("evergraph's slim.learning.train has no sync_optimizer.")
     with (graph or get_default_graph()).as_default():
         step = get_or_create_global_step() if global_step is None else global_step
         if train_step_kwargs is _DEFAULT:
             train_step_kwargs = _step_conditions(step, number_of_steps, log_every_n_steps)
+            if is_chief and trace_every_n_steps is not None:
+                is_due = ops.equal(ops.mod(step, trace_every_n_steps), 0)
+                train_step_kwargs |= {"should_trace": is_due, "logdir": logdir}
         supervisor = Supervisor(
             ready_op=ready_op,
             is_chief=is_chief,

@@ -52,6 +52,9 @@ from evergraph.variables import assert_global_step
 from evergraph.variables import create_global_step
 from evergraph.variables import get_global_step
 from evergraph.variables import get_or_create_global_step
+from evergraph.contrib.framework.deprecation import deprecated
+from evergraph.contrib.framework.deprecation import deprecated_arg_values
+from evergraph.contrib.framework.deprecation import deprecated_args
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)

@@ -1,0 +1,8 @@
+"""`tf.config`."""
+
+from evergraph.runtime.settings import get_soft_device_placement
+from evergraph.runtime.settings import set_soft_device_placement
+from evergraph.runtime.settings import list_devices as experimental_list_devices
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)
