@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from evergraph.graph import Graph, IndexedSlices, SparseTensor, Tensor, dtypes, nest
+from evergraph.ops.ragged import RaggedTensor, RaggedTensorValue
 
 
 def flatten_feeds(feed_dict: Mapping[Any, Any]) -> Iterator[tuple[Any, Any]]:
@@ -17,6 +18,12 @@ def flatten_feeds(feed_dict: Mapping[Any, Any]) -> Iterator[tuple[Any, Any]]:
     for key, value in feed_dict.items():
         if isinstance(key, (SparseTensor, IndexedSlices)):
             yield from zip(key._components(), value)
+        elif isinstance(key, RaggedTensor):
+            if not isinstance(value, RaggedTensorValue) or value.ragged_rank != key.ragged_rank:
+                raise TypeError(
+                    f"Feed a RaggedTensor with a tf.ragged.constant_value of ragged_rank {key.ragged_rank}."
+                )
+            yield from zip(key._components(), value._components())
         elif isinstance(key, tuple):
             nest.assert_same_structure(key, value, check_types=False)
             yield from flatten_feeds(dict(zip(nest.flatten(key), nest.flatten(value))))

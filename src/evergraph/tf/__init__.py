@@ -137,6 +137,7 @@ from evergraph.platform.version import VERSION
 from evergraph.platform.version import VERSION as __version__
 from evergraph.runtime.session import InteractiveSession
 from evergraph.runtime.session import Session
+from evergraph.ops.ragged import RaggedTensor
 from evergraph.tf._lazy import lazy_names
 from evergraph.ops import get_seed
 from evergraph.ops import multinomial

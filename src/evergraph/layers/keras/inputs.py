@@ -27,7 +27,7 @@ class InputLayer(Layer):
         batch_input_shape: Any = None,
     ) -> None:
         if ragged:
-            raise NotImplementedError("evergraph does not have ragged tensors, so an Input cannot be ragged.")
+            raise NotImplementedError("evergraph's layers take no ragged tensors, so no Input is ragged.")
         if input_shape is not None and batch_input_shape is not None:
             raise ValueError("Only provide the input_shape OR batch_input_shape argument, not both.")
         if input_tensor is not None and not is_tensor(input_tensor):

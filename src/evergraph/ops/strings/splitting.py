@@ -23,12 +23,8 @@ from evergraph.graph import (
     renamed,
 )
 from evergraph.ops.core import UNDEFINED, Ints, define_op, require, with_rank
+from evergraph.ops.ragged.tensor import RaggedTensor, shaped_like
 from evergraph.ops.strings.mapping import Sparse, sparse_rows
-
-
-def no_ragged(what: str, repair: str) -> NotImplementedError:
-    """The error for a call whose result would be ragged."""
-    return NotImplementedError(f"{what} gives a tf.RaggedTensor, which evergraph does not have. {repair}")
 
 
 def _split_shape(op: Operation) -> list[Dims]:
@@ -65,11 +61,10 @@ def _split_v2_kernel(strings: np.ndarray, sep: bytes, *, maxsplit: int) -> Spars
     return sparse_rows(list(map(tokens, _lines(strings))), dtypes.string)
 
 
-def _check_result_type(function: str, result_type: str) -> None:
-    if result_type == "RaggedTensor":
-        raise no_ragged(f"{function} with this result_type", "Use result_type='SparseTensor'.")
-    if result_type != "SparseTensor":
+def _wants_ragged(result_type: str) -> bool:
+    if result_type not in ("RaggedTensor", "SparseTensor"):
         raise ValueError(f"result_type must be 'RaggedTensor' or 'SparseTensor', not {result_type!r}.")
+    return result_type == "RaggedTensor"
 
 
 def string_split(
@@ -79,14 +74,14 @@ def string_split(
     delimiter: TensorLike = None,
     result_type: str = "SparseTensor",
     name: str | None = None,
-) -> SparseTensor:
+) -> Any:
     """Split a vector of strings at each of the bytes in `sep`, or into single bytes if it is empty."""
-    _check_result_type("tf.string_split", result_type)
     sep = renamed("sep", sep, "delimiter", delimiter)
     with name_scope(name, "StringSplit", [source]):
         sep = convert_to_tensor(" " if sep is None else sep, dtypes.string)
         source = convert_to_tensor(source, dtypes.string)
-        return SparseTensor(*apply_op("StringSplit", [source, sep], skip_empty=skip_empty))
+        tokens = SparseTensor(*apply_op("StringSplit", [source, sep], skip_empty=skip_empty))
+        return RaggedTensor.from_sparse(tokens) if _wants_ragged(result_type) else tokens
 
 
 def split(
@@ -96,13 +91,15 @@ def split(
     result_type: str = "SparseTensor",
     source: TensorLike = None,
     name: str | None = None,
-) -> SparseTensor:
+) -> Any:
     """Split as Python's `str.split` does: at the whole of `sep`, or else at runs of whitespace."""
-    _check_result_type("tf.strings.split", result_type)
     input = renamed("input", input, "source", source)
     with name_scope(name, "StringSplit", [input]):
         strings = convert_to_tensor(input, dtypes.string, "input")
         sep = convert_to_tensor("" if sep is None else sep, dtypes.string)
+        if _wants_ragged(result_type):
+            tokens = split(ops.reshape(strings, [-1]), sep, maxsplit)
+            return shaped_like(RaggedTensor.from_sparse(tokens), strings)
         if (strings.rank or 1) == 1:
             return SparseTensor(*apply_op("StringSplitV2", [strings, sep], maxsplit=maxsplit))
         flat = SparseTensor(*apply_op("StringSplitV2", [ops.reshape(strings, [-1]), sep], maxsplit=maxsplit))
@@ -110,12 +107,12 @@ def split(
         return ops.sparse.reshape(flat, shape)
 
 
-def bytes_split(input: TensorLike, name: str | None = None) -> Tensor:
-    """The bytes of one string, as a vector of strings."""
+def bytes_split(input: TensorLike, name: str | None = None) -> Any:
+    """The bytes of each string, as strings along a new ragged axis."""
     with name_scope(name, "StringsByteSplit", [input]):
         text = convert_to_tensor(input, dtypes.string, "input")
         if text.rank != 0:
-            raise no_ragged("tf.strings.bytes_split of several strings", "Use tf.string_split(x, '').")
+            return shaped_like(string_split(ops.reshape(text, [-1]), "", result_type="RaggedTensor"), text)
         return string_split(ops.stack([text]), "").values
 
 

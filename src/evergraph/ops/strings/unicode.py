@@ -22,8 +22,9 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.core import UNDEFINED, Ints, define_op, element_count, require, same_shape, with_rank
+from evergraph.ops.ragged import map_flat_values
+from evergraph.ops.ragged.tensor import RaggedTensor, shaped_like
 from evergraph.ops.strings.mapping import each
-from evergraph.ops.strings.splitting import no_ragged
 
 _REPLACEMENT = 0xFFFD
 
@@ -107,12 +108,11 @@ def _encode_kernel(
     return np.array([row.encode(output_encoding) for row in rows], object)
 
 
-def _decode_one(op_type: str, input: TensorLike, name: str | None, **attrs: Any) -> Any:
+def _decode_each(op_type: str, input: TensorLike, name: str | None, **attrs: Any) -> Any:
     with name_scope(name, op_type, [input]):
         text = convert_to_tensor(input, dtypes.string, "input")
-        if text.rank != 0:
-            raise no_ragged("Decoding several strings at once", "Decode one scalar string at a time.")
-        return apply_op(op_type, [ops.reshape(text, [-1])], **attrs)[1:]
+        splits, *results = apply_op(op_type, [ops.reshape(text, [-1])], **attrs)
+        return tuple(shaped_like(RaggedTensor(values, splits), text) for values in results)
 
 
 def unicode_decode(
@@ -122,10 +122,10 @@ def unicode_decode(
     replacement_char: int = _REPLACEMENT,
     replace_control_characters: bool = False,
     name: str | None = None,
-) -> Tensor:
-    """The code points of one string."""
+) -> Any:
+    """The code points of each string, along a new ragged axis."""
     faults = _faults(errors, replacement_char, replace_control_characters)
-    return _decode_one("UnicodeDecode", input, name, input_encoding=input_encoding, **faults)[0]
+    return _decode_each("UnicodeDecode", input, name, input_encoding=input_encoding, **faults)[0]
 
 
 def unicode_decode_with_offsets(
@@ -135,10 +135,10 @@ def unicode_decode_with_offsets(
     replacement_char: int = _REPLACEMENT,
     replace_control_characters: bool = False,
     name: str | None = None,
-) -> tuple[Tensor, Tensor]:
-    """The code points of one string, and the byte at which each starts."""
+) -> tuple[Any, Any]:
+    """The code points of each string, and the byte at which each starts."""
     faults = _faults(errors, replacement_char, replace_control_characters)
-    return _decode_one("UnicodeDecodeWithOffsets", input, name, input_encoding=input_encoding, **faults)
+    return _decode_each("UnicodeDecodeWithOffsets", input, name, input_encoding=input_encoding, **faults)
 
 
 def _faults(errors: str, replacement_char: int, controls: bool | None = None) -> dict[str, Any]:
@@ -151,15 +151,22 @@ def unicode_encode(
     errors: str = "replace",
     replacement_char: int = _REPLACEMENT,
     name: str | None = None,
-) -> Tensor:
+) -> Any:
     """One string from the code points along the last axis."""
     with name_scope(name, "UnicodeEncode", [input]):
+        faults = _faults(errors, replacement_char)
+        if isinstance(input, RaggedTensor):
+            if input.values.shape.ndims != 1:
+                return input.with_values(
+                    unicode_encode(input.values, output_encoding, errors, replacement_char)
+                )
+            rows = [input.values, input.row_splits]
+            return apply_op("UnicodeEncode", rows, output_encoding=output_encoding, **faults)
         codes = convert_to_tensor(input, dtypes.int32)
         if not codes.rank:
             raise ValueError(f"The input's rank must be known and at least 1, but its shape is {codes.shape}")
         shape = ops.shape(codes)
         inputs = [ops.reshape(codes, [-1]), ops.range(ops.reduce_prod(shape[:-1]) + 1) * shape[-1]]
-        faults = _faults(errors, replacement_char)
         strings = apply_op("UnicodeEncode", inputs, output_encoding=output_encoding, **faults)
         return ops.reshape(strings, shape[:-1])
 
@@ -170,11 +177,14 @@ def unicode_split_with_offsets(
     errors: str = "replace",
     replacement_char: int = _REPLACEMENT,
     name: str | None = None,
-) -> tuple[Tensor, Tensor]:
-    """The characters of one string, and the byte at which each starts."""
+) -> tuple[Any, Any]:
+    """The characters of each string, and the byte at which each starts."""
     with name_scope(name, "UnicodeSplitWithOffsets", [input]):
         codes, starts = unicode_decode_with_offsets(input, input_encoding, errors, replacement_char)
-        return unicode_encode(codes[:, None], input_encoding, errors, replacement_char), starts
+        characters = map_flat_values(
+            lambda flat: unicode_encode(flat[:, None], input_encoding, errors, replacement_char), codes
+        )
+        return characters, starts
 
 
 def unicode_split(
@@ -183,8 +193,8 @@ def unicode_split(
     errors: str = "replace",
     replacement_char: int = _REPLACEMENT,
     name: str | None = None,
-) -> Tensor:
-    """The characters of one string."""
+) -> Any:
+    """The characters of each string, along a new ragged axis."""
     return unicode_split_with_offsets(
         input, input_encoding, errors, replacement_char, name or "UnicodeSplit"
     )[0]
