@@ -179,3 +179,13 @@ def test_bad_input_gets_a_message_and_changes_nothing(command, line, words):
 
     assert words in command(f"checkpoint {line}", status=2).stderr
     assert files() == before
+
+
+def test_progress_shows_on_a_terminal_only(command, trained, monkeypatch):
+    for name in "FORCE_COLOR", "TTY_COMPATIBLE":
+        monkeypatch.delenv(name, raising=False)
+    assert not command("checkpoint export run quiet.npz").stderr
+
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    assert "Exporting" in command("checkpoint export run shown.npz").stderr

@@ -127,3 +127,14 @@ def test_bad_input_gets_a_message(command, line, words):
 
     assert words in command(f"variables {line}", status=2).stderr
     assert Path("model.py").read_text() == MODEL
+
+
+def test_a_stopped_scripts_threads_do_not_hold_up_the_exit(command):
+    Path("feeder.py").write_text(
+        "import threading\n"
+        "thread = threading.Thread(target=lambda: print('daemon', threading.current_thread().daemon))\n"
+        "thread.start(), thread.join()"
+    )
+
+    assert "daemon True" in command("variables feeder.py").stderr
+    assert "daemon False" in command("variables feeder.py --keep-going").stderr

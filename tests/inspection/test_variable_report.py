@@ -36,7 +36,8 @@ document.title = JSON.stringify(seen);
 </script>"""
 
 
-def test_the_function_reports_on_the_default_graph():
+def test_the_function_reports_on_the_default_graph(monkeypatch):
+    monkeypatch.chdir(os.path.dirname(__file__))
     x = tf.ones([1, 3])
     tf.layers.dense(tf.layers.dense(x, 2), 2)
     tf.Variable(1.0, name="v"), tf.Variable(1.0, name="v"), tf.get_variable("v", [])
@@ -45,7 +46,9 @@ def test_the_function_reports_on_the_default_graph():
 
     assert "7 variables with 17 elements" in str(report)
     assert "separate from dense/kernel" in report.why("dense_1/kernel")
-    assert f'"v" was in use, so it got a number. The variable made at {__file__}' in report.why("v_1")
+    assert '"v" was in use, so it got a number. The variable made at test_variable_report.py:' in report.why(
+        "v_1"
+    )
     assert 'The name asked for was "v"' in report.why("v_2")
     assert html.unescape(re.search('srcdoc="([^"]*)"', report._repr_html_())[1]) == report.as_html()
 

@@ -125,6 +125,17 @@ def test_a_graph_that_grows_in_a_loop_warns_once_at_the_line(session, heard):
     assert (warning.filename, warning.lineno, result) == (__file__, line, 44)
 
 
+def test_one_new_op_in_each_epoch_is_silent(session, heard):
+    rate = tf.Variable(0.0)
+
+    for epoch in range(25):
+        session.run(rate.assign(epoch))
+        for _ in range(15):
+            session.run(rate)
+
+    assert not heard
+
+
 def test_loading_each_variable_in_a_loop_is_silent(session, heard):
     for variable in [tf.Variable(0.0) for _ in range(30)]:
         value = tf.constant(1.0)

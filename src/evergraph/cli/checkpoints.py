@@ -86,7 +86,7 @@ def diff(
         labels = {"only_in_first": f"only in {checkpoint}", "only_in_second": f"only in {other}"}
         show(table([(labels.get(kind, kind), key, detail) for kind, key, detail in found]))
         show([f"{counted(len(found), 'difference')}, and {counted(agreeing, 'key')} alike."])
-    variables.leave(int(bool(found)))
+    raise typer.Exit(int(bool(found)))
 
 
 @app.command()

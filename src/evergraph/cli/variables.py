@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import json
-import os
 import sys
-import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,7 +53,7 @@ def variables(
             print(json.dumps(report.as_dict() | ({"why": explanation} if explanation else {}), indent=2))
         elif explanation or not html:
             show(explanation or report.lines())
-    leave(int(has_failed))
+    raise typer.Exit(int(has_failed))
 
 
 def load_report(source: Path, arguments: list[str], keep_going: bool) -> tuple[VariableReport, bool]:
@@ -83,13 +81,3 @@ def load_report(source: Path, arguments: list[str], keep_going: bool) -> tuple[V
     elif was_stopped:
         show(["Stopped at the first Session.run. --keep-going runs the whole script."], sys.stderr)
     return report, failure is not None
-
-
-def leave(status: int) -> None:
-    """Exit, without waiting for threads that a stopped script would have ended later."""
-    if any(
-        not thread.daemon and thread is not threading.current_thread() for thread in threading.enumerate()
-    ):
-        sys.stdout.flush()
-        os._exit(status)
-    raise typer.Exit(status)

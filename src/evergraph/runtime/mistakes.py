@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
@@ -17,6 +17,8 @@ from evergraph.runtime.unfed import needed_ops
 _STEPS_WITHOUT_UPDATES = 2
 _STEPS_AFTER_LOOKUP = 100
 _MOST_REPEATS = 20
+# Many programs make one op in each epoch, to set the learning rate, and that does no harm.
+_MOST_RUNS_BETWEEN = 10
 _STATISTICS = {"Mean", "FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"}
 _VARIABLES = {"Variable", "VariableV2", "VarHandleOp"}
 _VARIABLES_AND_READS = {*_VARIABLES, "Identity"}
@@ -91,7 +93,8 @@ class GrowthWatch:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._repeats: Counter[Any] = Counter()
+        self._streaks: dict[Any, tuple[int, int]] = {}  # each with its length and its last run
+        self.runs = 0  # counted by the session
 
     def grew(self, added: Sequence[Operation]) -> None:
         """Take note of the ops that were made since the last plan."""
@@ -109,8 +112,10 @@ class GrowthWatch:
             return  # Another model, as in a search over settings.
         # As a whole, since such a loop may also make a constant on a line of its own.
         key = frozenset((origin, frozenset(done)) for origin, done in work.items())
-        self._repeats[key] += 1
-        if self._repeats[key] == _MOST_REPEATS:
+        length, last_run = self._streaks.get(key, (0, 0))
+        length = length + 1 if self.runs - last_run <= _MOST_RUNS_BETWEEN else 1
+        self._streaks[key] = length, self.runs
+        if length == _MOST_REPEATS:
             last = added[-1]
             message = (
                 f"The graph grows inside a loop: {last.origin} has added ops before each of {_MOST_REPEATS} "

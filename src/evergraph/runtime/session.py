@@ -159,6 +159,7 @@ class Session:
         """
         self._check_usable()
         feeds = dict(feeding.flatten_feeds(feed_dict)) if feed_dict else {}
+        self._growth.runs += 1
         single = isinstance(fetches, Tensor)
         leaves = (fetches,) if single else tuple(fetching.flatten(fetches, []))
         try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
@@ -87,15 +88,21 @@ def records_of_graph(graph: Graph) -> list[Record]:
 
 def _add_history(record: Record, op: Operation, variable: Any, stored_name: str | None) -> None:
     origin = getattr(variable, "origin", op.origin)
-    record.created_at, record.code = str(origin), origin.source
+    record.created_at, record.code = _nearby(origin), origin.source
     if (provenance := getattr(variable, "provenance", None)) is None:
         record.made_by = "import"
         return
     record.made_by = "Variable" if stored_name is None else "get_variable"
     record.asked_name = provenance.name if stored_name is None else stored_name
     record.chose_collections = provenance.chose_collections
-    record.shared_at = list(dict.fromkeys(map(str, variable.shared_at)))
-    record.passed_through = list(provenance.hooks)
+    record.shared_at = list(dict.fromkeys(map(_nearby, variable.shared_at)))
+    record.passed_through = [
+        hook._replace(defined_at=hook.defined_at and _nearby(hook.defined_at)) for hook in provenance.hooks
+    ]
+
+
+def _nearby(line: object) -> str:
+    return str(line).removeprefix(os.path.join(os.getcwd(), ""))
 
 
 def records_of_file(path: PathLike) -> list[Record]:

@@ -6,6 +6,7 @@ import contextlib
 import os
 import runpy
 import sys
+import threading
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 from unittest import mock
@@ -35,7 +36,8 @@ def run_script(path: str, arguments: Sequence[str], keep_going: bool) -> Outcome
     """
     graphs: dict[Graph, None] = {}
     stopped_at: list[Graph] = []
-    create, failure = VariableV2._create, None
+    create, start = VariableV2._create, threading.Thread.start
+    failure: BaseException | None = None
 
     def create_and_note(variable: Any, request: Any) -> None:
         create(variable, request)
@@ -45,10 +47,16 @@ def run_script(path: str, arguments: Sequence[str], keep_going: bool) -> Outcome
         stopped_at.append(session.graph)
         raise _ReachedRun
 
+    def start_thread(thread: threading.Thread) -> None:
+        # A script that is stopped never gets to end its threads, and they would hold up the exit.
+        thread.daemon = thread.daemon or not keep_going
+        start(thread)
+
     launch.install(None)
     with (
         mock.patch.object(VariableV2, "_create", create_and_note),
         mock.patch.object(Session, "run", Session.run if keep_going else stop),
+        mock.patch.object(threading.Thread, "start", start_thread),
         mock.patch.object(sys, "argv", [path, *arguments]),
         mock.patch.object(sys, "path", [os.path.dirname(os.path.realpath(path)), *sys.path]),
         contextlib.chdir("."),
