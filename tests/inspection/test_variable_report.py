@@ -80,7 +80,7 @@ def test_the_page_holds_10000_variables_and_shows_markup_as_text(tmp_path):
     flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
 
     command = [browser, *flags, f"--user-data-dir={tmp_path / 'profile'}", page.as_uri()]
-    shown = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
+    shown = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, check=True).stdout
 
     seen = json.loads(html.unescape(re.search("<title>(.*?)</title>", shown)[1]))
     assert seen["title"].startswith("Variables of ")

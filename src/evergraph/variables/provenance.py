@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import functools
 import threading
 from collections.abc import Iterable, Iterator
@@ -61,7 +62,8 @@ def passing_through(kind: str, functions: Iterable[Function]) -> Iterator[None]:
         _trail.origin, _trail.hooks = before
 
 
-class ChainedGetter(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class ChainedGetter:
     """One custom getter in which `inner` runs first, and finds `outer` as its `getter`."""
 
     inner: Function

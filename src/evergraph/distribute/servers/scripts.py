@@ -37,7 +37,7 @@ def _resource(node: Any, container: Container) -> tuple[Operation, Any]:
     op = _operation(node, operations.checked_attrs(node, operations.kind_made_by(node.op)))
     (state,) = bind(op, KernelContext(op, container))([])
     if isinstance(state, Cell):
-        state.origin = None  # The line that made it is in another process.
+        state.op = None  # The graph that made it is in another process.
     return op, state
 
 

@@ -42,12 +42,12 @@ class Cell:
 
     def __init__(self, name: str, op: Operation | None = None) -> None:
         self.name = name
-        self._op = op
+        self.op = op
         self.value: Any = None
         self.lock = threading.RLock()
 
     def _advice(self) -> str:
-        return initializer_advice(self._op) if self._op else "Run its initializer in this session first."
+        return initializer_advice(self.op) if self.op else "Run its initializer in this session first."
 
     def read(self) -> Value:
         value = self.value
