@@ -68,7 +68,7 @@ def _select_on_host(condition: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.n
 
 
 def _choose(condition: torch.Tensor, x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
-    """On a CPU `torch.where` branches for each element, so a large random mask is faster as bit arithmetic."""
+    """On a CPU `torch.where` branches for each element, so a large mask is faster as bit arithmetic."""
     is_large = condition.is_cpu and x.dtype is torch.float32 and condition.numel() >= 1 << 14
     if not is_large or x.requires_grad or y.requires_grad:
         return torch.where(condition, x, y)

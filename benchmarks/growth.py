@@ -1,0 +1,64 @@
+#!/usr/bin/env python3
+"""Show how memory changes over many steps and many plans, and time and memory at ten times the size. Linux only."""
+
+import itertools
+import os
+import time
+
+import numpy as np
+
+from evergraph import tf
+
+
+def resident_mb():
+    with open("/proc/self/statm") as statm:
+        return int(statm.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+def model(depth, width):
+    layers = [tf.placeholder(tf.float32, [None, width])]
+    for _ in range(depth):
+        layers.append(tf.layers.dense(layers[-1], width, tf.tanh))
+    step = tf.train.AdamOptimizer().minimize(tf.reduce_mean(tf.square(layers[-1] - 1)))
+    session = tf.Session()
+    session.run(tf.global_variables_initializer())
+    return session, layers, step
+
+
+def repeat(label, session, fetch_lists, feed, count):
+    sizes = []
+    for done, fetches in enumerate(itertools.islice(fetch_lists, count), 1):
+        session.run(fetches, feed)
+        if done in (count // 10, count):
+            sizes.append(resident_mb())
+    print(f"{label}: {sizes[0]:.0f} MB after {count // 10:,}, {sizes[1]:.0f} MB after {count:,}")
+
+
+def scaled(depth, batch):
+    # Each size gets a process, so that none finds memory that another has freed.
+    if os.fork():
+        os.wait()
+        return
+    before, start = resident_mb(), time.perf_counter()
+    session, layers, step = model(depth, 256)
+    feed = {layers[0]: np.ones([batch, 256], "float32")}
+    session.run(step, feed)
+    first = time.perf_counter()
+    for _ in range(5):
+        session.run(step, feed)
+    step_ms = (time.perf_counter() - first) / 5 * 1e3
+    figures = (
+        f"{first - start:.2f} s to the first step, {step_ms:.1f} ms a step, {resident_mb() - before:.0f} MB"
+    )
+    print(f"{depth} layers, batch {batch}: {figures}", flush=True)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    for depth, batch in ((10, 512), (10, 5120), (100, 512)):
+        scaled(depth, batch)
+    session, layers, step = model(1, 4)
+    feed = {layers[0]: np.ones([2, 4], "float32")}
+    repeat("training steps", session, itertools.repeat(step), feed, 100_000)
+    outputs = [layers[-1] + number for number in range(101)]
+    repeat("different fetch lists", session, itertools.permutations(outputs, 2), feed, 10_000)
