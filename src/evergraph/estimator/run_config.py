@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 
 from tensorboard.compat.proto.config_pb2 import ConfigProto
 
+from evergraph.distribute.cluster import ClusterSpec
 from evergraph.estimator.task import read_tf_config, task_from
 from evergraph.platform.arguments import fn_args
 from evergraph.platform.files import PathLike
@@ -139,6 +140,7 @@ class RunConfig:
     master = setting("master")
     evaluation_master = setting("evaluation_master")
 
+    cluster_spec = property(lambda self: ClusterSpec(self._task.cluster))
     task_type = property(lambda self: self._task.type)
     task_id = property(lambda self: self._task.index)
     global_id_in_cluster = property(lambda self: self._task.global_id)

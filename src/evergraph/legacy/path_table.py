@@ -159,10 +159,14 @@ PATHS = {
     "python.data.ops: dataset_ops iterator_ops readers": """tf.data DatasetV1=tf.data:Dataset
         DatasetV2=tf.data:Dataset""",
     "python.data.util: nest": "graph.nest",
-    "python.estimator: estimator model_fn run_config training exporter": "tf.estimator",
+    "python.estimator: estimator model_fn run_config training exporter": """tf.estimator
+        estimator.estimator estimator.spec _TPUEstimatorSpec=estimator.tpu:TPUEstimatorSpec""",
+    "python.estimator.canned: baseline dnn dnn_linear_combined linear parsing_utils": "tf.estimator",
     "python.estimator.export: export export_output": "tf.estimator.export",
     "python.estimator.inputs: numpy_io pandas_io": "tf.estimator.inputs",
-    "python.feature_column: feature_column feature_column_lib": "tf.feature_column",
+    "python.feature_column: feature_column feature_column_lib feature_column_v2": """tf.feature_column
+        estimator.columns.base estimator.columns.categorical estimator.columns.composed
+        estimator.columns.encoded estimator.columns.layers estimator.columns.numeric""",
     "python: keras": "tf.keras",
     "python.keras: activations backend constraints initializers": "tf.keras.*",
     "python.keras.datasets: cifar10 cifar100 fashion_mnist mnist": "tf.keras.datasets.*",

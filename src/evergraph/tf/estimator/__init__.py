@@ -23,6 +23,36 @@ from evergraph.training.hooks.reporting import ProfilerHook
 from evergraph.training.hooks.reporting import StepCounterHook
 from evergraph.training.hooks.reporting import SummarySaverHook
 from evergraph.training.hooks.timing import SecondOrStepTimer
+from evergraph.estimator.canned.classification import BinaryClassHead
+from evergraph.estimator.canned.classification import MultiClassHead
+from evergraph.estimator.canned.classification import MultiLabelHead
+from evergraph.estimator.canned.estimators import BaselineClassifier
+from evergraph.estimator.canned.estimators import BaselineEstimator
+from evergraph.estimator.canned.estimators import BaselineRegressor
+from evergraph.estimator.canned.estimators import DNNClassifier
+from evergraph.estimator.canned.estimators import DNNEstimator
+from evergraph.estimator.canned.estimators import DNNRegressor
+from evergraph.estimator.canned.estimators import DNNLinearCombinedClassifier
+from evergraph.estimator.canned.estimators import DNNLinearCombinedEstimator
+from evergraph.estimator.canned.estimators import DNNLinearCombinedRegressor
+from evergraph.estimator.canned.estimators import LinearClassifier
+from evergraph.estimator.canned.estimators import LinearEstimator
+from evergraph.estimator.canned.estimators import LinearRegressor
+from evergraph.estimator.canned.head import Head
+from evergraph.estimator.canned.head import MultiHead
+from evergraph.estimator.canned.parsing import classifier_parse_example_spec
+from evergraph.estimator.canned.parsing import regressor_parse_example_spec
+from evergraph.estimator.canned.regression import LogisticRegressionHead
+from evergraph.estimator.canned.regression import PoissonRegressionHead
+from evergraph.estimator.canned.regression import RegressionHead
+from evergraph.estimator.export.exporters import BestExporter
+from evergraph.estimator.export.exporters import Exporter
+from evergraph.estimator.export.exporters import FinalExporter
+from evergraph.estimator.export.exporters import LatestExporter
+from evergraph.estimator.extending import add_metrics
+from evergraph.estimator.workflow import EvalSpec
+from evergraph.estimator.workflow import TrainSpec
+from evergraph.estimator.workflow import train_and_evaluate
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)

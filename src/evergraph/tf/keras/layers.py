@@ -111,4 +111,4 @@ from evergraph.layers.keras.catalog import serialize
 from evergraph.layers.keras.models import model_from_config as deserialize
 from evergraph.tf._lazy import lazy_names
 
-__getattr__ = lazy_names(__name__)
+__getattr__ = lazy_names(__name__, DenseFeatures="evergraph.estimator.columns.layers")

@@ -1,0 +1,1 @@
+"""Ready-made estimators, and the heads that give their logits a loss, predictions and metrics."""

@@ -1,0 +1,73 @@
+"""The Keras layers that apply columns, and own their embeddings."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from evergraph.estimator.columns import models
+from evergraph.estimator.columns.base import DenseColumn, Features, checked_columns
+from evergraph.estimator.columns.encoded import EmbeddingColumn, SharedEmbeddingColumn
+from evergraph.graph import Tensor, TensorShape, name_scope
+from evergraph.layers.base import Layer
+from evergraph.variables import get_variable, variable_scope
+
+
+class _ColumnLayer(Layer):
+    def __init__(
+        self, feature_columns: Any, trainable: bool = True, name: str | None = None, **kwargs: Any
+    ) -> None:
+        super().__init__(trainable=trainable, name=name, **kwargs)
+        self._feature_columns = checked_columns(feature_columns, DenseColumn)
+        self._width = sum(column.variable_shape.num_elements() for column in self._feature_columns)
+        self._embeddings: dict[str, Any] = {}
+
+    def build(self, input_shape: Any) -> None:
+        with variable_scope(self.name, auxiliary_name_scope=False):
+            for column in self._feature_columns:
+                if isinstance(column, EmbeddingColumn):
+                    self._embeddings[column.name] = self._new_embedding(column)
+        self.built = True
+
+    def _new_embedding(self, column: EmbeddingColumn) -> Any:
+        if isinstance(column, SharedEmbeddingColumn):
+            with variable_scope(column.scope_name, auxiliary_name_scope=False):
+                matrix = models.Weights(None, self.trainable).embedding(column)
+            self._own(matrix, column.trainable)
+            return matrix
+        name = f"{column.name}/embedding_weights"
+        return models.new_embedding(
+            column, self.add_weight, True, name=name, use_resource=True, getter=get_variable
+        )
+
+    def _outputs(self, apply: Any, features: Any) -> dict[Any, Any]:
+        if not isinstance(features, Mapping):
+            raise ValueError(f"We expected a dictionary here. Instead we got: {features!r}")
+        cache, outputs = Features(features), {}
+        for column in self._feature_columns:
+            with name_scope(column.name):
+                outputs[column] = apply(column, cache, lambda each: self._embeddings[each.name])
+        return outputs
+
+
+class DenseFeatures(_ColumnLayer):
+    """`input_layer` as a layer: from a dict of features to the columns' values side by side."""
+
+    def call(self, features: Any, cols_to_output_tensors: Any = None) -> Tensor:  # type: ignore[override]
+        outputs = self._outputs(models.flattened, features)
+        if cols_to_output_tensors is not None:
+            cols_to_output_tensors.update(outputs)
+        return models.side_by_side(outputs)
+
+    def compute_output_shape(self, input_shape: Any) -> TensorShape:
+        return TensorShape([input_shape[0], self._width])
+
+
+class SequenceFeatures(_ColumnLayer):
+    """`sequence_input_layer` as a layer: it gives the padded steps and the examples' lengths."""
+
+    def call(self, features: Any) -> tuple[Tensor, Tensor]:  # type: ignore[override]
+        return models.steps_side_by_side(self._outputs(models.flattened_steps, features))
+
+    def compute_output_shape(self, input_shape: Any) -> TensorShape:
+        return TensorShape([input_shape[0], input_shape[1], self._width])

@@ -1,0 +1,218 @@
+"""The functions that apply columns: a network's input, and a linear model. They make the variables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from evergraph import ops
+from evergraph.estimator.columns.base import (
+    CategoricalColumn,
+    DenseColumn,
+    Embeddings,
+    FeatureColumn,
+    Features,
+    checked_columns,
+    sequence_lengths,
+)
+from evergraph.estimator.columns.encoded import EmbeddingColumn, SharedEmbeddingColumn
+from evergraph.estimator.columns.numeric import SequenceNumericColumn
+from evergraph.graph import GraphKeys, Tensor, add_to_collection, control_dependencies, dtypes, get_collection
+from evergraph.saving.initializing import init_from_checkpoint
+from evergraph.variables import PartitionedVariable, get_variable, get_variable_scope, variable_scope
+from evergraph.variables.initializers import Zeros
+
+
+def parts_of(variable: Any) -> list[Any]:
+    return list(variable) if isinstance(variable, PartitionedVariable) else [variable]
+
+
+def new_embedding(column: EmbeddingColumn, make: Callable[..., Any], trainable: bool, **options: Any) -> Any:
+    """The column's matrix, made by `get_variable` or by something like it."""
+    matrix = make(
+        shape=column.embedding_shape,
+        dtype=dtypes.float32,
+        initializer=column.initializer,
+        trainable=trainable and column.trainable,
+        **options,
+    )
+    if column.ckpt_to_load_from is not None:
+        target = list(matrix) if isinstance(matrix, PartitionedVariable) else matrix
+        init_from_checkpoint(column.ckpt_to_load_from, {str(column.tensor_name_in_ckpt): target})
+    return matrix
+
+
+class Weights:
+    """Makes the variables of one call, in the current variable scope, and notes whose they are."""
+
+    def __init__(self, collections: Sequence[str] | None, trainable: bool, owners: Any = None) -> None:
+        usual = [GraphKeys.GLOBAL_VARIABLES, GraphKeys.MODEL_VARIABLES]
+        self._collections = list(dict.fromkeys([*(collections or ()), *usual]))
+        self._trainable = trainable
+        self.owners: dict[Any, list[Any]] = {} if owners is None else owners
+
+    def _noted(self, owner: Any, variable: Any) -> Any:
+        self.owners.setdefault(owner, []).extend(parts_of(variable))
+        return variable
+
+    def zeros(self, owner: Any, name: str, shape: Sequence[int]) -> Any:
+        options: Any = {"trainable": self._trainable, "collections": self._collections, "use_resource": True}
+        return self._noted(owner, get_variable(name, shape, initializer=Zeros(), **options))
+
+    def embedding(self, column: EmbeddingColumn) -> Any:
+        shared = isinstance(column, SharedEmbeddingColumn)
+        if shared and (found := get_collection(column.scope_name)):
+            if found[0].shape != column.embedding_shape:
+                raise ValueError(
+                    f"Shared embedding collection {column.scope_name} contains a variable of unexpected "
+                    f"shape {found[0].shape}, not {column.embedding_shape}. Choose another name for it."
+                )
+            return found[0]
+        matrix = new_embedding(
+            column, get_variable, self._trainable, name="embedding_weights", collections=self._collections
+        )
+        if shared:
+            add_to_collection(column.scope_name, matrix)
+        return self._noted(column, matrix)
+
+
+def flattened(column: DenseColumn, features: Features, embeddings: Embeddings) -> Tensor:
+    """The column's values as (example, number)."""
+    if column.is_sequence:
+        raise ValueError(
+            f"Column {column.name} is a sequence, and must not be of type SequenceCategoricalColumn here. "
+            "Use sequence_input_layer or SequenceFeatures."
+        )
+    values = column.dense(features, embeddings)
+    return ops.reshape(values, (ops.shape(values)[0], column.variable_shape.num_elements()))
+
+
+def flattened_steps(column: Any, features: Features, embeddings: Embeddings) -> tuple[Tensor, Tensor]:
+    """The column's values as (example, step, number), and the examples' lengths."""
+    if not column.is_sequence:
+        raise ValueError(f"Column {column.name} must be of type SequenceCategoricalColumn, or numeric steps.")
+    values, width = column.dense(features, embeddings), column.variable_shape.num_elements()
+    if isinstance(column, SequenceNumericColumn):
+        entries = features[column]
+        lengths = sequence_lengths(entries, width if entries.shape.ndims in (2, None) else 1)
+    else:
+        lengths = sequence_lengths(features[column.categorical_column])
+    sizes = ops.shape(values)
+    return ops.reshape(values, [sizes[0], sizes[1], width]), lengths
+
+
+def _check_batch_sizes(outputs: Mapping[Any, Tensor]) -> None:
+    sizes = {column.name: out.dims[0] for column, out in outputs.items() if out.dims and out.dims[0]}
+    if len(set(sizes.values())) > 1:
+        raise ValueError(f"Batch size (first dimension) of each feature must be same. They are {sizes}.")
+
+
+def side_by_side(outputs: Mapping[Any, Tensor]) -> Tensor:
+    _check_batch_sizes(outputs)
+    return ops.concat(list(outputs.values()), -1)
+
+
+def steps_side_by_side(outputs: Mapping[Any, tuple[Tensor, Tensor]]) -> tuple[Tensor, Tensor]:
+    first, *others = (lengths for _, lengths in outputs.values())
+    checks = [ops.assert_equal(first, other, message="Sequence lengths differ.") for other in others]
+    with control_dependencies(checks):
+        lengths = ops.identity(first)
+    return side_by_side({column: values for column, (values, _) in outputs.items()}), lengths
+
+
+def _each_in_its_scope(apply: Any, features: Any, columns: Any, weights: Weights) -> dict[Any, Any]:
+    cache, outputs = Features(features), {}
+    for column in checked_columns(columns, DenseColumn):
+        weights.owners[column] = []
+        with variable_scope(None, column.scope_name):
+            outputs[column] = apply(column, cache, weights.embedding)
+    return outputs
+
+
+def input_layer(
+    features: Mapping[Any, Any],
+    feature_columns: Any,
+    weight_collections: Sequence[str] | None = None,
+    trainable: bool = True,
+    cols_to_vars: dict[Any, Any] | None = None,
+    cols_to_output_tensors: dict[Any, Tensor] | None = None,
+) -> Tensor:
+    """The dense columns' values side by side, in the order of their names."""
+    with variable_scope(None, "input_layer"):
+        weights = Weights(weight_collections, trainable, cols_to_vars)
+        outputs = _each_in_its_scope(flattened, features, feature_columns, weights)
+        if cols_to_output_tensors is not None:
+            cols_to_output_tensors.update(outputs)
+        return side_by_side(outputs)
+
+
+def sequence_input_layer(
+    features: Mapping[Any, Any],
+    feature_columns: Any,
+    weight_collections: Sequence[str] | None = None,
+    trainable: bool = True,
+) -> tuple[Tensor, Tensor]:
+    """`input_layer` for sequence columns: (example, step, number) padded, and the examples' lengths."""
+    with variable_scope(None, "sequence_input_layer"):
+        weights = Weights(weight_collections, trainable)
+        return steps_side_by_side(_each_in_its_scope(flattened_steps, features, feature_columns, weights))
+
+
+def weight_rows(column: Any) -> int:
+    """The number of weights that the column has for each unit of a linear model."""
+    is_categorical = isinstance(column, CategoricalColumn)
+    return int(column.num_buckets if is_categorical else column.variable_shape.num_elements())
+
+
+def weighted_sum(
+    column: Any, features: Features, matrix: Any, combiner: str, embeddings: Embeddings
+) -> Tensor:
+    """The column's share of a linear model's output."""
+    if not isinstance(column, CategoricalColumn):
+        return ops.matmul(flattened(column, features, embeddings), matrix, name="weighted_sum")
+    ids, weights = (
+        part if part is None else ops.sparse.reshape(part, [ops.shape(part)[0], -1])
+        for part in column.sparse(features)
+    )
+    return ops.safe_embedding_lookup_sparse(matrix, ids, weights, combiner, name="weighted_sum")
+
+
+def total(sums: Mapping[Any, Tensor]) -> Tensor:
+    _check_batch_sizes(sums)
+    return ops.add_n(list(sums.values()), name="weighted_sum_no_bias")
+
+
+def _unused_scope_name(default: str) -> str:
+    outer = get_variable_scope().name
+    with variable_scope(None, default) as scope:
+        return str(scope.name.removeprefix(f"{outer}/"))
+
+
+def linear_model(
+    features: Mapping[Any, Any],
+    feature_columns: Any,
+    units: int = 1,
+    sparse_combiner: str = "sum",
+    weight_collections: Sequence[str] | None = None,
+    trainable: bool = True,
+    cols_to_vars: dict[Any, Any] | None = None,
+) -> Tensor:
+    """A weighted sum of the columns, plus a bias. The weights start at zero."""
+    model_name = _unused_scope_name("linear_model")
+    # As in 1.15 these are unique in the enclosing scope, so a second model has `linear_model_1/age_1`.
+    names = {
+        column: _unused_scope_name(column.scope_name)
+        for column in checked_columns(feature_columns, FeatureColumn)
+    }
+    cache, sums, weights = Features(features), {}, Weights(weight_collections, trainable)
+    with variable_scope(model_name):
+        for column, name in names.items():
+            with variable_scope(name):
+                matrix = weights.zeros(column, "weights", [weight_rows(column), units])
+                sums[column] = weighted_sum(column, cache, matrix, sparse_combiner, weights.embedding)
+        output = ops.bias_add(
+            total(sums), weights.zeros("bias", "bias_weights", [units]), name="weighted_sum"
+        )
+    if cols_to_vars is not None:
+        cols_to_vars.update(weights.owners)
+    return output
