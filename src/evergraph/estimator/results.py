@@ -12,6 +12,7 @@ from google.protobuf.message import DecodeError
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.compat.proto.types_pb2 import DT_STRING
 
+from evergraph import errors
 from evergraph.graph import GraphKeys
 from evergraph.graph.tensor_protos import make_tensor_proto
 from evergraph.platform import gfile, logging
@@ -49,7 +50,11 @@ def write_results(folder: str, results: Mapping[str, Any], checkpoint: str | Non
 def read_results(pattern: str) -> dict[int, dict[str, float]]:
     """The scalar metrics in the event files that match, by global step, in order."""
     results: dict[int, dict[str, float]] = {}
-    for path in sorted(gfile.glob(pattern)):
+    try:
+        paths = gfile.glob(pattern)
+    except errors.NotFoundError:  # before the first evaluation
+        return results
+    for path in sorted(paths):
         for event in summary_iterator(path):
             for entry in event.summary.value:
                 if entry.HasField("simple_value"):

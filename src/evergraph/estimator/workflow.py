@@ -9,6 +9,7 @@ from collections import namedtuple
 from collections.abc import Iterable
 from typing import Any, Self
 
+from evergraph.distribute.servers.server import Server
 from evergraph.estimator.estimator import Estimator, InputFn
 from evergraph.estimator.export.exporters import Exporter
 from evergraph.estimator.spec import checked_hooks
@@ -122,14 +123,6 @@ class _Evaluator(CheckpointSaverListener):
             self.evaluate(self._estimator.latest_checkpoint())
 
 
-def _serve(config: Any) -> Any:
-    from evergraph.distribute.server import Server
-
-    return Server(
-        config.cluster_spec, config.task_type, config.task_id, config.protocol, config.session_config
-    )
-
-
 def _run_task(
     estimator: Estimator, train_spec: TrainSpec, eval_spec: EvalSpec, evaluator: _Evaluator
 ) -> None:
@@ -139,9 +132,10 @@ def _run_task(
         for checkpoint in checkpoints_iterator(estimator.model_dir, eval_spec.throttle_secs):
             if evaluator.evaluate(checkpoint):
                 return
-    server = _serve(config) if config.master else None
-    if config.task_type == "ps":
-        server.join()
+    if config.master:
+        server = Server(config.cluster_spec, config.task_type, config.task_id, config.protocol, config.session_config)
+        if config.task_type == "ps":
+            server.join()
     if config.task_type == "worker":
         # Workers join one by one, which steadies the first asynchronous steps.
         longest = config.experimental_max_worker_delay_secs
