@@ -133,7 +133,9 @@ def _run_task(
             if evaluator.evaluate(checkpoint):
                 return
     if config.master:
-        server = Server(config.cluster_spec, config.task_type, config.task_id, config.protocol, config.session_config)
+        server = Server(
+            config.cluster_spec, config.task_type, config.task_id, config.protocol, config.session_config
+        )
         if config.task_type == "ps":
             server.join()
     if config.task_type == "worker":

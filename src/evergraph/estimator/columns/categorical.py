@@ -120,9 +120,10 @@ class IdentityCategoricalColumn(_KeyedColumn):
             outside = ops.logical_or(ids < zero, ids >= end, name="out_of_range")
             defaults = ops.fill(ops.shape(ids), ops.cast(self.default_value, dtypes.int64), "default_values")
             return ops.where(outside, defaults, ids)
+        refusal = f"The ids of column {self.key} must lie in [0, {self.number_buckets})."
         checks = [
-            ops.assert_less(ids, end, data=(ids, end), name="assert_less_than_num_buckets"),
-            ops.assert_greater_equal(ids, zero, data=(ids,), name="assert_greater_or_equal_0"),
+            ops.assert_less(ids, end, (ids, end), None, refusal, "assert_less_than_num_buckets"),
+            ops.assert_greater_equal(ids, zero, (ids,), None, refusal, "assert_greater_or_equal_0"),
         ]
         with control_dependencies(checks):
             return ops.identity(ids)

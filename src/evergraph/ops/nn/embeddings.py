@@ -159,6 +159,22 @@ def embedding_lookup_sparse(
         return _combine_weighted(ops.gather(rows, uses), sp_weights.values, segments, combiner, scope)
 
 
+def _usable_entries(
+    ids: SparseTensor, given: SparseTensor | None, combiner: str | None
+) -> tuple[SparseTensor, SparseTensor | None]:
+    """The ids and weights that count. It takes 1.15's steps, since the seeds of later layers count them."""
+    known = ids.values >= 0
+    if given is None:
+        return ops.sparse.retain(ids, known), None
+    known = ops.logical_and(known, ops.ones_like(given.values, dtypes.bool))
+    weights = SparseTensor(ids.indices, given.values, ids.dense_shape)
+    ids, weights = ops.sparse.retain(ids, known), ops.sparse.retain(weights, known)
+    if combiner == "sum":
+        return ids, weights
+    positive = weights.values > 0
+    return ops.sparse.retain(ids, positive), ops.sparse.retain(weights, positive)
+
+
 def safe_embedding_lookup_sparse(
     embedding_weights: TensorLike,
     sparse_ids: SparseTensor,
@@ -178,22 +194,25 @@ def safe_embedding_lookup_sparse(
         raise ValueError(f"Missing embedding_weights {embedding_weights}.")
     shards = _as_shards(embedding_weights)
     with name_scope(name, "embedding_lookup", [*shards, sparse_ids.values]) as scope:
-        leading = sparse_ids.dense_shape[:-1]
-        ids = ops.sparse.reshape(sparse_ids, [ops.reduce_prod(leading), sparse_ids.dense_shape[-1]])
-        usable, weights = ids.values >= 0, None
-        if sparse_weights is not None:
-            if combiner != "sum":
-                usable &= sparse_weights.values > 0
-            weights = SparseTensor(ids.indices, sparse_weights.values, ids.dense_shape)
-            weights, _ = ops.sparse.fill_empty_rows(ops.sparse.retain(weights, usable), 1.0)
-        ids, empty = ops.sparse.fill_empty_rows(ops.sparse.retain(ids, usable), default_id or 0)
+        sizes = sparse_ids.dense_shape
+        rank = sizes.shape[0].value
+        last = (ops.size(sizes) if rank is None else rank) - 1
+        ids = ops.sparse.reshape(
+            sparse_ids, [ops.reduce_prod(ops.slice(sizes, [0], [last])), ops.gather(sizes, last)]
+        )
+        ids, weights = _usable_entries(ids, sparse_weights, combiner)
+        ids, empty = ops.sparse.fill_empty_rows(ids, default_id or 0)
+        if weights is not None:
+            weights, _ = ops.sparse.fill_empty_rows(weights, 1.0)
         inner_name = None if default_id is None else scope
         rows = embedding_lookup_sparse(
             shards, ids, weights, partition_strategy, inner_name, combiner, max_norm
         )
         if default_id is None:
-            rows = ops.where(empty, ops.zeros_like(rows), rows, name=scope)
-        result = ops.reshape(rows, ops.concat([ops.cast(leading, dtypes.int32), ops.shape(rows)[1:]], 0))
-        if (rank := leading.shape[0].value) is not None:
-            result.set_shape([None] * rank + rows.shape[1:])
+            blank = ops.tile(ops.reshape(empty, [-1, 1]), ops.stack([1, ops.shape(rows)[1]]))
+            rows = ops.where(blank, ops.zeros_like(rows), rows, name=scope)
+        leading = ops.slice(ops.cast(sizes, dtypes.int32), [0], [last])
+        result = ops.reshape(rows, ops.concat([leading, ops.slice(ops.shape(rows), [1], [-1])], 0))
+        if rank is not None:
+            result.set_shape([None] * (rank - 1) + rows.shape[1:])
         return result

@@ -78,9 +78,9 @@ def case_shared_embeddings_and_the_layer():
     tf.set_random_seed(5)
     word, other = [fc.categorical_column_with_hash_bucket(key, 4) for key in ["word", "other"]]
     shared = fc.shared_embedding_columns([word, other], 2)
-    outputs = [fc.input_layer(features(), shared), fc.linear_model(features(), shared)]
-    layer = tf.keras.layers.DenseFeatures([fc.embedding_column(word, 3), fc.numeric_column("size", [2])])
     tensors = {key: tf.constant(value) for key, value in features().items()}
+    outputs = [fc.input_layer(tensors, shared), fc.linear_model(tensors, shared)]
+    layer = tf.keras.layers.DenseFeatures([fc.embedding_column(word, 3), fc.numeric_column("size", [2])])
     outputs += [layer(tensors), layer(tensors)]
     show_variables()
     print([v.name for v in layer.trainable_weights], [output.shape.as_list() for output in outputs])
