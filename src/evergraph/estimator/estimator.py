@@ -13,12 +13,12 @@ from typing import Any, Self
 from evergraph import ops
 from evergraph.estimator.export.writing import write_saved_model
 from evergraph.estimator.feeding import features_and_labels, next_batch
+from evergraph.estimator.replicating import mean_loss, placement, replicated_model, strategy_for
 from evergraph.estimator.results import write_results
 from evergraph.estimator.run_config import RunConfig, default_session_config
 from evergraph.estimator.spec import LOSS_METRIC_KEY, EstimatorSpec, ModeKeys, checked_hooks
 from evergraph.estimator.training_loop import run_training
 from evergraph.graph import Graph, GraphKeys, device, get_default_graph
-from evergraph.layers.metrics.means import mean
 from evergraph.platform import logging
 from evergraph.platform.arguments import call_with_named, fn_args
 from evergraph.platform.files import PathLike
@@ -339,8 +339,8 @@ class Estimator:
             warm_start(*self._warm_start_settings)
 
     @contextlib.contextmanager
-    def _new_graph(self) -> Iterator[Graph]:
-        with Graph().as_default() as graph:
+    def _new_graph(self, mode: str = ModeKeys.PREDICT) -> Iterator[Graph]:
+        with Graph().as_default() as graph, placement(self._config, mode):
             graph.seed = self._config.tf_random_seed
             self._create_global_step(graph)
             yield graph
@@ -348,22 +348,34 @@ class Estimator:
     @contextlib.contextmanager
     def _building(self, input_fn: InputFn, mode: str) -> Iterator[tuple[EstimatorSpec, list[SessionRunHook]]]:
         """In a new default graph: the model, and the hooks that its input needs."""
-        with self._new_graph():
+
+        def make_input(context: Any = None) -> Any:
+            with device("/cpu:0"):
+                return self._call_input_fn(input_fn, mode, context)
+
+        def build(features: Any, labels: Any) -> EstimatorSpec:
+            return self._call_model_fn(
+                features, None if mode == ModeKeys.PREDICT else labels, mode, self.config
+            )
+
+        with self._new_graph(mode):
             if mode == ModeKeys.TRAIN:
                 # The hooks' copy of the step comes first in 1.15, and seeds count the ops before them.
                 global_step_read()
-            with device("/cpu:0"):
-                source = self._call_input_fn(input_fn, mode)
-            batch, hooks = next_batch(source)
-            features, labels = features_and_labels(batch)
-            labels = None if mode == ModeKeys.PREDICT else labels
-            yield self._call_model_fn(features, labels, mode, self.config), hooks
+            if (strategy := strategy_for(self._config, mode)) is not None:
+                yield replicated_model(strategy, make_input, build)
+            else:
+                batch, hooks = next_batch(make_input())
+                yield build(*features_and_labels(batch)), hooks
 
     def _create_global_step(self, graph: Graph) -> Any:
         return create_global_step(graph)
 
-    def _call_input_fn(self, input_fn: InputFn, mode: str) -> Any:
-        return call_with_named(input_fn, mode=mode, params=self._input_params(mode), config=self.config)
+    def _call_input_fn(self, input_fn: InputFn, mode: str, input_context: Any = None) -> Any:
+        offered = {"mode": mode, "params": self._input_params(mode), "config": self.config}
+        if input_context is not None:
+            offered["input_context"] = input_context
+        return call_with_named(input_fn, **offered)
 
     def _input_params(self, mode: str) -> Any:
         return self.params
@@ -387,12 +399,12 @@ class Estimator:
             raise ValueError(f"model_fn should return an EstimatorSpec, not {result!r}.")
         return result
 
-    @staticmethod
-    def _evaluation_ops(spec: EstimatorSpec) -> tuple[Any, dict[str, Any]]:
+    def _evaluation_ops(self, spec: EstimatorSpec) -> tuple[Any, dict[str, Any]]:
         """One op that updates all the metrics, and their values by name."""
         for reserved in spec.eval_metric_ops.keys() & {LOSS_METRIC_KEY, GraphKeys.GLOBAL_STEP}:
             raise ValueError(f'Metric with name "{reserved}" is not allowed, because Estimator reports it.')
-        metrics = dict(sorted({**spec.eval_metric_ops, LOSS_METRIC_KEY: mean(spec.loss)}.items()))
+        loss = mean_loss(self._config.eval_distribute, spec.loss)
+        metrics = dict(sorted({**spec.eval_metric_ops, LOSS_METRIC_KEY: loss}.items()))
         values = {key: value for key, (value, _) in metrics.items()}
         update = ops.group(*(update for _, update in metrics.values()))
         return update, {**values, GraphKeys.GLOBAL_STEP: get_global_step()}

@@ -235,13 +235,13 @@ class TPUEstimator(Estimator):
         _put(params, "use_tpu", False)
         return params
 
-    def _call_input_fn(self, input_fn: InputFn, mode: str) -> Any:
+    def _call_input_fn(self, input_fn: InputFn, mode: str, input_context: Any = None) -> Any:
         if "params" not in fn_args(input_fn):
             raise ValueError(
                 f"input_fn ({input_fn}) does not include params argument, in which TPUEstimator passes "
                 'the batch size as params["batch_size"].'
             )
-        return super()._call_input_fn(input_fn, mode)
+        return super()._call_input_fn(input_fn, mode, input_context)
 
     def _as_spec(self, result: Any) -> EstimatorSpec:
         spec = super()._as_spec(

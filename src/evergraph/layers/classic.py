@@ -15,7 +15,7 @@ from evergraph.graph import Tensor
 from evergraph.layers import base, scoped
 from evergraph.layers.standard import convolutional, noise, normalization, pooling, reshaping
 from evergraph.layers.standard import dense as dense_layers
-from evergraph.variables import initializers
+from evergraph.variables import get_variable_scope, initializers
 
 # No initializer means the variable scope's, which Keras's "glorot_uniform" would override.
 _DEFAULTS = {"glorot_uniform": None, "zeros": initializers.Zeros(), "ones": initializers.Ones()}
@@ -84,6 +84,19 @@ class _InferenceByDefault(base.Layer):
         return super().call(inputs, training=training)
 
 
+class _WholeStatistics(_InferenceByDefault):
+    """Moving statistics are assigned in one piece, so the scope's partitioner does not apply to them."""
+
+    def _add_statistics(self: Any, shape: Any) -> None:
+        scope = self._scope or get_variable_scope()
+        partitioner = scope.partitioner
+        scope.set_partitioner(None)
+        try:
+            normalization.BatchNormalization._add_statistics(self, shape)
+        finally:
+            scope.set_partitioner(partitioner)
+
+
 _WEIGHTED: dict[str, Any] = {"trainable": True, "name": None}
 _CONV: dict[str, Any] = {"data_format": "channels_last", **_WEIGHTED}
 _POOL: dict[str, Any] = {"data_format": "channels_last", "name": None}
@@ -106,7 +119,7 @@ AveragePooling2D = _scoped_class(pooling.AveragePooling2D, **_POOL)
 AveragePooling3D = _scoped_class(pooling.AveragePooling3D, **_POOL)
 Flatten = _scoped_class(reshaping.Flatten)
 Dropout = _scoped_class(noise.Dropout, _InferenceByDefault, rate=0.5, name=None)
-BatchNormalization = _scoped_class(normalization.BatchNormalization, _InferenceByDefault)
+BatchNormalization = _scoped_class(normalization.BatchNormalization, _WholeStatistics)
 
 dense = _function(Dense)
 conv1d = _function(Conv1D)
