@@ -108,11 +108,11 @@ def polynomial_decay(
     def formula(scope: str, rate: Tensor, step: Tensor, end: Tensor, exponent: Tensor) -> Tensor:
         steps = ops.cast(decay_steps, rate.dtype)
         if cycle:
-            steps = steps * ops.maximum(ops.ceil(step / steps), 1)
+            steps = ops.multiply(steps, ops.maximum(ops.ceil(step / steps), 1))
         else:
             step = ops.minimum(step, decay_steps if isinstance(decay_steps, (int, float)) else steps)
         done = step / steps
-        return ops.add((rate - end) * ops.pow(1 - done, exponent), end, name=scope)
+        return ops.add(ops.multiply(rate - end, ops.pow(1 - done, exponent)), end, name=scope)
 
     return _schedule(name or "PolynomialDecay", formula, learning_rate, global_step, end_learning_rate, power)
 
