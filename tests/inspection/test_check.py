@@ -133,3 +133,8 @@ def test_old_matplotlib_calls_are_found(found):
 def test_a_name_that_the_program_adds_to_a_library_is_not_missing(found):
     source = "import tensorflow as tf\ntf.model = make()\ntf.model.add(1)\ntf.nn = tf.nn\ntf.nn.gelu(1)"
     assert found(source) == [(5, "missing", "tf.nn.gelu")]
+
+
+def test_an_array_call_that_numpy_now_refuses_is_reported(found):
+    source = "import numpy as np\nnp.array([1], copy=False)\nnp.array([1], copy=True)"
+    assert found(source) == [(2, "shimmed", "numpy.array")]

@@ -26,6 +26,9 @@ def old_calls(np, tf):
     assert np.stack({1: [1], 2: [2]}.values(), axis=1).tolist() == [[1, 2]]
     assert np.linspace(0, 1, 6 / 2).tolist() == [0, 0.5, 1]
     assert sorted(random.sample({1: 0, 2: 0}.keys(), 2)) == [1, 2]
+    from matplotlib import cm, colors
+    cm.register_cmap("signal", colors.ListedColormap(["red", "lime"]))
+    assert cm.get_cmap("signal")(1) == (0, 1, 0, 1)
     refused(ValueError, np.array, [[1], [2, 3]], "float32")
     refused(ValueError, np.sum, [[1], [2, 3]])
     refused(ValueError, tf.constant, [[1], [2, 3]])

@@ -244,6 +244,9 @@ def _old_option(key: ast.AST | None, value: ast.AST) -> Finding | None:
 
 
 def _old_call(name: str, call: ast.Call) -> Finding | None:
+    if name == "numpy.array" and "copy=False" in map(ast.unparse, call.keywords):
+        problem = "with copy=False now refuses to copy, and evergraph allows for that"
+        return Finding(Verdict.SHIMMED, name, problem, "Use numpy.asarray.")
     for old, keyword, position, repair in (
         ("numpy.fromstring", "sep", 4, "numpy.frombuffer"),
         ("yaml.load", "Loader", 2, "yaml.safe_load"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Callable
 from typing import Any
 
@@ -18,3 +19,7 @@ def gca(current: Callable[..., Any], figure: Any, **options: Any) -> Any:
     if figure.axes and options == {"projection": current(figure).name}:
         return current(figure)
     return figure.add_subplot(**options)
+
+
+def register_cmap(name: str | None = None, cmap: Any = None) -> None:
+    importlib.import_module("matplotlib").colormaps.register(cmap, name=name, force=True)

@@ -161,6 +161,7 @@ SHIMS = [
     *_rewritten("pandas.Series", "others", Kind.METHOD, as_matrix="series.to_numpy()"),
     *_rewritten("h5py.Dataset", "others", Kind.METHOD, value="dataset[()]"),
     *_moved("matplotlib.cm", "matplotlib.pyplot", "get_cmap"),
+    *_rewritten("matplotlib.cm", "plots", register_cmap="matplotlib.colormaps.register"),
     Shim(
         "matplotlib.RcParams.__setitem__",
         _OURS + "plots:set_option",
