@@ -13,7 +13,7 @@ import time
 import numpy as np
 import tensorflow as tf
 
-SECONDS = 1.5
+SECONDS = 3
 
 
 def dense(width, optimizer):
@@ -49,7 +49,8 @@ def milliseconds(name, target, rule):
                 start = time.perf_counter()
                 session.run(train)
                 times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times[5:])
+    # On a busy machine the median mostly measures the scheduler.
+    return 1000 * min(times[5:]), 1000 * statistics.median(times[5:])
 
 
 def free_address():
@@ -67,10 +68,10 @@ def main():
     server = subprocess.Popen([sys.executable, *launcher, __file__, *addresses])
     try:
         worker, rule = tf.train.Server(cluster, "worker"), tf.train.replica_device_setter(cluster=cluster)
-        print("%-28s %9s %9s %9s" % ("median ms a step", "alone", "served", "added"))
+        print("%-28s %19s %19s" % ("ms a step: fastest, median", "alone", "served"))
         for name in MODELS:
             served, alone = milliseconds(name, worker.target, rule), milliseconds(name, "", None)
-            print("%-28s %9.2f %9.2f %9.2f" % (name, alone, served, served - alone), flush=True)
+            print("%-28s %9.2f %9.2f %9.2f %9.2f" % (name, *alone, *served), flush=True)
     finally:
         server.kill()
 

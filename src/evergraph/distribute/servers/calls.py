@@ -94,7 +94,8 @@ class Batch:
 
 def exchange(batches: Sequence[Batch], values: Sequence[Any]) -> list[np.ndarray]:
     """Run batches for different servers at the same time."""
-    waits, given = [], iter(values)
+    waits: list[Callable[[], list[np.ndarray]]] = []
+    given = iter(values)
     for batch in batches:
         # A call in the background costs a thread switch, so the first runs in this thread.
         waits.append(batch.start([next(given) for _ in batch.input_types], in_background=bool(waits)))

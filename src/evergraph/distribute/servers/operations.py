@@ -88,7 +88,7 @@ def _checked_value(attribute: Attribute, stored: Any) -> Any:
     else:
         value = _checked_item(attribute, getattr(stored, field))
     if attribute.minimum is not None:
-        size = len(value) if is_list else value
+        size = len(value) if isinstance(value, list) else value
         require(size >= attribute.minimum, "{} must be at least {}", attribute.name, attribute.minimum)
     return value
 

@@ -18,6 +18,7 @@ from evergraph.graph import DType, Graph, Operation, Tensor, dtypes
 from evergraph.graph.graph import SHAPE_RULES
 from evergraph.ops.core import Cell, KernelContext, require, torch_dtype
 from evergraph.ops.core.binding import bind
+from evergraph.ops.core.cell import ResourceCell
 from evergraph.ops.core.values import CPU, Form, convert
 from evergraph.ops.queues.accumulator_ops import Accumulator
 from evergraph.ops.queues.storage import Queue
@@ -34,11 +35,14 @@ def _operation(node: Any, attrs: dict[str, Any]) -> Operation:
 
 
 def _resource(node: Any, container: Container) -> tuple[Operation, Any]:
-    op = _operation(node, operations.checked_attrs(node, operations.kind_made_by(node.op)))
-    (state,) = bind(op, KernelContext(op, container))([])
-    if isinstance(state, Cell):
-        state.op = None  # The graph that made it is in another process.
-    return op, state
+    kind = operations.kind_made_by(node.op)
+    op = _operation(node, operations.checked_attrs(node, kind))
+    context = KernelContext(op, container)
+    if kind is not Cell:
+        return op, bind(op, context)([])[0]
+    # The cell is not given the op, as the graph and the line that errors would cite are in another process.
+    make = ResourceCell if op.type == "VarHandleOp" else Cell
+    return op, context.resource(lambda: make(op.attrs["shared_name"] or op.name))
 
 
 def _bytes_of(shape: Any, itemsize: int) -> int:

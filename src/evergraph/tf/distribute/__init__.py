@@ -1,5 +1,6 @@
 """tf.distribute"""
 
+from evergraph.distribute.servers.server import Server
 from evergraph.distribute.context import ReplicaContext
 from evergraph.distribute.context import get_loss_reduction
 from evergraph.distribute.context import has_strategy
