@@ -138,3 +138,8 @@ def test_a_name_that_the_program_adds_to_a_library_is_not_missing(found):
 def test_an_array_call_that_numpy_now_refuses_is_reported(found):
     source = "import numpy as np\nnp.array([1], copy=False)\nnp.array([1], copy=True)"
     assert found(source) == [(2, "shimmed", "numpy.array")]
+
+
+def test_the_old_keyword_of_reshape_is_found(found):
+    source = "import numpy as np\nnp.reshape(x, [1])\nnp.reshape(x, newshape=[1])"
+    assert found(source) == [(3, "shimmed", "numpy.reshape")]

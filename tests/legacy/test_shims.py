@@ -44,6 +44,7 @@ def main():
         assert np.float is float and np.float is float and np.float32(1).dtype.name == "float32"
         assert np.fromstring(np.arange(2, dtype="u1").tostring(), "u1").tolist() == [0, 1]
         assert np.fromstring("1 2", sep=" ").tolist() == [1, 2]
+        assert np.reshape([1, 2], newshape=[-1, 1]).tolist() == [[1], [2]]
         assert isinstance({}, collections.Mapping) and not hasattr(np, "never_existed")
         assert tf.Session().run(tf.mul(tf.pack([1, 2]), 2)).tolist() == [2, 4]
         old_calls(np, tf)

@@ -244,6 +244,9 @@ def _old_option(key: ast.AST | None, value: ast.AST) -> Finding | None:
 
 
 def _old_call(name: str, call: ast.Call) -> Finding | None:
+    if name == "numpy.reshape" and (old_keywords := _keywords(call) & {"a", "newshape"}):
+        problem = f"has lost the keyword `{max(old_keywords)}`, and evergraph allows for that"
+        return Finding(Verdict.SHIMMED, name, problem, "Give the array and the shape by position.")
     if name == "numpy.array" and "copy=False" in map(ast.unparse, call.keywords):
         problem = "with copy=False now refuses to copy, and evergraph allows for that"
         return Finding(Verdict.SHIMMED, name, problem, "Use numpy.asarray.")

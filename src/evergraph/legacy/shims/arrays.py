@@ -49,6 +49,12 @@ def fromstring(
     return np.frombuffer(string.encode() if isinstance(string, str) else string, dtype, count).copy()
 
 
+def reshape(current: Callable[..., Any], a: Any, *args: Any, newshape: Any = None, **options: Any) -> Any:
+    if newshape is not None:
+        args = (newshape, *args)
+    return current(a, *args, **options)
+
+
 def only_element(current: Callable[[np.ndarray], Any], array: np.ndarray) -> Any:
     """`int` and `float` used to take an array of any rank that has one element."""
     return current(np.asarray(array).reshape(())) if array.ndim and array.size == 1 else NotImplemented

@@ -88,6 +88,7 @@ SHIMS = [
         for name in ("stack", "hstack", "vstack", "dstack", "column_stack")
     ),
     *_rewritten("random", "standard", Kind.CALL, sample="random.sample(list(population), k)"),
+    *_rewritten("numpy", "arrays", Kind.CALL, reshape="numpy.reshape(array, shape)"),
     *_rewritten(
         "numpy.ndarray",
         "arrays",
