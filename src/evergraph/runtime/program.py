@@ -25,7 +25,10 @@ _ALLOCATING = {
     *("MatMul", "BatchMatMul", "BatchMatMulV2", "Conv2D", "Conv2DBackpropInput", "MaxPoolGrad"),
     *("DepthwiseConv2dNative", "DepthwiseConv2dNativeBackpropInput", "SparseSoftmaxCrossEntropyWithLogits"),
 }
-_KEEPS_BUFFER = {"Identity", "Reshape", "Squeeze", "ExpandDims", "StopGradient", "Enter", "Switch"}
+_KEEPS_BUFFER = {
+    *("Identity", "Reshape", "Squeeze", "ExpandDims", "StopGradient", "Enter", "Switch"),
+    *("Slice", "StridedSlice", "Split", "SplitV", "Unpack", "CheckNumerics"),
+}
 
 
 @dataclass(eq=False, slots=True)
@@ -46,7 +49,7 @@ class Slot:
         """Whether the value may be a reference variable's own buffer."""
         slot = self
         while slot.node.type in _KEEPS_BUFFER:
-            slot = slot.node.inputs[0]
+            slot = slot.node.inputs[1 if slot.node.type == "Split" else 0]
         return slot.dtype._is_ref_dtype
 
 

@@ -65,7 +65,8 @@ def _last_reshape_only(uses: Uses, node: Node) -> Found:
 def _fixed_slice(uses: Uses, node: Node) -> Found:
     bounds = [slot.constant for slot in node.inputs[1:]]
     dims = node.inputs[0].dims
-    if dims is None or any(bound is None for bound in bounds):
+    # Only the op itself knows which slices of a variable share its buffer.
+    if dims is None or any(bound is None for bound in bounds) or node.inputs[0].may_be_variable:
         return None
     key = slice_key(*(bound.tolist() for bound in bounds), *(node.attrs[mask] for mask in MASKS))  # type: ignore[union-attr]
     # Plain ranges cannot fail, so they need none of the kernel's checks.

@@ -73,6 +73,13 @@ def case_aligned_rows_of_a_reference_variable_see_a_later_write():
             show(width, sess.run(late))
 
 
+def case_row_fetched_with_an_update_is_the_new_one():
+    v = tf.Variable(np.ones([2, 16], "float32"))
+    with tf.Session() as sess:
+        sess.run(v.initializer)
+        show("row", sess.run([v[1], v.assign_add(tf.ones([2, 16]))])[0].max())
+
+
 def case_seeds_after_a_schedule_and_metrics():
     tf.set_random_seed(1)
     step, x = tf.train.get_or_create_global_step(), tf.placeholder(tf.float32, [None, 2])
