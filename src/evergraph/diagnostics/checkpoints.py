@@ -11,7 +11,7 @@ from evergraph.saving.reading import NewCheckpointReader
 
 def print_tensors_in_checkpoint_file(
     file_name: str,
-    tensor_name: str | None,
+    tensor_name: str,
     all_tensors: bool,
     all_tensor_names: bool = False,
     count_exclude_pattern: str = "",

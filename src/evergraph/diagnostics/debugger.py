@@ -96,7 +96,8 @@ class LocalCLIDebugWrapperSession:
         graph = self.session.graph
         fed = {feeding.resolve(graph, key) for key, _ in feeding.flatten_feeds(feed_dict or {})}
         elements = [fetching.resolve(graph, leaf) for leaf in fetching.flatten(fetches, [])]
-        watched = _watchable([getattr(each, "op", each) for each in elements if each not in fed], fed)
+        roots = [each.op if isinstance(each, Tensor) else each for each in elements if each not in fed]
+        watched = _watchable(roots, fed)
         result, values = self.session.run((fetches, watched), feed_dict, options, run_metadata)
         self._values = dict(zip(watched, values))
         self._runs_left = max(self._runs_left - 1, 0)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 from evergraph.graph import Operation, Tensor
 
 Rule = Callable[[Operation], float]
 
 
-def _sizes(tensor: Tensor) -> list[int]:
+def _sizes(tensor: Tensor) -> list[Any]:
     tensor.shape.assert_is_fully_defined()
     return tensor.shape.as_list()
 

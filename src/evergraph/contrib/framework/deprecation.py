@@ -49,7 +49,9 @@ def _is(value: Any, expected: Any) -> bool:
 
 def deprecated_args(date: str | None, instructions: str, *names: Any, warn_once: bool = True) -> Decorator:
     """Warn when one of these arguments is given. A pair names an argument and a value that is still fine."""
-    fine = dict(name if isinstance(name, tuple) else (name, inspect.Parameter.empty) for name in names)
+    fine: dict[str, Any] = dict(
+        name if isinstance(name, tuple) else (name, inspect.Parameter.empty) for name in names
+    )
 
     def outdated(given: Mapping[str, Any]) -> list[str]:
         return [f" with {name}" for name in fine if name in given and not _is(given[name], fine[name])]

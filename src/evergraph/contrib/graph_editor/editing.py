@@ -21,7 +21,8 @@ class SubGraphView:
         self.passthroughs = [t for t in make_list_of_t(passthrough_ts) if t not in read and t not in made]
         self.inputs = [tensor for tensor in read if tensor not in made] + self.passthroughs
         self.outputs = [tensor for tensor in made if tensor not in read] + self.passthroughs
-        self.graph = next((item.graph for item in (*self.ops, *self.passthroughs)), None)
+        members: list[Any] = [*self.ops, *self.passthroughs]
+        self.graph = members[0].graph if members else None
 
 
 def make_view(*args: Any, graph: Graph | None = None) -> SubGraphView:

@@ -13,7 +13,9 @@ def _listed(items: Any) -> list[Any]:
     return list(items) if isinstance(items, Iterable) and not isinstance(items, Tensor) else [items]
 
 
-def _only(kind: type, items: Any, ignored: tuple[type, ...], check_graph: bool) -> list[Any]:
+def _only(
+    kind: type[Operation | Tensor], items: Any, ignored: tuple[type, ...], check_graph: bool
+) -> list[Any]:
     items = [item for item in _listed(items) if not isinstance(item, ignored)]
     for item in items:
         if not isinstance(item, kind):

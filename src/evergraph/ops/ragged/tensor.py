@@ -174,8 +174,8 @@ class RaggedTensor:
 
     @property
     def shape(self) -> TensorShape:
-        rows = TensorShape([self.row_splits.shape.with_rank(1).dims[0] - 1, None])
-        return rows.concatenate(self.values.shape[1:])
+        (count,) = self.row_splits.dims or (None,)
+        return TensorShape([count and count - 1, None]).concatenate(self.values.shape[1:])
 
     @property
     def flat_values(self) -> Tensor:
@@ -296,7 +296,7 @@ class RaggedTensor:
     def __iter__(self) -> Any:
         if not executing_eagerly():
             raise TypeError("A RaggedTensor can be iterated over only under eager execution.")
-        return (self[index] for index in range(int(self.nrows())))
+        return (self[index] for index in range(np.asarray(self.nrows()).item()))
 
     def __repr__(self) -> str:
         if executing_eagerly():

@@ -16,7 +16,8 @@ class RaggedTensorValue:
             raise TypeError("row_splits must be a 1D int32 or int64 numpy array")
         if not isinstance(values, (np.ndarray, RaggedTensorValue)):
             raise TypeError("values must be a numpy array or a RaggedTensorValue")
-        self.values, self.row_splits = values, row_splits
+        self.values: Any = values
+        self.row_splits = row_splits
 
     @property
     def flat_values(self) -> np.ndarray:
