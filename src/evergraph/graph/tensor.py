@@ -108,7 +108,7 @@ class Tensor(Operators, TensorPrivates):
 
     def __contains__(self, item: object) -> bool:
         # Without this, Python would replace the error from `__iter__` with its own.
-        return item in iter(self)
+        return any(element == item for element in self)
 
     def __len__(self) -> int:
         raise TypeError(f"len is not well defined for symbolic Tensors ({self.name}). Use its shape.")
