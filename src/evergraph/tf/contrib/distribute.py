@@ -7,6 +7,7 @@ from evergraph.distribute.context import has_strategy as has_distribution_strate
 from evergraph.distribute.context import in_cross_replica_context
 from evergraph.distribute.local import ContribMirroredStrategy as MirroredStrategy
 from evergraph.distribute.local import OneDeviceStrategy
+from evergraph.distribute.multi_worker import CollectiveAllReduceStrategy
 from evergraph.distribute.reduction import AllReduceCrossDeviceOps
 from evergraph.distribute.reduction import CrossDeviceOps
 from evergraph.distribute.strategy import Strategy as DistributionStrategy

@@ -170,7 +170,7 @@ class Optimizer(Trackable):
 
     def _distributed_apply(
         self, distribution: Any, grads_and_vars: Any, global_step: Any = None, name: str | None = None
-    ) -> Operation:
+    ) -> Any:
         """Add up the replicas' gradients, and give every copy of a variable the same update."""
 
         def update(copy: Any, grad: Any) -> Any:
@@ -188,10 +188,12 @@ class Optimizer(Trackable):
             )
             homes = extended.non_slot_devices(variables)
             last = extended.update_non_slot(homes, self._finish, (updates, "update"), group=False)
-            if global_step is not None:
-                with control_dependencies(nest.flatten(last)):
-                    last = extended.update(global_step, _counted_up, (None,), group=False)
-            return _registered(ops.group(last, name=scope))
+            if global_step is None:
+                return _registered(ops.group(last, name=scope))
+            with control_dependencies(nest.flatten(last)):
+                count = extended.update(global_step, ops.assign_add, (1,))
+        step = _registered(count)
+        return count if hasattr(count, "values") else step  # Each replica gets its copy of the new count.
 
     def _constrained_update(self, grad: Any, variable: Any) -> Any:
         if not isinstance(variable, VariableLike) and not variable.dtype._is_ref_dtype:
@@ -344,15 +346,17 @@ def _share_of(loss: Any) -> Any:
 
 
 def _registered(step: Any) -> Operation:
+    if executing_eagerly():
+        return step
     step = getattr(step, "op", step)
-    if get_default_graph().building_function or executing_eagerly():
+    if get_default_graph().building_function:
         return step
     if step not in (train_ops := get_collection_ref(GraphKeys.TRAIN_OP)):
         train_ops.append(step)
     return step
 
 
-def _counted_up(global_step: Any, name: str | None) -> Any:
+def _counted_up(global_step: Any, name: str) -> Any:
     if isinstance(global_step, ResourceVariable):
         return global_step.assign_add(1, name=name, read_value=False)
     return ops.assign_add(global_step, 1, name=name)

@@ -1,0 +1,184 @@
+"""Mirrored variables in several processes, which add up their gradients at each step."""
+
+from __future__ import annotations
+
+import enum
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from evergraph import ops
+from evergraph.distribute.collectives import collective
+from evergraph.distribute.extended import Function
+from evergraph.distribute.inputs import DistributedDataset, in_workers_shares
+from evergraph.distribute.local import MirroredExtended, gpus_or_host
+from evergraph.distribute.peers import Membership, join
+from evergraph.distribute.reduction import CrossDeviceOps, Pairs, ReduceOp, delivered, finished, total
+from evergraph.distribute.resolvers import TFConfigClusterResolver
+from evergraph.distribute.strategy import Strategy
+from evergraph.distribute.values import Devices, local_results
+from evergraph.graph import (
+    IndexedSlices,
+    Tensor,
+    control_dependencies,
+    convert_to_tensor,
+    dtypes,
+    executing_eagerly,
+    is_tensor,
+)
+from evergraph.variables.dependent import safe_initial_value
+
+BUCKET_BYTES = 25 << 20
+
+
+class CollectiveCommunication(enum.Enum):
+    """A hint only: tensors on a CPU travel by gloo, and those on a GPU by NCCL."""
+
+    AUTO = "AUTO"
+    RING = "RING"
+    NCCL = "NCCL"
+
+
+def _buckets(tensors: Sequence[Any]) -> Iterator[list[int]]:
+    """The indices of tensors that travel together: of one dtype, with known shapes, and not too large."""
+    filling: dict[Any, tuple[list[int], int]] = {}
+    for index, tensor in enumerate(tensors):
+        if isinstance(tensor, IndexedSlices) or not tensor.shape.is_fully_defined():
+            yield [index]
+            continue
+        members, used = filling.get(tensor.dtype, ([], 0))
+        size = tensor.shape.num_elements() * tensor.dtype.size
+        if members and used + size > BUCKET_BYTES:
+            yield members
+            members, used = [], 0
+        filling[tensor.dtype] = [*members, index], used + size
+    yield from (members for members, _ in filling.values())
+
+
+class CollectiveAllReduce(CrossDeviceOps):
+    """Adds within each process first, and then between the processes, in buckets."""
+
+    def __init__(self, worker_count: int) -> None:
+        self._worker_count = worker_count
+
+    def reduce_implementation(self, reduce_op: ReduceOp, per_replica_value: Any, destinations: Any) -> Any:
+        return self.batch_reduce_implementation(reduce_op, [(per_replica_value, destinations)])[0]
+
+    def batch_reduce_implementation(self, reduce_op: ReduceOp, value_destination_pairs: Pairs) -> list[Any]:
+        pairs = [(local_results(value), destinations) for value, destinations in value_destination_pairs]
+        sums = [total(parts) for parts, _ in pairs]
+        for bucket in list(_buckets(sums)):
+            for index, summed in zip(bucket, self._summed_together([sums[index] for index in bucket])):
+                sums[index] = summed
+        return [
+            delivered(finished(reduce_op, summed, len(parts) * self._worker_count), destinations)
+            for summed, (parts, destinations) in zip(sums, pairs)
+        ]
+
+    def _summed_together(self, tensors: list[Any]) -> list[Any]:
+        if len(tensors) == 1:
+            return [self._summed(tensors[0])]
+        flat = self._summed(ops.concat([ops.reshape(tensor, [-1]) for tensor in tensors], 0))
+        pieces = ops.split(flat, [tensor.shape.num_elements() for tensor in tensors])
+        return [ops.reshape(piece, tensor.shape.as_list()) for piece, tensor in zip(pieces, tensors)]
+
+    def _summed(self, value: Any) -> Any:
+        count = self._worker_count
+        if not isinstance(value, IndexedSlices):
+            return collective(
+                "CollectiveReduce", [value], count, merge_op="Add", final_op="Id", subdiv_offsets=[0]
+            )
+        values, indices = (
+            collective("CollectiveGather", [part], count, shape=part.shape)
+            for part in (value.values, value.indices)
+        )
+        return IndexedSlices(values, indices, value.dense_shape)
+
+
+class MultiWorkerExtended(MirroredExtended):
+    experimental_between_graph = True
+
+    def __init__(self, container_strategy: Strategy, devices: Devices) -> None:
+        super().__init__(container_strategy, devices)
+        resolver = TFConfigClusterResolver()
+        if cluster := resolver.cluster_spec():
+            self._configure(cluster, resolver.task_type, resolver.task_id)
+        else:
+            self._take_place(Membership.under_torchrun())
+
+    def _configure(self, cluster_spec: Any, task_type: str | None, task_id: int | None) -> None:
+        if cluster_spec:
+            self._take_place(Membership.in_cluster(cluster_spec, task_type, task_id))
+
+    def _take_place(self, membership: Membership) -> None:
+        self._worker_index, self._worker_count = membership.rank, membership.size
+        self.should_checkpoint = self.should_save_summary = membership.rank == 0
+        if membership.size > 1:
+            self._cross_device_ops = CollectiveAllReduce(membership.size)
+            join(membership)
+
+    def _differs(self, value: Any) -> bool:
+        # With one replica in each process, what differs between replicas is a plain tensor.
+        is_own = self._worker_count > 1 and len(self._devices) == 1 and is_tensor(value)
+        return super()._differs(value) or (is_own and not hasattr(value, "distribute_strategy"))
+
+    def _create_variable(self, next_creator: Function, **keywords: Any) -> Any:
+        given = keywords.get("initial_value")
+        if self._worker_count == 1 or given is None:
+            return super()._create_variable(next_creator, **keywords)
+
+        def chiefs_value() -> Tensor:
+            own = convert_to_tensor(given() if callable(given) else given, keywords.get("dtype"))
+            return self._from_first_worker(own if executing_eagerly() else safe_initial_value(own, "shared"))
+
+        return super()._create_variable(next_creator, **keywords | {"initial_value": chiefs_value})
+
+    def _from_first_worker(self, value: Any) -> Any:
+        if self._worker_count == 1 or not is_tensor(value):
+            return value
+        value = convert_to_tensor(value)
+        if not value.shape.is_fully_defined():
+            raise ValueError(f"The chief can share only values whose shapes are fully known, not {value}.")
+        if value.dtype.is_bool or (value.dtype.is_integer and value.dtype.size < 4):
+            return ops.cast(self._from_first_worker(ops.cast(value, dtypes.int32)), value.dtype)
+        if self._worker_index == 0:
+            return collective("CollectiveBcastSend", [value], self._worker_count, shape=value.shape)
+        # Waiting for the unused value puts the op at the same place in the run as the chief's.
+        with control_dependencies([value]):
+            return collective("CollectiveBcastRecv", [], self._worker_count, shape=value.shape, T=value.dtype)
+
+    def _distribute_dataset(self, dataset: Any) -> DistributedDataset:
+        if self._worker_count == 1 or dataset.options().experimental_distribute.auto_shard:
+            return super()._distribute_dataset(dataset)
+        count = len(self._devices)
+        return DistributedDataset(
+            in_workers_shares(dataset, self._worker_count), self._devices, range(count), count
+        )
+
+
+def _own_devices(gpu_count: int | None = None) -> Devices:
+    """All GPUs, unless torchrun has started a process for each."""
+    devices = gpus_or_host(gpu_count)
+    if int(os.environ.get("LOCAL_WORLD_SIZE", 1)) == 1:
+        return devices
+    return (devices[int(os.environ["LOCAL_RANK"]) % len(devices)],)
+
+
+class MultiWorkerMirroredStrategy(Strategy):
+    """MirroredStrategy over the workers that `TF_CONFIG` or torchrun describes, or else in this process."""
+
+    def __init__(self, communication: CollectiveCommunication = CollectiveCommunication.AUTO) -> None:
+        CollectiveCommunication(communication)
+        super().__init__(MultiWorkerExtended(self, _own_devices()))
+
+
+class CollectiveAllReduceStrategy(Strategy):
+    """The older MultiWorkerMirroredStrategy, which is told how many GPUs to use."""
+
+    def __init__(
+        self,
+        num_gpus_per_worker: int = 0,
+        communication: CollectiveCommunication = CollectiveCommunication.AUTO,
+    ) -> None:
+        CollectiveCommunication(communication)
+        super().__init__(MultiWorkerExtended(self, _own_devices(num_gpus_per_worker)))

@@ -1,0 +1,126 @@
+"""Real processes on loopback."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from evergraph import errors, tf
+from evergraph.distribute import multi_worker, peers
+from tests.distribute import worker
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def tf_configs():
+    cluster = {"chief": [f"127.0.0.1:{free_port()}"], "worker": [f"127.0.0.1:{free_port()}"]}
+    return [json.dumps({"cluster": cluster, "task": {"type": job, "index": 0}}) for job in cluster]
+
+
+@pytest.fixture
+def chief(monkeypatch):
+    """The strategy of a chief whose one worker never starts."""
+    monkeypatch.setenv("TF_CONFIG", tf_configs()[0])
+    monkeypatch.setenv("EVERGRAPH_COLLECTIVE_TIMEOUT", "0.5")
+    yield tf.distribute.experimental.MultiWorkerMirroredStrategy()
+    peers.join(peers.Membership())
+
+
+@pytest.fixture(scope="module")
+def configured_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workers")
+    command = [sys.executable, worker.__file__, str(folder), "fail"]
+    processes = [subprocess.Popen(command, env=os.environ | {"TF_CONFIG": each}) for each in tf_configs()]
+    try:
+        assert [process.wait(120) for process in processes] == [0, -9]
+    finally:
+        for process in processes:
+            process.kill()
+    return folder
+
+
+def assert_equal_to_one_process(folder):
+    first, second = (json.loads((folder / f"{rank}.json").read_text()) for rank in range(2))
+    alone = worker.trained(tf.distribute.MirroredStrategy(["/cpu:0"]), start=0)
+
+    assert first == second
+    np.testing.assert_allclose(np.concatenate(first), np.concatenate(alone), rtol=1e-5, atol=1e-6)
+
+
+def test_two_workers_under_tf_config_equal_one_process_with_the_joined_batch(configured_run):
+    assert_equal_to_one_process(configured_run)
+
+
+def test_two_workers_under_torchrun_equal_one_process_with_the_joined_batch(tmp_path):
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
+    meeting = ["--master-addr=127.0.0.1", f"--master-port={free_port()}"]
+    subprocess.run([*launcher, *meeting, worker.__file__, str(tmp_path)], check=True, timeout=120)
+
+    assert_equal_to_one_process(tmp_path)
+
+
+def test_workers_at_different_ops_get_an_error_and_can_go_on(configured_run):
+    seen = json.loads((configured_run / "failures.json").read_text())["seen"]
+
+    assert seen[:2] == ["InvalidArgumentError", [2.0, 2.0]]
+
+
+def test_a_killed_peer_is_noticed_at_once(configured_run):
+    failures = json.loads((configured_run / "failures.json").read_text())
+
+    assert failures["seen"][2] == "UnavailableError"
+    assert failures["waited"] < 10
+
+
+def test_a_peer_that_never_comes_is_an_error_after_the_timeout(chief, session):
+    with chief.scope():
+        v = tf.Variable(1.0)
+
+    for _ in range(2):  # The first attempt must let go of the port.
+        with pytest.raises(errors.UnavailableError, match="Timed out"):
+            session.run(v.initializer)
+
+
+def test_gradients_travel_in_buckets_of_one_dtype_and_a_limited_size(chief, monkeypatch):
+    monkeypatch.setattr(multi_worker, "BUCKET_BYTES", 32)
+    values = [tf.ones([3]), tf.ones([2], tf.float64), tf.ones([2, 2]), tf.ones([5])]
+
+    sums = chief.extended.batch_reduce_to("SUM", [(value, "/cpu:0") for value in values])
+
+    sent = [op.inputs[0] for op in tf.get_default_graph().get_operations() if op.type == "CollectiveReduce"]
+    assert sorted(tensor.dims for tensor in sent) == [(2,), (5,), (7,)]
+    assert [each.dims for each in sums] == [value.dims for value in values]
+
+
+@pytest.mark.parametrize(("auto_shard", "expected"), [(True, [[0, 1], [4, 5]]), (False, [[0, 1], [2, 3]])])
+def test_a_worker_takes_its_rows_of_each_batch_unless_sharding_is_off(chief, session, auto_shard, expected):
+    options = tf.data.Options()
+    options.experimental_distribute.auto_shard = auto_shard
+    batches = chief.make_dataset_iterator(tf.data.Dataset.range(8).batch(4).with_options(options))
+    rows = batches.get_next()
+    session.run(batches.initializer)
+
+    assert [session.run(rows).tolist() for _ in range(2)] == expected
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ("{'cluster': {}}", "not valid JSON"),
+        ('{"cluster": {"worker": ["127.0.0.1:1"]}}', "task_type"),
+        ('{"cluster": {"worker": ["127.0.0.1"]}, "task": {"type": "worker", "index": 0}}', "host:port"),
+        ('{"cluster": {"worker": ["127.0.0.1:1"]}, "task": {"type": "worker", "index": 3}}', "worker:3"),
+    ],
+)
+def test_a_bad_tf_config_names_its_fault(monkeypatch, config, message):
+    monkeypatch.setenv("TF_CONFIG", config)
+
+    with pytest.raises(ValueError, match=message):
+        tf.distribute.experimental.MultiWorkerMirroredStrategy()

@@ -1,0 +1,61 @@
+"""One synchronous worker, or a lone process. It writes what it ends with to FOLDER/RANK.json."""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from evergraph import errors, tf
+
+
+def trained(strategy, start):
+    """The variables after three steps on batches of eight rows. Only the chief's `start` counts."""
+    random = np.random.RandomState(0)
+    examples = random.randint(0, 5, [24, 2]), random.randn(24).astype(np.float32)
+    with strategy.scope():
+        table = tf.get_variable("table", initializer=np.float32(random.randn(5, 3) + start))
+        weight = tf.get_variable("weight", initializer=np.float32(random.randn(3) + start))
+        bias = tf.Variable(float(start))
+        optimizer, count = tf.train.AdagradOptimizer(0.1), tf.train.get_or_create_global_step()
+        averages = tf.train.ExponentialMovingAverage(0.5)
+        averaging = averages.apply([weight])
+
+        def step(ids, targets):
+            rows = tf.nn.embedding_lookup(table, ids)
+            losses = tf.square(tf.reduce_sum(rows * weight, [1, 2]) + bias - targets)
+            return optimizer.minimize(tf.nn.compute_average_loss(losses), count), tf.metrics.mean(losses)
+
+        batches = strategy.make_dataset_iterator(tf.data.Dataset.from_tensor_slices(examples).batch(8))
+        update, (mean_loss, counting) = strategy.experimental_run_v2(step, batches.get_next())
+    session = tf.Session()
+    session.run([tf.global_variables_initializer(), tf.local_variables_initializer(), batches.initializer])
+    for _ in range(3):
+        session.run([update, counting])
+        session.run(averaging)
+    return [np.ravel(value).tolist() for value in session.run([*tf.global_variables(), mean_loss])]
+
+
+def failures(strategy, rank):
+    """What the chief sees when the other worker first runs a different op, and then dies."""
+    sums = [strategy.reduce("SUM", strategy.experimental_run_v2(tf.ones, ([2],))) for _ in range(2)]
+    seen = []
+    for fetch in (sums[rank], sums[0], sums[0]):
+        if rank and len(seen) == 2:
+            os.kill(os.getpid(), 9)
+        began = time.monotonic()
+        try:
+            seen.append(tf.Session().run(fetch).tolist())
+        except errors.OpError as error:
+            seen.append(type(error).__name__)
+    return {"seen": seen, "waited": time.monotonic() - began}
+
+
+if __name__ == "__main__":
+    strategy = tf.distribute.experimental.MultiWorkerMirroredStrategy()
+    rank = 0 if strategy.extended.should_checkpoint else 1
+    Path(sys.argv[1], f"{rank}.json").write_text(json.dumps(trained(strategy, start=rank)))
+    if "fail" in sys.argv:
+        Path(sys.argv[1], "failures.json").write_text(json.dumps(failures(strategy, rank)))
