@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Show how memory changes over many steps and many plans, and time and memory at ten times the size. Linux only."""
+"""Show memory over many steps and many plans, and time and memory at ten times the size. For Linux."""
 
 import itertools
 import os
