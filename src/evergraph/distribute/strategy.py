@@ -218,7 +218,7 @@ def require_replica_context(replica_ctx: ReplicaContext) -> None:
         raise RuntimeError("Need to be inside `call_for_each_replica()`, in the replica of this context.")
 
 
-class _StandingScope(contextlib.ExitStack):  # type: ignore[type-arg]
+class _StandingScope(contextlib.ExitStack):
     """The scope that `experimental_set_strategy` left open in a graph."""
 
 

@@ -53,7 +53,7 @@ class _ColumnLayer(Layer):
 class DenseFeatures(_ColumnLayer):
     """`input_layer` as a layer: from a dict of features to the columns' values side by side."""
 
-    def call(self, features: Any, cols_to_output_tensors: Any = None) -> Tensor:  # type: ignore[override]
+    def call(self, features: Any, cols_to_output_tensors: Any = None) -> Tensor:
         outputs = self._outputs(models.flattened, features)
         if cols_to_output_tensors is not None:
             cols_to_output_tensors.update(outputs)
@@ -66,7 +66,7 @@ class DenseFeatures(_ColumnLayer):
 class SequenceFeatures(_ColumnLayer):
     """`sequence_input_layer` as a layer: it gives the padded steps and the examples' lengths."""
 
-    def call(self, features: Any) -> tuple[Tensor, Tensor]:  # type: ignore[override]
+    def call(self, features: Any) -> tuple[Tensor, Tensor]:
         return models.steps_side_by_side(self._outputs(models.flattened_steps, features))
 
     def compute_output_shape(self, input_shape: Any) -> TensorShape:
