@@ -94,7 +94,7 @@ def _completed_config(config: RunConfig | None, model_dir: PathLike | None) -> R
     if config.model_dir not in (None, folder):
         raise ValueError(
             "`model_dir` are set both in constructor and `RunConfig`, but with different values: "
-            f"'{folder}' and '{config.model_dir}'."
+            f"{folder!r} and {config.model_dir!r}."
         )
     if not folder:
         folder = tempfile.mkdtemp()

@@ -92,7 +92,9 @@ class RunConfig:
         self._evaluation_master = tf_config.get("eval_session_master", "")
         if (shared_dir := tf_config.get("model_dir")) is not None:
             if model_dir is not None and os.fspath(model_dir) != shared_dir:
-                raise ValueError(f"`model_dir` is {model_dir} in RunConfig, but {shared_dir} in TF_CONFIG.")
+                raise ValueError(
+                    f"`model_dir` is {model_dir!r} in RunConfig, but {shared_dir!r} in TF_CONFIG."
+                )
             settings["model_dir"] = shared_dir
         if session_config is None and self._task.cluster:
             settings["session_config"] = default_session_config(self._task.device_filters())

@@ -82,3 +82,10 @@ def destroyed(times):
 
 sweep("TemporaryVariable", temporary, [[2]], gradients=0)
 sweep("DestroyResourceOp", destroyed, [1, 2], gradients=0)
+
+
+def first_kind_of_variable(value):
+    return tf.assign(raw("Variable")(shape=[2, 3], dtype=value.dtype), value) + 0
+
+
+sweep("Variable", first_kind_of_variable, [[2, 3]], gradients=0)

@@ -71,7 +71,7 @@ def stack_bidirectional_dynamic_rnn(
     """Layers of `bidirectional_dynamic_rnn`: the top outputs, and each direction's tuple of last states."""
 
     def run_layer(cell_fw: Any, cell_bw: Any, below: Any, *first: Any) -> Any:
-        options = (*first, dtype, parallel_iterations, swap_memory, time_major)
+        options: Any = (*first, dtype, parallel_iterations, swap_memory, time_major)
         outputs, states = bidirectional_dynamic_rnn(cell_fw, cell_bw, below, sequence_length, *options)
         return ops.concat(outputs, 2), *states
 

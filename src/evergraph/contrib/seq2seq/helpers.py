@@ -217,7 +217,7 @@ class ScheduledEmbeddingTrainingHelper(_ScheduledHelper):
             return ops.where(chosen, _drawn_ids(outputs, self._seed), ops.fill([self.batch_size], -1))
 
     def next_inputs(
-        self, time: Any, outputs: Any, state: Any, sample_ids: Any, name: str | None = None
+        self, time: Any, outputs: Any, state: Any, sample_ids: Any = None, name: str | None = None
     ) -> Any:
         with name_scope(name, "ScheduledEmbeddingTrainingHelperNextInputs"):
             finished, truth, state = super().next_inputs(time, outputs, state)
@@ -257,7 +257,7 @@ class ScheduledOutputTrainingHelper(_ScheduledHelper):
             return ops.cast(self._chosen_rows(self._seed), dtypes.int32)
 
     def next_inputs(
-        self, time: Any, outputs: Any, state: Any, sample_ids: Any, name: str | None = None
+        self, time: Any, outputs: Any, state: Any, sample_ids: Any = None, name: str | None = None
     ) -> Any:
         def own(rows: Tensor) -> Tensor:
             inputs = ops.gather(outputs, rows)

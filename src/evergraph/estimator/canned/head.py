@@ -267,7 +267,7 @@ class MultiHead(Head):
         }
 
         def build_metrics() -> Metrics:
-            metrics = {}
+            metrics: dict[str, Any] = {}
             for name, (loss, build) in scored.items():
                 metrics |= {f"loss/{name}": mean(loss), **build()}
             return metrics

@@ -152,9 +152,10 @@ def checked_columns(feature_columns: Any, kind: type = FeatureColumn) -> list[An
                 f"Items of feature_columns must be a {kind.__name__}. Given: {column!r}."
                 + advice * isinstance(column, CategoricalColumn)
             )
-        if column.name in by_name:
-            raise ValueError(f"Duplicate feature column name found for: {column} and {by_name[column.name]}.")
-        by_name[column.name] = column
+        name = column.name  # type: ignore[attr-defined]
+        if name in by_name:
+            raise ValueError(f"Duplicate feature column name found for: {column} and {by_name[name]}.")
+        by_name[name] = column
     return [by_name[name] for name in sorted(by_name)]
 
 

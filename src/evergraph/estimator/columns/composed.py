@@ -59,7 +59,7 @@ class CrossedColumn(CategoricalColumn):
 
     @property
     def parse_example_spec(self) -> dict[str, Any]:
-        spec = {}
+        spec: dict[str, Any] = {}
         for key in self._leaves():
             spec |= {key: VarLenFeature(dtypes.string)} if isinstance(key, str) else key.parse_example_spec
         return spec

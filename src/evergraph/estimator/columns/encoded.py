@@ -136,5 +136,6 @@ def shared_embedding_columns(
     key = shared_embedding_collection_name or "_".join([*names, "shared_embedding"])
     stored = ckpt_to_load_from, tensor_name_in_ckpt
     first = embedding_column(columns[0], dimension, combiner, initializer, *stored, max_norm, trainable)
-    settings = vars(first) | {"shared_embedding_collection_name": key}
-    return [SharedEmbeddingColumn(**settings | {"categorical_column": column}) for column in columns]
+    settings: dict[str, Any] = vars(first) | {"shared_embedding_collection_name": key}
+    each: list[dict[str, Any]] = [settings | {"categorical_column": column} for column in columns]
+    return [SharedEmbeddingColumn(**fields) for fields in each]

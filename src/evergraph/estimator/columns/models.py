@@ -174,6 +174,7 @@ def weighted_sum(
         part if part is None else ops.sparse.reshape(part, [ops.shape(part)[0], -1])
         for part in column.sparse(features)
     )
+    assert ids is not None
     return ops.safe_embedding_lookup_sparse(matrix, ids, weights, combiner, name="weighted_sum")
 
 

@@ -80,7 +80,9 @@ def linspace(
     current: Callable[..., Any], start: Any, stop: Any, num: Any = 50, *args: Any, **options: Any
 ) -> Any:
     return (
-        current(start, stop, int(num), *args, **options) if isinstance(num, numbers.Real) else NotImplemented
+        current(start, stop, int(float(num)), *args, **options)
+        if isinstance(num, numbers.Real)
+        else NotImplemented
     )
 
 

@@ -21,7 +21,7 @@ class RaggedTensorValue:
 
     @property
     def flat_values(self) -> np.ndarray:
-        return getattr(self.values, "flat_values", self.values)
+        return self.values.flat_values if isinstance(self.values, RaggedTensorValue) else self.values
 
     @property
     def nested_row_splits(self) -> tuple[np.ndarray, ...]:
