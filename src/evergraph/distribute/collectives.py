@@ -110,7 +110,7 @@ def _gather_kernel(value: torch.Tensor, *, group_size: int, instance_key: int) -
     return torch.cat([part[:rows] for part, rows in zip(parts, all_rows)])
 
 
-class _InstanceKeys(itertools.count):  # type: ignore[type-arg]
+class _InstanceKeys(itertools.count):
     """Numbers a graph's collectives, which all workers build in the same order."""
 
 

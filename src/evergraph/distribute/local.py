@@ -140,7 +140,8 @@ class CentralStorageExtended(StrategyExtended):
         return (self._home,)
 
     def _create_variable(self, next_creator: Function, **keywords: Any) -> Any:
-        aggregates = len(self._devices) > 1 and Request.of(keywords).settled().aggregation.name != "NONE"
+        aggregation: Any = Request.of(keywords).settled().aggregation
+        aggregates = len(self._devices) > 1 and aggregation.name != "NONE"
         with device(None), device(self._home):
             if not aggregates:
                 return next_creator(**keywords)
