@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from evergraph import tf
+from evergraph.distribute.servers.peer import Peer
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "parameter_server.py"
 
@@ -23,6 +24,7 @@ def free_addresses(count):
 
 
 def waiting(pool, session, fetch):
+    session.run(shared_queue().size())  # Connect first, however long that takes.
     future = pool.submit(session.run, fetch)
     time.sleep(0.2)
     assert not future.done()
@@ -67,6 +69,18 @@ def test_closing_a_session_cancels_its_wait_and_takes_no_element(worker):
         assert isinstance(future.exception(5), tf.errors.CancelledError)
     worker.run(queue.enqueue(4))
     assert worker.run(queue.dequeue()) == 4
+
+
+def test_closing_a_session_while_it_connects_cancels_its_run(worker, monkeypatch):
+    connect = Peer.__init__
+
+    def close_first(*arguments):
+        worker.close()
+        connect(*arguments)
+
+    monkeypatch.setattr(Peer, "__init__", close_first)
+    with pytest.raises(tf.errors.CancelledError):
+        worker.run(shared_queue().size())
 
 
 def test_waiting_for_a_worker_that_is_gone_aborts(make_cluster, monkeypatch):

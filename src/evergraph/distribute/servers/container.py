@@ -91,6 +91,11 @@ class Container(Store):
                 member.calls -= 1
                 self._changed.notify_all()
 
+    def check_cancelled(self) -> None:
+        # A session's store asks only when it is closed or has a deadline. Here there are other reasons.
+        if interruption := self.interruption():
+            raise interruption
+
     def interruption(self) -> errors.OpError | None:
         caller = self._caller
         member = caller.member

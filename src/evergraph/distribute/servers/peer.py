@@ -125,6 +125,10 @@ class Peer:
     def start(self, script: bytes, values: bytes, in_background: bool) -> Callable[[], Reply]:
         """Run a script. The result waits for its reply."""
         request, timeout = Request(member=self.welcome().member, script=script, values=values), None
+        if self._store.closed:
+            # The session closed while this was joining, too early to hang up. Nothing would end the call.
+            self.release()
+            raise self._error(None)
         if self._store.run.deadline is not None:
             request.timeout_secs = self._store.run.deadline - time.monotonic()
             timeout = max(request.timeout_secs, 0) + _DEADLINE_SLACK_SECS
