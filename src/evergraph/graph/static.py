@@ -81,7 +81,7 @@ def static_dims(vector: Tensor, value_of: Callable[[Tensor], Any] = static_value
     found: Any = None
     if op.type in ("Shape", "ShapeN"):
         return op.inputs[vector.value_index].dims
-    if op.type == "Pack" and vector.rank == 1:
+    if op.type == "Pack" and vector.rank in (1, None):
         found = [value_of(size) for size in op.inputs]
     elif op.type in ("Concat", "ConcatV2"):
         parts = [

@@ -152,3 +152,9 @@ def test_static_shapes_agree_with_the_shapes_that_run(data):
         assert tensor.shape.is_compatible_with(result.shape), tensor
         assert result.shape == expected.shape
         np.testing.assert_allclose(result, expected, rtol=1e-5)
+
+
+def test_sizes_of_unknown_rank_still_give_the_result_a_rank():
+    size = tf.placeholder(tf.int32)
+    assert tf.reshape(tf.placeholder(tf.float32), [3 * size]).shape.as_list() == [None]
+    assert tf.fill([size, size], 1).shape.as_list() == [None, None]
