@@ -4,8 +4,7 @@ import itertools
 
 import pytest
 import tensorflow as tf
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 NAMES = st.sampled_from(["a", "b", "a_1", "a/b", "a0", "a-b"])
 REUSE = st.sampled_from([None, None, False, True, tf.AUTO_REUSE])

@@ -7,9 +7,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar, TypeAlias
 
 from evergraph.errors import OperatorNotAllowedInGraphError
-from evergraph.graph.dimension import Dimension as Dimension
-from evergraph.graph.dimension import as_size
-from evergraph.graph.dimension import dimension_value as dimension_value
+from evergraph.graph.dimension import Dimension as Dimension, as_size, dimension_value as dimension_value
 
 Dims: TypeAlias = tuple[int | None, ...] | None
 

@@ -13,8 +13,14 @@ from typing import Any
 
 from evergraph.graph import Tensor
 from evergraph.layers import base, scoped
-from evergraph.layers.standard import convolutional, noise, normalization, pooling, reshaping
-from evergraph.layers.standard import dense as dense_layers
+from evergraph.layers.standard import (
+    convolutional,
+    dense as dense_layers,
+    noise,
+    normalization,
+    pooling,
+    reshaping,
+)
 from evergraph.variables import get_variable_scope, initializers
 
 # No initializer means the variable scope's, which Keras's "glorot_uniform" would override.

@@ -1,129 +1,131 @@
 """tf.math"""
 
-from evergraph.ops import invert_permutation
-from evergraph.ops import abs
-from evergraph.ops import accumulate_n
-from evergraph.ops import acos
-from evergraph.ops import acosh
-from evergraph.ops import add
-from evergraph.ops import add_n
-from evergraph.ops import angle
-from evergraph.ops import argmax
-from evergraph.ops import argmin
-from evergraph.ops import asin
-from evergraph.ops import asinh
-from evergraph.ops import atan
-from evergraph.ops import atan2
-from evergraph.ops import atanh
-from evergraph.ops import betainc
-from evergraph.ops import bincount
-from evergraph.ops import ceil
-from evergraph.ops import confusion_matrix
-from evergraph.ops import conj
-from evergraph.ops import cos
-from evergraph.ops import cosh
-from evergraph.ops import count_nonzero
-from evergraph.ops import cumprod
-from evergraph.ops import cumsum
-from evergraph.ops import is_finite
-from evergraph.ops import is_inf
-from evergraph.ops import is_nan
-from evergraph.ops import is_non_decreasing
-from evergraph.ops import is_strictly_increasing
-from evergraph.ops import digamma
-from evergraph.ops import div_no_nan as divide_no_nan
-from evergraph.ops import divide
-from evergraph.ops import equal
-from evergraph.ops import erf
-from evergraph.ops import erfc
-from evergraph.ops import exp
-from evergraph.ops import expm1
-from evergraph.ops import floor
-from evergraph.ops import floordiv
-from evergraph.ops import floormod
-from evergraph.ops import mod
-from evergraph.ops import greater
-from evergraph.ops import greater_equal
-from evergraph.ops import igamma
-from evergraph.ops import igammac
-from evergraph.ops import imag
-from evergraph.ops import lbeta
-from evergraph.ops import less
-from evergraph.ops import less_equal
-from evergraph.ops import lgamma
-from evergraph.ops import log
-from evergraph.ops import log1p
-from evergraph.ops import log_sigmoid
-from evergraph.ops import logical_and
-from evergraph.ops import logical_not
-from evergraph.ops import logical_or
-from evergraph.ops import logical_xor
-from evergraph.ops import bessel_i0
-from evergraph.ops import bessel_i0e
-from evergraph.ops import bessel_i1
-from evergraph.ops import bessel_i1e
-from evergraph.ops import cumulative_logsumexp
-from evergraph.ops import maximum
-from evergraph.ops import minimum
-from evergraph.ops import multiply
-from evergraph.ops import multiply_no_nan
-from evergraph.ops import negative
-from evergraph.ops import nextafter
-from evergraph.ops import not_equal
-from evergraph.ops import polygamma
-from evergraph.ops import polyval
-from evergraph.ops import pow
-from evergraph.ops import real
-from evergraph.ops import reciprocal
-from evergraph.ops import reciprocal_no_nan
-from evergraph.ops import reduce_all
-from evergraph.ops import reduce_any
-from evergraph.ops import reduce_euclidean_norm
-from evergraph.ops import reduce_logsumexp
-from evergraph.ops import reduce_max
-from evergraph.ops import reduce_mean
-from evergraph.ops import reduce_min
-from evergraph.ops import reduce_prod
-from evergraph.ops import reduce_std
-from evergraph.ops import reduce_sum
-from evergraph.ops import reduce_variance
-from evergraph.ops import rint
-from evergraph.ops import round
-from evergraph.ops import rsqrt
-from evergraph.ops import scalar_mul
-from evergraph.ops import segment_max
-from evergraph.ops import segment_mean
-from evergraph.ops import segment_min
-from evergraph.ops import segment_prod
-from evergraph.ops import segment_sum
-from evergraph.ops import sigmoid
-from evergraph.ops import sign
-from evergraph.ops import sin
-from evergraph.ops import sinh
-from evergraph.ops import sqrt
-from evergraph.ops import square
-from evergraph.ops import squared_difference
-from evergraph.ops import subtract
-from evergraph.ops import tan
-from evergraph.ops import tanh
-from evergraph.ops import truediv
-from evergraph.ops import unsorted_segment_max
-from evergraph.ops import unsorted_segment_mean
-from evergraph.ops import unsorted_segment_min
-from evergraph.ops import unsorted_segment_prod
-from evergraph.ops import unsorted_segment_sqrt_n
-from evergraph.ops import unsorted_segment_sum
-from evergraph.ops import xdivy
-from evergraph.ops import xlogy
-from evergraph.ops import zeta
-from evergraph.ops import softplus
-from evergraph.ops import softsign
-from evergraph.ops import l2_normalize
-from evergraph.ops import top_k
-from evergraph.ops import in_top_k
-from evergraph.ops import softmax
-from evergraph.ops import log_softmax
-from evergraph.ops import zero_fraction
+from evergraph.ops import (
+    abs,
+    accumulate_n,
+    acos,
+    acosh,
+    add,
+    add_n,
+    angle,
+    argmax,
+    argmin,
+    asin,
+    asinh,
+    atan,
+    atan2,
+    atanh,
+    bessel_i0,
+    bessel_i0e,
+    bessel_i1,
+    bessel_i1e,
+    betainc,
+    bincount,
+    ceil,
+    confusion_matrix,
+    conj,
+    cos,
+    cosh,
+    count_nonzero,
+    cumprod,
+    cumsum,
+    cumulative_logsumexp,
+    digamma,
+    div_no_nan as divide_no_nan,
+    divide,
+    equal,
+    erf,
+    erfc,
+    exp,
+    expm1,
+    floor,
+    floordiv,
+    floormod,
+    greater,
+    greater_equal,
+    igamma,
+    igammac,
+    imag,
+    in_top_k,
+    invert_permutation,
+    is_finite,
+    is_inf,
+    is_nan,
+    is_non_decreasing,
+    is_strictly_increasing,
+    l2_normalize,
+    lbeta,
+    less,
+    less_equal,
+    lgamma,
+    log,
+    log1p,
+    log_sigmoid,
+    log_softmax,
+    logical_and,
+    logical_not,
+    logical_or,
+    logical_xor,
+    maximum,
+    minimum,
+    mod,
+    multiply,
+    multiply_no_nan,
+    negative,
+    nextafter,
+    not_equal,
+    polygamma,
+    polyval,
+    pow,
+    real,
+    reciprocal,
+    reciprocal_no_nan,
+    reduce_all,
+    reduce_any,
+    reduce_euclidean_norm,
+    reduce_logsumexp,
+    reduce_max,
+    reduce_mean,
+    reduce_min,
+    reduce_prod,
+    reduce_std,
+    reduce_sum,
+    reduce_variance,
+    rint,
+    round,
+    rsqrt,
+    scalar_mul,
+    segment_max,
+    segment_mean,
+    segment_min,
+    segment_prod,
+    segment_sum,
+    sigmoid,
+    sign,
+    sin,
+    sinh,
+    softmax,
+    softplus,
+    softsign,
+    sqrt,
+    square,
+    squared_difference,
+    subtract,
+    tan,
+    tanh,
+    top_k,
+    truediv,
+    unsorted_segment_max,
+    unsorted_segment_mean,
+    unsorted_segment_min,
+    unsorted_segment_prod,
+    unsorted_segment_sqrt_n,
+    unsorted_segment_sum,
+    xdivy,
+    xlogy,
+    zero_fraction,
+    zeta,
+)
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)

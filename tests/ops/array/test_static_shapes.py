@@ -2,8 +2,7 @@
 
 import numpy as np
 import tensorflow as tf
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 # Each step takes `draw`, a tensor and its NumPy twin, and returns the next pair.
 STEPS = []

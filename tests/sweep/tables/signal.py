@@ -6,8 +6,7 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.contrib.framework.python.ops import audio_ops
 
-from tests.sweep import COMPLEX, const, given
-from tests.sweep import sweep as any_sweep
+from tests.sweep import COMPLEX, const, given, sweep as any_sweep
 
 signal = tf.signal
 sweep = functools.partial(any_sweep, ops=False)

@@ -5,8 +5,7 @@ import functools
 import numpy as np
 import tensorflow as tf
 
-from tests.sweep import const, given, raw, strings
-from tests.sweep import sweep as any_sweep
+from tests.sweep import const, given, raw, strings, sweep as any_sweep
 
 sweep = functools.partial(any_sweep, gradients=0)
 

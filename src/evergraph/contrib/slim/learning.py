@@ -9,8 +9,11 @@ from typing import Any
 
 from evergraph import errors, ops
 from evergraph.contrib.training import loop
-from evergraph.contrib.training.loop import add_gradients_summaries as add_gradients_summaries
-from evergraph.contrib.training.loop import clip_gradient_norms, multiply_gradients
+from evergraph.contrib.training.loop import (
+    add_gradients_summaries as add_gradients_summaries,
+    clip_gradient_norms,
+    multiply_gradients,
+)
 from evergraph.graph import (
     Graph,
     Tensor,

@@ -1,5 +1,7 @@
 """The functions of `sklearn.cross_validation`. Its splitter classes took other arguments than today's."""
 
-from sklearn.model_selection import cross_val_predict as cross_val_predict
-from sklearn.model_selection import cross_val_score as cross_val_score
-from sklearn.model_selection import train_test_split as train_test_split
+from sklearn.model_selection import (
+    cross_val_predict as cross_val_predict,
+    cross_val_score as cross_val_score,
+    train_test_split as train_test_split,
+)

@@ -20,8 +20,7 @@ from evergraph.ops.control_flow.assertions import (
 from evergraph.ops.control_flow.callbacks import numpy_function, py_func
 from evergraph.ops.control_flow.cases import case, switch_case
 from evergraph.ops.control_flow.conditionals import cond, smart_cond, smart_constant_value
-from evergraph.ops.control_flow.dependencies import gated_tuple as tuple
-from evergraph.ops.control_flow.dependencies import group, with_dependencies
+from evergraph.ops.control_flow.dependencies import gated_tuple as tuple, group, with_dependencies
 from evergraph.ops.control_flow.higher_order import foldl, foldr, map_fn, scan, vectorized_map
 from evergraph.ops.control_flow.loops import while_loop
 from evergraph.ops.control_flow.numerics import (

@@ -19,8 +19,7 @@ from evergraph.ops.core import (
     shape_of_input,
     with_rank,
 )
-from evergraph.ops.nn import thin_convolutions as thin
-from evergraph.ops.nn import windows
+from evergraph.ops.nn import thin_convolutions as thin, windows
 
 _backward = torch.ops.aten.convolution_backward.default
 

@@ -1,8 +1,10 @@
 """`tf.config`."""
 
-from evergraph.runtime.settings import get_soft_device_placement
-from evergraph.runtime.settings import set_soft_device_placement
-from evergraph.runtime.settings import list_devices as experimental_list_devices
+from evergraph.runtime.settings import (
+    get_soft_device_placement,
+    list_devices as experimental_list_devices,
+    set_soft_device_placement,
+)
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)

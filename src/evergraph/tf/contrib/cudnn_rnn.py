@@ -1,7 +1,6 @@
 """`tf.contrib.cudnn_rnn`."""
 
-from evergraph.contrib.rnn.blocks import CudnnCompatibleGRUCell
-from evergraph.contrib.rnn.blocks import CudnnCompatibleLSTMCell
+from evergraph.contrib.rnn.blocks import CudnnCompatibleGRUCell, CudnnCompatibleLSTMCell
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)

@@ -1,43 +1,52 @@
 """`tf.contrib.data`."""
 
-from evergraph.data.datasets.features import make_batched_features_dataset
-from evergraph.data.datasets.features import make_csv_dataset
-from evergraph.data.datasets.features import parse_example_dataset
-from evergraph.data.datasets.features import read_batch_features
-from evergraph.data.datasets.grouping import Reducer
-from evergraph.data.datasets.grouping import bucket_by_sequence_length
-from evergraph.data.datasets.grouping import group_by_reducer
-from evergraph.data.datasets.grouping import group_by_window
-from evergraph.data.datasets.grouping import reduce_dataset
-from evergraph.data.datasets.readers import CsvDataset
-from evergraph.data.datasets.readers import SqlDataset
-from evergraph.data.datasets.results import Optional
-from evergraph.data.datasets.results import TFRecordWriter
-from evergraph.data.datasets.results import get_next_as_optional
-from evergraph.data.datasets.results import get_single_element
-from evergraph.data.datasets.results import make_saveable_from_iterator
-from evergraph.data.datasets.sampling import Counter
-from evergraph.data.datasets.sampling import RandomDataset
-from evergraph.data.datasets.sampling import choose_from_datasets
-from evergraph.data.datasets.sampling import rejection_resample
-from evergraph.data.datasets.sampling import sample_from_datasets
+from evergraph.data.datasets.features import (
+    make_batched_features_dataset,
+    make_csv_dataset,
+    parse_example_dataset,
+    read_batch_features,
+)
+from evergraph.data.datasets.grouping import (
+    Reducer,
+    bucket_by_sequence_length,
+    group_by_reducer,
+    group_by_window,
+    reduce_dataset,
+)
+from evergraph.data.datasets.readers import CsvDataset, SqlDataset
+from evergraph.data.datasets.results import (
+    Optional,
+    TFRecordWriter,
+    get_next_as_optional,
+    get_single_element,
+    make_saveable_from_iterator,
+)
+from evergraph.data.datasets.sampling import (
+    Counter,
+    RandomDataset,
+    choose_from_datasets,
+    rejection_resample,
+    sample_from_datasets,
+)
 from evergraph.data.datasets.stages.pipeline import AUTOTUNE
-from evergraph.data.datasets.transformations import assert_element_shape
-from evergraph.data.datasets.transformations import batch_and_drop_remainder
-from evergraph.data.datasets.transformations import copy_to_device
-from evergraph.data.datasets.transformations import dense_to_sparse_batch
-from evergraph.data.datasets.transformations import enumerate_dataset
-from evergraph.data.datasets.transformations import ignore_errors
-from evergraph.data.datasets.transformations import map_and_batch
-from evergraph.data.datasets.transformations import padded_batch_and_drop_remainder
-from evergraph.data.datasets.transformations import parallel_interleave
-from evergraph.data.datasets.transformations import prefetch_to_device
-from evergraph.data.datasets.transformations import scan
-from evergraph.data.datasets.transformations import shuffle_and_repeat
-from evergraph.data.datasets.transformations import sliding_window_batch
-from evergraph.data.datasets.transformations import sloppy_interleave
-from evergraph.data.datasets.transformations import unbatch
-from evergraph.data.datasets.transformations import unique
+from evergraph.data.datasets.transformations import (
+    assert_element_shape,
+    batch_and_drop_remainder,
+    copy_to_device,
+    dense_to_sparse_batch,
+    enumerate_dataset,
+    ignore_errors,
+    map_and_batch,
+    padded_batch_and_drop_remainder,
+    parallel_interleave,
+    prefetch_to_device,
+    scan,
+    shuffle_and_repeat,
+    sliding_window_batch,
+    sloppy_interleave,
+    unbatch,
+    unique,
+)
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)

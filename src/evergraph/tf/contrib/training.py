@@ -1,22 +1,23 @@
 """`tf.contrib.training`."""
 
-from evergraph.contrib.training.hparams import HParams
-from evergraph.contrib.training.hparams import parse_values
-from evergraph.contrib.training.bucketing import bucket
-from evergraph.contrib.training.bucketing import bucket_by_sequence_length
-from evergraph.contrib.training.loop import add_gradients_summaries
-from evergraph.contrib.training.loop import clip_gradient_norms
-from evergraph.contrib.training.loop import clip_gradient_norms_fn
-from evergraph.contrib.training.loop import create_train_op
-from evergraph.contrib.training.loop import multiply_gradients
-from evergraph.contrib.training.loop import train
-from evergraph.training.evaluation import StopAfterNEvalsHook
-from evergraph.training.evaluation import SummaryAtEndHook
-from evergraph.training.evaluation import evaluate_once
-from evergraph.training.evaluation import evaluate_repeatedly
-from evergraph.training.evaluation import get_or_create_eval_step
-from evergraph.saving.checkpoint_state import checkpoints_iterator
-from evergraph.saving.checkpoint_state import wait_for_new_checkpoint
+from evergraph.contrib.training.bucketing import bucket, bucket_by_sequence_length
+from evergraph.contrib.training.hparams import HParams, parse_values
+from evergraph.contrib.training.loop import (
+    add_gradients_summaries,
+    clip_gradient_norms,
+    clip_gradient_norms_fn,
+    create_train_op,
+    multiply_gradients,
+    train,
+)
+from evergraph.saving.checkpoint_state import checkpoints_iterator, wait_for_new_checkpoint
 from evergraph.tf._lazy import lazy_names
+from evergraph.training.evaluation import (
+    StopAfterNEvalsHook,
+    SummaryAtEndHook,
+    evaluate_once,
+    evaluate_repeatedly,
+    get_or_create_eval_step,
+)
 
 __getattr__ = lazy_names(__name__)

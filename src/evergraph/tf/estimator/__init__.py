@@ -1,58 +1,51 @@
 """`tf.estimator`."""
 
-from evergraph.estimator.estimator import Estimator
-from evergraph.estimator.estimator import WarmStartSettings
-from evergraph.estimator.run_config import RunConfig
-from evergraph.estimator.spec import EstimatorSpec
-from evergraph.estimator.spec import ModeKeys
-from evergraph.saving.warm_starting import VocabInfo
-from evergraph.training.hooks.base import SessionRunArgs
-from evergraph.training.hooks.base import SessionRunContext
-from evergraph.training.hooks.base import SessionRunHook
-from evergraph.training.hooks.base import SessionRunValues
-from evergraph.training.hooks.checkpoints import CheckpointSaverHook
-from evergraph.training.hooks.checkpoints import CheckpointSaverListener
-from evergraph.training.hooks.control import FeedFnHook
-from evergraph.training.hooks.control import FinalOpsHook
-from evergraph.training.hooks.control import GlobalStepWaiterHook
-from evergraph.training.hooks.control import NanLossDuringTrainingError
-from evergraph.training.hooks.control import NanTensorHook
-from evergraph.training.hooks.control import StopAtStepHook
-from evergraph.training.hooks.reporting import LoggingTensorHook
-from evergraph.training.hooks.reporting import ProfilerHook
-from evergraph.training.hooks.reporting import StepCounterHook
-from evergraph.training.hooks.reporting import SummarySaverHook
-from evergraph.training.hooks.timing import SecondOrStepTimer
-from evergraph.estimator.canned.classification import BinaryClassHead
-from evergraph.estimator.canned.classification import MultiClassHead
-from evergraph.estimator.canned.classification import MultiLabelHead
-from evergraph.estimator.canned.estimators import BaselineClassifier
-from evergraph.estimator.canned.estimators import BaselineEstimator
-from evergraph.estimator.canned.estimators import BaselineRegressor
-from evergraph.estimator.canned.estimators import DNNClassifier
-from evergraph.estimator.canned.estimators import DNNEstimator
-from evergraph.estimator.canned.estimators import DNNRegressor
-from evergraph.estimator.canned.estimators import DNNLinearCombinedClassifier
-from evergraph.estimator.canned.estimators import DNNLinearCombinedEstimator
-from evergraph.estimator.canned.estimators import DNNLinearCombinedRegressor
-from evergraph.estimator.canned.estimators import LinearClassifier
-from evergraph.estimator.canned.estimators import LinearEstimator
-from evergraph.estimator.canned.estimators import LinearRegressor
-from evergraph.estimator.canned.head import Head
-from evergraph.estimator.canned.head import MultiHead
-from evergraph.estimator.canned.parsing import classifier_parse_example_spec
-from evergraph.estimator.canned.parsing import regressor_parse_example_spec
-from evergraph.estimator.canned.regression import LogisticRegressionHead
-from evergraph.estimator.canned.regression import PoissonRegressionHead
-from evergraph.estimator.canned.regression import RegressionHead
-from evergraph.estimator.export.exporters import BestExporter
-from evergraph.estimator.export.exporters import Exporter
-from evergraph.estimator.export.exporters import FinalExporter
-from evergraph.estimator.export.exporters import LatestExporter
+from evergraph.estimator.canned.classification import BinaryClassHead, MultiClassHead, MultiLabelHead
+from evergraph.estimator.canned.estimators import (
+    BaselineClassifier,
+    BaselineEstimator,
+    BaselineRegressor,
+    DNNClassifier,
+    DNNEstimator,
+    DNNLinearCombinedClassifier,
+    DNNLinearCombinedEstimator,
+    DNNLinearCombinedRegressor,
+    DNNRegressor,
+    LinearClassifier,
+    LinearEstimator,
+    LinearRegressor,
+)
+from evergraph.estimator.canned.head import Head, MultiHead
+from evergraph.estimator.canned.parsing import classifier_parse_example_spec, regressor_parse_example_spec
+from evergraph.estimator.canned.regression import (
+    LogisticRegressionHead,
+    PoissonRegressionHead,
+    RegressionHead,
+)
+from evergraph.estimator.estimator import Estimator, WarmStartSettings
+from evergraph.estimator.export.exporters import BestExporter, Exporter, FinalExporter, LatestExporter
 from evergraph.estimator.extending import add_metrics
-from evergraph.estimator.workflow import EvalSpec
-from evergraph.estimator.workflow import TrainSpec
-from evergraph.estimator.workflow import train_and_evaluate
+from evergraph.estimator.run_config import RunConfig
+from evergraph.estimator.spec import EstimatorSpec, ModeKeys
+from evergraph.estimator.workflow import EvalSpec, TrainSpec, train_and_evaluate
+from evergraph.saving.warm_starting import VocabInfo
 from evergraph.tf._lazy import lazy_names
+from evergraph.training.hooks.base import SessionRunArgs, SessionRunContext, SessionRunHook, SessionRunValues
+from evergraph.training.hooks.checkpoints import CheckpointSaverHook, CheckpointSaverListener
+from evergraph.training.hooks.control import (
+    FeedFnHook,
+    FinalOpsHook,
+    GlobalStepWaiterHook,
+    NanLossDuringTrainingError,
+    NanTensorHook,
+    StopAtStepHook,
+)
+from evergraph.training.hooks.reporting import (
+    LoggingTensorHook,
+    ProfilerHook,
+    StepCounterHook,
+    SummarySaverHook,
+)
+from evergraph.training.hooks.timing import SecondOrStepTimer
 
 __getattr__ = lazy_names(__name__)

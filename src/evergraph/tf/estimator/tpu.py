@@ -1,10 +1,6 @@
 """`tf.estimator.tpu`."""
 
-from evergraph.estimator.tpu import InputPipelineConfig
-from evergraph.estimator.tpu import RunConfig
-from evergraph.estimator.tpu import TPUConfig
-from evergraph.estimator.tpu import TPUEstimator
-from evergraph.estimator.tpu import TPUEstimatorSpec
+from evergraph.estimator.tpu import InputPipelineConfig, RunConfig, TPUConfig, TPUEstimator, TPUEstimatorSpec
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)

@@ -1,125 +1,137 @@
 """`tf.keras.backend`."""
 
-from evergraph.layers.keras.backend import backend
-from evergraph.layers.keras.backend import variable
-from evergraph.layers.keras.backend import constant
-from evergraph.layers.keras.backend import placeholder
-from evergraph.layers.keras.backend import arange
-from evergraph.layers.keras.backend import random_normal
-from evergraph.layers.keras.backend import truncated_normal
-from evergraph.layers.keras.backend import random_uniform
-from evergraph.layers.keras.backend import random_binomial
-from evergraph.layers.keras.backend import dropout
-from evergraph.layers.keras.backend import int_shape
-from evergraph.layers.keras.backend import ndim
-from evergraph.layers.keras.backend import dtype
-from evergraph.layers.keras.backend import count_params
-from evergraph.layers.keras.backend import is_sparse
-from evergraph.layers.keras.backend import to_dense
-from evergraph.layers.keras.backend import eval
-from evergraph.layers.keras.backend import cast_to_floatx
-from evergraph.layers.keras.backend import argmax
-from evergraph.layers.keras.backend import argmin
-from evergraph.layers.keras.backend import sqrt
-from evergraph.layers.keras.backend import softmax
-from evergraph.layers.keras.backend import dot
-from evergraph.layers.keras.backend import bias_add
-from evergraph.layers.keras.backend import gradients
-from evergraph.layers.keras.backend import update
-from evergraph.layers.keras.backend import moving_average_update
-from evergraph.layers.keras.backend import concatenate
-from evergraph.layers.keras.backend import expand_dims
-from evergraph.layers.keras.backend import permute_dimensions
-from evergraph.layers.keras.backend import flatten
-from evergraph.layers.keras.backend import batch_flatten
-from evergraph.layers.keras.backend import repeat
-from evergraph.layers.keras.backend import tile
-from evergraph.layers.keras.backend import reverse
-from evergraph.layers.keras.backend import one_hot
-from evergraph.layers.keras.backend import stop_gradient
-from evergraph.layers.keras.backend import switch
-from evergraph.layers.keras.backend import in_train_phase
-from evergraph.layers.keras.backend import in_test_phase
-from evergraph.layers.keras.backend import function
-from evergraph.layers.keras.backend import zeros
-from evergraph.layers.keras.backend import ones
-from evergraph.layers.keras.backend import eye
-from evergraph.layers.keras.backend import max
-from evergraph.layers.keras.backend import min
-from evergraph.layers.keras.backend import sum
-from evergraph.layers.keras.backend import prod
-from evergraph.layers.keras.backend import mean
-from evergraph.layers.keras.backend import var
-from evergraph.layers.keras.backend import std
-from evergraph.layers.keras.backend import any
-from evergraph.layers.keras.backend import all
-from evergraph.layers.keras.settings import floatx
-from evergraph.layers.keras.settings import set_floatx
-from evergraph.layers.keras.settings import epsilon
-from evergraph.layers.keras.settings import set_epsilon
-from evergraph.layers.keras.settings import image_data_format
-from evergraph.layers.keras.settings import set_image_data_format
-from evergraph.layers.keras.settings import get_uid
-from evergraph.layers.keras.settings import reset_uids
-from evergraph.layers.keras.settings import learning_phase
-from evergraph.layers.keras.settings import set_learning_phase
-from evergraph.layers.keras.settings import learning_phase_scope
-from evergraph.layers.keras.session import get_session
-from evergraph.layers.keras.session import track_variable
-from evergraph.layers.keras.session import set_session
-from evergraph.layers.keras.session import manual_variable_initialization
-from evergraph.layers.keras.session import clear_session
-from evergraph.layers.keras.session import batch_get_value
-from evergraph.layers.keras.session import get_value
-from evergraph.layers.keras.session import batch_set_value
-from evergraph.layers.keras.session import set_value
+from evergraph.graph import name_scope
+from evergraph.layers.keras.activations import (
+    clip,
+    elu,
+    hard_sigmoid,
+    relu,
+    sigmoid,
+    softplus,
+    softsign,
+    tanh,
+)
+from evergraph.layers.keras.backend import (
+    all,
+    any,
+    arange,
+    argmax,
+    argmin,
+    backend,
+    batch_flatten,
+    bias_add,
+    cast_to_floatx,
+    concatenate,
+    constant,
+    count_params,
+    dot,
+    dropout,
+    dtype,
+    eval,
+    expand_dims,
+    eye,
+    flatten,
+    function,
+    gradients,
+    in_test_phase,
+    in_train_phase,
+    int_shape,
+    is_sparse,
+    max,
+    mean,
+    min,
+    moving_average_update,
+    ndim,
+    one_hot,
+    ones,
+    permute_dimensions,
+    placeholder,
+    prod,
+    random_binomial,
+    random_normal,
+    random_uniform,
+    repeat,
+    reverse,
+    softmax,
+    sqrt,
+    std,
+    stop_gradient,
+    sum,
+    switch,
+    tile,
+    to_dense,
+    truncated_normal,
+    update,
+    var,
+    variable,
+    zeros,
+)
+from evergraph.layers.keras.losses import (
+    class_crossentropy as categorical_crossentropy,
+    elementwise_crossentropy as binary_crossentropy,
+    label_crossentropy as sparse_categorical_crossentropy,
+)
+from evergraph.layers.keras.session import (
+    batch_get_value,
+    batch_set_value,
+    clear_session,
+    get_session,
+    get_value,
+    manual_variable_initialization,
+    set_session,
+    set_value,
+    track_variable,
+)
+from evergraph.layers.keras.settings import (
+    epsilon,
+    floatx,
+    get_uid,
+    image_data_format,
+    learning_phase,
+    learning_phase_scope,
+    reset_uids,
+    set_epsilon,
+    set_floatx,
+    set_image_data_format,
+    set_learning_phase,
+)
 from evergraph.layers.keras.stepping import rnn
-from evergraph.layers.keras.activations import clip
-from evergraph.layers.keras.activations import elu
-from evergraph.layers.keras.activations import hard_sigmoid
-from evergraph.layers.keras.activations import relu
-from evergraph.layers.keras.activations import sigmoid
-from evergraph.layers.keras.activations import softplus
-from evergraph.layers.keras.activations import softsign
-from evergraph.layers.keras.activations import tanh
-from evergraph.layers.keras.losses import elementwise_crossentropy as binary_crossentropy
-from evergraph.layers.keras.losses import class_crossentropy as categorical_crossentropy
-from evergraph.layers.keras.losses import label_crossentropy as sparse_categorical_crossentropy
 from evergraph.layers.standard.merging import batch_dot
 from evergraph.layers.standard.resizing import repeat_elements
-from evergraph.graph import name_scope
-from evergraph.ops import abs
-from evergraph.ops import cast
-from evergraph.ops import cos
-from evergraph.ops import cumprod
-from evergraph.ops import cumsum
-from evergraph.ops import equal
-from evergraph.ops import exp
-from evergraph.ops import gather
-from evergraph.ops import greater
-from evergraph.ops import greater_equal
-from evergraph.ops import in_top_k
-from evergraph.ops import l2_normalize
-from evergraph.ops import less
-from evergraph.ops import less_equal
-from evergraph.ops import log
-from evergraph.ops import maximum
-from evergraph.ops import minimum
-from evergraph.ops import not_equal
-from evergraph.ops import ones_like
-from evergraph.ops import pow
-from evergraph.ops import reshape
-from evergraph.ops import round
-from evergraph.ops import shape
-from evergraph.ops import sign
-from evergraph.ops import sin
-from evergraph.ops import square
-from evergraph.ops import squeeze
-from evergraph.ops import stack
-from evergraph.ops import transpose
-from evergraph.ops import zeros_like
-from evergraph.ops import assign_add as update_add
-from evergraph.ops import assign_sub as update_sub
+from evergraph.ops import (
+    abs,
+    assign_add as update_add,
+    assign_sub as update_sub,
+    cast,
+    cos,
+    cumprod,
+    cumsum,
+    equal,
+    exp,
+    gather,
+    greater,
+    greater_equal,
+    in_top_k,
+    l2_normalize,
+    less,
+    less_equal,
+    log,
+    maximum,
+    minimum,
+    not_equal,
+    ones_like,
+    pow,
+    reshape,
+    round,
+    shape,
+    sign,
+    sin,
+    square,
+    squeeze,
+    stack,
+    transpose,
+    zeros_like,
+)
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)

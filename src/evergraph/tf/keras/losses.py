@@ -1,50 +1,52 @@
 """`tf.keras.losses`."""
 
-from evergraph.layers.keras.losses import binary_crossentropy
-from evergraph.layers.keras.losses import categorical_crossentropy
-from evergraph.layers.keras.losses import sparse_categorical_crossentropy
-from evergraph.layers.keras.losses import categorical_hinge
-from evergraph.layers.keras.losses import kullback_leibler_divergence
-from evergraph.layers.keras.losses import cosine_similarity
-from evergraph.layers.keras.losses import Loss
-from evergraph.layers.keras.losses import get
-from evergraph.layers.keras.losses import mean_squared_error
-from evergraph.layers.keras.losses import mean_absolute_error
-from evergraph.layers.keras.losses import mean_absolute_percentage_error
-from evergraph.layers.keras.losses import mean_squared_logarithmic_error
-from evergraph.layers.keras.losses import hinge
-from evergraph.layers.keras.losses import squared_hinge
-from evergraph.layers.keras.losses import poisson
-from evergraph.layers.keras.losses import logcosh
-from evergraph.layers.keras.losses import BinaryCrossentropy
-from evergraph.layers.keras.losses import CategoricalCrossentropy
-from evergraph.layers.keras.losses import SparseCategoricalCrossentropy
-from evergraph.layers.keras.losses import MeanSquaredError
-from evergraph.layers.keras.losses import MeanAbsoluteError
-from evergraph.layers.keras.losses import MeanAbsolutePercentageError
-from evergraph.layers.keras.losses import MeanSquaredLogarithmicError
-from evergraph.layers.keras.losses import Hinge
-from evergraph.layers.keras.losses import SquaredHinge
-from evergraph.layers.keras.losses import CategoricalHinge
-from evergraph.layers.keras.losses import Poisson
-from evergraph.layers.keras.losses import LogCosh
-from evergraph.layers.keras.losses import KLDivergence
-from evergraph.layers.keras.losses import CosineSimilarity
-from evergraph.layers.keras.losses import Huber
-from evergraph.layers.keras.losses import mse
-from evergraph.layers.keras.losses import MSE
-from evergraph.layers.keras.losses import mae
-from evergraph.layers.keras.losses import MAE
-from evergraph.layers.keras.losses import mape
-from evergraph.layers.keras.losses import MAPE
-from evergraph.layers.keras.losses import msle
-from evergraph.layers.keras.losses import MSLE
-from evergraph.layers.keras.losses import kld
-from evergraph.layers.keras.losses import KLD
-from evergraph.layers.keras.losses import cosine
-from evergraph.layers.keras.losses import cosine_proximity
-from evergraph.layers.keras.losses import deserialize
 from evergraph.layers.keras.catalog import serialize
+from evergraph.layers.keras.losses import (
+    KLD,
+    MAE,
+    MAPE,
+    MSE,
+    MSLE,
+    BinaryCrossentropy,
+    CategoricalCrossentropy,
+    CategoricalHinge,
+    CosineSimilarity,
+    Hinge,
+    Huber,
+    KLDivergence,
+    LogCosh,
+    Loss,
+    MeanAbsoluteError,
+    MeanAbsolutePercentageError,
+    MeanSquaredError,
+    MeanSquaredLogarithmicError,
+    Poisson,
+    SparseCategoricalCrossentropy,
+    SquaredHinge,
+    binary_crossentropy,
+    categorical_crossentropy,
+    categorical_hinge,
+    cosine,
+    cosine_proximity,
+    cosine_similarity,
+    deserialize,
+    get,
+    hinge,
+    kld,
+    kullback_leibler_divergence,
+    logcosh,
+    mae,
+    mape,
+    mean_absolute_error,
+    mean_absolute_percentage_error,
+    mean_squared_error,
+    mean_squared_logarithmic_error,
+    mse,
+    msle,
+    poisson,
+    sparse_categorical_crossentropy,
+    squared_hinge,
+)
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)

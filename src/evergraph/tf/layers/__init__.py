@@ -1,39 +1,41 @@
 """`tf.layers`."""
 
-from evergraph.layers.classic import Dense
-from evergraph.layers.classic import Conv1D
-from evergraph.layers.classic import Conv2D
-from evergraph.layers.classic import Conv3D
-from evergraph.layers.classic import Conv2DTranspose
-from evergraph.layers.classic import Conv3DTranspose
-from evergraph.layers.classic import SeparableConv1D
-from evergraph.layers.classic import SeparableConv2D
-from evergraph.layers.classic import MaxPooling1D
-from evergraph.layers.classic import MaxPooling2D
-from evergraph.layers.classic import MaxPooling3D
-from evergraph.layers.classic import AveragePooling1D
-from evergraph.layers.classic import AveragePooling2D
-from evergraph.layers.classic import AveragePooling3D
-from evergraph.layers.classic import Flatten
-from evergraph.layers.classic import Dropout
-from evergraph.layers.classic import BatchNormalization
-from evergraph.layers.classic import dense
-from evergraph.layers.classic import conv1d
-from evergraph.layers.classic import conv2d
-from evergraph.layers.classic import conv3d
-from evergraph.layers.classic import conv2d_transpose
-from evergraph.layers.classic import conv3d_transpose
-from evergraph.layers.classic import separable_conv1d
-from evergraph.layers.classic import separable_conv2d
-from evergraph.layers.classic import max_pooling1d
-from evergraph.layers.classic import max_pooling2d
-from evergraph.layers.classic import max_pooling3d
-from evergraph.layers.classic import average_pooling1d
-from evergraph.layers.classic import average_pooling2d
-from evergraph.layers.classic import average_pooling3d
-from evergraph.layers.classic import flatten
-from evergraph.layers.classic import dropout
-from evergraph.layers.classic import batch_normalization
+from evergraph.layers.classic import (
+    AveragePooling1D,
+    AveragePooling2D,
+    AveragePooling3D,
+    BatchNormalization,
+    Conv1D,
+    Conv2D,
+    Conv2DTranspose,
+    Conv3D,
+    Conv3DTranspose,
+    Dense,
+    Dropout,
+    Flatten,
+    MaxPooling1D,
+    MaxPooling2D,
+    MaxPooling3D,
+    SeparableConv1D,
+    SeparableConv2D,
+    average_pooling1d,
+    average_pooling2d,
+    average_pooling3d,
+    batch_normalization,
+    conv1d,
+    conv2d,
+    conv2d_transpose,
+    conv3d,
+    conv3d_transpose,
+    dense,
+    dropout,
+    flatten,
+    max_pooling1d,
+    max_pooling2d,
+    max_pooling3d,
+    separable_conv1d,
+    separable_conv2d,
+)
 from evergraph.layers.input_spec import InputSpec
 from evergraph.layers.scoped import Layer
 from evergraph.tf._lazy import lazy_names

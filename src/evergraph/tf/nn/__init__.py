@@ -4,110 +4,108 @@ from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)
 
-from evergraph.ops import all_candidate_sampler
-from evergraph.ops import fixed_unigram_candidate_sampler
-from evergraph.ops import learned_unigram_candidate_sampler
-from evergraph.ops import log_uniform_candidate_sampler
-from evergraph.ops import uniform_candidate_sampler
-from evergraph.ops import compute_accidental_hits
-from evergraph.ops import space_to_batch
-from evergraph.ops import depth_to_space
-from evergraph.ops import space_to_depth
-from evergraph.ops import sigmoid
-from evergraph.ops import tanh
-from evergraph.ops import relu
-from evergraph.ops import relu6
-from evergraph.ops import leaky_relu
-from evergraph.ops import elu
-from evergraph.ops import selu
-from evergraph.ops import softplus
-from evergraph.ops import softsign
-from evergraph.ops import crelu
-from evergraph.ops import swish
-from evergraph.ops import bias_add
-from evergraph.ops import xw_plus_b
-from evergraph.ops import relu_layer
-from evergraph.ops import conv2d
-from evergraph.ops import conv1d
-from evergraph.ops import conv3d
-from evergraph.ops import conv2d_backprop_input
-from evergraph.ops import conv2d_backprop_filter
-from evergraph.ops import conv3d_backprop_filter
-from evergraph.ops import depthwise_conv2d_native
-from evergraph.ops import depthwise_conv2d_backprop_input
-from evergraph.ops import depthwise_conv2d_backprop_filter
-from evergraph.ops import softmax_cross_entropy_with_logits_v2
-from evergraph.ops import softmax_cross_entropy_with_logits
-from evergraph.ops import sparse_softmax_cross_entropy_with_logits
-from evergraph.ops import ctc_greedy_decoder
-from evergraph.ops import ctc_beam_search_decoder
-from evergraph.ops import ctc_beam_search_decoder_v2
-from evergraph.ops import ctc_loss
-from evergraph.ops import ctc_loss_v2
-from evergraph.ops import collapse_repeated
-from evergraph.ops import ctc_unique_labels
-from evergraph.ops import with_space_to_batch
-from evergraph.ops import convolution
-from evergraph.ops import atrous_conv2d
-from evergraph.ops import depthwise_conv2d
-from evergraph.ops import separable_conv2d
-from evergraph.ops import sigmoid_cross_entropy_with_logits
-from evergraph.ops import weighted_cross_entropy_with_logits
-from evergraph.ops import log_poisson_loss
-from evergraph.ops import embedding_lookup
-from evergraph.ops import embedding_lookup_sparse
-from evergraph.ops import safe_embedding_lookup_sparse
-from evergraph.ops import fused_batch_norm
-from evergraph.ops import dilation2d
-from evergraph.ops import erosion2d
-from evergraph.ops import l2_normalize
-from evergraph.ops import batch_normalization
-from evergraph.ops import batch_norm_with_global_normalization
-from evergraph.ops import local_response_normalization
-from evergraph.ops import max_pool
-from evergraph.ops import max_pool1d
-from evergraph.ops import max_pool2d
-from evergraph.ops import max_pool3d
-from evergraph.ops import max_pool_v2
-from evergraph.ops import avg_pool
-from evergraph.ops import avg_pool1d
-from evergraph.ops import avg_pool3d
-from evergraph.ops import avg_pool_v2
-from evergraph.ops import max_pool_with_argmax
-from evergraph.ops import pool
-from evergraph.ops import top_k
-from evergraph.ops import in_top_k
-from evergraph.ops import l2_loss
-from evergraph.ops import dropout
-from evergraph.ops import nce_loss
-from evergraph.ops import sampled_softmax_loss
-from evergraph.ops import softmax
-from evergraph.ops import log_softmax
-from evergraph.ops import moments
-from evergraph.ops import weighted_moments
-from evergraph.ops import sufficient_statistics
-from evergraph.ops import normalize_moments
-from evergraph.ops import zero_fraction
-from evergraph.ops import conv1d_transpose
-from evergraph.ops import conv2d_transpose
-from evergraph.ops import conv3d_transpose
-from evergraph.ops import conv_transpose
-from evergraph.ops import atrous_conv2d_transpose
-from evergraph.ops import local_response_normalization as lrn
-from evergraph.ops import avg_pool as avg_pool2d
-from evergraph.ops import conv3d_backprop_filter as conv3d_backprop_filter_v2
-from evergraph.ops import depthwise_conv2d_backprop_input as depthwise_conv2d_native_backprop_input
-from evergraph.ops import depthwise_conv2d_backprop_filter as depthwise_conv2d_native_backprop_filter
-from evergraph.ops import fractional_max_pool
-from evergraph.ops import fractional_avg_pool
-from evergraph.ops import quantized_max_pool
-from evergraph.ops import quantized_avg_pool
-from evergraph.ops import quantized_conv2d
-from evergraph.ops import compute_average_loss
-from evergraph.ops import scale_regularization_loss
-from evergraph.layers.recurrent.dynamic import bidirectional_dynamic_rnn
-from evergraph.layers.recurrent.dynamic import dynamic_rnn
-from evergraph.layers.recurrent.dynamic import raw_rnn
-from evergraph.layers.recurrent.static import static_bidirectional_rnn
-from evergraph.layers.recurrent.static import static_rnn
-from evergraph.layers.recurrent.static import static_state_saving_rnn
+from evergraph.layers.recurrent.dynamic import bidirectional_dynamic_rnn, dynamic_rnn, raw_rnn
+from evergraph.layers.recurrent.static import static_bidirectional_rnn, static_rnn, static_state_saving_rnn
+from evergraph.ops import (
+    all_candidate_sampler,
+    atrous_conv2d,
+    atrous_conv2d_transpose,
+    avg_pool,
+    avg_pool as avg_pool2d,
+    avg_pool1d,
+    avg_pool3d,
+    avg_pool_v2,
+    batch_norm_with_global_normalization,
+    batch_normalization,
+    bias_add,
+    collapse_repeated,
+    compute_accidental_hits,
+    compute_average_loss,
+    conv1d,
+    conv1d_transpose,
+    conv2d,
+    conv2d_backprop_filter,
+    conv2d_backprop_input,
+    conv2d_transpose,
+    conv3d,
+    conv3d_backprop_filter,
+    conv3d_backprop_filter as conv3d_backprop_filter_v2,
+    conv3d_transpose,
+    conv_transpose,
+    convolution,
+    crelu,
+    ctc_beam_search_decoder,
+    ctc_beam_search_decoder_v2,
+    ctc_greedy_decoder,
+    ctc_loss,
+    ctc_loss_v2,
+    ctc_unique_labels,
+    depth_to_space,
+    depthwise_conv2d,
+    depthwise_conv2d_backprop_filter,
+    depthwise_conv2d_backprop_filter as depthwise_conv2d_native_backprop_filter,
+    depthwise_conv2d_backprop_input,
+    depthwise_conv2d_backprop_input as depthwise_conv2d_native_backprop_input,
+    depthwise_conv2d_native,
+    dilation2d,
+    dropout,
+    elu,
+    embedding_lookup,
+    embedding_lookup_sparse,
+    erosion2d,
+    fixed_unigram_candidate_sampler,
+    fractional_avg_pool,
+    fractional_max_pool,
+    fused_batch_norm,
+    in_top_k,
+    l2_loss,
+    l2_normalize,
+    leaky_relu,
+    learned_unigram_candidate_sampler,
+    local_response_normalization,
+    local_response_normalization as lrn,
+    log_poisson_loss,
+    log_softmax,
+    log_uniform_candidate_sampler,
+    max_pool,
+    max_pool1d,
+    max_pool2d,
+    max_pool3d,
+    max_pool_v2,
+    max_pool_with_argmax,
+    moments,
+    nce_loss,
+    normalize_moments,
+    pool,
+    quantized_avg_pool,
+    quantized_conv2d,
+    quantized_max_pool,
+    relu,
+    relu6,
+    relu_layer,
+    safe_embedding_lookup_sparse,
+    sampled_softmax_loss,
+    scale_regularization_loss,
+    selu,
+    separable_conv2d,
+    sigmoid,
+    sigmoid_cross_entropy_with_logits,
+    softmax,
+    softmax_cross_entropy_with_logits,
+    softmax_cross_entropy_with_logits_v2,
+    softplus,
+    softsign,
+    space_to_batch,
+    space_to_depth,
+    sparse_softmax_cross_entropy_with_logits,
+    sufficient_statistics,
+    swish,
+    tanh,
+    top_k,
+    uniform_candidate_sampler,
+    weighted_cross_entropy_with_logits,
+    weighted_moments,
+    with_space_to_batch,
+    xw_plus_b,
+    zero_fraction,
+)

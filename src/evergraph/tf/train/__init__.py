@@ -1,118 +1,125 @@
 """`tf.train`."""
 
-from evergraph.formats.protos.example_pb2 import BytesList
-from evergraph.formats.protos.example_pb2 import Example
-from evergraph.formats.protos.example_pb2 import Feature
-from evergraph.formats.protos.example_pb2 import FeatureList
-from evergraph.formats.protos.example_pb2 import FeatureLists
-from evergraph.formats.protos.example_pb2 import Features
-from evergraph.formats.protos.example_pb2 import FloatList
-from evergraph.formats.protos.example_pb2 import Int64List
-from evergraph.formats.protos.example_pb2 import SequenceExample
-from evergraph.variables import assert_global_step
-from evergraph.variables import create_global_step
-from evergraph.variables import get_global_step
-from evergraph.variables import get_or_create_global_step
-from evergraph.variables import global_step
-from evergraph.training.optimizers.base import Optimizer
-from evergraph.training.optimizers.adam import AdamOptimizer
-from evergraph.training.optimizers.descent import GradientDescentOptimizer
-from evergraph.training.optimizers.descent import MomentumOptimizer
-from evergraph.training.optimizers.descent import ProximalGradientDescentOptimizer
-from evergraph.training.optimizers.adaptive import AdadeltaOptimizer
-from evergraph.training.optimizers.adaptive import AdagradDAOptimizer
-from evergraph.training.optimizers.adaptive import AdagradOptimizer
-from evergraph.training.optimizers.adaptive import FtrlOptimizer
-from evergraph.training.optimizers.adaptive import ProximalAdagradOptimizer
-from evergraph.training.optimizers.adaptive import RMSPropOptimizer
-from evergraph.training.moving_averages import ExponentialMovingAverage
-from evergraph.training.schedules import cosine_decay
-from evergraph.training.schedules import cosine_decay_restarts
-from evergraph.training.schedules import exponential_decay
-from evergraph.training.schedules import inverse_time_decay
-from evergraph.training.schedules import linear_cosine_decay
-from evergraph.training.schedules import natural_exp_decay
-from evergraph.training.schedules import noisy_linear_cosine_decay
-from evergraph.training.schedules import piecewise_constant
-from evergraph.training.schedules import piecewise_constant as piecewise_constant_decay
-from evergraph.training.schedules import polynomial_decay
-from evergraph.saving.checkpoint import Checkpoint
-from evergraph.saving.checkpoint import CheckpointManager
-from evergraph.saving.checkpoint_files import checkpoint_exists
-from evergraph.saving.checkpoint_files import get_checkpoint_mtimes
-from evergraph.saving.checkpoint_files import remove_checkpoint
-from evergraph.saving.checkpoint_state import checkpoints_iterator
-from evergraph.saving.checkpoint_state import generate_checkpoint_state_proto
-from evergraph.saving.checkpoint_state import get_checkpoint_state
-from evergraph.saving.checkpoint_state import latest_checkpoint
-from evergraph.saving.checkpoint_state import update_checkpoint_state
-from evergraph.saving.initializing import init_from_checkpoint
-from evergraph.saving.reading import NewCheckpointReader
-from evergraph.saving.reading import list_variables
-from evergraph.saving.reading import load_checkpoint
-from evergraph.saving.reading import load_variable
-from evergraph.saving.saver import Saver
-from evergraph.saving.warm_starting import VocabInfo
-from evergraph.saving.warm_starting import warm_start
+from tensorboard.compat.proto.cluster_pb2 import ClusterDef, JobDef
 from tensorboard.compat.proto.saver_pb2 import SaverDef
-from evergraph.saving.events import summary_iterator
-from evergraph.saving.message_files import write_graph
-from evergraph.saving.meta_graph import export_meta_graph
-from evergraph.saving.meta_graph import import_meta_graph
-from evergraph.training.coordinator import Coordinator
-from evergraph.training.coordinator import LooperThread
-from evergraph.data.queue_runner import QueueRunner
-from evergraph.data.queue_runner import add_queue_runner
-from evergraph.data.queue_runner import start_queue_runners
-from evergraph.training.hooks.base import SessionRunArgs
-from evergraph.training.hooks.base import SessionRunContext
-from evergraph.training.hooks.base import SessionRunHook
-from evergraph.training.hooks.base import SessionRunValues
-from evergraph.training.hooks.timing import SecondOrStepTimer
-from evergraph.training.hooks.control import FeedFnHook
-from evergraph.training.hooks.control import FinalOpsHook
-from evergraph.training.hooks.control import GlobalStepWaiterHook
-from evergraph.training.hooks.control import NanLossDuringTrainingError
-from evergraph.training.hooks.control import NanTensorHook
-from evergraph.training.hooks.control import StopAtStepHook
-from evergraph.training.hooks.reporting import LoggingTensorHook
-from evergraph.training.hooks.reporting import ProfilerHook
-from evergraph.training.hooks.reporting import StepCounterHook
-from evergraph.training.hooks.reporting import SummarySaverHook
-from evergraph.training.hooks.checkpoints import CheckpointSaverHook
-from evergraph.training.hooks.checkpoints import CheckpointSaverListener
-from evergraph.training.sessions.manager import SessionManager
-from evergraph.training.sessions.scaffold import ChiefSessionCreator
-from evergraph.training.sessions.scaffold import Scaffold
-from evergraph.training.sessions.scaffold import SessionCreator
-from evergraph.training.sessions.scaffold import WorkerSessionCreator
-from evergraph.training.sessions.monitored import MonitoredSession
-from evergraph.training.sessions.monitored import MonitoredTrainingSession
-from evergraph.training.sessions.monitored import SingularMonitoredSession
-from evergraph.training.sessions.supervisor import Supervisor
-from evergraph.training.sessions.supervisor import basic_train_loop
-from evergraph.tf.train import queue_runner
-from evergraph.data.batching import batch
-from evergraph.data.batching import maybe_batch
-from evergraph.data.batching import batch_join
-from evergraph.data.batching import maybe_batch_join
-from evergraph.data.batching import shuffle_batch
-from evergraph.data.batching import maybe_shuffle_batch
-from evergraph.data.batching import shuffle_batch_join
-from evergraph.data.batching import maybe_shuffle_batch_join
-from evergraph.data.producers import input_producer
-from evergraph.data.producers import limit_epochs
-from evergraph.data.producers import match_filenames_once
-from evergraph.data.producers import range_input_producer
-from evergraph.data.producers import slice_input_producer
-from evergraph.data.producers import string_input_producer
-from evergraph.distribute.cluster import ClusterSpec
-from evergraph.distribute.cluster import replica_device_setter
-from tensorboard.compat.proto.cluster_pb2 import ClusterDef
-from tensorboard.compat.proto.cluster_pb2 import JobDef
+
+from evergraph.data.batching import (
+    batch,
+    batch_join,
+    maybe_batch,
+    maybe_batch_join,
+    maybe_shuffle_batch,
+    maybe_shuffle_batch_join,
+    shuffle_batch,
+    shuffle_batch_join,
+)
+from evergraph.data.producers import (
+    input_producer,
+    limit_epochs,
+    match_filenames_once,
+    range_input_producer,
+    slice_input_producer,
+    string_input_producer,
+)
+from evergraph.data.queue_runner import QueueRunner, add_queue_runner, start_queue_runners
+from evergraph.distribute.cluster import ClusterSpec, replica_device_setter
 from evergraph.distribute.servers.server import Server
+from evergraph.formats.protos.example_pb2 import (
+    BytesList,
+    Example,
+    Feature,
+    FeatureList,
+    FeatureLists,
+    Features,
+    FloatList,
+    Int64List,
+    SequenceExample,
+)
 from evergraph.formats.protos.server_pb2 import ServerDef
-from evergraph.training.optimizers.synchronous import SyncReplicasOptimizer
+from evergraph.saving.checkpoint import Checkpoint, CheckpointManager
+from evergraph.saving.checkpoint_files import checkpoint_exists, get_checkpoint_mtimes, remove_checkpoint
+from evergraph.saving.checkpoint_state import (
+    checkpoints_iterator,
+    generate_checkpoint_state_proto,
+    get_checkpoint_state,
+    latest_checkpoint,
+    update_checkpoint_state,
+)
+from evergraph.saving.events import summary_iterator
+from evergraph.saving.initializing import init_from_checkpoint
+from evergraph.saving.message_files import write_graph
+from evergraph.saving.meta_graph import export_meta_graph, import_meta_graph
+from evergraph.saving.reading import NewCheckpointReader, list_variables, load_checkpoint, load_variable
+from evergraph.saving.saver import Saver
+from evergraph.saving.warm_starting import VocabInfo, warm_start
 from evergraph.tf._lazy import lazy_names
+from evergraph.tf.train import queue_runner
+from evergraph.training.coordinator import Coordinator, LooperThread
+from evergraph.training.hooks.base import SessionRunArgs, SessionRunContext, SessionRunHook, SessionRunValues
+from evergraph.training.hooks.checkpoints import CheckpointSaverHook, CheckpointSaverListener
+from evergraph.training.hooks.control import (
+    FeedFnHook,
+    FinalOpsHook,
+    GlobalStepWaiterHook,
+    NanLossDuringTrainingError,
+    NanTensorHook,
+    StopAtStepHook,
+)
+from evergraph.training.hooks.reporting import (
+    LoggingTensorHook,
+    ProfilerHook,
+    StepCounterHook,
+    SummarySaverHook,
+)
+from evergraph.training.hooks.timing import SecondOrStepTimer
+from evergraph.training.moving_averages import ExponentialMovingAverage
+from evergraph.training.optimizers.adam import AdamOptimizer
+from evergraph.training.optimizers.adaptive import (
+    AdadeltaOptimizer,
+    AdagradDAOptimizer,
+    AdagradOptimizer,
+    FtrlOptimizer,
+    ProximalAdagradOptimizer,
+    RMSPropOptimizer,
+)
+from evergraph.training.optimizers.base import Optimizer
+from evergraph.training.optimizers.descent import (
+    GradientDescentOptimizer,
+    MomentumOptimizer,
+    ProximalGradientDescentOptimizer,
+)
+from evergraph.training.optimizers.synchronous import SyncReplicasOptimizer
+from evergraph.training.schedules import (
+    cosine_decay,
+    cosine_decay_restarts,
+    exponential_decay,
+    inverse_time_decay,
+    linear_cosine_decay,
+    natural_exp_decay,
+    noisy_linear_cosine_decay,
+    piecewise_constant,
+    piecewise_constant as piecewise_constant_decay,
+    polynomial_decay,
+)
+from evergraph.training.sessions.manager import SessionManager
+from evergraph.training.sessions.monitored import (
+    MonitoredSession,
+    MonitoredTrainingSession,
+    SingularMonitoredSession,
+)
+from evergraph.training.sessions.scaffold import (
+    ChiefSessionCreator,
+    Scaffold,
+    SessionCreator,
+    WorkerSessionCreator,
+)
+from evergraph.training.sessions.supervisor import Supervisor, basic_train_loop
+from evergraph.variables import (
+    assert_global_step,
+    create_global_step,
+    get_global_step,
+    get_or_create_global_step,
+    global_step,
+)
 
 __getattr__ = lazy_names(__name__)

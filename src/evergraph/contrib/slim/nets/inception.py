@@ -10,8 +10,7 @@ from typing import Any
 from evergraph import ops
 from evergraph.contrib.framework.argument_scopes import ArgScope, arg_scope
 from evergraph.contrib.layers.batch_normalization import batch_norm
-from evergraph.contrib.layers.convolutions import convolution2d as conv2d
-from evergraph.contrib.layers.convolutions import separable_convolution2d
+from evergraph.contrib.layers.convolutions import convolution2d as conv2d, separable_convolution2d
 from evergraph.contrib.layers.dense import fully_connected
 from evergraph.contrib.layers.initializers import variance_scaling_initializer
 from evergraph.contrib.layers.pooling import avg_pool2d, max_pool2d

@@ -8,8 +8,7 @@ from collections.abc import Iterable
 
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike
-from evergraph.ops.linalg.matrices import adjoint as adjoint_of
-from evergraph.ops.linalg.matrices import identity_like
+from evergraph.ops.linalg.matrices import adjoint as adjoint_of, identity_like
 from evergraph.ops.linalg.operators.assembled import AssembledOperator, Part, as_part, size_of
 from evergraph.ops.linalg.operators.base import Hint, Hints, LinearOperator
 from evergraph.ops.linalg.operators.diagonal import LinearOperatorDiag, LinearOperatorIdentity

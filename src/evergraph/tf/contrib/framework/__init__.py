@@ -1,60 +1,66 @@
 """`tf.contrib.framework`."""
 
-from evergraph.contrib.framework.argument_scopes import add_arg_scope
-from evergraph.contrib.framework.argument_scopes import arg_scope
-from evergraph.contrib.framework.argument_scopes import arg_scope_func_key
-from evergraph.contrib.framework.argument_scopes import arg_scoped_arguments
-from evergraph.contrib.framework.argument_scopes import current_arg_scope
-from evergraph.contrib.framework.argument_scopes import has_arg_scope
-from evergraph.contrib.framework.assigning import assign_from_checkpoint
-from evergraph.contrib.framework.assigning import assign_from_checkpoint_fn
-from evergraph.contrib.framework.assigning import assign_from_values
-from evergraph.contrib.framework.assigning import assign_from_values_fn
-from evergraph.contrib.framework.tensors import assert_scalar_int
-from evergraph.contrib.framework.tensors import get_name_scope
-from evergraph.contrib.framework.tensors import get_placeholders
-from evergraph.contrib.framework.tensors import prepend_name_scope
-from evergraph.contrib.framework.tensors import reduce_sum_n
-from evergraph.contrib.framework.tensors import strip_name_scope
-from evergraph.contrib.framework.tensors import with_same_shape
-from evergraph.contrib.framework.tensors import with_shape
-from evergraph.contrib.framework.variables import VariableDeviceChooser
-from evergraph.contrib.framework.variables import add_model_variable
-from evergraph.contrib.framework.variables import assert_or_get_global_step
-from evergraph.contrib.framework.variables import filter_variables
-from evergraph.contrib.framework.variables import get_local_variables
-from evergraph.contrib.framework.variables import get_model_variables
-from evergraph.contrib.framework.variables import get_trainable_variables
-from evergraph.contrib.framework.variables import get_unique_variable
-from evergraph.contrib.framework.variables import get_variable_full_name
-from evergraph.contrib.framework.variables import get_variables
-from evergraph.contrib.framework.variables import get_variables_by_name
-from evergraph.contrib.framework.variables import get_variables_by_suffix
-from evergraph.contrib.framework.variables import get_variables_to_restore
-from evergraph.contrib.framework.variables import global_variable
-from evergraph.contrib.framework.variables import local_variable
-from evergraph.contrib.framework.variables import model_variable
-from evergraph.contrib.framework.variables import variable
-from evergraph.graph import convert_to_tensor_or_sparse_tensor
-from evergraph.graph import is_tensor
-from evergraph.graph import nest
-from evergraph.ops import argsort
-from evergraph.ops import assert_same_float_dtype
-from evergraph.ops import assert_scalar
-from evergraph.ops import smart_cond
-from evergraph.ops import smart_constant_value
-from evergraph.ops import sort
+from evergraph.contrib.framework.argument_scopes import (
+    add_arg_scope,
+    arg_scope,
+    arg_scope_func_key,
+    arg_scoped_arguments,
+    current_arg_scope,
+    has_arg_scope,
+)
+from evergraph.contrib.framework.assigning import (
+    assign_from_checkpoint,
+    assign_from_checkpoint_fn,
+    assign_from_values,
+    assign_from_values_fn,
+)
+from evergraph.contrib.framework.deprecation import deprecated, deprecated_arg_values, deprecated_args
+from evergraph.contrib.framework.tensors import (
+    assert_scalar_int,
+    get_name_scope,
+    get_placeholders,
+    prepend_name_scope,
+    reduce_sum_n,
+    strip_name_scope,
+    with_same_shape,
+    with_shape,
+)
+from evergraph.contrib.framework.variables import (
+    VariableDeviceChooser,
+    add_model_variable,
+    assert_or_get_global_step,
+    filter_variables,
+    get_local_variables,
+    get_model_variables,
+    get_trainable_variables,
+    get_unique_variable,
+    get_variable_full_name,
+    get_variables,
+    get_variables_by_name,
+    get_variables_by_suffix,
+    get_variables_to_restore,
+    global_variable,
+    local_variable,
+    model_variable,
+    variable,
+)
+from evergraph.graph import convert_to_tensor_or_sparse_tensor, is_tensor, nest
+from evergraph.ops import (
+    argsort,
+    assert_same_float_dtype,
+    assert_scalar,
+    smart_cond,
+    smart_constant_value,
+    sort,
+)
 from evergraph.saving.initializing import init_from_checkpoint
-from evergraph.saving.reading import list_variables
-from evergraph.saving.reading import load_checkpoint
-from evergraph.saving.reading import load_variable
-from evergraph.variables import assert_global_step
-from evergraph.variables import create_global_step
-from evergraph.variables import get_global_step
-from evergraph.variables import get_or_create_global_step
-from evergraph.contrib.framework.deprecation import deprecated
-from evergraph.contrib.framework.deprecation import deprecated_arg_values
-from evergraph.contrib.framework.deprecation import deprecated_args
+from evergraph.saving.reading import list_variables, load_checkpoint, load_variable
 from evergraph.tf._lazy import lazy_names
+from evergraph.variables import (
+    assert_global_step,
+    create_global_step,
+    get_global_step,
+    get_or_create_global_step,
+)
 
 __getattr__ = lazy_names(__name__)

@@ -1,55 +1,38 @@
 """`tf.contrib.rnn`."""
 
 from evergraph.contrib.rnn.attention import AttentionCellWrapper
-from evergraph.contrib.rnn.blocks import GRUBlockCell
-from evergraph.contrib.rnn.blocks import GRUBlockCellV2
-from evergraph.contrib.rnn.blocks import LSTMBlockCell
-from evergraph.contrib.rnn.convolutional import Conv1DLSTMCell
-from evergraph.contrib.rnn.convolutional import Conv2DLSTMCell
-from evergraph.contrib.rnn.convolutional import Conv3DLSTMCell
-from evergraph.contrib.rnn.convolutional import ConvLSTMCell
-from evergraph.contrib.rnn.frequency import BidirectionalGridLSTMCell
-from evergraph.contrib.rnn.frequency import GridLSTMCell
-from evergraph.contrib.rnn.frequency import TimeFreqLSTMCell
-from evergraph.contrib.rnn.fused import FusedRNNCell
-from evergraph.contrib.rnn.fused import FusedRNNCellAdaptor
-from evergraph.contrib.rnn.fused import LSTMBlockFusedCell
-from evergraph.contrib.rnn.fused import LSTMBlockWrapper
-from evergraph.contrib.rnn.fused import TimeReversedFusedRNN
-from evergraph.contrib.rnn.independent import IndRNNCell
-from evergraph.contrib.rnn.independent import IndyGRUCell
-from evergraph.contrib.rnn.independent import IndyLSTMCell
-from evergraph.contrib.rnn.independent import SRUCell
-from evergraph.contrib.rnn.lstm_variants import CoupledInputForgetGateLSTMCell
-from evergraph.contrib.rnn.lstm_variants import GLSTMCell
-from evergraph.contrib.rnn.lstm_variants import LayerNormBasicLSTMCell
-from evergraph.contrib.rnn.lstm_variants import PhasedLSTMCell
-from evergraph.contrib.rnn.projections import CompiledWrapper
-from evergraph.contrib.rnn.projections import EmbeddingWrapper
-from evergraph.contrib.rnn.projections import HighwayWrapper
-from evergraph.contrib.rnn.projections import InputProjectionWrapper
-from evergraph.contrib.rnn.projections import OutputProjectionWrapper
-from evergraph.contrib.rnn.searched import IntersectionRNNCell
-from evergraph.contrib.rnn.searched import NASCell
-from evergraph.contrib.rnn.searched import UGRNNCell
-from evergraph.contrib.rnn.stacks import stack_bidirectional_dynamic_rnn
-from evergraph.contrib.rnn.stacks import stack_bidirectional_rnn
-from evergraph.layers.recurrent.cell import LayerRNNCell
-from evergraph.layers.recurrent.cell import LSTMStateTuple
-from evergraph.layers.recurrent.cell import RNNCell
-from evergraph.layers.recurrent.cells import BasicLSTMCell
-from evergraph.layers.recurrent.cells import BasicRNNCell
-from evergraph.layers.recurrent.cells import GRUCell
-from evergraph.layers.recurrent.cells import LSTMCell
+from evergraph.contrib.rnn.blocks import GRUBlockCell, GRUBlockCellV2, LSTMBlockCell
+from evergraph.contrib.rnn.convolutional import Conv1DLSTMCell, Conv2DLSTMCell, Conv3DLSTMCell, ConvLSTMCell
+from evergraph.contrib.rnn.frequency import BidirectionalGridLSTMCell, GridLSTMCell, TimeFreqLSTMCell
+from evergraph.contrib.rnn.fused import (
+    FusedRNNCell,
+    FusedRNNCellAdaptor,
+    LSTMBlockFusedCell,
+    LSTMBlockWrapper,
+    TimeReversedFusedRNN,
+)
+from evergraph.contrib.rnn.independent import IndRNNCell, IndyGRUCell, IndyLSTMCell, SRUCell
+from evergraph.contrib.rnn.lstm_variants import (
+    CoupledInputForgetGateLSTMCell,
+    GLSTMCell,
+    LayerNormBasicLSTMCell,
+    PhasedLSTMCell,
+)
+from evergraph.contrib.rnn.projections import (
+    CompiledWrapper,
+    EmbeddingWrapper,
+    HighwayWrapper,
+    InputProjectionWrapper,
+    OutputProjectionWrapper,
+)
+from evergraph.contrib.rnn.searched import IntersectionRNNCell, NASCell, UGRNNCell
+from evergraph.contrib.rnn.stacks import stack_bidirectional_dynamic_rnn, stack_bidirectional_rnn
+from evergraph.layers.recurrent.cell import LayerRNNCell, LSTMStateTuple, RNNCell
+from evergraph.layers.recurrent.cells import BasicLSTMCell, BasicRNNCell, GRUCell, LSTMCell
 from evergraph.layers.recurrent.dropout import DropoutWrapper
-from evergraph.layers.recurrent.sizes import best_effort_input_batch_size
-from evergraph.layers.recurrent.sizes import transpose_batch_time
-from evergraph.layers.recurrent.static import static_bidirectional_rnn
-from evergraph.layers.recurrent.static import static_rnn
-from evergraph.layers.recurrent.static import static_state_saving_rnn
-from evergraph.layers.recurrent.wrappers import DeviceWrapper
-from evergraph.layers.recurrent.wrappers import MultiRNNCell
-from evergraph.layers.recurrent.wrappers import ResidualWrapper
+from evergraph.layers.recurrent.sizes import best_effort_input_batch_size, transpose_batch_time
+from evergraph.layers.recurrent.static import static_bidirectional_rnn, static_rnn, static_state_saving_rnn
+from evergraph.layers.recurrent.wrappers import DeviceWrapper, MultiRNNCell, ResidualWrapper
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)

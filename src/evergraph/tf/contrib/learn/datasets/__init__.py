@@ -1,7 +1,6 @@
 """`tf.contrib.learn.datasets`."""
 
-from evergraph.contrib.learn import datasets as base
-from evergraph.contrib.learn import mnist
+from evergraph.contrib.learn import datasets as base, mnist
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)

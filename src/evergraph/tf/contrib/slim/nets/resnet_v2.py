@@ -1,13 +1,15 @@
 """`tf.contrib.slim.nets.resnet_v2`."""
 
 from evergraph.contrib.slim.nets import resnet_utils
-from evergraph.contrib.slim.nets.residual import bottleneck_v2 as bottleneck
-from evergraph.contrib.slim.nets.residual import resnet_v2
-from evergraph.contrib.slim.nets.residual import resnet_v2_50
-from evergraph.contrib.slim.nets.residual import resnet_v2_101
-from evergraph.contrib.slim.nets.residual import resnet_v2_152
-from evergraph.contrib.slim.nets.residual import resnet_v2_200
-from evergraph.contrib.slim.nets.residual import resnet_v2_block
+from evergraph.contrib.slim.nets.residual import (
+    bottleneck_v2 as bottleneck,
+    resnet_v2,
+    resnet_v2_50,
+    resnet_v2_101,
+    resnet_v2_152,
+    resnet_v2_200,
+    resnet_v2_block,
+)
 from evergraph.contrib.slim.nets.resnet_utils import resnet_arg_scope
 from evergraph.tf._lazy import lazy_names
 
