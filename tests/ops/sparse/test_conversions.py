@@ -1,6 +1,8 @@
 import pytest
 import tensorflow as tf
 
+from evergraph.ops.sparse.serializing import deserialize_sparse
+
 
 def test_a_named_placeholder_names_its_three_parts():
     x = tf.sparse_placeholder(tf.float32, [None, 3], name="x")
@@ -23,6 +25,9 @@ def test_unordered_entries_are_reported_with_the_repair(session):
         session.run(dense)
 
 
-def test_serializing_to_a_variant_is_refused_by_name():
-    with pytest.raises(NotImplementedError, match="variant"):
-        tf.serialize_sparse(tf.SparseTensor([[0]], [1], [2]), out_type=tf.variant)
+def test_a_variant_carries_a_sparse_tensor_whole(session):
+    packed = tf.serialize_sparse(tf.SparseTensor([[1]], [7], [3]), out_type=tf.variant)
+    unpacked = deserialize_sparse(packed, tf.int32)
+
+    assert (packed.dtype, packed.shape.as_list()) == (tf.variant, [3])
+    assert [part.tolist() for part in session.run(unpacked)] == [[[1]], [7], [3]]
