@@ -1,7 +1,7 @@
 import pytest
 import tensorflow as tf
 
-from evergraph.ops.sparse.serializing import deserialize_sparse
+from evergraph.graph import apply_op
 
 
 def test_a_named_placeholder_names_its_three_parts():
@@ -27,7 +27,7 @@ def test_unordered_entries_are_reported_with_the_repair(session):
 
 def test_a_variant_carries_a_sparse_tensor_whole(session):
     packed = tf.serialize_sparse(tf.SparseTensor([[1]], [7], [3]), out_type=tf.variant)
-    unpacked = deserialize_sparse(packed, tf.int32)
+    unpacked = apply_op("DeserializeSparse", [packed], dtype=tf.int32)
 
     assert (packed.dtype, packed.shape.as_list()) == (tf.variant, [3])
     assert [part.tolist() for part in session.run(unpacked)] == [[[1]], [7], [3]]
