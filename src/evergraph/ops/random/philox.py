@@ -13,15 +13,16 @@ WORDS_PER_BLOCK = 4
 
 _WORD = 0xFFFFFFFF
 _MULTIPLIERS = np.array([[0xD2511F53], [0xCD9E8D57]], np.uint64)
-_KEY_STEPS = np.array([[0x9E3779B9], [0xBB67AE85]], np.uint32)
+_KEY_STEPS = np.array([[0x9E3779B9], [0xBB67AE85]], np.uint64)
 _ROUNDS = 10
 _CACHE_SIZED_CHUNK = 8192
+_FEW_WORDS = 1 << 15
 
 _per_thread = threading.local()
 
 
 def _split(number: int, words: int) -> np.ndarray:
-    return np.array([(number >> 32 * i) & _WORD for i in range(words)], np.uint32)
+    return np.frombuffer((number % (1 << 32 * words)).to_bytes(4 * words, "little"), "<u4")
 
 
 def _sequential_generator() -> Any:
@@ -56,8 +57,10 @@ class Philox(NamedTuple):
         state["state"] = {"key": _split(self.key, 2), "counter": _split(self.counter - 1, 4)}
         state["buffer_pos"] = WORDS_PER_BLOCK
         generator.bit_generator.state = state
-        words: np.ndarray = generator.integers(0, 2**32, count, np.uint32)
-        return words
+        if count <= _FEW_WORDS:
+            # This starts ten times as fast, but gives each word in 64 bits.
+            return np.asarray(generator.bit_generator.random_raw(count), np.uint32)
+        return np.asarray(generator.integers(0, 2**32, count, np.uint32))
 
     def iter_words(self, blocks_at_once: int = 64) -> Iterator[int]:
         """The words from here on, for algorithms that cannot tell how many they will need."""
@@ -75,11 +78,15 @@ class Philox(NamedTuple):
         return blocks
 
     def _encrypt(self, columns: np.ndarray) -> None:
-        even, odd = columns[0::2].copy(), columns[1::2].copy()
-        key = _split(self.key, 2)[:, None]
+        even, odd = columns[0::2].astype(np.uint64, "C"), columns[1::2].astype(np.uint64, "C")
+        spare, key = np.empty_like(even), _split(self.key, 2)[:, None].astype(np.uint64)
+        # Only the low halves count, so the high ones are cleared only before a product.
         for _ in range(_ROUNDS):
-            products = (even * _MULTIPLIERS)[::-1]
-            even = (products >> np.uint64(32)).astype(np.uint32) ^ odd ^ key
-            odd = products.astype(np.uint32)
+            even &= _WORD
+            even *= _MULTIPLIERS
+            products = even[::-1]
+            odd ^= np.right_shift(products, 32, out=spare)
+            odd ^= key
+            even, odd = odd, products
             key += _KEY_STEPS
         columns[0::2], columns[1::2] = even, odd

@@ -33,15 +33,14 @@ from evergraph.ops.core import (
     torch_dtype,
     with_rank,
 )
-from evergraph.ops.random import variates
+from evergraph.ops.random import unseeded, variates
 from evergraph.ops.random.philox import Philox
-from evergraph.ops.random.seeds import op_stream, seed_attrs, unseeded_generator
+from evergraph.ops.random.seeds import op_stream, seed_attrs
 
 _Sampler: TypeAlias = Callable[[Philox, int, DType], np.ndarray]
-_Filler: TypeAlias = Callable[[torch.Tensor, torch.Generator], object]
+_Filler: TypeAlias = Callable[[torch.Tensor], torch.Tensor]
 
 _SEED_SCRAMBLING_KEY = 0x02461E29_3EC8F720
-_MASS_WITHIN_TRUNCATION = math.erf(variates.TRUNCATION / math.sqrt(2))
 
 
 def shape_tensor(shape: TensorLike) -> Tensor:
@@ -82,13 +81,8 @@ def _with_scalar_bounds(rule: Callable[[Operation], Dims], op: Operation) -> Dim
 
 
 def _as_tensor(values: np.ndarray, shape: list[int], dtype: DType, device: torch.device) -> torch.Tensor:
-    return to_torch(values.reshape(shape), device).to(torch_dtype(dtype))
-
-
-def _fill_truncated(out: torch.Tensor, generator: torch.Generator) -> None:
-    wide = out if out.itemsize >= 4 else out.float()
-    wide.uniform_(-_MASS_WITHIN_TRUNCATION, _MASS_WITHIN_TRUNCATION, generator=generator)
-    out.copy_(wide.erfinv_().mul_(math.sqrt(2)).clamp_(-variates.TRUNCATION, variates.TRUNCATION))
+    tensor = to_torch(values.reshape(shape), device)
+    return tensor if dtype.size >= 4 else tensor.to(torch_dtype(dtype))
 
 
 def _define_floats(op_type: str, stateless_type: str, sample: _Sampler, fill: _Filler) -> None:
@@ -98,9 +92,7 @@ def _define_floats(op_type: str, stateless_type: str, sample: _Sampler, fill: _F
         if stream.seeded:
             start = stream.reserve(count * variates.RESERVED_PER_OUTPUT)
             return _as_tensor(sample(start, count, dtype), shape, dtype, device)
-        out = torch.empty(shape, dtype=torch_dtype(dtype), device=device)
-        fill(out, unseeded_generator(out.device))
-        return out
+        return fill(torch.empty(shape, dtype=torch_dtype(dtype), device=device))
 
     @define_op(stateless_type, shape=_stateless_shape, gradient=None, exact=True)
     def _stateless_kernel(shape: Ints, seed: Ints, *, dtype: DType, device: torch.device) -> torch.Tensor:
@@ -108,19 +100,11 @@ def _define_floats(op_type: str, stateless_type: str, sample: _Sampler, fill: _F
         return _as_tensor(values, shape, dtype, device)
 
 
+_define_floats("RandomUniform", "StatelessRandomUniform", variates.uniform, unseeded.uniform)
+_define_floats("RandomStandardNormal", "StatelessRandomNormal", variates.normal, unseeded.normal)
 _define_floats(
-    "RandomUniform",
-    "StatelessRandomUniform",
-    variates.uniform,
-    lambda out, generator: out.uniform_(generator=generator),
+    "TruncatedNormal", "StatelessTruncatedNormal", variates.truncated_normal, unseeded.truncated_normal
 )
-_define_floats(
-    "RandomStandardNormal",
-    "StatelessRandomNormal",
-    variates.normal,
-    lambda out, generator: out.normal_(generator=generator),
-)
-_define_floats("TruncatedNormal", "StatelessTruncatedNormal", variates.truncated_normal, _fill_truncated)
 
 
 def _integers(start: Philox, shape: list[int], dtype: DType, low: int, high: int) -> np.ndarray:

@@ -17,7 +17,7 @@ _MANTISSA_BITS = {dtypes.bfloat16: 7, dtypes.float16: 10, dtypes.float32: 23}
 _SMALLEST_RADIUS_INPUT = 1e-7
 
 
-def _words_per_value(dtype: DType) -> int:
+def words_per_value(dtype: DType) -> int:
     return 2 if dtype.size == 8 else 1
 
 
@@ -44,13 +44,18 @@ def normal_floats(words: np.ndarray, dtype: DType) -> np.ndarray:
 
 def uniform(philox: Philox, count: int, dtype: DType) -> np.ndarray:
     """`count` values in [0, 1)."""
-    return unit_floats(philox.words(count * _words_per_value(dtype)), dtype)
+    return unit_floats(philox.words(count * words_per_value(dtype)), dtype)
 
 
 def normal(philox: Philox, count: int, dtype: DType) -> np.ndarray:
     """`count` standard normal values."""
     whole_pairs = count + count % 2
-    return normal_floats(philox.words(whole_pairs * _words_per_value(dtype)), dtype)[:count]
+    return normal_floats(philox.words(whole_pairs * words_per_value(dtype)), dtype)[:count]
+
+
+def _incomplete(groups: np.ndarray) -> np.ndarray:
+    """The rows with a rejected value. Each row's flags are read as one integer, since `any` is slow."""
+    return np.flatnonzero((np.abs(groups) >= TRUNCATION).view(f"u{groups.shape[1]}"))
 
 
 def truncated_normal(philox: Philox, count: int, dtype: DType) -> np.ndarray:
@@ -59,23 +64,23 @@ def truncated_normal(philox: Philox, count: int, dtype: DType) -> np.ndarray:
     Each block's worth of outputs is a group, which reads on in its own part of the stream until it
     is full.
     """
-    width = WORDS_PER_BLOCK // _words_per_value(dtype)
+    width = WORDS_PER_BLOCK // words_per_value(dtype)
     groups = -(-count // width)
     offsets = np.arange(groups) * (width * RESERVED_PER_OUTPUT // WORDS_PER_BLOCK)
     values = normal_floats(philox.blocks_at(offsets), dtype)
-    pending = np.flatnonzero((np.abs(values) >= TRUNCATION).any(axis=1))
+    pending = _incomplete(values)
     while pending.size:
         offsets[pending] += 1
         fresh = normal_floats(philox.blocks_at(offsets[pending]), dtype)
         pool = np.hstack([values[pending], fresh])
         accepted_first = np.argsort(np.abs(pool) >= TRUNCATION, axis=1, kind="stable")
         values[pending] = np.take_along_axis(pool, accepted_first[:, :width], axis=1)
-        pending = pending[(np.abs(values[pending]) >= TRUNCATION).any(axis=1)]
+        pending = pending[_incomplete(values[pending])]
     return values.ravel()[:count]
 
 
 def integers(philox: Philox, count: int, dtype: DType, low: int, high: int) -> np.ndarray:
     """`count` integers in [low, high), with the slight bias of a plain remainder."""
     unsigned: np.dtype[Any] = np.dtype(f"u{dtype.size}")
-    words = philox.words(count * _words_per_value(dtype)).view(unsigned)
+    words = philox.words(count * words_per_value(dtype)).view(unsigned)
     return np.asarray((words % unsigned.type(high - low)).view(dtype.numpy) + dtype.numpy.type(low))
