@@ -15,7 +15,7 @@ from evergraph.ops.core.context import Store
 from evergraph.ops.core.values import Form, convert
 from evergraph.runtime.emit import Emitter
 from evergraph.runtime.program import CONTROL_FLOW, FEED, Node, prune
-from evergraph.runtime.rewrites import rewrite
+from evergraph.runtime.rewrites import OVERWRITING, rewrite
 from evergraph.runtime.rewrites.editing import become, fused
 from evergraph.runtime.session import Session
 
@@ -112,7 +112,7 @@ class GraphModule(torch.nn.Module):
             for node in program.nodes():
                 if node.type == "StopGradient" and node.outputs[0].dtype.is_floating:
                     become(node, fused("_Detach", torch.detach, node.inputs, node.outputs, allocates=False))
-            rewrite(program, without={"reuse"})
+            rewrite(program, without=OVERWRITING)
             emitter = Emitter(self._store, _Everywhere(device))  # type: ignore[arg-type]
             self._plans[device] = emitter.compile(program, [Form.TENSOR] * len(self._inputs))
         return self._plans[device]

@@ -107,7 +107,7 @@ class _GraphWalk:
         sums = self.walk.sums
         for step in self.schedule.steps(frame, skip):
             if isinstance(step, WhileContext):
-                reverse_loop(step, self.schedule.members(step), sums, partial(self.run, step))
+                reverse_loop(step, self.schedule.members(step), sums, partial(self.run, step), self.stops)
             elif step in self.stops:
                 continue
             elif step.type in SWITCHES and step.control_flow_context in self.enclosing:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -178,6 +179,9 @@ class Emitter:
         if kernel is None:
             on_host = all(source.form in HOST_FORMS for source in sources) and prefers_host(node)
             kernel = bind(node, KernelContext(node.op, self._store, device), on_host)
+        elif node.needs_context:
+            context = KernelContext(node.op, self._store, device)
+            kernel = kernel._replace(function=functools.partial(kernel.function, context=context))
         if definition and definition.once and not sources:
             made = zip(kernel([]), kernel.outputs, node.outputs)
             return [registers.constant(value, form, slot.dtype, device) for value, form, slot in made]

@@ -66,6 +66,8 @@ class Node:
     timing: Timing = Timing.NORMAL
     kernel: Kernel | None = None
     allocates: bool = False
+    # Whether `kernel` keeps state for `op`, and so takes the keyword `context`.
+    needs_context: bool = False
     # Among blocking nodes, this goes before the order of creation.
     turn: int | None = None
 

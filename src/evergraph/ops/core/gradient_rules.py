@@ -41,6 +41,12 @@ def NoGradient(op_type: str) -> None:
     _register(op_type, None)
 
 
+def has_true_gradient(op: Operation) -> bool:
+    """False where a program has stopped the gradient, or put its own in place."""
+    is_stop = op.type in ("StopGradient", "PreventGradient")
+    return not is_stop and op.own_gradient is None and op.gradient_type == op.type
+
+
 def gradient_rule(op: Operation) -> GradientRule | None:
     """The rule for `op`, or None where no gradient flows. Raises LookupError where none is defined."""
     if op.own_gradient is not None:

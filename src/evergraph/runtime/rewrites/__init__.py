@@ -14,6 +14,7 @@ from evergraph.runtime.rewrites import (
     broadcasts,
     layers,
     loops,
+    recurrence,
     reuse,
     shapes,
     simplify,
@@ -26,6 +27,7 @@ from evergraph.runtime.rewrites.editing import Pass
 PASSES: dict[str, tuple[Pass, set[str]]] = {
     "bypass": (simplify.bypass, set()),
     "fold": (simplify.fold_constants, set()),
+    "recurrences": (recurrence.fuse_recurrences, {"TensorArrayReadV3"}),
     "broadcasts": (broadcasts.fuse_unbroadcasts, {"BroadcastGradientArgs"}),
     "share": (simplify.share_repeats, set()),
     "shapes": (shapes.compile_shape_arithmetic, {"Shape", "Size"}),
@@ -38,6 +40,8 @@ PASSES: dict[str, tuple[Pass, set[str]]] = {
     "updates": (updates.fuse_updates, {"ApplyAdam", "ResourceApplyAdam"}),
     "reuse": (reuse.reuse_buffers, set()),
 }
+# Their kernels change tensors in place, which PyTorch's autograd cannot follow.
+OVERWRITING = {"recurrences", "reuse"}
 
 
 def _skipped() -> set[str]:

@@ -80,7 +80,8 @@ def share_repeats(program: Program) -> None:
     first: dict[Hashable, Node] = {}
 
     def shared(node: Node) -> Sequence[Slot] | None:
-        if not node.outputs or not (node.kernel or node.type in _REPEATABLE or is_pure(node)):
+        repeatable = not node.needs_context if node.kernel else node.type in _REPEATABLE or is_pure(node)
+        if not node.outputs or not repeatable:
             return None
         attrs = tuple((name, _hashable(value)) for name, value in node.attrs.items() if name[0] != "_")
         key = node.type, node.outputs[0].dtype, tuple(node.inputs), frozenset(node.controls), attrs

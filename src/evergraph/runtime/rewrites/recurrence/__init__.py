@@ -1,0 +1,38 @@
+"""Running a loop of recurrent cells, and the loops for its gradients, layer by layer over whole sequences."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from evergraph.autodiff.replay import ReversedLoop
+from evergraph.runtime.program import Node, Program, Slot
+from evergraph.runtime.rewrites.recurrence.counted import CountedLoop, Unrecognised, expect
+from evergraph.runtime.rewrites.recurrence.reversal import Reversal
+from evergraph.runtime.rewrites.recurrence.sequences import Sequences
+from evergraph.runtime.schedule import Frame, assign_frames
+
+
+def _replacements(frame: Frame, reversals: dict[Frame, ReversedLoop]) -> dict[Node, Slot]:
+    # A gradient that came from a file also pops what this loop pushes, but nothing says what it computes.
+    known = {push for loop in reversals.values() for push in loop.pushes.values()}
+    expect(all(push.op in known for push in frame.nodes_of("StackPushV2")))
+    forward = Sequences(CountedLoop(frame), for_gradients=bool(reversals))
+    results = forward.results
+    for backward, loop in reversals.items():
+        results = results | Reversal(forward, backward, loop).results
+    return results
+
+
+def fuse_recurrences(program: Program) -> None:
+    root = Frame()
+    assign_frames(program.nodes(), root)
+    loops = {frame: frame.nodes_of("Enter")[0].op.control_flow_context for frame in root.children.values()}
+    for frame, context in loops.items():
+        reversals = {
+            other: loop
+            for other, loop in loops.items()
+            if isinstance(loop, ReversedLoop) and loop.forward is context
+        }
+        with suppress(Unrecognised):
+            for exit, result in _replacements(frame, reversals).items():
+                exit.type, exit.inputs, exit.controls = "Identity", [result], []
