@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from evergraph.graph.collections import Collections
 from evergraph.graph.devices import DeviceSpec, canonical_device
 from evergraph.graph.dtypes import DType
+from evergraph.graph.families import LATE_FAMILIES
 from evergraph.graph.naming import OP_NAME, Naming
 from evergraph.graph.operation import Operation
 from evergraph.graph.operators import VariableLike
@@ -19,12 +20,13 @@ from evergraph.graph.signatures import signature_of
 from evergraph.graph.stacks import Pushed
 from evergraph.graph.surroundings import ControlBlock, Surroundings
 from evergraph.graph.tensor import Tensor
+from evergraph.platform.registry import Registry
 from evergraph.platform.version import GRAPH_DEF_VERSION
 
 T = TypeVar("T")
 
 # Filled by `define_op`: for each op type, a function that gives its outputs' static shapes.
-SHAPE_RULES: dict[str, Callable[[Operation], Any]] = {}
+SHAPE_RULES: Registry[Callable[[Operation], Any]] = Registry(LATE_FAMILIES, signature_of)
 
 
 def infer_shapes(op: Operation) -> None:

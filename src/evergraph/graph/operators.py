@@ -6,10 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from evergraph.graph.families import LATE_FAMILIES
+from evergraph.platform.registry import Registry
+
 if TYPE_CHECKING:
     from evergraph.graph.tensor import Tensor
 
-_BUILDERS: dict[str, Callable[..., Any]] = {}
+_BUILDERS: Registry[Callable[..., Any]] = Registry(LATE_FAMILIES, lambda name: name.startswith("sparse."))
 
 
 def register_operator(name: str, builder: Callable[..., Any]) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import gc
 import importlib
 import sys
 from collections.abc import Sequence
@@ -12,17 +11,13 @@ from importlib.util import find_spec
 from types import ModuleType
 
 from evergraph.legacy import paths
-from evergraph.platform.collector import collector_paused
 
 _PUBLIC_NAMESPACE = "evergraph.tf"
 
 
 @functools.cache
 def _public_namespace() -> ModuleType:
-    with collector_paused():
-        namespace = importlib.import_module(_PUBLIC_NAMESPACE)
-    # What torch and the namespace hold lives for ever, so the collector need not walk it again and again.
-    gc.freeze()
+    namespace = importlib.import_module(_PUBLIC_NAMESPACE)
     namespace._lazy.FALLBACKS.append(paths.internal_module)
     return namespace
 
@@ -40,7 +35,7 @@ def _resolve(name: str) -> ModuleType | None:
     if isinstance(child, ModuleType):
         return child
     own_name = f"{parent.__name__}.{leaf}"
-    has_file = own_name.startswith(_PUBLIC_NAMESPACE) and "__path__" in vars(parent) and find_spec(own_name)
+    has_file = own_name.startswith(_PUBLIC_NAMESPACE) and hasattr(parent, "__path__") and find_spec(own_name)
     return importlib.import_module(own_name) if has_file else None
 
 

@@ -1,21 +1,11 @@
-"""The ops. The most used families share this flat namespace; the others are reached by their folder."""
+"""The ops. The most used families share this flat namespace; the others load at their first use."""
+
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 from evergraph.graph import constant
-from evergraph.ops import (
-    distributions,
-    image,
-    io,
-    linalg,
-    lookup,
-    parsing,
-    queues,
-    recurrent,
-    signal,
-    sparse,
-    strings,
-    summaries,
-    updates,
-)
+from evergraph.graph.families import LATE_FAMILIES
 from evergraph.ops.array import *
 from evergraph.ops.basic import identity, no_op, placeholder, placeholder_with_default
 from evergraph.ops.control_flow import *
@@ -23,3 +13,32 @@ from evergraph.ops.math import *
 from evergraph.ops.nn import *
 from evergraph.ops.random import *
 from evergraph.ops.state import *
+
+_LATE = (
+    *("updates", "io", "strings", "sparse", "summaries", "linalg", "image", "lookup", "parsing", "queues"),
+    *("recurrent", "signal", "distributions"),
+)
+LATE_FAMILIES += [f"{__name__}.{family}" for family in _LATE]
+
+if TYPE_CHECKING:
+    from evergraph.ops import (
+        distributions,
+        image,
+        io,
+        linalg,
+        lookup,
+        parsing,
+        queues,
+        recurrent,
+        signal,
+        sparse,
+        strings,
+        summaries,
+        updates,
+    )
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        if name not in _LATE:
+            raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+        return importlib.import_module(f"{__name__}.{name}")

@@ -42,4 +42,5 @@ def raw_builder(op_type: str) -> Callable[..., Any]:
 def builder_by_snake_name(name: str) -> Callable[..., Any]:
     """The builder that `max_pool_grad` or `_max_pool_grad` means."""
     wanted = name.replace("_", "")
-    return raw_builder(next((op_type for op_type in DEFINITIONS if op_type.lower() == wanted), name))
+    defined = DEFINITIONS.all_keys()
+    return raw_builder(next((op_type for op_type in defined if op_type.lower() == wanted), name))

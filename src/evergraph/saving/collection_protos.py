@@ -16,6 +16,7 @@ from tensorboard.compat.proto.variable_pb2 import VariableDef
 from evergraph.formats.protos.control_flow_pb2 import CondContextDef, WhileContextDef
 from evergraph.graph import GraphKeys, get_default_graph
 from evergraph.platform.compat import as_bytes
+from evergraph.platform.registry import Registry
 from evergraph.saving.context_protos import context_to_proto
 from evergraph.saving.saver import Saver
 from evergraph.variables import Variable
@@ -30,7 +31,9 @@ class Codec(NamedTuple):
     from_proto: Callable[..., Any] | None
 
 
-_CODECS: dict[str, Codec] = {}
+_CODECS: Registry[Codec] = Registry(
+    ["evergraph.data.queue_runner"], lambda key: key == GraphKeys.QUEUE_RUNNERS
+)
 
 
 def register_proto_function(

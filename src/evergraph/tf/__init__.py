@@ -1,5 +1,8 @@
 """TensorFlow 1.15's public namespace."""
 
+from typing import TYPE_CHECKING
+
+from evergraph import essentials as _essentials
 from evergraph.autodiff import (
     AggregationMethod,
     GradientTape,
@@ -10,18 +13,6 @@ from evergraph.autodiff import (
     hessians,
     recompute_grad,
 )
-from evergraph.behavior import (
-    control_flow_v2_enabled,
-    disable_control_flow_v2,
-    disable_tensor_equality,
-    disable_v2_behavior,
-)
-from evergraph.data.datasets.results import OptionalSpec
-from evergraph.distribute import servers as _servers  # Lets sessions take grpc:// targets.
-from evergraph.eager.callbacks import py_function
-from evergraph.eager.concrete import wrap_function
-from evergraph.eager.execution import disable_eager_execution, enable_eager_execution
-from evergraph.eager.function import function
 from evergraph.errors import OpError
 from evergraph.graph import (
     DeviceSpec,
@@ -96,7 +87,6 @@ from evergraph.graph.shapes import (
     disable_v2_tensorshape,
     enable_v2_tensorshape,
 )
-from evergraph.graph.tensor_protos import make_ndarray, make_tensor_proto
 from evergraph.ops import (
     Assert,
     Print,
@@ -402,102 +392,6 @@ from evergraph.ops.core import (
     NoGradient as no_gradient,
     RegisterGradient,
 )
-from evergraph.ops.io import matching_files, read_file, write_file
-from evergraph.ops.linalg import (
-    cholesky,
-    cholesky_solve,
-    matrix_determinant,
-    matrix_inverse,
-    matrix_solve,
-    matrix_solve_ls,
-    matrix_square_root,
-    matrix_triangular_solve,
-    norm,
-    qr,
-    self_adjoint_eig,
-    self_adjoint_eigvals,
-    svd,
-    trace,
-)
-from evergraph.ops.lookup import tables_initializer, tables_initializer as initialize_all_tables
-from evergraph.ops.parsing import (
-    FixedLenFeature,
-    FixedLenSequenceFeature,
-    SparseFeature,
-    VarLenFeature,
-    decode_base64,
-    decode_compressed,
-    decode_csv,
-    decode_json_example,
-    decode_raw,
-    encode_base64,
-    parse_example,
-    parse_single_example,
-    parse_single_sequence_example,
-    parse_tensor,
-    serialize_tensor,
-)
-from evergraph.ops.queues import (
-    ConditionalAccumulator,
-    ConditionalAccumulatorBase,
-    FIFOQueue,
-    FixedLengthRecordReader,
-    IdentityReader,
-    PaddingFIFOQueue,
-    PriorityQueue,
-    QueueBase,
-    RandomShuffleQueue,
-    ReaderBase,
-    SparseConditionalAccumulator,
-    TextLineReader,
-    TFRecordReader,
-    WholeFileReader,
-)
-from evergraph.ops.ragged import RaggedTensor
-from evergraph.ops.signal import fft, fft2d, fft3d, ifft, ifft2d, ifft3d
-from evergraph.ops.sparse import (
-    add as sparse_add,
-    concat as sparse_concat,
-    deserialize_many_sparse,
-    edit_distance,
-    fill_empty_rows as sparse_fill_empty_rows,
-    mask as sparse_mask,
-    maximum as sparse_maximum,
-    merge as sparse_merge,
-    minimum as sparse_minimum,
-    placeholder as sparse_placeholder,
-    reduce_max as sparse_reduce_max,
-    reduce_max_sparse as sparse_reduce_max_sparse,
-    reduce_sum as sparse_reduce_sum,
-    reduce_sum_sparse as sparse_reduce_sum_sparse,
-    reorder as sparse_reorder,
-    reset_shape as sparse_reset_shape,
-    reshape as sparse_reshape,
-    retain as sparse_retain,
-    serialize_many_sparse,
-    serialize_sparse,
-    slice as sparse_slice,
-    softmax as sparse_softmax,
-    sparse_dense_matmul as sparse_tensor_dense_matmul,
-    sparse_to_dense,
-    split as sparse_split,
-    to_dense as sparse_tensor_to_dense,
-    to_indicator as sparse_to_indicator,
-    transpose as sparse_transpose,
-)
-from evergraph.ops.strings import (
-    as_string,
-    reduce_join,
-    regex_replace,
-    string_join,
-    string_split,
-    strip as string_strip,
-    substr,
-    to_hash_bucket as string_to_hash_bucket,
-    to_hash_bucket_fast as string_to_hash_bucket_fast,
-    to_hash_bucket_strong as string_to_hash_bucket_strong,
-    to_number as string_to_number,
-)
 from evergraph.platform.logging import get_logger
 from evergraph.platform.version import (
     COMPILER_VERSION,
@@ -562,6 +456,116 @@ from evergraph.variables.initializers import (
     Zeros as zeros_initializer,
 )
 from evergraph.variables.module import Module
+
+if TYPE_CHECKING:
+    from evergraph.behavior import (
+        control_flow_v2_enabled,
+        disable_control_flow_v2,
+        disable_tensor_equality,
+        disable_v2_behavior,
+    )
+    from evergraph.data.datasets.results import OptionalSpec
+    from evergraph.eager.callbacks import py_function
+    from evergraph.eager.concrete import wrap_function
+    from evergraph.eager.execution import disable_eager_execution, enable_eager_execution
+    from evergraph.eager.function import function
+    from evergraph.graph.tensor_protos import make_ndarray, make_tensor_proto
+    from evergraph.ops.io import matching_files, read_file, write_file
+    from evergraph.ops.linalg import (
+        cholesky,
+        cholesky_solve,
+        matrix_determinant,
+        matrix_inverse,
+        matrix_solve,
+        matrix_solve_ls,
+        matrix_square_root,
+        matrix_triangular_solve,
+        norm,
+        qr,
+        self_adjoint_eig,
+        self_adjoint_eigvals,
+        svd,
+        trace,
+    )
+    from evergraph.ops.lookup import tables_initializer, tables_initializer as initialize_all_tables
+    from evergraph.ops.parsing import (
+        FixedLenFeature,
+        FixedLenSequenceFeature,
+        SparseFeature,
+        VarLenFeature,
+        decode_base64,
+        decode_compressed,
+        decode_csv,
+        decode_json_example,
+        decode_raw,
+        encode_base64,
+        parse_example,
+        parse_single_example,
+        parse_single_sequence_example,
+        parse_tensor,
+        serialize_tensor,
+    )
+    from evergraph.ops.queues import (
+        ConditionalAccumulator,
+        ConditionalAccumulatorBase,
+        FIFOQueue,
+        FixedLengthRecordReader,
+        IdentityReader,
+        PaddingFIFOQueue,
+        PriorityQueue,
+        QueueBase,
+        RandomShuffleQueue,
+        ReaderBase,
+        SparseConditionalAccumulator,
+        TextLineReader,
+        TFRecordReader,
+        WholeFileReader,
+    )
+    from evergraph.ops.ragged import RaggedTensor
+    from evergraph.ops.signal import fft, fft2d, fft3d, ifft, ifft2d, ifft3d
+    from evergraph.ops.sparse import (
+        add as sparse_add,
+        concat as sparse_concat,
+        deserialize_many_sparse,
+        edit_distance,
+        fill_empty_rows as sparse_fill_empty_rows,
+        mask as sparse_mask,
+        maximum as sparse_maximum,
+        merge as sparse_merge,
+        minimum as sparse_minimum,
+        placeholder as sparse_placeholder,
+        reduce_max as sparse_reduce_max,
+        reduce_max_sparse as sparse_reduce_max_sparse,
+        reduce_sum as sparse_reduce_sum,
+        reduce_sum_sparse as sparse_reduce_sum_sparse,
+        reorder as sparse_reorder,
+        reset_shape as sparse_reset_shape,
+        reshape as sparse_reshape,
+        retain as sparse_retain,
+        serialize_many_sparse,
+        serialize_sparse,
+        slice as sparse_slice,
+        softmax as sparse_softmax,
+        sparse_dense_matmul as sparse_tensor_dense_matmul,
+        sparse_to_dense,
+        split as sparse_split,
+        to_dense as sparse_tensor_to_dense,
+        to_indicator as sparse_to_indicator,
+        transpose as sparse_transpose,
+    )
+    from evergraph.ops.strings import (
+        as_string,
+        reduce_join,
+        regex_replace,
+        string_join,
+        string_split,
+        strip as string_strip,
+        substr,
+        to_hash_bucket as string_to_hash_bucket,
+        to_hash_bucket_fast as string_to_hash_bucket_fast,
+        to_hash_bucket_strong as string_to_hash_bucket_strong,
+        to_number as string_to_number,
+    )
 
 _PROTOS = "tensorboard.compat.proto."
 __getattr__ = lazy_names(

@@ -59,7 +59,7 @@ def _source(shim: Shim) -> Any:
 
 
 def _add_names(module: ModuleType, shims: dict[str, Shim]) -> None:
-    own = vars(module).get("__getattr__")
+    own = getattr(module, "__getattr__", None)
 
     def find(name: str) -> Any:
         try:
@@ -80,7 +80,7 @@ def _add_names(module: ModuleType, shims: dict[str, Shim]) -> None:
         _report(shim)
         return _source(shim)
 
-    vars(module)["__getattr__"] = find
+    module.__getattr__ = find  # type: ignore[method-assign]
 
 
 class _Method:
@@ -151,9 +151,9 @@ def _apply(shims: list[Shim], module: ModuleType) -> None:
     for shim in shims:
         if shim.kind in changes:
             changes[shim.kind](module, shim)
-        elif shim.kind is Kind.MODULE:
+        elif shim.kind is Kind.MODULE and not hasattr(module, "__path__"):
             # Only a package can have submodules, and some old packages are plain modules today.
-            vars(module).setdefault("__path__", [])
+            module.__path__ = []
 
 
 class _MissingModules:

@@ -8,7 +8,10 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from evergraph.graph import Operation
+from evergraph.graph.families import LATE_FAMILIES
 from evergraph.graph.graph import SHAPE_RULES
+from evergraph.graph.signatures import signature_of
+from evergraph.platform.registry import Registry
 
 K = TypeVar("K")
 
@@ -39,7 +42,7 @@ class OpDefinition:
     timing: Timing = Timing.NORMAL
 
 
-DEFINITIONS: dict[str, OpDefinition] = {}
+DEFINITIONS: Registry[OpDefinition] = Registry(LATE_FAMILIES, signature_of)
 
 
 def define_op(
@@ -48,7 +51,7 @@ def define_op(
     """Register the decorated kernel with its rules. `options` are OpDefinition's remaining fields."""
 
     def register(kernel: Any) -> Any:
-        if op_type in DEFINITIONS:
+        if DEFINITIONS.has_loaded(op_type):
             raise ValueError(f"The op {op_type} is defined twice")
         DEFINITIONS[op_type] = OpDefinition(op_type, kernel, gradient, **options)
         SHAPE_RULES[op_type] = shape

@@ -1,11 +1,7 @@
 """`tf.nn`."""
 
-from evergraph.tf._lazy import lazy_names
+from typing import TYPE_CHECKING
 
-__getattr__ = lazy_names(__name__)
-
-from evergraph.layers.recurrent.dynamic import bidirectional_dynamic_rnn, dynamic_rnn, raw_rnn
-from evergraph.layers.recurrent.static import static_bidirectional_rnn, static_rnn, static_state_saving_rnn
 from evergraph.ops import (
     all_candidate_sampler,
     atrous_conv2d,
@@ -109,3 +105,14 @@ from evergraph.ops import (
     xw_plus_b,
     zero_fraction,
 )
+from evergraph.tf._lazy import lazy_names
+
+if TYPE_CHECKING:
+    from evergraph.layers.recurrent.dynamic import bidirectional_dynamic_rnn, dynamic_rnn, raw_rnn
+    from evergraph.layers.recurrent.static import (
+        static_bidirectional_rnn,
+        static_rnn,
+        static_state_saving_rnn,
+    )
+
+__getattr__ = lazy_names(__name__)

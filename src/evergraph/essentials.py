@@ -1,0 +1,13 @@
+"""Loads what every program needs, torch above all, and says where the ops of higher packages are."""
+
+from evergraph.platform.importing import lasting_imports
+
+with lasting_imports():
+    from evergraph.graph.families import LATE_FAMILIES
+
+LATE_FAMILIES += [
+    "evergraph.data.datasets",
+    "evergraph.distribute.collectives",
+    "evergraph.contrib.memory_stats",
+    "evergraph.contrib.summary.values",
+]
