@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from evergraph.distribute.cluster import ClusterSpec
+from evergraph.platform.compat import as_text
 from evergraph.runtime.devices import list_local_devices
 
 
@@ -135,6 +136,69 @@ class TFConfigClusterResolver(ClusterResolver):
             task_type or self.task_type, self.task_id if task_id is None else task_id
         )
         return _target(address, rpc_layer or self.rpc_layer)
+
+
+class TPUClusterResolver(ClusterResolver):
+    """Resolves "", "local" and `grpc://` addresses. Other names would need Google Cloud, and are refused.
+
+    The arguments about the cloud, from `zone` to `discovery_url`, are therefore not used.
+    """
+
+    def __init__(
+        self,
+        tpu: Any = None,
+        zone: str | None = None,
+        project: str | None = None,
+        job_name: str = "worker",
+        coordinator_name: str | None = None,
+        coordinator_address: str | None = None,
+        credentials: Any = "default",
+        service: Any = None,
+        discovery_url: str | None = None,
+    ) -> None:
+        name = _tpu_name(tpu)
+        self.task_type, self.task_id = job_name, 0
+        self._addresses = [address.removeprefix("grpc://") for address in name.split(",")]
+        self._is_remote = name.startswith("grpc://")
+        if not self._is_remote and name not in ("", "local"):
+            raise NotImplementedError(
+                f"Only Google Cloud can resolve the TPU name {name!r}, and evergraph neither asks it nor "
+                "runs on TPUs. With use_tpu=False and no TPU name, the same model runs on this machine."
+            )
+        self.rpc_layer, self._environment = ("grpc", "") if self._is_remote else (None, "google")
+        named = coordinator_name and coordinator_address
+        self._coordinator = {coordinator_name: [coordinator_address]} if named else {}
+
+    def cluster_spec(self) -> Any:
+        """The workers, or None if there is no address."""
+        return ClusterSpec({self.task_type: self._addresses} | self._coordinator) if self._is_remote else None
+
+    def master(
+        self, task_type: str | None = None, task_id: int | None = None, rpc_layer: str | None = None
+    ) -> str:
+        """The first address, whichever task is asked for."""
+        return _target(self._addresses[0], rpc_layer or self.rpc_layer)
+
+    def get_master(self) -> str:
+        return self.master()
+
+    def get_job_name(self) -> None:
+        """Only a TPU that Google Cloud has resolved has one."""
+
+
+def _tpu_name(tpu: Any) -> str:
+    if isinstance(tpu, list):
+        if not tpu:
+            raise ValueError("At least one TPU must be specified.")
+        if len(tpu) > 1:
+            raise NotImplementedError(f"A session cannot use multiple TPUs, but got {tpu}.")
+        (tpu,) = tpu
+    if tpu is None:
+        tpu = os.environ.get("KUBE_GOOGLE_CLOUD_TPU_ENDPOINTS", os.environ.get("TPU_NAME"))
+    if tpu is None:
+        # Programs catch this class to find out that there is no TPU.
+        raise ValueError("Please provide a TPU Name: neither `tpu` nor the variable TPU_NAME is set.")
+    return as_text(tpu)
 
 
 class UnionResolver(ClusterResolver):

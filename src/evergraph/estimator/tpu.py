@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 from collections import namedtuple
 from typing import Any, ClassVar, NoReturn, Self
 
+from tensorboard.compat.proto.config_pb2 import ConfigProto
+
+from evergraph.distribute.resolvers import ClusterResolver
 from evergraph.estimator import run_config
 from evergraph.estimator.estimator import Estimator, InputFn
 from evergraph.estimator.spec import EstimatorSpec, ModeKeys, checked_hooks
@@ -22,13 +26,6 @@ def _refuse(what: str) -> NoReturn:
         f"{what} needs a TPU, and evergraph does not run on TPUs. With use_tpu=False and no TPU name, the "
         "same model runs on this machine."
     )
-
-
-class TPUClusterResolver:
-    """Programs import this whether or not they have a TPU. Making one raises NotImplementedError."""
-
-    def __init__(self, tpu: Any = None, *args: Any, **kwargs: Any) -> None:
-        _refuse(f"TPUClusterResolver({tpu!r})")
 
 
 class InputPipelineConfig:
@@ -84,16 +81,25 @@ class RunConfig(run_config.RunConfig):
         tpu_config: TPUConfig | None = None,
         evaluation_master: str | None = None,
         master: str | None = None,
-        cluster: Any = None,
+        cluster: ClusterResolver | None = None,
         **kwargs: Any,
     ) -> None:
-        if cluster is not None:
-            _refuse("RunConfig(cluster=...)")
+        if cluster is not None and master is not None:
+            raise ValueError(f"Both master and cluster are set. Leave out master={master!r}, or the cluster.")
         super().__init__(**kwargs)
         self._tpu_config = tpu_config or TPUConfig()
-        self._cluster = None
+        self._cluster = cluster
         self._master = self._master if master is None else master
+        if cluster is not None:
+            self._join(cluster)
         self._evaluation_master = evaluation_master or self._evaluation_master or self._master
+
+    def _join(self, cluster: ClusterResolver) -> None:
+        self._master = cluster.master()
+        config = self.session_config or ConfigProto(allow_soft_placement=True, isolate_session_state=True)
+        self._session_config = copy.deepcopy(config)
+        if spec := cluster.cluster_spec():
+            self._session_config.cluster_def.CopyFrom(spec.as_cluster_def())
 
     tpu_config = run_config.setting("tpu_config")
     cluster = run_config.setting("cluster")

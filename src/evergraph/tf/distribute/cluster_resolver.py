@@ -4,6 +4,7 @@ from evergraph.distribute.resolvers import (
     ClusterResolver,
     SimpleClusterResolver,
     TFConfigClusterResolver,
+    TPUClusterResolver,
     UnionResolver,
 )
 from evergraph.tf._lazy import lazy_names
