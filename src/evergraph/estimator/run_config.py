@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 from tensorboard.compat.proto.config_pb2 import ConfigProto
 
 from evergraph.distribute.cluster import ClusterSpec
+from evergraph.distribute.multi_worker import MultiWorkerExtended
 from evergraph.estimator.task import read_tf_config, task_from
 from evergraph.platform.arguments import fn_args
 from evergraph.platform.files import PathLike
@@ -86,7 +87,8 @@ class RunConfig:
         if save_checkpoints_steps is _UNSET:
             settings["save_checkpoints_steps"] = None
         tf_config = read_tf_config()
-        self._task = task_from(tf_config)
+        is_mirrored = isinstance(getattr(train_distribute, "extended", None), MultiWorkerExtended)
+        self._task = task_from(tf_config, is_mirrored)
         self._service = tf_config.get("service")
         self._master = self._task.master
         self._evaluation_master = tf_config.get("eval_session_master", "")

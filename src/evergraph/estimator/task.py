@@ -22,6 +22,8 @@ class Task:
     is_chief: bool = True
     ps_count: int = 0
     worker_count: int = 1
+    # It keeps its own variables, and adds up gradients with the other workers.
+    is_mirrored: bool = False
 
     def device_filters(self) -> list[str]:
         """The tasks that this one talks to, so that it need not wait for the others."""
@@ -39,7 +41,8 @@ def read_tf_config() -> dict[str, Any]:
         raise ValueError(f"TF_CONFIG must hold a JSON object ({error}): {text}") from error
 
 
-def task_from(tf_config: dict[str, Any]) -> Task:
+def task_from(tf_config: dict[str, Any], is_mirrored: bool = False) -> Task:
+    """Mirrored workers need no server, and no chief: the first of them acts as one."""
     cluster, task = tf_config.get("cluster") or {}, tf_config.get("task") or {}
     if not cluster:
         if task.get("type", "worker") != "worker" or int(task.get("index", 0)) != 0:
@@ -48,7 +51,8 @@ def task_from(tf_config: dict[str, Any]) -> Task:
             )
         return Task(master=tf_config.get("session_master", ""))
     chiefs = [job for job in _CHIEFS if job in cluster]
-    if len(chiefs) != 1 or len(cluster[chiefs[0]]) != 1:
+    chief_count = sum(len(cluster[job]) for job in chiefs)
+    if chief_count > 1 or not (chief_count or is_mirrored):
         raise ValueError(f'If "cluster" is set in TF_CONFIG, it must have one "chief" node. Got {cluster}.')
     if not task.get("type") or task.get("index") is None:
         raise ValueError('If "cluster" is set in TF_CONFIG, task type and task index must be set.')
@@ -60,14 +64,15 @@ def task_from(tf_config: dict[str, Any]) -> Task:
     if not 0 <= index < len(cluster[job]):
         raise ValueError(f"{index} is not a valid task_id for task_type {job} in the cluster_spec: {cluster}")
     order = sorted(cluster, key=lambda name: (name not in _CHIEFS, name == "ps", name))
-    alone = len(cluster) == 1
+    is_serverless = is_mirrored or len(cluster) == 1
     return Task(
         cluster,
         job,
         index,
-        master=tf_config.get("session_master", "" if alone else f"grpc://{cluster[job][index]}"),
+        master=tf_config.get("session_master", "" if is_serverless else f"grpc://{cluster[job][index]}"),
         global_id=index + sum(len(cluster[name]) for name in order[: order.index(job)]),
-        is_chief=job in _CHIEFS,
+        is_chief=job in _CHIEFS if chief_count else (job, index) == ("worker", 0),
         ps_count=len(cluster.get("ps", ())),
-        worker_count=1 + len(cluster.get("worker", ())),
+        worker_count=chief_count + len(cluster.get("worker", ())),
+        is_mirrored=is_mirrored,
     )

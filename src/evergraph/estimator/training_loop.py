@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -67,19 +68,25 @@ def run_training(
         progress = {"loss": spec.loss, "step": get_global_step()}
         hooks.append(LoggingTensorHook(progress, every_n_iter=config.log_step_count_steps))
     hooks += spec.training_hooks
+    chief_hooks, summary_dir = _chief_hooks(spec, config, hooks, listeners), None
+    if config._task.is_mirrored and not config.is_chief:
+        # Initializers and summaries can hold reductions, so it runs them as the chief does.
+        chief_hooks = []
+        summary_dir = os.path.join(config.model_dir, f"tmp_worker_{config.task_id}")
     loss = None
     with MonitoredTrainingSession(
         config.master,
-        config.is_chief,
+        config.is_chief or config._task.is_mirrored,
         config.model_dir,
         spec.scaffold,
         hooks,
-        _chief_hooks(spec, config, hooks, listeners),
+        chief_hooks,
         save_checkpoint_secs=0,
         save_summaries_steps=config.save_summary_steps,
         config=config.session_config,
         log_step_count_steps=config.log_step_count_steps,
         max_wait_secs=config.session_creation_timeout_secs,
+        summary_dir=summary_dir,
     ) as session:
         while not session.should_stop():
             _, loss = session.run([spec.train_op, spec.loss])

@@ -138,7 +138,7 @@ def _run_task(
         )
         if config.task_type == "ps":
             server.join()
-    if config.task_type == "worker":
+    if config.task_type == "worker" and not config._task.is_mirrored:
         # Workers join one by one, which steadies the first asynchronous steps.
         longest = config.experimental_max_worker_delay_secs
         delay = min(

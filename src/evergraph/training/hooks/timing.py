@@ -12,6 +12,13 @@ from evergraph.variables import get_global_step
 _READ_KEY = "global_step_read_op_cache"
 
 
+def _read(step: Any) -> Tensor:
+    # Among several workers the initial value is a broadcast, which one worker's hook must not run alone.
+    strategy = getattr(step, "distribute_strategy", None)
+    is_shared = strategy is not None and strategy.extended._worker_count > 1
+    return step.read_value() if is_shared else step.initialized_value()
+
+
 def global_step_read(graph: Graph | None = None) -> Tensor | None:
     """The graph's one copy of the global step as it is before a run's update, or None if there is no step."""
     graph = graph or get_default_graph()
@@ -20,7 +27,7 @@ def global_step_read(graph: Graph | None = None) -> Tensor | None:
         if step is None:
             return None
         with graph.as_default(), name_scope(None), name_scope(f"{step.op.name}/"):
-            value = step if isinstance(step, Tensor) else step.initialized_value()
+            value = step if isinstance(step, Tensor) else _read(step)
             # The sum has a buffer of its own, which a later increment cannot change.
             graph.add_to_collection(_READ_KEY, value + 0)
     return graph.get_collection(_READ_KEY)[0]

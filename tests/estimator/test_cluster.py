@@ -1,0 +1,114 @@
+"""`train_and_evaluate` as the tasks of a cluster, in real processes on loopback."""
+
+import json
+import multiprocessing
+import os
+
+import numpy as np
+import pytest
+
+from evergraph import tf
+from tests.distribute.servers.test_failures import free_addresses
+
+STEPS, PATIENCE = 6, 120
+X = np.arange(24, dtype=np.float32).reshape(24, 1) / 24
+# Importing takes most of a task's time, so the tasks are forks of one process that has done it.
+PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES.set_forkserver_preload(["evergraph.tf.estimator"])
+
+
+def model_fn(features, labels, mode):
+    output = tf.layers.dense(features, 1, kernel_initializer=tf.ones_initializer(), name="line")
+    if mode == tf.estimator.ModeKeys.PREDICT:
+        return tf.estimator.EstimatorSpec(mode, output)
+    loss = tf.losses.mean_squared_error(labels, output)
+    train = tf.train.MomentumOptimizer(0.1, 0.5).minimize(loss, tf.train.get_global_step())
+    return tf.estimator.EstimatorSpec(mode, loss=loss, train_op=train)
+
+
+def rows(input_context=None):
+    dataset = tf.data.Dataset.from_tensor_slices((X, 3 * X))
+    if input_context:
+        dataset = dataset.shard(input_context.num_input_pipelines, input_context.input_pipeline_id)
+    return dataset.repeat().batch(4)
+
+
+def receiver():
+    x = tf.placeholder(tf.float32, [None, 1])
+    return tf.estimator.export.TensorServingInputReceiver(x, x)
+
+
+class Pause(tf.train.SessionRunHook):
+    """Meets the test once the variables are ready, and again before the first step."""
+
+    def __init__(self, barrier):
+        self.barrier = barrier
+
+    def after_create_session(self, session, coord):
+        self.barrier.wait()
+        self.barrier.wait()
+
+
+def task(folder, tf_config, is_mirrored, hooks):
+    os.environ["TF_CONFIG"] = json.dumps(tf_config)
+    strategy = tf.distribute.experimental.MultiWorkerMirroredStrategy() if is_mirrored else None
+    config = tf.estimator.RunConfig(folder, train_distribute=strategy, experimental_max_worker_delay_secs=0)
+    exporter = tf.estimator.FinalExporter("final", receiver)
+    tf.estimator.train_and_evaluate(
+        tf.estimator.Estimator(model_fn, config=config),
+        tf.estimator.TrainSpec(rows, STEPS, hooks),
+        tf.estimator.EvalSpec(rows, 6, exporters=exporter, start_delay_secs=0, throttle_secs=1),
+    )
+
+
+@pytest.fixture
+def start(tmp_path, request):
+    def start(cluster, job, index=0, is_mirrored=False, hooks=()):
+        tf_config = {"cluster": cluster, "task": {"type": job, "index": index}}
+        process = PROCESSES.Process(target=task, args=(tmp_path, tf_config, is_mirrored, hooks))
+        process.start()
+        request.addfinalizer(process.kill)
+        return process
+
+    return start
+
+
+def finish(*processes):
+    for process in processes:
+        process.join(PATIENCE)
+        assert process.exitcode == 0
+
+
+def exported(folder, *names):
+    (export,) = folder.glob("export/final/*")
+    return [tf.train.load_variable(str(export / "variables/variables"), name).item() for name in names]
+
+
+def test_a_worker_and_the_chief_train_on_a_server_and_the_evaluator_exports(start, tmp_path):
+    cluster = {job: [address] for job, address in zip(["chief", "worker", "ps"], free_addresses(3))}
+    barrier = PROCESSES.Barrier(2, timeout=PATIENCE)
+    start(cluster, "ps")
+    chief, evaluator = start(cluster, "chief", hooks=[Pause(barrier)]), start(cluster, "evaluator")
+
+    barrier.wait()
+    finish(start(cluster, "worker"))
+    barrier.wait()
+    finish(chief, evaluator)
+
+    # The chief learns from its one step that the worker has taken all the others.
+    alone = tf.estimator.Estimator(model_fn, tmp_path / "alone").train(rows, steps=STEPS).train(rows, steps=1)
+    names = ["global_step", "line/kernel", "line/bias"]
+    assert exported(tmp_path, *names) == pytest.approx([alone.get_variable_value(n).item() for n in names])
+
+
+@pytest.mark.parametrize("chiefs", [0, 1])
+def test_three_workers_add_up_gradients_and_end_with_tensorflows_weights(start, tmp_path, chiefs):
+    addresses = free_addresses(3)
+    cluster = {"chief": addresses[:1], "worker": addresses[1:]} if chiefs else {"worker": addresses}
+    places = [(job, index) for job in cluster for index in range(len(cluster[job]))]
+
+    finish(*[start(cluster, *place, is_mirrored=True) for place in [*places, ("evaluator", 0)]])
+
+    assert exported(tmp_path, "global_step", "line/kernel", "line/bias") == pytest.approx(
+        [6, 1.6608174, 0.8411024], 1e-5
+    )
