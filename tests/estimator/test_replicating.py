@@ -34,3 +34,33 @@ def test_two_replicas_match_one_with_twice_the_batch(tmp_path):
 def test_asking_for_a_tpu_says_how_to_do_without():
     with pytest.raises(NotImplementedError, match="use_tpu=False"):
         tf.contrib.tpu.TPUEstimator(model_fn, config=tf.contrib.tpu.RunConfig(), train_batch_size=2)
+
+
+def test_without_a_tpu_the_cross_shard_optimizer_steps_as_the_one_that_it_wraps(session):
+    weights = tf.Variable([1.0, 2.0])
+    optimizer = tf.contrib.tpu.CrossShardOptimizer(tf.train.GradientDescentOptimizer(0.25))
+    train = optimizer.minimize(tf.reduce_sum(weights**2))
+    session.run(weights.initializer)
+
+    session.run(train)
+
+    assert session.run(weights).tolist() == [0.5, 1.0]
+
+
+def test_the_best_exporter_exports_a_first_evaluation(tmp_path):
+    def constant_loss(features, mode):
+        train = tf.train.get_global_step().assign_add(1)
+        return tf.estimator.EstimatorSpec(mode, features, tf.constant(1.0), train)
+
+    receiver = tf.estimator.export.build_raw_serving_input_receiver_fn({"x": tf.placeholder(tf.float32, [1])})
+    evaluation = tf.estimator.EvalSpec(
+        lambda: {"x": tf.ones([1])}, 1, exporters=tf.estimator.BestExporter("best", receiver)
+    )
+
+    _, (export,) = tf.estimator.train_and_evaluate(
+        tf.estimator.Estimator(constant_loss, tmp_path),
+        tf.estimator.TrainSpec(evaluation.input_fn, 1),
+        evaluation,
+    )
+
+    assert tf.saved_model.contains_saved_model(export)

@@ -124,6 +124,14 @@ def numpy_input_fn(
     return input_fn
 
 
+def _column(series: Any) -> np.ndarray:
+    values = np.array(series)
+    # Otherwise this fails in a feeding thread, without the column's name.
+    if values.dtype == object and series.isna().any():
+        raise TypeError(f"The column {series.name!r} has missing values. Replace them first, with fillna.")
+    return values
+
+
 def pandas_input_fn(
     x: Any,
     y: Any = None,
@@ -138,7 +146,9 @@ def pandas_input_fn(
     _check_shuffle(shuffle)
     if not isinstance(target_column, str):
         raise TypeError(f"target_column must be a string type, not {target_column!r}.")
-    features = {name: np.array(x[name]) for name in x.columns}
+    if not hasattr(x, "columns"):
+        raise TypeError(f"x must be a pandas DataFrame; got {type(x).__name__}. Arrays go to numpy_input_fn.")
+    features = {name: _column(x[name]) for name in x.columns}
     labels: dict[Any, np.ndarray] = {}
     if y is not None:
         if target_column in features:
@@ -147,7 +157,7 @@ def pandas_input_fn(
             )
         if not np.array_equal(x.index, y.index):
             raise ValueError(f"Index for x and y are mismatched: {x.index} and {y.index}.")
-        labels = {None: np.array(y)} if y.ndim == 1 else {name: np.array(y[name]) for name in y.columns}
+        labels = {None: _column(y)} if y.ndim == 1 else {name: _column(y[name]) for name in y.columns}
     capacity = queue_capacity or len(x) * (4 if shuffle else 1)
 
     def input_fn() -> Any:
