@@ -32,6 +32,8 @@ class Rules(TorchFunctionMode):
         on_gpu = any(map(is_on_gpu, operands))
         if function == torch.Tensor.device.__get__:
             return GPU if on_gpu else function(*args)
+        if function == torch.Tensor.is_cpu.__get__:
+            return not on_gpu
         if on_gpu and name in ("numpy", "__array__") and not kwargs.get("force"):
             raise SystemError("A tensor on the GPU was handed to NumPy")
         named = [each for each in (*args, kwargs.get("device")) if isinstance(each, torch.device)]

@@ -111,6 +111,37 @@ def test_adam_updates_are_joined_but_never_across_a_dependency(rewritten, use_re
     assert rewritten(after).count("_AdamForAll") == 2
 
 
+OPTIMIZERS = {
+    "GradientDescent": lambda: tf.train.GradientDescentOptimizer(0.1),
+    "Momentum": lambda: tf.train.MomentumOptimizer(0.1, 0.9, use_nesterov=True),
+    "Adagrad": lambda: tf.train.AdagradOptimizer(0.1),
+    "RMSProp": lambda: tf.train.RMSPropOptimizer(0.1, momentum=0.5),
+    "CenteredRMSProp": lambda: tf.train.RMSPropOptimizer(0.1, centered=True),
+}
+
+
+@pytest.mark.parametrize("use_resource", [False, True])
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_other_optimizers_updates_are_joined(rewritten, name, use_resource):
+    variables = [tf.Variable(data(2, size), use_resource=use_resource) for size in (3, 40, 0)]
+    loss = tf.add_n([tf.reduce_sum(tf.sin(tf.transpose(v))) for v in variables])
+    with tf.control_dependencies([OPTIMIZERS[name]().minimize(loss)]):
+        after = [v.read_value() + 0 for v in variables]
+    assert f"_{name}ForAll" in rewritten(after)
+
+
+@pytest.mark.parametrize("shape", [[6], [6, 4], [6, 2, 3], [6, 0]])
+@pytest.mark.parametrize("chosen", [[5, 1, 3, 1, 5, 5], [2], []])
+@pytest.mark.parametrize("dtype", [tf.float32, tf.float64])
+def test_a_sparse_update_sums_its_rows_in_sorted_order(rewritten, shape, chosen, dtype):
+    table, ids = tf.Variable(data(*shape), dtype=dtype), tf.placeholder(tf.int32, [None])
+    step = tf.train.AdagradOptimizer(0.1).minimize(tf.cumsum(tf.sin(tf.gather(table, ids))))
+    with tf.control_dependencies([step]):
+        after = table.read_value() + 0
+    types = rewritten([after], {ids: chosen})
+    assert "_RowTotals" in types and "Unique" not in types
+
+
 def test_small_patterns_get_cheaper_kernels(rewritten):
     x = tf.placeholder(tf.float32, [None, 3, 4])
     weights = tf.nn.softmax(tf.matmul(x[:, 1:] * 2.0 * 1.0, x, transpose_b=True))

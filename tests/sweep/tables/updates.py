@@ -59,6 +59,19 @@ for op_type, text in (line.split("\t") for line in SIGNATURES.read_text().splitl
             shapes=["known"],
         )
 
+
+def wide_rows(grad, indices, momentum, update_slots):
+    """Rows that are copied 16 bytes at a time, and the settings that have no fused kernel."""
+    var, accum = (tf.Variable(tf.fill([3, 4], start), False) for start in (1.0, 2.0))
+    with tf.control_dependencies([raw("SparseApplyMomentum")(var, accum, 0.1, grad, indices, momentum)]):
+        step = raw("SparseApplyAdagrad", update_slots=update_slots)(var, accum, 0.1, grad, indices)
+    with tf.control_dependencies([step]):
+        return var.read_value() + 0, accum.read_value() + 0
+
+
+ROWS = [(positive([2, 4]), given([0, 2], "int32"), *settings) for settings in ((0.0, False), (0.5, True))]
+sweep("wide_rows", wide_rows, ROWS, gradients=0, ops=False, shapes=["known"])
+
 STEPS = [given(step, "int64") for step in (0, 7, 10, 25)]
 SCHEDULES = {
     "exponential": lambda step: tf.train.exponential_decay(0.1, step, 10, 0.5),

@@ -56,15 +56,15 @@ def reduce_rows(
 ) -> torch.Tensor:
     """Reduce the rows that share an id. A segment with no rows holds `empty`."""
     result = rows.new_full((count, *rows.shape[1:]), empty)
+    # With 32-bit ids, `index_add_` makes a call for each row.
+    ids = ids.long()
     if how == "sum":
         return result.index_add_(0, ids, rows)
     if how == "mean":
         sizes = along_rows(torch.bincount(ids, minlength=count).clamp_(min=1), rows)
         rounding = None if rows.is_floating_point() or rows.is_complex() else "trunc"
         return result.index_add_(0, ids, rows).div(sizes, rounding_mode=rounding).to(rows.dtype)
-    return result.scatter_reduce_(
-        0, along_rows(ids.long(), rows).expand_as(rows), rows, how, include_self=False
-    )
+    return result.scatter_reduce_(0, along_rows(ids, rows).expand_as(rows), rows, how, include_self=False)
 
 
 def count_sorted_segments(ids: torch.Tensor) -> int:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
 from evergraph.graph import Dims, Operation, TensorLike, apply_op, merge_dims
 from evergraph.graph.signatures import Signature, signature_of
-from evergraph.ops.core import Cell, Timing, define_op, handle_dims_and_dtype, require, to_torch, with_rank
+from evergraph.ops.core import Cell, Timing, define_op, handle_dims_and_dtype, require, with_rank
+from evergraph.ops.updates.rows import on_rows
 
 Rule = Callable[..., None]
 _GRADIENT_NAMES = ("grad", "delta")
@@ -31,7 +33,7 @@ def _shape(op: Operation) -> Dims:
     return state
 
 
-def require_alike(var: torch.Tensor, *others: torch.Tensor) -> None:
+def _require_alike(var: torch.Tensor, *others: torch.Tensor) -> None:
     """The fused kernels would read past the end of a smaller slot or gradient."""
     shape = var.shape
     for other in others:
@@ -41,32 +43,62 @@ def require_alike(var: torch.Tensor, *others: torch.Tensor) -> None:
             )
 
 
-def _on_rows(
-    rule: Rule, state: list[torch.Tensor], grad: torch.Tensor, indices: np.ndarray, /, **rest: Any
-) -> None:
-    """Apply `rule` to some rows of the variable and its slots; a repeated row is updated once each time."""
-    require(
-        grad.shape == (len(indices), *state[0].shape[1:]),
-        "grad must have one row of the variable for each index, got {} for {} indices",
-        list(grad.shape),
-        len(indices),
-    )
-    ordered, limit = np.sort(indices), len(state[0])
-    if len(ordered) and not 0 <= ordered[0] <= ordered[-1] < limit:
-        offset = np.flatnonzero((indices < 0) | (indices >= limit))[0]
-        require(False, "Index {} at offset {} in indices is out of range", indices[offset], offset)
-    chosen = to_torch(indices.astype(np.int64), grad.device)
-    repeats = (ordered[1:] == ordered[:-1]).any()
-    for where, slopes in zip(chosen.split(1), grad.split(1)) if repeats else [(chosen, grad)]:
-        rows = [whole.index_select(0, where) for whole in state]
-        rule(*rows, slopes, **rest)
-        for whole, changed in zip(state, rows):
-            whole.index_copy_(0, where, changed)
+def _for_one(rule: Rule) -> Rule:
+    @functools.wraps(rule)
+    def single(*tensors: torch.Tensor, **numbers: Any) -> None:
+        rule(*[[tensor.contiguous()] for tensor in tensors], **numbers)
+
+    return single
+
+
+class JointRule(NamedTuple):
+    """A rule for many variables at once, and where a dense op has its arguments."""
+
+    rule: Rule
+    # The op's first inputs are the variable and its slots.
+    state_count: int
+    gradient: int
+    numbers: dict[str, int]
+    options: list[str]
+
+    def __call__(self, state: Sequence[list[Cell]], grads: list[torch.Tensor], **numbers: Any) -> None:
+        """`state` has a list of the variables, and one for each kind of slot."""
+        # One order for all threads, so that two steps never wait for each other.
+        locks, held = sorted([cell.lock for cell in state[0]], key=id), []
+        try:
+            for lock in locks:
+                lock.acquire()
+                held.append(lock)
+            buffers = [[cell.writable() for cell in cells] for cells in state]
+            for tensors in zip(*buffers, grads):
+                _require_alike(*tensors)
+            self.rule(*buffers, [grad.contiguous() for grad in grads], **numbers)
+        finally:
+            for lock in held:
+                lock.release()
+
+
+JOINT_RULES: dict[str, JointRule] = {}
+
+
+def _state_count(signature: Signature) -> int:
+    return sum(argument.is_ref or argument.dtype == "resource" for argument in signature.inputs)
+
+
+def _options(rule: Rule, signature: Signature) -> list[str]:
+    return [name for name in inspect.signature(rule).parameters if name in signature.attrs]
+
+
+def _joint(rule: Rule, signature: Signature) -> JointRule:
+    count = _state_count(signature)
+    numbers = {argument.name: i for i, argument in enumerate(signature.inputs) if i >= count}
+    gradient = numbers.pop("delta" if "delta" in numbers else "grad")
+    return JointRule(rule, count, gradient, numbers, _options(rule, signature))
 
 
 def _kernel(rule: Rule, signature: Signature) -> Callable[..., Any]:
     names = [argument.name for argument in signature.inputs]
-    count = sum(argument.is_ref or argument.dtype == "resource" for argument in signature.inputs)
+    count = _state_count(signature)
     gradient_name = "delta" if "delta" in names else "grad"
 
     def kernel(*values: Any, **attrs: Any) -> Cell:
@@ -75,9 +107,9 @@ def _kernel(rule: Rule, signature: Signature) -> Callable[..., Any]:
         with values[0].lock:
             state = [cell.writable() for cell in values[:count]]
             if "indices" in attrs:
-                _on_rows(rule, state, grad, attrs.pop("indices"), **attrs)
+                on_rows(rule, state, grad, attrs.pop("indices"), **attrs)
             else:
-                require_alike(*state, grad)
+                _require_alike(*state, grad)
                 rule(*state, grad, **attrs)
         return values[0]
 
@@ -87,21 +119,25 @@ def _kernel(rule: Rule, signature: Signature) -> Callable[..., Any]:
     parameters = [
         parameter(name, parameter.POSITIONAL_ONLY, annotation=kinds.get(name, float)) for name in names
     ]
-    options = [name for name in inspect.signature(rule).parameters if name in signature.attrs]
-    parameters += [parameter(name, parameter.KEYWORD_ONLY) for name in options]
+    parameters += [parameter(name, parameter.KEYWORD_ONLY) for name in _options(rule, signature)]
     kernel.__signature__ = inspect.Signature(parameters, return_annotation=Cell)  # type: ignore[attr-defined]
     return kernel
 
 
-def update_rule(*names: str) -> Callable[[Rule], Rule]:
-    """Define the ops for `rule(var, *slots, grad, **numbers)`, which changes its tensors in place."""
+def update_rule(*names: str, joint: bool = False) -> Callable[[Rule], Rule]:
+    """Define the ops for `rule(var, *slots, grad, **numbers)`, which changes its tensors in place.
+
+    A `joint` rule gets a list of contiguous tensors for each, so that one call can update many variables.
+    """
 
     def register(rule: Rule) -> Rule:
         for name in names:
             for prefix in ("Apply", "SparseApply", "ResourceApply", "ResourceSparseApply"):
                 if signature := signature_of(prefix + name):
                     define = define_op(signature.name, shape=_shape, gradient=None, timing=Timing.WRITE)
-                    define(_kernel(rule, signature))
+                    define(_kernel(_for_one(rule) if joint else rule, signature))
+                    if joint and "Sparse" not in prefix:
+                        JOINT_RULES[signature.name] = _joint(rule, signature)
         return rule
 
     return register

@@ -2,31 +2,54 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
-from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
-from evergraph.ops.core import Cell
-from evergraph.ops.updates.family import require_alike, update_rule
+from evergraph.ops.updates.family import update_rule
+
+Tensors = list[Tensor]
 
 # At such a step torch's bias corrections are 1, so TensorFlow's corrected rate can take their place.
 _LATE_STEP = torch.tensor(1e9)
 
 
-@update_rule("GradientDescent")
-def _descent(var: Tensor, grad: Tensor, *, alpha: float) -> None:
-    var.sub_(grad, alpha=alpha)
+def _has_fused_kernels(like: Tensor) -> bool:
+    return like.is_cpu and like.dtype in (torch.float32, torch.float64)
 
 
-@update_rule("Momentum")
+def _repeated(number: float, like: Tensors) -> Tensors:
+    """The `_foreach` kernels would wrap and convert a Python number anew for each tensor."""
+    return [like[0].new_full((), number)] * len(like)
+
+
+@update_rule("GradientDescent", joint=True)
+def _descent(variables: Tensors, grads: Tensors, *, alpha: float) -> None:
+    torch._foreach_sub_(variables, grads, alpha=alpha)
+
+
+@update_rule("Momentum", joint=True)
 def _momentum(
-    var: Tensor, accum: Tensor, grad: Tensor, *, lr: float, momentum: float, use_nesterov: bool
+    variables: Tensors, accums: Tensors, grads: Tensors, *, lr: float, momentum: float, use_nesterov: bool
 ) -> None:
-    torch.add(grad, accum, alpha=momentum, out=accum)
-    var.sub_(grad.add(accum, alpha=momentum) if use_nesterov else accum, alpha=lr)
+    if momentum > 0 and _has_fused_kernels(grads[0]):
+        torch._fused_sgd_(
+            variables,
+            grads,
+            accums,
+            weight_decay=0.0,
+            momentum=momentum,
+            lr=lr,
+            dampening=0.0,
+            nesterov=use_nesterov,
+            maximize=False,
+            is_first_step=False,
+        )
+        return
+    for var, accum, grad in zip(variables, accums, grads):
+        torch.add(grad, accum, alpha=momentum, out=accum)
+        var.sub_(grad.add(accum, alpha=momentum) if use_nesterov else accum, alpha=lr)
 
 
 @update_rule("KerasMomentum")
@@ -37,53 +60,9 @@ def _velocity(
     var.add_(accum.mul(momentum).sub_(grad, alpha=lr) if use_nesterov else accum)
 
 
-def _adam_rate(lr: float, beta1_power: float, beta2_power: float) -> float:
-    return lr * math.sqrt(1 - beta2_power) / (1 - beta1_power) if beta1_power != 1 else math.nan
-
-
-def _fused_adam(
-    state: Sequence[list[Tensor]],
-    grads: list[Tensor],
-    rate: float,
-    beta1: float,
-    beta2: float,
-    epsilon: float,
-) -> None:
-    """`state` has a list of the variables, one for each moment, and for AMSGrad one of the peaks."""
-    variables, first, second, *peaks = state
-    steps = [_LATE_STEP.to(grads[0].device)] * len(grads)
-    # The fused kernel ignores strides.
-    tensors = variables, [grad.contiguous() for grad in grads], first, second, peaks and peaks[0], steps
-    torch._fused_adam_(
-        *tensors,
-        lr=rate,
-        beta1=beta1,
-        beta2=beta2,
-        weight_decay=0.0,
-        eps=epsilon,
-        amsgrad=bool(peaks),
-        maximize=False,
-    )
-
-
-def adam_for_all(
-    variables: list[Cell], first: list[Cell], second: list[Cell], grads: list[Tensor], *numbers: float
-) -> None:
-    """Several ApplyAdam ops that share their numbers."""
-    beta1_power, beta2_power, lr, *rest = numbers
-    with contextlib.ExitStack() as locks:
-        # One order for all threads, so that two steps never wait for each other.
-        for cell in sorted(variables, key=id):
-            locks.enter_context(cell.lock)
-        state = [[cell.writable() for cell in cells] for cells in (variables, first, second)]
-        for var, m, v, grad in zip(*state, grads):
-            require_alike(var, m, v, grad)
-        _fused_adam(state, grads, _adam_rate(lr, beta1_power, beta2_power), *rest)
-
-
-@update_rule("Adam", "AdamWithAmsgrad")
+@update_rule("Adam", "AdamWithAmsgrad", joint=True)
 def _adam(
-    *tensors: Tensor,
+    *tensors: Tensors,
     beta1_power: float,
     beta2_power: float,
     lr: float,
@@ -92,10 +71,24 @@ def _adam(
     epsilon: float,
     use_nesterov: bool = False,
 ) -> None:
-    state, grad, rate = tensors[:-1], tensors[-1], _adam_rate(lr, beta1_power, beta2_power)
-    _fused_adam([[tensor] for tensor in state], [grad], 0.0 if use_nesterov else rate, beta1, beta2, epsilon)
-    if use_nesterov:
-        var, m, v = state
+    variables, first, second, *peaks, grads = tensors
+    rate = lr * math.sqrt(1 - beta2_power) / (1 - beta1_power) if beta1_power != 1 else math.nan
+    torch._fused_adam_(
+        variables,
+        grads,
+        first,
+        second,
+        peaks[0] if peaks else [],
+        [_LATE_STEP.to(grads[0].device)] * len(grads),
+        lr=0.0 if use_nesterov else rate,
+        beta1=beta1,
+        beta2=beta2,
+        weight_decay=0.0,
+        eps=epsilon,
+        amsgrad=bool(peaks),
+        maximize=False,
+    )
+    for var, m, v, grad in zip(*tensors) if use_nesterov else ():
         var.addcdiv_(torch.lerp(grad, m, beta1), v.sqrt().add_(epsilon), value=-rate)
 
 
@@ -117,13 +110,34 @@ def _adamax(
     var.addcdiv_(m, v + epsilon, value=-lr / (1 - beta1_power))
 
 
-@update_rule("Adagrad", "AdagradV2")
+@update_rule("Adagrad", "AdagradV2", joint=True)
 def _adagrad(
-    var: Tensor, accum: Tensor, grad: Tensor, *, lr: float, update_slots: bool, epsilon: float = 0.0
+    variables: Tensors,
+    accums: Tensors,
+    grads: Tensors,
+    *,
+    lr: float,
+    update_slots: bool,
+    epsilon: float = 0.0,
 ) -> None:
-    if update_slots:
-        accum.addcmul_(grad, grad)
-    var.addcmul_(grad, accum.sqrt().add_(epsilon).reciprocal_() if epsilon else accum.rsqrt(), value=-lr)
+    if update_slots and _has_fused_kernels(grads[0]):
+        steps = [_LATE_STEP] * len(grads)
+        torch._fused_adagrad_(
+            variables,
+            grads,
+            accums,
+            steps,
+            lr=lr,
+            lr_decay=0.0,
+            weight_decay=0.0,
+            eps=epsilon,
+            maximize=False,
+        )
+        return
+    for var, accum, grad in zip(variables, accums, grads):
+        if update_slots:
+            accum.addcmul_(grad, grad)
+        var.addcmul_(grad, accum.sqrt().add_(epsilon).reciprocal_() if epsilon else accum.rsqrt(), value=-lr)
 
 
 @update_rule("Adadelta")
@@ -136,14 +150,19 @@ def _adadelta(
     accum_update.mul_(rho).addcmul_(step, step, value=1 - rho)
 
 
-@update_rule("RMSProp", "CenteredRMSProp")
-def _rmsprop(*tensors: Tensor, lr: float, rho: float, momentum: float, epsilon: float) -> None:
-    var, *centre, mean_square, velocity, grad = tensors
-    spread = mean_square.mul_(rho).addcmul_(grad, grad, value=1 - rho) + epsilon
-    for mean in centre:
-        mean.lerp_(grad, 1 - rho)
-        spread.addcmul_(mean, mean, value=-1)
-    var.sub_(velocity.mul_(momentum).addcmul_(grad, spread.rsqrt_(), value=lr))
+@update_rule("RMSProp", "CenteredRMSProp", joint=True)
+def _rmsprop(*tensors: Tensors, lr: float, rho: float, momentum: float, epsilon: float) -> None:
+    variables, *centre, mean_squares, velocities, grads = tensors
+    torch._foreach_mul_(mean_squares, _repeated(rho, grads))
+    torch._foreach_addcmul_(mean_squares, grads, grads, 1 - rho)
+    spreads = torch._foreach_add(mean_squares, _repeated(epsilon, grads))
+    for means in centre:
+        torch._foreach_lerp_(means, grads, 1 - rho)
+        torch._foreach_addcmul_(spreads, means, means, -1)
+    torch._foreach_rsqrt_(spreads)
+    torch._foreach_mul_(velocities, _repeated(momentum, grads))
+    torch._foreach_addcmul_(velocities, grads, spreads, lr)
+    torch._foreach_sub_(variables, velocities)
 
 
 def _shrunk(x: Tensor, amount: Tensor | float) -> Tensor:

@@ -37,7 +37,7 @@ PASSES: dict[str, tuple[Pass, set[str]]] = {
     "stacks": (loops.bare_stacks, {"StackV2"}),
     "transpose": (loops.transpose_weights_once, {"Enter"}),
     "layers": (layers.fuse_layers, {"MatMul", "Conv2D"}),
-    "updates": (updates.fuse_updates, {"ApplyAdam", "ResourceApplyAdam"}),
+    "updates": (updates.fuse_updates, updates.TYPES),
     "reuse": (reuse.reuse_buffers, set()),
 }
 # Their kernels change tensors in place, which PyTorch's autograd cannot follow.
