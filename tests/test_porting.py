@@ -19,6 +19,15 @@ def convolutional():
     return {x: data(3, 8, 8, 2)}, tf.layers.dense(tf.layers.flatten(hidden), 3)
 
 
+def decoder():
+    """Each layer has a kernel of its own: overlapping patches, one pixel, few channels, few filters."""
+    x = tf.placeholder(tf.float32, [None, 2, 2, 2])
+    hidden = tf.layers.conv2d(tf.layers.conv2d_transpose(x, 4, 3, 2), 16, 1)
+    hidden = tf.layers.conv2d_transpose(tf.layers.conv2d_transpose(hidden, 16, 6, 6), 2, 3)
+    hidden = tf.layers.conv2d(tf.layers.conv2d(hidden, 16, 1), 1, 3)
+    return {x: data(3, 2, 2, 2)}, tf.layers.dense(tf.layers.flatten(hidden), 3)
+
+
 def recurrent():
     tokens, lengths = tf.placeholder(tf.int32, [None, None]), tf.placeholder(tf.int32, [None])
     with tf.variable_scope("model", use_resource=True):
@@ -38,7 +47,7 @@ def transformer():
     return {x: data(3, 5, 8)}, tf.layers.dense(tf.layers.dense(hidden, 16, tf.nn.elu)[:, 0], 3)
 
 
-@pytest.mark.parametrize("build", [convolutional, recurrent, transformer])
+@pytest.mark.parametrize("build", [convolutional, decoder, recurrent, transformer])
 def test_outputs_and_gradients_match_the_session(session, build):
     tf.set_random_seed(1)
     feed, logits = build()

@@ -19,96 +19,33 @@ from evergraph.ops.core import (
     shape_of_input,
     with_rank,
 )
-from evergraph.ops.nn import thin_convolutions as thin, windows
+from evergraph.ops.nn import patch_products as products, thin_convolutions as thin, windows
+from evergraph.ops.nn.conv_calls import Sliding as Sliding, check_backprop, prepare
 
 _backward = torch.ops.aten.convolution_backward.default
-
-
-class Sliding(NamedTuple):
-    """The attributes of a convolution op."""
-
-    strides: list[int]
-    padding: str
-    data_format: str
-    dilations: list[int]
-    explicit_paddings: Sequence[int]
-
-    @classmethod
-    def of(cls, attrs: dict[str, Any]) -> Sliding:
-        data_format, explicit = attrs.get("data_format", "NDHWC"), attrs.get("explicit_paddings", ())
-        return cls(attrs["strides"], attrs["padding"], data_format, attrs["dilations"], explicit)
-
-
-class _Call(NamedTuple):
-    """A convolution as torch takes it, which pads both ends alike. `excess` is what that leaves over."""
-
-    arguments: tuple[Any, ...]
-    excess: tuple[list[int], list[int]]
-    output: tuple[int, ...]
-
-
-def _prepare(input_shape: Sequence[int], filter_shape: Sequence[int], sliding: Sliding) -> _Call:
-    """Plan the call for an input in torch's layout and a filter in TensorFlow's."""
-    batch, depth, *sizes = input_shape
-    require(len(filter_shape) == len(input_shape), "filter must be {}-dimensional", len(input_shape))
-    *window, filter_depth, filters = filter_shape
-    require(
-        filter_depth > 0 and depth % filter_depth == 0,
-        "input depth must be evenly divisible by filter depth: {} vs {}",
-        depth,
-        filter_depth,
-    )
-    strides, dilations, before, after, output = windows.place(sizes, window, *sliding)
-    shared = list(map(min, before, after))
-    excess = [b - s for b, s in zip(before, shared)], [a - s for a, s in zip(after, shared)]
-    arguments = strides, shared, dilations, False, [0] * len(sizes), depth // filter_depth
-    return _Call(arguments, excess, (batch, filters, *output))
 
 
 def _torch_filter(filter: torch.Tensor) -> torch.Tensor:
     return filter.permute(-1, -2, *range(filter.ndim - 2))
 
 
-def _check_backprop(grad: torch.Tensor, call: _Call) -> None:
-    if grad.shape == call.output:
-        return
-    (batch, depth, *sizes), (input_batch, filters, *computed) = grad.shape, call.output
-    require(
-        batch == input_batch,
-        "input and out_backprop must have the same batch size: {} vs {}",
-        input_batch,
-        batch,
-    )
-    require(
-        depth == filters, "filter and out_backprop must have the same out_depth: {} vs {}", filters, depth
-    )
-    require(False, "Size of out_backprop doesn't match computed: actual = {}, computed = {}", sizes, computed)
-
-
-def _is_thin(input_shape: Sequence[int], filter_shape: Sequence[int], sliding: Sliding) -> bool:
-    is_plain = sliding.data_format == "NHWC" and len(input_shape) == len(filter_shape) == 4
-    return is_plain and input_shape[3] == filter_shape[2] < thin.LANES and max(sliding.dilations) == 1
-
-
-def _spans_width(input_shape: Sequence[int], filter_shape: Sequence[int], sliding: Sliding) -> bool:
-    is_valid = sliding.padding == "VALID" and _is_thin(input_shape, filter_shape, sliding)
-    return is_valid and input_shape[2] == filter_shape[1] > 1
-
-
 def convolve(
     input: torch.Tensor, filter: torch.Tensor, sliding: Sliding, bias: torch.Tensor | None = None
 ) -> torch.Tensor:
-    if _spans_width(input.shape, filter.shape, sliding):
-        input = input.reshape(thin.width_as_depth(input.shape))
-        filter = filter.reshape(thin.filter_width_as_depth(filter.shape))
-    x = windows.torch_layout(input, sliding.data_format)
-    call = _prepare(x.shape, filter.shape, sliding)
+    call = prepare(input.shape, filter.shape, sliding, input.is_cpu)
     if 0 in call.output:
-        y = x.new_zeros(call.output)
-    else:
-        y = torch.convolution(
-            windows.pad_spatial(x, *call.excess), _torch_filter(filter), bias, *call.arguments
-        )
+        return input.new_zeros(call.output)
+    if call.products or call.small:
+        return products.convolve(input, filter, call.place, bias)
+    if call.along_row:
+        row = input.reshape(thin.width_as_depth(input.shape))
+        deep = filter.reshape(thin.filter_width_as_depth(filter.shape))
+        return convolve(row, deep, call.along_row, bias).reshape(call.output)
+    if call.mirror:
+        result = _backprop_input(list(call.output), thin.mirrored(filter), input, call.mirror)
+        return result if bias is None else result.add_(bias)
+    x = windows.pad_spatial(windows.torch_layout(input, sliding.data_format), *call.excess)
+    y = torch.convolution(x, _torch_filter(filter), bias, *call.arguments)
     return windows.op_layout(y, sliding.data_format)
 
 
@@ -118,37 +55,44 @@ def _backprop_input(shape: Ints, filter: torch.Tensor, grad: torch.Tensor, slidi
         len(shape) == len(data_format), "input_sizes must have {} values, got {}", len(data_format), shape
     )
     require(min(shape) >= 0, "Dimension {} must be >= 0 in the output shape {}", min(shape), shape)
-    if _spans_width(shape, filter.shape, sliding):
-        deep = filter.reshape(thin.filter_width_as_depth(filter.shape))
-        return _backprop_input(thin.width_as_depth(shape), deep, grad, sliding).reshape(shape)
-    leading, sizes = (shape[0], shape[windows.channel_axis(data_format)]), windows.spatial(shape, data_format)
-    call = _prepare((*leading, *sizes), filter.shape, sliding)
-    grad = windows.torch_layout(grad, data_format)
-    _check_backprop(grad, call)
+    call = prepare(tuple(shape), filter.shape, sliding, grad.is_cpu)
+    check_backprop(grad, call, data_format)
     if 0 in call.output:
         return grad.new_zeros(shape)
-    strides, before = call.arguments[0], list(map(sum, zip(call.arguments[1], call.excess[0])))
-    is_slow = (max(strides) > 1 and 2 * shape[-1] <= thin.LANES) or filter.shape[1] > thin.LANES
-    if is_slow and grad.is_cpu and _is_thin(shape, filter.shape, sliding):
-        return thin.spread_by_phase(grad, filter, strides, before, sizes)
+    if call.products:
+        return products.backprop_input(shape, filter, grad, call.place)
+    if call.along_row:
+        deep, row = filter.reshape(thin.filter_width_as_depth(filter.shape)), grad.transpose(1, 2)
+        return _backprop_input(thin.width_as_depth(shape), deep, row, call.along_row).reshape(shape)
+    if call.planar:
+        return products.backprop_input(shape, filter, grad, call.place, planar=True)
+    grad, sizes = windows.torch_layout(grad, data_format), windows.spatial(shape, data_format)
+    if call.by_phase:
+        return thin.spread_by_phase(grad, filter, call.place.strides, call.place.before, sizes)
+    leading = shape[0], shape[windows.channel_axis(data_format)]
     padded = windows.stand_in(grad, (*leading, *map(sum, zip(sizes, *call.excess))), data_format)
     result = _backward(grad, padded, _torch_filter(filter), None, *call.arguments, (True, False, False))[0]
-    return windows.op_layout(windows.crop_spatial(result, *call.excess), data_format)
+    # The gaps in a cropped view would slow each of its readers.
+    return windows.op_layout(windows.crop_spatial(result, *call.excess), data_format).contiguous()
 
 
 def _backprop_filter(input: torch.Tensor, shape: Ints, grad: torch.Tensor, sliding: Sliding) -> torch.Tensor:
-    if _spans_width(input.shape, shape, sliding):
-        rows = input.reshape(thin.width_as_depth(input.shape))
-        return _backprop_filter(rows, thin.filter_width_as_depth(shape), grad, sliding).reshape(shape)
-    x = windows.torch_layout(input, sliding.data_format)
-    call = _prepare(x.shape, shape, sliding)
-    grad = windows.torch_layout(grad, sliding.data_format)
-    _check_backprop(grad, call)
+    data_format = sliding.data_format
+    call = prepare(input.shape, tuple(shape), sliding, input.is_cpu)
+    check_backprop(grad, call, data_format)
     if 0 in call.output:
         return grad.new_zeros(shape)
-    filter = windows.stand_in(grad, (shape[-1], shape[-2], *shape[:-2]), sliding.data_format)
-    padded = windows.pad_spatial(x, *call.excess)
-    result = _backward(grad, padded, filter, None, *call.arguments, (False, True, False))[1]
+    if call.products or call.small:
+        return products.backprop_filter(input, shape, grad, call.place)
+    if call.along_row:
+        row, deep = input.reshape(thin.width_as_depth(input.shape)), thin.filter_width_as_depth(shape)
+        return _backprop_filter(row, deep, grad.transpose(1, 2), call.along_row).reshape(shape)
+    if call.mirror:
+        return thin.mirrored(_backprop_filter(grad, [*shape[:2], shape[3], shape[2]], input, call.mirror))
+    x = windows.pad_spatial(windows.torch_layout(input, data_format), *call.excess)
+    grad = windows.torch_layout(grad, data_format)
+    filter = windows.stand_in(grad, (shape[-1], shape[-2], *shape[:-2]), data_format)
+    result = _backward(grad, x, filter, None, *call.arguments, (False, True, False))[1]
     return result.permute(*range(2, x.ndim), 1, 0)
 
 

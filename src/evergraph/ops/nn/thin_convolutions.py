@@ -1,4 +1,4 @@
-"""Two rearrangements for images of few channels, where oneDNN would mostly compute on padding."""
+"""Rearrangements for images of few channels, where oneDNN would mostly compute on padding."""
 
 from __future__ import annotations
 
@@ -12,12 +12,20 @@ LANES = 16
 
 
 def width_as_depth(shape: Sequence[int]) -> list[int]:
-    """For NHWC images under a filter as wide as they are, as text models have: a row is one deep pixel."""
-    return [shape[0], shape[1], 1, shape[2] * shape[3]]
+    """For NHWC images under a filter as wide as they are, as text models have: a row is one deep pixel.
+
+    The pixels lie side by side, since oneDNN is slow on images that are one pixel wide.
+    """
+    return [shape[0], 1, shape[1], shape[2] * shape[3]]
 
 
 def filter_width_as_depth(shape: Sequence[int]) -> list[int]:
-    return [shape[0], 1, shape[1] * shape[2], shape[3]]
+    return [1, shape[0], shape[1] * shape[2], shape[3]]
+
+
+def mirrored(filter: torch.Tensor) -> torch.Tensor:
+    """At a stride of one, the filter whose transposed convolution is the convolution with this one."""
+    return filter.flip(0, 1).transpose(2, 3)
 
 
 def spread_by_phase(

@@ -127,7 +127,7 @@ def place(
     require(
         strides[0] == 1 and strides[channel_axis(data_format)] == 1,
         "Current implementation does not yet support strides in the batch and depth dimensions: got {}",
-        strides,
+        list(strides),
     )
     strides = spatial(strides, data_format)
     dilations = spatial(dilations, data_format) if dilations else [1] * len(sizes)
