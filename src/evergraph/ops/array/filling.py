@@ -176,6 +176,8 @@ def _one_hot_kernel(
 ) -> torch.Tensor:
     require(depth >= 0, "depth must be non-negative, but got: {}", depth)
     require(on.ndim == off.ndim == 0, "on_value and off_value must be a scalar each")
+    if axis == -1 and indices.numel() * depth <= 2048:
+        return torch.where(indices.unsqueeze(-1) == torch.arange(depth, device=indices.device), on, off)
     indices = indices.long().unsqueeze(axis)
     sizes = list(indices.shape)
     sizes[axis] = depth

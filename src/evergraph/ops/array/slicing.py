@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from typing import Any
 
 import numpy as np
@@ -149,6 +150,9 @@ def _strided_slice_grad_kernel(
     shrink_axis_mask: int,
 ) -> torch.Tensor:
     key = slice_key(begin, end, strides, begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask)
+    if grad.numel() == math.prod(shape) and not key.flipped_axes:
+        # The slice left nothing out, as in `x[..., None]`.
+        return grad.reshape(shape)
     result = grad.new_zeros(shape)
     result[key.forward_items] = grad
     return result.flip(key.flipped_axes) if key.flipped_axes else result

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import operator
 
 import numpy as np
@@ -19,16 +20,39 @@ from evergraph.ops.math.elementwise import (
     unary,
 )
 
-define_binary("Less", torch.lt, None, host=operator.lt)
-define_binary("LessEqual", torch.le, None, host=operator.le)
-define_binary("Greater", torch.gt, None, host=operator.gt)
-define_binary("GreaterEqual", torch.ge, None, host=operator.ge)
+_NUMPY_COMPARES = (torch.float32, torch.float64, torch.int32, torch.int64)
+_LARGE, _LONG_ROW = 4096, 32
+
+
+def _comparison(on_device: Kernel, on_host: Kernel) -> Kernel:
+    """On a CPU torch makes bools one at a time, and NumPy a vector at a time along each row."""
+
+    def kernel(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+        is_large = x.numel() >= _LARGE and x.is_cpu and y.is_cpu and x.dtype in _NUMPY_COMPARES
+        if is_large and (not y.ndim or y.shape == x.shape or x.shape[-1] >= _LONG_ROW):
+            # If the shapes do not fit, torch has the words for it.
+            with contextlib.suppress(ValueError):
+                return torch.from_numpy(on_host(x.numpy(force=True), y.numpy(force=True)))
+        return on_device(x, y)
+
+    return kernel
+
+
+def _is_finite_kernel(x: torch.Tensor) -> torch.Tensor:
+    # Torch takes four passes over `x`.
+    return torch.from_numpy(np.asarray(np.isfinite(x.numpy(force=True)))) if x.is_cpu else x.isfinite()
+
+
+define_binary("Less", _comparison(torch.lt, np.less), None, host=operator.lt)
+define_binary("LessEqual", _comparison(torch.le, np.less_equal), None, host=operator.le)
+define_binary("Greater", _comparison(torch.gt, np.greater), None, host=operator.gt)
+define_binary("GreaterEqual", _comparison(torch.ge, np.greater_equal), None, host=operator.ge)
 define_binary("LogicalAnd", torch.logical_and, None, host=operator.and_)
 define_binary("LogicalOr", torch.logical_or, None, host=operator.or_)
 define_unary("LogicalNot", torch.logical_not, None, host=operator.invert)
 define_unary("IsNan", torch.isnan, UNDEFINED)
 define_unary("IsInf", torch.isinf, UNDEFINED)
-define_unary("IsFinite", torch.isfinite, UNDEFINED)
+define_unary("IsFinite", _is_finite_kernel, UNDEFINED)
 
 
 def _equality_shape(op: Operation) -> Dims:
@@ -43,9 +67,11 @@ def _equality_shape(op: Operation) -> Dims:
 
 
 def _define_equality(op_type: str, on_device: Kernel, on_host: Kernel, *, if_incompatible: bool) -> None:
+    compare = _comparison(on_device, on_host)
+
     def kernel(x: torch.Tensor, y: torch.Tensor, *, incompatible_shape_error: bool) -> torch.Tensor:
         try:
-            return on_device(x, y)
+            return compare(x, y)
         except RuntimeError:
             require(
                 not incompatible_shape_error, "Incompatible shapes: {} vs. {}", list(x.shape), list(y.shape)

@@ -28,6 +28,10 @@ def _l2_loss_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 @define_op("L2Loss", shape=scalar_shape, gradient=_l2_loss_gradient)
 def _l2_loss_kernel(t: torch.Tensor) -> torch.Tensor:
+    # A dot product needs no temporary, but a very long one rounds worse than a sum.
+    if t.is_contiguous() and t.numel() <= 1 << 20:
+        flat = t.view(-1)
+        return flat.dot(flat).mul_(0.5)
     return (t * t).sum().mul_(0.5)
 
 
