@@ -10,7 +10,7 @@ import numpy as np
 from evergraph import errors
 from evergraph.graph import Dims, DType, Operation, TensorShape, merge_dims
 from evergraph.ops.control_flow import tensor_array_gradients as rules
-from evergraph.ops.control_flow.tensor_array_storage import Elements, join, rows
+from evergraph.ops.control_flow.tensor_array_storage import Elements, check_alike, join, rows, stacked
 from evergraph.ops.core import (
     Ints,
     Value,
@@ -71,7 +71,7 @@ def _size_kernel(array: Elements, flow: np.ndarray) -> np.ndarray:
 
 @define_op("TensorArrayCloseV3", shape=no_outputs, gradient=None)
 def _close_kernel(array: Elements) -> None:
-    array.items.clear()
+    array.clear()
 
 
 def _write_shape(op: Operation) -> Dims:
@@ -122,8 +122,11 @@ def _scatter_kernel(
         last,
         len(array.items),
     )
-    for index, row in zip(indices, rows(value)):
-        array.write(index, row)
+    if indices == list(range(len(indices))):
+        array.write_first(value)
+    else:
+        for index, row in zip(indices, rows(value)):
+            array.write(index, row)
     return _FLOW
 
 
@@ -140,9 +143,9 @@ def _gather_kernel(
     array.check_dtype(dtype, "read")
     if not indices:
         return _nothing(array, merge_dims(element_shape, array.element_dims))
-    values = [array.read(index, element_shape) for index in indices]
-    _check_alike([value.shape for value in values])
-    return join(values, along_new_axis=True)
+    if indices == list(range(len(indices))):
+        return array.read_first(len(indices), element_shape)
+    return stacked([array.read(index, element_shape) for index in indices])
 
 
 @define_op("TensorArraySplitV3", shape=scalar_shape, gradient=rules.split_gradient)
@@ -179,7 +182,7 @@ def _concat_kernel(
         all(value.ndim for value in values),
         "Concat saw a scalar shape but requires at least vectors. Use stack().",
     )
-    _check_alike([value.shape[1:] for value in values])
+    check_alike([value.shape[1:] for value in values])
     joined = join(values, along_new_axis=False) if values else _nothing(array, element_shape_except0)
     return joined, np.array([len(value) for value in values], np.int64)
 
@@ -191,12 +194,3 @@ def _nothing(array: Elements, element: Dims) -> Value:
             "the result has no shape. Give the TensorArray an element_shape."
         )
     return array.zeros((0, *element))
-
-
-def _check_alike(shapes: list[Any]) -> None:
-    if len(set(shapes)) > 1:
-        other = next(position for position, shape in enumerate(shapes) if shape != shapes[0])
-        raise errors.InvalidArgumentError.of(
-            f"TensorArray has inconsistent shapes. Index 0 has shape: {list(shapes[0])} "
-            f"but index {other} has shape: {list(shapes[other])}"
-        )

@@ -28,6 +28,8 @@ class Elements:
     gradients: dict[str, Elements] = field(default_factory=dict)
     # A read element is kept, because its gradient may need its shape.
     _already_read: set[int] = field(default_factory=set)
+    # The first elements as one tensor, if they were written as one.
+    _block: torch.Tensor | None = None
 
     def gradient(self, source: str) -> Elements:
         if source not in self.gradients:
@@ -36,6 +38,9 @@ class Elements:
         if len(gradients.items) < len(self.items):
             gradients.resize(len(self.items))
         return gradients
+
+    def clear(self) -> None:
+        self.items, self._block = [], None
 
     def resize(self, size: int) -> None:
         self.items += [None] * (size - len(self.items))
@@ -59,7 +64,26 @@ class Elements:
         else:
             message = "Could not write to TensorArray index {} because it has already been written to."
             require(self.primal is not None, message, index)
-            items[index] = items[index] + value
+            items[index], self._block = items[index] + value, None
+
+    def write_first(self, value: Value) -> None:
+        """Write each row of `value` to the element with its index."""
+        count = len(value)
+        is_free = 0 < count <= len(self.items) and all(item is None for item in self.items[:count])
+        if is_free and isinstance(value, torch.Tensor):
+            self._check_shape(0, tuple(value.shape[1:]))
+            self.items[:count], self._block = value.unbind(), value
+            return
+        for index, row in enumerate(rows(value)):
+            self.write(index, row)
+
+    def read_first(self, count: int, expected: Dims = None) -> Value:
+        """The first elements, of which there is at least one, stacked."""
+        if self._block is None or count > len(self._block) or self._already_read:
+            return stacked([self.read(index, expected) for index in range(count)])
+        if self.reads_once:
+            self._already_read.update(range(count))
+        return self._block[:count].clone(memory_format=torch.contiguous_format)
 
     def read(self, index: int, expected: Dims = None) -> Value:
         """The element, or zeros if it was never written. `expected` may tell more about its shape."""
@@ -115,6 +139,20 @@ class Elements:
 def join(values: list[Any], along_new_axis: bool) -> Value:
     library = torch if isinstance(values[0], torch.Tensor) else np
     return library.stack(values) if along_new_axis else library.concatenate(values)
+
+
+def stacked(values: list[Any]) -> Value:
+    check_alike([value.shape for value in values])
+    return join(values, along_new_axis=True)
+
+
+def check_alike(shapes: list[Any]) -> None:
+    if len(set(shapes)) > 1:
+        other = next(position for position, shape in enumerate(shapes) if shape != shapes[0])
+        raise errors.InvalidArgumentError.of(
+            f"TensorArray has inconsistent shapes. Index 0 has shape: {list(shapes[0])} "
+            f"but index {other} has shape: {list(shapes[other])}"
+        )
 
 
 def rows(value: Value) -> list[Any]:

@@ -23,7 +23,7 @@ def read_turns(array: Elements, flow: Any, turns: int, *, dtype: DType, source: 
     """The first elements of an array, or with a `source` those of its gradient."""
     array = array.gradient(source) if source else array
     array.check_dtype(dtype, "read")
-    return torch.stack([array.read(turn) for turn in range(turns)]) if turns else array.zeros((0, 1, 1))
+    return array.read_first(turns) if turns else array.zeros((0, 1, 1))
 
 
 def write_turns(
@@ -31,8 +31,7 @@ def write_turns(
 ) -> np.float32:
     array = array.gradient(source) if source else array
     array.check_dtype(dtype, "write")
-    for turn, value in enumerate(sequence.unbind()):
-        array.write(turn, value)
+    array.write_first(sequence)
     return np.float32(0)
 
 

@@ -14,8 +14,8 @@ from torch import Tensor
 
 from evergraph.ops.core import require
 
-# Turns are taken about this many rows at a time: enough for efficient products, and few enough for the cache.
-_ROWS = 512
+# Turns are taken about this many rows at a time, so that a run without gradients keeps few gates.
+_ROWS = 4096
 _sigmoid_slope = torch.ops.aten.sigmoid_backward.grad_input
 _tanh_slope = torch.ops.aten.tanh_backward.grad_input
 
@@ -34,20 +34,18 @@ class _Projection:
 
 class _ProjectionGradient:
     def __init__(self, projection: _Projection) -> None:
-        self._to_input, self.to_state = projection.of_input.t(), projection.of_state.t().contiguous()
+        self.to_input, self.to_state = projection.of_input.t(), projection.of_state.t().contiguous()
         sizes = len(projection.of_input), len(projection.of_state)
         self.weights = projection.bias.new_zeros(sum(sizes), len(projection.bias))
         self.bias = torch.zeros_like(projection.bias)
         self._parts = self.weights.split(sizes)
 
-    def add(self, grad: Tensor, x: Tensor, h: Tensor, x_grad: Tensor | None) -> None:
+    def add(self, grad: Tensor, x: Tensor, h: Tensor) -> None:
         """Take in the gradient of several turns' results."""
         grad = grad.flatten(0, 1)
         for part, operand in zip(self._parts, (x, h)):
             part.addmm_(operand.flatten(0, 1).t(), grad)
         self.bias += grad.sum(0)
-        if x_grad is not None:
-            x_grad.flatten(0, 1).addmm_(grad, self._to_input)
 
 
 class Layer:
@@ -102,13 +100,16 @@ class Layer:
                 grad[self._ends] = last
         if output_grad is not None and len(output_grad):
             grads[0][1:] += output_grad
-        x_grad = self._x.new_zeros(self._x.shape) if of_input else None
+        x_grad = self._x.new_empty(self._x.shape) if of_input else None
         totals = [_ProjectionGradient(projection) for projection in self._projections]
         for turns, states, kept in reversed(self._kept):
             histories = [history[states] for history in self._histories]
             parts = self._backward(totals, kept, histories, [grad[states] for grad in grads])
             for total, (grad, h) in zip(totals, parts):
-                total.add(grad, self._x[turns], h, None if x_grad is None else x_grad[turns])
+                total.add(grad, self._x[turns], h)
+                if x_grad is not None:
+                    rows = x_grad[turns].flatten(0, 1)
+                    rows.addmm_(grad.flatten(0, 1), total.to_input, beta=total is not totals[0])
         firsts = [grad[0].sum_to_size(shape) for grad, shape in zip(grads, self._first_shapes)]
         return [x_grad, *firsts, *(grad for total in totals for grad in (total.weights, total.bias))]
 
