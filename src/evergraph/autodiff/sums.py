@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from evergraph import ops
-from evergraph.graph import IndexedSlices, Tensor, convert_to_tensor
+from evergraph.graph import IndexedSlices, Operation, Tensor, convert_to_tensor
 
 Gradient = Tensor | IndexedSlices
 
@@ -19,30 +20,40 @@ class AggregationMethod:
     EXPERIMENTAL_ACCUMULATE_N = 2
 
 
+class Total(NamedTuple):
+    """A finished sum. Each term is beside the op that it came through, or None for a seed or a loop."""
+
+    value: Gradient
+    terms: list[tuple[Operation | None, Gradient]]
+
+
 class GradientSums:
     """The terms of each tensor's gradient so far."""
 
     def __init__(self) -> None:
-        self._terms: dict[Tensor, list[Gradient]] = {}
+        self._terms: dict[Tensor, list[tuple[Operation | None, Gradient]]] = {}
+        self.totals: dict[Tensor, Total] = {}
 
-    def add(self, tensor: Tensor, gradient: Gradient) -> None:
-        self._terms.setdefault(tensor, []).append(gradient)
+    def add(self, tensor: Tensor, gradient: Gradient, through: Operation | None = None) -> None:
+        if tensor in self.totals:
+            self._terms[tensor] = [(None, self.totals.pop(tensor).value)]
+        self._terms.setdefault(tensor, []).append((through, gradient))
 
     def forget(self, tensors: Iterable[Tensor]) -> None:
         for tensor in tensors:
             self._terms.pop(tensor, None)
+            self.totals.pop(tensor, None)
 
     def total(self, tensor: Tensor) -> Gradient | None:
         """The sum of the terms, or None if there are none. It stays sparse if all of them are."""
-        terms = self._terms.get(tensor)
-        if terms is None:
-            return None
-        if len(terms) > 1:
-            terms[:] = [_add_up(terms)]
-        return terms[0]
+        if terms := self._terms.pop(tensor, None):
+            self.totals[tensor] = Total(_add_up([term for _, term in terms]), terms)
+        return self.totals[tensor].value if tensor in self.totals else None
 
 
 def _add_up(terms: list[Gradient]) -> Gradient:
+    if len(terms) == 1:
+        return terms[0]
     slices = [term for term in terms if isinstance(term, IndexedSlices)]
     if len(slices) < len(terms):
         return ops.add_n([convert_to_tensor(term) for term in terms])

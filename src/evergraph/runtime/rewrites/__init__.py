@@ -12,6 +12,8 @@ from evergraph.runtime.program import Program
 from evergraph.runtime.rewrites import (
     algebra,
     broadcasts,
+    formula_table,
+    formulas,
     layers,
     loops,
     recurrence,
@@ -25,6 +27,7 @@ from evergraph.runtime.rewrites.editing import Pass
 
 # In order, each with the op types without which it has nothing to do; none means any program.
 PASSES: dict[str, tuple[Pass, set[str]]] = {
+    "formulas": (formulas.fuse_formulas, {formula.clue for formula in formula_table.FORMULAS}),
     "bypass": (simplify.bypass, set()),
     "fold": (simplify.fold_constants, set()),
     "recurrences": (recurrence.fuse_recurrences, {"TensorArrayReadV3"}),

@@ -28,6 +28,39 @@ def _times_one(uses: Uses, node: Node) -> Found:
     return None
 
 
+def _plus_zero(uses: Uses, node: Node) -> Found:
+    """What is left of `random_uniform`'s `minval`. It would change only a negative zero, which no draw is."""
+    x, y = node.inputs
+    if _scalar(y) == 0 and x.node.type in ("RandomUniform", "_DrawTurns") and not controls_of([node, y.node]):
+        uses.reads[x] += uses.reads[node.outputs[0]] - 1
+        return [x]
+    return None
+
+
+_COMPARISONS = {
+    "GreaterEqual": torch.ge,
+    "Greater": torch.gt,
+    "LessEqual": torch.le,
+    "Less": torch.lt,
+    "Equal": torch.eq,
+    "NotEqual": torch.ne,
+}
+
+
+def _compared(x: torch.Tensor, y: torch.Tensor, *, compare: Callable[..., torch.Tensor]) -> torch.Tensor:
+    return compare(x.detach(), y.detach(), out=x.new_empty(0))
+
+
+def _comparison_as_number(uses: Uses, node: Node) -> Found:
+    """A mask, as for dropout. Booleans are slow to write and to read, so none are made."""
+    test = uses.sole(node.inputs[0], *_COMPARISONS)
+    if test is None or test.inputs[0].dtype is not node.outputs[0].dtype or test.inputs[0].dims == ():
+        return None
+    if not test.attrs.get("incompatible_shape_error", True):
+        return None
+    return fused("_Mask", _compared, test.inputs, node.outputs, [test], compare=_COMPARISONS[test.type])
+
+
 def _scale_before_broadcast(uses: Uses, node: Node) -> Found:
     for position, stretched in enumerate(node.inputs):
         if stretched.node.type == "BroadcastTo" and _scalar(node.inputs[1 - position]) is not None:
@@ -100,6 +133,8 @@ def _sum_without_unique(uses: Uses, node: Node) -> Found:
 
 RULES: dict[str, tuple[Callable[[Uses, Node], Found], ...]] = {
     "Mul": (_times_one, _scale_before_broadcast, _softmax_gradient),
+    "Add": (_plus_zero,),
+    "Cast": (_comparison_as_number,),
     "RealDiv": (_scale_before_broadcast,),
     "Reshape": (_last_reshape_only,),
     "StridedSlice": (_fixed_slice,),

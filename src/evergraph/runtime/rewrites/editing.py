@@ -39,6 +39,21 @@ def sweep(program: Program, rule: Rule, nodes: Sequence[Node] | None = None) -> 
     program.fetches = [replaced.get(slot, slot) for slot in program.fetches]
 
 
+def replace(program: Program, replaced: dict[Slot, Slot]) -> None:
+    """Have everything read the new slots for the old ones, the new nodes included."""
+    if not replaced:
+        return
+    program.fetches = [replaced.get(slot, slot) for slot in program.fetches]
+    pending = [slot.node for slot in program.fetches] + program.targets
+    seen = set(pending)
+    while pending:
+        node = pending.pop()
+        node.inputs = [replaced.get(slot, slot) for slot in node.inputs]
+        unseen = set(node.predecessors()) - seen
+        seen |= unseen
+        pending += unseen
+
+
 class Uses:
     """How often each slot is read, and which nodes are waited for, when a pass begins."""
 
@@ -88,6 +103,15 @@ def copied(node: Node, inputs: Sequence[Slot], dims: Dims) -> list[Slot]:
     """The same op, which has one output, on other inputs."""
     copy = Node(node.type, node.op, node.attrs, list(inputs), node.controls, allocates=node.allocates)
     return [copy.add_output(node.outputs[0].dtype, dims)]
+
+
+def added_up(terms: list[Slot]) -> Slot:
+    first = terms[0]
+    if len(terms) == 1:
+        return first
+    last_made = max((term.node.op for term in terms), key=lambda op: op._id)
+    node = Node("AddN", last_made, {"N": len(terms), "T": first.dtype}, terms)
+    return node.add_output(first.dtype, first.dims)
 
 
 def fused(

@@ -11,6 +11,7 @@ import torch
 from evergraph.autodiff.replay import ReversedLoop
 from evergraph.graph import Operation
 from evergraph.runtime.program import Node, Slot
+from evergraph.runtime.rewrites.editing import added_up
 from evergraph.runtime.rewrites.recurrence import kernels
 from evergraph.runtime.rewrites.recurrence.counted import READS, awaited_by, expect
 from evergraph.runtime.rewrites.recurrence.sequences import Sequences, Stage, over_turns, step
@@ -22,14 +23,6 @@ _TO_OPERANDS: dict[str, tuple[Callable[..., torch.Tensor], ...]] = {
     "RealDiv": (torch.div,),
     **dict.fromkeys(("Add", "AddV2"), (lambda grad, _: grad,) * 2),
 }
-
-
-def _sum(terms: list[Slot]) -> Slot:
-    first = terms[0]
-    if len(terms) == 1:
-        return first
-    node = Node("AddN", first.node.op, {"N": len(terms), "T": first.dtype}, terms)
-    return node.add_output(first.dtype, first.dims)
 
 
 def _entering(slot: Slot) -> Node:
@@ -65,9 +58,9 @@ class Reversal:
             if slot in forward.stages and slot in self._depends:
                 self._through_layer(forward.stages[slot], slot)
             elif slot in self._terms:
-                self._through_op(slot.node, _sum(self._terms[slot]))
+                self._through_op(slot.node, added_up(self._terms[slot]))
         expect(self._wanted <= self._found.keys())
-        self.results = {node: _sum(self._found[loop.gradient_of[node.op]]) for node in exits}
+        self.results = {node: added_up(self._found[loop.gradient_of[node.op]]) for node in exits}
 
     def _dependents(self) -> set[Slot]:
         """The body's slots that something wanted flows into."""
@@ -96,7 +89,7 @@ class Reversal:
 
     def _through_layer(self, stage: Stage, output: Slot) -> None:
         cell, enters = stage.cell, [variable.enter for variable in stage.variables]
-        grads = [_sum(self._terms[output]) if output in self._terms else None]
+        grads = [added_up(self._terms[output]) if output in self._terms else None]
         grads += [self._seeds.get(enter.op) for enter in enters]
         x_grad, *rest = self._step(
             "_RecurrentLayerGrad",
