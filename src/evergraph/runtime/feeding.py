@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import functools
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -86,3 +87,25 @@ def fed_array(tensor: Tensor, value: Any) -> np.ndarray:
                 f"which has shape '{tensor.shape}'"
             )
     return array
+
+
+def checker(tensor: Tensor) -> Callable[[Any], np.ndarray]:
+    """`fed_array` for one tensor, with a short way for an array of numbers shaped like the last one."""
+    dtype = tensor.dtype.base_dtype
+    if not (dtype.is_floating or dtype.is_integer or dtype.is_bool):
+        return functools.partial(fed_array, tensor)
+    wanted, accepted = np.dtype(dtype.numpy), None
+
+    def check(value: Any) -> np.ndarray:
+        nonlocal accepted
+        # The static shape is part of it, since `set_shape` may narrow that between runs.
+        if type(value) is np.ndarray and (tensor.dims, value.shape) == accepted:
+            if value.dtype is wanted:
+                return value
+            if value.dtype.kind in "biuf":
+                return np.asarray(value, wanted)
+        array = fed_array(tensor, value)
+        accepted = tensor.dims, array.shape
+        return array
+
+    return check

@@ -7,10 +7,15 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
+import torch
 
 from evergraph import errors
 from evergraph.graph import Graph, Operation, Tensor
+from evergraph.ops.core.buffers import is_whole_buffer
 from evergraph.ops.core.values import Form, to_numpy
+
+# Up to here, a copy is quicker than finding out that none is needed.
+_MOST_BYTES_COPIED = 1 << 15
 
 
 def _children(fetch: Any) -> Any:
@@ -82,9 +87,23 @@ def _from_array(array: Any) -> Any:
     return array.copy() if array.ndim else array[()]
 
 
-# Copying makes sure that nothing fetched shares memory with a variable, a constant or a feed.
-DELIVERY: dict[Form, Callable[[Any], Any]] = {
-    Form.TENSOR: lambda tensor: _from_array(to_numpy(tensor)),
-    Form.ARRAY: _from_array,
-    Form.OBJECT: lambda handle: np.frombuffer(str(getattr(handle, "name", "")).encode(), np.uint8),
-}
+def _from_tensor(tensor: torch.Tensor) -> Any:
+    array = to_numpy(tensor)
+    return array.copy() if array.ndim else array[()]
+
+
+def _from_fresh_tensor(tensor: torch.Tensor) -> Any:
+    if tensor.nbytes > _MOST_BYTES_COPIED and is_whole_buffer(tensor):
+        return to_numpy(tensor)
+    return _from_tensor(tensor)
+
+
+def _from_handle(handle: Any) -> np.ndarray:
+    return np.frombuffer(str(getattr(handle, "name", "")).encode(), np.uint8)
+
+
+def delivery(form: Form, is_fresh: bool = False) -> Callable[[Any], Any]:
+    """What hands a result out, so that it shares no memory with a variable, a constant or a feed."""
+    if form is Form.TENSOR:
+        return _from_fresh_tensor if is_fresh else _from_tensor
+    return _from_array if form is Form.ARRAY else _from_handle

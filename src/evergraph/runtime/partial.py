@@ -12,7 +12,7 @@ from evergraph.graph import Operation, Tensor
 from evergraph.ops.core.context import Store, require
 from evergraph.ops.core.values import Form, natural_form
 from evergraph.runtime.devices import Placement
-from evergraph.runtime.fetching import DELIVERY
+from evergraph.runtime.fetching import delivery
 from evergraph.runtime.plan import Plan
 from evergraph.runtime.program import prune
 
@@ -74,7 +74,7 @@ class PartialRun:
         tensors, targets = split_elements([*fetches, *kept])
         plan = Plan(self._store, tensors, targets, list(self._values), self._done, self._placement)
         results = {
-            t: DELIVERY[form](v) for t, form, v in zip(tensors, plan.forms, plan(*self._values.values()))
+            t: delivery(form)(v) for t, form, v in zip(tensors, plan.forms, plan(*self._values.values()))
         }
         self._values |= {tensor: np.array(value, tensor.dtype.numpy) for tensor, value in results.items()}
         self._done |= now

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -22,6 +23,15 @@ from evergraph.runtime.program import REMOTE, Node, prune
 from evergraph.runtime.rewrites import rewrite
 from evergraph.runtime.unfed import explain_unfed
 from evergraph.runtime.waiting import overlap_waits
+
+
+def _ignoring_float_errors(function: Callable[..., list[Any]]) -> Callable[..., list[Any]]:
+    def entering(*fed: Any) -> list[Any]:
+        with np.errstate(all="ignore"):
+            return function(*fed)
+
+    # As a decorator it takes half the time, but only from NumPy 2 on can threads share it.
+    return entering if np.__version__.startswith("1.") else np.errstate(all="ignore")(function)
 
 
 class Plan:
@@ -49,6 +59,10 @@ class Plan:
         self._posted = overlap_waits(program, store)
         feed_forms = [Form.OBJECT if natural_form(t.dtype) is Form.OBJECT else Form.ARRAY for t in fed]
         self._compiled, self.forms = Emitter(store, placement).compile(program, feed_forms)
+        self._function = _ignoring_float_errors(self._compiled.function)
+        counts = Counter(program.fetches)
+        # For each fetch, whether the run makes its buffer and no other fetch has it.
+        self.fresh = [slot.node.allocates and counts[slot] == 1 for slot in program.fetches]
 
     @property
     def source(self) -> str:
@@ -63,8 +77,8 @@ class Plan:
         # TensorFlow flushes denormals, but the user's own NumPy code must not.
         torch.set_flush_denormal(True)
         try:
-            with torch._C._InferenceMode(True), np.errstate(all="ignore"):
-                return self._compiled.function(*fed)
+            with torch._C._InferenceMode(True):
+                return self._function(*fed)
         except (*KERNEL_FAILURES, MemoryError) as error:
             node = self._failing_node(error)
             if node is None:

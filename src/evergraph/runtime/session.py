@@ -12,7 +12,7 @@ from typing import Any
 import torch
 
 from evergraph import errors
-from evergraph.graph import Graph, Tensor
+from evergraph.graph import Graph
 from evergraph.graph.scopes import graph_for_sessions
 from evergraph.graph.stacks import Pushed
 from evergraph.ops.core.context import Store
@@ -20,48 +20,13 @@ from evergraph.platform.compat import as_text
 from evergraph.runtime import feeding, fetching, process
 from evergraph.runtime.devices import DeviceAttributes, Placement
 from evergraph.runtime.mistakes import GrowthWatch, UpdateWatch
-from evergraph.runtime.partial import PartialRun, split_elements
-from evergraph.runtime.plan import Plan
+from evergraph.runtime.partial import PartialRun
+from evergraph.runtime.step import Step
 from evergraph.runtime.targets import placement_class
 
 # A program that makes new fetches at every step must not keep a plan for each.
 _MAX_PLANS = 256
-
-
-class _Step:
-    """A plan, with how its feeds are checked and its results are handed out."""
-
-    # Called at each run of a suspect plan, until it returns True.
-    watch: Callable[[], bool] | None = None
-
-    def __init__(
-        self,
-        graph: Graph,
-        store: Store,
-        placement: Placement,
-        fetches: Sequence[Any],
-        feed_keys: Sequence[Any],
-    ) -> None:
-        self._fed = [feeding.resolve(graph, key) for key in feed_keys]
-        elements = [fetching.resolve(graph, fetch) for fetch in fetches]
-        # Where two keys name one tensor, the later value holds.
-        self._positions = {tensor: position for position, tensor in enumerate(self._fed)}
-        self._echoed = [tensor for tensor in self._positions if tensor in elements]
-        tensors, targets = split_elements([element for element in elements if element not in self._positions])
-        self.plan = Plan(store, tensors, targets, list(self._positions), placement=placement)
-        self._deliveries = [fetching.DELIVERY[form] for form in self.plan.forms]
-        indices: dict[Any, int] = {tensor: index for index, tensor in enumerate(tensors + self._echoed)}
-        self._picks = [indices.get(element, len(indices)) for element in elements]
-
-    def __call__(self, values: Sequence[Any]) -> list[Any]:
-        if (watch := self.watch) is not None and watch():
-            self.watch = None
-        arrays = [feeding.fed_array(tensor, values[position]) for tensor, position in self._positions.items()]
-        results = [deliver(value) for deliver, value in zip(self._deliveries, self.plan(*arrays))]
-        for tensor in self._echoed:
-            results.append(feeding.echoed(tensor, values[self._positions[tensor]]))
-        results.append(None)
-        return [results[pick] for pick in self._picks]
+_PLAIN_FEEDS = (dict, type(None))
 
 
 def _config_proto() -> Any:
@@ -95,7 +60,7 @@ class Session:
         self._placement.prepare()
         self._placed = 0
         self._updates, self._growth = UpdateWatch(self.graph), GrowthWatch(self.graph)
-        self._steps: dict[Any, _Step] = {}
+        self._steps: dict[Any, Step] = {}
         self._partial_runs: dict[str, PartialRun] = {}
         self._handles = itertools.count()
         self._planning = threading.RLock()
@@ -157,11 +122,26 @@ class Session:
 
         An operation gives None. `feed_dict` may replace any tensor for this run.
         """
+        if options is None and type(feed_dict) in _PLAIN_FEEDS and not self._store.closed:
+            # Steps are kept under flat keys, so only a call with nothing nested can find one here.
+            kind, feeds = type(fetches), feed_dict or {}
+            is_sequence = kind is list or kind is tuple
+            try:
+                step = self._steps.get((tuple(fetches) if is_sequence else (fetches,), tuple(feeds)))
+            except TypeError:
+                step = None
+            if step is not None:
+                self._growth.runs += 1
+                self._start_clock(self._timeout_ms)
+                values = step.run(tuple(feeds.values()))
+                return kind(values) if is_sequence else values[0]
+        return self._run_nested(fetches, feed_dict, options, run_metadata)
+
+    def _run_nested(self, fetches: Any, feed_dict: Any, options: Any, run_metadata: Any) -> Any:
         self._check_usable()
         feeds = dict(feeding.flatten_feeds(feed_dict)) if feed_dict else {}
         self._growth.runs += 1
-        single = isinstance(fetches, Tensor)
-        leaves = (fetches,) if single else tuple(fetching.flatten(fetches, []))
+        leaves = tuple(fetching.flatten(fetches, []))
         try:
             step = self._steps[leaves, tuple(feeds)]
         except (KeyError, TypeError):
@@ -170,10 +150,10 @@ class Session:
         self._start_clock((options is not None and options.timeout_in_ms) or self._timeout_ms)
         if options is not None and options.trace_level and run_metadata is not None:
             with step.plan.traced(run_metadata.step_stats, self.list_devices()[0].name):
-                values = step(list(feeds.values()))
+                values = step.run(tuple(feeds.values()))
         else:
-            values = step(list(feeds.values()))
-        return values[0] if single else fetching.rebuild(fetches, iter(values))
+            values = step.run(tuple(feeds.values()))
+        return fetching.rebuild(fetches, iter(values))
 
     def _start_clock(self, timeout_ms: int) -> None:
         self._store.run.deadline = time.monotonic() + timeout_ms / 1000 if timeout_ms > 0 else None
@@ -186,9 +166,9 @@ class Session:
                 "The Session graph is empty. Add operations to the graph before calling run()."
             )
 
-    def _plan(self, leaves: tuple[Any, ...], feed_keys: tuple[Any, ...]) -> _Step:
+    def _plan(self, leaves: tuple[Any, ...], feed_keys: tuple[Any, ...]) -> Step:
         with self._planning:
-            step = _Step(self.graph, self._store, self._placement, leaves, feed_keys)
+            step = Step(self.graph, self._store, self._placement, leaves, feed_keys)
             step.watch = self._updates.planned(step.plan.roots, step.plan.fed)
             if self._placed < self.graph.version:
                 operations = self.graph.get_operations()

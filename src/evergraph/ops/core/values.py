@@ -52,9 +52,12 @@ def torch_dtype(dtype: DType) -> torch.dtype:
 
 def to_torch(array: Any, device: torch.device | None = None) -> torch.Tensor:
     """A tensor over the array's memory, or over a copy where torch cannot share it."""
-    if type(array) is not np.ndarray or not array.flags.writeable or min(array.strides, default=0) < 0:
+    if type(array) is not np.ndarray or not array.flags.writeable:
         array = np.array(array, order="C")
-    tensor = torch.from_numpy(array)
+    try:
+        tensor = torch.from_numpy(array)
+    except ValueError:  # Its strides are negative, or no multiple of an element's size.
+        tensor = torch.from_numpy(array.copy())
     return tensor if device is None or device is CPU else tensor.to(device)
 
 

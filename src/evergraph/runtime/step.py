@@ -1,0 +1,55 @@
+"""A plan, with how its feeds are checked and its results are handed out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from operator import call
+from typing import Any
+
+from evergraph.graph import Graph
+from evergraph.ops.core.context import Store
+from evergraph.runtime import feeding, fetching
+from evergraph.runtime.devices import Placement
+from evergraph.runtime.partial import split_elements
+from evergraph.runtime.plan import Plan
+
+
+class Step:
+    """All that a session prepares for one list of fetches and one of feed keys."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        store: Store,
+        placement: Placement,
+        fetches: Sequence[Any],
+        feed_keys: Sequence[Any],
+    ) -> None:
+        # Where two keys name one tensor, the later value holds.
+        positions = {feeding.resolve(graph, key): position for position, key in enumerate(feed_keys)}
+        elements = [fetching.resolve(graph, fetch) for fetch in fetches]
+        tensors, targets = split_elements([element for element in elements if element not in positions])
+        echoed = [tensor for tensor in positions if tensor in elements]
+        self.plan = Plan(store, tensors, targets, list(positions), placement=placement)
+        # Called at each run of a suspect plan, until it returns True.
+        self.watch: Callable[[], bool] | None = None
+        self._checks = [feeding.checker(tensor) for tensor in positions]
+        self._taken = None if len(positions) == len(feed_keys) else list(positions.values())
+        self._echoes = [(tensor, positions[tensor]) for tensor in echoed]
+        self._deliveries = list(map(fetching.delivery, self.plan.forms, self.plan.fresh))
+        indices: dict[Any, int] = {tensor: index for index, tensor in enumerate(tensors + echoed)}
+        picks = [indices.get(element, len(indices)) for element in elements]
+        self._picks = None if elements == tensors else picks
+
+    def run(self, values: Sequence[Any]) -> list[Any]:
+        """A result for each fetch, from a value for each feed key."""
+        if (watch := self.watch) is not None and watch():
+            self.watch = None
+        taken = values if self._taken is None else [values[position] for position in self._taken]
+        results = list(map(call, self._deliveries, self.plan(*map(call, self._checks, taken))))
+        if self._picks is None:
+            return results
+        for tensor, position in self._echoes:
+            results.append(feeding.echoed(tensor, values[position]))
+        results.append(None)
+        return [results[pick] for pick in self._picks]
