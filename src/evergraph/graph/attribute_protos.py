@@ -10,6 +10,7 @@ from tensorboard.compat.proto.tensor_shape_pb2 import TensorShapeProto
 
 from evergraph.graph.dtypes import DType, as_dtype
 from evergraph.graph.graph import Graph
+from evergraph.graph.literals import repeats_one_element
 from evergraph.graph.operation import Operation
 from evergraph.graph.shapes import Dims
 from evergraph.graph.tensor_protos import make_ndarray, make_tensor_proto
@@ -56,6 +57,8 @@ def _public(kind: str, value: Any, dtype: DType | None = None) -> Any:
     if kind == "shape":
         return shape_to_proto(value)
     if kind == "tensor":
+        if repeats_one_element(value):
+            return make_tensor_proto(value.flat[0], dtype, value.shape)
         return make_tensor_proto(value, dtype)
     if kind == "func" and not isinstance(value, NameAttrList):
         return NameAttrList(name=getattr(value, "name", value))

@@ -30,9 +30,10 @@ def constant(
         if shape is None:
             return value
         value, dtype = np.asarray(value), value.dtype
-    array, dtype = to_array(value, dtype, shape, verify_shape)
+    graph = get_default_graph()
+    array, dtype = to_array(value, dtype, shape, verify_shape, compact=not graph.executes_eagerly)
     attrs = {"value": array, "dtype": dtype}
-    return get_default_graph().create_op("Const", [], [dtype], name, attrs).outputs[0]
+    return graph.create_op("Const", [], [dtype], name, attrs).outputs[0]
 
 
 def register_tensor_conversion_function(

@@ -16,6 +16,7 @@ from evergraph.graph.dtypes import DType, as_dtype
 from evergraph.graph.shapes import TensorShape
 
 _INT32_RANGE = range(-(2**31), 2**31)
+_LARGE = 1 << 20
 
 
 def to_array(
@@ -24,11 +25,13 @@ def to_array(
     shape: Any = None,
     verify_shape: bool = False,
     allow_broadcast: bool = True,
+    compact: bool = False,
 ) -> tuple[np.ndarray, DType]:
     """A fresh array for `value`, and its DType. Strings become object arrays of bytes.
 
     NumPy values are cast to `dtype`, while Python values have to be of its kind already. Too few
     values for `shape` are padded with the last; without `allow_broadcast`, only a lone value is.
+    With `compact`, a lone number that fills a large shape gives a read-only view, which takes no memory.
     """
     if dtype is not None:
         dtype = as_dtype(dtype).base_dtype
@@ -41,7 +44,15 @@ def to_array(
     if 0 in sizes and not isinstance(value, np.ndarray | np.generic):
         # Python values may fill a shape that has no room for them, as in `constant(0, shape=[0])`.
         return np.empty(sizes, array.dtype), dtype
-    return pad_to_shape(array, target_sizes(array, sizes, verify_shape, allow_broadcast)), dtype
+    sizes = target_sizes(array, sizes, verify_shape, allow_broadcast)
+    if compact and array.size == 1 and array.dtype != object and math.prod(sizes) > _LARGE:
+        return np.broadcast_to(array.reshape(()), sizes), dtype
+    return pad_to_shape(array, sizes), dtype
+
+
+def repeats_one_element(array: np.ndarray) -> bool:
+    """Whether the array is such a compact view."""
+    return array.size > 1 and not any(array.strides)
 
 
 def target_sizes(

@@ -24,7 +24,7 @@ _ALLOCATING = {
     *("Relu", "Tanh", "Sigmoid", "Softmax", "ReluGrad", "TanhGrad", "SigmoidGrad", "BiasAdd", "BiasAddGrad"),
     *("MatMul", "BatchMatMul", "BatchMatMulV2", "Conv2D", "Conv2DBackpropInput", "MaxPoolGrad"),
     *("DepthwiseConv2dNative", "DepthwiseConv2dNativeBackpropInput", "SparseSoftmaxCrossEntropyWithLogits"),
-    "RandomUniform",
+    *("RandomUniform", "RandomStandardNormal", "TruncatedNormal"),
 }
 _KEEPS_BUFFER = {
     *("Identity", "Reshape", "Squeeze", "ExpandDims", "StopGradient", "Enter", "Switch"),

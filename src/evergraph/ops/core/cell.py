@@ -10,15 +10,15 @@ import torch
 
 from evergraph import errors
 from evergraph.graph import Operation
+from evergraph.ops.core.buffers import is_unshared, is_whole_buffer, new_buffer
 from evergraph.ops.core.uninitialized import initializer_advice
 from evergraph.ops.core.values import Value
 
 
-def _holders(tensor: torch.Tensor) -> int:
-    return torch._C._storage_Use_Count(tensor.untyped_storage()._cdata)
-
-
-_SOLE_HOLDER = _holders(torch.empty(1))
+def given_away(value: torch.Tensor) -> torch.Tensor:
+    """Mark a tensor that nothing will use again, so that a cell may keep its buffer in place of a copy."""
+    value.is_given_away = True  # type: ignore[attr-defined]
+    return value
 
 
 def _copy(value: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
@@ -34,7 +34,9 @@ def _own_copy(value: Value) -> Value:
         return np.array(value, dtype=object)
     # A tensor made in inference mode could never be changed outside it.
     with torch.inference_mode(False):
-        return _copy(value, torch.empty_like(value, memory_format=torch.contiguous_format))
+        if hasattr(value, "is_given_away") and is_whole_buffer(value):
+            return torch.empty(0, dtype=value.dtype).set_(value.untyped_storage(), 0, value.shape)
+        return _copy(value, new_buffer(value.shape, value.dtype, value.device))
 
 
 class Cell:
@@ -97,4 +99,4 @@ class ResourceCell(Cell):
         return self.value
 
     def _can_overwrite(self) -> bool:
-        return isinstance(self.value, torch.Tensor) and _holders(self.value) == _SOLE_HOLDER
+        return isinstance(self.value, torch.Tensor) and is_unshared(self.value)

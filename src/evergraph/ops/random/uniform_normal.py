@@ -33,6 +33,7 @@ from evergraph.ops.core import (
     torch_dtype,
     with_rank,
 )
+from evergraph.ops.core.buffers import new_buffer
 from evergraph.ops.random import unseeded, variates
 from evergraph.ops.random.philox import Philox
 from evergraph.ops.random.seeds import op_stream, seed_attrs
@@ -92,7 +93,7 @@ def _define_floats(op_type: str, stateless_type: str, sample: _Sampler, fill: _F
         if stream.seeded:
             start = stream.reserve(count * variates.RESERVED_PER_OUTPUT)
             return _as_tensor(sample(start, count, dtype), shape, dtype, device)
-        return fill(torch.empty(shape, dtype=torch_dtype(dtype), device=device))
+        return fill(new_buffer(shape, torch_dtype(dtype), device))
 
     @define_op(stateless_type, shape=_stateless_shape, gradient=None, exact=True)
     def _stateless_kernel(shape: Ints, seed: Ints, *, dtype: DType, device: torch.device) -> torch.Tensor:

@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from evergraph.runtime.program import Program
 from evergraph.runtime.rewrites import (
     algebra,
+    assignments,
     broadcasts,
     formula_table,
     formulas,
@@ -42,6 +43,7 @@ PASSES: dict[str, tuple[Pass, set[str]]] = {
     "layers": (layers.fuse_layers, {"MatMul", "Conv2D"}),
     "updates": (updates.fuse_updates, updates.TYPES),
     "reuse": (reuse.reuse_buffers, set()),
+    "assignments": (assignments.spare_copies, assignments.ASSIGNMENTS),
 }
 # Their kernels change tensors in place, which PyTorch's autograd cannot follow.
 OVERWRITING = {"recurrences", "reuse"}
