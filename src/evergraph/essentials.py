@@ -3,6 +3,10 @@
 from evergraph.platform.importing import lasting_imports
 
 with lasting_imports():
+    import evergraph.autodiff
+    import evergraph.distribute.servers  # Lets sessions take grpc:// targets.
+    import evergraph.runtime.session
+    import evergraph.variables
     from evergraph.graph.families import LATE_FAMILIES
 
 LATE_FAMILIES += [

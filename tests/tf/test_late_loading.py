@@ -124,3 +124,12 @@ def test_the_import_leaves_the_collector_and_inspect_as_they_were(printed_by):
         printed_by("import gc, inspect; print(gc.isenabled(), inspect.getmodule.__module__)")
         == "True inspect"
     )
+
+
+def test_the_collector_does_not_walk_torch(printed_by):
+    code = "import gc, torch; print(any(each is torch.Tensor for each in gc.get_objects()))"
+    assert printed_by(code) == "False"
+
+
+def test_a_client_that_starts_no_server_knows_grpc_targets(printed_by):
+    assert printed_by("from evergraph.runtime.targets import SCHEMES; print(*SCHEMES)") == "grpc"
