@@ -13,6 +13,7 @@ WIDE_INTS = ("int32", "int64")
 for name in ("uniform", "normal", "truncated_normal"):
     sample, stateless = getattr(tf.random, name), getattr(tf.random, "stateless_" + name)
     sweep(name, sample, [(shape, {"dtype": DTYPE}) for shape in SHAPES], dtypes=FLOATS)
+    sweep(name + "_large", sample, [(const([300_001]), {"dtype": DTYPE})], dtypes=["float32", "float64"])
     sweep(name + "_parameters", sample, [(const([2, 3]), [3], [], {"seed": 4}), *BAD_SHAPES])
     cases = [(shape, SEED, {"dtype": DTYPE}) for shape in SHAPES[:5]]
     sweep("stateless_" + name, stateless, [*cases, (const([2]), const([1, 2, 3]))], dtypes=FLOATS)

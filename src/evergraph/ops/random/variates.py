@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ TRUNCATION = 2.0
 
 _MANTISSA_BITS = {dtypes.bfloat16: 7, dtypes.float16: 10, dtypes.float32: 23}
 _SMALLEST_RADIUS_INPUT = 1e-7
+_CHUNK = 1 << 18
 
 
 def words_per_value(dtype: DType) -> int:
@@ -42,15 +45,33 @@ def normal_floats(words: np.ndarray, dtype: DType) -> np.ndarray:
     return units
 
 
+def _in_chunks(draw: Callable[[int, int], np.ndarray], count: int) -> np.ndarray:
+    """The values of `draw(first, count)`, made a part at a time to keep its temporaries small."""
+    part = draw(0, min(count, _CHUNK))
+    if count <= _CHUNK:
+        return part
+    values = np.empty(count, part.dtype)
+    values[:_CHUNK] = part
+    for first in range(_CHUNK, count, _CHUNK):
+        values[first : first + _CHUNK] = draw(first, min(count - first, _CHUNK))
+    return values
+
+
+def _words(philox: Philox, first: int, count: int, dtype: DType) -> np.ndarray:
+    each = words_per_value(dtype)
+    return philox.skip(first * each // WORDS_PER_BLOCK).words(count * each)
+
+
 def uniform(philox: Philox, count: int, dtype: DType) -> np.ndarray:
     """`count` values in [0, 1)."""
-    return unit_floats(philox.words(count * words_per_value(dtype)), dtype)
+    return _in_chunks(lambda first, n: unit_floats(_words(philox, first, n, dtype), dtype), count)
 
 
 def normal(philox: Philox, count: int, dtype: DType) -> np.ndarray:
-    """`count` standard normal values."""
-    whole_pairs = count + count % 2
-    return normal_floats(philox.words(whole_pairs * words_per_value(dtype)), dtype)[:count]
+    """`count` standard normal values. They are made in pairs."""
+    return _in_chunks(
+        lambda first, n: normal_floats(_words(philox, first, n + n % 2, dtype), dtype)[:n], count
+    )
 
 
 def _incomplete(groups: np.ndarray) -> np.ndarray:
@@ -58,15 +79,10 @@ def _incomplete(groups: np.ndarray) -> np.ndarray:
     return np.flatnonzero((np.abs(groups) >= TRUNCATION).view(f"u{groups.shape[1]}"))
 
 
-def truncated_normal(philox: Philox, count: int, dtype: DType) -> np.ndarray:
-    """`count` normal values within two deviations.
-
-    Each block's worth of outputs is a group, which reads on in its own part of the stream until it
-    is full.
-    """
+def _truncated_part(philox: Philox, dtype: DType, first: int, count: int) -> np.ndarray:
+    """Each block's worth of outputs is a group, which reads its own part of the stream until it is full."""
     width = WORDS_PER_BLOCK // words_per_value(dtype)
-    groups = -(-count // width)
-    offsets = np.arange(groups) * (width * RESERVED_PER_OUTPUT // WORDS_PER_BLOCK)
+    offsets = np.arange(first, first + count, width) * (RESERVED_PER_OUTPUT // WORDS_PER_BLOCK)
     values = normal_floats(philox.blocks_at(offsets), dtype)
     pending = _incomplete(values)
     while pending.size:
@@ -77,6 +93,11 @@ def truncated_normal(philox: Philox, count: int, dtype: DType) -> np.ndarray:
         values[pending] = np.take_along_axis(pool, accepted_first[:, :width], axis=1)
         pending = pending[_incomplete(values[pending])]
     return values.ravel()[:count]
+
+
+def truncated_normal(philox: Philox, count: int, dtype: DType) -> np.ndarray:
+    """`count` normal values within two deviations."""
+    return _in_chunks(functools.partial(_truncated_part, philox, dtype), count)
 
 
 def integers(philox: Philox, count: int, dtype: DType, low: int, high: int) -> np.ndarray:
