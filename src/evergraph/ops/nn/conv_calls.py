@@ -41,10 +41,10 @@ class Call(NamedTuple):
     output: tuple[int, ...]
     place: windows.Placement
     # The rest are ways to compute it on a CPU that are faster than calling oneDNN as it stands.
-    # Matrix products, for the convolution and both backprops.
-    products: bool = False
-    # Matrix products, but not for the input's backprop.
-    small: bool = False
+    # Matrix products, for the convolution and for each backprop.
+    by_products: bool = False
+    input_by_products: bool = False
+    filter_by_products: bool = False
     # The convolution over one row that a filter as wide as the images amounts to.
     along_row: Sliding | None = None
     # For few filters, the convolution of few channels that this is the transpose of.
@@ -61,10 +61,14 @@ def _shortcuts(
     (batch, tall, wide, _), (height, width, depth, filters) = input_shape, filter_shape
     (down, across), (top, left), (bottom, right) = place.strides, place.before, place.after
     places, patch, dense = batch * math.prod(place.output), height * width * depth, down == across == 1
+    # Where there are few places, the patches are about as large as the filter that oneDNN would copy.
+    few, small = places <= 2 * filters, places * patch <= _FEW_ELEMENTS
+    # Windows that do not overlap cost no more than the images. On large ones oneDNN is as fast.
+    touched = places * (patch + filters) if height <= down and width <= across else math.inf
     ways: dict[str, Any] = {
-        # The patches are no larger than the images, or about as large as the filter.
-        "products": (height <= down and width <= across) or places <= 2 * filters,
-        "small": places * patch <= _FEW_ELEMENTS,
+        "by_products": few or small or touched <= 1 << 20,
+        "input_by_products": few or touched <= 1 << 22,
+        "filter_by_products": few or small or touched <= 1 << 22,
         "planar": dense and depth <= 3 and patch <= 2 * filters,
         "by_phase": (not dense and 2 * depth <= thin.LANES) or depth < thin.LANES < width,
     }

@@ -35,7 +35,7 @@ def convolve(
     call = prepare(input.shape, filter.shape, sliding, input.is_cpu)
     if 0 in call.output:
         return input.new_zeros(call.output)
-    if call.products or call.small:
+    if call.by_products:
         return products.convolve(input, filter, call.place, bias)
     if call.along_row:
         row = input.reshape(thin.width_as_depth(input.shape))
@@ -59,7 +59,7 @@ def _backprop_input(shape: Ints, filter: torch.Tensor, grad: torch.Tensor, slidi
     check_backprop(grad, call, data_format)
     if 0 in call.output:
         return grad.new_zeros(shape)
-    if call.products:
+    if call.input_by_products:
         return products.backprop_input(shape, filter, grad, call.place)
     if call.along_row:
         deep, row = filter.reshape(thin.filter_width_as_depth(filter.shape)), grad.transpose(1, 2)
@@ -82,7 +82,7 @@ def _backprop_filter(input: torch.Tensor, shape: Ints, grad: torch.Tensor, slidi
     check_backprop(grad, call, data_format)
     if 0 in call.output:
         return grad.new_zeros(shape)
-    if call.products or call.small:
+    if call.filter_by_products:
         return products.backprop_filter(input, shape, grad, call.place)
     if call.along_row:
         row, deep = input.reshape(thin.width_as_depth(input.shape)), thin.filter_width_as_depth(shape)

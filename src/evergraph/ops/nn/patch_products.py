@@ -31,9 +31,8 @@ def _rows(images: torch.Tensor, shape: Sequence[int], place: Placement) -> torch
 def convolve(
     images: torch.Tensor, filter: torch.Tensor, place: Placement, bias: torch.Tensor | None
 ) -> torch.Tensor:
-    rows, weights = _rows(images, filter.shape, place), filter.flatten(0, 2)
-    result = torch.mm(rows, weights) if bias is None else torch.addmm(bias, rows, weights)
-    return result.view(images.shape[0], *place.output, -1)
+    result = torch.mm(_rows(images, filter.shape, place), filter.flatten(0, 2))
+    return (result if bias is None else result.add_(bias)).view(images.shape[0], *place.output, -1)
 
 
 def backprop_filter(
