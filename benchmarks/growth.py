@@ -1,8 +1,11 @@
 #!/usr/bin/env python3
 """Show memory over many steps and many plans, and time and memory at ten times the size. For Linux."""
 
+import argparse
 import itertools
+import math
 import os
+import sys
 import time
 
 import numpy as np
@@ -37,7 +40,8 @@ def repeat(label, session, fetch_lists, feed, count):
 def scaled(depth, batch):
     # Each size gets a process, so that none finds memory that another has freed.
     if os.fork():
-        os.wait()
+        if os.wait()[1]:
+            sys.exit(f"{depth} layers with a batch of {batch} failed")
         return
     before, start = resident_mb(), time.perf_counter()
     session, layers, step = model(depth, 256)
@@ -55,10 +59,17 @@ def scaled(depth, batch):
 
 
 if __name__ == "__main__":
-    for depth, batch in ((10, 512), (10, 5120), (100, 512)):
-        scaled(depth, batch)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--layers", type=int, default=10, help="of the smallest model")
+    parser.add_argument("--batch", type=int, default=512, help="of the smallest model")
+    parser.add_argument("--steps", type=int, default=100_000, help="a tenth as many fetch lists are run")
+    options = parser.parse_args()
+    if options.steps < 100:
+        parser.error("--steps must be at least 100")
+    for deeper, wider in ((1, 1), (1, 10), (10, 1)):
+        scaled(options.layers * deeper, options.batch * wider)
     session, layers, step = model(1, 4)
     feed = {layers[0]: np.ones([2, 4], "float32")}
-    repeat("training steps", session, itertools.repeat(step), feed, 100_000)
-    outputs = [layers[-1] + number for number in range(101)]
-    repeat("different fetch lists", session, itertools.permutations(outputs, 2), feed, 10_000)
+    repeat("training steps", session, itertools.repeat(step), feed, options.steps)
+    outputs = [layers[-1] + number for number in range(math.isqrt(options.steps // 10) + 2)]
+    repeat("different fetch lists", session, itertools.permutations(outputs, 2), feed, options.steps // 10)

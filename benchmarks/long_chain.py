@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Time building, differentiating and running chains of ops of growing length."""
 
+import argparse
 import time
 
 from evergraph import tf
@@ -28,6 +29,9 @@ def measure(length):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lengths", nargs="*", type=int, default=[1000, 10000, 100000], help="numbers of ops")
+    lengths = parser.parse_args().lengths
     print("".join(f"{title:>12}" for title in ("ops", "build_s", "gradient_s", "first_run_s", "run_s")))
-    for length in (1000, 10000, 100000):
+    for length in lengths:
         print(f"{length:12}" + "".join(f"{figure:12.2f}" for figure in measure(length)))

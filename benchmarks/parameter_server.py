@@ -4,6 +4,7 @@ evergraph run benchmarks/parameter_server.py
 python benchmarks/parameter_server.py    # in an environment with TensorFlow 1.15.5
 """
 
+import argparse
 import socket
 import statistics
 import subprocess
@@ -12,8 +13,6 @@ import time
 
 import numpy as np
 import tensorflow as tf
-
-SECONDS = 3
 
 
 def dense(width, optimizer):
@@ -39,13 +38,13 @@ MODELS = {
 }
 
 
-def milliseconds(name, target, rule):
+def milliseconds(name, target, rule, seconds):
     with tf.Graph().as_default(), tf.device(rule), tf.container("model%d" % list(MODELS).index(name)):
         train = MODELS[name]()
         with tf.Session(target) as session:
             session.run(tf.global_variables_initializer())
             times = []
-            while len(times) < 20 or sum(times[5:]) < SECONDS:
+            while len(times) < 20 or sum(times[5:]) < seconds:
                 start = time.perf_counter()
                 session.run(train)
                 times.append(time.perf_counter() - start)
@@ -60,9 +59,13 @@ def free_address():
 
 
 def main():
-    addresses = sys.argv[1:] or [free_address(), free_address()]
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--seconds", type=float, default=3, help="for each figure, and at least 20 steps")
+    parser.add_argument("addresses", nargs="*", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    addresses = options.addresses or [free_address(), free_address()]
     cluster = {"ps": addresses[:1], "worker": addresses[1:]}
-    if sys.argv[1:]:
+    if options.addresses:
         tf.train.Server(cluster, "ps").join()
     launcher = ["-m", "evergraph", "run"] if "evergraph" in sys.modules else []
     server = subprocess.Popen([sys.executable, *launcher, __file__, *addresses])
@@ -70,7 +73,8 @@ def main():
         worker, rule = tf.train.Server(cluster, "worker"), tf.train.replica_device_setter(cluster=cluster)
         print("%-28s %19s %19s" % ("ms a step: fastest, median", "alone", "served"))
         for name in MODELS:
-            served, alone = milliseconds(name, worker.target, rule), milliseconds(name, "", None)
+            served = milliseconds(name, worker.target, rule, options.seconds)
+            alone = milliseconds(name, "", None, options.seconds)
             print("%-28s %9.2f %9.2f %9.2f %9.2f" % (name, *alone, *served), flush=True)
     finally:
         server.kill()

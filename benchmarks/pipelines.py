@@ -17,7 +17,7 @@ import time
 
 import numpy as np
 
-EXAMPLES, BATCH, WARM_UP_BATCHES, BATCHES = 10000, 128, 20, 200
+EXAMPLES, BATCH = 10000, 128
 SIDE = 32
 
 
@@ -62,7 +62,7 @@ def slices(tf):
 PIPELINES = {build.__name__: build for build in (records, augmented_images, slices)}
 
 
-def measure(runtime, name):
+def measure(runtime, name, batches):
     if runtime == "evergraph":
         from evergraph import tf
     else:
@@ -70,17 +70,17 @@ def measure(runtime, name):
 
     batch = PIPELINES[name](tf).make_one_shot_iterator().get_next()
     with tf.Session() as session:
-        for count in WARM_UP_BATCHES, BATCHES:
+        for count in batches // 10, batches:  # The first round warms up.
             wall, cpu = time.perf_counter(), time.process_time()
             for _ in range(count):
                 session.run(batch)
         seconds = time.perf_counter() - wall, time.process_time() - cpu
-    return [BATCH * BATCHES / elapsed for elapsed in seconds]
+    return [BATCH * batches / elapsed for elapsed in seconds]
 
 
-def in_new_process(python, runtime, name):
+def in_new_process(python, runtime, name, batches):
     with tempfile.TemporaryDirectory() as folder:
-        command = [python, os.path.abspath(__file__), "--measure", runtime, name]
+        command = [python, os.path.abspath(__file__), "--measure", runtime, name, f"--batches={batches}"]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{done.stderr[-2000:]}\n{name} failed on {runtime}")
@@ -90,17 +90,19 @@ def in_new_process(python, runtime, name):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer_python", nargs="?", help="a Python that has TensorFlow 1.15.5")
+    parser.add_argument("--only", nargs="+", choices=PIPELINES, default=list(PIPELINES), help="pipelines")
+    parser.add_argument("--batches", type=int, default=200, help="how many to time")
     parser.add_argument("--measure", nargs=2, metavar=("RUNTIME", "PIPELINE"), help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.measure:
-        print(json.dumps(measure(*options.measure)))
+        print(json.dumps(measure(*options.measure, options.batches)))
         return
     if not options.peer_python:
         parser.error("name the Python that has TensorFlow 1.15.5")
     print(f"{'':18}{'evergraph':>11}{'1.15.5':>11}{'ratio':>8}{'by CPU time':>13}")
-    for name in PIPELINES:
-        ours = in_new_process(sys.executable, "evergraph", name)
-        theirs = in_new_process(os.path.abspath(options.peer_python), "tensorflow", name)
+    for name in options.only:
+        ours = in_new_process(sys.executable, "evergraph", name, options.batches)
+        theirs = in_new_process(os.path.abspath(options.peer_python), "tensorflow", name, options.batches)
         wall, cpu = (a / b for a, b in zip(ours, theirs))
         print(f"{name:18}{ours[0]:11.0f}{theirs[0]:11.0f}{wall:8.2f}{cpu:13.2f}", flush=True)
 
