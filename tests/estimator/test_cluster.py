@@ -1,7 +1,6 @@
 """`train_and_evaluate` as the tasks of a cluster, in real processes on loopback."""
 
 import json
-import multiprocessing
 import os
 
 import numpy as np
@@ -9,12 +8,10 @@ import pytest
 
 from evergraph import tf
 from tests.distribute.servers.test_failures import free_addresses
+from tests.processes import PROCESSES
 
 STEPS, PATIENCE = 6, 120
 X = np.arange(24, dtype=np.float32).reshape(24, 1) / 24
-# Importing takes most of a task's time, so the tasks are forks of one process that has done it.
-PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["evergraph.tf.estimator"])
 
 
 def model_fn(features, labels, mode):

@@ -5,14 +5,17 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
 from evergraph import tf
 from evergraph.distribute.servers.peer import Peer
+from tests.docs.pages import ROOT, claim
 
-EXAMPLE = Path(__file__).parents[3] / "examples" / "parameter_server.py"
+# The documented commands for the server and the two workers.
+TASKS = dict(
+    zip([("ps", 0), ("worker", 0), ("worker", 1)], claim(r"evergraph run examples/parameter_server.*"))
+)
 
 
 def free_addresses(count):
@@ -102,12 +105,14 @@ def launch(tmp_path):
     started = []
 
     def start(job, index):
-        flags = {"ps_hosts": server, "worker_hosts": ",".join(workers), "job_name": job, "task_index": index}
+        flags = {"ps_hosts": server, "worker_hosts": ",".join(workers)}
         flags |= {"train_dir": tmp_path, "steps": 10**9}
-        command = [sys.executable, "-m", "evergraph", "run", EXAMPLE]
+        command = [sys.executable, "-m", *TASKS[job, index].text.split()]
         command += [f"--{name}={value}" for name, value in flags.items()]
         environment = {**os.environ, "OMP_NUM_THREADS": "1"}
-        started.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment))
+        started.append(
+            subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment, cwd=ROOT)
+        )
         return started[-1]
 
     start.server_address = server
