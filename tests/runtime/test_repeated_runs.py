@@ -1,6 +1,8 @@
 """A call that repeats an earlier one takes a shorter way, which must check and convert as the first did."""
 
 import collections
+import contextvars
+import time
 
 import numpy as np
 import pytest
@@ -60,3 +62,24 @@ def test_a_closed_session_refuses_a_run_that_it_has_made(session):
     session.close()
     with pytest.raises(RuntimeError, match="closed Session"):
         session.run(one)
+
+
+def test_the_timeout_of_one_run_does_not_reach_the_next(session):
+    count = tf.while_loop(lambda i: i < 3, lambda i: i + 1, [0])
+    session.run(count)
+    session.run(tf.no_op(), options=tf.RunOptions(timeout_in_ms=1))
+    time.sleep(0.01)
+    assert session.run(count) == 3
+
+
+def test_a_small_plan_ignores_overflow_and_leaves_numpy_as_it_was(session):
+    x = tf.placeholder(tf.int32, [])
+    with np.errstate(all="raise"):
+        assert session.run(x * 2, {x: 2**30}) == -(2**31)
+        assert np.geterr()["over"] == "raise"
+
+
+def test_a_callback_sees_the_context_of_the_caller(session):
+    setting = contextvars.ContextVar("setting")
+    setting.set(7)
+    assert session.run(tf.py_func(setting.get, [], tf.int64, stateful=False)) == 7

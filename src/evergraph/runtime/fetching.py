@@ -88,14 +88,14 @@ def _from_array(array: Any) -> Any:
 
 
 def _from_tensor(tensor: torch.Tensor) -> Any:
-    array = to_numpy(tensor)
-    return array.copy() if array.ndim else array[()]
+    return _from_array(to_numpy(tensor))
 
 
 def _from_fresh_tensor(tensor: torch.Tensor) -> Any:
     if tensor.nbytes > _MOST_BYTES_COPIED and is_whole_buffer(tensor):
         return to_numpy(tensor)
-    return _from_tensor(tensor)
+    array = to_numpy(tensor)
+    return array.copy() if array.ndim else array[()]
 
 
 def _from_handle(handle: Any) -> np.ndarray:

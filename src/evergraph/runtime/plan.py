@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextvars
+import functools
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -12,26 +14,41 @@ import torch
 
 from evergraph import errors
 from evergraph.graph import Operation, Tensor
+from evergraph.ops.core import Timing
 from evergraph.ops.core.context import Store
-from evergraph.ops.core.known import KERNEL_FAILURES
+from evergraph.ops.core.known import KERNEL_FAILURES, is_pure
 from evergraph.ops.core.values import Form, natural_form
 from evergraph.platform.collector import collector_paused
 from evergraph.runtime import timeline
 from evergraph.runtime.devices import Placement
 from evergraph.runtime.emit import Emitter
-from evergraph.runtime.program import REMOTE, Node, prune
+from evergraph.runtime.program import FEED, REMOTE, Node, Program, prune
 from evergraph.runtime.rewrites import rewrite
 from evergraph.runtime.unfed import explain_unfed
 from evergraph.runtime.waiting import overlap_waits
 
+_FEW_KERNELS = 16
+_SOURCES = {FEED, "Const", "VariableV2", "VarHandleOp", "ReadVariableOp", "Identity"}
 
-def _ignoring_float_errors(function: Callable[..., list[Any]]) -> Callable[..., list[Any]]:
-    def entering(*fed: Any) -> list[Any]:
-        with np.errstate(all="ignore"):
-            return function(*fed)
 
-    # As a decorator it takes half the time, but only from NumPy 2 on can threads share it.
-    return entering if np.__version__.startswith("1.") else np.errstate(all="ignore")(function)
+@functools.cache
+def _quiet_context() -> contextvars.Context | None:
+    """A context in which NumPy ignores floating-point errors. NumPy 1 keeps that setting elsewhere."""
+    if np.__version__.startswith("1."):
+        return None
+    context = contextvars.Context()
+    context.run(np.seterr, all="ignore")
+    return context
+
+
+def _is_light(program: Program) -> bool:
+    """Whether it has a few kernels at most, none of which keeps anything or calls the user's code."""
+    if program.targets:
+        return False
+    kernels = [node for node in program.nodes() if node.type not in _SOURCES]
+    return len(kernels) <= _FEW_KERNELS and all(
+        (node.kernel and node.allocates and node.timing is Timing.NORMAL) or is_pure(node) for node in kernels
+    )
 
 
 class Plan:
@@ -59,7 +76,9 @@ class Plan:
         self._posted = overlap_waits(program, store)
         feed_forms = [Form.OBJECT if natural_form(t.dtype) is Form.OBJECT else Form.ARRAY for t in fed]
         self._compiled, self.forms = Emitter(store, placement).compile(program, feed_forms)
-        self._function = _ignoring_float_errors(self._compiled.function)
+        self._function = self._compiled.function
+        # Entering the usual modes would take longer than a light plan's kernels gain by them.
+        self._light_context = _quiet_context() if _is_light(program) else None
         counts = Counter(program.fetches)
         # For each fetch, whether the run makes its buffer and no other fetch has it.
         self.fresh = [slot.node.allocates and counts[slot] == 1 for slot in program.fetches]
@@ -73,11 +92,16 @@ class Plan:
         return timeline.traced(self._compiled.blame, step_stats, device)
 
     def __call__(self, *fed: Any) -> list[Any]:
+        return self.run(fed)
+
+    def run(self, fed: Sequence[Any]) -> list[Any]:
         """The fetched values in `self.forms`, from host arrays. They may share memory with anything."""
         # TensorFlow flushes denormals, but the user's own NumPy code must not.
         torch.set_flush_denormal(True)
         try:
-            with torch._C._InferenceMode(True):
+            if self._light_context is not None:
+                return self._light_context.copy().run(self._function, *fed)
+            with torch._C._InferenceMode(True), np.errstate(all="ignore"):
                 return self._function(*fed)
         except (*KERNEL_FAILURES, MemoryError) as error:
             node = self._failing_node(error)

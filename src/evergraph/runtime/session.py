@@ -26,7 +26,6 @@ from evergraph.runtime.targets import placement_class
 
 # A program that makes new fetches at every step must not keep a plan for each.
 _MAX_PLANS = 256
-_PLAIN_FEEDS = (dict, type(None))
 
 
 def _config_proto() -> Any:
@@ -122,18 +121,19 @@ class Session:
 
         An operation gives None. `feed_dict` may replace any tensor for this run.
         """
-        if options is None and type(feed_dict) in _PLAIN_FEEDS and not self._store.closed:
+        if options is None and (feed_dict is None or type(feed_dict) is dict) and not self._store.closed:
             # Steps are kept under flat keys, so only a call with nothing nested can find one here.
             kind, feeds = type(fetches), feed_dict or {}
             is_sequence = kind is list or kind is tuple
             try:
-                step = self._steps.get((tuple(fetches) if is_sequence else (fetches,), tuple(feeds)))
-            except TypeError:
-                step = None
-            if step is not None:
+                step = self._steps[(*fetches,) if is_sequence else (fetches,), (*feeds,)]
+            except (KeyError, TypeError):
+                pass
+            else:
                 self._growth.runs += 1
-                self._start_clock(self._timeout_ms)
-                values = step.run(tuple(feeds.values()))
+                if self._timeout_ms:
+                    self._start_clock(self._timeout_ms)
+                values = step.run([*feeds.values()])
                 return kind(values) if is_sequence else values[0]
         return self._run_nested(fetches, feed_dict, options, run_metadata)
 
@@ -148,11 +148,14 @@ class Session:
             step = None
         step = step or self._plan(leaves, tuple(feeds))
         self._start_clock((options is not None and options.timeout_in_ms) or self._timeout_ms)
-        if options is not None and options.trace_level and run_metadata is not None:
-            with step.plan.traced(run_metadata.step_stats, self.list_devices()[0].name):
-                values = step.run(tuple(feeds.values()))
-        else:
-            values = step.run(tuple(feeds.values()))
+        try:
+            if options is not None and options.trace_level and run_metadata is not None:
+                with step.plan.traced(run_metadata.step_stats, self.list_devices()[0].name):
+                    values = step.run([*feeds.values()])
+            else:
+                values = step.run([*feeds.values()])
+        finally:
+            self._store.run.deadline = None
         return fetching.rebuild(fetches, iter(values))
 
     def _start_clock(self, timeout_ms: int) -> None:

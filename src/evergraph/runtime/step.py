@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from operator import call
 from typing import Any
 
 from evergraph.graph import Graph
@@ -33,10 +32,9 @@ class Step:
         self.plan = Plan(store, tensors, targets, list(positions), placement=placement)
         # Called at each run of a suspect plan, until it returns True.
         self.watch: Callable[[], bool] | None = None
-        self._checks = [feeding.checker(tensor) for tensor in positions]
-        self._taken = None if len(positions) == len(feed_keys) else list(positions.values())
+        self._checks = [(position, feeding.checker(tensor)) for tensor, position in positions.items()]
         self._echoes = [(tensor, positions[tensor]) for tensor in echoed]
-        self._deliveries = list(map(fetching.delivery, self.plan.forms, self.plan.fresh))
+        self._deliveries = list(enumerate(map(fetching.delivery, self.plan.forms, self.plan.fresh)))
         indices: dict[Any, int] = {tensor: index for index, tensor in enumerate(tensors + echoed)}
         picks = [indices.get(element, len(indices)) for element in elements]
         self._picks = None if elements == tensors else picks
@@ -45,8 +43,13 @@ class Step:
         """A result for each fetch, from a value for each feed key."""
         if (watch := self.watch) is not None and watch():
             self.watch = None
-        taken = values if self._taken is None else [values[position] for position in self._taken]
-        results = list(map(call, self._deliveries, self.plan(*map(call, self._checks, taken))))
+        # Plain loops, which cost a small step less than comprehensions or `map` do.
+        fed = []
+        for position, check in self._checks:
+            fed.append(check(values[position]))
+        results = self.plan.run(fed)
+        for index, deliver in self._deliveries:
+            results[index] = deliver(results[index])
         if self._picks is None:
             return results
         for tensor, position in self._echoes:

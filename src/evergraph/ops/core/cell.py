@@ -17,7 +17,7 @@ from evergraph.ops.core.values import Value
 
 def given_away(value: torch.Tensor) -> torch.Tensor:
     """Mark a tensor that nothing will use again, so that a cell may keep its buffer in place of a copy."""
-    value.is_given_away = True  # type: ignore[attr-defined]
+    value.is_given_away = True
     return value
 
 
