@@ -31,7 +31,19 @@ SHORTCUTS = [
     ([8, 30, 30, 12], [3, 3, 12, 4], 2, "SAME"),
 ]
 sweep("shortcuts", tf.nn.conv2d, SHORTCUTS, dtypes=["float32", "float64"], shapes=["known"], tolerance=1e-3)
+DEPTHWISE = [
+    ([2, *sizes, 3], [*window, 3, times], const([1, stride, stride, 1]), "SAME")
+    for sizes, window, stride in (
+        ((8, 6), (3, 3), 2),
+        ((8, 7), (5, 4), 2),
+        ((9, 6), (4, 6), 3),
+        ((7, 7), (2, 2), 2),
+    )
+    for times in (1, 2)
+]
+sweep("strided_depthwise", tf.nn.depthwise_conv2d, DEPTHWISE)
 LARGE = [128, 130]
+sweep("where_zero", lambda c, x: (tf.where_v2(c, x, 0.0), tf.where_v2(c, 0.0, x)), [(booleans(LARGE), LARGE)])
 PAIRS = [(LARGE, LARGE), (LARGE, []), (LARGE, [128, 1]), (LARGE, [3, 130])]
 for compare in (tf.less, tf.less_equal, tf.greater, tf.greater_equal, tf.equal, tf.not_equal):
     sweep(compare.__name__, compare, PAIRS, dtypes=["float32", "int64"], gradients=0)

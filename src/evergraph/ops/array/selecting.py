@@ -72,6 +72,11 @@ def _choose(condition: torch.Tensor, x: torch.Tensor, y: torch.Tensor) -> torch.
     is_large = condition.is_cpu and x.dtype is torch.float32 and condition.numel() >= 1 << 14
     if not is_large or x.requires_grad or y.requires_grad:
         return torch.where(condition, x, y)
+    # The gradients of extremes choose between a tensor and zero.
+    for kept, other in (x, y), (y, x):
+        if not other.ndim and kept.shape == condition.shape and not other.view(torch.int32).item():
+            mask = (condition if kept is x else ~condition).view(torch.uint8).int()
+            return mask.mul_(kept.view(torch.int32)).view(torch.float32)
     others = y.view(torch.int32)
     flips = (x.view(torch.int32) ^ others) * condition.view(torch.uint8).int()
     return flips.bitwise_xor_(others).view(torch.float32)

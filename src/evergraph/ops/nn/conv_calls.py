@@ -52,6 +52,9 @@ class Call(NamedTuple):
     # For the backprop to few channels, without strides and with them.
     planar: bool = False
     by_phase: bool = False
+    # For a strided depthwise filter, arguments that pad by a stride more, in place of copying the input to
+    # pad one end. That gives one output too many at the start of each axis.
+    overpadded: tuple[Any, ...] | None = None
 
 
 def _shortcuts(
@@ -104,6 +107,10 @@ def prepare(
     arguments = strides, shared, dilations, False, [0] * len(sizes), depth // filter_depth
     is_plain = on_cpu and data_format == "NHWC" and depth == filter_depth and max(dilations) == 1
     ways = _shortcuts(input_shape, filter_shape, sliding, place) if is_plain and all(window) else {}
+    if on_cpu and filter_depth == 1 < depth and excess == ([0, 0], [1, 1]) and min(strides) > 1:
+        more = [amount + stride for amount, stride in zip(shared, strides)]
+        if all(amount < size for amount, size in zip(more, window)) and sliding.padding == "SAME":
+            ways["overpadded"] = strides, more, *arguments[2:]
     shape = tuple(windows.arrange(input_shape[0], output, filters, data_format))
     return Call(arguments, excess, shape, place, **ways)
 

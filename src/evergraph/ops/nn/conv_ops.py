@@ -44,8 +44,11 @@ def convolve(
     if call.mirror:
         result = _backprop_input(list(call.output), thin.mirrored(filter), input, call.mirror)
         return result if bias is None else result.add_(bias)
-    x = windows.pad_spatial(windows.torch_layout(input, sliding.data_format), *call.excess)
-    y = torch.convolution(x, _torch_filter(filter), bias, *call.arguments)
+    x = windows.torch_layout(input, sliding.data_format)
+    if call.overpadded:
+        y = torch.convolution(x, _torch_filter(filter), bias, *call.overpadded)[..., 1:, 1:]
+        return windows.op_layout(y, sliding.data_format).contiguous()
+    y = torch.convolution(windows.pad_spatial(x, *call.excess), _torch_filter(filter), bias, *call.arguments)
     return windows.op_layout(y, sliding.data_format)
 
 
@@ -70,10 +73,13 @@ def _backprop_input(shape: Ints, filter: torch.Tensor, grad: torch.Tensor, slidi
     if call.by_phase:
         return thin.spread_by_phase(grad, filter, call.place.strides, call.place.before, sizes)
     leading = shape[0], shape[windows.channel_axis(data_format)]
-    padded = windows.stand_in(grad, (*leading, *map(sum, zip(sizes, *call.excess))), data_format)
-    result = _backward(grad, padded, _torch_filter(filter), None, *call.arguments, (True, False, False))[0]
+    arguments, excess = call.arguments, call.excess
+    if call.overpadded:
+        arguments, excess, grad = call.overpadded, ([0, 0], [0, 0]), windows.pad_spatial(grad, [1, 1], [0, 0])
+    padded = windows.stand_in(grad, (*leading, *map(sum, zip(sizes, *excess))), data_format)
+    result = _backward(grad, padded, _torch_filter(filter), None, *arguments, (True, False, False))[0]
     # The gaps in a cropped view would slow each of its readers.
-    return windows.op_layout(windows.crop_spatial(result, *call.excess), data_format).contiguous()
+    return windows.op_layout(windows.crop_spatial(result, *excess), data_format).contiguous()
 
 
 def _backprop_filter(input: torch.Tensor, shape: Ints, grad: torch.Tensor, sliding: Sliding) -> torch.Tensor:
