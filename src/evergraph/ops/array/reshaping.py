@@ -78,7 +78,7 @@ def _reshape_on_host(x: np.ndarray, shape: Ints) -> np.ndarray:
 )
 def _reshape_kernel(x: torch.Tensor, shape: Ints) -> torch.Tensor:
     try:
-        return x.reshape(shape)
+        return torch.reshape(x, shape)
     except RuntimeError:
         return x.reshape(_resolve_sizes(x.shape, shape))
 
@@ -203,7 +203,7 @@ def _transpose_on_host(x: np.ndarray, perm: Ints) -> np.ndarray:
 )
 def _transpose_kernel(x: torch.Tensor, perm: Ints) -> torch.Tensor:
     _check_permutation(perm, x.ndim)
-    return x.permute(perm)
+    return torch.permute(x, perm)
 
 
 @define_op("ConjugateTranspose", shape=_transpose_shape, gradient=_transpose_gradient)

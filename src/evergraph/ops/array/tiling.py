@@ -105,7 +105,7 @@ def _broadcast_to_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 def _broadcast_to_kernel(x: torch.Tensor, shape: Ints) -> torch.Tensor:
     require(min(shape, default=0) >= 0, "Dimension sizes must be >= 0, but the shape is {}", shape)
     try:
-        return x.expand(shape)
+        return torch.broadcast_to(x, shape)
     except RuntimeError:
         raise ValueError(f"Incompatible shapes: unable to broadcast {list(x.shape)} to {shape}") from None
 

@@ -58,7 +58,7 @@ def _cast_kernel(x: Value, *, SrcT: DType, DstT: DType, Truncate: bool) -> torch
     if Truncate and x.is_floating_point() and DstT.is_floating:
         x = _drop_low_bits(x, torch_dtype(DstT))
     # Torch converts bytes four times as fast as bools.
-    return (x.view(torch.uint8) if x.dtype is torch.bool else x).to(torch_dtype(DstT))
+    return (x.view(torch.uint8) if x.dtype is torch.bool else x).to(dtype=torch_dtype(DstT))
 
 
 def _drop_low_bits(x: torch.Tensor, target: torch.dtype) -> torch.Tensor:

@@ -50,6 +50,8 @@ def _bias_grad_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 @define_op("BiasAddGrad", shape=_bias_grad_shape, gradient=_bias_grad_gradient)
 def _bias_grad_kernel(grad: torch.Tensor, *, data_format: str) -> torch.Tensor:
+    if grad.ndim == 2 and grad.is_floating_point():
+        return grad.sum(0)
     require(grad.ndim >= 2, "Input tensor must be at least 2D: {}", grad.shape)
     axes = range(grad.ndim - 1) if data_format == "NHWC" else (0, *range(2, grad.ndim))
     return grad.sum(tuple(axes), dtype=grad.dtype)
