@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from evergraph.runtime.program import prune
+from evergraph.runtime.rewrites import rewrite
+
 
 def data(*shape, seed=0):
     return np.random.RandomState(seed).standard_normal(shape).astype("float32")
@@ -188,3 +191,83 @@ def test_sparse_adam_needs_no_distinct_indices(rewritten):
     with tf.control_dependencies([tf.train.AdamOptimizer(0.1).minimize(tf.sin(tf.gather(table, ids)))]):
         after = table.read_value() + 0
     assert "Unique" not in rewritten([after], {ids: [1, 3, 1]})
+
+
+def test_sizes_that_are_provably_equal_need_no_undoing(rewritten):
+    x, w = tf.placeholder(tf.float32, [None, 3]), tf.Variable(data(3, 4))
+    left, right = tf.split(tf.tanh(tf.matmul(x, w)), 2, 1)
+    y = tf.concat([left * right, x], 1)
+    assert "_SumTo" not in rewritten(tf.gradients(tf.sin(y) * y, w), {x: data(5, 3)})
+
+
+def test_sizes_from_two_sources_may_still_differ(rewritten):
+    x, y = tf.placeholder(tf.float32, [None, 3]), tf.placeholder(tf.float32, [None, 3])
+    outer = tf.matmul(x, y, transpose_b=True) * tf.matmul(y, x, transpose_b=True)
+    assert "_SumTo" in rewritten(tf.gradients(outer, [x, y]), {x: data(1, 3), y: data(4, 3)})
+
+
+def test_a_shared_factor_is_multiplied_once(rewritten):
+    x, w = tf.placeholder(tf.float32, [None, 3]), tf.Variable(data(3, 3))
+    u = tf.tanh(tf.matmul(tf.tanh(tf.matmul(x, w)), w))
+    slopes = [tf.gradients(u, x)[0] for _ in range(2)]
+    grads = tf.gradients([tf.gradients(slopes[0], x)[0] ** 2, tf.sin(slopes[1])], w)
+    rewritten(grads, {x: data(5, 3)}, 1e-4)
+    counts = []
+    for without in {"sums", "factor"}, {"sums"}:
+        program = prune(grads, [], [x])
+        rewrite(program, without)
+        counts.append(sum(node.type == "MatMul" for node in program.nodes()))
+    assert counts[1] < counts[0]
+
+
+def test_terms_that_broadcast_differently_are_not_factored(rewritten):
+    x = tf.placeholder(tf.float32, [None, 3])
+    with tf.name_scope("gradients"):
+        total = tf.add_n([x * tf.sin(x[:1]), x * tf.cos(x)])
+    assert "_SumOfProducts" in rewritten([total], {x: data(4, 3)})
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 128), (2, 3, 128), (0, 3, 128)])
+def test_a_dense_layer_on_three_axes_is_one_step(rewritten, shape):
+    x = tf.placeholder(tf.float32, [None, None, 128])
+    types = rewritten([tf.tensordot(x, data(128, 64), 1) + data(64)], {x: data(*shape)}, 1e-4)
+    assert types == ["_Feed", "Const", "Const", "_Dense"]
+
+
+def test_other_reshapes_around_a_product_stay(rewritten):
+    x = tf.placeholder(tf.float32, [None, None, 4])
+    flat, sizes = tf.matmul(tf.reshape(x, [-1, 4]), data(4, 5)) + data(5), tf.shape(x)
+    assert "_Dense" not in rewritten([tf.reshape(flat, [sizes[1], sizes[0], 5])], {x: data(2, 3, 4)})
+
+
+@pytest.mark.parametrize("batch", [1, 2])
+def test_a_growing_loop_variable_keeps_its_earlier_values(rewritten, batch):
+    x = tf.placeholder(tf.float32, [None, None, 128])
+
+    def extend(cache):
+        weights = tf.nn.softmax(tf.matmul(cache[:, -1:], cache, transpose_b=True) / 128)
+        return tf.concat([cache, tf.tanh(tf.matmul(weights, cache))], -2)
+
+    cache = tf.while_loop(lambda cache: tf.shape(cache)[1] < 80, extend, [x], [x.shape])
+    types = rewritten([cache, *tf.gradients(tf.sin(cache), x)], {x: data(batch, 20, 128)}, 1e-4)
+    assert "_Append" in types
+    assert "Less" not in types
+
+
+def test_a_piece_of_the_wrong_size_is_not_broadcast(session):
+    x, piece = tf.placeholder(tf.float32, [None, None]), tf.placeholder(tf.float32, [None, None])
+    grown = tf.while_loop(lambda x: tf.shape(x)[0] < 5, lambda x: tf.concat([x, piece], 0), [x])
+    with pytest.raises(tf.errors.InvalidArgumentError, match="Dimensions of inputs should match"):
+        session.run(grown, {x: data(2, 3), piece: data(1, 1)})
+
+
+def test_a_comparison_of_sizes_can_be_fetched_and_choose_a_branch(rewritten):
+    x = tf.placeholder(tf.float32, [None])
+    is_long = tf.shape(x)[0] > 2
+    fetches = [
+        is_long,
+        tf.cond(is_long, lambda: x * 2, lambda: -x),
+        tf.fill([tf.cast(is_long, tf.int32)], 1.0),
+    ]
+    for values in [1, 2], [1, 2, 3]:
+        assert "Greater" not in rewritten(fetches, {x: values})

@@ -334,7 +334,7 @@ class Emitter:
 
 
 def _truth(predicate: Any) -> bool:
-    if predicate.ndim:
+    if getattr(predicate, "ndim", 0):
         raise errors.InvalidArgumentError.of(
             f"The second input must be a scalar, but it has shape {list(predicate.shape)}"
         )

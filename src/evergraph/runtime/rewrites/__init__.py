@@ -13,6 +13,8 @@ from evergraph.runtime.rewrites import (
     algebra,
     assignments,
     broadcasts,
+    extents,
+    factoring,
     formula_table,
     formulas,
     layers,
@@ -34,19 +36,23 @@ PASSES: dict[str, tuple[Pass, set[str]]] = {
     "recurrences": (recurrence.fuse_recurrences, {"TensorArrayReadV3"}),
     "broadcasts": (broadcasts.fuse_unbroadcasts, {"BroadcastGradientArgs"}),
     "share": (simplify.share_repeats, set()),
+    "extents": (extents.drop_idle_reshapes, {"Shape"}),
+    "factor": (factoring.factor_sums, {"AddN"}),
     "shapes": (shapes.compile_shape_arithmetic, {"Shape", "Size"}),
     "algebra": (algebra.simplify_arithmetic, set(algebra.RULES)),
     "sums": (sums.fuse_sums, {"AddN"}),
     "totals": (sums.accumulate_in_loops, {"Enter"}),
     "stacks": (loops.bare_stacks, {"StackV2"}),
     "transpose": (loops.transpose_weights_once, {"Enter"}),
+    "append": (loops.append_in_place, {"Enter"}),
     "layers": (layers.fuse_layers, {"MatMul", "Conv2D"}),
+    "dense": (layers.fuse_reshapes, {"MatMul"}),
     "updates": (updates.fuse_updates, updates.TYPES),
     "reuse": (reuse.reuse_buffers, set()),
     "assignments": (assignments.spare_copies, assignments.ASSIGNMENTS),
 }
 # Their kernels change tensors in place, which PyTorch's autograd cannot follow.
-OVERWRITING = {"recurrences", "reuse"}
+OVERWRITING = {"recurrences", "append", "reuse"}
 
 
 def _skipped() -> set[str]:

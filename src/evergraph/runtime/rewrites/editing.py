@@ -69,6 +69,9 @@ class Uses:
         node = slot.node
         return node if node.type in types and self.reads[slot] == 1 and node not in self.awaited else None
 
+    def is_measured(self, slot: Slot) -> bool:
+        return slot in self._measures
+
     def hand_over(self, old: Node, new: Sequence[Slot]) -> Sequence[Slot]:
         """Record that the readers of `old` now read `new`, so that later matches can go on from there."""
         for before, after in zip(old.outputs, new):
@@ -86,6 +89,11 @@ class Uses:
 def is_real(slot: Slot) -> bool:
     """Whether the slot has a dtype for which fused kernels are written."""
     return slot.dtype is dtypes.float32 or slot.dtype is dtypes.float64
+
+
+def is_gradient_sum(node: Node) -> bool:
+    """The terms of a gradient's sum have one shape by construction, so fused kernels need not check that."""
+    return node.type == "AddN" and "gradients" in node.op.name
 
 
 def controls_of(nodes: Iterable[Node]) -> list[Node]:
@@ -110,7 +118,7 @@ def added_up(terms: list[Slot]) -> Slot:
     if len(terms) == 1:
         return first
     last_made = max((term.node.op for term in terms), key=lambda op: op._id)
-    node = Node("AddN", last_made, {"N": len(terms), "T": first.dtype}, terms)
+    node = Node("AddN", last_made, {"N": len(terms), "T": first.dtype}, terms, allocates=True)
     return node.add_output(first.dtype, first.dims)
 
 

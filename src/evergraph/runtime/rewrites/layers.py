@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import torch
@@ -9,10 +10,16 @@ import torch
 from evergraph.ops.nn.conv_ops import Sliding, convolve
 from evergraph.runtime.program import Node, Program, Slot
 from evergraph.runtime.rewrites.editing import Uses, copied, fused, is_real, sweep
+from evergraph.runtime.rewrites.shapes import evaluated
 
 
 def _affine(x: torch.Tensor, weights: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
     return torch.addmm(bias, x, weights)
+
+
+def _dense(x: torch.Tensor, weights: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
+    inputs, outputs = weights.shape
+    return torch.addmm(bias, x.reshape(-1, inputs), weights).view(*x.shape[:-1], outputs)
 
 
 def _transposed_affine(x: torch.Tensor, weights: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
@@ -77,5 +84,41 @@ def fuse_layers(program: Program) -> None:
             return None
         result = _with_bias(uses, node.inputs[0], node.inputs[1], node)
         return None if result is None else uses.hand_over(node, [result])
+
+    sweep(program, rule, uses.nodes)
+
+
+def _acts_on_last_axis(x: Slot, flat_shape: Slot, shape: Slot, columns: int) -> bool:
+    """Whether the shapes only join the leading axes of `x` and restore them, for small and large sizes."""
+    if not x.dims or not x.dims[-1]:
+        return False
+    for first in (2, 1009):
+        *leading, last = sizes = [first + axis if size is None else size for axis, size in enumerate(x.dims)]
+        if evaluated(flat_shape, x, sizes) not in ([math.prod(leading), last], [-1, last]):
+            return False
+        if evaluated(shape, x, sizes) != [*leading, columns]:
+            return False
+    return True
+
+
+def fuse_reshapes(program: Program) -> None:
+    """A dense layer on more than two axes as one kernel, where no gradient needs its flattened operands."""
+    uses = Uses(program)
+
+    def rule(node: Node) -> Sequence[Slot] | None:
+        affine = uses.sole(node.inputs[0], "_Affine") if node.type == "Reshape" else None
+        if (
+            affine is None
+            or (flat := affine.inputs[0].node).type != "Reshape"
+            or uses.is_measured(node.inputs[0])
+        ):
+            return None
+        x, (_, weights, bias) = flat.inputs[0], affine.inputs
+        absorbed = [affine, flat, flat.inputs[1].node, node.inputs[1].node]
+        if x.node.type == "Identity" and not x.may_be_variable:
+            x, absorbed = x.node.inputs[0], [*absorbed, x.node]
+        if not bias.dims or not _acts_on_last_axis(x, flat.inputs[1], node.inputs[1], bias.dims[0] or 0):
+            return None
+        return fused("_Dense", _dense, [x, weights, bias], node.outputs, absorbed)
 
     sweep(program, rule, uses.nodes)

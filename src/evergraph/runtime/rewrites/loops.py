@@ -1,4 +1,4 @@
-"""Making each turn of a loop cheaper: bare lists for stacks, and weights transposed once."""
+"""Making each turn of a loop cheaper: bare lists for stacks, weights transposed once, and room to grow."""
 
 from __future__ import annotations
 
@@ -6,10 +6,11 @@ from collections import defaultdict
 
 import torch
 
-from evergraph.ops.core import Timing
+from evergraph.ops.core import Timing, require
 from evergraph.ops.core.values import Form, natural_form
 from evergraph.runtime.program import Node, Program, Slot
 from evergraph.runtime.rewrites.editing import Uses, become, copied, fused, is_real
+from evergraph.runtime.rewrites.patterns import number
 
 
 def _stack_behind(handle: Slot) -> Node:
@@ -70,3 +71,34 @@ def transpose_weights_once(program: Program) -> None:
                 enter, fused("_Transposed", _transposed, enter.inputs, enter.outputs), dims[::-1]
             )[0]
         node.inputs[1], node.attrs = entered[enter], node.attrs | {"transpose_b": False}
+
+
+def _appended(whole: torch.Tensor, piece: torch.Tensor, *, axis: int) -> torch.Tensor:
+    """`cat`, into spare room behind `whole`. Earlier results are views that end sooner, so none changes."""
+    # Taking the room away from `whole` means that it is only ever filled once.
+    room, shape, added = whole.__dict__.pop("_room", None), [*whole.shape], [*piece.shape]
+    length, count = shape[axis], added[axis]
+    added[axis] = length
+    require(added == shape, "ConcatOp : Dimensions of inputs should match: {} vs. {}", shape, [*piece.shape])
+    if room is None or room.shape[axis] < length + count:
+        shape[axis] = 2 * (length + count)
+        room = whole.new_empty(shape)
+        room.narrow(axis, 0, length).copy_(whole)
+    room.narrow(axis, length, count).copy_(piece)
+    result = room.narrow(axis, 0, length + count)
+    result.__dict__["_room"] = room
+    return result
+
+
+def append_in_place(program: Program) -> None:
+    """A loop variable that grows by a piece each turn, as a decoder's cache does, is not copied each turn."""
+    for merge in (node for node in program.nodes() if node.is_loop_merge and is_real(node.outputs[0])):
+        node = next(slot.node for slot in merge.inputs if slot.node.type == "NextIteration").inputs[0].node
+        if node.type != "ConcatV2" or len(node.inputs) != 3:
+            continue
+        whole, piece, axis = node.inputs[0], node.inputs[1], number(node.inputs[2])
+        is_own = whole.node.type == "Switch" and whole.node.inputs[0].node is merge
+        if is_own and axis is not None and whole.dims and piece.dims and len(whole.dims) == len(piece.dims):
+            become(
+                node, fused("_Append", _appended, [whole, piece], node.outputs, allocates=False, axis=axis)
+            )

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import torch
 
 from evergraph.runtime.program import Node, Program, Slot
-from evergraph.runtime.rewrites.editing import Uses, fused, is_real, sweep
+from evergraph.runtime.rewrites.editing import Uses, fused, is_gradient_sum, is_real, sweep
 
 _aten = torch.ops.aten
 
@@ -19,6 +20,17 @@ def _binary(
         return in_place(x, y) if x.shape == y.shape or not y.ndim else anew(x, y)
 
     return kernel
+
+
+def _slope(backward: Any) -> Callable[..., torch.Tensor]:
+    in_place = backward.grad_input
+    return _binary(lambda grad, y: in_place(grad, y, grad_input=grad), backward.default)
+
+
+def _add_all(total: torch.Tensor, *terms: torch.Tensor) -> torch.Tensor:
+    for term in terms:
+        total.add_(term)
+    return total
 
 
 def _add_bias(x: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
@@ -42,7 +54,13 @@ _OVER_FIRST: dict[str, Callable[..., torch.Tensor]] = {
         lambda grad, y: _aten.threshold_backward.default(grad, y, 0),
     ),
 }
+_OVER_SECOND: dict[str, Callable[..., torch.Tensor]] = {
+    **_COMMUTATIVE,
+    "TanhGrad": _slope(_aten.tanh_backward),
+    "SigmoidGrad": _slope(_aten.sigmoid_backward),
+}
 _REUSING = "_InPlace"
+_FEW = 4
 
 
 def _is_plain_bias(node: Node) -> bool:
@@ -57,20 +75,25 @@ def _is_expendable(uses: Uses, slot: Slot) -> bool:
     return slot.node.allocates and uses.sole(slot, slot.node.type) is not None
 
 
+def _choices(node: Node) -> Iterator[tuple[Callable[..., torch.Tensor], list[Slot]]]:
+    """Kernels that write over their first operand, each with its operands."""
+    if node.type in _OVER_FIRST and (node.type != "BiasAdd" or _is_plain_bias(node)):
+        yield _OVER_FIRST[node.type], node.inputs
+    if node.type in _OVER_SECOND:
+        yield _OVER_SECOND[node.type], node.inputs[::-1]
+    if is_gradient_sum(node):
+        for position, slot in enumerate(node.inputs[:_FEW]):
+            yield _add_all, [slot, *node.inputs[:position], *node.inputs[position + 1 :]]
+
+
 def reuse_buffers(program: Program) -> None:
     uses = Uses(program)
 
     def in_place(node: Node) -> Sequence[Slot] | None:
-        # A node that is waited for would still run after it is replaced, on a buffer that has changed.
-        if node.type not in _OVER_FIRST or not is_real(node.outputs[0]) or node in uses.awaited:
-            return None
-        if node.type == "BiasAdd" and not _is_plain_bias(node):
-            return None
-        for inputs in (node.inputs, node.inputs[::-1]) if node.type in _COMMUTATIVE else (node.inputs,):
-            if _is_expendable(uses, inputs[0]):
-                return uses.hand_over(
-                    node, fused(_REUSING + node.type, _OVER_FIRST[node.type], inputs, node.outputs)
-                )
+        for kernel, inputs in _choices(node):
+            # A node that is waited for would still run after it is replaced, on a buffer that has changed.
+            if is_real(node.outputs[0]) and node not in uses.awaited and _is_expendable(uses, inputs[0]):
+                return uses.hand_over(node, fused(_REUSING + node.type, kernel, inputs, node.outputs))
         return None
 
     sweep(program, in_place, uses.nodes)

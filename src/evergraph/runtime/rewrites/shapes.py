@@ -66,7 +66,9 @@ def _product(node: Node, x: np.ndarray, _: Any) -> Any:
     return f"({' * '.join(x) or 1})" if whole else None
 
 
+_COMPARISONS = {"Less": "<", "LessEqual": "<=", "Greater": ">", "GreaterEqual": ">="}
 _RULES: dict[str, Any] = {
+    **{name: _binary(f"({{}} {sign} {{}})") for name, sign in _COMPARISONS.items()},
     "StridedSlice": _sliced,
     "GatherV2": _gathered,
     "Prod": _product,
@@ -140,7 +142,10 @@ class _Arithmetic:
         return None if items is None else _Formula(_texts(items), sources, controls)
 
     def __call__(self, node: Node) -> Sequence[Slot] | None:
-        if len(node.outputs) != 1 or node.outputs[0].dtype not in (dtypes.int32, dtypes.int64):
+        is_test = node.type in _COMPARISONS and node.outputs[0].dims == ()
+        if not is_test and (
+            len(node.outputs) != 1 or node.outputs[0].dtype not in (dtypes.int32, dtypes.int64)
+        ):
             return None
         if node.type in ("Shape", "Size"):
             formula = self._measured(node)
@@ -159,7 +164,8 @@ class _Arithmetic:
             "_ShapeFormula", _function(len(numbers), body), inputs, node.outputs, (), forms, [form]
         )
         slot.node.controls = list(dict.fromkeys(formula.controls))
-        self._formulas[slot] = formula
+        if not is_test:
+            self._formulas[slot] = formula
         return [slot]
 
 
@@ -167,6 +173,15 @@ def _renamed(text: str, numbers: Sequence[int]) -> str:
     for position, number in enumerate(numbers):
         text = text.replace(f"{{{number}}}", f"s{position}")
     return text
+
+
+def evaluated(shape: Slot, tensor: Slot, sizes: Sequence[int]) -> Any:
+    """What `shape` is when `tensor` has `sizes`, or None if it depends on anything else."""
+    node = shape.node
+    if shape.constant is not None:
+        return shape.constant.tolist()
+    is_own = node.type == "_ShapeFormula" and [each.node.inputs for each in node.inputs] == [[tensor]]
+    return node.kernel.function(sizes) if is_own and node.kernel else None
 
 
 def compile_shape_arithmetic(program: Program) -> None:

@@ -23,7 +23,14 @@ def _is_gradient_gate(node: Node) -> bool:
     return node.type == "NoOp" and "_grad/tuple" in node.op.name
 
 
+def _is_nothing(node: Node) -> bool:
+    """What a check leaves behind when it passed while the graph was built."""
+    return node.type == "NoOp" and not node.controls
+
+
 def _bypassed(node: Node) -> Sequence[Slot] | None:
+    if node.controls:
+        node.controls = [control for control in node.controls if not _is_nothing(control)]
     if node.type not in ("Identity", "StopGradient", "PreventGradient"):
         return None
     # A gate holds an update back until its sibling gradients have read the variable. Writes run last
@@ -38,11 +45,16 @@ def bypass(program: Program) -> None:
 
 
 def _changes_nothing(node: Node) -> bool:
-    if node.type not in ("Reshape", "Transpose", "BroadcastTo") or (order := node.inputs[1].constant) is None:
+    if (
+        node.type not in ("Reshape", "Transpose", "BroadcastTo", "Sum")
+        or (order := node.inputs[1].constant) is None
+    ):
         return False
     dims = node.inputs[0].dims
     if node.controls or node.inputs[0].dtype._is_ref_dtype or dims is None:
         return False
+    if node.type == "Sum":
+        return not order.size and node.inputs[0].node.allocates
     return order.tolist() == list(range(len(dims)) if node.type == "Transpose" else dims)
 
 

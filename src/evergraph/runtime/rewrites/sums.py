@@ -11,7 +11,7 @@ from evergraph.graph import dtypes
 from evergraph.ops.core import require
 from evergraph.ops.core.values import Form
 from evergraph.runtime.program import Node, Program, Slot
-from evergraph.runtime.rewrites.editing import Uses, become, fused, is_real, sweep
+from evergraph.runtime.rewrites.editing import Uses, become, fused, is_gradient_sum, is_real, sweep
 
 # Above this many rows a product is efficient by itself, and joining more would only copy.
 _ENOUGH_ROWS = 1024
@@ -83,13 +83,7 @@ def _sum_of_products(*values: torch.Tensor, plain: int) -> torch.Tensor:
 
 
 def _fused_sum(uses: Uses, node: Node) -> Sequence[Slot] | None:
-    # The terms of a gradient's sum have one shape by construction, which the fused kernels rely on.
-    if (
-        node.type != "AddN"
-        or not is_real(node.outputs[0])
-        or node in uses.awaited
-        or "gradients" not in node.op.name
-    ):
+    if not is_gradient_sum(node) or not is_real(node.outputs[0]) or node in uses.awaited:
         return None
     for name, function, products in (
         (
