@@ -89,3 +89,22 @@ def test_the_page_holds_10000_variables_and_shows_markup_as_text(tmp_path):
     assert seen["found"] == "9,999 of 10,000" and 0 < seen["rows"] < 50
     assert seen["chosen"] == "block_42/w_7"
     assert (seen["markup"], seen["images"]) == (MARKUP, 0)
+
+
+def test_parts_have_the_scope_and_the_sharing_of_their_whole():
+    with tf.variable_scope("net", reuse=tf.AUTO_REUSE, partitioner=tf.fixed_size_partitioner(2)):
+        tf.get_variable("table", [4])
+        tf.get_variable("table", [4])
+
+    report = evergraph.variable_report()
+
+    assert 'in the variable scope "net".' in report.why("net/table")
+    assert "It is shared at" in report.why("net/table/part_1")
+    assert "The name asked for" not in report.why("net/table")
+
+
+def test_a_variable_whose_op_got_a_number_is_found_by_the_name_asked_for():
+    tf.constant(1.0, name="weights")
+    tf.get_variable("weights", [])
+
+    assert evergraph.variable_report().why("weights").startswith("weights_1 is")

@@ -101,6 +101,8 @@ class VariableStore:
             found = _shared(request, self._partitioned_vars[name])
             if partitions and list(partitions) != list(found._get_partitions()):
                 raise refusals.mismatch(found, name, "partitions", partitions, found._get_partitions())
+            for part in found:
+                _note_sharing(part)
             return found
         if request.reuse is True:
             raise refusals.missing(request, self._partitioned_vars)
@@ -191,6 +193,10 @@ def _is_constant(initializer: Any) -> bool:
     return initializer is not None and not callable(initializer)
 
 
+def _note_sharing(variable: Any) -> None:
+    getattr(variable, "shared_at", []).append(asking_line())  # a creator may have returned anything
+
+
 def _shared(request: Request, variable: Any) -> Any:
     if request.reuse is False:
         raise refusals.duplicate(request, variable)
@@ -198,7 +204,7 @@ def _shared(request: Request, variable: Any) -> Any:
         raise refusals.mismatch(variable, request.name, "shape", request.shape, variable.get_shape())
     if not request.dtype.is_compatible_with(variable.dtype):
         raise refusals.mismatch(variable, request.name, "dtype", request.dtype.name, variable.dtype.name)
-    getattr(variable, "shared_at", []).append(asking_line())  # a creator may have returned anything
+    _note_sharing(variable)
     return variable
 
 

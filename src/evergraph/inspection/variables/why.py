@@ -35,7 +35,8 @@ _MEMBERSHIP = {
 def explain(name: str, records: Mapping[str, Record]) -> Iterator[str]:
     """Sentences about the variable `name`, or about the first part of a partitioned one."""
     name = name.removesuffix(":0")
-    record = records.get(name) or next((each for each in records.values() if each.part_of == name), None)
+    called_so = (each for each in records.values() if name in (each.part_of, _shared_name(each)))
+    record = records.get(name) or next(called_so, None)
     if record is None:
         inside = [each for each in records if name in each][:5]
         near = inside or difflib.get_close_matches(name, records)
@@ -58,13 +59,21 @@ def explain(name: str, records: Mapping[str, Record]) -> Iterator[str]:
         yield f"Its other collections: {', '.join(others)}."
 
 
+def _shared_name(record: Record) -> str | None:
+    """The name by which `get_variable` finds the variable, or the whole that it is a part of."""
+    if record.made_by != "get_variable":
+        return None
+    asked = (record.asked_name or "").rstrip("/")
+    return re.sub(r"/part_\d+$", "", asked) if record.part_of else asked
+
+
 def _naming(record: Record, records: Mapping[str, Record]) -> Iterator[str]:
     scope, _, leaf = record.name.rpartition("/")
-    if record.made_by == "get_variable":
+    if (asked := _shared_name(record)) is not None:
+        scope = asked.rpartition("/")[0]
         where = f'the variable scope "{scope}"' if scope else "the root variable scope"
         yield f"It came from get_variable, itself or through a layer, in {where}. Name scopes play no part."
-        asked = (record.asked_name or "").rstrip("/")
-        if asked != record.name:
+        if asked not in (record.name, record.part_of):
             yield f'The name asked for was "{asked}", so share it by that name.{_taken(asked, records)}'
         shared = ", ".join(record.shared_at)
         yield f"It is shared at {shared}." if shared else "No other get_variable call has shared it."
