@@ -297,7 +297,9 @@ class Emitter:
             source = self._passed(node, inner.place(ALWAYS))
             kept += [source.name] if source.place and source.place.block is inner.head else []
             self._settle(
-                node, guard, [dataclasses.replace(source, place=source.place and place, converted={})]
+                node,
+                guard,
+                [dataclasses.replace(source, place=source.place and place, converted={}, borrowed=None)],
             )
 
         repeated = [*inner.head, Statement(f"if not {going.flag}: break", [going.flag], []), *inner.body]
@@ -324,6 +326,12 @@ class Emitter:
             "Const",
         )
         on_host = entering.form in HOST_FORMS and (dtype.is_integer or dtype.is_bool or is_flow)
+        made = _edge(merge, back=True).node.inputs[0]
+        on_host |= (
+            dtype.is_floating
+            and made.node.kernel is not None
+            and made.node.kernel.outputs[made.index] is Form.ARRAY
+        )
         form = Form.CELL if dtype._is_ref_dtype else Form.ARRAY if on_host else natural_form(dtype)
         device = self._device(merge, [entering])
         first = self._registers.in_form(entering, form, before, merge, device)

@@ -17,13 +17,13 @@ from evergraph.graph import Operation, Tensor
 from evergraph.ops.core import Timing
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.known import KERNEL_FAILURES, is_pure
-from evergraph.ops.core.values import Form, natural_form
+from evergraph.ops.core.values import CPU, Form, natural_form
 from evergraph.platform.collector import collector_paused
 from evergraph.runtime import timeline
 from evergraph.runtime.devices import Placement
 from evergraph.runtime.emit import Emitter
 from evergraph.runtime.program import FEED, REMOTE, Node, Program, prune
-from evergraph.runtime.rewrites import rewrite
+from evergraph.runtime.rewrites import rewrite, size_limits
 from evergraph.runtime.unfed import explain_unfed
 from evergraph.runtime.waiting import overlap_waits
 
@@ -54,7 +54,8 @@ def _is_light(program: Program) -> bool:
 class Plan:
     """Computes `fetches` and runs `targets`, given values for `fed`. It keeps nothing between runs.
 
-    Without a `placement`, everything runs on the CPU.
+    Without a `placement`, everything runs on the CPU. With the `sizes` of the feeds, a small network may be
+    planned for just such feeds; `size_limits` then says where the other plan would be better.
     """
 
     @collector_paused()
@@ -66,13 +67,18 @@ class Plan:
         fed: Sequence[Tensor] = (),
         done: Container[Operation] = (),
         placement: Placement | None = None,
+        sizes: Sequence[int] | None = None,
     ) -> None:
         self.fed = frozenset(fed)
         self.roots = [*(tensor.op for tensor in fetches if tensor not in self.fed), *targets]
         program = prune(fetches, targets, fed, done)
         if placement is not None:
             placement.connect(program)
-        rewrite(program)
+        on_cpu = placement is None or placement.default_device is CPU
+        limits = size_limits(program) if sizes is not None and on_cpu else None
+        self.size_limits = limits or []
+        self.on_arrays = limits is not None and all(sizes and sizes[index] <= most for index, most in limits)
+        rewrite(program, on_arrays=self.on_arrays)
         self._posted = overlap_waits(program, store)
         feed_forms = [Form.OBJECT if natural_form(t.dtype) is Form.OBJECT else Form.ARRAY for t in fed]
         self._compiled, self.forms = Emitter(store, placement).compile(program, feed_forms)

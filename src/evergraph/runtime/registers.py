@@ -41,6 +41,7 @@ class Register:
     # Of a tensor, or of what a variable or another resource holds.
     device: torch.device = CPU
     converted: dict[tuple[Form, torch.device], Register] = field(default_factory=dict)
+    borrowed: Register | None = None
 
 
 def _copied_array(value: Any) -> np.ndarray:
@@ -97,6 +98,10 @@ class Registers:
                 return source.converted[key]
             except errors.OpError:
                 pass  # The op may never run, so it fails when it does.
+        # A kernel that allocates its results only borrows a variable's buffer. Others may hand it on.
+        is_borrowed = source.shared and form is Form.ARRAY and node is not None and node.allocates
+        if is_borrowed and source.place is not None:
+            return source.borrowed or self._borrowed(source, source.place, node)
         if source.shared and form is Form.ARRAY:
             convert = _copied_array
         # Converting beside the source serves all its users, and keeps the work out of loops.
@@ -106,3 +111,8 @@ class Registers:
         if home is source.place and not source.shared:
             source.converted[key] = result
         return result
+
+    def _borrowed(self, source: Register, home: Place, node: Node | None) -> Register:
+        source.borrowed = view = self.new(Form.ARRAY, source.dtype, home)
+        home.add(f"{view.name} = {self.bind(to_numpy)}({source.name})", [source.name], [view.name], node)
+        return view

@@ -146,14 +146,12 @@ class Session:
             step = self._steps[leaves, tuple(feeds)]
         except (KeyError, TypeError):
             step = None
-        step = step or self._plan(leaves, tuple(feeds))
+        step = step or self._plan(leaves, feeds)
         self._start_clock((options is not None and options.timeout_in_ms) or self._timeout_ms)
         try:
-            if options is not None and options.trace_level and run_metadata is not None:
-                with step.plan.traced(run_metadata.step_stats, self.list_devices()[0].name):
-                    values = step.run([*feeds.values()])
-            else:
-                values = step.run([*feeds.values()])
+            traces = options is not None and options.trace_level and run_metadata is not None
+            trace = (run_metadata.step_stats, self.list_devices()[0].name) if traces else None
+            values = step.run([*feeds.values()], trace)
         finally:
             self._store.run.deadline = None
         return fetching.rebuild(fetches, iter(values))
@@ -169,9 +167,9 @@ class Session:
                 "The Session graph is empty. Add operations to the graph before calling run()."
             )
 
-    def _plan(self, leaves: tuple[Any, ...], feed_keys: tuple[Any, ...]) -> Step:
+    def _plan(self, leaves: tuple[Any, ...], feeds: dict[Any, Any]) -> Step:
         with self._planning:
-            step = Step(self.graph, self._store, self._placement, leaves, feed_keys)
+            step = Step(self.graph, self._store, self._placement, leaves, feeds)
             step.watch = self._updates.planned(step.plan.roots, step.plan.fed)
             if self._placed < self.graph.version:
                 operations = self.graph.get_operations()
@@ -181,7 +179,7 @@ class Session:
                 self._placed = len(operations)
             if len(self._steps) >= _MAX_PLANS:
                 del self._steps[next(iter(self._steps))]
-            self._steps[leaves, feed_keys] = step
+            self._steps[leaves, tuple(feeds)] = step
         return step
 
     def make_callable(

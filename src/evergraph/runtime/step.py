@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from evergraph.graph import Graph
 from evergraph.ops.core.context import Store
@@ -22,33 +25,54 @@ class Step:
         store: Store,
         placement: Placement,
         fetches: Sequence[Any],
-        feed_keys: Sequence[Any],
+        feeds: Mapping[Any, Any],
     ) -> None:
         # Where two keys name one tensor, the later value holds.
-        positions = {feeding.resolve(graph, key): position for position, key in enumerate(feed_keys)}
+        positions = {feeding.resolve(graph, key): position for position, key in enumerate(feeds)}
         elements = [fetching.resolve(graph, fetch) for fetch in fetches]
         tensors, targets = split_elements([element for element in elements if element not in positions])
         echoed = [tensor for tensor in positions if tensor in elements]
-        self.plan = Plan(store, tensors, targets, list(positions), placement=placement)
+        self._make_plan = functools.partial(Plan, store, tensors, targets, list(positions), (), placement)
+        # A small network has two plans, for few rows and for many. The second is made when it is needed.
+        self._plans: dict[bool, tuple[Plan, list[Any]]] = {}
+        values = list(feeds.values())
+        self.plan = self._planned([values[position] for position in positions.values()])[0]
+        self._limits, self._is_small = (
+            self.plan.size_limits,
+            self.plan.on_arrays or bool(self.plan.size_limits),
+        )
         # Called at each run of a suspect plan, until it returns True.
         self.watch: Callable[[], bool] | None = None
         self._checks = [(position, feeding.checker(tensor)) for tensor, position in positions.items()]
         self._echoes = [(tensor, positions[tensor]) for tensor in echoed]
-        self._deliveries = list(enumerate(map(fetching.delivery, self.plan.forms, self.plan.fresh)))
         indices: dict[Any, int] = {tensor: index for index, tensor in enumerate(tensors + echoed)}
         picks = [indices.get(element, len(indices)) for element in elements]
         self._picks = None if elements == tensors else picks
 
-    def run(self, values: Sequence[Any]) -> list[Any]:
-        """A result for each fetch, from a value for each feed key."""
+    def _planned(self, fed: Sequence[Any]) -> tuple[Plan, list[Any]]:
+        plan = self._make_plan([value.size if isinstance(value, np.ndarray) else 0 for value in fed])
+        deliveries = list(enumerate(map(fetching.delivery, plan.forms, plan.fresh)))
+        return self._plans.setdefault(plan.on_arrays, (plan, deliveries))
+
+    def run(self, values: Sequence[Any], trace: tuple[Any, str] | None = None) -> list[Any]:
+        """A result for each fetch, from a value for each feed key. `trace` is for `Plan.traced`."""
         if (watch := self.watch) is not None and watch():
             self.watch = None
         # Plain loops, which cost a small step less than comprehensions or `map` do.
         fed = []
         for position, check in self._checks:
             fed.append(check(values[position]))
-        results = self.plan.run(fed)
-        for index, deliver in self._deliveries:
+        is_small = self._is_small
+        for index, most in self._limits:
+            if fed[index].size > most:
+                is_small = False
+        plan, deliveries = self._plans.get(is_small) or self._planned(fed)
+        if trace is None:
+            results = plan.run(fed)
+        else:
+            with plan.traced(*trace):
+                results = plan.run(fed)
+        for index, deliver in deliveries:
             results[index] = deliver(results[index])
         if self._picks is None:
             return results

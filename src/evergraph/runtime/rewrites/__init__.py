@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from evergraph.runtime.program import Program
 from evergraph.runtime.rewrites import (
     algebra,
+    arrays,
     assignments,
     broadcasts,
     extents,
@@ -42,17 +43,20 @@ PASSES: dict[str, tuple[Pass, set[str]]] = {
     "algebra": (algebra.simplify_arithmetic, set(algebra.RULES)),
     "sums": (sums.fuse_sums, {"AddN"}),
     "totals": (sums.accumulate_in_loops, {"Enter"}),
-    "stacks": (loops.bare_stacks, {"StackV2"}),
     "transpose": (loops.transpose_weights_once, {"Enter"}),
     "append": (loops.append_in_place, {"Enter"}),
     "layers": (layers.fuse_layers, {"MatMul", "Conv2D"}),
     "dense": (layers.fuse_reshapes, {"MatMul"}),
     "updates": (updates.fuse_updates, updates.TYPES),
+    "arrays": (arrays.use_arrays, set()),
+    "stacks": (loops.bare_stacks, {"StackV2"}),
     "reuse": (reuse.reuse_buffers, set()),
     "assignments": (assignments.spare_copies, assignments.ASSIGNMENTS),
 }
 # Their kernels change tensors in place, which PyTorch's autograd cannot follow.
 OVERWRITING = {"recurrences", "append", "reuse"}
+# What a plan on NumPy arrays goes without.
+_FOR_TENSORS = {"sums", "totals", "transpose", "append", "reuse"}
 
 
 def _skipped() -> set[str]:
@@ -67,8 +71,16 @@ def _skipped() -> set[str]:
     return skipped
 
 
-def rewrite(program: Program, without: Iterable[str] = ()) -> None:
-    skipped, present = _skipped().union(without), {node.type for node in program.nodes()}
+def size_limits(program: Program) -> list[tuple[int, int]] | None:
+    """The positions and sizes of feeds up to which the program is better run `on_arrays`, if it ever is."""
+    return None if "arrays" in _skipped() else arrays.size_limits(program)
+
+
+def rewrite(program: Program, without: Iterable[str] = (), on_arrays: bool = False) -> None:
+    skipped, present = (
+        _skipped().union(without, _FOR_TENSORS if on_arrays else ["arrays"]),
+        {node.type for node in program.nodes()},
+    )
     for name, (apply, needs) in PASSES.items():
         if name not in skipped and (not needs or needs & present):
             apply(program)

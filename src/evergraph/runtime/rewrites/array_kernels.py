@@ -1,0 +1,223 @@
+"""NumPy forms of the kernels that small networks are made of.
+
+Each maker returns a node's function, or None where only PyTorch's kernel has all the op's checks.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from evergraph.runtime.program import Node
+from evergraph.runtime.rewrites.editing import is_gradient_sum
+from evergraph.runtime.rewrites.patterns import number
+
+Array = Any
+Function = Callable[..., Array]
+Maker = Callable[[Node], Function | None]
+
+_sum, _largest = np.add.reduce, np.maximum.reduce
+
+
+def _typed(make: Callable[[Array, Array], Function]) -> Maker:
+    """For a function that needs a zero and a one, which must not change its operands' dtype."""
+    return lambda node: make(*np.arange(2, dtype=node.inputs[0].dtype.numpy))
+
+
+def _ranks(node: Node) -> list[int | None]:
+    return [None if slot.dims is None else len(slot.dims) for slot in node.inputs]
+
+
+# Products
+
+_PRODUCTS: dict[tuple[bool, bool], Function] = {
+    (False, False): np.matmul,
+    (False, True): lambda a, b: a @ b.swapaxes(-1, -2),
+    (True, False): lambda a, b: a.swapaxes(-1, -2) @ b,
+    (True, True): lambda a, b: a.swapaxes(-1, -2) @ b.swapaxes(-1, -2),
+}
+_MATRIX_PRODUCTS: dict[tuple[bool, bool], Function] = {
+    (False, False): np.ndarray.dot,
+    (False, True): lambda a, b: a.dot(b.T),
+    (True, False): lambda a, b: a.T.dot(b),
+    (True, True): lambda a, b: a.T.dot(b.T),
+}
+
+
+def _matrix_product(node: Node) -> Function | None:
+    flips = node.attrs["transpose_a"], node.attrs["transpose_b"]
+    return _MATRIX_PRODUCTS[flips] if _ranks(node) == [2, 2] else None
+
+
+def _batch_product(node: Node) -> Function | None:
+    return None if None in _ranks(node) else _PRODUCTS[node.attrs["adj_x"], node.attrs["adj_y"]]
+
+
+def _affine(x: Array, weights: Array, bias: Array) -> Array:
+    result = x.dot(weights)
+    result += bias
+    return result
+
+
+def _dense(x: Array, weights: Array, bias: Array) -> Array:
+    result = x @ weights
+    result += bias
+    return result
+
+
+def _bias_add(node: Node) -> Function | None:
+    value, bias = node.inputs
+    fits = value.dims and value.dims[-1] and bias.dims == value.dims[-1:]
+    return np.add if fits and node.attrs["data_format"] == "NHWC" else None
+
+
+# Reductions
+
+
+def _softmax(logits: Array) -> Array:
+    result = logits - _largest(logits, -1, None, None, True)
+    np.exp(result, result)
+    result /= _sum(result, -1, None, None, True)
+    return result
+
+
+def _reduction(reduce: Callable[..., Array]) -> Maker:
+    def make(node: Node) -> Function | None:
+        axes, keep, rank = node.inputs[1].constant, node.attrs["keep_dims"], _ranks(node)[0]
+        if axes is None or rank is None:
+            return None
+        distinct = tuple({axis % rank for axis in axes.reshape(-1).tolist()})
+        return lambda x, _: reduce(x, distinct, None, None, keep)
+
+    return make
+
+
+def _mean(x: Array, axes: tuple[int, ...], *options: Any) -> Array:
+    total = _sum(x, axes, *options)
+    return total / x.dtype.type(x.size // (total.size or 1))
+
+
+def _bias_gradient(node: Node) -> Function | None:
+    if not (rank := _ranks(node)[0]) or node.attrs["data_format"] != "NHWC":
+        return None
+    leading = tuple(range(rank - 1))
+    return lambda grad: _sum(grad, leading)
+
+
+def _sum_to(grad: Array, sizes: Sequence[int]) -> Array:
+    if grad.shape == tuple(sizes):
+        return grad
+    padded = [1] * (grad.ndim - len(sizes)) + [*sizes]
+    return _sum(grad, tuple(axis for axis, size in enumerate(padded) if size == 1)).reshape(sizes)
+
+
+def _add_all(first: Array, second: Array, *others: Array) -> Array:
+    total = first + second
+    for term in others:
+        total += term
+    return total
+
+
+def _half_of_squares(x: Array) -> Array:
+    return np.vdot(x, x) * x.dtype.type(0.5)
+
+
+# Shapes
+
+
+def _filled(node: Node) -> Function | None:
+    dtype = node.outputs[0].dtype.numpy
+
+    def fill(sizes: Sequence[int], value: Array) -> Array:
+        result = np.empty(sizes, dtype)
+        result[...] = value
+        return result
+
+    if node.type == "Fill":
+        return fill if _ranks(node) == [1, 0] else None
+    # Assignment would also accept a value with more axes than the result.
+    rank, dims = _ranks(node)[0], node.outputs[0].dims
+    return None if rank is None or dims is None or rank > len(dims) else lambda x, sizes: fill(sizes, x)
+
+
+def _expand(node: Node) -> Function | None:
+    axis, rank = number(node.inputs[1]), _ranks(node)[0]
+    if axis is None or rank is None:
+        return None
+    key = (*[slice(None)] * (int(axis) % (rank + 1)), None)
+    return lambda x, _: x[key]
+
+
+def _concat(node: Node) -> Function | None:
+    axis = number(node.inputs[-1])
+    return None if axis is None else lambda *values: np.concatenate(values[:-1], axis)  # type: ignore[call-overload]
+
+
+def _fixed_slice(node: Node) -> Function | None:
+    return (
+        node.kernel.function
+        if node.kernel and isinstance(node.kernel.function, operator.itemgetter)
+        else None
+    )
+
+
+def _select(node: Node) -> Function | None:
+    return np.where if node.type == "SelectV2" or _ranks(node) == [0, 0, 0] else None
+
+
+_PLAIN: dict[str, Function] = {
+    **dict.fromkeys(("Add", "AddV2"), np.add),
+    "Sub": np.subtract,
+    "Mul": np.multiply,
+    "RealDiv": np.divide,
+    "Maximum": np.maximum,
+    "Minimum": np.minimum,
+    "SquaredDifference": lambda x, y: np.square(x - y),
+    "Less": np.less,
+    "LessEqual": np.less_equal,
+    "Greater": np.greater,
+    "GreaterEqual": np.greater_equal,
+    "IsFinite": np.isfinite,
+    "Neg": np.negative,
+    "Abs": np.absolute,
+    "Square": np.square,
+    "Sqrt": np.sqrt,
+    "Rsqrt": lambda x: np.reciprocal(np.sqrt(x)),
+    "Exp": np.exp,
+    "Log": np.log,
+    "Tanh": np.tanh,
+    "L2Loss": _half_of_squares,
+    "_Affine": _affine,
+    "_TransposedAffine": lambda x, weights, bias: _affine(x, weights.T, bias),
+    "_Dense": _dense,
+    "_SumTo": _sum_to,
+    "_SoftmaxGrad": lambda grad, y: (grad - _sum(grad * y, -1, None, None, True)) * y,
+    "Reshape": lambda x, sizes: x.reshape(sizes),
+}
+MAKERS: dict[str, Maker] = {
+    **{name: (lambda _, function=function: function) for name, function in _PLAIN.items()},  # type: ignore[misc]
+    "Relu": _typed(lambda zero, _: lambda x: np.maximum(x, zero)),
+    "ReluGrad": _typed(lambda zero, _: lambda grad, y: np.where(y <= zero, zero, grad)),
+    "Sigmoid": _typed(lambda _, one: lambda x: np.reciprocal(one + np.exp(-x))),
+    "SigmoidGrad": _typed(lambda _, one: lambda y, grad: grad * y * (one - y)),
+    "TanhGrad": _typed(lambda _, one: lambda y, grad: grad * (one - y * y)),
+    "DivNoNan": _typed(lambda zero, _: lambda x, y: np.where(y == zero, zero, x / y)),
+    "Softmax": lambda node: _softmax if _ranks(node)[0] else None,
+    "MatMul": _matrix_product,
+    **dict.fromkeys(("BatchMatMulV2", "_StackedProduct"), _batch_product),
+    "BiasAdd": _bias_add,
+    "BiasAddGrad": _bias_gradient,
+    "Sum": _reduction(_sum),
+    "Mean": _reduction(_mean),
+    "Max": _reduction(_largest),
+    "AddN": lambda node: _add_all if is_gradient_sum(node) and len(node.inputs) > 1 else None,
+    **dict.fromkeys(("Fill", "BroadcastTo"), _filled),
+    **dict.fromkeys(("Select", "SelectV2"), _select),
+    "ExpandDims": _expand,
+    "ConcatV2": _concat,
+    "Pack": lambda node: (lambda *values: np.array(values)) if set(_ranks(node)) == {0} else None,
+    "_FixedSlice": _fixed_slice,
+}
