@@ -38,6 +38,8 @@ def many_ops(h, dtype):
         tf.matmul(h, w, transpose_b=True) + bias,
         tf.tensordot(h[:, None], w, 1) + bias,
         h / positive,
+        tf.one_hot(tf.argmax(h, 1) - 1, 2, dtype=dtype),
+        tf.cast(tf.argmax(h, 1), dtype),
         tf.div_no_nan(h, tf.nn.relu(h)),
         tf.where_v2(h > 0, h, bias),
         tf.where(total > 0, total, 2 * total),

@@ -271,3 +271,9 @@ def test_a_comparison_of_sizes_can_be_fetched_and_choose_a_branch(rewritten):
     ]
     for values in [1, 2], [1, 2, 3]:
         assert "Greater" not in rewritten(fetches, {x: values})
+
+
+def test_cross_entropys_gradient_needs_no_second_softmax(rewritten):
+    x = tf.placeholder(tf.float32, [None, 3])
+    loss = tf.nn.softmax_cross_entropy_with_logits_v2(labels=tf.sigmoid(data(2, 3)), logits=x)
+    assert "Softmax" not in rewritten(tf.gradients(loss, x), {x: data(2, 3, seed=1)})

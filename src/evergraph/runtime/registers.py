@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from evergraph import errors
-from evergraph.graph import DType
+from evergraph.graph import DType, dtypes
 from evergraph.ops.core.values import CPU, HOST_FORMS, Form, converter, natural_form, to_numpy
 from evergraph.runtime.program import Node
 from evergraph.runtime.source import ALWAYS, Guard, Statement
@@ -46,6 +46,17 @@ class Register:
 
 def _copied_array(value: Any) -> np.ndarray:
     return to_numpy(value).copy()
+
+
+_LENT_DTYPES = (dtypes.float32, dtypes.float64)
+
+
+def _lent_array(tensor: torch.Tensor) -> np.ndarray:
+    """The tensor's memory. A variable keeps its tensor from run to run, and that keeps the array."""
+    try:
+        return tensor.__dict__["_array"]
+    except KeyError:
+        return tensor.__dict__.setdefault("_array", to_numpy(tensor))
 
 
 class Registers:
@@ -99,8 +110,8 @@ class Registers:
             except errors.OpError:
                 pass  # The op may never run, so it fails when it does.
         # A kernel that allocates its results only borrows a variable's buffer. Others may hand it on.
-        is_borrowed = source.shared and form is Form.ARRAY and node is not None and node.allocates
-        if is_borrowed and source.place is not None:
+        can_lend = source.shared and source.device is CPU and source.dtype.base_dtype in _LENT_DTYPES
+        if can_lend and form is Form.ARRAY and source.place and node and node.allocates:
             return source.borrowed or self._borrowed(source, source.place, node)
         if source.shared and form is Form.ARRAY:
             convert = _copied_array
@@ -114,5 +125,5 @@ class Registers:
 
     def _borrowed(self, source: Register, home: Place, node: Node | None) -> Register:
         source.borrowed = view = self.new(Form.ARRAY, source.dtype, home)
-        home.add(f"{view.name} = {self.bind(to_numpy)}({source.name})", [source.name], [view.name], node)
+        home.add(f"{view.name} = {self.bind(_lent_array)}({source.name})", [source.name], [view.name], node)
         return view

@@ -37,6 +37,16 @@ def _plus_zero(uses: Uses, node: Node) -> Found:
     return None
 
 
+def _plus_no_gradient(uses: Uses, node: Node) -> Found:
+    """Cross entropy's second output is hardly ever used, so what flows back through it is zeros."""
+    x, term = node.inputs
+    grad = term.node.inputs[0].node if term.node.type == "_SoftmaxGrad" and "_grad/" in node.op.name else None
+    if grad is None or grad.type != "Fill" or _scalar(grad.inputs[1]) != 0 or node.controls:
+        return None
+    uses.reads[x] += uses.reads[node.outputs[0]] - 1
+    return [x]
+
+
 _COMPARISONS = {
     "GreaterEqual": torch.ge,
     "Greater": torch.gt,
@@ -134,6 +144,7 @@ def _sum_without_unique(uses: Uses, node: Node) -> Found:
 RULES: dict[str, tuple[Callable[[Uses, Node], Found], ...]] = {
     "Mul": (_times_one, _scale_before_broadcast, _softmax_gradient),
     "Add": (_plus_zero,),
+    "AddV2": (_plus_no_gradient,),
     "Cast": (_comparison_as_number,),
     "RealDiv": (_scale_before_broadcast,),
     "Reshape": (_last_reshape_only,),

@@ -19,7 +19,9 @@ Array = Any
 Function = Callable[..., Array]
 Maker = Callable[[Node], Function | None]
 
-_sum, _largest = np.add.reduce, np.maximum.reduce
+# Called with the axes, dtype, out and keepdims in that order, since keywords cost time.
+_sum: Function = np.add.reduce
+_largest: Function = np.maximum.reduce
 
 
 def _typed(make: Callable[[Array, Array], Function]) -> Maker:
@@ -164,6 +166,23 @@ def _fixed_slice(node: Node) -> Function | None:
     )
 
 
+def _one_hot(node: Node) -> Function | None:
+    depth = number(node.inputs[1])
+    if depth is None or depth < 0 or node.attrs["axis"] != -1 or _ranks(node)[1:] != [0, 0, 0]:
+        return None
+    classes = np.arange(depth)
+    return lambda indices, _, on, off: np.where(indices[..., None] == classes, on, off)
+
+
+def _cast(node: Node) -> Function | None:
+    dtype = node.outputs[0].dtype
+    return (
+        operator.methodcaller("astype", dtype.numpy)
+        if dtype.is_floating and not node.attrs["Truncate"]
+        else None
+    )
+
+
 def _select(node: Node) -> Function | None:
     return np.where if node.type == "SelectV2" or _ranks(node) == [0, 0, 0] else None
 
@@ -183,6 +202,7 @@ _PLAIN: dict[str, Function] = {
     "IsFinite": np.isfinite,
     "Neg": np.negative,
     "Abs": np.absolute,
+    "Sign": np.sign,
     "Square": np.square,
     "Sqrt": np.sqrt,
     "Rsqrt": lambda x: np.reciprocal(np.sqrt(x)),
@@ -198,9 +218,9 @@ _PLAIN: dict[str, Function] = {
     "Reshape": lambda x, sizes: x.reshape(sizes),
 }
 MAKERS: dict[str, Maker] = {
-    **{name: (lambda _, function=function: function) for name, function in _PLAIN.items()},  # type: ignore[misc]
+    **{name: (lambda _, function=function: function) for name, function in _PLAIN.items()},
     "Relu": _typed(lambda zero, _: lambda x: np.maximum(x, zero)),
-    "ReluGrad": _typed(lambda zero, _: lambda grad, y: np.where(y <= zero, zero, grad)),
+    "ReluGrad": _typed(lambda zero, _: lambda grad, y: grad * (y > zero)),
     "Sigmoid": _typed(lambda _, one: lambda x: np.reciprocal(one + np.exp(-x))),
     "SigmoidGrad": _typed(lambda _, one: lambda y, grad: grad * y * (one - y)),
     "TanhGrad": _typed(lambda _, one: lambda y, grad: grad * (one - y * y)),
@@ -216,6 +236,8 @@ MAKERS: dict[str, Maker] = {
     "AddN": lambda node: _add_all if is_gradient_sum(node) and len(node.inputs) > 1 else None,
     **dict.fromkeys(("Fill", "BroadcastTo"), _filled),
     **dict.fromkeys(("Select", "SelectV2"), _select),
+    "OneHot": _one_hot,
+    "Cast": _cast,
     "ExpandDims": _expand,
     "ConcatV2": _concat,
     "Pack": lambda node: (lambda *values: np.array(values)) if set(_ranks(node)) == {0} else None,

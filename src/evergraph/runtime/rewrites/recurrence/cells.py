@@ -71,7 +71,7 @@ def cell_behind(output: Slot) -> Cell | None:
         *order, last = (match[gate].index for gate in (_i, _j, _f, _o))
         if sorted(order) != [0, 1, 2] or last != 3:
             return None
-        forget_bias = number(match[_forget_bias]) if _forget_bias in match else 0.0
+        forget_bias = (_forget_bias in match and number(match[_forget_bias])) or 0.0
         layer = functools.partial(LSTMLayer, order=order, forget_bias=forget_bias)
         return _sized(
             match, Cell(layer, match[_x], [match[_h], match[_c]], [output, match[_MEMORY]], []), [4]
