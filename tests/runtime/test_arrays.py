@@ -75,6 +75,19 @@ def test_each_kernel_matches_the_usual_one(monkeypatch, dtype, rows):
         np.testing.assert_allclose(quick, usual, rtol=2e-4, atol=2e-4)
 
 
+def test_values_that_are_not_finite_spread_as_usual(monkeypatch):
+    x = tf.placeholder(tf.float32, [None, 4])
+    results = many_ops(x * tf.Variable(np.ones(4, "float32")), tf.float32)
+    rows, values = [[np.nan, 1, 0, -2], [np.inf, 1, 0, 3], [-np.inf, -0.0, 200, -200]], []
+    for setting in "-arrays", "on":
+        monkeypatch.setenv("EVERGRAPH_REWRITES", setting)
+        with tf.Session() as session:
+            session.run(tf.global_variables_initializer())
+            values.append(session.run(results, {x: rows}))
+    for result, usual, quick in zip(results, *values):
+        np.testing.assert_allclose(quick, usual, rtol=1e-5, atol=1e-5, err_msg=result.name)
+
+
 @pytest.mark.parametrize("order", [(2, 100_000), (100_000, 2)])
 def test_many_rows_get_a_plan_of_their_own(session, order):
     x = tf.placeholder(tf.float32, [None, 4])

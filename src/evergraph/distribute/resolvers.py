@@ -165,7 +165,7 @@ class TPUClusterResolver(ClusterResolver):
                 f"Only Google Cloud can resolve the TPU name {name!r}, and evergraph neither asks it nor "
                 "runs on TPUs. With use_tpu=False and no TPU name, the same model runs on this machine."
             )
-        self.rpc_layer = "grpc" if self._is_remote else None
+        self.rpc_layer: str | None = "grpc" if self._is_remote else None
         self._environment = "" if self._is_remote else "google"
         named = coordinator_name and coordinator_address
         self._coordinator = {coordinator_name: [coordinator_address]} if named else {}

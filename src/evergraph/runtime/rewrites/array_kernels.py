@@ -5,6 +5,7 @@ Each maker returns a node's function, or None where only PyTorch's kernel has al
 
 from __future__ import annotations
 
+import functools
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -89,7 +90,7 @@ def _softmax(logits: Array) -> Array:
 def _reduction(reduce: Callable[..., Array]) -> Maker:
     def make(node: Node) -> Function | None:
         axes, keep, rank = node.inputs[1].constant, node.attrs["keep_dims"], _ranks(node)[0]
-        if axes is None or rank is None:
+        if axes is None or not (axes.size and rank) or not all(-rank <= axis < rank for axis in axes.flat):
             return None
         distinct = tuple({axis % rank for axis in axes.reshape(-1).tolist()})
         return lambda x, _: reduce(x, distinct, None, None, keep)
@@ -232,7 +233,7 @@ MAKERS: dict[str, Maker] = {
     "BiasAddGrad": _bias_gradient,
     "Sum": _reduction(_sum),
     "Mean": _reduction(_mean),
-    "Max": _reduction(_largest),
+    "Max": _reduction(functools.partial(np.fmax.reduce, initial=-np.inf)),
     "AddN": lambda node: _add_all if is_gradient_sum(node) and len(node.inputs) > 1 else None,
     **dict.fromkeys(("Fill", "BroadcastTo"), _filled),
     **dict.fromkeys(("Select", "SelectV2"), _select),

@@ -23,7 +23,7 @@ _MOST_ELEMENTS, _MOST_MULTIPLICATIONS = 1 << 16, 1 << 19
 _SHAPE_OPERANDS = {"Fill": 0, "BroadcastTo": 1, "Reshape": 1, "_SumTo": 1}
 _VIEWS = {"Reshape", "ExpandDims", "_FixedSlice", "_SumTo"}
 # Their errors have words of their own, or they have a result where NumPy has none.
-_MAY_REFUSE = {"MatMul", "BatchMatMulV2", "Reshape", "Fill", "BroadcastTo", "ConcatV2", "Max", "Softmax"}
+_MAY_REFUSE = {"MatMul", "BatchMatMulV2", "Reshape", "Fill", "BroadcastTo", "ConcatV2", "Softmax"}
 _FLOATS = (dtypes.float32, dtypes.float64)
 
 
