@@ -92,3 +92,13 @@ def test_a_real_gpu_trains_to_the_same_loss_as_the_cpu():
             session.run(tf.global_variables_initializer())
             losses.append([session.run([loss, step])[0] for _ in range(5)])
     np.testing.assert_allclose(*losses, rtol=1e-3)
+
+
+def test_fused_layers_and_their_gradients_stay_on_the_gpu(where):
+    x = tf.placeholder(tf.float32, [None, None, 4])
+    cells = tf.nn.rnn_cell
+    stack = cells.MultiRNNCell([cells.DropoutWrapper(cells.GRUCell(4), 0.9, 0.9), cells.LSTMCell(4)])
+    outputs, _ = tf.nn.dynamic_rnn(stack, x * tf.sigmoid(x), dtype=tf.float32)
+    y = tf.contrib.layers.layer_norm(tf.maximum(outputs, 0.1 * outputs), begin_norm_axis=-1)
+    fetches = [y, *tf.gradients(y, [x, *tf.trainable_variables()])]
+    assert set(where(fetches, {x: np.ones([2, 3, 4], "float32")})) == {"meta"}
