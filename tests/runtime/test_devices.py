@@ -1,5 +1,7 @@
 """Placement, with PyTorch's meta device standing in for a GPU: it has no data, so reading one back fails."""
 
+import contextlib
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -8,6 +10,7 @@ import torch
 from evergraph.ops.core.context import Store
 from evergraph.runtime import devices
 from evergraph.runtime.plan import Plan
+from tests.simulated_gpu import simulated_gpu
 
 GPU = torch.device("meta")
 
@@ -94,11 +97,16 @@ def test_a_real_gpu_trains_to_the_same_loss_as_the_cpu():
     np.testing.assert_allclose(*losses, rtol=1e-3)
 
 
-def test_fused_layers_and_their_gradients_stay_on_the_gpu(where):
-    x = tf.placeholder(tf.float32, [None, None, 4])
-    cells = tf.nn.rnn_cell
+def test_fused_layers_give_the_same_on_a_simulated_gpu():
+    tf.set_random_seed(1)
+    x, cells = tf.placeholder(tf.float32, [None, None, 4]), tf.nn.rnn_cell
     stack = cells.MultiRNNCell([cells.DropoutWrapper(cells.GRUCell(4), 0.9, 0.9), cells.LSTMCell(4)])
-    outputs, _ = tf.nn.dynamic_rnn(stack, x * tf.sigmoid(x), dtype=tf.float32)
+    outputs, _ = tf.nn.dynamic_rnn(stack, x * tf.sigmoid(x), [3, 2], dtype=tf.float32)
     y = tf.contrib.layers.layer_norm(tf.maximum(outputs, 0.1 * outputs), begin_norm_axis=-1)
-    fetches = [y, *tf.gradients(y, [x, *tf.trainable_variables()])]
-    assert set(where(fetches, {x: np.ones([2, 3, 4], "float32")})) == {"meta"}
+    fetches, results = [y, *tf.gradients(tf.sin(y), [x, *tf.trainable_variables()])], []
+    for machine in contextlib.nullcontext, simulated_gpu:
+        with machine(), tf.Session() as session:
+            session.run(tf.global_variables_initializer())
+            results.append(session.run(fetches, {x: np.arange(24).reshape(2, 3, 4) / 9}))
+    for on_cpu, on_gpu in zip(*results):
+        np.testing.assert_allclose(on_gpu, on_cpu, rtol=1e-3, atol=1e-3)

@@ -42,5 +42,5 @@ def raw_builder(op_type: str) -> Callable[..., Any]:
 def builder_by_snake_name(name: str) -> Callable[..., Any]:
     """The builder that `max_pool_grad` or `_max_pool_grad` means."""
     wanted = name.replace("_", "")
-    defined = DEFINITIONS.all_keys()
+    defined = DEFINITIONS.keys()
     return raw_builder(next((op_type for op_type in defined if op_type.lower() == wanted), name))

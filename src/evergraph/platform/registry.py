@@ -35,8 +35,8 @@ class Registry(dict[str, V]):
     def get(self, key: str, default: Any = None) -> Any:
         return self[key] if key in self else default  # noqa: SIM401
 
-    def all_keys(self) -> list[str]:
+    def keys(self) -> Any:
         """The keys of every module, loaded or not."""
         for module in self._modules:
             importlib.import_module(module)
-        return list(self)
+        return super().keys()

@@ -2,6 +2,7 @@
 
 import _thread
 import itertools
+import signal
 import subprocess
 import sys
 import threading
@@ -64,7 +65,15 @@ def test_an_abandoned_epoch_ends_its_thread(session):
     assert eventually(lambda: len(prefetching()) <= 1)
 
 
-def test_a_timeout_and_ctrl_c_during_a_wait_lose_nothing(session):
+@pytest.fixture
+def ctrl_c_raises():
+    """A shell starts its background jobs with the signal ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_a_timeout_and_ctrl_c_during_a_wait_lose_nothing(session, ctrl_c_raises):
     gate = threading.Event()
     element = gated(gate).prefetch(1).make_one_shot_iterator().get_next()
     with pytest.raises(tf.errors.DeadlineExceededError):

@@ -14,6 +14,9 @@ from torch import Tensor
 
 from evergraph.ops.core import require
 
+Tensors = Sequence[Tensor]
+Pairs = list[tuple[Tensor, Tensor]]
+
 # Turns are taken about this many rows at a time, so that a run without gradients keeps few gates.
 _ROWS = 4096
 _sigmoid_slope = torch.ops.aten.sigmoid_backward.grad_input
@@ -34,7 +37,7 @@ class _Projection:
 
 class _ProjectionGradient:
     def __init__(self, projection: _Projection) -> None:
-        self.to_input, self.to_state = projection.of_input.t(), projection.of_state.t().contiguous()
+        self.to_input = projection.of_input.t()
         sizes = len(projection.of_input), len(projection.of_state)
         self.weights = projection.bias.new_zeros(sum(sizes), len(projection.bias))
         self.bias = torch.zeros_like(projection.bias)
@@ -57,8 +60,8 @@ class Layer:
     def __init__(
         self,
         x: Tensor,
-        states: Sequence[Tensor],
-        parameters: Sequence[Tensor],
+        states: Tensors,
+        parameters: Tensors,
         lengths: Tensor | None,
         for_gradients: bool,
     ) -> None:
@@ -102,9 +105,10 @@ class Layer:
             grads[0][1:] += output_grad
         x_grad = self._x.new_empty(self._x.shape) if of_input else None
         totals = [_ProjectionGradient(projection) for projection in self._projections]
+        to_state = [projection.of_state.t().contiguous() for projection in self._projections]
         for turns, states, kept in reversed(self._kept):
             histories = [history[states] for history in self._histories]
-            parts = self._backward(totals, kept, histories, [grad[states] for grad in grads])
+            parts = self._backward(to_state, kept, histories, [grad[states] for grad in grads])
             for total, (grad, h) in zip(totals, parts):
                 total.add(grad, self._x[turns], h)
                 if x_grad is not None:
@@ -113,45 +117,33 @@ class Layer:
         firsts = [grad[0].sum_to_size(shape) for grad, shape in zip(grads, self._first_shapes)]
         return [x_grad, *firsts, *(grad for total in totals for grad in (total.weights, total.bias))]
 
-    def _forward(self, x: Tensor, *histories: Tensor) -> Sequence[Tensor]:
+    def _forward(self, x: Tensor, *histories: Tensor) -> Tensors:
         """Fill the histories from their first entries, and return what `_backward` needs."""
         raise NotImplementedError
 
-    def _backward(
-        self,
-        totals: list[_ProjectionGradient],
-        kept: Sequence[Tensor],
-        histories: list[Tensor],
-        grads: list[Tensor],
-    ) -> list[tuple[Tensor, Tensor]]:
+    def _backward(self, to_state: Tensors, kept: Tensors, histories: Tensors, grads: Tensors) -> Pairs:
         """Add each entry of `grads` on to the one before. Return each projection's gradient and its h."""
         raise NotImplementedError
 
 
 class TanhLayer(Layer):
-    def _forward(self, x: Tensor, *histories: Tensor) -> Sequence[Tensor]:
+    def _forward(self, x: Tensor, *histories: Tensor) -> Tensors:
         (projection,), h = self._projections, histories[0].unbind()
         for turn, started in enumerate(projection.start(x).unbind()):
             torch.tanh(started.addmm_(h[turn], projection.of_state), out=h[turn + 1])
         return ()
 
-    def _backward(
-        self,
-        totals: list[_ProjectionGradient],
-        kept: Sequence[Tensor],
-        histories: list[Tensor],
-        grads: list[Tensor],
-    ) -> list[tuple[Tensor, Tensor]]:
+    def _backward(self, to_state: Tensors, kept: Tensors, histories: Tensors, grads: Tensors) -> Pairs:
         slopes, dh = 1 - histories[0][1:].square(), grads[0].unbind()
         for turn, slope in reversed(list(enumerate(slopes.unbind()))):
-            dh[turn].addmm_(slope.mul_(dh[turn + 1]), totals[0].to_state)
+            dh[turn].addmm_(slope.mul_(dh[turn + 1]), to_state[0])
         return [(slopes, histories[0][:-1])]
 
 
 class GRULayer(Layer):
     """The reset gate comes before the update gate, and acts before the candidate's product."""
 
-    def _forward(self, x: Tensor, *histories: Tensor) -> Sequence[Tensor]:
+    def _forward(self, x: Tensor, *histories: Tensor) -> Tensors:
         (for_gates, for_candidate), h = self._projections, histories[0].unbind()
         gates, candidates = for_gates.start(x), for_candidate.start(x)
         reset_states = torch.empty_like(candidates)
@@ -162,13 +154,7 @@ class GRULayer(Layer):
             torch.lerp(candidate, h[turn], update, out=h[turn + 1])
         return gates, candidates, reset_states
 
-    def _backward(
-        self,
-        totals: list[_ProjectionGradient],
-        kept: Sequence[Tensor],
-        histories: list[Tensor],
-        grads: list[Tensor],
-    ) -> list[tuple[Tensor, Tensor]]:
+    def _backward(self, to_state: Tensors, kept: Tensors, histories: Tensors, grads: Tensors) -> Pairs:
         (gates, candidates, reset_states), before, dh = kept, histories[0][:-1], grads[0].unbind()
         slopes, candidate_slopes = torch.empty_like(gates), torch.empty_like(candidates)
         (resets, updates), (reset_slopes, update_slopes) = gates.chunk(2, 2), slopes.chunk(2, 2)
@@ -179,10 +165,10 @@ class GRULayer(Layer):
         by_turn = list(enumerate(zip(*(each.unbind() for each in wholes))))
         for turn, (reset, update, both, of_reset, of_update, of_candidate) in reversed(by_turn):
             later = dh[turn + 1]
-            through_reset = torch.mm(of_candidate.mul_(later), totals[1].to_state)
+            through_reset = torch.mm(of_candidate.mul_(later), to_state[1])
             of_reset.mul_(through_reset)
             of_update.mul_(later)
-            dh[turn].addcmul_(later, update).addcmul_(through_reset, reset).addmm_(both, totals[0].to_state)
+            dh[turn].addcmul_(later, update).addcmul_(through_reset, reset).addmm_(both, to_state[0])
         return [(slopes, before), (candidate_slopes, reset_states)]
 
 
@@ -200,7 +186,7 @@ class LSTMLayer(Layer):
         parts = joined.chunk(4, -1)
         return [parts[place] for place in self._order]
 
-    def _forward(self, x: Tensor, *histories: Tensor) -> Sequence[Tensor]:
+    def _forward(self, x: Tensor, *histories: Tensor) -> Tensors:
         (projection,), (h, c) = self._projections, (history.unbind() for history in histories)
         gates = projection.start(x)
         candidates, squashed = torch.empty_like(histories[0][1:]), torch.empty_like(histories[0][1:])
@@ -214,13 +200,7 @@ class LSTMLayer(Layer):
             torch.mul(o, torch.tanh(memory, out=squash), out=h[turn + 1])
         return gates, candidates, squashed
 
-    def _backward(
-        self,
-        totals: list[_ProjectionGradient],
-        kept: Sequence[Tensor],
-        histories: list[Tensor],
-        grads: list[Tensor],
-    ) -> list[tuple[Tensor, Tensor]]:
+    def _backward(self, to_state: Tensors, kept: Tensors, histories: Tensors, grads: Tensors) -> Pairs:
         gates, candidates, squashed = kept
         slopes, to_memory = torch.empty_like(gates), torch.empty_like(squashed)
         (i, _, f, o), (di, dj, df, do) = self._gates(gates), self._gates(slopes)
@@ -237,5 +217,5 @@ class LSTMLayer(Layer):
             of_memory_gates.mul_(memory)
             of_output_gate.mul_(dh[turn + 1])
             dc[turn].addcmul_(memory, forget)
-            dh[turn].addmm_(joined, totals[0].to_state)
+            dh[turn].addmm_(joined, to_state[0])
         return [(slopes, histories[0][:-1])]
