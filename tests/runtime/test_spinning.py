@@ -1,31 +1,55 @@
-"""How long OpenMP's threads spin is settled when evergraph is imported."""
+"""How long the threads of OpenMP spin is settled at import, and cut short on a crowded machine."""
 
 import importlib
 import os
+import queue
+import subprocess
+import sys
 
 import pytest
 
 import evergraph
 from evergraph.platform import threads
+from evergraph.runtime import crowding
 
 
 @pytest.mark.parametrize(
-    ("given", "running", "expected"),
+    ("given", "can_watch", "expected"),
     [
-        ({}, 1, threads.SPINS_WHEN_IDLE),
-        ({}, 9999, threads.SPINS_WHEN_BUSY),
-        ({}, None, threads.SPINS_WHEN_BUSY),
-        ({"GOMP_SPINCOUNT": threads.SPINS_WHEN_IDLE}, 9999, threads.SPINS_WHEN_BUSY),
-        ({"GOMP_SPINCOUNT": "7"}, 1, "7"),
-        ({"OMP_WAIT_POLICY": "active"}, 1, None),
+        ({}, True, "30000"),
+        ({}, False, "2000"),
+        ({"GOMP_SPINCOUNT": "7"}, True, "7"),
+        ({"OMP_WAIT_POLICY": "active"}, True, None),
     ],
 )
-def test_spinning_follows_the_load_unless_the_user_chose(monkeypatch, tmp_path, given, running, expected):
-    monkeypatch.setattr(threads, "_LOAD", tmp_path / "loadavg")
-    if running:
-        (tmp_path / "loadavg").write_text(f"0.1 0.2 0.3 {running}/10000 77\n")
+def test_spinning_is_limited_unless_the_user_chose_otherwise(monkeypatch, given, can_watch, expected):
+    monkeypatch.setattr(threads, "SCHEDULING", __file__ if can_watch else "")
     monkeypatch.setattr(os, "environ", dict(given))
 
     importlib.reload(evergraph)
 
     assert os.environ.get("GOMP_SPINCOUNT") == expected
+
+
+@pytest.mark.parametrize(("cores", "used", "teams"), [(2, 2, 1), (16, 8, 2), (16, 1, 0)])
+def test_teams_outnumber_the_cores_until_it_has_been_quiet_for_a_while(monkeypatch, cores, used, teams):
+    held = queue.SimpleQueue()
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(cores), raising=False)
+    monkeypatch.setattr(crowding.torch, "get_num_threads", lambda: used)
+    monkeypatch.setattr(crowding, "_start", lambda _, released: held.put(released))
+    watch = crowding.Watch()
+    for share in 0, 0.5, 0.5, 0, 0.5, *[0] * 9:
+        watch.look(share)
+    events = [held.get() for _ in range(held.qsize())]
+    assert [event.is_set() for event in events] == [False] * teams
+    watch.look(0)
+    assert [event.is_set() for event in events] == [True] * teams
+
+
+def test_a_program_ends_cleanly_while_a_team_is_starting():
+    source = "from evergraph import tf; from evergraph.runtime import crowding as c\n"
+    source += "tf.Session(); c.Watch().look(1)"
+    done = subprocess.run(
+        [sys.executable, "-c", source], capture_output=True, env={**os.environ, "OMP_NUM_THREADS": "2"}
+    )
+    assert (done.returncode, done.stderr) == (0, b"")

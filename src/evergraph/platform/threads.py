@@ -3,25 +3,16 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 
-# By default a worker spins for many milliseconds, which makes steps 100 times slower on a busy machine.
-# Waking one is dear as well, so with cores to spare it spins through a step's small ops.
-SPINS_WHEN_BUSY, SPINS_WHEN_IDLE = "2001", "30001"
-_LOAD = Path("/proc/loadavg")
-
-
-def _has_cores_to_itself() -> bool:
-    if not _LOAD.exists():
-        return False
-    others = int(_LOAD.read_text().split()[3].partition("/")[0]) - 1
-    return others + len(os.sched_getaffinity(0)) <= (os.cpu_count() or 1)
+# Linux says here how long the main thread has waited for a core.
+SCHEDULING = "/proc/self/schedstat"
 
 
 def limit_spinning() -> None:
-    if "OMP_WAIT_POLICY" in os.environ:
-        return
-    os.environ.setdefault("KMP_BLOCKTIME", "1")
-    # The odd counts tell a parent's choice, which is made anew, from the user's.
-    if os.environ.get("GOMP_SPINCOUNT") in (None, SPINS_WHEN_BUSY, SPINS_WHEN_IDLE):
-        os.environ["GOMP_SPINCOUNT"] = SPINS_WHEN_IDLE if _has_cores_to_itself() else SPINS_WHEN_BUSY
+    """By default a worker spins for many milliseconds, which makes steps 100 times slower on a busy machine.
+
+    Waking one is dear too, so it spins through small ops where `runtime/crowding.py` can stop that.
+    """
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.setdefault("GOMP_SPINCOUNT", "30000" if os.path.exists(SCHEDULING) else "2000")
+        os.environ.setdefault("KMP_BLOCKTIME", "1")

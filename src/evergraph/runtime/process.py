@@ -9,6 +9,8 @@ import platform
 
 import torch
 
+from evergraph.runtime.crowding import watch_for_crowding
+
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -28,6 +30,7 @@ def prepare() -> None:
         for option, size in (_M_TRIM_THRESHOLD, 1 << 30), (_M_MMAP_THRESHOLD, 1 << 27):
             ctypes.CDLL(None).mallopt(option, size)
     _start_workers()
+    watch_for_crowding()
     if hasattr(os, "register_at_fork"):
         # OpenMP's workers do not survive a fork, and a child that waits for them hangs.
         os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
