@@ -19,7 +19,7 @@ import torch
 from evergraph.platform.threads import SCHEDULING
 
 _SECONDS_BETWEEN_LOOKS = 0.2
-# The share of the time that the main thread may wait for a core, and the quiet looks that end a crowded spell.
+# The share of its time that the main thread may wait for a core, and the quiet looks that end a spell.
 _CROWDED, _PATIENCE = 0.1, 10
 _in_torch = threading.Lock()
 
