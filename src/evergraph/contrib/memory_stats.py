@@ -8,11 +8,11 @@ import numpy as np
 import torch
 
 from evergraph.graph import DeviceSpec, Tensor, apply_op
-from evergraph.ops.core import UNDEFINED, KernelContext, define_op, scalar_shape
+from evergraph.ops.core import UNDEFINED, Effect, KernelContext, define_op, scalar_shape
 
 
 def _statistic(op_type: str, measure: Callable[[int], int]) -> Callable[[], Tensor]:
-    @define_op(op_type, shape=scalar_shape, gradient=UNDEFINED)
+    @define_op(op_type, shape=scalar_shape, gradient=UNDEFINED, effects=Effect.READS)
     def kernel(*, context: KernelContext) -> np.ndarray:
         # Ops on scalars run on the CPU, so the GPU that is meant has to be read from the op.
         spec = DeviceSpec.from_string(context.op.device)

@@ -14,7 +14,14 @@ import torch.distributed as dist
 from evergraph import errors
 from evergraph.distribute.peers import joined_peers
 from evergraph.graph import Dims, Operation, Tensor, apply_op, get_default_graph
-from evergraph.ops.core import UNDEFINED, define_op, require, same_shape, with_rank_at_least
+from evergraph.ops.core import (
+    UNDEFINED,
+    Effect,
+    define_op,
+    require,
+    same_shape,
+    with_rank_at_least,
+)
 
 _MERGES = {"Add": "SUM", "Mul": "PRODUCT", "Min": "MIN", "Max": "MAX"}
 
@@ -51,7 +58,7 @@ def _own_buffer(value: torch.Tensor) -> torch.Tensor:
     return value.clone(memory_format=torch.contiguous_format)
 
 
-@define_op("CollectiveReduce", shape=same_shape, gradient=UNDEFINED)
+@define_op("CollectiveReduce", shape=same_shape, gradient=UNDEFINED, effects=Effect.WAITS | Effect.WRITES)
 def _reduce_kernel(
     value: torch.Tensor, *, group_size: int, instance_key: int, merge_op: str, final_op: str
 ) -> torch.Tensor:
@@ -79,12 +86,16 @@ def _declared_shape(op: Operation) -> Dims:
     return op.attrs["shape"]
 
 
-@define_op("CollectiveBcastSend", shape=_declared_shape, gradient=UNDEFINED)
+@define_op(
+    "CollectiveBcastSend", shape=_declared_shape, gradient=UNDEFINED, effects=Effect.WAITS | Effect.WRITES
+)
 def _send_kernel(value: torch.Tensor, *, group_size: int, instance_key: int) -> torch.Tensor:
     return value if group_size == 1 else _broadcast(_own_buffer(value), group_size, instance_key, True)
 
 
-@define_op("CollectiveBcastRecv", shape=_declared_shape, gradient=UNDEFINED)
+@define_op(
+    "CollectiveBcastRecv", shape=_declared_shape, gradient=UNDEFINED, effects=Effect.WAITS | Effect.WRITES
+)
 def _receive_kernel(
     *, T: torch.dtype, shape: Any, group_size: int, instance_key: int, device: torch.device
 ) -> torch.Tensor:
@@ -97,7 +108,7 @@ def _gather_shape(op: Operation) -> Dims:
     return None if dims is None else (dims[0] and dims[0] * op.attrs["group_size"], *dims[1:])
 
 
-@define_op("CollectiveGather", shape=_gather_shape, gradient=UNDEFINED)
+@define_op("CollectiveGather", shape=_gather_shape, gradient=UNDEFINED, effects=Effect.WAITS | Effect.WRITES)
 def _gather_kernel(value: torch.Tensor, *, group_size: int, instance_key: int) -> torch.Tensor:
     if group_size == 1:
         return value

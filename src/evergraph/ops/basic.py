@@ -20,7 +20,17 @@ from evergraph.graph import (
     merge_dims,
 )
 from evergraph.graph.dtypes import runtime_name
-from evergraph.ops.core import UNDEFINED, KernelContext, Value, define_op, no_outputs, same_shape
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    Effect,
+    KernelContext,
+    Memory,
+    Value,
+    define_op,
+    no_outputs,
+    same_shape,
+)
 
 
 def _declared_shape(op: Operation) -> Dims:
@@ -31,12 +41,12 @@ def _passed_on(op: Operation, grad: Any) -> Any:
     return grad
 
 
-@define_op("Const", shape=lambda op: op.attrs["value"].shape, gradient=None)
+@define_op("Const", shape=lambda op: op.attrs["value"].shape, gradient=None, effects=PURE)
 def _const_kernel(*, value: np.ndarray) -> np.ndarray:
     return value
 
 
-@define_op("Placeholder", shape=_declared_shape, gradient=UNDEFINED)
+@define_op("Placeholder", shape=_declared_shape, gradient=UNDEFINED, effects=Effect.CHECKS)
 def _placeholder_kernel(*, context: KernelContext) -> Value:
     op = context.op
     dtype, shape = op.attrs["dtype"], TensorShape(op.attrs["shape"])
@@ -59,10 +69,24 @@ def _default_shape(op: Operation) -> Dims:
 
 
 @define_op(
-    "PlaceholderWithDefault", shape=_default_shape, gradient=_passed_on, keeps_slices=True, aliases=True
+    "PlaceholderWithDefault",
+    shape=_default_shape,
+    gradient=_passed_on,
+    effects=PURE,
+    keeps_slices=True,
+    memory=Memory.SHARED,
 )
-@define_op("RefIdentity", shape=same_shape, gradient=_passed_on, keeps_slices=True, aliases=True)
-@define_op("Identity", shape=same_shape, gradient=_passed_on, keeps_slices=True, aliases=True)
+@define_op(
+    "RefIdentity",
+    shape=same_shape,
+    gradient=_passed_on,
+    effects=PURE,
+    keeps_slices=True,
+    memory=Memory.SHARED,
+)
+@define_op(
+    "Identity", shape=same_shape, gradient=_passed_on, effects=PURE, keeps_slices=True, memory=Memory.SHARED
+)
 def _identity_kernel(x: Value) -> Value:
     return x
 
@@ -79,7 +103,7 @@ def identity(input: TensorLike, name: str | None = None) -> Any:
     return apply_op("Identity", [input], name=name)
 
 
-@define_op("NoOp", shape=no_outputs, gradient=None)
+@define_op("NoOp", shape=no_outputs, gradient=None, effects=PURE)
 def _no_op_kernel() -> None:
     pass
 

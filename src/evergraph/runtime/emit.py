@@ -12,7 +12,7 @@ import torch
 
 from evergraph import errors
 from evergraph.graph import dtypes
-from evergraph.ops.core import DEFINITIONS, KernelContext, Timing
+from evergraph.ops.core import DEFINITIONS, KernelContext, Memory, Timing
 from evergraph.ops.core.binding import Grouping, bind, prefers_host, regroup
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.values import CPU, HOST_FORMS, Form, natural_form
@@ -190,8 +190,8 @@ class Emitter:
             for source, form in zip(sources, kernel.inputs)
         ]
         shared = [register for register in given if register.shared and register.form is Form.TENSOR]
-        aliases = bool(shared and definition and definition.aliases)
-        aliases_rows = bool(shared and definition and definition.aliases_rows)
+        aliases = bool(shared and definition and definition.memory is Memory.SHARED)
+        aliases_rows = bool(shared and definition and definition.memory is Memory.ROWS)
         detach = _rows_or_snapshot if aliases_rows else _snapshot
         results = [
             registers.new(form, slot.dtype, place, aliases or aliases_rows, device)

@@ -10,7 +10,7 @@ import numpy as np
 
 from evergraph import errors
 from evergraph.graph import Dims, DType, Operation, Tensor
-from evergraph.ops.core import DEFINITIONS, Timing
+from evergraph.ops.core import DEFINITIONS, Memory, Timing
 from evergraph.ops.core.binding import Kernel
 
 FEED = "_Feed"
@@ -18,14 +18,6 @@ FEED = "_Feed"
 REMOTE = "_Remote"
 _REFERENCE_FORMS = {"Ref" + name: name for name in ("Switch", "Merge", "Enter", "Exit", "NextIteration")}
 CONTROL_FLOW = {*_REFERENCE_FORMS.values(), "LoopCond", "ControlTrigger"}
-# Ops whose results never share memory with anything else. Leaving one out only costs a little speed.
-_ALLOCATING = {
-    *("Add", "AddV2", "Sub", "Mul", "RealDiv", "Neg", "Exp", "Square", "SquaredDifference", "Rsqrt", "Fill"),
-    *("Relu", "Tanh", "Sigmoid", "Softmax", "ReluGrad", "TanhGrad", "SigmoidGrad", "BiasAdd", "BiasAddGrad"),
-    *("MatMul", "BatchMatMul", "BatchMatMulV2", "Conv2D", "Conv2DBackpropInput", "MaxPoolGrad"),
-    *("DepthwiseConv2dNative", "DepthwiseConv2dNativeBackpropInput", "SparseSoftmaxCrossEntropyWithLogits"),
-    *("RandomUniform", "RandomStandardNormal", "TruncatedNormal"),
-}
 _KEEPS_BUFFER = {
     *("Identity", "Reshape", "Squeeze", "ExpandDims", "StopGradient", "Enter", "Switch"),
     *("Slice", "StridedSlice", "Split", "SplitV", "Unpack", "CheckNumerics"),
@@ -117,7 +109,12 @@ class Program:
 
 def _copy(op: Operation) -> Node:
     definition = DEFINITIONS.get(op.type)
-    node = Node(_REFERENCE_FORMS.get(op.type, op.type), op, op.attrs, allocates=op.type in _ALLOCATING)
+    node = Node(
+        _REFERENCE_FORMS.get(op.type, op.type),
+        op,
+        op.attrs,
+        allocates=bool(definition and definition.memory is Memory.NEW),
+    )
     node.timing = definition.timing if definition else Timing.NORMAL
     node.outputs = [Slot(node, tensor.value_index, tensor.dtype, tensor.dims) for tensor in op.outputs]
     return node

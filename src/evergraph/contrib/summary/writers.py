@@ -23,7 +23,13 @@ from evergraph.graph import (
     get_collection,
     get_default_session,
 )
-from evergraph.ops.core import KernelContext, Timing, define_op, no_outputs, scalar_shape
+from evergraph.ops.core import (
+    Effect,
+    KernelContext,
+    define_op,
+    no_outputs,
+    scalar_shape,
+)
 from evergraph.platform.files import PathLike
 from evergraph.saving.events import FileWriter
 from evergraph.variables.steps import get_or_create_global_step
@@ -51,10 +57,10 @@ class EventFile:
 
 
 def define_writing_op(op_type: str) -> Any:
-    return define_op(op_type, shape=no_outputs, gradient=None, timing=Timing.WRITE)
+    return define_op(op_type, shape=no_outputs, gradient=None, effects=Effect.WRITES)
 
 
-@define_op("SummaryWriter", shape=scalar_shape, gradient=None, once=True)
+@define_op("SummaryWriter", shape=scalar_shape, gradient=None, effects=Effect.HOLDS, once=True)
 def _handle_kernel(*, context: KernelContext) -> EventFile:
     return context.resource(EventFile)
 

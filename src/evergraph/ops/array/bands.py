@@ -12,7 +12,15 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, apply_op
-from evergraph.ops.core import Ints, define_op, known_value, require, same_shape, with_rank_at_least
+from evergraph.ops.core import (
+    PURE,
+    Ints,
+    define_op,
+    known_value,
+    require,
+    same_shape,
+    with_rank_at_least,
+)
 
 
 def _offsets(k: Ints) -> range:
@@ -73,7 +81,7 @@ def _part_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [apply_op("MatrixSetDiagV2", [ops.zeros_like(op.inputs[0]), grad, op.inputs[1]]), None, None]
 
 
-@define_op("MatrixDiagPartV2", shape=_part_shape, gradient=_part_gradient)
+@define_op("MatrixDiagPartV2", shape=_part_shape, gradient=_part_gradient, effects=PURE)
 def _part_kernel(x: torch.Tensor, k: Ints, padding: torch.Tensor) -> torch.Tensor:
     offsets = _offsets(k)
     packed = padding.expand(_packed_dims(x.shape, offsets)).clone()
@@ -87,7 +95,7 @@ def _set_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [apply_op("MatrixSetDiagV2", [grad, ops.zeros_like(packed), k]), _band(grad, k), None]
 
 
-@define_op("MatrixSetDiagV2", shape=same_shape, gradient=_set_gradient)
+@define_op("MatrixSetDiagV2", shape=same_shape, gradient=_set_gradient, effects=PURE)
 def _set_kernel(x: torch.Tensor, packed: torch.Tensor, k: Ints) -> torch.Tensor:
     result = x.clone()
     for diagonal, row in _pairs(result, packed, _offsets(k)):
@@ -109,7 +117,7 @@ def _make_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [_band(grad, op.inputs[1]), None, None, None, None]
 
 
-@define_op("MatrixDiagV2", shape=_make_shape, gradient=_make_gradient)
+@define_op("MatrixDiagV2", shape=_make_shape, gradient=_make_gradient, effects=PURE)
 def _make_kernel(
     packed: torch.Tensor, k: Ints, rows: int, columns: int, padding: torch.Tensor
 ) -> torch.Tensor:

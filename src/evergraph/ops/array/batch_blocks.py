@@ -25,7 +25,15 @@ from evergraph.graph import (
 from evergraph.ops.array.padding import pad_with
 from evergraph.ops.array.reshaping import divide_evenly
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import Ints, define_op, known_value, require, with_rank, with_rank_at_least
+from evergraph.ops.core import (
+    PURE,
+    Ints,
+    define_op,
+    known_value,
+    require,
+    with_rank,
+    with_rank_at_least,
+)
 
 
 def _to_batch_dims(dims: Sequence[Any], block: Ints, paddings: Ints | None) -> tuple[Any, ...]:
@@ -87,7 +95,7 @@ def _block_order(count: int) -> tuple[list[int], list[int]]:
     return list(range(2, 2 * count + 1, 2)), list(range(count))
 
 
-@define_op("SpaceToBatchND", shape=_shape, gradient=_gradient)
+@define_op("SpaceToBatchND", shape=_shape, gradient=_gradient, effects=PURE)
 def _space_to_batch_kernel(x: torch.Tensor, block: Ints, paddings: Ints) -> torch.Tensor:
     _check(block, paddings)
     require(x.ndim > len(block), "input rank should be >= {} instead of {}", len(block) + 1, x.ndim)
@@ -99,7 +107,7 @@ def _space_to_batch_kernel(x: torch.Tensor, block: Ints, paddings: Ints) -> torc
     return x.movedim(in_space, in_batch).reshape(sizes)
 
 
-@define_op("BatchToSpaceND", shape=_shape, gradient=_gradient)
+@define_op("BatchToSpaceND", shape=_shape, gradient=_gradient, effects=PURE)
 def _batch_to_space_kernel(x: torch.Tensor, block: Ints, crops: Ints) -> torch.Tensor:
     _check(block, crops)
     require(x.ndim > len(block), "input rank should be >= {} instead of {}", len(block) + 1, x.ndim)
@@ -111,12 +119,12 @@ def _batch_to_space_kernel(x: torch.Tensor, block: Ints, crops: Ints) -> torch.T
     return x
 
 
-@define_op("SpaceToBatch", shape=_shape, gradient=_gradient)
+@define_op("SpaceToBatch", shape=_shape, gradient=_gradient, effects=PURE)
 def _square_space_to_batch_kernel(x: torch.Tensor, paddings: Ints, *, block_size: int) -> torch.Tensor:
     return _space_to_batch_kernel(x, [block_size] * 2, paddings)
 
 
-@define_op("BatchToSpace", shape=_shape, gradient=_gradient)
+@define_op("BatchToSpace", shape=_shape, gradient=_gradient, effects=PURE)
 def _square_batch_to_space_kernel(x: torch.Tensor, crops: Ints, *, block_size: int) -> torch.Tensor:
     return _batch_to_space_kernel(x, [block_size] * 2, crops)
 

@@ -9,7 +9,7 @@ import torch
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
 from evergraph.ops.array.reshaping import divide_evenly
-from evergraph.ops.core import define_op, with_rank
+from evergraph.ops.core import PURE, define_op, with_rank
 
 _INVERSES = {"SpaceToDepth": "DepthToSpace", "DepthToSpace": "SpaceToDepth"}
 
@@ -37,7 +37,7 @@ def _gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     return [apply_op(_INVERSES[op.type], [grad], **attrs)]
 
 
-@define_op("SpaceToDepth", shape=_shape, gradient=_gradient)
+@define_op("SpaceToDepth", shape=_shape, gradient=_gradient, effects=PURE)
 def _space_to_depth_kernel(x: torch.Tensor, *, block_size: int, data_format: str) -> torch.Tensor:
     sizes = _moved_dims(x.shape, block_size, data_format, to_depth=True)
     if data_format == "NHWC":
@@ -47,7 +47,7 @@ def _space_to_depth_kernel(x: torch.Tensor, *, block_size: int, data_format: str
     return blocks.permute(0, 3, 5, 1, 2, 4).reshape(sizes)
 
 
-@define_op("DepthToSpace", shape=_shape, gradient=_gradient)
+@define_op("DepthToSpace", shape=_shape, gradient=_gradient, effects=PURE)
 def _depth_to_space_kernel(x: torch.Tensor, *, block_size: int, data_format: str) -> torch.Tensor:
     sizes = _moved_dims(x.shape, block_size, data_format, to_depth=False)
     if data_format == "NHWC":

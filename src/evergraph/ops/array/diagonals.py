@@ -22,7 +22,7 @@ from evergraph.graph import (
     merge_dims,
     name_scope,
 )
-from evergraph.ops.core import define_op, require, same_shape, with_rank_at_least
+from evergraph.ops.core import PURE, define_op, require, same_shape, with_rank_at_least
 
 
 def _diag_shape(op: Operation) -> Dims:
@@ -30,7 +30,7 @@ def _diag_shape(op: Operation) -> Dims:
     return None if dims is None else dims + dims
 
 
-@define_op("Diag", shape=_diag_shape, gradient=lambda op, grad: [diag_part(grad)])
+@define_op("Diag", shape=_diag_shape, gradient=lambda op, grad: [diag_part(grad)], effects=PURE)
 def _diag_kernel(x: torch.Tensor) -> torch.Tensor:
     require(x.ndim > 0, "Input must be at least rank 1, got 0")
     return torch.diag_embed(x.reshape(-1)).view(x.shape + x.shape)
@@ -49,7 +49,12 @@ def _half(dims: Dims) -> Dims:
     return merge_dims(dims[: len(dims) // 2], dims[len(dims) // 2 :])
 
 
-@define_op("DiagPart", shape=lambda op: _half(op.inputs[0].dims), gradient=lambda op, grad: [diag(grad)])
+@define_op(
+    "DiagPart",
+    shape=lambda op: _half(op.inputs[0].dims),
+    gradient=lambda op, grad: [diag(grad)],
+    effects=PURE,
+)
 def _diag_part_kernel(x: torch.Tensor) -> torch.Tensor:
     _half(tuple(x.shape))
     sizes = x.shape[: x.ndim // 2]
@@ -66,7 +71,9 @@ def _matrix_diag_shape(op: Operation) -> Dims:
     return None if dims is None else dims + dims[-1:]
 
 
-@define_op("MatrixDiag", shape=_matrix_diag_shape, gradient=lambda op, grad: [matrix_diag_part(grad)])
+@define_op(
+    "MatrixDiag", shape=_matrix_diag_shape, gradient=lambda op, grad: [matrix_diag_part(grad)], effects=PURE
+)
 def _matrix_diag_kernel(x: torch.Tensor) -> torch.Tensor:
     return torch.diag_embed(x)
 
@@ -84,7 +91,10 @@ def _matrix_diag_part_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
 
 
 @define_op(
-    "MatrixDiagPart", shape=lambda op: _diagonal_dims(op.inputs[0].dims), gradient=_matrix_diag_part_gradient
+    "MatrixDiagPart",
+    shape=lambda op: _diagonal_dims(op.inputs[0].dims),
+    gradient=_matrix_diag_part_gradient,
+    effects=PURE,
 )
 def _matrix_diag_part_kernel(x: torch.Tensor) -> torch.Tensor:
     return x.diagonal(0, -2, -1)
@@ -100,7 +110,7 @@ def _matrix_set_diag_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     return [matrix_set_diag(grad, ops.zeros_like(op.inputs[1])), matrix_diag_part(grad)]
 
 
-@define_op("MatrixSetDiag", shape=_matrix_set_diag_shape, gradient=_matrix_set_diag_gradient)
+@define_op("MatrixSetDiag", shape=_matrix_set_diag_shape, gradient=_matrix_set_diag_gradient, effects=PURE)
 def _matrix_set_diag_kernel(x: torch.Tensor, diagonal: torch.Tensor) -> torch.Tensor:
     return torch.diagonal_scatter(x, diagonal, 0, -2, -1)
 
@@ -152,7 +162,7 @@ def _band_part_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [matrix_band_part(grad, op.inputs[1], op.inputs[2]), None, None]
 
 
-@define_op("MatrixBandPart", shape=same_shape, gradient=_band_part_gradient)
+@define_op("MatrixBandPart", shape=same_shape, gradient=_band_part_gradient, effects=PURE)
 def _band_part_kernel(x: torch.Tensor, lower: int, upper: int) -> torch.Tensor:
     require(x.ndim >= 2, "input must be at least 2-dim, received shape: {}", list(x.shape))
     problem = "num_{} must be negative or less or equal to number of {} ({}) got: {}"

@@ -8,14 +8,19 @@ import numpy as np
 
 from evergraph.graph import Dims, DType, Operation, TensorLike, apply_op, dtypes
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import UNDEFINED, define_op, require
+from evergraph.ops.core import PURE, UNDEFINED, define_op, require
 
 
 def _unique_shape(op: Operation) -> list[Dims]:
     return [(None,), (vector_length(op.inputs[0]),)]
 
 
-@define_op("UniqueWithCounts", shape=lambda op: [(None,), op.inputs[0].dims, (None,)], gradient=UNDEFINED)
+@define_op(
+    "UniqueWithCounts",
+    shape=lambda op: [(None,), op.inputs[0].dims, (None,)],
+    gradient=UNDEFINED,
+    effects=PURE,
+)
 def _unique_with_counts_kernel(x: np.ndarray, *, out_idx: DType) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     require(x.ndim == 1, "unique expects a 1D vector, not shape {}", x.shape)
     _, first, inverse, counts = np.unique(x, True, True, True, equal_nan=False)
@@ -36,7 +41,7 @@ def _unique_ids(x: np.ndarray, out_idx: DType) -> tuple[np.ndarray, np.ndarray]:
     return x[is_first], (np.cumsum(is_first, dtype=out_idx.numpy) - 1)[first]
 
 
-@define_op("Unique", shape=_unique_shape, gradient=UNDEFINED)
+@define_op("Unique", shape=_unique_shape, gradient=UNDEFINED, effects=PURE)
 def _unique_kernel(x: np.ndarray, *, out_idx: DType) -> tuple[np.ndarray, np.ndarray]:
     if x.ndim == 1 and x.dtype.kind == "i" and len(x) and 0 <= x.min() <= x.max() < 2**31:
         return _unique_ids(x, out_idx)
@@ -59,7 +64,7 @@ def _list_diff_shape(op: Operation) -> list[Dims]:
     return [(None,), (None,)]
 
 
-@define_op("ListDiff", shape=_list_diff_shape, gradient=UNDEFINED)
+@define_op("ListDiff", shape=_list_diff_shape, gradient=UNDEFINED, effects=PURE)
 def _list_diff_kernel(x: np.ndarray, y: np.ndarray, *, out_idx: DType) -> tuple[np.ndarray, np.ndarray]:
     require(x.ndim == y.ndim == 1, "x and y should be a 1D vector each, not {} and {}", x.shape, y.shape)
     kept = np.flatnonzero(np.isin(x, y, invert=True))

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
-from evergraph.ops.core import UNDEFINED, define_op, require, same_shape
+from evergraph.ops.core import PURE, UNDEFINED, define_op, require, same_shape
 
 
 def _nudged_range(
@@ -65,18 +65,20 @@ def _gradient_shapes(op: Operation) -> list[Dims]:
 
 
 for _type in ("FakeQuantWithMinMaxVars", "FakeQuantWithMinMaxVarsPerChannel"):
-    define_op(_type, shape=same_shape, gradient=_fake_quant_gradient)(_fake_quant_kernel)
-    define_op(_type + "Gradient", shape=_gradient_shapes, gradient=UNDEFINED)(_fake_quant_gradient_kernel)
+    define_op(_type, shape=same_shape, gradient=_fake_quant_gradient, effects=PURE)(_fake_quant_kernel)
+    define_op(_type + "Gradient", shape=_gradient_shapes, gradient=UNDEFINED, effects=PURE)(
+        _fake_quant_gradient_kernel
+    )
 
 
-@define_op("FakeQuantWithMinMaxArgs", shape=same_shape, gradient=_fake_quant_gradient)
+@define_op("FakeQuantWithMinMaxArgs", shape=same_shape, gradient=_fake_quant_gradient, effects=PURE)
 def _fake_quant_args_kernel(
     x: torch.Tensor, *, min: float, max: float, num_bits: int, narrow_range: bool
 ) -> torch.Tensor:
     return _fake_quant_kernel(x, *_fixed_range(x, min, max), num_bits=num_bits, narrow_range=narrow_range)
 
 
-@define_op("FakeQuantWithMinMaxArgsGradient", shape=same_shape, gradient=UNDEFINED)
+@define_op("FakeQuantWithMinMaxArgsGradient", shape=same_shape, gradient=UNDEFINED, effects=PURE)
 def _fake_quant_args_gradient_kernel(
     grad: torch.Tensor, x: torch.Tensor, *, min: float, max: float, num_bits: int, narrow_range: bool
 ) -> torch.Tensor:
@@ -168,7 +170,9 @@ def fake_quant_with_min_max_vars_per_channel_gradient(
     return apply_op(op_type, operands, name, num_bits=num_bits, narrow_range=narrow_range)
 
 
-@define_op("QuantizeAndDequantizeV2", shape=same_shape, gradient=lambda op, grad: [grad, None, None])
+@define_op(
+    "QuantizeAndDequantizeV2", shape=same_shape, gradient=lambda op, grad: [grad, None, None], effects=PURE
+)
 def _quantize_and_dequantize_kernel(
     x: torch.Tensor,
     low: float,

@@ -26,8 +26,10 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.core import (
+    PURE,
     UNDEFINED,
     Ints,
+    Memory,
     define_op,
     element_count,
     known_dims,
@@ -66,7 +68,9 @@ def _fill_on_host(dims: Ints, value: np.ndarray) -> np.ndarray:
     return np.full(dims, value, value.dtype)
 
 
-@define_op("Fill", shape=_fill_shape, gradient=_fill_gradient, host=_fill_on_host)
+@define_op(
+    "Fill", shape=_fill_shape, gradient=_fill_gradient, effects=PURE, memory=Memory.NEW, host=_fill_on_host
+)
 def _fill_kernel(dims: Ints, value: torch.Tensor) -> torch.Tensor:
     _check_fill(dims, value.ndim)
     return value.expand(dims).clone(memory_format=torch.contiguous_format)
@@ -77,7 +81,7 @@ def fill(dims: TensorLike, value: TensorLike, name: str | None = None) -> Tensor
     return apply_op("Fill", [dims, value], name=name)
 
 
-@define_op("Empty", shape=shape_from_input(0), gradient=UNDEFINED)
+@define_op("Empty", shape=shape_from_input(0), gradient=UNDEFINED, effects=PURE)
 def _empty_kernel(shape: Ints, *, dtype: torch.dtype, device: torch.device) -> torch.Tensor:
     return torch.zeros(shape, dtype=dtype, device=device)
 
@@ -124,8 +128,8 @@ def ones(shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Te
         return _filled(shape, True if dtype.is_bool else 1, dtype, scope)
 
 
-define_op("ZerosLike", shape=same_shape, gradient=None)(torch.zeros_like)
-define_op("OnesLike", shape=same_shape, gradient=None)(torch.ones_like)
+define_op("ZerosLike", shape=same_shape, gradient=None, effects=PURE)(torch.zeros_like)
+define_op("OnesLike", shape=same_shape, gradient=None, effects=PURE)(torch.ones_like)
 
 
 def _shape_of(tensor: Tensor, optimize: bool) -> Tensor:
@@ -170,7 +174,7 @@ def _one_hot_shape(op: Operation) -> Dims:
     return (*dims[:axis], size, *dims[axis:])
 
 
-@define_op("OneHot", shape=_one_hot_shape, gradient=None)
+@define_op("OneHot", shape=_one_hot_shape, gradient=None, effects=PURE)
 def _one_hot_kernel(
     indices: torch.Tensor, depth: int, on: torch.Tensor, off: torch.Tensor, *, axis: int
 ) -> torch.Tensor:

@@ -23,7 +23,7 @@ from evergraph.graph import (
 )
 from evergraph.ops.array.bounds import check_indices, flat_offsets
 from evergraph.ops.array.joining import known_axis
-from evergraph.ops.core import define_op, require, to_torch, with_rank_at_least
+from evergraph.ops.core import PURE, define_op, require, to_torch, with_rank_at_least
 
 
 def _gather_axis(op: Operation) -> int | None:
@@ -127,14 +127,14 @@ def _gather_on_host(params: np.ndarray, indices: np.ndarray, axis: int, *, batch
     return np.asarray(params.take(indices, axis), params.dtype)
 
 
-@define_op("GatherV2", shape=_gather_shape, gradient=_gather_gradient, host=_gather_on_host)
+@define_op("GatherV2", shape=_gather_shape, gradient=_gather_gradient, effects=PURE, host=_gather_on_host)
 def _gather_kernel(
     params: torch.Tensor, indices: torch.Tensor, axis: int, *, batch_dims: int
 ) -> torch.Tensor:
     return take(params, indices, axis, batch_dims)
 
 
-@define_op("Gather", shape=_gather_shape, gradient=_gather_gradient)
+@define_op("Gather", shape=_gather_shape, gradient=_gather_gradient, effects=PURE)
 def _old_gather_kernel(params: torch.Tensor, indices: torch.Tensor) -> torch.Tensor:
     return take(params, indices)
 
@@ -194,7 +194,7 @@ def _gather_nd_gradient(op: Operation, grad: Tensor) -> list[Any]:
     return [gather_nd_gradient(grad, indices, ops.shape(params, out_type=indices.dtype)), None]
 
 
-@define_op("GatherNd", shape=_gather_nd_shape, gradient=_gather_nd_gradient)
+@define_op("GatherNd", shape=_gather_nd_shape, gradient=_gather_nd_gradient, effects=PURE)
 def take_nd(params: torch.Tensor, indices: torch.Tensor) -> torch.Tensor:
     """The kernel of `gather_nd`."""
     offsets, depth = flat_offsets(indices, params.shape, "param shape"), indices.shape[-1]

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import torch
 
 from evergraph.graph import Operation, Tensor, TensorLike, apply_op
-from evergraph.ops.core import UNDEFINED, Value, define_op, same_shape
+from evergraph.ops.core import PURE, UNDEFINED, Memory, Value, define_op, same_shape
 
 
 def _unchanged(x: Value) -> Value:
@@ -18,14 +18,23 @@ def _refuse_gradient(op: Operation, grad: Tensor) -> NoReturn:
     raise LookupError(f"Gradient explicitly disabled. Reason: {op.attrs['message']}")
 
 
-define_op("StopGradient", shape=same_shape, gradient=None, aliases=True, exact=True)(_unchanged)
-define_op("PreventGradient", shape=same_shape, gradient=_refuse_gradient, aliases=True, exact=True)(
+define_op("StopGradient", shape=same_shape, gradient=None, effects=PURE, memory=Memory.SHARED, exact=True)(
     _unchanged
 )
-define_op("GuaranteeConst", shape=same_shape, gradient=UNDEFINED, exact=True)(_unchanged)
+define_op(
+    "PreventGradient",
+    shape=same_shape,
+    gradient=_refuse_gradient,
+    effects=PURE,
+    memory=Memory.SHARED,
+    exact=True,
+)(_unchanged)
+define_op(
+    "GuaranteeConst", shape=same_shape, gradient=UNDEFINED, effects=PURE, memory=Memory.SHARED, exact=True
+)(_unchanged)
 
 
-@define_op("Snapshot", shape=same_shape, gradient=UNDEFINED, exact=True)
+@define_op("Snapshot", shape=same_shape, gradient=UNDEFINED, effects=PURE, exact=True)
 def _snapshot_kernel(x: torch.Tensor) -> torch.Tensor:
     return x.clone()
 
@@ -38,6 +47,8 @@ def _identity_n_gradient(op: Operation, *grads: Any) -> list[Any]:
     "IdentityN",
     shape=lambda op: [x.dims for x in op.inputs],
     gradient=_identity_n_gradient,
+    effects=PURE,
+    memory=Memory.SHARED,
     keeps_slices=True,
     exact=True,
 )

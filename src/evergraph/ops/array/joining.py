@@ -24,7 +24,7 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.array.shapes import axis_size
-from evergraph.ops.core import UNDEFINED, define_op, known_value, require, with_rank
+from evergraph.ops.core import PURE, UNDEFINED, define_op, known_value, require, with_rank
 
 
 def known_axis(axis: Tensor, rank: int | None) -> int | None:
@@ -128,6 +128,7 @@ def _concat_on_host(values: list[np.ndarray], axis: int) -> np.ndarray:
     "ConcatV2",
     shape=_concat_shape,
     gradient=_concat_gradient,
+    effects=PURE,
     keeps_slices=True,
     host=_concat_on_host,
     exact=True,
@@ -140,12 +141,14 @@ def _concat_kernel(values: list[torch.Tensor], axis: int) -> torch.Tensor:
         raise
 
 
-@define_op("Concat", shape=_concat_shape, gradient=_concat_gradient, keeps_slices=True, exact=True)
+@define_op(
+    "Concat", shape=_concat_shape, gradient=_concat_gradient, effects=PURE, keeps_slices=True, exact=True
+)
 def _old_concat_kernel(axis: int, values: list[torch.Tensor]) -> torch.Tensor:
     return _concat_kernel(values, axis)
 
 
-@define_op("ConcatOffset", shape=lambda op: [x.dims for x in op.inputs[1:]], gradient=None)
+@define_op("ConcatOffset", shape=lambda op: [x.dims for x in op.inputs[1:]], gradient=None, effects=PURE)
 def _concat_offset_kernel(axis: int, shapes: list[np.ndarray]) -> list[np.ndarray]:
     offsets = np.zeros_like(shapes)
     offsets[1:, axis] = np.cumsum([sizes[axis] for sizes in shapes[:-1]])
@@ -196,7 +199,7 @@ def _pack_on_host(values: list[np.ndarray], *, axis: int) -> np.ndarray:
     return np.stack(values, axis)
 
 
-@define_op("Pack", shape=_pack_shape, gradient=_pack_gradient, host=_pack_on_host, exact=True)
+@define_op("Pack", shape=_pack_shape, gradient=_pack_gradient, effects=PURE, host=_pack_on_host, exact=True)
 def _pack_kernel(values: list[torch.Tensor], *, axis: int) -> torch.Tensor:
     try:
         return torch.stack(values, axis)
@@ -217,7 +220,7 @@ def stack(values: Any, axis: int = 0, name: str | None = "stack") -> Tensor:
     return apply_op("Pack", [values], name=name, axis=axis)
 
 
-@define_op("ParallelConcat", shape=lambda op: op.attrs["shape"], gradient=UNDEFINED, exact=True)
+@define_op("ParallelConcat", shape=lambda op: op.attrs["shape"], gradient=UNDEFINED, effects=PURE, exact=True)
 def _parallel_concat_kernel(values: list[torch.Tensor]) -> torch.Tensor:
     return torch.cat(values)
 

@@ -11,7 +11,16 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
-from evergraph.ops.core import Ints, define_op, known_dims, known_value, merge_size, require, with_rank
+from evergraph.ops.core import (
+    PURE,
+    Ints,
+    define_op,
+    known_dims,
+    known_value,
+    merge_size,
+    require,
+    with_rank,
+)
 
 
 def _known_totals(paddings: Tensor, rank: int) -> Sequence[int | None]:
@@ -62,12 +71,12 @@ def pad_with(x: torch.Tensor, paddings: Ints, value: complex = 0) -> torch.Tenso
     return torch.constant_pad_nd(x, last_first, value) if any(last_first) else x
 
 
-@define_op("Pad", shape=_pad_shape, gradient=_pad_gradient)
+@define_op("Pad", shape=_pad_shape, gradient=_pad_gradient, effects=PURE)
 def _pad_kernel(x: torch.Tensor, paddings: Ints) -> torch.Tensor:
     return pad_with(x, paddings)
 
 
-@define_op("PadV2", shape=_pad_shape, gradient=_pad_gradient)
+@define_op("PadV2", shape=_pad_shape, gradient=_pad_gradient, effects=PURE)
 def _pad_v2_kernel(x: torch.Tensor, paddings: Ints, value: torch.Tensor) -> torch.Tensor:
     require(value.ndim == 0, "constant_values must be a scalar. Found: {}", list(value.shape))
     return pad_with(x, paddings, value.item())
@@ -92,7 +101,7 @@ def _mirrored_edges(x: torch.Tensor, axis: int, before: int, after: int, mode: s
     return [x.narrow(axis, skip, before), x.narrow(axis, size - skip - after, after)]
 
 
-@define_op("MirrorPad", shape=_pad_shape, gradient=_mirror_gradient)
+@define_op("MirrorPad", shape=_pad_shape, gradient=_mirror_gradient, effects=PURE)
 def _mirror_pad_kernel(x: torch.Tensor, paddings: Ints, *, mode: str) -> torch.Tensor:
     for axis, (before, after) in enumerate(_pairs(paddings, x.ndim)):
         if before or after:
@@ -101,7 +110,9 @@ def _mirror_pad_kernel(x: torch.Tensor, paddings: Ints, *, mode: str) -> torch.T
     return x
 
 
-@define_op("MirrorPadGrad", shape=functools.partial(_pad_shape, sign=-1), gradient=_mirror_gradient)
+@define_op(
+    "MirrorPadGrad", shape=functools.partial(_pad_shape, sign=-1), gradient=_mirror_gradient, effects=PURE
+)
 def _mirror_pad_grad_kernel(grad: torch.Tensor, paddings: Ints, *, mode: str) -> torch.Tensor:
     for axis, (before, after) in enumerate(_pairs(paddings, grad.ndim)):
         if before or after:

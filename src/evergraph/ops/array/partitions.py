@@ -11,7 +11,7 @@ import torch
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims
 from evergraph.ops.array.bounds import check_indices
-from evergraph.ops.core import define_op, known_value, require, with_rank_at_least
+from evergraph.ops.core import PURE, define_op, known_value, require, with_rank_at_least
 
 
 def _slice_dims(data: Tensor, labels: Tensor) -> Dims:
@@ -46,7 +46,7 @@ def _partition_gradient(op: Operation, *grads: Tensor) -> list[Tensor | None]:
     return [ops.reshape(dynamic_stitch(places, list(grads)), ops.shape(data)), None]
 
 
-@define_op("DynamicPartition", shape=_partition_shape, gradient=_partition_gradient)
+@define_op("DynamicPartition", shape=_partition_shape, gradient=_partition_gradient, effects=PURE)
 def _partition_kernel(
     data: torch.Tensor, partitions: torch.Tensor, *, num_partitions: int
 ) -> list[torch.Tensor]:
@@ -103,7 +103,9 @@ def _stitch_kernel(indices: list[torch.Tensor], data: list[torch.Tensor]) -> tor
 
 
 for _type in ("DynamicStitch", "ParallelDynamicStitch"):
-    define_op(_type, shape=_stitch_shape, gradient=_stitch_gradient, host=_stitch_on_host)(_stitch_kernel)
+    define_op(_type, shape=_stitch_shape, gradient=_stitch_gradient, effects=PURE, host=_stitch_on_host)(
+        _stitch_kernel
+    )
 
 
 def dynamic_stitch(indices: list[TensorLike], data: list[TensorLike], name: str | None = None) -> Tensor:

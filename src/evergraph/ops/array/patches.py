@@ -10,7 +10,7 @@ import torch
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, renamed
 from evergraph.ops.array.padding import pad_with
-from evergraph.ops.core import Ints, define_op, with_rank
+from evergraph.ops.core import PURE, Ints, define_op, with_rank
 
 _ATTRS = ("ksizes", "strides", "rates", "padding")
 
@@ -50,7 +50,7 @@ def _gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     return [ops.reshape(ops.transpose(ops.unsorted_segment_sum(entries, sources, count), [1, 0, 2]), shape)]
 
 
-@define_op("ExtractImagePatches", shape=_shape, gradient=_gradient)
+@define_op("ExtractImagePatches", shape=_shape, gradient=_gradient, effects=PURE)
 def _patches_kernel(
     x: torch.Tensor, *, ksizes: Ints, strides: Ints, rates: Ints, padding: str
 ) -> torch.Tensor:
@@ -73,7 +73,7 @@ def _patches_kernel(
     return x.movedim(rank - 1, -1).flatten(rank - 1)
 
 
-@define_op("ExtractVolumePatches", shape=_shape, gradient=_gradient)
+@define_op("ExtractVolumePatches", shape=_shape, gradient=_gradient, effects=PURE)
 def _volume_patches_kernel(x: torch.Tensor, *, ksizes: Ints, strides: Ints, padding: str) -> torch.Tensor:
     return _patches_kernel(x, ksizes=ksizes, strides=strides, rates=[1] * 5, padding=padding)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op
 from evergraph.ops.array.joining import joined_dims
-from evergraph.ops.core import UNDEFINED, define_op, require, same_shape
+from evergraph.ops.core import PURE, UNDEFINED, define_op, require, same_shape
 
 
 def _round_away(x: Any) -> Any:
@@ -19,7 +19,7 @@ def _quantize_shape(op: Operation) -> list[Dims]:
     return [op.inputs[0].dims, (), ()]
 
 
-@define_op("QuantizeV2", shape=_quantize_shape, gradient=UNDEFINED, exact=True)
+@define_op("QuantizeV2", shape=_quantize_shape, gradient=UNDEFINED, effects=PURE, exact=True)
 def _quantize_kernel(
     x: np.ndarray, low: float, high: float, *, T: DType, mode: str, round_mode: str
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -47,7 +47,7 @@ def _quantize_kernel(
     return result, np.array(low, np.float32), np.array(high, np.float32)
 
 
-@define_op("Dequantize", shape=same_shape, gradient=UNDEFINED, exact=True)
+@define_op("Dequantize", shape=same_shape, gradient=UNDEFINED, effects=PURE, exact=True)
 def _dequantize_kernel(levels: np.ndarray, low: float, high: float, *, mode: str) -> np.ndarray:
     first, last = np.iinfo(levels.dtype).min, np.iinfo(levels.dtype).max
     if mode == "SCALED":
@@ -62,7 +62,7 @@ def _concat_shape(op: Operation) -> list[Dims]:
     return [joined_dims(op.inputs[1 : op.attrs["N"] + 1], op.inputs[0]), (), ()]
 
 
-@define_op("QuantizedConcat", shape=_concat_shape, gradient=UNDEFINED, exact=True)
+@define_op("QuantizedConcat", shape=_concat_shape, gradient=UNDEFINED, effects=PURE, exact=True)
 def _concat_kernel(
     axis: int, parts: list[np.ndarray], lows: list[float], highs: list[float], *, T: DType
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
-from evergraph.ops.core import UNDEFINED, define_op, require, with_rank_at_least
+from evergraph.ops.core import PURE, UNDEFINED, define_op, require, with_rank_at_least
 
 
 def _bitcast_dims(dims: tuple[Any, ...], old_size: int, new_size: int) -> tuple[Any, ...]:
@@ -26,7 +26,7 @@ def _bitcast_shape(op: Operation) -> Dims:
     return None if x.dims is None else _bitcast_dims(x.dims, x.dtype.size, op.attrs["type"].size)
 
 
-@define_op("Bitcast", shape=_bitcast_shape, gradient=UNDEFINED, exact=True)
+@define_op("Bitcast", shape=_bitcast_shape, gradient=UNDEFINED, effects=PURE, exact=True)
 def _bitcast_kernel(x: torch.Tensor, *, type: torch.dtype) -> torch.Tensor:
     sizes = _bitcast_dims(tuple(x.shape), x.element_size(), type.itemsize)
     # A fresh copy is aligned for the wider type.
@@ -43,7 +43,7 @@ def _fingerprint_shape(op: Operation) -> Dims:
     return (dims[0] if dims else None, 8)
 
 
-@define_op("Fingerprint", shape=_fingerprint_shape, gradient=UNDEFINED, exact=True)
+@define_op("Fingerprint", shape=_fingerprint_shape, gradient=UNDEFINED, effects=PURE, exact=True)
 def _fingerprint_kernel(data: np.ndarray, method: bytes) -> np.ndarray:
     import farmhash
 

@@ -21,7 +21,17 @@ from evergraph.graph import (
     renamed,
 )
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import Ints, define_op, known_dims, known_value, merge_size, require, with_rank
+from evergraph.ops.core import (
+    PURE,
+    Ints,
+    Memory,
+    define_op,
+    known_dims,
+    known_value,
+    merge_size,
+    require,
+    with_rank,
+)
 
 
 def _restore_shape(op: Operation, grad: Tensor) -> list[Tensor | None]:
@@ -74,7 +84,13 @@ def _reshape_on_host(x: np.ndarray, shape: Ints) -> np.ndarray:
 
 
 @define_op(
-    "Reshape", shape=_reshape_shape, gradient=_restore_shape, host=_reshape_on_host, aliases=True, exact=True
+    "Reshape",
+    shape=_reshape_shape,
+    gradient=_restore_shape,
+    effects=PURE,
+    host=_reshape_on_host,
+    memory=Memory.SHARED,
+    exact=True,
 )
 def _reshape_kernel(x: torch.Tensor, shape: Ints) -> torch.Tensor:
     try:
@@ -109,8 +125,9 @@ def _expand_dims_on_host(x: np.ndarray, axis: int) -> np.ndarray:
     "ExpandDims",
     shape=_expand_dims_shape,
     gradient=_restore_shape,
+    effects=PURE,
     host=_expand_dims_on_host,
-    aliases=True,
+    memory=Memory.SHARED,
     exact=True,
 )
 def _expand_dims_kernel(x: torch.Tensor, axis: int) -> torch.Tensor:
@@ -153,7 +170,13 @@ def _squeeze_on_host(x: np.ndarray, *, squeeze_dims: Ints) -> np.ndarray:
 
 
 @define_op(
-    "Squeeze", shape=_squeeze_shape, gradient=_restore_shape, host=_squeeze_on_host, aliases=True, exact=True
+    "Squeeze",
+    shape=_squeeze_shape,
+    gradient=_restore_shape,
+    effects=PURE,
+    host=_squeeze_on_host,
+    memory=Memory.SHARED,
+    exact=True,
 )
 def _squeeze_kernel(x: torch.Tensor, *, squeeze_dims: Ints) -> torch.Tensor:
     return x.view(_squeezed(x.shape, squeeze_dims))
@@ -199,14 +222,19 @@ def _transpose_on_host(x: np.ndarray, perm: Ints) -> np.ndarray:
 
 
 @define_op(
-    "Transpose", shape=_transpose_shape, gradient=_transpose_gradient, host=_transpose_on_host, exact=True
+    "Transpose",
+    shape=_transpose_shape,
+    gradient=_transpose_gradient,
+    effects=PURE,
+    host=_transpose_on_host,
+    exact=True,
 )
 def _transpose_kernel(x: torch.Tensor, perm: Ints) -> torch.Tensor:
     _check_permutation(perm, x.ndim)
     return torch.permute(x, perm)
 
 
-@define_op("ConjugateTranspose", shape=_transpose_shape, gradient=_transpose_gradient)
+@define_op("ConjugateTranspose", shape=_transpose_shape, gradient=_transpose_gradient, effects=PURE)
 def _conjugate_transpose_kernel(x: torch.Tensor, perm: Ints) -> torch.Tensor:
     _check_permutation(perm, x.ndim)
     return x.permute(perm).conj_physical()

@@ -7,7 +7,16 @@ import torch
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, renamed
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import Ints, define_op, known_value, merge_size, require, same_shape, with_rank
+from evergraph.ops.core import (
+    PURE,
+    Ints,
+    define_op,
+    known_value,
+    merge_size,
+    require,
+    same_shape,
+    with_rank,
+)
 
 
 def _self_adjoint(op: Operation, grad: Tensor) -> list[Tensor | None]:
@@ -35,13 +44,13 @@ def _reverse_on_host(x: np.ndarray, axes: Ints) -> np.ndarray:
     return np.flip(x, tuple(axes)).copy() if axes else x
 
 
-@define_op("ReverseV2", shape=_reverse_shape, gradient=_self_adjoint, host=_reverse_on_host)
+@define_op("ReverseV2", shape=_reverse_shape, gradient=_self_adjoint, effects=PURE, host=_reverse_on_host)
 def _reverse_kernel(x: torch.Tensor, axes: Ints) -> torch.Tensor:
     _check_axes(axes, x.ndim)
     return x.flip(axes)
 
 
-@define_op("Reverse", shape=same_shape, gradient=_self_adjoint)
+@define_op("Reverse", shape=same_shape, gradient=_self_adjoint, effects=PURE)
 def _old_reverse_kernel(x: torch.Tensor, flags: np.ndarray) -> torch.Tensor:
     require(flags.shape == (x.ndim,), "'dims' must have one value for each of {} axes, got {}", x.ndim, flags)
     return x.flip(np.flatnonzero(flags).tolist())
@@ -64,7 +73,7 @@ def _reverse_sequence_shape(op: Operation) -> Dims:
     return tuple(sizes)
 
 
-@define_op("ReverseSequence", shape=_reverse_sequence_shape, gradient=_self_adjoint)
+@define_op("ReverseSequence", shape=_reverse_sequence_shape, gradient=_self_adjoint, effects=PURE)
 def _reverse_sequence_kernel(
     x: torch.Tensor, lengths: torch.Tensor, *, seq_dim: int, batch_dim: int
 ) -> torch.Tensor:
@@ -105,7 +114,7 @@ def _roll_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [roll(grad, -op.inputs[1], op.inputs[2]), None, None]
 
 
-@define_op("Roll", shape=same_shape, gradient=_roll_gradient)
+@define_op("Roll", shape=same_shape, gradient=_roll_gradient, effects=PURE)
 def _roll_kernel(x: torch.Tensor, shifts: Ints, axes: Ints) -> torch.Tensor:
     require(len(shifts) == len(axes), "shift and axis must have the same size, got {} and {}", shifts, axes)
     return x.roll(shifts, axes) if axes else x

@@ -10,7 +10,7 @@ import torch
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims
 from evergraph.ops.array.bounds import flat_offsets
-from evergraph.ops.core import Ints, define_op, known_dims, require
+from evergraph.ops.core import PURE, Ints, define_op, known_dims, require
 
 
 def _check_updates(target: Dims, indices: Dims, updates: Dims) -> None:
@@ -60,7 +60,7 @@ def _scatter_nd_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [None, ops.gather_nd(grad, op.inputs[0]), None]
 
 
-@define_op("ScatterNd", shape=_scatter_nd_shape, gradient=_scatter_nd_gradient)
+@define_op("ScatterNd", shape=_scatter_nd_shape, gradient=_scatter_nd_gradient, effects=PURE)
 def _scatter_nd_kernel(indices: torch.Tensor, updates: torch.Tensor, shape: Ints) -> torch.Tensor:
     return add_at(updates.new_zeros(shape), indices, updates)
 
@@ -110,7 +110,7 @@ for _type, _kernel in {
     "TensorScatterSub": _tensor_scatter_sub_kernel,
     "TensorScatterUpdate": _tensor_scatter_update_kernel,
 }.items():
-    define_op(_type, shape=_tensor_scatter_shape, gradient=_tensor_scatter_gradient)(_kernel)
+    define_op(_type, shape=_tensor_scatter_shape, gradient=_tensor_scatter_gradient, effects=PURE)(_kernel)
 
 
 def tensor_scatter_add(

@@ -23,11 +23,11 @@ from evergraph.graph import (
     merge_dims,
     name_scope,
 )
-from evergraph.ops.core import UNDEFINED, broadcast_dims, define_op, require
+from evergraph.ops.core import PURE, UNDEFINED, broadcast_dims, define_op, require
 from evergraph.ops.math.broadcasting import unbroadcast
 
 
-@define_op("Where", shape=lambda op: (None, op.inputs[0].rank), gradient=UNDEFINED)
+@define_op("Where", shape=lambda op: (None, op.inputs[0].rank), gradient=UNDEFINED, effects=PURE)
 def _where_kernel(condition: torch.Tensor) -> torch.Tensor:
     return condition.nonzero()
 
@@ -82,7 +82,7 @@ def _choose(condition: torch.Tensor, x: torch.Tensor, y: torch.Tensor) -> torch.
     return flips.bitwise_xor_(others).view(torch.float32)
 
 
-@define_op("Select", shape=_select_shape, gradient=_select_gradient, host=_select_on_host)
+@define_op("Select", shape=_select_shape, gradient=_select_gradient, effects=PURE, host=_select_on_host)
 def _select_kernel(condition: torch.Tensor, x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
     if not condition.shape == x.shape == y.shape:
         condition = condition.view(_row_condition_shape(condition.shape, x.shape, y.shape))
@@ -107,7 +107,9 @@ def _select_v2_on_host(condition: np.ndarray, x: np.ndarray, y: np.ndarray) -> n
     return np.where(condition, x, y)
 
 
-@define_op("SelectV2", shape=_select_v2_shape, gradient=_select_v2_gradient, host=_select_v2_on_host)
+@define_op(
+    "SelectV2", shape=_select_v2_shape, gradient=_select_v2_gradient, effects=PURE, host=_select_v2_on_host
+)
 def _select_v2_kernel(condition: torch.Tensor, x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
     return _choose(condition, x, y)
 

@@ -25,7 +25,9 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.core import (
+    PURE,
     UNDEFINED,
+    Effect,
     Value,
     broadcast_dims,
     define_op,
@@ -46,12 +48,19 @@ def _shape_on_host(x: np.ndarray, *, out_type: DType) -> np.ndarray:
     return np.array(x.shape, out_type.numpy)
 
 
-@define_op("Shape", shape=lambda op: (op.inputs[0].rank,), gradient=None, host=_shape_on_host, exact=True)
+@define_op(
+    "Shape",
+    shape=lambda op: (op.inputs[0].rank,),
+    gradient=None,
+    effects=PURE,
+    host=_shape_on_host,
+    exact=True,
+)
 def _shape_kernel(x: Value, *, out_type: DType) -> np.ndarray:
     return np.array(tuple(x.shape), out_type.numpy)
 
 
-@define_op("ShapeN", shape=_shape_vectors, gradient=None, exact=True)
+@define_op("ShapeN", shape=_shape_vectors, gradient=None, effects=PURE, exact=True)
 def _shape_n_kernel(values: list[Value], *, out_type: DType) -> list[np.ndarray]:
     return [np.array(tuple(x.shape), out_type.numpy) for x in values]
 
@@ -60,7 +69,7 @@ def _size_on_host(x: np.ndarray, *, out_type: DType) -> np.ndarray:
     return np.array(x.size, out_type.numpy)
 
 
-@define_op("Size", shape=scalar_shape, gradient=None, host=_size_on_host, exact=True)
+@define_op("Size", shape=scalar_shape, gradient=None, effects=PURE, host=_size_on_host, exact=True)
 def _size_kernel(x: Value, *, out_type: DType) -> np.ndarray:
     return np.array(math.prod(x.shape), out_type.numpy)
 
@@ -69,7 +78,7 @@ def _rank_on_host(x: np.ndarray) -> np.ndarray:
     return np.array(x.ndim, np.int32)
 
 
-@define_op("Rank", shape=scalar_shape, gradient=None, host=_rank_on_host, exact=True)
+@define_op("Rank", shape=scalar_shape, gradient=None, effects=PURE, host=_rank_on_host, exact=True)
 def _rank_kernel(x: Value) -> np.ndarray:
     return np.array(x.ndim, np.int32)
 
@@ -128,7 +137,13 @@ def _ensure_shape_shape(op: Operation) -> Dims:
     return merge_dims(op.inputs[0].dims, op.attrs["shape"])
 
 
-@define_op("EnsureShape", shape=_ensure_shape_shape, gradient=lambda op, grad: [grad], keeps_slices=True)
+@define_op(
+    "EnsureShape",
+    shape=_ensure_shape_shape,
+    gradient=lambda op, grad: [grad],
+    effects=Effect.CHECKS,
+    keeps_slices=True,
+)
 def _ensure_shape_kernel(x: Value, *, shape: Dims) -> Value:
     if shape is not None:
         require(
@@ -150,7 +165,7 @@ def _broadcast_args_shape(op: Operation) -> Dims:
     return (None if first is None or second is None else max(first, second),)
 
 
-@define_op("BroadcastArgs", shape=_broadcast_args_shape, gradient=UNDEFINED)
+@define_op("BroadcastArgs", shape=_broadcast_args_shape, gradient=UNDEFINED, effects=PURE)
 def _broadcast_args_kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     fits = all(a == b or 1 in (a, b) for a, b in zip(first[::-1], second[::-1]))
     require(fits, "Incompatible shapes: {} vs. {}", first.tolist(), second.tolist())

@@ -14,7 +14,9 @@ from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
 from evergraph.ops.array.shapes import vector_length
 from evergraph.ops.array.slice_keys import MASKS, box_key, slice_key
 from evergraph.ops.core import (
+    PURE,
     Ints,
+    Memory,
     define_op,
     known_dims,
     known_value,
@@ -56,7 +58,13 @@ def _slice_on_host(x: np.ndarray, begin: Ints, size: Ints) -> np.ndarray:
 
 
 @define_op(
-    "Slice", shape=_slice_shape, gradient=_slice_gradient, host=_slice_on_host, aliases_rows=True, exact=True
+    "Slice",
+    shape=_slice_shape,
+    gradient=_slice_gradient,
+    effects=PURE,
+    host=_slice_on_host,
+    memory=Memory.ROWS,
+    exact=True,
 )
 def _slice_kernel(x: torch.Tensor, begin: Ints, size: Ints) -> torch.Tensor:
     return x[box_key(x.shape, begin, size)]
@@ -112,8 +120,9 @@ def _strided_slice_on_host(
     "StridedSlice",
     shape=_strided_slice_shape,
     gradient=_strided_slice_gradient,
+    effects=PURE,
     host=_strided_slice_on_host,
-    aliases_rows=True,
+    memory=Memory.ROWS,
 )
 def _strided_slice_kernel(
     x: torch.Tensor,
@@ -135,7 +144,7 @@ def _strided_slice_grad_gradient(op: Operation, grad: Tensor) -> list[Tensor | N
     return [None, None, None, None, apply_op("StridedSlice", [grad, *op.inputs[1:4]], **_masks(op))]
 
 
-@define_op("StridedSliceGrad", shape=shape_from_input(0), gradient=_strided_slice_grad_gradient)
+@define_op("StridedSliceGrad", shape=shape_from_input(0), gradient=_strided_slice_grad_gradient, effects=PURE)
 def _strided_slice_grad_kernel(
     shape: Ints,
     begin: Ints,

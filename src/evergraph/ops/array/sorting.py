@@ -22,7 +22,7 @@ from evergraph.graph import (
     static_value,
 )
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import UNDEFINED, define_op, element_count, require, with_rank
+from evergraph.ops.core import PURE, UNDEFINED, define_op, element_count, require, with_rank
 
 
 def _swap_with_last(axis: int, values: Tensor, rank: Tensor) -> Tensor:
@@ -77,7 +77,7 @@ def _bound_shape(op: Operation) -> Dims:
 
 
 def _define_bound(op_type: str, side: str) -> None:
-    @define_op(op_type, shape=_bound_shape, gradient=UNDEFINED)
+    @define_op(op_type, shape=_bound_shape, gradient=UNDEFINED, effects=PURE)
     def kernel(rows: torch.Tensor, values: torch.Tensor, *, out_type: torch.dtype) -> torch.Tensor:
         require(
             len(rows) == len(values),
@@ -109,7 +109,7 @@ def searchsorted(
     return ops.reshape(apply_op(_BOUNDS[side], rows, name=name, out_type=out_type), ops.shape(values))
 
 
-@define_op("InvertPermutation", shape=lambda op: (vector_length(op.inputs[0]),), gradient=None)
+@define_op("InvertPermutation", shape=lambda op: (vector_length(op.inputs[0]),), gradient=None, effects=PURE)
 def _invert_permutation_kernel(x: np.ndarray) -> np.ndarray:
     require(x.ndim == 1, "invert_permutation expects a 1D vector, not shape {}", x.shape)
     outside = x[(x < 0) | (x >= len(x))]
@@ -133,7 +133,7 @@ def _unravel_index_shape(op: Operation) -> Dims:
     return (rank, element_count(indices)) if indices else (rank,)
 
 
-@define_op("UnravelIndex", shape=_unravel_index_shape, gradient=UNDEFINED)
+@define_op("UnravelIndex", shape=_unravel_index_shape, gradient=UNDEFINED, effects=PURE)
 def _unravel_index_kernel(indices: np.ndarray, dims: np.ndarray) -> np.ndarray:
     require(indices.ndim <= 1, "The indices can only be scalar or vector, got shape {}", indices.shape)
     require(bool((dims > 0).all()), "dims must be positive, got {}", dims)

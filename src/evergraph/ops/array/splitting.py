@@ -11,7 +11,7 @@ import torch
 from evergraph import ops
 from evergraph.graph import Dimension, Dims, Operation, Tensor, TensorLike, apply_op, convert_to_tensor
 from evergraph.ops.array.joining import checked_axis, known_axis
-from evergraph.ops.core import Ints, define_op, known_value, require
+from evergraph.ops.core import PURE, Ints, Memory, define_op, known_value, require
 
 
 def _unpack_shape(op: Operation) -> list[Dims]:
@@ -42,8 +42,9 @@ def _unpack_on_host(x: np.ndarray, *, num: int, axis: int) -> list[np.ndarray]:
     "Unpack",
     shape=_unpack_shape,
     gradient=_unpack_gradient,
+    effects=PURE,
     host=_unpack_on_host,
-    aliases_rows=True,
+    memory=Memory.ROWS,
     exact=True,
 )
 def _unpack_kernel(x: torch.Tensor, *, num: int, axis: int) -> list[torch.Tensor]:
@@ -86,7 +87,9 @@ def _split_gradient(op: Operation, *grads: Tensor) -> list[Tensor | None]:
     return [None, ops.concat(list(grads), op.inputs[0])]
 
 
-@define_op("Split", shape=_split_shape, gradient=_split_gradient, aliases_rows=True, exact=True)
+@define_op(
+    "Split", shape=_split_shape, gradient=_split_gradient, effects=PURE, memory=Memory.ROWS, exact=True
+)
 def _split_kernel(axis: int, x: torch.Tensor, *, num_split: int) -> list[torch.Tensor]:
     total = x.shape[axis]
     require(
@@ -131,7 +134,9 @@ def _split_v_gradient(op: Operation, *grads: Tensor) -> list[Tensor | None]:
     return [ops.concat(list(grads), op.inputs[2]), None, None]
 
 
-@define_op("SplitV", shape=_split_v_shape, gradient=_split_v_gradient, aliases_rows=True, exact=True)
+@define_op(
+    "SplitV", shape=_split_v_shape, gradient=_split_v_gradient, effects=PURE, memory=Memory.ROWS, exact=True
+)
 def _split_v_kernel(x: torch.Tensor, sizes: Ints, axis: int, *, num_split: int) -> list[torch.Tensor]:
     require(len(sizes) == num_split, "size_splits must have {} elements, but is {}", num_split, sizes)
     return list(x.split_with_sizes(_resolve_parts(sizes, x.shape[axis]), axis))

@@ -21,6 +21,7 @@ from evergraph.graph import (
 )
 from evergraph.ops.array.shapes import axis_size
 from evergraph.ops.core import (
+    PURE,
     Ints,
     define_op,
     known_dims,
@@ -71,7 +72,7 @@ def _tile_on_host(x: np.ndarray, multiples: Ints) -> np.ndarray:
     return np.tile(x, multiples)
 
 
-@define_op("Tile", shape=_tile_shape, gradient=_tile_gradient, host=_tile_on_host)
+@define_op("Tile", shape=_tile_shape, gradient=_tile_gradient, effects=PURE, host=_tile_on_host)
 def _tile_kernel(x: torch.Tensor, multiples: Ints) -> torch.Tensor:
     _check_multiples(multiples, x.ndim)
     if all(size == 1 or count == 1 for size, count in zip(x.shape, multiples)):
@@ -101,7 +102,9 @@ def _broadcast_to_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [unbroadcast(grad, op.inputs[0]), None]
 
 
-@define_op("BroadcastTo", shape=_broadcast_to_shape, gradient=_broadcast_to_gradient, exact=True)
+@define_op(
+    "BroadcastTo", shape=_broadcast_to_shape, gradient=_broadcast_to_gradient, effects=PURE, exact=True
+)
 def _broadcast_to_kernel(x: torch.Tensor, shape: Ints) -> torch.Tensor:
     require(min(shape, default=0) >= 0, "Dimension sizes must be >= 0, but the shape is {}", shape)
     try:

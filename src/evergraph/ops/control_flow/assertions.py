@@ -23,12 +23,12 @@ from evergraph.graph import (
 )
 from evergraph.ops.control_flow.conditionals import cond
 from evergraph.ops.control_flow.excerpts import leading_elements
-from evergraph.ops.core import UNDEFINED, define_op, no_outputs, require
+from evergraph.ops.core import UNDEFINED, Effect, define_op, no_outputs, require
 
 Data = Sequence[TensorLike] | None
 
 
-@define_op("Assert", shape=no_outputs, gradient=UNDEFINED)
+@define_op("Assert", shape=no_outputs, gradient=UNDEFINED, effects=Effect.CHECKS)
 def _assert_kernel(condition: np.ndarray, data: list[np.ndarray], *, summarize: int) -> None:
     require(condition.ndim == 0, "In[0] should be a scalar: {}", list(condition.shape))
     if not condition:

@@ -19,7 +19,7 @@ from evergraph.graph import (
     get_default_graph,
     name_scope,
 )
-from evergraph.ops.core import KernelContext, define_op, require, unknown_shape
+from evergraph.ops.core import Effect, KernelContext, define_op, require, unknown_shape
 
 _numbers = itertools.count()
 _ERROR_CLASSES: list[tuple[Any, type[errors.OpError]]] = [
@@ -35,8 +35,8 @@ class _Callbacks(dict[str, Callable[..., Any]]):
     """A graph's functions by token. Only the token is saved with the graph, so a file cannot bring code."""
 
 
-@define_op("PyFuncStateless", shape=unknown_shape, gradient=None)
-@define_op("PyFunc", shape=unknown_shape, gradient=None)
+@define_op("PyFuncStateless", shape=unknown_shape, gradient=None, effects=Effect.CALLS)
+@define_op("PyFunc", shape=unknown_shape, gradient=None, effects=Effect.CALLS)
 def _py_func_kernel(
     input: list[np.ndarray], *, token: str, Tout: list[DType], context: KernelContext
 ) -> list[np.ndarray]:

@@ -17,7 +17,7 @@ from evergraph.graph import (
     renamed,
 )
 from evergraph.ops.control_flow.dependencies import group, with_dependencies
-from evergraph.ops.core import define_op, same_shape
+from evergraph.ops.core import Effect, Memory, define_op, same_shape
 
 
 def _check_numerics_gradient(op: Operation, grad: Tensor) -> Tensor:
@@ -26,7 +26,13 @@ def _check_numerics_gradient(op: Operation, grad: Tensor) -> Tensor:
     )
 
 
-@define_op("CheckNumerics", shape=same_shape, gradient=_check_numerics_gradient, aliases_rows=True)
+@define_op(
+    "CheckNumerics",
+    shape=same_shape,
+    gradient=_check_numerics_gradient,
+    effects=Effect.CHECKS,
+    memory=Memory.ROWS,
+)
 def _check_numerics_kernel(tensor: torch.Tensor, *, message: str) -> torch.Tensor:
     if not tensor.isfinite().all():
         found = [label for label, test in (("Inf", torch.isinf), ("NaN", torch.isnan)) if test(tensor).any()]

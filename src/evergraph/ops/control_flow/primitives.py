@@ -18,7 +18,16 @@ from evergraph.graph import (
 )
 from evergraph.ops.control_flow.contexts import MERGES, SWITCHES, CondContext, is_ref, with_ref_form
 from evergraph.ops.control_flow.structures import as_slices, components, convert_leaf, rebuild
-from evergraph.ops.core import UNDEFINED, define_op, handle_dims_and_dtype, no_outputs, same_shape, with_rank
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    Memory,
+    define_op,
+    handle_dims_and_dtype,
+    no_outputs,
+    same_shape,
+    with_rank,
+)
 
 
 def switch(data: Any, pred: TensorLike, dtype: Any = None, name: str | None = None) -> tuple[Any, Any]:
@@ -131,6 +140,8 @@ for _type, _shape, _gradient in [
     ("NextIteration", same_shape, _pass_gradient),
 ]:
     for _form in with_ref_form(_type):
-        define_op(_form, shape=_shape, gradient=_gradient, keeps_slices=True)(None)
-define_op("LoopCond", shape=_loop_cond_shape, gradient=None)(None)
-define_op("ControlTrigger", shape=no_outputs, gradient=UNDEFINED)(None)
+        define_op(
+            _form, shape=_shape, gradient=_gradient, effects=PURE, memory=Memory.SHARED, keeps_slices=True
+        )(None)
+define_op("LoopCond", shape=_loop_cond_shape, gradient=None, effects=PURE)(None)
+define_op("ControlTrigger", shape=no_outputs, gradient=UNDEFINED, effects=PURE)(None)

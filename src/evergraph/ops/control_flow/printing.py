@@ -25,7 +25,9 @@ from evergraph.graph import (
 )
 from evergraph.ops.control_flow.excerpts import edge_elements, leading_elements
 from evergraph.ops.core import (
+    PURE,
     UNDEFINED,
+    Effect,
     KernelContext,
     Value,
     define_op,
@@ -43,7 +45,7 @@ def _print_gradient(op: Operation, grad: Any) -> list[Any]:
     return [grad] + [None] * (len(op.inputs) - 1)
 
 
-@define_op("Print", shape=same_shape, gradient=_print_gradient, keeps_slices=True)
+@define_op("Print", shape=same_shape, gradient=_print_gradient, effects=Effect.PRINTS, keeps_slices=True)
 def _print_kernel(
     input: Value,
     data: list[np.ndarray],
@@ -71,7 +73,7 @@ def Print(
     return apply_op("Print", [input_, data], name=name, message=message, first_n=first_n, summarize=summarize)
 
 
-@define_op("StringFormat", shape=scalar_shape, gradient=UNDEFINED)
+@define_op("StringFormat", shape=scalar_shape, gradient=UNDEFINED, effects=PURE)
 def _string_format_kernel(
     inputs: list[np.ndarray], *, template: str, placeholder: str, summarize: int
 ) -> np.ndarray:
@@ -83,7 +85,7 @@ def _string_format_kernel(
     return np.array((first + "".join(shown)).encode(), object)
 
 
-@define_op("PrintV2", shape=no_outputs, gradient=None)
+@define_op("PrintV2", shape=no_outputs, gradient=None, effects=Effect.PRINTS)
 def _print_v2_kernel(input: bytes, *, output_stream: str, end: str) -> None:
     if output_stream.startswith("file://"):
         with open(output_stream.removeprefix("file://"), "ab") as file:
@@ -168,7 +170,7 @@ def _stream_name(stream: Any) -> str:
     )
 
 
-@define_op("Timestamp", shape=scalar_shape, gradient=None)
+@define_op("Timestamp", shape=scalar_shape, gradient=None, effects=Effect.READS)
 def _timestamp_kernel() -> np.ndarray:
     return np.array(time.time())
 

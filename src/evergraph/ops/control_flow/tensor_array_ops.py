@@ -12,6 +12,7 @@ from evergraph.graph import Dims, DType, Operation, TensorShape, merge_dims
 from evergraph.ops.control_flow import tensor_array_gradients as rules
 from evergraph.ops.control_flow.tensor_array_storage import Elements, check_alike, join, rows, stacked
 from evergraph.ops.core import (
+    Effect,
     Ints,
     Value,
     define_op,
@@ -35,7 +36,7 @@ def _new_array_shapes(op: Operation) -> list[Dims]:
     return _handle_and_flow_shapes(op)
 
 
-@define_op("TensorArrayV3", shape=_new_array_shapes, gradient=None)
+@define_op("TensorArrayV3", shape=_new_array_shapes, gradient=None, effects=Effect.SCRATCH)
 def _new_array_kernel(
     size: int,
     *,
@@ -59,17 +60,17 @@ def _new_array_kernel(
     return array, _FLOW
 
 
-@define_op("TensorArrayGradV3", shape=_handle_and_flow_shapes, gradient=None)
+@define_op("TensorArrayGradV3", shape=_handle_and_flow_shapes, gradient=None, effects=Effect.SCRATCH)
 def _gradient_array_kernel(array: Elements, flow: np.ndarray, *, source: str) -> tuple[Elements, np.ndarray]:
     return array.gradient(source), _FLOW
 
 
-@define_op("TensorArraySizeV3", shape=scalar_shape, gradient=None)
+@define_op("TensorArraySizeV3", shape=scalar_shape, gradient=None, effects=Effect.SCRATCH)
 def _size_kernel(array: Elements, flow: np.ndarray) -> np.ndarray:
     return np.array(len(array.items), np.int32)
 
 
-@define_op("TensorArrayCloseV3", shape=no_outputs, gradient=None)
+@define_op("TensorArrayCloseV3", shape=no_outputs, gradient=None, effects=Effect.SCRATCH)
 def _close_kernel(array: Elements) -> None:
     array.clear()
 
@@ -78,7 +79,7 @@ def _write_shape(op: Operation) -> Dims:
     return with_rank(op.inputs[1].dims, 0)
 
 
-@define_op("TensorArrayWriteV3", shape=_write_shape, gradient=rules.write_gradient)
+@define_op("TensorArrayWriteV3", shape=_write_shape, gradient=rules.write_gradient, effects=Effect.SCRATCH)
 def _write_kernel(array: Elements, index: int, value: Value, flow: np.ndarray, *, T: DType) -> np.ndarray:
     array.check_dtype(T, "write")
     array.write(index, value)
@@ -90,7 +91,7 @@ def _read_shape(op: Operation) -> Dims:
     return None
 
 
-@define_op("TensorArrayReadV3", shape=_read_shape, gradient=rules.read_gradient)
+@define_op("TensorArrayReadV3", shape=_read_shape, gradient=rules.read_gradient, effects=Effect.SCRATCH)
 def _read_kernel(array: Elements, index: int, flow: np.ndarray, *, dtype: DType) -> Value:
     array.check_dtype(dtype, "read")
     return array.read(index)
@@ -103,7 +104,9 @@ def _scatter_shape(op: Operation) -> Dims:
     return ()
 
 
-@define_op("TensorArrayScatterV3", shape=_scatter_shape, gradient=rules.scatter_gradient)
+@define_op(
+    "TensorArrayScatterV3", shape=_scatter_shape, gradient=rules.scatter_gradient, effects=Effect.SCRATCH
+)
 def _scatter_kernel(
     array: Elements, indices: Ints, value: Value, flow: np.ndarray, *, T: DType
 ) -> np.ndarray:
@@ -136,7 +139,7 @@ def _gather_shape(op: Operation) -> Dims:
     return None if element is None else (None, *element)
 
 
-@define_op("TensorArrayGatherV3", shape=_gather_shape, gradient=rules.gather_gradient)
+@define_op("TensorArrayGatherV3", shape=_gather_shape, gradient=rules.gather_gradient, effects=Effect.SCRATCH)
 def _gather_kernel(
     array: Elements, indices: Ints, flow: np.ndarray, *, dtype: DType, element_shape: Dims
 ) -> Value:
@@ -148,7 +151,7 @@ def _gather_kernel(
     return stacked([array.read(index, element_shape) for index in indices])
 
 
-@define_op("TensorArraySplitV3", shape=scalar_shape, gradient=rules.split_gradient)
+@define_op("TensorArraySplitV3", shape=scalar_shape, gradient=rules.split_gradient, effects=Effect.SCRATCH)
 def _split_kernel(array: Elements, value: Value, lengths: Ints, flow: np.ndarray, *, T: DType) -> np.ndarray:
     array.check_dtype(T, "write")
     require(
@@ -172,7 +175,9 @@ def _concat_shapes(op: Operation) -> list[Dims]:
     return [None, (None,)]
 
 
-@define_op("TensorArrayConcatV3", shape=_concat_shapes, gradient=rules.concat_gradient)
+@define_op(
+    "TensorArrayConcatV3", shape=_concat_shapes, gradient=rules.concat_gradient, effects=Effect.SCRATCH
+)
 def _concat_kernel(
     array: Elements, flow: np.ndarray, *, dtype: DType, element_shape_except0: Dims
 ) -> tuple[Value, np.ndarray]:

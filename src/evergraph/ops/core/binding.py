@@ -16,6 +16,7 @@ from evergraph.graph.signatures import Argument, signature_of
 from evergraph.ops.core.adapters import WIDER, adapted
 from evergraph.ops.core.context import KernelContext
 from evergraph.ops.core.definition import DEFINITIONS
+from evergraph.ops.core.effects import Memory
 from evergraph.ops.core.values import Form, Ints, natural_form, torch_dtype
 
 # For each argument, None for one tensor or the length of a list.
@@ -132,7 +133,7 @@ def _layout(
         hints.positional + results
     )
     has_handle = Form.CELL in inputs or Form.OBJECT in inputs
-    keeps = definition.exact or definition.aliases or has_handle or not takes_tensors
+    keeps = definition.exact or definition.memory is Memory.SHARED or has_handle or not takes_tensors
     widens = not keeps and not in_torch.isdisjoint(WIDER)
     return _Layout(inputs, outputs, widens, widens or dtypes.string in in_torch or dtypes.string in types[1])
 

@@ -11,6 +11,7 @@ from evergraph.graph import Operation
 from evergraph.graph.families import LATE_FAMILIES
 from evergraph.graph.graph import SHAPE_RULES
 from evergraph.graph.signatures import signature_of
+from evergraph.ops.core.effects import EVERY_EFFECT, Effect, Memory
 from evergraph.platform.registry import Registry
 
 K = TypeVar("K")
@@ -32,17 +33,28 @@ class OpDefinition:
     type: str
     kernel: Callable[..., Any] | None
     gradient: Callable[..., Any] | None
+    effects: Effect = EVERY_EFFECT
+    memory: Memory = Memory.VIEW
     host: Callable[..., Any] | None = None
     keeps_slices: bool = False
-    aliases: bool = False
-    aliases_rows: bool = False
     exact: bool = False
     once: bool = False
     posts: bool = False
-    timing: Timing = Timing.NORMAL
+
+    @property
+    def timing(self) -> Timing:
+        if Effect.WAITS in self.effects:
+            return Timing.BLOCKING
+        return Timing.WRITE if Effect.WRITES in self.effects else Timing.NORMAL
 
 
 DEFINITIONS: Registry[OpDefinition] = Registry(LATE_FAMILIES, signature_of)
+
+
+def effects_of(op_type: str) -> Effect:
+    """What ops of this type do. Nothing can be ruled out for a type without a definition."""
+    definition = DEFINITIONS.get(op_type)
+    return definition.effects if definition else EVERY_EFFECT
 
 
 def define_op(

@@ -9,11 +9,10 @@ import numpy as np
 
 from evergraph import errors
 from evergraph.graph import Dims, DType, Operation, Tensor, static_dims
-from evergraph.graph.signatures import signature_of
 from evergraph.graph.static import value_from_shape
 from evergraph.ops.core.binding import Bindable, bind, prefers_host
 from evergraph.ops.core.context import KernelContext, Store
-from evergraph.ops.core.definition import DEFINITIONS, Timing
+from evergraph.ops.core.definition import DEFINITIONS
 from evergraph.ops.core.values import Form, convert, natural_form
 
 KERNEL_FAILURES = (errors.OpError, RuntimeError, ValueError, IndexError, ArithmeticError)
@@ -22,12 +21,8 @@ _FORWARDS_HANDLE = {"Identity", "Switch", "Enter", "Exit", "Merge", "NextIterati
 
 def is_pure(op: Bindable) -> bool:
     """Whether the op's results depend on its inputs alone, and running it changes nothing."""
-    definition, signature = DEFINITIONS.get(op.type), signature_of(op.type)
-    if not (definition and definition.kernel and signature) or signature.is_stateful:
-        return False
-    if definition.timing is not Timing.NORMAL or op.type.startswith(
-        ("Placeholder", "PyFunc", "Read", "Matching")
-    ):
+    definition = DEFINITIONS.get(op.type)
+    if definition is None or definition.kernel is None or definition.effects:
         return False
     return not any(
         item.dtype._is_ref_dtype or natural_form(item.dtype) is Form.OBJECT for item in op.inputs + op.outputs

@@ -17,7 +17,7 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
-from evergraph.ops.core import UNDEFINED, define_op, require, with_rank_at_least
+from evergraph.ops.core import PURE, UNDEFINED, define_op, require, with_rank_at_least
 from evergraph.ops.image.checks import after, checked, expect
 from evergraph.ops.image.codecs import decode_jpeg
 from evergraph.ops.image.colours import convert_image_dtype, from_hue, to_hue
@@ -42,7 +42,7 @@ def adjust_brightness(image: TensorLike, delta: TensorLike) -> Tensor:
         return _in_floats(image, lambda x: ops.add(x, ops.cast(delta, x.dtype), name=scope))
 
 
-@define_op("AdjustContrastv2", shape=_image_shape, gradient=UNDEFINED)
+@define_op("AdjustContrastv2", shape=_image_shape, gradient=UNDEFINED, effects=PURE)
 def _contrast_kernel(images: torch.Tensor, factor: float) -> torch.Tensor:
     require(images.ndim >= 3, "input must be at least 3-D, got shape {}", list(images.shape))
     mean = images.mean((-3, -2), keepdim=True)
@@ -66,7 +66,7 @@ def adjust_gamma(image: TensorLike, gamma: TensorLike = 1, gain: TensorLike = 1)
         return _in_floats(image, adjust)
 
 
-@define_op("AdjustHue", shape=_image_shape, gradient=UNDEFINED)
+@define_op("AdjustHue", shape=_image_shape, gradient=UNDEFINED, effects=PURE)
 def _hue_kernel(images: torch.Tensor, delta: float) -> torch.Tensor:
     hue, value, chroma = to_hue(images)
     return from_hue((hue + delta) % 1, value, chroma)
@@ -78,7 +78,7 @@ def adjust_hue(image: TensorLike, delta: TensorLike, name: str | None = None) ->
         return _in_floats(image, lambda x: apply_op("AdjustHue", [x, delta]), saturate=False)
 
 
-@define_op("AdjustSaturation", shape=_image_shape, gradient=UNDEFINED)
+@define_op("AdjustSaturation", shape=_image_shape, gradient=UNDEFINED, effects=PURE)
 def _saturation_kernel(images: torch.Tensor, scale: float) -> torch.Tensor:
     hue, value, chroma = to_hue(images)
     return from_hue(hue, value, torch.where(value > 0, (chroma * scale).clamp(min=0).minimum(value), 0))

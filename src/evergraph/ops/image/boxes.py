@@ -9,7 +9,16 @@ from typing import Any
 import numpy as np
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, dtypes, name_scope
-from evergraph.ops.core import UNDEFINED, Ints, KernelContext, define_op, require, with_rank
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    Effect,
+    Ints,
+    KernelContext,
+    define_op,
+    require,
+    with_rank,
+)
 from evergraph.ops.random.seeds import op_stream
 from evergraph.ops.random.variates import unit_floats
 
@@ -26,8 +35,8 @@ def _draw_shape(op: Operation) -> Dims:
     return dims
 
 
-@define_op("DrawBoundingBoxes", shape=_draw_shape, gradient=None)
-@define_op("DrawBoundingBoxesV2", shape=_draw_shape, gradient=UNDEFINED)
+@define_op("DrawBoundingBoxes", shape=_draw_shape, gradient=None, effects=PURE)
+@define_op("DrawBoundingBoxesV2", shape=_draw_shape, gradient=UNDEFINED, effects=PURE)
 def _draw_kernel(images: np.ndarray, boxes: np.ndarray, colours: np.ndarray = _COLOURS) -> np.ndarray:
     count, height, width, depth = images.shape
     require(depth in (1, 3, 4), "Channel depth should be either 1, 3 or 4, got {}", depth)
@@ -94,7 +103,7 @@ def _sample_shape(op: Operation) -> list[Dims]:
     return [(3,), (3,), (1, 1, 4)]
 
 
-@define_op("SampleDistortedBoundingBoxV2", shape=_sample_shape, gradient=None)
+@define_op("SampleDistortedBoundingBoxV2", shape=_sample_shape, gradient=None, effects=Effect.DRAWS)
 def _sample_kernel(
     size: Ints, boxes: np.ndarray, covered: float, *, context: KernelContext
 ) -> tuple[np.ndarray, ...]:
@@ -122,7 +131,7 @@ def _sample_kernel(
     return begin, lengths, np.reshape(np.array(window, np.float32) / extent, (1, 1, 4))
 
 
-@define_op("SampleDistortedBoundingBox", shape=_sample_shape, gradient=None)
+@define_op("SampleDistortedBoundingBox", shape=_sample_shape, gradient=None, effects=Effect.DRAWS)
 def _older_sample_kernel(
     size: Ints, boxes: np.ndarray, *, min_object_covered: float, context: KernelContext
 ) -> tuple[np.ndarray, ...]:

@@ -10,7 +10,15 @@ import numpy as np
 
 from evergraph import ops
 from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op, dtypes, name_scope
-from evergraph.ops.core import UNDEFINED, Ints, define_op, known_value, require, with_rank
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    Ints,
+    define_op,
+    known_value,
+    require,
+    with_rank,
+)
 from evergraph.ops.image.checks import after
 from evergraph.ops.image.colours import convert_image_dtype
 
@@ -37,7 +45,7 @@ def _encoded_shape(op: Operation) -> Dims:
     return ()
 
 
-@define_op("DecodeJpeg", shape=_decoded_shape, gradient=UNDEFINED)
+@define_op("DecodeJpeg", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE)
 def _decode_jpeg_kernel(
     contents: bytes, *, channels: int, ratio: int, try_recover_truncated: bool
 ) -> np.ndarray:
@@ -69,7 +77,7 @@ def decode_jpeg(
     return apply_op("DecodeJpeg", [contents], name, **options)
 
 
-@define_op("DecodeAndCropJpeg", shape=_decoded_shape, gradient=UNDEFINED)
+@define_op("DecodeAndCropJpeg", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE)
 def _decode_and_crop_kernel(
     contents: bytes, window: Ints, *, channels: int, ratio: int, try_recover_truncated: bool
 ) -> np.ndarray:
@@ -101,7 +109,7 @@ def decode_and_crop_jpeg(
     return apply_op("DecodeAndCropJpeg", [contents, crop_window], name, **options)
 
 
-@define_op("ExtractJpegShape", shape=lambda op: (3,), gradient=UNDEFINED)
+@define_op("ExtractJpegShape", shape=lambda op: (3,), gradient=UNDEFINED, effects=PURE)
 def _jpeg_shape_kernel(contents: bytes, *, output_type: DType) -> np.ndarray:
     with _pillow().opened(contents, "JPEG") as image:
         return np.array([image.height, image.width, len(image.getbands())], output_type.numpy)
@@ -114,7 +122,7 @@ def extract_jpeg_shape(
     return apply_op("ExtractJpegShape", [contents], name, output_type=output_type)
 
 
-@define_op("DecodePng", shape=_decoded_shape, gradient=UNDEFINED)
+@define_op("DecodePng", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE)
 def _decode_png_kernel(contents: bytes, *, channels: int, dtype: DType) -> np.ndarray:
     return _pillow().decode_still(contents, channels, deep=dtype is dtypes.uint16)
 
@@ -126,7 +134,7 @@ def decode_png(
     return apply_op("DecodePng", [contents], name, channels=channels, dtype=dtype)
 
 
-@define_op("DecodeGif", shape=_decoded_shape, gradient=UNDEFINED)
+@define_op("DecodeGif", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE)
 def _decode_gif_kernel(contents: bytes) -> np.ndarray:
     return _pillow().decode_frames(contents)
 
@@ -136,7 +144,7 @@ def decode_gif(contents: TensorLike, name: str | None = None) -> Tensor:
     return apply_op("DecodeGif", [contents], name)
 
 
-@define_op("DecodeBmp", shape=_decoded_shape, gradient=UNDEFINED)
+@define_op("DecodeBmp", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE)
 def _decode_bmp_kernel(contents: bytes, *, channels: int) -> np.ndarray:
     return _pillow().decode_bitmap(contents, channels)
 
@@ -188,7 +196,7 @@ def decode_image(
         return ops.case(formats, still)
 
 
-@define_op("EncodeJpeg", shape=_encoded_shape, gradient=UNDEFINED)
+@define_op("EncodeJpeg", shape=_encoded_shape, gradient=UNDEFINED, effects=PURE)
 def _encode_jpeg_kernel(pixels: np.ndarray, **attrs: Any) -> np.ndarray:
     require(0 <= attrs["quality"] <= 100, "quality must be in [0,100], got {}", attrs["quality"])
     per_inch = 1 if attrs["density_unit"] == "in" else _CENTIMETRES_PER_INCH
@@ -230,13 +238,13 @@ def encode_jpeg(
     return apply_op("EncodeJpeg", [image], name, **options)
 
 
-@define_op("EncodeJpegVariableQuality", shape=_encoded_shape, gradient=UNDEFINED)
+@define_op("EncodeJpegVariableQuality", shape=_encoded_shape, gradient=UNDEFINED, effects=PURE)
 def _variable_quality_kernel(pixels: np.ndarray, quality: int) -> np.ndarray:
     require(0 <= quality <= 100, "quality must be in [0,100], got {}", quality)
     return _pillow().encode(pixels, "JPEG", (1, 3), quality=quality)
 
 
-@define_op("EncodePng", shape=_encoded_shape, gradient=UNDEFINED)
+@define_op("EncodePng", shape=_encoded_shape, gradient=UNDEFINED, effects=PURE)
 def _encode_png_kernel(pixels: np.ndarray, *, compression: int) -> np.ndarray:
     require(-1 <= compression <= 9, "compression should be in [-1,9], got {}", compression)
     return _pillow().encode(pixels, "PNG", (1, 2, 3, 4), compress_level=compression)

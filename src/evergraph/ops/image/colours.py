@@ -18,7 +18,7 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
-from evergraph.ops.core import define_op, merge_size, require, with_rank_at_least
+from evergraph.ops.core import PURE, define_op, merge_size, require, with_rank_at_least
 from evergraph.ops.image.checks import after, image_checks
 
 
@@ -123,7 +123,7 @@ def _three_channels(op: Operation) -> Dims:
     return dims and (*dims[:-1], merge_size(dims[-1], 3))
 
 
-@define_op("RGBToHSV", shape=_three_channels, gradient=None)
+@define_op("RGBToHSV", shape=_three_channels, gradient=None, effects=PURE)
 def _to_hsv_kernel(rgb: torch.Tensor) -> torch.Tensor:
     hue, value, chroma = to_hue(rgb)
     return torch.stack([hue, torch.where(value > 0, chroma / value, 0), value], -1)
@@ -134,7 +134,7 @@ def rgb_to_hsv(images: TensorLike, name: str | None = None) -> Tensor:
     return apply_op("RGBToHSV", [images], name)
 
 
-@define_op("HSVToRGB", shape=_three_channels, gradient=None)
+@define_op("HSVToRGB", shape=_three_channels, gradient=None, effects=PURE)
 def _to_rgb_kernel(hsv: torch.Tensor) -> torch.Tensor:
     hue, saturation, value = _channels(hsv)
     return from_hue(hue, value, saturation * value)

@@ -20,7 +20,7 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
-from evergraph.ops.core import Ints, define_op, known_value, require, with_rank
+from evergraph.ops.core import PURE, Ints, define_op, known_value, require, with_rank
 
 
 def _transform_shape(op: Operation) -> Dims:
@@ -38,7 +38,7 @@ def _transform_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [result, None, None]
 
 
-@define_op("ImageProjectiveTransformV2", shape=_transform_shape, gradient=_transform_gradient)
+@define_op("ImageProjectiveTransformV2", shape=_transform_shape, gradient=_transform_gradient, effects=PURE)
 def _transform_kernel(
     images: torch.Tensor, transforms: torch.Tensor, size: Ints, *, interpolation: str
 ) -> torch.Tensor:

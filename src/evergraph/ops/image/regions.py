@@ -11,7 +11,9 @@ import torch
 from evergraph import errors, ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims, renamed
 from evergraph.ops.core import (
+    PURE,
     UNDEFINED,
+    Effect,
     Ints,
     define_op,
     merge_size,
@@ -90,7 +92,7 @@ def _crop_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [of_images, apply_op("CropAndResizeGradBoxes", [grad, images, boxes, owners]), None, None]
 
 
-@define_op("CropAndResize", shape=_crop_shape, gradient=_crop_gradient)
+@define_op("CropAndResize", shape=_crop_shape, gradient=_crop_gradient, effects=PURE)
 def _crop_kernel(
     images: torch.Tensor,
     boxes: torch.Tensor,
@@ -105,7 +107,7 @@ def _crop_kernel(
     return torch.where(grid.inside, a.lerp_(b, across).lerp_(c.lerp_(d, across), down), extrapolation_value)
 
 
-@define_op("CropAndResizeGradImage", shape=shape_from_input(3), gradient=UNDEFINED)
+@define_op("CropAndResizeGradImage", shape=shape_from_input(3), gradient=UNDEFINED, effects=PURE)
 def _image_grad_kernel(
     grads: torch.Tensor,
     boxes: torch.Tensor,
@@ -123,7 +125,7 @@ def _image_grad_kernel(
     return total.to(T)
 
 
-@define_op("CropAndResizeGradBoxes", shape=shape_of_input(2), gradient=UNDEFINED)
+@define_op("CropAndResizeGradBoxes", shape=shape_of_input(2), gradient=UNDEFINED, effects=PURE)
 def _boxes_grad_kernel(
     grads: torch.Tensor, images: torch.Tensor, boxes: torch.Tensor, owners: torch.Tensor
 ) -> torch.Tensor:
@@ -167,7 +169,7 @@ def _glimpse_shape(op: Operation) -> Dims:
     return merge_dims(resized_dims(*op.inputs[:2]), (count, None, None, None))
 
 
-@define_op("ExtractGlimpse", shape=_glimpse_shape, gradient=None)
+@define_op("ExtractGlimpse", shape=_glimpse_shape, gradient=None, effects=Effect.DRAWS)
 def _glimpse_kernel(
     images: np.ndarray,
     size: Ints,

@@ -12,6 +12,7 @@ import torch
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, apply_op
 from evergraph.ops.core import (
+    PURE,
     UNDEFINED,
     Ints,
     define_op,
@@ -144,12 +145,14 @@ def _resize_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [result, None]
 
 
-define_op("ResizeArea", shape=_resize_shape, gradient=UNDEFINED)(functools.partial(_resize_kernel, _area))
+define_op("ResizeArea", shape=_resize_shape, gradient=UNDEFINED, effects=PURE)(
+    functools.partial(_resize_kernel, _area)
+)
 for _type, _method in [("ResizeBilinear", _linear), ("ResizeBicubic", _cubic)]:
-    define_op(_type, shape=_resize_shape, gradient=_resize_gradient)(
+    define_op(_type, shape=_resize_shape, gradient=_resize_gradient, effects=PURE)(
         functools.partial(_resize_kernel, _method)
     )
-    define_op(_type + "Grad", shape=shape_of_input(1), gradient=UNDEFINED)(
+    define_op(_type + "Grad", shape=shape_of_input(1), gradient=UNDEFINED, effects=PURE)(
         functools.partial(_resize_grad_kernel, _method)
     )
 
@@ -162,7 +165,7 @@ def _nearest(old: int, new: int, align_corners: bool, half_pixel: bool, device: 
     return to_torch(sources.clip(0, old - 1), device)
 
 
-@define_op("ResizeNearestNeighbor", shape=_resize_shape, gradient=_resize_gradient)
+@define_op("ResizeNearestNeighbor", shape=_resize_shape, gradient=_resize_gradient, effects=PURE)
 def _nearest_kernel(
     images: torch.Tensor, size: Ints, *, align_corners: bool, half_pixel_centers: bool
 ) -> torch.Tensor:
@@ -175,7 +178,7 @@ def _nearest_kernel(
     return images
 
 
-@define_op("ResizeNearestNeighborGrad", shape=_resize_shape, gradient=UNDEFINED)
+@define_op("ResizeNearestNeighborGrad", shape=_resize_shape, gradient=UNDEFINED, effects=PURE)
 def _nearest_grad_kernel(
     grads: torch.Tensor, size: Ints, *, align_corners: bool, half_pixel_centers: bool
 ) -> torch.Tensor:

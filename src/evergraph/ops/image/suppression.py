@@ -8,7 +8,15 @@ from collections.abc import Callable
 import numpy as np
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, convert_to_tensor, name_scope
-from evergraph.ops.core import UNDEFINED, define_op, known_value, merge_size, require, with_rank
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    define_op,
+    known_value,
+    merge_size,
+    require,
+    with_rank,
+)
 
 # The overlaps of one box with several others, by their indices.
 Overlaps = Callable[[int, np.ndarray], np.ndarray]
@@ -60,7 +68,7 @@ def _suppression_shape(op: Operation) -> list[Dims]:
     return [selected] if len(op.outputs) == 1 else [*[selected] * (len(op.outputs) - 1), ()]
 
 
-@define_op("NonMaxSuppressionV5", shape=_suppression_shape, gradient=UNDEFINED)
+@define_op("NonMaxSuppressionV5", shape=_suppression_shape, gradient=UNDEFINED, effects=PURE)
 def _soft_kernel(
     boxes: np.ndarray,
     scores: np.ndarray,
@@ -78,7 +86,7 @@ def _soft_kernel(
     return np.pad(indices, padding), np.pad(kept, padding), np.array(len(indices), np.int32)
 
 
-@define_op("NonMaxSuppressionV4", shape=_suppression_shape, gradient=UNDEFINED)
+@define_op("NonMaxSuppressionV4", shape=_suppression_shape, gradient=UNDEFINED, effects=PURE)
 def _padded_kernel(
     boxes: np.ndarray,
     scores: np.ndarray,
@@ -93,20 +101,20 @@ def _padded_kernel(
     )[::2]
 
 
-@define_op("NonMaxSuppressionV2", shape=_suppression_shape, gradient=None)
-@define_op("NonMaxSuppressionV3", shape=_suppression_shape, gradient=UNDEFINED)
+@define_op("NonMaxSuppressionV2", shape=_suppression_shape, gradient=None, effects=PURE)
+@define_op("NonMaxSuppressionV3", shape=_suppression_shape, gradient=UNDEFINED, effects=PURE)
 def _plain_kernel(
     boxes: np.ndarray, scores: np.ndarray, limit: int, threshold: float, floor: float = -math.inf
 ) -> np.ndarray:
     return _select(_intersections_over_unions(boxes, scores, threshold), scores, limit, threshold, floor)[0]
 
 
-@define_op("NonMaxSuppression", shape=_suppression_shape, gradient=None)
+@define_op("NonMaxSuppression", shape=_suppression_shape, gradient=None, effects=PURE)
 def _oldest_kernel(boxes: np.ndarray, scores: np.ndarray, limit: int, *, iou_threshold: float) -> np.ndarray:
     return _plain_kernel(boxes, scores, limit, iou_threshold)
 
 
-@define_op("NonMaxSuppressionWithOverlaps", shape=_suppression_shape, gradient=None)
+@define_op("NonMaxSuppressionWithOverlaps", shape=_suppression_shape, gradient=None, effects=PURE)
 def _overlaps_kernel(
     matrix: np.ndarray, scores: np.ndarray, limit: int, threshold: float, floor: float
 ) -> np.ndarray:
@@ -194,7 +202,7 @@ def _combined_shape(op: Operation) -> list[Dims]:
     return [(batch, count, 4), (batch, count), (batch, count), (batch,)]
 
 
-@define_op("CombinedNonMaxSuppression", shape=_combined_shape, gradient=UNDEFINED)
+@define_op("CombinedNonMaxSuppression", shape=_combined_shape, gradient=UNDEFINED, effects=PURE)
 def _combined_kernel(
     boxes: np.ndarray,
     scores: np.ndarray,

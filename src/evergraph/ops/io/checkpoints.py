@@ -17,7 +17,9 @@ import torch
 from evergraph import errors
 from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op, dtypes, static_value
 from evergraph.ops.core import (
+    PURE,
     UNDEFINED,
+    Effect,
     KernelContext,
     Value,
     define_op,
@@ -59,7 +61,7 @@ def _bits(value: Value, dtype: DType) -> Value:
     return value.view(torch.uint16) if dtype is dtypes.bfloat16 else value
 
 
-@define_op("SaveV2", shape=no_outputs, gradient=None)
+@define_op("SaveV2", shape=no_outputs, gradient=None, effects=Effect.WRITES)
 def _save_v2_kernel(
     prefix: bytes, names: np.ndarray, specs: np.ndarray, values: list[Value], *, context: KernelContext
 ) -> None:
@@ -68,7 +70,7 @@ def _save_v2_kernel(
     write_bundle(os.fsdecode(prefix), _pieces(context.op, names, texts(specs), values))
 
 
-@define_op("SaveSlices", shape=no_outputs, gradient=None)
+@define_op("SaveSlices", shape=no_outputs, gradient=None, effects=Effect.WRITES)
 def _save_slices_kernel(
     path: bytes, names: np.ndarray, specs: np.ndarray, values: list[Value], *, context: KernelContext
 ) -> None:
@@ -77,12 +79,12 @@ def _save_slices_kernel(
     write_version1(os.fsdecode(path), _pieces(context.op, names, texts(specs), values))
 
 
-@define_op("Save", shape=no_outputs, gradient=None)
+@define_op("Save", shape=no_outputs, gradient=None, effects=Effect.WRITES)
 def _save_kernel(path: bytes, names: np.ndarray, values: list[Value], *, context: KernelContext) -> None:
     _save_slices_kernel(path, names, np.full(names.size, b"", object), values, context=context)
 
 
-@define_op("MergeV2Checkpoints", shape=no_outputs, gradient=UNDEFINED)
+@define_op("MergeV2Checkpoints", shape=no_outputs, gradient=UNDEFINED, effects=Effect.WRITES)
 def _merge_kernel(prefixes: np.ndarray, destination: bytes, *, delete_old_dirs: bool) -> None:
     from evergraph.formats.checkpoint import merge_bundles
 
@@ -93,12 +95,12 @@ def _merge_kernel(prefixes: np.ndarray, destination: bytes, *, delete_old_dirs: 
             os.rmdir(os.path.dirname(source).removeprefix("file://"))
 
 
-@define_op("ShardedFilename", shape=scalar_shape, gradient=None)
+@define_op("ShardedFilename", shape=scalar_shape, gradient=None, effects=PURE)
 def _sharded_filename_kernel(basename: bytes, shard: int, num_shards: int) -> np.ndarray:
     return np.array(b"%s-%05d-of-%05d" % (basename, shard, num_shards), object)
 
 
-@define_op("ShardedFilespec", shape=scalar_shape, gradient=None)
+@define_op("ShardedFilespec", shape=scalar_shape, gradient=None, effects=PURE)
 def _sharded_filespec_kernel(basename: bytes, num_shards: int) -> np.ndarray:
     return np.array(b"%s-?????-of-%05d" % (basename, num_shards), object)
 
@@ -167,7 +169,7 @@ def _slice_dims(spec: str) -> Dims:
     return region_shape(region, shape)
 
 
-@define_op("RestoreV2", shape=_restore_shape, gradient=None)
+@define_op("RestoreV2", shape=_restore_shape, gradient=None, effects=Effect.READS)
 def _restore_v2_kernel(
     prefix: bytes, names: np.ndarray, specs: np.ndarray, *, dtypes: list[DType], device: torch.device
 ) -> list[Value]:
@@ -190,7 +192,7 @@ def restore_v2(
     return apply_op("RestoreV2", [prefix, tensor_names, shape_and_slices], name, dtypes=dtypes)
 
 
-@define_op("RestoreSlice", shape=_restore_shape, gradient=None)
+@define_op("RestoreSlice", shape=_restore_shape, gradient=None, effects=Effect.READS)
 def _restore_slice_kernel(
     pattern: bytes, name: bytes, spec: bytes, *, dt: DType, device: torch.device
 ) -> Value:
@@ -199,6 +201,6 @@ def _restore_slice_kernel(
     return _restored(open_checkpoint(pattern), name.decode(), spec.decode(), dt, device)
 
 
-@define_op("Restore", shape=_restore_shape, gradient=None)
+@define_op("Restore", shape=_restore_shape, gradient=None, effects=Effect.READS)
 def _restore_kernel(pattern: bytes, name: bytes, *, dt: DType, device: torch.device) -> Value:
     return _restore_slice_kernel(pattern, name, b"", dt=dt, device=device)

@@ -7,7 +7,7 @@ import os
 import numpy as np
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
-from evergraph.ops.core import define_op, with_rank
+from evergraph.ops.core import Effect, define_op, with_rank
 from evergraph.platform import gfile
 
 
@@ -17,7 +17,7 @@ def _scalar_operands(op: Operation) -> list[Dims]:
     return [()] * len(op.outputs)
 
 
-@define_op("ReadFile", shape=_scalar_operands, gradient=None)
+@define_op("ReadFile", shape=_scalar_operands, gradient=None, effects=Effect.READS)
 def _read_file_kernel(filename: bytes) -> np.ndarray:
     return np.array(gfile.read_file_to_string(filename, binary_mode=True), object)
 
@@ -27,7 +27,7 @@ def read_file(filename: TensorLike, name: str | None = None) -> Tensor:
     return apply_op("ReadFile", [filename], name)
 
 
-@define_op("WriteFile", shape=_scalar_operands, gradient=None)
+@define_op("WriteFile", shape=_scalar_operands, gradient=None, effects=Effect.WRITES)
 def _write_file_kernel(filename: bytes, contents: bytes) -> None:
     gfile.makedirs(os.path.dirname(filename))
     gfile.write_string_to_file(filename, contents)
@@ -44,7 +44,7 @@ def _matching_files_shape(op: Operation) -> Dims:
     return (None,)
 
 
-@define_op("MatchingFiles", shape=_matching_files_shape, gradient=None)
+@define_op("MatchingFiles", shape=_matching_files_shape, gradient=None, effects=Effect.READS)
 def _matching_files_kernel(pattern: np.ndarray) -> np.ndarray:
     return np.array(sorted(map(os.fsencode, gfile.glob(pattern.flat))), object)
 

@@ -7,7 +7,7 @@ import os
 import numpy as np
 
 from evergraph.graph import dtypes
-from evergraph.ops.core import define_op, require
+from evergraph.ops.core import Effect, define_op, require
 from evergraph.platform.gfile import GFile
 
 
@@ -19,7 +19,12 @@ def _words(path: bytes, needed: int) -> list[bytes]:
     return words
 
 
-@define_op("GenerateVocabRemapping", shape=lambda op: [(op.attrs["num_new_vocab"],), ()], gradient=None)
+@define_op(
+    "GenerateVocabRemapping",
+    shape=lambda op: [(op.attrs["num_new_vocab"],), ()],
+    gradient=None,
+    effects=Effect.READS,
+)
 def _generate_vocab_remapping_kernel(
     new_path: bytes, old_path: bytes, *, new_vocab_offset: int, num_new_vocab: int, old_vocab_size: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -34,7 +39,12 @@ def _generate_vocab_remapping_kernel(
     return remapping, np.array(np.count_nonzero(remapping >= 0), np.int32)
 
 
-@define_op("LoadAndRemapMatrix", shape=lambda op: (op.attrs["num_rows"], op.attrs["num_cols"]), gradient=None)
+@define_op(
+    "LoadAndRemapMatrix",
+    shape=lambda op: (op.attrs["num_rows"], op.attrs["num_cols"]),
+    gradient=None,
+    effects=Effect.READS,
+)
 def _load_and_remap_matrix_kernel(
     prefix: bytes,
     key: bytes,

@@ -8,7 +8,7 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, dtypes, name_scope
-from evergraph.ops.core import UNDEFINED, define_op, require
+from evergraph.ops.core import PURE, UNDEFINED, define_op, require
 from evergraph.ops.linalg.matrices import (
     Size,
     adjoint,
@@ -41,7 +41,7 @@ def _cholesky_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [(both + adjoint(both)) * 0.5]
 
 
-@define_op("Cholesky", shape=square_shape, gradient=_cholesky_gradient)
+@define_op("Cholesky", shape=square_shape, gradient=_cholesky_gradient, effects=PURE)
 def _cholesky_kernel(x: torch.Tensor) -> torch.Tensor:
     check_square(x)
     factor, failures = torch.linalg.cholesky_ex(x)
@@ -67,7 +67,7 @@ def _lu_shapes(op: Operation) -> list[Dims]:
     return [batched(batch, side, side), batched(batch, side)]
 
 
-@define_op("Lu", shape=_lu_shapes, gradient=UNDEFINED)
+@define_op("Lu", shape=_lu_shapes, gradient=UNDEFINED, effects=PURE)
 def _lu_kernel(x: torch.Tensor, *, output_idx_type: torch.dtype) -> tuple[torch.Tensor, torch.Tensor]:
     check_square(x)
     factors, swaps, failures = torch.linalg.lu_factor_ex(x)
@@ -99,7 +99,7 @@ def _qr_gradient(op: Operation, for_q: Tensor, for_r: Tensor) -> list[Tensor | N
     return [adjoint(matrix_triangular_solve(r, adjoint(product), lower=False))]
 
 
-@define_op("Qr", shape=_qr_shapes, gradient=_qr_gradient)
+@define_op("Qr", shape=_qr_shapes, gradient=_qr_gradient, effects=PURE)
 def _qr_kernel(x: torch.Tensor, *, full_matrices: bool) -> tuple[torch.Tensor, torch.Tensor]:
     check_matrix(x)
     q, r = torch.linalg.qr(x, "complete" if full_matrices else "reduced")

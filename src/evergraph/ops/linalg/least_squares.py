@@ -18,7 +18,7 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
-from evergraph.ops.core import define_op, require, with_rank
+from evergraph.ops.core import PURE, define_op, require, with_rank
 from evergraph.ops.linalg.factorizations import cholesky
 from evergraph.ops.linalg.matrices import identity_like, matrix_dims
 from evergraph.ops.linalg.solvers import check_system, cholesky_solve, solution_dims
@@ -66,7 +66,7 @@ def _gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [through_residual - ops.matmul(for_b, x, adjoint_b=True), for_b, None]
 
 
-@define_op("MatrixSolveLs", shape=_shape, gradient=_gradient)
+@define_op("MatrixSolveLs", shape=_shape, gradient=_gradient, effects=PURE)
 def _kernel(matrix: torch.Tensor, rhs: torch.Tensor, regularizer: float, *, fast: bool) -> torch.Tensor:
     check_system(matrix, rhs)
     if not fast:

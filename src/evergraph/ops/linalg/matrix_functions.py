@@ -8,7 +8,7 @@ import numpy as np
 
 from evergraph import ops
 from evergraph.graph import Operation, Tensor, TensorLike, apply_op, convert_to_tensor, dtypes, name_scope
-from evergraph.ops.core import UNDEFINED, define_op
+from evergraph.ops.core import PURE, UNDEFINED, define_op
 from evergraph.ops.linalg.matrices import (
     adjoint,
     check_square,
@@ -60,7 +60,7 @@ def _square_where(condition: Tensor, y: Tensor) -> Tensor:
     return result
 
 
-@define_op("MatrixLogarithm", shape=square_shape, gradient=UNDEFINED)
+@define_op("MatrixLogarithm", shape=square_shape, gradient=UNDEFINED, effects=PURE)
 def _logarithm_kernel(x: np.ndarray) -> np.ndarray:
     from scipy import linalg
 
@@ -88,7 +88,7 @@ def _square_root_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [ops.reshape(matrix_solve(matrix, rhs), shape)]
 
 
-@define_op("MatrixSquareRoot", shape=square_shape, gradient=_square_root_gradient)
+@define_op("MatrixSquareRoot", shape=square_shape, gradient=_square_root_gradient, effects=PURE)
 def _square_root_kernel(x: np.ndarray) -> np.ndarray:
     from scipy import linalg
 

@@ -6,7 +6,7 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims, name_scope
-from evergraph.ops.core import define_op, merge_size, require
+from evergraph.ops.core import PURE, define_op, merge_size, require
 from evergraph.ops.linalg.matrices import (
     batched,
     check_matrix,
@@ -27,7 +27,7 @@ def _inverse_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [-ops.matmul(inverse, ops.matmul(grad, inverse, adjoint_b=True), adjoint_a=True)]
 
 
-@define_op("MatrixInverse", shape=square_shape, gradient=_inverse_gradient)
+@define_op("MatrixInverse", shape=square_shape, gradient=_inverse_gradient, effects=PURE)
 def _inverse_kernel(x: torch.Tensor, *, adjoint: bool) -> torch.Tensor:
     check_square(x)
     inverse, failures = torch.linalg.inv_ex(x.mH if adjoint else x)
@@ -48,7 +48,12 @@ def _determinant_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return _log_determinant_gradient(op, grad, grad * ops.conj(op.outputs[0]))
 
 
-@define_op("MatrixDeterminant", shape=lambda op: square_dims(op.inputs[0])[0], gradient=_determinant_gradient)
+@define_op(
+    "MatrixDeterminant",
+    shape=lambda op: square_dims(op.inputs[0])[0],
+    gradient=_determinant_gradient,
+    effects=PURE,
+)
 def _determinant_kernel(x: torch.Tensor) -> torch.Tensor:
     check_square(x)
     return torch.linalg.det(x)
@@ -58,6 +63,7 @@ def _determinant_kernel(x: torch.Tensor) -> torch.Tensor:
     "LogMatrixDeterminant",
     shape=lambda op: [square_dims(op.inputs[0])[0]] * 2,
     gradient=_log_determinant_gradient,
+    effects=PURE,
 )
 def _log_determinant_kernel(x: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     check_square(x)
@@ -111,7 +117,7 @@ def _solve_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [for_matrix, for_rhs]
 
 
-@define_op("MatrixSolve", shape=_solve_shape, gradient=_solve_gradient)
+@define_op("MatrixSolve", shape=_solve_shape, gradient=_solve_gradient, effects=PURE)
 def _solve_kernel(matrix: torch.Tensor, rhs: torch.Tensor, *, adjoint: bool) -> torch.Tensor:
     check_square(matrix)
     check_system(matrix, rhs)
@@ -120,7 +126,7 @@ def _solve_kernel(matrix: torch.Tensor, rhs: torch.Tensor, *, adjoint: bool) -> 
     return torch.linalg.lu_solve(factors, pivots, rhs, adjoint=adjoint)
 
 
-@define_op("MatrixTriangularSolve", shape=_solve_shape, gradient=_solve_gradient)
+@define_op("MatrixTriangularSolve", shape=_solve_shape, gradient=_solve_gradient, effects=PURE)
 def _triangular_solve_kernel(
     matrix: torch.Tensor, rhs: torch.Tensor, *, lower: bool, adjoint: bool
 ) -> torch.Tensor:

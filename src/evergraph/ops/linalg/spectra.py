@@ -20,7 +20,7 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
-from evergraph.ops.core import define_op, require
+from evergraph.ops.core import PURE, define_op, require
 from evergraph.ops.linalg.factorizations import lower_half, shorter_side
 from evergraph.ops.linalg.matrices import (
     adjoint,
@@ -58,7 +58,7 @@ def _eigen_gradient(op: Operation, for_values: Tensor, for_vectors: Tensor) -> l
     return [lower_half(full + adjoint(full))]
 
 
-@define_op("SelfAdjointEigV2", shape=_eigen_shapes, gradient=_eigen_gradient)
+@define_op("SelfAdjointEigV2", shape=_eigen_shapes, gradient=_eigen_gradient, effects=PURE)
 def _eigen_kernel(x: torch.Tensor, *, compute_v: bool) -> tuple[torch.Tensor, torch.Tensor]:
     check_square(x)
     require(
@@ -127,7 +127,7 @@ def _svd_gradient(op: Operation, for_s: Tensor, for_u: Tensor, for_v: Tensor) ->
     return [ops.matmul(left, v, adjoint_b=True) + ops.matmul(u, _basis_terms(v, for_v, s), adjoint_b=True)]
 
 
-@define_op("Svd", shape=_svd_shapes, gradient=_svd_gradient)
+@define_op("Svd", shape=_svd_shapes, gradient=_svd_gradient, effects=PURE)
 def _svd_kernel(
     x: torch.Tensor, *, compute_uv: bool, full_matrices: bool
 ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:

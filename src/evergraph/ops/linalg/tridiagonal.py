@@ -22,7 +22,7 @@ from evergraph.graph import (
     merge_dims,
     name_scope,
 )
-from evergraph.ops.core import define_op, merge_size, require
+from evergraph.ops.core import PURE, define_op, merge_size, require
 from evergraph.ops.linalg.matrices import batched, map_matrices, matrix_dims, square_dims
 from evergraph.ops.linalg.solvers import NOT_INVERTIBLE, solution_dims
 
@@ -62,7 +62,7 @@ def _product_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [*_band_gradients(rhs, grad), apply_op("TridiagonalMatMul", [*_adjoint_bands(bands), grad])]
 
 
-@define_op("TridiagonalMatMul", shape=_product_shape, gradient=_product_gradient)
+@define_op("TridiagonalMatMul", shape=_product_shape, gradient=_product_gradient, effects=PURE)
 def _product_kernel(
     upper: torch.Tensor, main: torch.Tensor, lower: torch.Tensor, rhs: torch.Tensor
 ) -> torch.Tensor:
@@ -91,7 +91,7 @@ def _solve_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [-ops.concat(_band_gradients(op.outputs[0], for_rhs), -2), for_rhs]
 
 
-@define_op("TridiagonalSolve", shape=_solve_shape, gradient=_solve_gradient)
+@define_op("TridiagonalSolve", shape=_solve_shape, gradient=_solve_gradient, effects=PURE)
 def _solve_kernel(diagonals: np.ndarray, rhs: np.ndarray) -> np.ndarray:
     from scipy import linalg
 

@@ -10,7 +10,14 @@ import numpy as np
 
 from evergraph import errors
 from evergraph.graph import Dims, DType, Operation, dtypes
-from evergraph.ops.core import KernelContext, Timing, define_op, no_outputs, require, scalar_shape
+from evergraph.ops.core import (
+    Effect,
+    KernelContext,
+    define_op,
+    no_outputs,
+    require,
+    scalar_shape,
+)
 from evergraph.ops.lookup.storage import DenseTable, StaticTable, Table
 from evergraph.ops.strings.mapping import shown
 from evergraph.ops.strings.numbers import number_parser
@@ -32,19 +39,19 @@ def _handle_shape(op: Operation) -> Dims:
     return () if op.type.endswith("V2") else (2,)
 
 
-@_define_both("HashTable", _handle_shape, once=True)
+@_define_both("HashTable", _handle_shape, effects=Effect.HOLDS, once=True)
 def _static_table_kernel(*, context: KernelContext, key_dtype: DType, value_dtype: DType) -> Table:
     return context.resource(lambda: StaticTable(context.op.name, key_dtype, value_dtype, ()))
 
 
-@_define_both("MutableHashTable", _handle_shape, once=True)
-@_define_both("MutableHashTableOfTensors", _handle_shape, once=True)
+@_define_both("MutableHashTable", _handle_shape, effects=Effect.HOLDS, once=True)
+@_define_both("MutableHashTableOfTensors", _handle_shape, effects=Effect.HOLDS, once=True)
 def _mutable_table_kernel(*, context: KernelContext, key_dtype: DType, value_dtype: DType) -> Table:
     op = context.op
     return context.resource(lambda: Table(op.name, key_dtype, value_dtype, op.attrs.get("value_shape", ())))
 
 
-@define_op("MutableDenseHashTableV2", shape=scalar_shape, gradient=None)
+@define_op("MutableDenseHashTableV2", shape=scalar_shape, gradient=None, effects=Effect.HOLDS)
 def _dense_table_kernel(*reserved: np.ndarray, context: KernelContext) -> Table:
     return context.resource(lambda: DenseTable(context.op.name, reserved, context.op.attrs))
 
@@ -57,12 +64,12 @@ def _find_shape(op: Operation) -> Dims:
     return keys.dims[: len(keys.dims) - key_rank] + default.dims
 
 
-@_define_both("LookupTableFind", _find_shape)
+@_define_both("LookupTableFind", _find_shape, effects=Effect.READS)
 def _find_kernel(table: Table, keys: np.ndarray, default: np.ndarray) -> np.ndarray:
     return table.find(keys, default)
 
 
-@_define_both("LookupTableSize", scalar_shape)
+@_define_both("LookupTableSize", scalar_shape, effects=Effect.READS)
 def _size_kernel(table: Table) -> np.ndarray:
     return np.array(len(table.entries), np.int64)
 
@@ -74,23 +81,23 @@ def _export_shape(op: Operation) -> list[Dims]:
     return [None, None]
 
 
-@_define_both("LookupTableExport", _export_shape)
+@_define_both("LookupTableExport", _export_shape, effects=Effect.READS)
 def _export_kernel(table: Table) -> tuple[np.ndarray, np.ndarray]:
     return table.export()
 
 
-@_define_both("LookupTableInsert", no_outputs, timing=Timing.WRITE)
+@_define_both("LookupTableInsert", no_outputs, effects=Effect.WRITES)
 def _insert_kernel(table: Table, keys: np.ndarray, values: np.ndarray) -> None:
     table.insert(keys, values)
 
 
-@define_op("LookupTableRemoveV2", shape=no_outputs, gradient=None, timing=Timing.WRITE)
+@define_op("LookupTableRemoveV2", shape=no_outputs, gradient=None, effects=Effect.WRITES)
 def _remove_kernel(table: Table, keys: np.ndarray) -> None:
     table.remove(keys)
 
 
-@_define_both("LookupTableImport", no_outputs)
-@_define_both("InitializeTable", no_outputs)
+@_define_both("LookupTableImport", no_outputs, effects=Effect.WRITES)
+@_define_both("InitializeTable", no_outputs, effects=Effect.WRITES)
 def _import_kernel(table: Table, keys: np.ndarray, values: np.ndarray) -> None:
     table.load(keys, values)
 
@@ -112,7 +119,7 @@ def _column(lines: list[bytes], index: int, delimiter: bytes, dtype: DType, path
             raise errors.InvalidArgumentError.of(message) from None
 
 
-@_define_both("InitializeTableFromTextFile", no_outputs)
+@_define_both("InitializeTableFromTextFile", no_outputs, effects=Effect.WRITES)
 def _text_file_kernel(
     table: StaticTable, filename: bytes, *, key_index: int, value_index: int, vocab_size: int, delimiter: str
 ) -> None:

@@ -19,7 +19,7 @@ from evergraph.graph import (
     convert_to_tensor,
     name_scope,
 )
-from evergraph.ops.core import broadcast_shape, define_op, require
+from evergraph.ops.core import PURE, Memory, broadcast_shape, define_op, require
 from evergraph.ops.math.broadcasting import unbroadcast
 from evergraph.ops.math.elementwise import BinaryBuilder, binary, define_binary
 
@@ -36,8 +36,12 @@ def _add_on_host(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.asarray(x + y, x.dtype)
 
 
-define_op("Add", shape=broadcast_shape, gradient=_add_gradient, host=_add_on_host)(torch.add)
-define_op("AddV2", shape=broadcast_shape, gradient=_add_gradient, host=operator.add)(torch.add)
+define_op(
+    "Add", shape=broadcast_shape, gradient=_add_gradient, effects=PURE, memory=Memory.NEW, host=_add_on_host
+)(torch.add)
+define_op(
+    "AddV2", shape=broadcast_shape, gradient=_add_gradient, effects=PURE, memory=Memory.NEW, host=operator.add
+)(torch.add)
 
 
 def _subtract_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
@@ -45,7 +49,14 @@ def _subtract_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [unbroadcast(grad, x, y), -unbroadcast(grad, y, x)]
 
 
-define_op("Sub", shape=broadcast_shape, gradient=_subtract_gradient, host=operator.sub)(torch.sub)
+define_op(
+    "Sub",
+    shape=broadcast_shape,
+    gradient=_subtract_gradient,
+    effects=PURE,
+    memory=Memory.NEW,
+    host=operator.sub,
+)(torch.sub)
 define_binary("Mul", torch.mul, lambda grad, x, y, _: (grad * y, grad * x), host=operator.mul)
 
 
@@ -69,9 +80,13 @@ def _squared_difference_gradient(op: Operation, grad: Tensor) -> list[Tensor | N
     return _subtract_gradient(op, 2 * grad * (op.inputs[0] - op.inputs[1]))
 
 
-define_op("SquaredDifference", shape=broadcast_shape, gradient=_squared_difference_gradient)(
-    _squared_difference_kernel
-)
+define_op(
+    "SquaredDifference",
+    shape=broadcast_shape,
+    gradient=_squared_difference_gradient,
+    effects=PURE,
+    memory=Memory.NEW,
+)(_squared_difference_kernel)
 
 
 def _pow_kernel(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:

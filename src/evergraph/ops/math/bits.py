@@ -6,7 +6,14 @@ import numpy as np
 import torch
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
-from evergraph.ops.core import UNDEFINED, define_op, require, with_rank, with_rank_at_least
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    define_op,
+    require,
+    with_rank,
+    with_rank_at_least,
+)
 from evergraph.ops.math.elementwise import (
     BinaryBuilder,
     UnaryBuilder,
@@ -53,7 +60,7 @@ def _bitpack_shape(op: Operation) -> Dims:
     return (*dims[:-1], dims[-1] // 8)
 
 
-@define_op("CompareAndBitpack", shape=_bitpack_shape, gradient=UNDEFINED)
+@define_op("CompareAndBitpack", shape=_bitpack_shape, gradient=UNDEFINED, effects=PURE)
 def _bitpack_kernel(x: np.ndarray, threshold: np.ndarray) -> np.ndarray:
     require(
         x.ndim > 0 and x.shape[-1] % 8 == 0, "The inner dimension should be divisible by 8: {}", list(x.shape)

@@ -6,7 +6,7 @@ import numpy as np
 
 from evergraph import ops
 from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op
-from evergraph.ops.core import Ints, define_op, require, with_rank
+from evergraph.ops.core import PURE, Ints, define_op, require, with_rank
 
 
 def _axes_shapes(op: Operation) -> list[Dims]:
@@ -15,7 +15,7 @@ def _axes_shapes(op: Operation) -> list[Dims]:
     return [(None,), (None,)]
 
 
-@define_op("BroadcastGradientArgs", shape=_axes_shapes, gradient=None)
+@define_op("BroadcastGradientArgs", shape=_axes_shapes, gradient=None, effects=PURE)
 def _stretched_axes_kernel(s0: Ints, s1: Ints, *, T: DType) -> tuple[np.ndarray, np.ndarray]:
     if s0 == s1:
         no_axes = np.empty(0, T.numpy)

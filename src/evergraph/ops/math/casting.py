@@ -21,7 +21,7 @@ from evergraph.graph import (
     is_tensor,
     name_scope,
 )
-from evergraph.ops.core import Value, define_op, same_shape, torch_dtype
+from evergraph.ops.core import PURE, Value, define_op, same_shape, torch_dtype
 from evergraph.ops.math.elementwise import UnaryBuilder, describe, with_values
 
 
@@ -50,7 +50,7 @@ def _cast_on_host(x: np.ndarray, *, SrcT: DType, DstT: DType) -> np.ndarray:
         return x.real.astype(DstT.numpy)
 
 
-@define_op("Cast", shape=same_shape, gradient=_cast_gradient, host=_cast_on_host, exact=True)
+@define_op("Cast", shape=same_shape, gradient=_cast_gradient, effects=PURE, host=_cast_on_host, exact=True)
 def _cast_kernel(x: Value, *, SrcT: DType, DstT: DType, Truncate: bool) -> torch.Tensor:
     _refuse_strings(SrcT, DstT)
     if x.is_complex() and not DstT.is_complex:

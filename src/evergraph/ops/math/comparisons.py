@@ -9,7 +9,14 @@ import numpy as np
 import torch
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
-from evergraph.ops.core import UNDEFINED, broadcast_shape, define_op, merged_shape, require
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    broadcast_shape,
+    define_op,
+    merged_shape,
+    require,
+)
 from evergraph.ops.math.elementwise import (
     BinaryBuilder,
     Kernel,
@@ -87,14 +94,14 @@ def _define_equality(op_type: str, on_device: Kernel, on_host: Kernel, *, if_inc
             )
             return np.array(if_incompatible)
 
-    define_op(op_type, shape=_equality_shape, gradient=None, host=host)(kernel)
+    define_op(op_type, shape=_equality_shape, gradient=None, effects=PURE, host=host)(kernel)
 
 
 _define_equality("Equal", torch.eq, np.equal, if_incompatible=False)
 _define_equality("NotEqual", torch.ne, np.not_equal, if_incompatible=True)
 
 
-@define_op("ApproximateEqual", shape=merged_shape, gradient=None)
+@define_op("ApproximateEqual", shape=merged_shape, gradient=None, effects=PURE)
 def _approximate_equal_kernel(x: torch.Tensor, y: torch.Tensor, *, tolerance: float) -> torch.Tensor:
     require(
         x.shape == y.shape, "x and y must be of the same shape, got {} and {}", list(x.shape), list(y.shape)

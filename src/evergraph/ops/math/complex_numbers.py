@@ -8,7 +8,7 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Operation, Tensor, TensorLike, apply_op, convert_to_tensor, dtypes, name_scope
-from evergraph.ops.core import define_op, same_shape
+from evergraph.ops.core import PURE, define_op, same_shape
 from evergraph.ops.math.elementwise import Kernel, define_binary
 
 _COMPLEX_DTYPES = {dtypes.float32: dtypes.complex64, dtypes.float64: dtypes.complex128}
@@ -21,7 +21,7 @@ def _define_part(op_type: str, kernel: Kernel, rule: Callable[[Tensor, Tensor], 
         z = op.inputs[0]
         return [rule(ops.cast(grad, z.dtype), z)]
 
-    define_op(op_type, shape=same_shape, gradient=gradient)(kernel)
+    define_op(op_type, shape=same_shape, gradient=gradient, effects=PURE)(kernel)
 
 
 def _times_i(z: Tensor) -> Tensor:
@@ -33,7 +33,7 @@ _define_part("Imag", torch.imag, lambda grad, _: _times_i(grad))
 _define_part("Angle", torch.angle, lambda grad, z: _times_i(grad / conj(z)))
 _define_part("ComplexAbs", torch.abs, lambda grad, z: ops.div_no_nan(grad * z, ops.cast(ops.abs(z), z.dtype)))
 define_binary("Complex", torch.complex, lambda grad, *_: (real(grad), imag(grad)))
-define_op("Conj", shape=same_shape, gradient=lambda _, grad: [conj(grad)])(torch.conj_physical)
+define_op("Conj", shape=same_shape, gradient=lambda _, grad: [conj(grad)], effects=PURE)(torch.conj_physical)
 
 
 def complex(real: TensorLike, imag: TensorLike, name: str | None = None) -> Tensor:

@@ -20,11 +20,11 @@ from evergraph.graph import (
     merge_dims,
     name_scope,
 )
-from evergraph.ops.core import UNDEFINED, define_op, require, same_shape
+from evergraph.ops.core import PURE, UNDEFINED, define_op, require, same_shape
 from evergraph.ops.math.segments import reduce_rows, segment_count
 
 
-@define_op("Bincount", shape=lambda op: (segment_count(op.inputs[1]),), gradient=UNDEFINED)
+@define_op("Bincount", shape=lambda op: (segment_count(op.inputs[1]),), gradient=UNDEFINED, effects=PURE)
 def _bincount_kernel(arr: torch.Tensor, size: int, weights: torch.Tensor) -> torch.Tensor:
     require(size >= 0, "size ({}) must be non-negative", size)
     require(not (arr < 0).any(), "Input arr must be non-negative!")
@@ -53,7 +53,7 @@ def bincount(
         return apply_op("Bincount", [arr, size, ops.constant([], dtype)])
 
 
-@define_op("Bucketize", shape=same_shape, gradient=UNDEFINED)
+@define_op("Bucketize", shape=same_shape, gradient=UNDEFINED, effects=PURE)
 def _bucketize_kernel(x: torch.Tensor, *, boundaries: list[float]) -> torch.Tensor:
     require(list(boundaries) == sorted(boundaries), "Expected sorted boundaries, got {}", boundaries)
     edges = torch.tensor(boundaries, dtype=torch.float32, device=x.device)
@@ -73,7 +73,7 @@ def _histogram_shape(op: Operation) -> Dims:
     return (bins,)
 
 
-@define_op("HistogramFixedWidth", shape=_histogram_shape, gradient=UNDEFINED)
+@define_op("HistogramFixedWidth", shape=_histogram_shape, gradient=UNDEFINED, effects=PURE)
 def _histogram_kernel(
     x: torch.Tensor, value_range: torch.Tensor, nbins: int, *, dtype: torch.dtype
 ) -> torch.Tensor:

@@ -9,7 +9,7 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Operation, Tensor, TensorLike, apply_op
-from evergraph.ops.core import define_op, require, same_shape
+from evergraph.ops.core import PURE, define_op, require, same_shape
 from evergraph.ops.math.elementwise import Kernel, describe
 
 
@@ -40,7 +40,7 @@ def _logsumexp_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 
 def _define_scan(op_type: str, scan: Kernel, identity: Callable[[torch.dtype], float], gradient: Any) -> None:
-    @define_op(op_type, shape=same_shape, gradient=gradient)
+    @define_op(op_type, shape=same_shape, gradient=gradient, effects=PURE)
     def kernel(x: torch.Tensor, axis: int, *, exclusive: bool, reverse: bool) -> torch.Tensor:
         require(
             -x.ndim <= axis < x.ndim,

@@ -12,7 +12,7 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, convert_to_tensor, name_scope
-from evergraph.ops.core import UNDEFINED, define_op, merge_size
+from evergraph.ops.core import PURE, UNDEFINED, define_op, merge_size
 
 _TERM = r"[a-zA-Z]*(?:\.\.\.)?[a-zA-Z]*"
 _EQUATION = re.compile(rf"({_TERM}(?:,{_TERM})*)(?:->({_TERM}))?")
@@ -138,6 +138,6 @@ def _einsum_shape(op: Operation) -> Dims:
     return tuple(sizes[label] for label in output)
 
 
-@define_op("Einsum", shape=_einsum_shape, gradient=UNDEFINED)
+@define_op("Einsum", shape=_einsum_shape, gradient=UNDEFINED, effects=PURE)
 def _einsum_kernel(inputs: list[torch.Tensor], *, equation: str) -> torch.Tensor:
     return torch.einsum(equation, *inputs)

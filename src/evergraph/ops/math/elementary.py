@@ -8,7 +8,7 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Operation, Tensor, TensorLike, apply_op, convert_to_tensor, name_scope
-from evergraph.ops.core import define_op, merged_shape, require
+from evergraph.ops.core import PURE, Memory, define_op, merged_shape, require
 from evergraph.ops.math.elementwise import Kernel, UnaryBuilder, UnaryRule, define_binary, define_unary, unary
 
 _tanh_backward = torch.ops.aten.tanh_backward.default
@@ -28,7 +28,7 @@ def _fused_rule(
         for_y = ops.conj(grad * dy * slope(op.inputs[0])) if conjugates else grad * dy * slope(y)
         return [for_y, apply_op(op_type, [y, grad])]
 
-    define_op(op_type, shape=merged_shape, gradient=gradient)(kernel)
+    define_op(op_type, shape=merged_shape, gradient=gradient, effects=PURE, memory=Memory.NEW)(kernel)
     return lambda grad, _, y: apply_op(op_type, [ops.conj(y) if conjugates else y, grad])
 
 

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from evergraph import ops
 from evergraph.graph import Operation, SparseTensor, Tensor, TensorLike, apply_op
-from evergraph.ops.core import broadcast_shape, define_op, same_shape
+from evergraph.ops.core import PURE, Memory, broadcast_shape, define_op, same_shape
 from evergraph.ops.math.broadcasting import unbroadcast
 
 Kernel = Callable[..., Any]
@@ -40,7 +40,14 @@ def define_unary(op_type: str, kernel: Kernel, rule: UnaryRule | Any, **options:
     def gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
         return [rule(grad, *_conjugates(op.inputs[0], op.outputs[0]))]
 
-    define_op(op_type, shape=same_shape, gradient=gradient if callable(rule) else rule, **options)(kernel)
+    define_op(
+        op_type,
+        shape=same_shape,
+        gradient=gradient if callable(rule) else rule,
+        effects=PURE,
+        memory=Memory.NEW,
+        **options,
+    )(kernel)
 
 
 def define_binary(op_type: str, kernel: Kernel, rule: BinaryRule | Any, **options: Any) -> None:
@@ -54,9 +61,14 @@ def define_binary(op_type: str, kernel: Kernel, rule: BinaryRule | Any, **option
             None if for_y is None else unbroadcast(for_y, y, x),
         ]
 
-    define_op(op_type, shape=broadcast_shape, gradient=gradient if callable(rule) else rule, **options)(
-        kernel
-    )
+    define_op(
+        op_type,
+        shape=broadcast_shape,
+        gradient=gradient if callable(rule) else rule,
+        effects=PURE,
+        memory=Memory.NEW,
+        **options,
+    )(kernel)
 
 
 def with_values(x: SparseTensor, values: Tensor) -> SparseTensor:

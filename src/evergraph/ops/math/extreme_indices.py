@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, dtypes, renamed
-from evergraph.ops.core import define_op, known_value, require, with_rank
+from evergraph.ops.core import PURE, define_op, known_value, require, with_rank
 from evergraph.ops.math.elementwise import Kernel
 from evergraph.ops.math.reductions import without_nan
 
@@ -31,7 +31,7 @@ def _index_shape(op: Operation) -> Dims:
 
 
 def _define_search(op_type: str, search: Kernel, worst: float) -> None:
-    @define_op(op_type, shape=_index_shape, gradient=None)
+    @define_op(op_type, shape=_index_shape, gradient=None, effects=PURE)
     def kernel(x: torch.Tensor, axis: int, *, output_type: torch.dtype) -> torch.Tensor:
         require(
             -x.ndim <= axis < x.ndim,

@@ -18,7 +18,16 @@ from evergraph.graph import (
     merge_dims,
     name_scope,
 )
-from evergraph.ops.core import broadcast_dims, define_op, merge_size, require, with_rank, with_rank_at_least
+from evergraph.ops.core import (
+    PURE,
+    Memory,
+    broadcast_dims,
+    define_op,
+    merge_size,
+    require,
+    with_rank,
+    with_rank_at_least,
+)
 from evergraph.ops.math.broadcasting import unbroadcast
 
 Size = int | None
@@ -63,7 +72,7 @@ def _size_error(a: torch.Tensor, b: torch.Tensor) -> errors.OpError:
     )
 
 
-@define_op("MatMul", shape=_matmul_shape, gradient=_matmul_gradient)
+@define_op("MatMul", shape=_matmul_shape, gradient=_matmul_gradient, effects=PURE, memory=Memory.NEW)
 def _matmul_kernel(a: torch.Tensor, b: torch.Tensor, *, transpose_a: bool, transpose_b: bool) -> torch.Tensor:
     try:
         return torch.mm(a.t() if transpose_a else a, b.t() if transpose_b else b)
@@ -77,7 +86,7 @@ def _matmul_kernel(a: torch.Tensor, b: torch.Tensor, *, transpose_a: bool, trans
         raise
 
 
-define_op("SparseMatMul", shape=_matmul_shape, gradient=_matmul_gradient)(_matmul_kernel)
+define_op("SparseMatMul", shape=_matmul_shape, gradient=_matmul_gradient, effects=PURE)(_matmul_kernel)
 
 
 def _batch_shape(op: Operation) -> Dims:
@@ -98,7 +107,7 @@ def _batch_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [unbroadcast(for_x, x, y, core_rank=2), unbroadcast(for_y, y, x, core_rank=2)]
 
 
-@define_op("BatchMatMulV2", shape=_batch_shape, gradient=_batch_gradient)
+@define_op("BatchMatMulV2", shape=_batch_shape, gradient=_batch_gradient, effects=PURE, memory=Memory.NEW)
 def _batch_kernel(x: torch.Tensor, y: torch.Tensor, *, adj_x: bool, adj_y: bool) -> torch.Tensor:
     require(x.ndim >= 2 and y.ndim >= 2, "In[0] and In[1] ndims must be >= 2, got {} and {}", x.ndim, y.ndim)
     if x.shape[-2 if adj_x else -1] != y.shape[-1 if adj_y else -2]:
@@ -106,7 +115,7 @@ def _batch_kernel(x: torch.Tensor, y: torch.Tensor, *, adj_x: bool, adj_y: bool)
     return torch.matmul(x.mH if adj_x else x, y.mH if adj_y else y)
 
 
-@define_op("BatchMatMul", shape=_batch_shape, gradient=_batch_gradient)
+@define_op("BatchMatMul", shape=_batch_shape, gradient=_batch_gradient, effects=PURE, memory=Memory.NEW)
 def _same_batch_kernel(x: torch.Tensor, y: torch.Tensor, *, adj_x: bool, adj_y: bool) -> torch.Tensor:
     require(
         x.shape[:-2] == y.shape[:-2],
@@ -196,7 +205,7 @@ def _cross_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [cross(op.inputs[1], grad), cross(grad, op.inputs[0])]
 
 
-@define_op("Cross", shape=_cross_shape, gradient=_cross_gradient)
+@define_op("Cross", shape=_cross_shape, gradient=_cross_gradient, effects=PURE)
 def _cross_kernel(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
     require(a.shape == b.shape, "Both inputs must be of same shape: {} vs. {}", list(a.shape), list(b.shape))
     if a.shape[-1] != 3:

@@ -12,7 +12,7 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, renamed
-from evergraph.ops.core import UNDEFINED, Ints, define_op, known_value, require
+from evergraph.ops.core import PURE, UNDEFINED, Ints, define_op, known_value, require
 from evergraph.ops.math.elementwise import describe
 
 Axes = tuple[int, ...]
@@ -125,7 +125,9 @@ def _define_reduction(
         assert on_host is not None
         return on_host(x, _checked_axes(x.ndim, *axes), x.dtype, keepdims=keep_dims) if axes else x
 
-    define_op(op_type, shape=_reduction_shape, gradient=gradient, host=host if on_host else None)(kernel)
+    define_op(
+        op_type, shape=_reduction_shape, gradient=gradient, effects=PURE, host=host if on_host else None
+    )(kernel)
 
 
 def _sum(x: torch.Tensor, axes: Axes, keep_dims: bool) -> torch.Tensor:

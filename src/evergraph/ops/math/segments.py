@@ -18,7 +18,15 @@ from evergraph.graph import (
     merge_dims,
     name_scope,
 )
-from evergraph.ops.core import UNDEFINED, define_op, known_value, require, with_rank, with_rank_at_least
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    define_op,
+    known_value,
+    require,
+    with_rank,
+    with_rank_at_least,
+)
 from evergraph.ops.math.elementwise import describe
 from evergraph.ops.math.reductions import product_of_others
 
@@ -80,7 +88,7 @@ def count_sorted_segments(ids: torch.Tensor) -> int:
 
 
 def _define_sorted(op_type: str, how: str, gradient: Any) -> None:
-    @define_op(op_type, shape=_sorted_shape, gradient=gradient)
+    @define_op(op_type, shape=_sorted_shape, gradient=gradient, effects=PURE)
     def kernel(data: torch.Tensor, ids: torch.Tensor) -> torch.Tensor:
         count = count_sorted_segments(ids)
         require(
@@ -93,7 +101,7 @@ def _define_sorted(op_type: str, how: str, gradient: Any) -> None:
 
 
 def _define_unsorted(op_type: str, how: str, gradient: Any) -> None:
-    @define_op(op_type, shape=_unsorted_shape, gradient=gradient)
+    @define_op(op_type, shape=_unsorted_shape, gradient=gradient, effects=PURE)
     def kernel(data: torch.Tensor, ids: torch.Tensor, count: int) -> torch.Tensor:
         leading = data.shape[: ids.ndim]
         require(

@@ -18,7 +18,7 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
-from evergraph.ops.core import define_op, known_value, require, with_rank
+from evergraph.ops.core import PURE, define_op, known_value, require, with_rank
 
 _NARROW_TO_WIDE = [dtypes.int32, dtypes.int64, dtypes.float32, dtypes.float64]
 
@@ -47,7 +47,7 @@ def _range_shape(op: Operation) -> Dims:
         raise ValueError(error.message) from None
 
 
-@define_op("Range", shape=_range_shape, gradient=None)
+@define_op("Range", shape=_range_shape, gradient=None, effects=PURE)
 def _range_kernel(start: np.ndarray, limit: np.ndarray, delta: np.ndarray) -> np.ndarray:
     length = _range_length(start, limit, delta)
     if start.dtype.kind == "i":
@@ -90,7 +90,7 @@ def _linspace_shape(op: Operation) -> Dims:
     return (None if num is None else int(num),)
 
 
-@define_op("LinSpace", shape=_linspace_shape, gradient=None)
+@define_op("LinSpace", shape=_linspace_shape, gradient=None, effects=PURE)
 def _linspace_kernel(start: np.ndarray, stop: np.ndarray, num: int) -> np.ndarray:
     require(start.ndim == stop.ndim == 0, "start and stop must be a scalar each")
     require(num > 0, "Requires num > 0: {}", num)

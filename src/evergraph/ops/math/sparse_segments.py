@@ -8,7 +8,14 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims
-from evergraph.ops.core import UNDEFINED, define_op, require, with_rank, with_rank_at_least
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    define_op,
+    require,
+    with_rank,
+    with_rank_at_least,
+)
 from evergraph.ops.math.elementwise import describe
 from evergraph.ops.math.segments import along_rows, count_sorted_segments, reduce_rows, segment_count
 
@@ -58,11 +65,11 @@ def _define_family(kind: str, power: float) -> None:
         _check_indices(indices, ids, len(data))
         return _scaled(reduce_rows(data.index_select(0, indices), ids, count, "sum"), ids, power)
 
-    @define_op(f"SparseSegment{kind}", shape=_shape, gradient=gradient)
+    @define_op(f"SparseSegment{kind}", shape=_shape, gradient=gradient, effects=PURE)
     def kernel(data: torch.Tensor, indices: torch.Tensor, ids: torch.Tensor) -> torch.Tensor:
         return reduce(data, indices, ids, count_sorted_segments(ids))
 
-    @define_op(f"SparseSegment{kind}WithNumSegments", shape=_shape, gradient=gradient)
+    @define_op(f"SparseSegment{kind}WithNumSegments", shape=_shape, gradient=gradient, effects=PURE)
     def counted_kernel(
         data: torch.Tensor, indices: torch.Tensor, ids: torch.Tensor, count: int
     ) -> torch.Tensor:
@@ -76,7 +83,7 @@ def _define_family(kind: str, power: float) -> None:
         return reduce_rows(_scaled(grad, ids, power).index_select(0, ids), indices, rows, "sum")
 
     if power:
-        define_op(f"SparseSegment{kind}Grad", shape=_shape, gradient=UNDEFINED)(gradient_kernel)
+        define_op(f"SparseSegment{kind}Grad", shape=_shape, gradient=UNDEFINED, effects=PURE)(gradient_kernel)
 
 
 for _kind, _power in _SIZE_POWERS.items():

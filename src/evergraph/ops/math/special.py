@@ -19,7 +19,7 @@ from evergraph.graph import (
     merge_dims,
     name_scope,
 )
-from evergraph.ops.core import UNDEFINED, define_op, require
+from evergraph.ops.core import PURE, UNDEFINED, define_op, require
 from evergraph.ops.math.broadcasting import unbroadcast
 from evergraph.ops.math.elementwise import (
     BinaryBuilder,
@@ -110,7 +110,7 @@ def _betainc_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [None, None, unbroadcast(grad * ops.exp(log_density), x)]
 
 
-@define_op("Betainc", shape=_betainc_shape, gradient=_betainc_gradient)
+@define_op("Betainc", shape=_betainc_shape, gradient=_betainc_gradient, effects=PURE)
 def _betainc_kernel(a: np.ndarray, b: np.ndarray, x: np.ndarray) -> np.ndarray:
     from scipy import special
 

@@ -21,7 +21,7 @@ from evergraph.graph import (
     dtypes,
     merge_dims,
 )
-from evergraph.ops.core import define_op, require
+from evergraph.ops.core import PURE, define_op, require
 
 
 def _common_dims(tensors: Iterable[Tensor], dims: Dims = None) -> Dims:
@@ -32,7 +32,9 @@ def _sum_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [grad] * len(op.inputs)
 
 
-@define_op("AddN", shape=lambda op: _common_dims(op.inputs), gradient=_sum_gradient, keeps_slices=True)
+@define_op(
+    "AddN", shape=lambda op: _common_dims(op.inputs), gradient=_sum_gradient, effects=PURE, keeps_slices=True
+)
 def _add_n_kernel(inputs: list[torch.Tensor]) -> torch.Tensor:
     first, *others = inputs
     total = first
@@ -45,9 +47,13 @@ def _add_n_kernel(inputs: list[torch.Tensor]) -> torch.Tensor:
     return total
 
 
-define_op("AccumulateNV2", shape=lambda op: op.attrs["shape"], gradient=_sum_gradient, keeps_slices=True)(
-    _add_n_kernel
-)
+define_op(
+    "AccumulateNV2",
+    shape=lambda op: op.attrs["shape"],
+    gradient=_sum_gradient,
+    effects=PURE,
+    keeps_slices=True,
+)(_add_n_kernel)
 
 
 def _terms(inputs: Iterable[TensorLike]) -> list[Any]:

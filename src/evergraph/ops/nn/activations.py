@@ -10,7 +10,7 @@ import torch.nn.functional as F
 
 from evergraph import ops
 from evergraph.graph import Operation, Tensor, TensorLike, apply_op, convert_to_tensor, dtypes, name_scope
-from evergraph.ops.core import define_op, merged_shape, same_shape
+from evergraph.ops.core import PURE, Memory, define_op, merged_shape, same_shape
 
 _SELU_SCALE = 1.0507009873554805
 _SELU_FLOOR = 1.7580993408473768
@@ -43,8 +43,10 @@ def _define(
         first, at = op.inputs
         return [times_slope(op, grad, at), grad * first * curvature(at) if curvature else ops.zeros_like(at)]
 
-    define_op(op_type, shape=same_shape, gradient=gradient)(kernel)
-    define_op(f"{op_type}Grad", shape=merged_shape, gradient=second_gradient)(grad_kernel)
+    define_op(op_type, shape=same_shape, gradient=gradient, effects=PURE, memory=Memory.NEW)(kernel)
+    define_op(
+        f"{op_type}Grad", shape=merged_shape, gradient=second_gradient, effects=PURE, memory=Memory.NEW
+    )(grad_kernel)
 
 
 def _relu_grad(grad: torch.Tensor, y: torch.Tensor) -> torch.Tensor:

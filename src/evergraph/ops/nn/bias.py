@@ -6,7 +6,15 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, convert_to_tensor, name_scope
-from evergraph.ops.core import define_op, merge_size, require, with_rank, with_rank_at_least
+from evergraph.ops.core import (
+    PURE,
+    Memory,
+    define_op,
+    merge_size,
+    require,
+    with_rank,
+    with_rank_at_least,
+)
 from evergraph.ops.nn import windows
 
 
@@ -35,8 +43,10 @@ def _bias_add_kernel(value: torch.Tensor, bias: torch.Tensor, *, data_format: st
     return value + (bias if last else bias.view(-1, *[1] * (len(shape) - 2)))
 
 
-define_op("BiasAdd", shape=_bias_add_shape, gradient=_bias_add_gradient)(_bias_add_kernel)
-define_op("BiasAddV1", shape=_bias_add_shape, gradient=_bias_add_gradient)(_bias_add_kernel)
+define_op("BiasAdd", shape=_bias_add_shape, gradient=_bias_add_gradient, effects=PURE, memory=Memory.NEW)(
+    _bias_add_kernel
+)
+define_op("BiasAddV1", shape=_bias_add_shape, gradient=_bias_add_gradient, effects=PURE)(_bias_add_kernel)
 
 
 def _bias_grad_shape(op: Operation) -> Dims:
@@ -48,7 +58,9 @@ def _bias_grad_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [bias_add(ops.zeros_like(op.inputs[0]), grad, op.attrs["data_format"])]
 
 
-@define_op("BiasAddGrad", shape=_bias_grad_shape, gradient=_bias_grad_gradient)
+@define_op(
+    "BiasAddGrad", shape=_bias_grad_shape, gradient=_bias_grad_gradient, effects=PURE, memory=Memory.NEW
+)
 def _bias_grad_kernel(grad: torch.Tensor, *, data_format: str) -> torch.Tensor:
     if grad.ndim == 2 and grad.is_floating_point():
         return grad.sum(0)

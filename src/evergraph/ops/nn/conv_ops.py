@@ -10,8 +10,10 @@ import torch
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, apply_op
 from evergraph.ops.core import (
+    PURE,
     UNDEFINED,
     Ints,
+    Memory,
     define_op,
     known_dims,
     merge_size,
@@ -163,21 +165,33 @@ def _sibling(op: Operation, op_type: str, *inputs: Tensor) -> Tensor:
 
 
 def _define(family: _Family) -> None:
-    @define_op(family.forward, shape=family.forward_shape, gradient=family.forward_gradient)
+    @define_op(
+        family.forward,
+        shape=family.forward_shape,
+        gradient=family.forward_gradient,
+        effects=PURE,
+        memory=Memory.NEW,
+    )
     def forward(input: torch.Tensor, filter: torch.Tensor, **attrs: Any) -> torch.Tensor:
         sliding = Sliding.of(attrs)
         if family.depthwise:
             filter = filter.reshape(family.grouped(filter.shape, input.shape, sliding.data_format))
         return convolve(input, filter, sliding)
 
-    @define_op(family.to_input, shape=family.input_shape, gradient=family.to_input_gradient)
+    @define_op(
+        family.to_input,
+        shape=family.input_shape,
+        gradient=family.to_input_gradient,
+        effects=PURE,
+        memory=Memory.NEW,
+    )
     def to_input(shape: Ints, filter: torch.Tensor, grad: torch.Tensor, **attrs: Any) -> torch.Tensor:
         sliding = Sliding.of(attrs)
         if family.depthwise:
             filter = filter.reshape(family.grouped(filter.shape, shape, sliding.data_format))
         return _backprop_input(shape, filter, grad, sliding)
 
-    @define_op(family.to_filter, shape=family.filter_shape, gradient=family.to_filter_gradient)
+    @define_op(family.to_filter, shape=family.filter_shape, gradient=family.to_filter_gradient, effects=PURE)
     def to_filter(input: torch.Tensor, shape: Ints, grad: torch.Tensor, **attrs: Any) -> torch.Tensor:
         sliding = Sliding.of(attrs)
         if not family.depthwise:
@@ -192,14 +206,14 @@ _define(_Family("Conv3D", "Conv3DBackpropInputV2", "Conv3DBackpropFilterV2", 5))
 _define(_Family(_DEPTHWISE, f"{_DEPTHWISE}BackpropInput", f"{_DEPTHWISE}BackpropFilter", 4, depthwise=True))
 
 
-@define_op("Conv3DBackpropInput", shape=shape_of_input(0), gradient=UNDEFINED)
+@define_op("Conv3DBackpropInput", shape=shape_of_input(0), gradient=UNDEFINED, effects=PURE)
 def _old_input_kernel(
     x: torch.Tensor, filter: torch.Tensor, grad: torch.Tensor, **attrs: Any
 ) -> torch.Tensor:
     return _backprop_input(list(x.shape), filter, grad, Sliding.of(attrs))
 
 
-@define_op("Conv3DBackpropFilter", shape=shape_of_input(1), gradient=UNDEFINED)
+@define_op("Conv3DBackpropFilter", shape=shape_of_input(1), gradient=UNDEFINED, effects=PURE)
 def _old_filter_kernel(
     x: torch.Tensor, filter: torch.Tensor, grad: torch.Tensor, **attrs: Any
 ) -> torch.Tensor:

@@ -18,7 +18,7 @@ from evergraph.graph import (
     renamed,
     static_value,
 )
-from evergraph.ops.core import broadcast_dims, define_op, merge_size, require, with_rank
+from evergraph.ops.core import PURE, Memory, broadcast_dims, define_op, merge_size, require, with_rank
 from evergraph.ops.nn.softmaxes import through_softmax
 
 
@@ -41,7 +41,7 @@ def _dense_gradient(op: Operation, grad: Tensor, backprop_grad: Tensor) -> list[
     return [to_logits, -weights * ops.log_softmax(logits)]
 
 
-@define_op("SoftmaxCrossEntropyWithLogits", shape=_dense_shape, gradient=_dense_gradient)
+@define_op("SoftmaxCrossEntropyWithLogits", shape=_dense_shape, gradient=_dense_gradient, effects=PURE)
 def _dense_kernel(logits: torch.Tensor, labels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     if logits.shape != labels.shape:
         require(
@@ -69,7 +69,13 @@ def _sparse_gradient(op: Operation, grad: Tensor, _: Tensor) -> list[Tensor | No
     return [ops.expand_dims(grad, -1) * apply_op("PreventGradient", [op.outputs[1]], message=message), None]
 
 
-@define_op("SparseSoftmaxCrossEntropyWithLogits", shape=_sparse_shape, gradient=_sparse_gradient)
+@define_op(
+    "SparseSoftmaxCrossEntropyWithLogits",
+    shape=_sparse_shape,
+    gradient=_sparse_gradient,
+    effects=PURE,
+    memory=Memory.NEW,
+)
 def _sparse_kernel(logits: torch.Tensor, labels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     require(
         logits.ndim == 2 and labels.shape == logits.shape[:1],

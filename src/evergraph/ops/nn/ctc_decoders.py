@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evergraph.graph import Dims, Operation, SparseTensor, Tensor, TensorLike, apply_op
-from evergraph.ops.core import define_op, merge_size, require, with_rank
+from evergraph.ops.core import PURE, define_op, merge_size, require, with_rank
 from evergraph.ops.nn.ctc_losses import check_frames, log_probabilities
 
 _Path = tuple[int, ...]
@@ -33,7 +33,7 @@ def _merged(path: Sequence[int], merge: bool) -> Sequence[int]:
     return [label for label, _ in itertools.groupby(path)] if merge else path
 
 
-@define_op("CTCGreedyDecoder", shape=_shape, gradient=None)
+@define_op("CTCGreedyDecoder", shape=_shape, gradient=None, effects=PURE)
 def _greedy_kernel(
     logits: np.ndarray, lengths: np.ndarray, *, merge_repeated: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -77,7 +77,7 @@ def _search(logs: np.ndarray, width: int) -> list[tuple[_Path, float]]:
     return list(zip(beam, np.logaddexp(closed, open_)))
 
 
-@define_op("CTCBeamSearchDecoder", shape=_shape, gradient=None)
+@define_op("CTCBeamSearchDecoder", shape=_shape, gradient=None, effects=PURE)
 def _beam_search_kernel(
     logits: np.ndarray, lengths: np.ndarray, *, beam_width: int, top_paths: int, merge_repeated: bool
 ) -> tuple[list[np.ndarray], list[np.ndarray], list[np.ndarray], np.ndarray]:

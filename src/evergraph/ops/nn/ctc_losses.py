@@ -19,7 +19,7 @@ from evergraph.graph import (
     name_scope,
     renamed,
 )
-from evergraph.ops.core import define_op, merge_size, require, with_rank
+from evergraph.ops.core import PURE, define_op, merge_size, require, with_rank
 
 
 def check_frames(logits: np.ndarray, lengths: np.ndarray) -> None:
@@ -111,7 +111,7 @@ def _gradient(op: Operation, grad: Tensor, _: Tensor) -> list[Tensor | None]:
     ]
 
 
-@define_op("CTCLoss", shape=_shape, gradient=_gradient)
+@define_op("CTCLoss", shape=_shape, gradient=_gradient, effects=PURE)
 def _kernel(
     logits: np.ndarray,
     indices: np.ndarray,

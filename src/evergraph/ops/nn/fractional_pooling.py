@@ -13,7 +13,9 @@ import torch
 from evergraph import errors, ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, dtypes
 from evergraph.ops.core import (
+    PURE,
     UNDEFINED,
+    Effect,
     Ints,
     KernelContext,
     define_op,
@@ -107,14 +109,14 @@ def _max_gradient(op: Operation, grad: Tensor, *_: Tensor | None) -> list[Tensor
     return [apply_op("FractionalMaxPoolGrad", inputs, overlapping=op.attrs["overlapping"])]
 
 
-@define_op("FractionalMaxPool", shape=_shape, gradient=_max_gradient)
+@define_op("FractionalMaxPool", shape=_shape, gradient=_max_gradient, effects=Effect.DRAWS)
 def _max_kernel(value: torch.Tensor, *, overlapping: bool, context: KernelContext) -> _Pooled:
     rows, columns = grid = _draw_grid(value.shape, context)
     positions, _ = _members(value.shape, grid, overlapping, value.device)
     return value.flatten(1, 2)[:, positions].amax(3), rows, columns
 
 
-@define_op("FractionalMaxPoolGrad", shape=shape_of_input(0), gradient=UNDEFINED)
+@define_op("FractionalMaxPoolGrad", shape=shape_of_input(0), gradient=UNDEFINED, effects=PURE)
 def _max_grad_kernel(
     value: torch.Tensor, _: torch.Tensor, grad: torch.Tensor, *grid: np.ndarray, overlapping: bool
 ) -> torch.Tensor:
@@ -131,7 +133,7 @@ def _avg_gradient(op: Operation, grad: Tensor, *_: Tensor | None) -> list[Tensor
     return [apply_op("FractionalAvgPoolGrad", inputs, overlapping=op.attrs["overlapping"])]
 
 
-@define_op("FractionalAvgPool", shape=_shape, gradient=_avg_gradient)
+@define_op("FractionalAvgPool", shape=_shape, gradient=_avg_gradient, effects=Effect.DRAWS)
 def _avg_kernel(value: torch.Tensor, *, overlapping: bool, context: KernelContext) -> _Pooled:
     rows, columns = grid = _draw_grid(value.shape, context)
     positions, real = _members(value.shape, grid, overlapping, value.device)
@@ -140,7 +142,10 @@ def _avg_kernel(value: torch.Tensor, *, overlapping: bool, context: KernelContex
 
 
 @define_op(
-    "FractionalAvgPoolGrad", shape=lambda op: with_rank(known_dims(op.inputs[0]), 4), gradient=UNDEFINED
+    "FractionalAvgPoolGrad",
+    shape=lambda op: with_rank(known_dims(op.inputs[0]), 4),
+    gradient=UNDEFINED,
+    effects=PURE,
 )
 def _avg_grad_kernel(shape: Ints, grad: torch.Tensor, *grid: np.ndarray, overlapping: bool) -> torch.Tensor:
     positions, real = _members(shape, grid, overlapping, grad.device)

@@ -8,7 +8,7 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, constant, convert_to_tensor
-from evergraph.ops.core import define_op, merge_size, require, with_rank
+from evergraph.ops.core import PURE, define_op, merge_size, require, with_rank
 from evergraph.ops.nn import windows
 
 _backward = torch.ops.aten.native_batch_norm_backward.default
@@ -151,10 +151,12 @@ def _backward_kernel(
 
 
 for _version, _kernel in (("", _forward_kernel), ("V2", _forward_kernel), ("V3", _forward_v3_kernel)):
-    define_op(f"FusedBatchNorm{_version}", shape=_forward_shape, gradient=_forward_gradient)(_kernel)
-    define_op(f"FusedBatchNormGrad{_version}", shape=_backward_shape, gradient=_backward_gradient)(
-        _backward_kernel
+    define_op(f"FusedBatchNorm{_version}", shape=_forward_shape, gradient=_forward_gradient, effects=PURE)(
+        _kernel
     )
+    define_op(
+        f"FusedBatchNormGrad{_version}", shape=_backward_shape, gradient=_backward_gradient, effects=PURE
+    )(_backward_kernel)
 
 
 def fused_batch_norm(

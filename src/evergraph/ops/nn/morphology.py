@@ -9,7 +9,15 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, name_scope, renamed
-from evergraph.ops.core import UNDEFINED, define_op, merge_size, require, shape_of_input, with_rank
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    define_op,
+    merge_size,
+    require,
+    shape_of_input,
+    with_rank,
+)
 from evergraph.ops.nn import windows
 
 
@@ -54,14 +62,14 @@ def _gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     ]
 
 
-@define_op("Dilation2D", shape=_shape, gradient=_gradient)
+@define_op("Dilation2D", shape=_shape, gradient=_gradient, effects=PURE)
 def _kernel(
     images: torch.Tensor, filter: torch.Tensor, *, strides: list[int], rates: list[int], padding: str
 ) -> torch.Tensor:
     return _best_taps(images, filter, strides, rates, padding)[0]
 
 
-@define_op("Dilation2DBackpropInput", shape=shape_of_input(0), gradient=UNDEFINED)
+@define_op("Dilation2DBackpropInput", shape=shape_of_input(0), gradient=UNDEFINED, effects=PURE)
 def _to_input_kernel(
     images: torch.Tensor,
     filter: torch.Tensor,
@@ -77,7 +85,7 @@ def _to_input_kernel(
     return result
 
 
-@define_op("Dilation2DBackpropFilter", shape=shape_of_input(1), gradient=UNDEFINED)
+@define_op("Dilation2DBackpropFilter", shape=shape_of_input(1), gradient=UNDEFINED, effects=PURE)
 def _to_filter_kernel(
     images: torch.Tensor,
     filter: torch.Tensor,

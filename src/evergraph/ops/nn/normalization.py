@@ -16,7 +16,15 @@ from evergraph.graph import (
     name_scope,
     renamed,
 )
-from evergraph.ops.core import UNDEFINED, define_op, merged_shape, require, shape_of_input, with_rank
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    define_op,
+    merged_shape,
+    require,
+    shape_of_input,
+    with_rank,
+)
 
 
 def l2_normalize(
@@ -82,7 +90,9 @@ def _global_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return list(apply_op("BatchNormWithGlobalNormalizationGrad", [x, mean, variance, gamma, grad], **attrs))
 
 
-@define_op("BatchNormWithGlobalNormalization", shape=shape_of_input(0), gradient=_global_gradient)
+@define_op(
+    "BatchNormWithGlobalNormalization", shape=shape_of_input(0), gradient=_global_gradient, effects=PURE
+)
 def _global_kernel(
     x: torch.Tensor,
     mean: torch.Tensor,
@@ -101,7 +111,7 @@ def _global_grad_shape(op: Operation) -> list[Dims]:
     return [op.inputs[0].dims, *[op.inputs[1].dims] * 4]
 
 
-@define_op("BatchNormWithGlobalNormalizationGrad", shape=_global_grad_shape, gradient=UNDEFINED)
+@define_op("BatchNormWithGlobalNormalizationGrad", shape=_global_grad_shape, gradient=UNDEFINED, effects=PURE)
 def _global_grad_kernel(
     x: torch.Tensor,
     mean: torch.Tensor,
@@ -138,7 +148,7 @@ def _lrn_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [apply_op("LRNGrad", [grad, op.inputs[0], op.outputs[0]], **attrs)]
 
 
-@define_op("LRN", shape=lambda op: with_rank(op.inputs[0].dims, 4), gradient=_lrn_gradient)
+@define_op("LRN", shape=lambda op: with_rank(op.inputs[0].dims, 4), gradient=_lrn_gradient, effects=PURE)
 def _lrn_kernel(
     x: torch.Tensor, *, depth_radius: int, bias: float, alpha: float, beta: float
 ) -> torch.Tensor:
@@ -146,7 +156,7 @@ def _lrn_kernel(
     return _raise_in_place(norm, -beta).mul_(x)
 
 
-@define_op("LRNGrad", shape=merged_shape, gradient=UNDEFINED)
+@define_op("LRNGrad", shape=merged_shape, gradient=UNDEFINED, effects=PURE)
 def _lrn_grad_kernel(
     grad: torch.Tensor,
     x: torch.Tensor,

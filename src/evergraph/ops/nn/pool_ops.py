@@ -10,8 +10,10 @@ import torch
 from evergraph import errors, ops
 from evergraph.graph import Dims, Operation, Tensor, apply_op
 from evergraph.ops.core import (
+    PURE,
     UNDEFINED,
     Ints,
+    Memory,
     define_op,
     known_dims,
     known_value,
@@ -211,9 +213,13 @@ def _define_max_pool(forward: str, backward: str, twice: str, window_inputs: int
         routed = _sibling(op, twice if op.type == backward else backward, x, y, grad, *window)
         return [ops.zeros_like(x), ops.zeros_like(y), routed, *[None] * window_inputs]
 
-    define_op(forward, shape=pooled_shape, gradient=forward_gradient)(max_pool_kernel)
-    define_op(backward, shape=shape_of_input(0), gradient=transposed_gradient)(_max_pool_grad_kernel)
-    define_op(twice, shape=shape_of_input(1), gradient=transposed_gradient)(_max_pool_grad_grad_kernel)
+    define_op(forward, shape=pooled_shape, gradient=forward_gradient, effects=PURE)(max_pool_kernel)
+    define_op(
+        backward, shape=shape_of_input(0), gradient=transposed_gradient, effects=PURE, memory=Memory.NEW
+    )(_max_pool_grad_kernel)
+    define_op(twice, shape=shape_of_input(1), gradient=transposed_gradient, effects=PURE)(
+        _max_pool_grad_grad_kernel
+    )
 
 
 _define_max_pool("MaxPool", "MaxPoolGrad", "MaxPoolGradGrad")
@@ -229,7 +235,9 @@ def _image_offsets(input: torch.Tensor) -> torch.Tensor:
     return torch.arange(len(input), device=input.device).view(-1, 1, 1, 1) * input.shape[1:].numel()
 
 
-@define_op("MaxPoolWithArgmax", shape=lambda op: [pooled_shape(op)] * 2, gradient=_argmax_gradient)
+@define_op(
+    "MaxPoolWithArgmax", shape=lambda op: [pooled_shape(op)] * 2, gradient=_argmax_gradient, effects=PURE
+)
 def _max_pool_with_argmax_kernel(
     input: torch.Tensor,
     *,
@@ -253,7 +261,7 @@ def _flat_positions(input: torch.Tensor, argmax: torch.Tensor, include_batch_in_
     return (argmax if include_batch_in_index else argmax + _image_offsets(input)).flatten()
 
 
-@define_op("MaxPoolGradWithArgmax", shape=shape_of_input(0), gradient=UNDEFINED)
+@define_op("MaxPoolGradWithArgmax", shape=shape_of_input(0), gradient=UNDEFINED, effects=PURE)
 def _argmax_grad_kernel(
     input: torch.Tensor, grad: torch.Tensor, argmax: torch.Tensor, *, include_batch_in_index: bool
 ) -> torch.Tensor:
@@ -261,7 +269,7 @@ def _argmax_grad_kernel(
     return grad.new_zeros(input.numel()).index_add_(0, positions, grad.flatten()).view(input.shape)
 
 
-@define_op("MaxPoolGradGradWithArgmax", shape=shape_of_input(2), gradient=UNDEFINED)
+@define_op("MaxPoolGradGradWithArgmax", shape=shape_of_input(2), gradient=UNDEFINED, effects=PURE)
 def _argmax_grad_grad_kernel(
     input: torch.Tensor, grad: torch.Tensor, argmax: torch.Tensor, *, include_batch_in_index: bool
 ) -> torch.Tensor:
@@ -319,8 +327,8 @@ def _define_avg_pool(forward: str, backward: str, rank: int) -> None:
     def backward_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
         return [None, _sibling(op, forward, grad)]
 
-    define_op(forward, shape=pooled_shape, gradient=forward_gradient)(avg_pool_kernel)
-    define_op(backward, shape=backward_shape, gradient=backward_gradient)(_avg_pool_grad_kernel)
+    define_op(forward, shape=pooled_shape, gradient=forward_gradient, effects=PURE)(avg_pool_kernel)
+    define_op(backward, shape=backward_shape, gradient=backward_gradient, effects=PURE)(_avg_pool_grad_kernel)
 
 
 _define_avg_pool("AvgPool", "AvgPoolGrad", 4)

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from evergraph.graph import Dims, DType, Operation, TensorLike, apply_op, dtypes
-from evergraph.ops.core import UNDEFINED, define_op, require, with_rank
+from evergraph.ops.core import PURE, UNDEFINED, define_op, require, with_rank
 from evergraph.ops.nn import conv_ops, pool_ops, windows
 
 _Ranged = tuple[torch.Tensor, torch.Tensor, torch.Tensor]
@@ -19,12 +19,12 @@ def _pool_shape(op: Operation) -> list[Dims]:
     return [pool_ops.pooled_shape(op), (), ()]
 
 
-@define_op("QuantizedMaxPool", shape=_pool_shape, gradient=UNDEFINED)
+@define_op("QuantizedMaxPool", shape=_pool_shape, gradient=UNDEFINED, effects=PURE)
 def _max_pool_kernel(x: torch.Tensor, low: torch.Tensor, high: torch.Tensor, **attrs: Any) -> _Ranged:
     return pool_ops.max_pool_kernel(x, **attrs), low, high
 
 
-@define_op("QuantizedAvgPool", shape=_pool_shape, gradient=UNDEFINED)
+@define_op("QuantizedAvgPool", shape=_pool_shape, gradient=UNDEFINED, effects=PURE)
 def _avg_pool_kernel(x: torch.Tensor, low: torch.Tensor, high: torch.Tensor, **attrs: Any) -> _Ranged:
     return pool_ops.avg_pool_kernel(x.double(), **attrs).to(x.dtype), low, high
 
@@ -41,7 +41,7 @@ def _centred(levels: torch.Tensor, low: float, high: float) -> torch.Tensor:
     return levels.double() + (0 if low == high else math.floor(low * 255 / (high - low) + 0.5))
 
 
-@define_op("QuantizedConv2D", shape=_conv_shape, gradient=UNDEFINED)
+@define_op("QuantizedConv2D", shape=_conv_shape, gradient=UNDEFINED, effects=PURE)
 def _conv_kernel(
     x: torch.Tensor, filter: torch.Tensor, x_low: float, x_high: float, low: float, high: float, **attrs: Any
 ) -> _Ranged:

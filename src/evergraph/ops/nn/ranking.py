@@ -9,6 +9,7 @@ import torch
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, name_scope
 from evergraph.ops.core import (
+    PURE,
     UNDEFINED,
     define_op,
     known_value,
@@ -45,7 +46,7 @@ def _top_k_gradient(op: Operation, grad: Tensor, _: Tensor | None) -> list[Tenso
     return [ops.reshape(flat, shape), *[None] * (len(op.inputs) - 1)]
 
 
-@define_op("TopKV2", shape=_top_k_shape, gradient=_top_k_gradient)
+@define_op("TopKV2", shape=_top_k_shape, gradient=_top_k_gradient, effects=PURE)
 def _top_k_kernel(x: torch.Tensor, k: int) -> tuple[torch.Tensor, torch.Tensor]:
     require(x.ndim >= 1, "input must be >= 1-D")
     require(k >= 0, "Need k >= 0, got {}", k)
@@ -57,7 +58,7 @@ def _top_k_kernel(x: torch.Tensor, k: int) -> tuple[torch.Tensor, torch.Tensor]:
     return values[..., :k], indices[..., :k].int()
 
 
-@define_op("TopK", shape=_top_k_shape, gradient=_top_k_gradient)
+@define_op("TopK", shape=_top_k_shape, gradient=_top_k_gradient, effects=PURE)
 def _old_top_k_kernel(x: torch.Tensor, *, k: int) -> tuple[torch.Tensor, torch.Tensor]:
     return _top_k_kernel(x, k)
 
@@ -71,7 +72,7 @@ def _in_top_k_shape(op: Operation) -> Dims:
     return (merge_size(with_rank(op.inputs[0].dims, 2)[0], with_rank(op.inputs[1].dims, 1)[0]),)
 
 
-@define_op("InTopKV2", shape=_in_top_k_shape, gradient=UNDEFINED)
+@define_op("InTopKV2", shape=_in_top_k_shape, gradient=UNDEFINED, effects=PURE)
 def _in_top_k_kernel(predictions: torch.Tensor, targets: torch.Tensor, k: int) -> torch.Tensor:
     require(
         predictions.ndim == 2 and targets.shape == predictions.shape[:1],
@@ -84,7 +85,7 @@ def _in_top_k_kernel(predictions: torch.Tensor, targets: torch.Tensor, k: int) -
     return (better < k) & (columns == targets) & predictions.isfinite().all(1)
 
 
-@define_op("InTopK", shape=_in_top_k_shape, gradient=UNDEFINED)
+@define_op("InTopK", shape=_in_top_k_shape, gradient=UNDEFINED, effects=PURE)
 def _old_in_top_k_kernel(predictions: torch.Tensor, targets: torch.Tensor, *, k: int) -> torch.Tensor:
     return _in_top_k_kernel(predictions, targets, k)
 
@@ -109,7 +110,7 @@ def _nth_element_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [ties * ops.expand_dims(grad / ops.reduce_sum(ties, -1), -1), None]
 
 
-@define_op("NthElement", shape=_nth_element_shape, gradient=_nth_element_gradient)
+@define_op("NthElement", shape=_nth_element_shape, gradient=_nth_element_gradient, effects=PURE)
 def _nth_element_kernel(x: torch.Tensor, n: int, *, reverse: bool) -> torch.Tensor:
     require(
         x.ndim >= 1 and 0 <= n < x.shape[-1], "Input must have at least n+1 columns: n = {} in {}", n, x.shape

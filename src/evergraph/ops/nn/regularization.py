@@ -19,14 +19,14 @@ from evergraph.graph import (
     renamed,
     static_value,
 )
-from evergraph.ops.core import define_op, scalar_shape
+from evergraph.ops.core import PURE, define_op, scalar_shape
 
 
 def _l2_loss_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [op.inputs[0] * grad]
 
 
-@define_op("L2Loss", shape=scalar_shape, gradient=_l2_loss_gradient)
+@define_op("L2Loss", shape=scalar_shape, gradient=_l2_loss_gradient, effects=PURE)
 def _l2_loss_kernel(t: torch.Tensor) -> torch.Tensor:
     # A dot product needs no temporary, but a very long one rounds worse than a sum.
     if t.is_contiguous() and t.numel() <= 1 << 20:

@@ -15,7 +15,7 @@ from evergraph.graph import (
     is_tensor,
     renamed,
 )
-from evergraph.ops.core import define_op, require, with_rank_at_least
+from evergraph.ops.core import PURE, Memory, define_op, require, with_rank_at_least
 
 
 def _shape(op: Operation) -> Dims:
@@ -31,7 +31,7 @@ def _softmax_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [through_softmax(grad, op.outputs[0])]
 
 
-@define_op("Softmax", shape=_shape, gradient=_softmax_gradient)
+@define_op("Softmax", shape=_shape, gradient=_softmax_gradient, effects=PURE, memory=Memory.NEW)
 def _softmax_kernel(logits: torch.Tensor) -> torch.Tensor:
     require(logits.ndim > 0, "logits must have >= 1 dimension")
     return logits.softmax(-1)
@@ -41,7 +41,7 @@ def _log_softmax_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [grad - ops.reduce_sum(grad, -1, keepdims=True) * ops.exp(op.outputs[0])]
 
 
-@define_op("LogSoftmax", shape=_shape, gradient=_log_softmax_gradient)
+@define_op("LogSoftmax", shape=_shape, gradient=_log_softmax_gradient, effects=PURE)
 def _log_softmax_kernel(logits: torch.Tensor) -> torch.Tensor:
     require(logits.ndim > 0, "logits must have >= 1 dimension")
     return logits.log_softmax(-1)

@@ -12,7 +12,14 @@ import numpy as np
 from evergraph import errors
 from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op, renamed
 from evergraph.graph.tensor_protos import parse_array, serialize_array
-from evergraph.ops.core import define_op, require, same_shape, scalar_shape, unknown_shape
+from evergraph.ops.core import (
+    PURE,
+    define_op,
+    require,
+    same_shape,
+    scalar_shape,
+    unknown_shape,
+)
 from evergraph.ops.strings.mapping import each, shown
 
 _BASE64 = re.compile(rb"(?:[\w-]{4})*+(?:[\w-]{2}(?:==)?|[\w-]{3}=?)?")
@@ -25,7 +32,7 @@ def _decode_raw_shape(op: Operation) -> Dims:
     return None if dims is None else (*dims, None)
 
 
-@define_op("DecodeRaw", shape=_decode_raw_shape, gradient=None)
+@define_op("DecodeRaw", shape=_decode_raw_shape, gradient=None, effects=PURE)
 def _decode_raw_kernel(strings: np.ndarray, *, out_type: DType, little_endian: bool) -> np.ndarray:
     items = strings.reshape(-1).tolist()
     sizes = set(map(len, items))
@@ -52,7 +59,7 @@ def decode_raw(
     return apply_op("DecodeRaw", [strings], name, out_type=out_type, little_endian=little_endian)
 
 
-@define_op("SerializeTensor", shape=scalar_shape, gradient=None)
+@define_op("SerializeTensor", shape=scalar_shape, gradient=None, effects=PURE)
 def _serialize_tensor_kernel(tensor: np.ndarray, *, T: DType) -> np.ndarray:
     return np.array(serialize_array(tensor, T), object)
 
@@ -62,7 +69,7 @@ def serialize_tensor(tensor: TensorLike, name: str | None = None) -> Tensor:
     return apply_op("SerializeTensor", [tensor], name)
 
 
-@define_op("ParseTensor", shape=unknown_shape, gradient=None)
+@define_op("ParseTensor", shape=unknown_shape, gradient=None, effects=PURE)
 def _parse_tensor_kernel(serialized: bytes, *, out_type: DType) -> np.ndarray:
     return parse_array(serialized, out_type)
 
@@ -72,7 +79,7 @@ def parse_tensor(serialized: TensorLike, out_type: Any, name: str | None = None)
     return apply_op("ParseTensor", [serialized], name, out_type=out_type)
 
 
-@define_op("EncodeBase64", shape=same_shape, gradient=None)
+@define_op("EncodeBase64", shape=same_shape, gradient=None, effects=PURE)
 def _encode_base64_kernel(strings: np.ndarray, *, pad: bool) -> np.ndarray:
     return each(lambda text: base64.urlsafe_b64encode(text).rstrip(b"" if pad else b"="), strings)
 
@@ -82,7 +89,7 @@ def encode_base64(input: TensorLike, pad: bool = False, name: str | None = None)
     return apply_op("EncodeBase64", [input], name, pad=pad)
 
 
-@define_op("DecodeBase64", shape=same_shape, gradient=None)
+@define_op("DecodeBase64", shape=same_shape, gradient=None, effects=PURE)
 def _decode_base64_kernel(strings: np.ndarray) -> np.ndarray:
     def decode(text: bytes) -> bytes:
         message = "Invalid character found in web-safe base64, or a wrong length: {}"
@@ -97,7 +104,7 @@ def decode_base64(input: TensorLike, name: str | None = None) -> Tensor:
     return apply_op("DecodeBase64", [input], name)
 
 
-@define_op("DecodeCompressed", shape=same_shape, gradient=None)
+@define_op("DecodeCompressed", shape=same_shape, gradient=None, effects=PURE)
 def _decode_compressed_kernel(strings: np.ndarray, *, compression_type: str) -> np.ndarray:
     if not compression_type:
         return strings
@@ -120,7 +127,7 @@ def decode_compressed(bytes: TensorLike, compression_type: str = "", name: str |
     return apply_op("DecodeCompressed", [bytes], name, compression_type=compression_type)
 
 
-@define_op("DecodeJSONExample", shape=same_shape, gradient=None)
+@define_op("DecodeJSONExample", shape=same_shape, gradient=None, effects=PURE)
 def _decode_json_example_kernel(strings: np.ndarray) -> np.ndarray:
     from google.protobuf import json_format
 

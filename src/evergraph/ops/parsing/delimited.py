@@ -11,7 +11,7 @@ import numpy as np
 
 from evergraph import errors
 from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op, dtypes
-from evergraph.ops.core import define_op, require
+from evergraph.ops.core import PURE, define_op, require
 from evergraph.ops.strings.mapping import shown
 from evergraph.ops.strings.numbers import number_parser
 
@@ -75,7 +75,7 @@ def _decode_csv_shape(op: Operation) -> list[Dims]:
     return [op.inputs[0].dims] * len(op.outputs)
 
 
-@define_op("DecodeCSV", shape=_decode_csv_shape, gradient=None)
+@define_op("DecodeCSV", shape=_decode_csv_shape, gradient=None, effects=PURE)
 def _decode_csv_kernel(
     records: np.ndarray,
     defaults: list[np.ndarray],

@@ -10,7 +10,7 @@ import numpy as np
 
 from evergraph import errors
 from evergraph.graph import Dims, DType, Operation, dtypes
-from evergraph.ops.core import define_op, require, with_rank
+from evergraph.ops.core import PURE, define_op, require, with_rank
 from evergraph.ops.parsing.columns import dense_column, padded, sparse_column
 from evergraph.ops.strings.mapping import Sparse, row_indices
 
@@ -85,7 +85,7 @@ def _example_shape(rank: int, op: Operation) -> list[Dims]:
     return _shapes(len(op.attrs["sparse_types"]), op.attrs["dense_shapes"], batch)
 
 
-@define_op("ParseExample", shape=functools.partial(_example_shape, 1), gradient=None)
+@define_op("ParseExample", shape=functools.partial(_example_shape, 1), gradient=None, effects=PURE)
 def _parse_example_kernel(
     serialized: np.ndarray,
     names: np.ndarray,
@@ -103,7 +103,7 @@ def _parse_example_kernel(
     )
 
 
-@define_op("ParseSingleExample", shape=functools.partial(_example_shape, 0), gradient=None)
+@define_op("ParseSingleExample", shape=functools.partial(_example_shape, 0), gradient=None, effects=PURE)
 def _parse_single_example_kernel(serialized: bytes, defaults: list[np.ndarray], **attrs: Any) -> Parsed:
     maps = [_parse("Example", [serialized])[0].features.feature]
     sparse = attrs["sparse_keys"], attrs["sparse_types"]
@@ -161,14 +161,16 @@ def _sequence_shape(rank: int, op: Operation) -> list[Dims]:
     return [*context, *lists, *[batch] * (attrs["Nfeature_list_dense"] if rank else 0)]
 
 
-@define_op("ParseSequenceExample", shape=functools.partial(_sequence_shape, 1), gradient=None)
+@define_op("ParseSequenceExample", shape=functools.partial(_sequence_shape, 1), gradient=None, effects=PURE)
 def _parse_sequence_example_kernel(
     serialized: np.ndarray, names: np.ndarray, defaults: list[np.ndarray], **attrs: Any
 ) -> Parsed:
     return _sequences(_batch(serialized, names), defaults, attrs)
 
 
-@define_op("ParseSingleSequenceExample", shape=functools.partial(_sequence_shape, 0), gradient=None)
+@define_op(
+    "ParseSingleSequenceExample", shape=functools.partial(_sequence_shape, 0), gradient=None, effects=PURE
+)
 def _parse_single_sequence_example_kernel(
     serialized: bytes,
     optional: np.ndarray,

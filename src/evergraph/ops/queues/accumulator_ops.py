@@ -10,8 +10,8 @@ import numpy as np
 
 from evergraph.graph import Dims, Operation, TensorShape
 from evergraph.ops.core import (
+    Effect,
     KernelContext,
-    Timing,
     define_op,
     no_outputs,
     require,
@@ -57,13 +57,13 @@ class Accumulator(Shared):
         return np.asarray(total / count).astype(total.dtype) if self.averages else total
 
 
-@define_op("SparseConditionalAccumulator", shape=handle_shape, gradient=None, once=True)
-@_define("ConditionalAccumulator", handle_shape, once=True)
+@define_op("SparseConditionalAccumulator", shape=handle_shape, gradient=None, effects=Effect.HOLDS, once=True)
+@_define("ConditionalAccumulator", handle_shape, effects=Effect.HOLDS, once=True)
 def _handle_kernel(*, context: KernelContext) -> Accumulator:
     return context.resource(lambda: Accumulator(context.op))
 
 
-@_define("AccumulatorApplyGradient", no_outputs)
+@_define("AccumulatorApplyGradient", no_outputs, effects=Effect.WRITES)
 def _apply_kernel(accumulator: Accumulator, local_step: int, gradient: np.ndarray) -> None:
     with accumulator.changed:
         if local_step >= accumulator.step:
@@ -72,23 +72,23 @@ def _apply_kernel(accumulator: Accumulator, local_step: int, gradient: np.ndarra
             accumulator.record(np.array(gradient) if total is None else total + gradient)
 
 
-@_define("AccumulatorTakeGradient", unknown_shape, timing=Timing.BLOCKING)
+@_define("AccumulatorTakeGradient", unknown_shape, effects=Effect.WAITS | Effect.WRITES)
 def _take_kernel(accumulator: Accumulator, num_required: int, *, context: KernelContext) -> np.ndarray:
     return accumulator.reduced(*accumulator.take(num_required, context))
 
 
-@_define("AccumulatorNumAccumulated", scalar_shape)
+@_define("AccumulatorNumAccumulated", scalar_shape, effects=Effect.READS)
 def _count_kernel(accumulator: Accumulator) -> np.ndarray:
     return np.array(accumulator.count, np.int32)
 
 
-@_define("AccumulatorSetGlobalStep", no_outputs)
+@_define("AccumulatorSetGlobalStep", no_outputs, effects=Effect.WRITES)
 def _set_step_kernel(accumulator: Accumulator, new_global_step: int) -> None:
     with accumulator.changed:
         accumulator.step = new_global_step
 
 
-@define_op("SparseAccumulatorApplyGradient", shape=no_outputs, gradient=None)
+@define_op("SparseAccumulatorApplyGradient", shape=no_outputs, gradient=None, effects=Effect.WRITES)
 def _sparse_apply_kernel(
     accumulator: Accumulator,
     local_step: int,
@@ -114,7 +114,10 @@ def _sparse_apply_kernel(
 
 
 @define_op(
-    "SparseAccumulatorTakeGradient", shape=lambda op: [None] * 3, gradient=None, timing=Timing.BLOCKING
+    "SparseAccumulatorTakeGradient",
+    shape=lambda op: [None] * 3,
+    gradient=None,
+    effects=Effect.WAITS | Effect.WRITES,
 )
 def _sparse_take_kernel(
     accumulator: Accumulator, num_required: int, *, context: KernelContext

@@ -9,7 +9,14 @@ from typing import Any
 import numpy as np
 
 from evergraph.graph import Dims, DType
-from evergraph.ops.core import KernelContext, Timing, define_op, no_outputs, require, scalar_shape
+from evergraph.ops.core import (
+    Effect,
+    KernelContext,
+    define_op,
+    no_outputs,
+    require,
+    scalar_shape,
+)
 from evergraph.ops.queues.shared import define_both, handle_shape, unknown_shapes
 from evergraph.ops.queues.storage import Element, Queue, Request, ShufflingQueue, SortingQueue
 
@@ -29,10 +36,12 @@ for _type, _kind in {
     "RandomShuffleQueue": ShufflingQueue,
     "PriorityQueue": SortingQueue,
 }.items():
-    define_both(_type, handle_shape, once=True)(functools.partial(_handle_kernel, _kind))
+    define_both(_type, handle_shape, effects=Effect.HOLDS, once=True)(
+        functools.partial(_handle_kernel, _kind)
+    )
 
 
-@define_op("FakeQueue", shape=handle_shape, gradient=None)
+@define_op("FakeQueue", shape=handle_shape, gradient=None, effects=Effect.HOLDS)
 def _fake_queue_kernel(queue: Queue) -> Queue:
     return queue
 
@@ -49,7 +58,7 @@ def _check_shapes(queue: Queue, shapes: Sequence[tuple[int, ...]]) -> None:
             require(fits, message, index, list(dims), list(shape))
 
 
-@define_both("QueueEnqueue", no_outputs, timing=Timing.BLOCKING, posts=True)
+@define_both("QueueEnqueue", no_outputs, effects=Effect.WAITS | Effect.WRITES, posts=True)
 def _enqueue_kernel(
     queue: Queue,
     components: list[np.ndarray],
@@ -64,7 +73,7 @@ def _enqueue_kernel(
     return request.settle(wait)
 
 
-@define_both("QueueEnqueueMany", no_outputs, timing=Timing.BLOCKING, posts=True)
+@define_both("QueueEnqueueMany", no_outputs, effects=Effect.WAITS | Effect.WRITES, posts=True)
 def _enqueue_many_kernel(
     queue: Queue,
     components: list[np.ndarray],
@@ -85,7 +94,7 @@ def _enqueue_many_kernel(
     return request.settle(wait)
 
 
-@define_both("QueueDequeue", unknown_shapes, timing=Timing.BLOCKING)
+@define_both("QueueDequeue", unknown_shapes, effects=Effect.WAITS | Effect.WRITES)
 def _dequeue_kernel(
     queue: Queue, *, component_types: list[DType], context: KernelContext
 ) -> list[np.ndarray]:
@@ -123,21 +132,21 @@ def _dequeue_batch_kernel(
 
 
 for _type, _up_to in ("QueueDequeueMany", False), ("QueueDequeueUpTo", True):
-    define_both(_type, unknown_shapes, timing=Timing.BLOCKING)(
+    define_both(_type, unknown_shapes, effects=Effect.WAITS | Effect.WRITES)(
         functools.partial(_dequeue_batch_kernel, up_to=_up_to)
     )
 
 
-@define_both("QueueClose", no_outputs, timing=Timing.WRITE)
+@define_both("QueueClose", no_outputs, effects=Effect.WRITES)
 def _close_kernel(queue: Queue, *, cancel_pending_enqueues: bool) -> None:
     queue.close(cancel_pending_enqueues)
 
 
-@define_both("QueueSize", scalar_shape)
+@define_both("QueueSize", scalar_shape, effects=Effect.READS)
 def _size_kernel(queue: Queue) -> np.ndarray:
     return np.array(queue.size, np.int32)
 
 
-@define_both("QueueIsClosed", scalar_shape)
+@define_both("QueueIsClosed", scalar_shape, effects=Effect.READS)
 def _is_closed_kernel(queue: Queue) -> np.ndarray:
     return np.array(queue.closed)

@@ -16,7 +16,7 @@ from evergraph import errors
 from evergraph.formats.records import tf_record_iterator
 from evergraph.formats.streams import fixed_length_records, text_lines
 from evergraph.graph import Operation, dtypes
-from evergraph.ops.core import KernelContext, Timing, define_op, no_outputs, require
+from evergraph.ops.core import Effect, KernelContext, define_op, no_outputs, require
 from evergraph.ops.queues.shared import Shared, define_both, handle_shape, scalar_shapes, wait_for
 from evergraph.ops.queues.storage import Queue
 from evergraph.platform import gfile
@@ -118,18 +118,18 @@ for _type, _records_of in {
     "WholeFileReaderV2": _whole_file,
     "IdentityReaderV2": _itself,
 }.items():
-    define_op(_type, shape=handle_shape, gradient=None, once=True)(
+    define_op(_type, shape=handle_shape, gradient=None, effects=Effect.HOLDS, once=True)(
         functools.partial(_handle_kernel, _records_of)
     )
 
 
-@define_both("ReaderRead", scalar_shapes, timing=Timing.BLOCKING)
+@define_both("ReaderRead", scalar_shapes, effects=Effect.WAITS | Effect.WRITES)
 def _read_kernel(reader: Reader, queue: Queue, *, context: KernelContext) -> tuple[np.ndarray, np.ndarray]:
     ((key, value),) = reader.take(1, queue, context)
     return np.array(key, object), np.array(value, object)
 
 
-@define_both("ReaderReadUpTo", lambda op: [(None,), (None,)], timing=Timing.BLOCKING)
+@define_both("ReaderReadUpTo", lambda op: [(None,), (None,)], effects=Effect.WAITS | Effect.WRITES)
 def _read_up_to_kernel(
     reader: Reader, queue: Queue, num_records: int, *, context: KernelContext
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -137,28 +137,28 @@ def _read_up_to_kernel(
     return keys, values
 
 
-@define_both("ReaderNumRecordsProduced", scalar_shapes)
+@define_both("ReaderNumRecordsProduced", scalar_shapes, effects=Effect.READS)
 def _produced_kernel(reader: Reader) -> np.ndarray:
     return np.array(reader.produced, np.int64)
 
 
-@define_both("ReaderNumWorkUnitsCompleted", scalar_shapes)
+@define_both("ReaderNumWorkUnitsCompleted", scalar_shapes, effects=Effect.READS)
 def _completed_kernel(reader: Reader) -> np.ndarray:
     return np.array(reader.completed, np.int64)
 
 
-@define_both("ReaderReset", no_outputs, timing=Timing.WRITE)
+@define_both("ReaderReset", no_outputs, effects=Effect.WRITES)
 def _reset_kernel(reader: Reader, *, context: KernelContext) -> None:
     reader.reset(context)
 
 
-@define_both("ReaderSerializeState", scalar_shapes)
+@define_both("ReaderSerializeState", scalar_shapes, effects=Effect.READS)
 def _serialize_kernel(reader: Reader) -> np.ndarray:
     reader.require_serializable()
     return np.array(_STATE.pack(reader.produced, reader.completed), object)
 
 
-@define_both("ReaderRestoreState", no_outputs, timing=Timing.WRITE)
+@define_both("ReaderRestoreState", no_outputs, effects=Effect.WRITES)
 def _restore_kernel(reader: Reader, state: bytes, *, context: KernelContext) -> None:
     reader.require_serializable()
     require(

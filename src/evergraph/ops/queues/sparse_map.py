@@ -7,7 +7,7 @@ import itertools
 import numpy as np
 
 from evergraph.graph import Dims, DType, Operation
-from evergraph.ops.core import KernelContext, define_op, require, scalar_shape
+from evergraph.ops.core import Effect, KernelContext, define_op, require, scalar_shape
 
 Parts = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -23,14 +23,14 @@ class _Parked:
         return ticket
 
 
-@define_op("AddSparseToTensorsMap", shape=scalar_shape, gradient=None)
+@define_op("AddSparseToTensorsMap", shape=scalar_shape, gradient=None, effects=Effect.WRITES)
 def _add_kernel(
     indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, context: KernelContext
 ) -> np.ndarray:
     return np.array(context.resource(_Parked).add(indices, values, shape), np.int64)
 
 
-@define_op("AddManySparseToTensorsMap", shape=lambda op: (None,), gradient=None)
+@define_op("AddManySparseToTensorsMap", shape=lambda op: (None,), gradient=None, effects=Effect.WRITES)
 def _add_many_kernel(
     indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, context: KernelContext
 ) -> np.ndarray:
@@ -47,7 +47,7 @@ def _take_shape(op: Operation) -> list[Dims]:
     return [(None, None), (None,), (None,)]
 
 
-@define_op("TakeManySparseFromTensorsMap", shape=_take_shape, gradient=None)
+@define_op("TakeManySparseFromTensorsMap", shape=_take_shape, gradient=None, effects=Effect.WRITES)
 def _take_many_kernel(tickets: np.ndarray, *, dtype: DType, context: KernelContext) -> Parts:
     parked = context.resource(_Parked).tensors
     for ticket in tickets.tolist():

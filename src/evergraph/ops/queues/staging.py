@@ -11,7 +11,14 @@ import torch
 
 from evergraph import errors
 from evergraph.graph import Operation, Tensor, TensorLike, apply_op, get_default_graph, name_scope
-from evergraph.ops.core import KernelContext, Timing, Value, define_op, no_outputs, scalar_shape
+from evergraph.ops.core import (
+    Effect,
+    KernelContext,
+    Value,
+    define_op,
+    no_outputs,
+    scalar_shape,
+)
 from evergraph.ops.queues.components import Components, as_dtypes, as_list
 from evergraph.ops.queues.shared import unknown_shapes, wait_for
 from evergraph.ops.queues.storage import Element, Queue, Request
@@ -55,7 +62,7 @@ def _copied(values: Any) -> Element:
     return tuple(value.clone() if isinstance(value, torch.Tensor) else value.copy() for value in values)
 
 
-@define_op("Stage", shape=no_outputs, gradient=None, timing=Timing.BLOCKING, posts=True)
+@define_op("Stage", shape=no_outputs, gradient=None, effects=Effect.WAITS | Effect.WRITES, posts=True)
 def _stage_kernel(values: list[Value], *, context: KernelContext, wait: bool = True) -> Request | None:
     area, element = _area(context), _copied(values)
     if 0 < area.memory_limit < _bytes_in(element):
@@ -66,22 +73,22 @@ def _stage_kernel(values: list[Value], *, context: KernelContext, wait: bool = T
     return request.settle(wait)
 
 
-@define_op("Unstage", shape=unknown_shapes, gradient=None, timing=Timing.BLOCKING)
+@define_op("Unstage", shape=unknown_shapes, gradient=None, effects=Effect.WAITS | Effect.WRITES)
 def _unstage_kernel(*, context: KernelContext) -> list[Value]:
     return list(_area(context).take(1, context)[0])
 
 
-@define_op("StagePeek", shape=unknown_shapes, gradient=None, timing=Timing.BLOCKING)
+@define_op("StagePeek", shape=unknown_shapes, gradient=None, effects=Effect.WAITS | Effect.READS)
 def _peek_kernel(index: int, *, context: KernelContext) -> list[Value]:
     return list(_copied(_area(context).peek(index, context)))
 
 
-@define_op("StageSize", shape=scalar_shape, gradient=None)
+@define_op("StageSize", shape=scalar_shape, gradient=None, effects=Effect.READS)
 def _size_kernel(*, context: KernelContext) -> np.ndarray:
     return np.array(_area(context).size, np.int32)
 
 
-@define_op("StageClear", shape=no_outputs, gradient=None, timing=Timing.WRITE)
+@define_op("StageClear", shape=no_outputs, gradient=None, effects=Effect.WRITES)
 def _clear_kernel(*, context: KernelContext) -> None:
     _area(context).clear()
 

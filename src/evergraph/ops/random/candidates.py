@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from evergraph.graph import Dims, Operation, TensorLike, apply_op, merge_dims
-from evergraph.ops.core import UNDEFINED, KernelContext, define_op, require, with_rank
+from evergraph.ops.core import PURE, UNDEFINED, Effect, KernelContext, define_op, require, with_rank
 from evergraph.ops.random import class_samplers
 from evergraph.ops.random.seeds import Stream, seed_attrs
 
@@ -42,7 +42,7 @@ def _first_distinct(draws: Iterator[int], count: int) -> tuple[list[int], int]:
 
 
 def _define_sampler(op_type: str, sampler_class: type[class_samplers.ClassSampler]) -> None:
-    @define_op(op_type, shape=_candidates_shape, gradient=UNDEFINED)
+    @define_op(op_type, shape=_candidates_shape, gradient=UNDEFINED, effects=Effect.DRAWS)
     def _kernel(
         true_classes: np.ndarray,
         *,
@@ -85,7 +85,7 @@ _define_sampler("ThreadUnsafeUnigramCandidateSampler", class_samplers.LearnedUni
 _define_sampler("FixedUnigramCandidateSampler", class_samplers.FixedUnigramSampler)
 
 
-@define_op("AllCandidateSampler", shape=_candidates_shape, gradient=UNDEFINED)
+@define_op("AllCandidateSampler", shape=_candidates_shape, gradient=UNDEFINED, effects=Effect.DRAWS)
 def _all_candidates_kernel(
     true_classes: np.ndarray, *, num_true: int, num_sampled: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -103,7 +103,7 @@ def _hits_shape(op: Operation) -> list[Dims]:
     return [(None,)] * 3
 
 
-@define_op("ComputeAccidentalHits", shape=_hits_shape, gradient=UNDEFINED)
+@define_op("ComputeAccidentalHits", shape=_hits_shape, gradient=UNDEFINED, effects=PURE)
 def _hits_kernel(
     true_classes: np.ndarray, sampled_candidates: np.ndarray, *, num_true: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -20,7 +20,9 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.core import (
+    PURE,
     UNDEFINED,
+    Effect,
     Ints,
     KernelContext,
     define_op,
@@ -36,7 +38,7 @@ from evergraph.ops.random.seeds import op_stream, seed_attrs, unseeded_generator
 from evergraph.ops.random.uniform_normal import random_uniform, stateless_start
 
 
-@define_op("RandomShuffle", shape=same_shape, gradient=UNDEFINED)
+@define_op("RandomShuffle", shape=same_shape, gradient=UNDEFINED, effects=Effect.DRAWS)
 def _shuffle_kernel(value: torch.Tensor, *, context: KernelContext) -> torch.Tensor:
     if value.numel() <= 1 or len(value) == 1:
         return value
@@ -105,7 +107,7 @@ def _draw_classes(start: Philox, logits: np.ndarray, num_samples: int, dtype: DT
     return classes.numpy().astype(dtype.numpy, copy=False)
 
 
-@define_op("Multinomial", shape=_multinomial_shape, gradient=None)
+@define_op("Multinomial", shape=_multinomial_shape, gradient=None, effects=Effect.DRAWS)
 def _multinomial_kernel(
     logits: np.ndarray, num_samples: int, *, output_dtype: DType, context: KernelContext
 ) -> np.ndarray:
@@ -116,7 +118,7 @@ def _multinomial_kernel(
     return _draw_classes(start, logits, num_samples, output_dtype)
 
 
-@define_op("StatelessMultinomial", shape=_multinomial_shape, gradient=None)
+@define_op("StatelessMultinomial", shape=_multinomial_shape, gradient=None, effects=PURE)
 def _stateless_multinomial_kernel(
     logits: np.ndarray, num_samples: int, seed: Ints, *, output_dtype: DType
 ) -> np.ndarray:

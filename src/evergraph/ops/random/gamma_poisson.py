@@ -18,7 +18,15 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
-from evergraph.ops.core import UNDEFINED, Ints, KernelContext, broadcast_shape, define_op
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    Effect,
+    Ints,
+    KernelContext,
+    broadcast_shape,
+    define_op,
+)
 from evergraph.ops.random import variates
 from evergraph.ops.random.philox import Philox
 from evergraph.ops.random.seeds import op_stream, seed_attrs
@@ -137,11 +145,15 @@ def _gamma_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [None, ops.reduce_sum(grad * slopes, ops.range(ops.size(shape)))]
 
 
-define_op("RandomGamma", shape=_samples_shape, gradient=_gamma_gradient)(_kernel_for(_gamma))
-define_op("RandomPoissonV2", shape=_samples_shape, gradient=UNDEFINED)(_kernel_for(_poisson))
+define_op("RandomGamma", shape=_samples_shape, gradient=_gamma_gradient, effects=Effect.DRAWS)(
+    _kernel_for(_gamma)
+)
+define_op("RandomPoissonV2", shape=_samples_shape, gradient=UNDEFINED, effects=Effect.DRAWS)(
+    _kernel_for(_poisson)
+)
 
 
-@define_op("RandomGammaGrad", shape=broadcast_shape, gradient=UNDEFINED)
+@define_op("RandomGammaGrad", shape=broadcast_shape, gradient=UNDEFINED, effects=PURE)
 def _gamma_slope_kernel(alpha: np.ndarray, sample: np.ndarray) -> np.ndarray:
     """How a sample moves with `alpha` while its quantile stays (Figurnov et al., 2018)."""
     from scipy.special import gammainc, gammaincc

@@ -24,8 +24,11 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.core import (
+    PURE,
+    Effect,
     Ints,
     KernelContext,
+    Memory,
     define_op,
     known_dims,
     require,
@@ -87,7 +90,9 @@ def _as_tensor(values: np.ndarray, shape: list[int], dtype: DType, device: torch
 
 
 def _define_floats(op_type: str, stateless_type: str, sample: _Sampler, fill: _Filler) -> None:
-    @define_op(op_type, shape=requested_shape, gradient=None, exact=True)
+    @define_op(
+        op_type, shape=requested_shape, gradient=None, effects=Effect.DRAWS, memory=Memory.NEW, exact=True
+    )
     def _kernel(shape: Ints, *, dtype: DType, device: torch.device, context: KernelContext) -> torch.Tensor:
         count, stream = sample_count(shape), op_stream(context)
         if stream.seeded:
@@ -95,7 +100,7 @@ def _define_floats(op_type: str, stateless_type: str, sample: _Sampler, fill: _F
             return _as_tensor(sample(start, count, dtype), shape, dtype, device)
         return fill(new_buffer(shape, torch_dtype(dtype), device))
 
-    @define_op(stateless_type, shape=_stateless_shape, gradient=None, exact=True)
+    @define_op(stateless_type, shape=_stateless_shape, gradient=None, effects=PURE, exact=True)
     def _stateless_kernel(shape: Ints, seed: Ints, *, dtype: DType, device: torch.device) -> torch.Tensor:
         values = sample(stateless_start(seed), sample_count(shape), dtype)
         return _as_tensor(values, shape, dtype, device)
@@ -116,7 +121,12 @@ def _integers(start: Philox, shape: list[int], dtype: DType, low: int, high: int
     return variates.integers(start, count, dtype, low, high).reshape(shape)
 
 
-@define_op("RandomUniformInt", shape=partial(_with_scalar_bounds, requested_shape), gradient=None)
+@define_op(
+    "RandomUniformInt",
+    shape=partial(_with_scalar_bounds, requested_shape),
+    gradient=None,
+    effects=Effect.DRAWS,
+)
 def _uniform_int_kernel(shape: Ints, minval: int, maxval: int, *, context: KernelContext) -> np.ndarray:
     start = op_stream(context).reserve(sample_count(shape) * variates.RESERVED_PER_OUTPUT)
     return _integers(start, shape, context.op.outputs[0].dtype, minval, maxval)
@@ -126,6 +136,7 @@ def _uniform_int_kernel(shape: Ints, minval: int, maxval: int, *, context: Kerne
     "StatelessRandomUniformInt",
     shape=partial(_with_scalar_bounds, _stateless_shape),
     gradient=None,
+    effects=PURE,
 )
 def _stateless_uniform_int_kernel(
     shape: Ints, seed: Ints, minval: int, maxval: int, *, dtype: DType
@@ -246,7 +257,7 @@ def _bounded_normal_shape(op: Operation) -> Dims:
     return requested_shape(op)
 
 
-@define_op("ParameterizedTruncatedNormal", shape=_bounded_normal_shape, gradient=None)
+@define_op("ParameterizedTruncatedNormal", shape=_bounded_normal_shape, gradient=None, effects=Effect.DRAWS)
 def _bounded_normal_kernel(
     shape: Ints,
     means: np.ndarray,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import torch
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims
-from evergraph.ops.core import UNDEFINED, define_op, merge_size, require, with_rank
+from evergraph.ops.core import PURE, UNDEFINED, define_op, merge_size, require, with_rank
 
 
 def _gather_tree_shape(op: Operation) -> Dims:
@@ -15,7 +15,7 @@ def _gather_tree_shape(op: Operation) -> Dims:
     return steps, merge_size(rows, with_rank(lengths, 1)[0]), width
 
 
-@define_op("GatherTree", shape=_gather_tree_shape, gradient=UNDEFINED)
+@define_op("GatherTree", shape=_gather_tree_shape, gradient=UNDEFINED, effects=PURE)
 def _gather_tree_kernel(
     ids: torch.Tensor, parents: torch.Tensor, lengths: torch.Tensor, end: int
 ) -> torch.Tensor:

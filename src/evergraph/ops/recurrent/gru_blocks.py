@@ -6,7 +6,7 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, apply_op
-from evergraph.ops.core import UNDEFINED, define_op, require, with_rank
+from evergraph.ops.core import PURE, UNDEFINED, define_op, require, with_rank
 
 
 def _cell_shape(op: Operation) -> list[Dims]:
@@ -29,7 +29,7 @@ def _cell_gradient(op: Operation, *grads: Tensor | None) -> list[Tensor | None]:
     ]
 
 
-@define_op("GRUBlockCell", shape=_cell_shape, gradient=_cell_gradient)
+@define_op("GRUBlockCell", shape=_cell_shape, gradient=_cell_gradient, effects=PURE)
 def _cell_kernel(*inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
     x, state, gate_kernel, kernel, gate_bias, bias = inputs
     (rows, depth), units = x.shape, state.shape[1]
@@ -46,7 +46,7 @@ def _grad_shape(op: Operation) -> list[Dims]:
     return [(rows, depth), (rows, units), (rows, units), (rows, gates)]
 
 
-@define_op("GRUBlockCellGrad", shape=_grad_shape, gradient=UNDEFINED)
+@define_op("GRUBlockCellGrad", shape=_grad_shape, gradient=UNDEFINED, effects=PURE)
 def _grad_kernel(*inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
     x, state, gate_kernel, kernel, _, _, reset, keep, candidate, grad = inputs
     sizes = [x.shape[1], state.shape[1]]

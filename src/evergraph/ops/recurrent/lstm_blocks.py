@@ -13,7 +13,7 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, apply_op
-from evergraph.ops.core import UNDEFINED, define_op, require, with_rank
+from evergraph.ops.core import PURE, UNDEFINED, define_op, require, with_rank
 
 Tensors = Sequence[torch.Tensor]
 _MEMORY, _OUTPUT = 1, 6
@@ -97,7 +97,7 @@ def _cell_gradient(op: Operation, *grads: Tensor | None) -> list[Tensor | None]:
     return [x_grad, memory_grad, output_grad, kernel_grad, *peepholes, ops.reduce_sum(logits, 0)]
 
 
-@define_op("LSTMBlockCell", shape=_cell_shape, gradient=_cell_gradient)
+@define_op("LSTMBlockCell", shape=_cell_shape, gradient=_cell_gradient, effects=PURE)
 def _cell_kernel(
     *inputs: torch.Tensor, forget_bias: float, cell_clip: float, use_peephole: bool
 ) -> tuple[torch.Tensor, ...]:
@@ -112,7 +112,7 @@ def _cell_grad_shape(op: Operation) -> list[Dims]:
     return [(rows, units), (rows, None if units is None else 4 * units), *[(units,)] * 3]
 
 
-@define_op("LSTMBlockCellGrad", shape=_cell_grad_shape, gradient=UNDEFINED)
+@define_op("LSTMBlockCellGrad", shape=_cell_grad_shape, gradient=UNDEFINED, effects=PURE)
 def _cell_grad_kernel(*inputs: torch.Tensor, use_peephole: bool) -> tuple[torch.Tensor, ...]:
     before, peepholes, results = inputs[1], inputs[4:7] if use_peephole else None, inputs[8:14]
     before_grad, logits = _retreat(results, before, peepholes, *inputs[14:])
@@ -132,7 +132,7 @@ def _block_gradient(op: Operation, *grads: Tensor | None) -> list[Tensor | None]
     return [None, *apply_op("BlockLSTMGrad", inputs, use_peephole=op.attrs["use_peephole"])]
 
 
-@define_op("BlockLSTM", shape=_block_shape, gradient=_block_gradient)
+@define_op("BlockLSTM", shape=_block_shape, gradient=_block_gradient, effects=PURE)
 def _block_kernel(
     steps: int, *inputs: torch.Tensor, cell_clip: float, use_peephole: bool, forget_bias: float
 ) -> tuple[torch.Tensor, ...]:
@@ -153,7 +153,7 @@ def _block_grad_shape(op: Operation) -> list[Dims]:
     return [tensor.dims for tensor in op.inputs[1:9]]
 
 
-@define_op("BlockLSTMGrad", shape=_block_grad_shape, gradient=UNDEFINED)
+@define_op("BlockLSTMGrad", shape=_block_grad_shape, gradient=UNDEFINED, effects=PURE)
 def _block_grad_kernel(steps: int, *inputs: torch.Tensor, use_peephole: bool) -> tuple[torch.Tensor, ...]:
     x, memory, output, kernel = inputs[:4]
     peepholes, results, (memory_grads, output_grads) = inputs[4:7], inputs[8:15], inputs[15:]

@@ -9,7 +9,7 @@ import numpy as np
 
 from evergraph import errors
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
-from evergraph.ops.core import UNDEFINED, define_op, require, with_rank
+from evergraph.ops.core import PURE, UNDEFINED, define_op, require, with_rank
 
 _FULL_SCALE = 32768
 
@@ -22,7 +22,7 @@ def _decode_shape(op: Operation) -> list[Dims]:
     return [tuple(None if size == -1 else size for size in wanted), ()]
 
 
-@define_op("DecodeWav", shape=_decode_shape, gradient=UNDEFINED)
+@define_op("DecodeWav", shape=_decode_shape, gradient=UNDEFINED, effects=PURE)
 def _decode_kernel(
     contents: bytes, *, desired_channels: int, desired_samples: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -68,7 +68,7 @@ def _encode_shape(op: Operation) -> Dims:
     return ()
 
 
-@define_op("EncodeWav", shape=_encode_shape, gradient=UNDEFINED)
+@define_op("EncodeWav", shape=_encode_shape, gradient=UNDEFINED, effects=PURE)
 def _encode_kernel(audio: np.ndarray, sample_rate: int) -> np.ndarray:
     require(audio.ndim == 2 and audio.size, "audio must be 2-dimensional and not empty, got {}", audio.shape)
     require(sample_rate > 0, "sample_rate must be positive, got {}", sample_rate)

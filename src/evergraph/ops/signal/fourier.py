@@ -19,7 +19,15 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
-from evergraph.ops.core import Ints, define_op, known_dims, require, with_rank, with_rank_at_least
+from evergraph.ops.core import (
+    PURE,
+    Ints,
+    define_op,
+    known_dims,
+    require,
+    with_rank,
+    with_rank_at_least,
+)
 
 
 def _suffix(rank: int) -> str:
@@ -58,7 +66,9 @@ def _complex_transform(rank: int, inverse: bool) -> Callable[..., Tensor]:
         back, count = apply_op(opposite, [grad]), _count(grad, rank, grad.dtype)
         return [back / count if inverse else back * count]
 
-    @define_op(op_type, shape=lambda op: with_rank_at_least(op.inputs[0].dims, rank), gradient=gradient)
+    @define_op(
+        op_type, shape=lambda op: with_rank_at_least(op.inputs[0].dims, rank), gradient=gradient, effects=PURE
+    )
     def kernel(x: torch.Tensor) -> torch.Tensor:
         require(x.ndim >= rank, "Input must have rank of at least {} but got: {}", rank, list(x.shape))
         return transform(x, dim=axes) if x.numel() else x
@@ -115,7 +125,9 @@ def _real_transform(rank: int, inverse: bool) -> Callable[..., Tensor]:
     op_type = "I" * inverse + "RFFT" + _suffix(rank)
     source, target = (dtypes.complex64, torch.float32) if inverse else (dtypes.float32, torch.complex64)
 
-    @define_op(op_type, shape=_real_shape, gradient=_inverse_gradient if inverse else _forward_gradient)
+    @define_op(
+        op_type, shape=_real_shape, gradient=_inverse_gradient if inverse else _forward_gradient, effects=PURE
+    )
     def kernel(x: torch.Tensor, lengths: Ints) -> torch.Tensor:
         require(
             len(lengths) == rank <= x.ndim, "fft_length must have shape [{0}], and the input rank {0}", rank

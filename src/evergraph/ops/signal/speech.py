@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
-from evergraph.ops.core import UNDEFINED, define_op, require, with_rank
+from evergraph.ops.core import PURE, UNDEFINED, define_op, require, with_rank
 
 _QUIETEST = 1e-12
 
@@ -25,7 +25,7 @@ def _spectrogram_shape(op: Operation) -> Dims:
     return channels, frames, _fft_length(size) // 2 + 1
 
 
-@define_op("AudioSpectrogram", shape=_spectrogram_shape, gradient=UNDEFINED)
+@define_op("AudioSpectrogram", shape=_spectrogram_shape, gradient=UNDEFINED, effects=PURE)
 def _spectrogram_kernel(
     audio: torch.Tensor, *, window_size: int, stride: int, magnitude_squared: bool
 ) -> torch.Tensor:
@@ -73,7 +73,7 @@ def _mfcc_shape(op: Operation) -> Dims:
     return *with_rank(op.inputs[0].dims, 3)[:2], op.attrs["dct_coefficient_count"]
 
 
-@define_op("Mfcc", shape=_mfcc_shape, gradient=UNDEFINED)
+@define_op("Mfcc", shape=_mfcc_shape, gradient=UNDEFINED, effects=PURE)
 def _mfcc_kernel(
     power: torch.Tensor,
     sample_rate: int,

@@ -26,7 +26,15 @@ from evergraph.graph import (
 )
 from evergraph.ops.array.scattering import add_at
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import UNDEFINED, Ints, define_op, require, shape_of_input, with_rank
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    Ints,
+    define_op,
+    require,
+    shape_of_input,
+    with_rank,
+)
 from evergraph.ops.sparse.entries import Entries, align, as_sparse, entry_shapes, parts, spread, values_at
 
 
@@ -40,7 +48,10 @@ def _add_gradient(op: Operation, *grads: Any) -> list[Tensor | None]:
 
 
 @define_op(
-    "SparseAdd", shape=lambda op: entry_shapes(None, vector_length(op.inputs[2])), gradient=_add_gradient
+    "SparseAdd",
+    shape=lambda op: entry_shapes(None, vector_length(op.inputs[2])),
+    gradient=_add_gradient,
+    effects=PURE,
 )
 def _add_kernel(
     a_indices: np.ndarray,
@@ -64,7 +75,7 @@ def _add_grad_shape(op: Operation) -> list[Dims]:
     return [with_rank(indices.dims, 2)[:1] for indices in op.inputs[1:3]]
 
 
-@define_op("SparseAddGrad", shape=_add_grad_shape, gradient=None)
+@define_op("SparseAddGrad", shape=_add_grad_shape, gradient=None, effects=PURE)
 def _add_grad_kernel(
     grad: np.ndarray, a_indices: np.ndarray, b_indices: np.ndarray, indices: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -75,7 +86,7 @@ def _dense_add_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [None, ops.gather_nd(grad, op.inputs[0]), None, grad]
 
 
-@define_op("SparseTensorDenseAdd", shape=shape_of_input(3), gradient=_dense_add_gradient)
+@define_op("SparseTensorDenseAdd", shape=shape_of_input(3), gradient=_dense_add_gradient, effects=PURE)
 def _dense_add_kernel(
     indices: torch.Tensor, values: torch.Tensor, shape: np.ndarray, dense: torch.Tensor
 ) -> torch.Tensor:
@@ -102,7 +113,7 @@ def add(a: Any, b: Any, threshold: TensorLike = None, thresh: TensorLike = None)
 
 
 def _define_extremum(op_type: str, choose: np.ufunc) -> None:
-    @define_op(op_type, shape=lambda op: entry_shapes(None, None)[:2], gradient=UNDEFINED)
+    @define_op(op_type, shape=lambda op: entry_shapes(None, None)[:2], gradient=UNDEFINED, effects=PURE)
     def kernel(
         a_indices: np.ndarray,
         a_values: np.ndarray,
@@ -151,7 +162,7 @@ def _scaling_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 
 def _define_with_dense(op_type: str, combine: Callable[..., torch.Tensor], gradient: Any) -> None:
-    @define_op(op_type, shape=lambda op: with_rank(op.inputs[0].dims, 2)[:1], gradient=gradient)
+    @define_op(op_type, shape=lambda op: with_rank(op.inputs[0].dims, 2)[:1], gradient=gradient, effects=PURE)
     def kernel(indices: torch.Tensor, values: torch.Tensor, shape: Ints, dense: torch.Tensor) -> torch.Tensor:
         require(
             dense.ndim <= len(shape)

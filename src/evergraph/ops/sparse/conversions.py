@@ -21,7 +21,7 @@ from evergraph.graph import (
     is_tensor,
     name_scope,
 )
-from evergraph.ops.core import Ints, define_op, require, shape_from_input
+from evergraph.ops.core import PURE, Ints, define_op, require, shape_from_input
 from evergraph.ops.sparse.entries import as_sparse, check_entries
 from evergraph.ops.sparse.rearranging import reorder
 
@@ -51,7 +51,7 @@ def _to_dense_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [None, None, taken if values.rank == 0 else picked, ops.reduce_sum(grad) - taken]
 
 
-@define_op("SparseToDense", shape=shape_from_input(1), gradient=_to_dense_gradient)
+@define_op("SparseToDense", shape=shape_from_input(1), gradient=_to_dense_gradient, effects=PURE)
 def _to_dense_kernel(
     indices: np.ndarray, shape: Ints, values: torch.Tensor, default: torch.Tensor, *, validate_indices: bool
 ) -> torch.Tensor:

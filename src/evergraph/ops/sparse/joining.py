@@ -22,7 +22,7 @@ from evergraph.graph import (
     renamed,
 )
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import UNDEFINED, define_op, merge_size, require, with_rank
+from evergraph.ops.core import PURE, UNDEFINED, define_op, merge_size, require, with_rank
 from evergraph.ops.sparse.entries import Entries, as_sparse, entry_shapes, in_order, parts
 
 _DEFAULT_HASH_KEY = 0xDECAFCAFFE
@@ -39,7 +39,7 @@ def _concat_shape(op: Operation) -> list[Dims]:
     return entry_shapes(sum(lengths) if len(lengths) == count else None, rank)
 
 
-@define_op("SparseConcat", shape=_concat_shape, gradient=None)
+@define_op("SparseConcat", shape=_concat_shape, gradient=None, effects=PURE)
 def _concat_kernel(
     indices: list[np.ndarray], values: list[np.ndarray], shapes: list[np.ndarray], *, concat_dim: int
 ) -> Entries:
@@ -109,7 +109,7 @@ def _features(values: np.ndarray, hashed: bool) -> list[Any]:
     return list(map(farmhash.Fingerprint64, values)) if values.dtype == object else values.tolist()
 
 
-@define_op("SparseCross", shape=lambda op: entry_shapes(None, 2), gradient=UNDEFINED)
+@define_op("SparseCross", shape=lambda op: entry_shapes(None, 2), gradient=UNDEFINED, effects=PURE)
 def _cross_kernel(
     indices: list[np.ndarray],
     values: list[np.ndarray],

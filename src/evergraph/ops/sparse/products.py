@@ -15,7 +15,15 @@ from evergraph.graph import (
     convert_to_tensor,
     name_scope,
 )
-from evergraph.ops.core import Ints, define_op, known_dims, merge_size, require, with_rank
+from evergraph.ops.core import (
+    PURE,
+    Ints,
+    define_op,
+    known_dims,
+    merge_size,
+    require,
+    with_rank,
+)
 from evergraph.ops.sparse.entries import parts
 
 
@@ -50,7 +58,7 @@ def _check_bounds(places: torch.Tensor, limit: int, label: str) -> None:
         )
 
 
-@define_op("SparseTensorDenseMatMul", shape=_shape, gradient=_gradient)
+@define_op("SparseTensorDenseMatMul", shape=_shape, gradient=_gradient, effects=PURE)
 def _kernel(
     indices: torch.Tensor,
     values: torch.Tensor,

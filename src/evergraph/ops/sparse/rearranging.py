@@ -23,7 +23,7 @@ from evergraph.graph import (
     static_value,
 )
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import UNDEFINED, Ints, define_op, require, with_rank
+from evergraph.ops.core import PURE, UNDEFINED, Ints, define_op, require, with_rank
 from evergraph.ops.sparse.entries import as_sparse, in_order, parts
 
 
@@ -37,7 +37,7 @@ def _reorder_shape(op: Operation) -> list[Dims]:
     return [with_rank(op.inputs[0].dims, 2), with_rank(op.inputs[1].dims, 1)]
 
 
-@define_op("SparseReorder", shape=_reorder_shape, gradient=_reorder_gradient)
+@define_op("SparseReorder", shape=_reorder_shape, gradient=_reorder_gradient, effects=PURE)
 def _reorder_kernel(
     indices: np.ndarray, values: np.ndarray, shape: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -78,7 +78,7 @@ def _steps(shape: Ints) -> np.ndarray:
     return np.array([math.prod(shape[axis + 1 :]) for axis in range(len(shape))], np.int64)
 
 
-@define_op("SparseReshape", shape=_reshape_shape, gradient=UNDEFINED)
+@define_op("SparseReshape", shape=_reshape_shape, gradient=UNDEFINED, effects=PURE)
 def _reshape_kernel(indices: np.ndarray, old: Ints, new: Ints) -> tuple[np.ndarray, np.ndarray]:
     require(
         indices.shape[1:] == (len(old),), "Indices of shape {} do not fit the shape {}", indices.shape, old

@@ -20,7 +20,15 @@ from evergraph.graph import (
     name_scope,
     renamed,
 )
-from evergraph.ops.core import UNDEFINED, Ints, define_op, known_value, require, shape_of_input
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    Ints,
+    define_op,
+    known_value,
+    require,
+    shape_of_input,
+)
 from evergraph.ops.sparse.entries import Entries, as_sparse, check_entries, group, parts
 
 
@@ -54,7 +62,7 @@ def _sum_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 
 def _define_reduction(op_type: str, combine: np.ufunc, gradient: Any) -> None:
-    @define_op(op_type + "Sparse", shape=lambda op: [None] * 3, gradient=UNDEFINED)
+    @define_op(op_type + "Sparse", shape=lambda op: [None] * 3, gradient=UNDEFINED, effects=PURE)
     def to_sparse(
         indices: np.ndarray, values: np.ndarray, shape: np.ndarray, axes: Ints, *, keep_dims: bool
     ) -> Entries:
@@ -62,7 +70,7 @@ def _define_reduction(op_type: str, combine: np.ufunc, gradient: Any) -> None:
         groups, places = group(_without_axes(indices, axes, keep_dims, 0))
         return groups, _reduce_groups(combine, values, places), _without_axes(shape, axes, keep_dims, 1)
 
-    @define_op(op_type, shape=_dense_shape, gradient=gradient)
+    @define_op(op_type, shape=_dense_shape, gradient=gradient, effects=PURE)
     def to_dense(
         indices: np.ndarray, values: np.ndarray, shape: np.ndarray, axes: Ints, *, keep_dims: bool
     ) -> np.ndarray:
@@ -112,7 +120,7 @@ def _softmax_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [None, weighted - op.outputs[0] * ops.gather_nd(totals, indices[:, :-1]), None]
 
 
-@define_op("SparseSoftmax", shape=shape_of_input(1), gradient=_softmax_gradient)
+@define_op("SparseSoftmax", shape=shape_of_input(1), gradient=_softmax_gradient, effects=PURE)
 def _softmax_kernel(indices: np.ndarray, values: np.ndarray, shape: np.ndarray) -> np.ndarray:
     require(len(shape) >= 2, "Input should have rank >= 2, but received shape: {}", shape)
     _, rows = group(indices[:, :-1])

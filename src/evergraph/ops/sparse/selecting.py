@@ -20,7 +20,7 @@ from evergraph.graph import (
     renamed,
 )
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import UNDEFINED, define_op, known_dims, require
+from evergraph.ops.core import PURE, UNDEFINED, define_op, known_dims, require
 from evergraph.ops.sparse.entries import Entries, as_sparse, entry_shapes, parts, values_at
 
 
@@ -42,7 +42,10 @@ def _slice_gradient(op: Operation, *grads: Any) -> list[Tensor | None]:
 
 
 @define_op(
-    "SparseSlice", shape=lambda op: entry_shapes(None, vector_length(op.inputs[2])), gradient=_slice_gradient
+    "SparseSlice",
+    shape=lambda op: entry_shapes(None, vector_length(op.inputs[2])),
+    gradient=_slice_gradient,
+    effects=PURE,
 )
 def _slice_kernel(
     indices: np.ndarray, values: np.ndarray, shape: np.ndarray, start: np.ndarray, size: np.ndarray
@@ -57,7 +60,7 @@ def _slice_kernel(
     return shifted[inside], values[inside], np.maximum(np.minimum(size, shape - start), 0)
 
 
-@define_op("SparseSliceGrad", shape=lambda op: (None,), gradient=UNDEFINED)
+@define_op("SparseSliceGrad", shape=lambda op: (None,), gradient=UNDEFINED, effects=PURE)
 def _slice_grad_kernel(
     grad: np.ndarray, indices: np.ndarray, start: np.ndarray, kept: np.ndarray
 ) -> np.ndarray:
@@ -77,7 +80,7 @@ def _split_shape(op: Operation) -> list[Dims]:
     return [dims for dims in shapes for _ in range(op.attrs["num_split"])]
 
 
-@define_op("SparseSplit", shape=_split_shape, gradient=UNDEFINED)
+@define_op("SparseSplit", shape=_split_shape, gradient=UNDEFINED, effects=PURE)
 def _split_kernel(
     axis: int, indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, num_split: int
 ) -> tuple[list[np.ndarray], list[np.ndarray], list[np.ndarray]]:
@@ -124,7 +127,7 @@ def _fill_gradient(op: Operation, *grads: Any) -> list[Tensor | None]:
     return [None, values, None, default]
 
 
-@define_op("SparseFillEmptyRows", shape=_fill_shape, gradient=_fill_gradient)
+@define_op("SparseFillEmptyRows", shape=_fill_shape, gradient=_fill_gradient, effects=PURE)
 def _fill_kernel(
     indices: np.ndarray, values: np.ndarray, shape: np.ndarray, default: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -140,7 +143,9 @@ def _fill_kernel(
     return all_indices[order], all_values[order], empty, np.argsort(order)[: len(indices)]
 
 
-@define_op("SparseFillEmptyRowsGrad", shape=lambda op: [op.inputs[0].dims, ()], gradient=UNDEFINED)
+@define_op(
+    "SparseFillEmptyRowsGrad", shape=lambda op: [op.inputs[0].dims, ()], gradient=UNDEFINED, effects=PURE
+)
 def _fill_grad_kernel(places: np.ndarray, grad: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return grad[places], np.delete(grad, places).sum(dtype=grad.dtype)
 

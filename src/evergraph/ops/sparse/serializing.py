@@ -9,11 +9,11 @@ import numpy as np
 
 from evergraph.graph import Dims, DType, Operation, SparseTensor, Tensor, apply_op, dtypes
 from evergraph.graph.tensor_protos import parse_array, serialize_array
-from evergraph.ops.core import UNDEFINED, define_op, require
+from evergraph.ops.core import PURE, UNDEFINED, define_op, require
 from evergraph.ops.sparse.entries import Entries, check_entries, entry_shapes, parts
 
 
-@define_op("SerializeSparse", shape=lambda op: (3,), gradient=UNDEFINED, exact=True)
+@define_op("SerializeSparse", shape=lambda op: (3,), gradient=UNDEFINED, effects=PURE, exact=True)
 def _serialize_kernel(
     indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, T: DType, out_type: DType
 ) -> np.ndarray:
@@ -23,7 +23,7 @@ def _serialize_kernel(
     return np.array([serialize_array(array, dtype) for array, dtype in typed], object)
 
 
-@define_op("SerializeManySparse", shape=lambda op: (None, 3), gradient=UNDEFINED, exact=True)
+@define_op("SerializeManySparse", shape=lambda op: (None, 3), gradient=UNDEFINED, effects=PURE, exact=True)
 def _serialize_many_kernel(
     indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, T: DType, out_type: DType
 ) -> np.ndarray:
@@ -86,7 +86,9 @@ def _deserialize_kernel(serialized: np.ndarray, *, dtype: DType) -> Entries:
 
 
 for _type in ("DeserializeSparse", "DeserializeManySparse"):
-    define_op(_type, shape=_deserialize_shape, gradient=UNDEFINED, exact=True)(_deserialize_kernel)
+    define_op(_type, shape=_deserialize_shape, gradient=UNDEFINED, effects=PURE, exact=True)(
+        _deserialize_kernel
+    )
 
 
 def deserialize_many_sparse(

@@ -21,7 +21,15 @@ from evergraph.graph import (
     merge_dims,
 )
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import define_op, known_value, merge_size, require, unknown_shape, with_rank_at_least
+from evergraph.ops.core import (
+    PURE,
+    define_op,
+    known_value,
+    merge_size,
+    require,
+    unknown_shape,
+    with_rank_at_least,
+)
 from evergraph.ops.sparse.entries import Entries, check_entries, entry_shapes, parts
 
 _ELEMENT_TYPES = (
@@ -76,7 +84,7 @@ def _dense_dense_shape(op: Operation) -> list[Dims]:
     return entry_shapes(None, None if batch is None else len(batch) + 1)
 
 
-@define_op("DenseToDenseSetOperation", shape=_dense_dense_shape, gradient=None)
+@define_op("DenseToDenseSetOperation", shape=_dense_dense_shape, gradient=None, effects=PURE)
 def _dense_dense_kernel(a: np.ndarray, b: np.ndarray, *, set_operation: str) -> Entries:
     return _combine(_dense_entries(a), _dense_entries(b), set_operation, False)
 
@@ -86,7 +94,7 @@ def _dense_sparse_shape(op: Operation) -> list[Dims]:
     return entry_shapes(None, merge_size(op.inputs[0].rank, vector_length(op.inputs[3])))
 
 
-@define_op("DenseToSparseSetOperation", shape=_dense_sparse_shape, gradient=None)
+@define_op("DenseToSparseSetOperation", shape=_dense_sparse_shape, gradient=None, effects=PURE)
 def _dense_sparse_kernel(
     a: np.ndarray,
     indices: np.ndarray,
@@ -103,7 +111,7 @@ def _sparse_sparse_shape(op: Operation) -> list[Dims]:
     return entry_shapes(None, merge_size(vector_length(op.inputs[2]), vector_length(op.inputs[5])))
 
 
-@define_op("SparseToSparseSetOperation", shape=_sparse_sparse_shape, gradient=None)
+@define_op("SparseToSparseSetOperation", shape=_sparse_sparse_shape, gradient=None, effects=PURE)
 def _sparse_sparse_kernel(
     a_indices: np.ndarray,
     a_values: np.ndarray,
@@ -155,7 +163,7 @@ def set_difference(
     return _set_operation(a, b, "a-b" if aminusb else "b-a", validate_indices)
 
 
-@define_op("SetSize", shape=unknown_shape, gradient=None)
+@define_op("SetSize", shape=unknown_shape, gradient=None, effects=PURE)
 def _set_size_kernel(
     indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, validate_indices: bool
 ) -> np.ndarray:
@@ -193,7 +201,7 @@ def _edit_distance_shape(op: Operation) -> Dims:
     return tuple(np.maximum(guess, truth)[:-1].tolist())
 
 
-@define_op("EditDistance", shape=_edit_distance_shape, gradient=None)
+@define_op("EditDistance", shape=_edit_distance_shape, gradient=None, effects=PURE)
 def _edit_distance_kernel(
     guess_indices: np.ndarray,
     guess_values: np.ndarray,

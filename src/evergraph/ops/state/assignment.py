@@ -10,7 +10,16 @@ import torch
 from evergraph import errors
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims
 from evergraph.ops.array.slice_keys import slice_key
-from evergraph.ops.core import UNDEFINED, Cell, Ints, Timing, Value, define_op, require, with_rank
+from evergraph.ops.core import (
+    UNDEFINED,
+    Cell,
+    Effect,
+    Ints,
+    Value,
+    define_op,
+    require,
+    with_rank,
+)
 from evergraph.ops.state.writing import apply_write, define_write, is_reference, signed, variable_dims
 
 
@@ -107,8 +116,8 @@ def _count_up_to_shape(op: Operation) -> Dims:
     return with_rank(variable_dims(op.inputs[0]), 0)
 
 
-@define_op("CountUpTo", shape=_count_up_to_shape, gradient=UNDEFINED, timing=Timing.WRITE)
-@define_op("ResourceCountUpTo", shape=_count_up_to_shape, gradient=UNDEFINED, timing=Timing.WRITE)
+@define_op("CountUpTo", shape=_count_up_to_shape, gradient=UNDEFINED, effects=Effect.WRITES)
+@define_op("ResourceCountUpTo", shape=_count_up_to_shape, gradient=UNDEFINED, effects=Effect.WRITES)
 def _count_up_to_kernel(cell: Cell, *, limit: int) -> torch.Tensor:
     with cell.lock:
         counter = cell.writable()

@@ -9,12 +9,20 @@ import torch
 
 from evergraph.graph import Dims, Operation, Tensor, apply_op, constant, dtypes
 from evergraph.ops.array.gathering import gather_gradient, gather_nd_gradient, row_gradient, take, take_nd
-from evergraph.ops.core import UNDEFINED, Cell, Value, define_op, scalar_shape, with_rank_at_least
+from evergraph.ops.core import (
+    UNDEFINED,
+    Cell,
+    Effect,
+    Value,
+    define_op,
+    scalar_shape,
+    with_rank_at_least,
+)
 from evergraph.ops.state.writing import is_reference, variable_dims
 
 
-@define_op("IsVariableInitialized", shape=scalar_shape, gradient=UNDEFINED)
-@define_op("VarIsInitializedOp", shape=scalar_shape, gradient=None)
+@define_op("IsVariableInitialized", shape=scalar_shape, gradient=UNDEFINED, effects=Effect.READS)
+@define_op("VarIsInitializedOp", shape=scalar_shape, gradient=None, effects=Effect.READS)
 def _is_initialized_kernel(cell: Cell) -> np.ndarray:
     return np.array(cell.value is not None)
 
@@ -36,7 +44,7 @@ def _variable_shape_shape(op: Operation) -> Dims:
     return (None if dims is None else len(dims),)
 
 
-@define_op("VariableShape", shape=_variable_shape_shape, gradient=None)
+@define_op("VariableShape", shape=_variable_shape_shape, gradient=None, effects=Effect.READS)
 def _variable_shape_kernel(cell: Cell, *, out_type: dtypes.DType) -> np.ndarray:
     return np.array(_held(cell).shape, out_type.numpy)
 
@@ -74,7 +82,7 @@ def _gather_gradient(op: Operation, grad: Tensor) -> list[Any]:
     return [row_gradient(grad, indices, variable_shape(handle)), None]
 
 
-@define_op("ResourceGather", shape=_gather_shape, gradient=_gather_gradient)
+@define_op("ResourceGather", shape=_gather_shape, gradient=_gather_gradient, effects=Effect.READS)
 def _gather_kernel(cell: Cell, indices: torch.Tensor, *, batch_dims: int) -> Value:
     return _picked(cell, take, indices, batch_dims, batch_dims)
 
@@ -92,6 +100,6 @@ def _gather_nd_gradient(op: Operation, grad: Tensor) -> list[Any]:
     return [gather_nd_gradient(grad, indices, variable_shape(handle, indices.dtype)), None]
 
 
-@define_op("ResourceGatherNd", shape=_gather_nd_shape, gradient=_gather_nd_gradient)
+@define_op("ResourceGatherNd", shape=_gather_nd_shape, gradient=_gather_nd_gradient, effects=Effect.READS)
 def _gather_nd_kernel(cell: Cell, indices: torch.Tensor) -> Value:
     return _picked(cell, take_nd, indices)

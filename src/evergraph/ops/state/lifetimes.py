@@ -9,8 +9,8 @@ from evergraph.graph import Dims, dtypes
 from evergraph.ops.core import (
     UNDEFINED,
     Cell,
+    Effect,
     KernelContext,
-    Timing,
     Value,
     define_op,
     no_outputs,
@@ -19,7 +19,7 @@ from evergraph.ops.core import (
 )
 
 
-@define_op("TemporaryVariable", shape=lambda op: op.attrs["shape"], gradient=UNDEFINED)
+@define_op("TemporaryVariable", shape=lambda op: op.attrs["shape"], gradient=UNDEFINED, effects=Effect.HOLDS)
 def _temporary_kernel(*, shape: Dims, dtype: dtypes.DType, context: KernelContext) -> Cell:
     cell = Cell(context.op.name, context.op)
     if dtype is dtypes.string:
@@ -29,12 +29,12 @@ def _temporary_kernel(*, shape: Dims, dtype: dtypes.DType, context: KernelContex
     return cell
 
 
-@define_op("DestroyTemporaryVariable", shape=same_shape, gradient=UNDEFINED)
+@define_op("DestroyTemporaryVariable", shape=same_shape, gradient=UNDEFINED, effects=Effect.SCRATCH)
 def _destroy_temporary_kernel(cell: Cell) -> Value:
     return cell.read()
 
 
-@define_op("DestroyResourceOp", shape=no_outputs, gradient=UNDEFINED, timing=Timing.WRITE)
+@define_op("DestroyResourceOp", shape=no_outputs, gradient=UNDEFINED, effects=Effect.WRITES)
 def _destroy_resource_kernel(cell: Cell, *, ignore_lookup_error: bool) -> None:
     with cell.lock:
         if cell.value is None and not ignore_lookup_error:

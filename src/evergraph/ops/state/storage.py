@@ -8,8 +8,8 @@ from evergraph.graph import Dims, Operation, merge_dims
 from evergraph.ops.core import (
     UNDEFINED,
     Cell,
+    Effect,
     KernelContext,
-    Timing,
     Value,
     define_op,
     handle_dims_and_dtype,
@@ -21,13 +21,21 @@ from evergraph.ops.core.cell import ResourceCell
 
 
 # The first Variable op wrote an unknown shape as a scalar one.
-@define_op("Variable", shape=lambda op: op.attrs["shape"] or None, gradient=UNDEFINED, once=True)
-@define_op("VariableV2", shape=lambda op: op.attrs["shape"], gradient=UNDEFINED, once=True)
+@define_op(
+    "Variable",
+    shape=lambda op: op.attrs["shape"] or None,
+    gradient=UNDEFINED,
+    effects=Effect.HOLDS,
+    once=True,
+)
+@define_op(
+    "VariableV2", shape=lambda op: op.attrs["shape"], gradient=UNDEFINED, effects=Effect.HOLDS, once=True
+)
 def _variable_kernel(*, context: KernelContext) -> Cell:
     return context.resource(lambda: Cell(context.op.name, context.op))
 
 
-@define_op("VarHandleOp", shape=scalar_shape, gradient=None, once=True)
+@define_op("VarHandleOp", shape=scalar_shape, gradient=None, effects=Effect.HOLDS, once=True)
 def _handle_kernel(*, shared_name: str, context: KernelContext) -> Cell:
     return context.resource(lambda: ResourceCell(shared_name or context.op.name, context.op))
 
@@ -40,7 +48,9 @@ def _read_shape(op: Operation) -> Dims:
     return handle_dims_and_dtype(op.inputs[0])[0]
 
 
-@define_op("ReadVariableOp", shape=_read_shape, gradient=_read_gradient, keeps_slices=True)
+@define_op(
+    "ReadVariableOp", shape=_read_shape, gradient=_read_gradient, effects=Effect.READS, keeps_slices=True
+)
 def _read_kernel(cell: Cell) -> Value:
     return cell.read()
 
@@ -50,7 +60,7 @@ def _assign_shape(op: Operation) -> Dims:
     return merge_dims(reference.dims, value.dims) if op.attrs["validate_shape"] else value.dims
 
 
-@define_op("Assign", shape=_assign_shape, gradient=None, timing=Timing.WRITE)
+@define_op("Assign", shape=_assign_shape, gradient=None, effects=Effect.WRITES)
 def _assign_kernel(cell: Cell, value: Value, *, validate_shape: bool, context: KernelContext) -> Cell:
     if validate_shape:
         held = context.op.inputs[0].dims if cell.value is None else tuple(cell.value.shape)
@@ -69,6 +79,6 @@ def _assign_resource_shape(op: Operation) -> list[Dims]:
     return no_outputs(op)
 
 
-@define_op("AssignVariableOp", shape=_assign_resource_shape, gradient=None, timing=Timing.WRITE)
+@define_op("AssignVariableOp", shape=_assign_resource_shape, gradient=None, effects=Effect.WRITES)
 def _assign_resource_kernel(cell: Cell, value: Value) -> None:
     cell.assign(value)

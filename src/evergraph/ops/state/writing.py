@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, convert_to_tensor
-from evergraph.ops.core import UNDEFINED, Timing, define_op, handle_dims_and_dtype
+from evergraph.ops.core import UNDEFINED, Effect, define_op, handle_dims_and_dtype
 
 _SIGNED = {torch.uint16: torch.int16, torch.uint32: torch.int32, torch.uint64: torch.int64}
 
@@ -41,8 +41,8 @@ def define_write(
         return dims
 
     def define(kernel: Any) -> Any:
-        define_op(op_type, shape=shape, gradient=gradient, timing=Timing.WRITE)(kernel)
-        define_op(resource_type, shape=shape, gradient=UNDEFINED, timing=Timing.WRITE)(kernel)
+        define_op(op_type, shape=shape, gradient=gradient, effects=Effect.WRITES)(kernel)
+        define_op(resource_type, shape=shape, gradient=UNDEFINED, effects=Effect.WRITES)(kernel)
         return kernel
 
     return define

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims
-from evergraph.ops.core import UNDEFINED, broadcast_dims, define_op, require, same_shape
+from evergraph.ops.core import PURE, UNDEFINED, broadcast_dims, define_op, require, same_shape
 from evergraph.ops.strings.mapping import each
 
 # A byte with the UTF-8 continuation bytes after it, which also holds for malformed text.
 _CHARACTER = re.compile(rb"[^\x80-\xbf][\x80-\xbf]*")
 
 
-@define_op("StringLength", shape=same_shape, gradient=UNDEFINED)
+@define_op("StringLength", shape=same_shape, gradient=UNDEFINED, effects=PURE)
 def _length_kernel(strings: np.ndarray, *, unit: str) -> np.ndarray:
     return each(len if unit == "BYTE" else lambda text: len(_CHARACTER.findall(text)), strings, np.int32)
 
@@ -31,7 +31,7 @@ def _substr_shape(op: Operation) -> Dims:
     return broadcast_dims(strings, merge_dims(positions, lengths))
 
 
-@define_op("Substr", shape=_substr_shape, gradient=UNDEFINED)
+@define_op("Substr", shape=_substr_shape, gradient=UNDEFINED, effects=PURE)
 def _substr_kernel(strings: np.ndarray, pos: np.ndarray, count: np.ndarray, *, unit: str) -> np.ndarray:
     require(
         pos.shape == count.shape, "pos and len should have the same shape: {}, {}", pos.shape, count.shape
@@ -53,7 +53,7 @@ def substr(
     return apply_op("Substr", [input, pos, len], name, unit=unit)
 
 
-@define_op("StringStrip", shape=same_shape, gradient=UNDEFINED)
+@define_op("StringStrip", shape=same_shape, gradient=UNDEFINED, effects=PURE)
 def _strip_kernel(strings: np.ndarray) -> np.ndarray:
     return each(bytes.strip, strings)
 
@@ -64,7 +64,7 @@ def strip(input: TensorLike, name: str | None = None) -> Tensor:
 
 
 def _case_change(op_type: str, method: str) -> Callable[..., Tensor]:
-    @define_op(op_type, shape=same_shape, gradient=UNDEFINED)
+    @define_op(op_type, shape=same_shape, gradient=UNDEFINED, effects=PURE)
     def kernel(strings: np.ndarray, *, encoding: str) -> np.ndarray:
         require(encoding in ("", "utf-8"), "only utf-8 or '' (no encoding) is supported, not {}", encoding)
         if not encoding:

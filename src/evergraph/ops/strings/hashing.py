@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from evergraph.graph import Tensor, TensorLike, apply_op, renamed
-from evergraph.ops.core import define_op, require, same_shape
+from evergraph.ops.core import PURE, define_op, require, same_shape
 from evergraph.ops.strings.mapping import each
 
 _MASK = 2**64 - 1
@@ -60,7 +60,7 @@ def _buckets(function: Callable[[bytes], int], strings: np.ndarray, count: int) 
     return (each(function, strings, np.uint64) % np.uint64(count)).astype(np.int64)
 
 
-@define_op("StringToHashBucket", shape=same_shape, gradient=None)
+@define_op("StringToHashBucket", shape=same_shape, gradient=None, effects=PURE)
 def _bucket_kernel(strings: np.ndarray, *, num_buckets: int) -> np.ndarray:
     return _buckets(murmur64, strings, num_buckets)
 
@@ -76,7 +76,7 @@ def to_hash_bucket(
     return apply_op("StringToHashBucket", [strings], name, num_buckets=num_buckets)
 
 
-@define_op("StringToHashBucketFast", shape=same_shape, gradient=None)
+@define_op("StringToHashBucketFast", shape=same_shape, gradient=None, effects=PURE)
 def _fast_bucket_kernel(strings: np.ndarray, *, num_buckets: int) -> np.ndarray:
     import farmhash
 
@@ -88,7 +88,7 @@ def to_hash_bucket_fast(input: TensorLike, num_buckets: int, name: str | None = 
     return apply_op("StringToHashBucketFast", [input], name, num_buckets=num_buckets)
 
 
-@define_op("StringToHashBucketStrong", shape=same_shape, gradient=None)
+@define_op("StringToHashBucketStrong", shape=same_shape, gradient=None, effects=PURE)
 def _strong_bucket_kernel(strings: np.ndarray, *, num_buckets: int, key: list[int]) -> np.ndarray:
     require(len(key) == 2, "Key must have 2 elements, got {}", len(key))
     return _buckets(lambda text: _siphash24(text, key), strings, num_buckets)

@@ -22,7 +22,15 @@ from evergraph.graph import (
     name_scope,
     renamed,
 )
-from evergraph.ops.core import UNDEFINED, Ints, define_op, known_value, normalize_axis, require
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    Ints,
+    define_op,
+    known_value,
+    normalize_axis,
+    require,
+)
 
 
 def _string_join_shape(op: Operation) -> Dims:
@@ -30,7 +38,7 @@ def _string_join_shape(op: Operation) -> Dims:
     return functools.reduce(merge_dims, others) if others else ()
 
 
-@define_op("StringJoin", shape=_string_join_shape, gradient=None)
+@define_op("StringJoin", shape=_string_join_shape, gradient=None, effects=PURE)
 def _string_join_kernel(inputs: list[np.ndarray], *, separator: str) -> np.ndarray:
     shapes = {strings.shape for strings in inputs if strings.ndim}
     require(len(shapes) <= 1, "Input shapes do not match: {}", sorted(shapes))
@@ -55,7 +63,7 @@ def _reduce_join_shape(op: Operation) -> Dims:
     return _reduced(dims, [normalize_axis(axis, len(dims)) for axis in axes.flat], keep_dims)
 
 
-@define_op("ReduceJoin", shape=_reduce_join_shape, gradient=None)
+@define_op("ReduceJoin", shape=_reduce_join_shape, gradient=None, effects=PURE)
 def _reduce_join_kernel(strings: np.ndarray, axes: Ints, *, keep_dims: bool, separator: str) -> np.ndarray:
     axes = [normalize_axis(axis, strings.ndim) for axis in axes]
     require(len(set(axes)) == len(axes), "Duplicate reduction dimension in {}", axes)
@@ -95,7 +103,7 @@ def _segment_join_shape(op: Operation) -> Dims:
     return (None if count is None else int(count), *strings[len(ids) :])
 
 
-@define_op("UnsortedSegmentJoin", shape=_segment_join_shape, gradient=UNDEFINED)
+@define_op("UnsortedSegmentJoin", shape=_segment_join_shape, gradient=UNDEFINED, effects=PURE)
 def _segment_join_kernel(strings: np.ndarray, ids: np.ndarray, count: int, *, separator: str) -> np.ndarray:
     require(strings.shape[: ids.ndim] == ids.shape, "segment_ids {} do not fit {}", ids.shape, strings.shape)
     require(np.all((ids >= 0) & (ids < count)), "segment_ids must lie in [0, {})", count)

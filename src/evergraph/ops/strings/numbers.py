@@ -10,7 +10,7 @@ import numpy as np
 
 from evergraph import errors
 from evergraph.graph import DType, Tensor, TensorLike, apply_op, dtypes, renamed
-from evergraph.ops.core import define_op, require, same_shape
+from evergraph.ops.core import PURE, define_op, require, same_shape
 from evergraph.ops.strings.mapping import each, shown
 
 _INTEGER = re.compile(rb"\s*-?\d+\s*")
@@ -44,7 +44,7 @@ def number_parser(dtype: DType) -> Callable[[bytes], Any]:
     return parse_integer
 
 
-@define_op("StringToNumber", shape=same_shape, gradient=None)
+@define_op("StringToNumber", shape=same_shape, gradient=None, effects=PURE)
 def _to_number_kernel(strings: np.ndarray, *, out_type: DType) -> np.ndarray:
     parse = number_parser(out_type)
 
@@ -69,7 +69,7 @@ def to_number(
     return apply_op("StringToNumber", [strings], name, out_type=out_type)
 
 
-@define_op("AsString", shape=same_shape, gradient=None)
+@define_op("AsString", shape=same_shape, gradient=None, effects=PURE)
 def _as_string_kernel(
     x: np.ndarray, *, T: DType, precision: int, scientific: bool, shortest: bool, width: int, fill: str
 ) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 
 from evergraph import errors
 from evergraph.graph import Tensor, TensorLike, apply_op
-from evergraph.ops.core import UNDEFINED, define_op, same_shape
+from evergraph.ops.core import PURE, UNDEFINED, define_op, same_shape
 from evergraph.ops.strings.mapping import each, shown
 
 _ESCAPE = re.compile(rb"\\(.?)", re.DOTALL)
@@ -29,13 +29,13 @@ def compiled(pattern: bytes) -> Any:
         raise errors.InvalidArgumentError.of(f"Invalid pattern: {shown(pattern)}, error: {error}") from None
 
 
-@define_op("RegexFullMatch", shape=same_shape, gradient=UNDEFINED)
+@define_op("RegexFullMatch", shape=same_shape, gradient=UNDEFINED, effects=PURE)
 def _full_match_kernel(strings: np.ndarray, pattern: bytes) -> np.ndarray:
     fullmatch = compiled(pattern).fullmatch
     return each(lambda text: fullmatch(text) is not None, strings, bool)
 
 
-@define_op("StaticRegexFullMatch", shape=same_shape, gradient=UNDEFINED)
+@define_op("StaticRegexFullMatch", shape=same_shape, gradient=UNDEFINED, effects=PURE)
 def _static_full_match_kernel(strings: np.ndarray, *, pattern: str) -> np.ndarray:
     return _full_match_kernel(strings, pattern.encode())
 
@@ -57,7 +57,7 @@ def _template(rewrite: bytes) -> list[bytes | int]:
     return parts
 
 
-@define_op("RegexReplace", shape=same_shape, gradient=None)
+@define_op("RegexReplace", shape=same_shape, gradient=None, effects=PURE)
 def _replace_kernel(
     strings: np.ndarray, pattern: bytes, rewrite: bytes, *, replace_global: bool
 ) -> np.ndarray:
@@ -81,7 +81,7 @@ def _replace_kernel(
     return each(replace, strings)
 
 
-@define_op("StaticRegexReplace", shape=same_shape, gradient=UNDEFINED)
+@define_op("StaticRegexReplace", shape=same_shape, gradient=UNDEFINED, effects=PURE)
 def _static_replace_kernel(
     strings: np.ndarray, *, pattern: str, rewrite: str, replace_global: bool
 ) -> np.ndarray:

@@ -22,7 +22,7 @@ from evergraph.graph import (
     name_scope,
     renamed,
 )
-from evergraph.ops.core import UNDEFINED, Ints, define_op, require, with_rank
+from evergraph.ops.core import PURE, UNDEFINED, Ints, define_op, require, with_rank
 from evergraph.ops.ragged.tensor import RaggedTensor, shaped_like
 from evergraph.ops.strings.mapping import Sparse, sparse_rows
 
@@ -38,7 +38,7 @@ def _lines(strings: np.ndarray) -> list[bytes]:
     return strings.tolist()
 
 
-@define_op("StringSplit", shape=_split_shape, gradient=None)
+@define_op("StringSplit", shape=_split_shape, gradient=None, effects=PURE)
 def _split_kernel(strings: np.ndarray, delimiter: bytes, *, skip_empty: bool) -> Sparse:
     marks = re.escape(delimiter)
     split: Callable[[bytes], list[bytes]]
@@ -51,7 +51,7 @@ def _split_kernel(strings: np.ndarray, delimiter: bytes, *, skip_empty: bool) ->
     return sparse_rows([split(line) if line else [] for line in _lines(strings)], dtypes.string)
 
 
-@define_op("StringSplitV2", shape=_split_shape, gradient=UNDEFINED)
+@define_op("StringSplitV2", shape=_split_shape, gradient=UNDEFINED, effects=PURE)
 def _split_v2_kernel(strings: np.ndarray, sep: bytes, *, maxsplit: int) -> Sparse:
     def tokens(line: bytes) -> list[bytes]:
         parts = line.split(sep or None, maxsplit) if maxsplit else [line]
@@ -128,7 +128,7 @@ def _ngrams_of(tokens: list[bytes], attrs: dict[str, Any]) -> list[bytes]:
     return grams
 
 
-@define_op("StringNGrams", shape=lambda op: [(None,), op.inputs[1].dims], gradient=UNDEFINED)
+@define_op("StringNGrams", shape=lambda op: [(None,), op.inputs[1].dims], gradient=UNDEFINED, effects=PURE)
 def _ngrams_kernel(data: np.ndarray, splits: Ints, **attrs: Any) -> tuple[np.ndarray, np.ndarray]:
     rows = [_ngrams_of(data[start:end].tolist(), attrs) for start, end in itertools.pairwise(splits)]
     grams = np.array([gram for row in rows for gram in row], object)

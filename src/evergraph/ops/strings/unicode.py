@@ -21,7 +21,16 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
-from evergraph.ops.core import UNDEFINED, Ints, define_op, element_count, require, same_shape, with_rank
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    Ints,
+    define_op,
+    element_count,
+    require,
+    same_shape,
+    with_rank,
+)
 from evergraph.ops.ragged import map_flat_values
 from evergraph.ops.ragged.tensor import RaggedTensor, shaped_like
 from evergraph.ops.strings.mapping import each
@@ -66,19 +75,19 @@ def _decode_shape(op: Operation) -> list[Dims]:
     return shapes[: len(op.outputs)]
 
 
-@define_op("UnicodeDecodeWithOffsets", shape=_decode_shape, gradient=UNDEFINED)
+@define_op("UnicodeDecodeWithOffsets", shape=_decode_shape, gradient=UNDEFINED, effects=PURE)
 def _decode_with_offsets_kernel(strings: np.ndarray, **attrs: Any) -> tuple[np.ndarray, ...]:
     rows = [list(_decoded(text, attrs)) for text in strings.flat]
     starts, codes = np.array(list(itertools.chain.from_iterable(rows)), np.int64).reshape(-1, 2).T
     return np.cumsum([0, *map(len, rows)], dtype=attrs["Tsplits"].numpy), codes.astype(np.int32), starts
 
 
-@define_op("UnicodeDecode", shape=_decode_shape, gradient=UNDEFINED)
+@define_op("UnicodeDecode", shape=_decode_shape, gradient=UNDEFINED, effects=PURE)
 def _decode_kernel(strings: np.ndarray, **attrs: Any) -> tuple[np.ndarray, ...]:
     return _decode_with_offsets_kernel(strings, **attrs)[:2]
 
 
-@define_op("UnicodeTranscode", shape=same_shape, gradient=UNDEFINED)
+@define_op("UnicodeTranscode", shape=same_shape, gradient=UNDEFINED, effects=PURE)
 def _transcode_kernel(strings: np.ndarray, **attrs: Any) -> np.ndarray:
     def transcode(text: bytes) -> bytes:
         return "".join(chr(code) for _, code in _decoded(text, attrs)).encode(attrs["output_encoding"])
@@ -91,7 +100,7 @@ def _encode_shape(op: Operation) -> Dims:
     return (None if count is None else count - 1,)
 
 
-@define_op("UnicodeEncode", shape=_encode_shape, gradient=UNDEFINED)
+@define_op("UnicodeEncode", shape=_encode_shape, gradient=UNDEFINED, effects=PURE)
 def _encode_kernel(
     codes: Ints, splits: Ints, *, errors: str, output_encoding: str, replacement_char: int
 ) -> np.ndarray:

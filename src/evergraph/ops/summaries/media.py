@@ -7,7 +7,7 @@ import io
 import numpy as np
 
 from evergraph.graph import Tensor, TensorLike, apply_op, convert_to_tensor, dtypes
-from evergraph.ops.core import define_op, require, scalar_shape
+from evergraph.ops.core import PURE, define_op, require, scalar_shape
 from evergraph.ops.signal.audio import wav_bytes
 from evergraph.ops.summaries.tagging import Keys, serialized, summarize
 
@@ -35,7 +35,7 @@ def _png(levels: np.ndarray) -> bytes:
     return file.getvalue()
 
 
-@define_op("ImageSummary", shape=scalar_shape, gradient=None)
+@define_op("ImageSummary", shape=scalar_shape, gradient=None, effects=PURE)
 def _image_kernel(tag: bytes, tensor: np.ndarray, *, max_images: int, bad_color: np.ndarray) -> np.ndarray:
     shape = list(tensor.shape)
     require(
@@ -64,7 +64,7 @@ def image(
     return summarize(name, family, collections, tensor, build)
 
 
-@define_op("AudioSummaryV2", shape=scalar_shape, gradient=None)
+@define_op("AudioSummaryV2", shape=scalar_shape, gradient=None, effects=PURE)
 def _audio_kernel(tag: bytes, tensor: np.ndarray, sample_rate: float, *, max_outputs: int) -> np.ndarray:
     require(tensor.ndim in (2, 3), "Tensor must be 3-D or 2-D, got: {}", list(tensor.shape))
     require(sample_rate > 0, "sample_rate must be > 0, got {}", sample_rate)
@@ -81,7 +81,7 @@ def _audio_kernel(tag: bytes, tensor: np.ndarray, sample_rate: float, *, max_out
     return serialized(values)
 
 
-@define_op("AudioSummary", shape=scalar_shape, gradient=None)
+@define_op("AudioSummary", shape=scalar_shape, gradient=None, effects=PURE)
 def _fixed_rate_kernel(tag: bytes, tensor: np.ndarray, *, sample_rate: float, max_outputs: int) -> np.ndarray:
     return _audio_kernel(tag, tensor, sample_rate, max_outputs=max_outputs)
 

@@ -8,13 +8,13 @@ import sys
 import numpy as np
 
 from evergraph.graph import Tensor, TensorLike, apply_op
-from evergraph.ops.core import define_op, require, scalar_shape
+from evergraph.ops.core import PURE, define_op, require, scalar_shape
 from evergraph.ops.summaries.tagging import Keys, serialized, summarize
 
 _LARGEST = sys.float_info.max
 
 
-@define_op("ScalarSummary", shape=scalar_shape, gradient=None)
+@define_op("ScalarSummary", shape=scalar_shape, gradient=None, effects=PURE)
 def _scalar_kernel(tags: np.ndarray, values: np.ndarray) -> np.ndarray:
     tags, values = np.asarray(tags, object), np.asarray(values, np.float32)
     require(
@@ -43,7 +43,7 @@ def _bucket_limits() -> np.ndarray:
     return np.concatenate([-positive[::-1], [0.0], positive])
 
 
-@define_op("HistogramSummary", shape=scalar_shape, gradient=None)
+@define_op("HistogramSummary", shape=scalar_shape, gradient=None, effects=PURE)
 def _histogram_kernel(tag: bytes, values: np.ndarray) -> np.ndarray:
     # Sorting once and searching for the limits is several times quicker than searching for each value.
     ordered = np.sort(values, axis=None).astype(np.float64)

@@ -18,7 +18,7 @@ from evergraph.graph import (
     get_collection,
     name_scope,
 )
-from evergraph.ops.core import define_op, require, scalar_shape
+from evergraph.ops.core import PURE, define_op, require, scalar_shape
 
 Keys = Iterable[str] | None
 
@@ -58,7 +58,7 @@ def summarize(
     return summary
 
 
-@define_op("MergeSummary", shape=scalar_shape, gradient=None)
+@define_op("MergeSummary", shape=scalar_shape, gradient=None, effects=PURE)
 def _merge_kernel(inputs: list[np.ndarray]) -> np.ndarray:
     from google.protobuf.message import DecodeError
 

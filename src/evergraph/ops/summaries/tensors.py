@@ -8,7 +8,7 @@ import numpy as np
 
 from evergraph.graph import DType, Tensor, TensorLike, apply_op, dtypes
 from evergraph.graph.tensor_protos import make_tensor_proto, serialize_array
-from evergraph.ops.core import KernelContext, define_op, scalar_shape
+from evergraph.ops.core import PURE, KernelContext, define_op, scalar_shape
 from evergraph.ops.summaries.tagging import Keys, messages, serialized, summarize
 
 
@@ -21,13 +21,13 @@ def _holding(tensor: np.ndarray, dtype: DType, **fields: Any) -> Any:
     return value
 
 
-@define_op("TensorSummaryV2", shape=scalar_shape, gradient=None)
+@define_op("TensorSummaryV2", shape=scalar_shape, gradient=None, effects=PURE)
 def _tagged_kernel(tag: bytes, tensor: np.ndarray, metadata: bytes, *, T: DType) -> np.ndarray:
     parsed = messages().SummaryMetadata.FromString(metadata)
     return serialized([_holding(tensor, T, tag=tag, metadata=parsed)])
 
 
-@define_op("TensorSummary", shape=scalar_shape, gradient=None)
+@define_op("TensorSummary", shape=scalar_shape, gradient=None, effects=PURE)
 def _untagged_kernel(tensor: np.ndarray, *, T: DType, context: KernelContext) -> np.ndarray:
     return serialized([_holding(tensor, T, node_name=context.op.name)])
 

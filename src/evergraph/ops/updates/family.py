@@ -12,7 +12,14 @@ import torch
 
 from evergraph.graph import Dims, Operation, TensorLike, apply_op, merge_dims
 from evergraph.graph.signatures import Signature, signature_of
-from evergraph.ops.core import Cell, Timing, define_op, handle_dims_and_dtype, require, with_rank
+from evergraph.ops.core import (
+    Cell,
+    Effect,
+    define_op,
+    handle_dims_and_dtype,
+    require,
+    with_rank,
+)
 from evergraph.ops.updates.rows import on_rows
 
 Rule = Callable[..., None]
@@ -134,7 +141,7 @@ def update_rule(*names: str, joint: bool = False) -> Callable[[Rule], Rule]:
         for name in names:
             for prefix in ("Apply", "SparseApply", "ResourceApply", "ResourceSparseApply"):
                 if signature := signature_of(prefix + name):
-                    define = define_op(signature.name, shape=_shape, gradient=None, timing=Timing.WRITE)
+                    define = define_op(signature.name, shape=_shape, gradient=None, effects=Effect.WRITES)
                     define(_kernel(_for_one(rule) if joint else rule, signature))
                     if joint and "Sparse" not in prefix:
                         JOINT_RULES[signature.name] = _joint(rule, signature)

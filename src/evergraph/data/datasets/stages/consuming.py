@@ -28,7 +28,16 @@ from evergraph.data.datasets.stages.pipeline import (
 from evergraph.data.datasets.stages.prefetching import Prefetched
 from evergraph.formats.records import TFRecordWriter
 from evergraph.graph import Dims, DType, FunctionGraph, Operation
-from evergraph.ops.core import KernelContext, Timing, Value, define_op, no_outputs, require, scalar_shape
+from evergraph.ops.core import (
+    PURE,
+    Effect,
+    KernelContext,
+    Value,
+    define_op,
+    no_outputs,
+    require,
+    scalar_shape,
+)
 from evergraph.ops.core.context import Store
 
 _POLL_SECONDS = 0.05
@@ -117,12 +126,12 @@ def _raised(item: Item) -> Element:
     return item
 
 
-@define_op("IteratorV2", shape=scalar_shape, gradient=None)
+@define_op("IteratorV2", shape=scalar_shape, gradient=None, effects=Effect.HOLDS)
 def _iterator(*, output_types: list[DType], context: KernelContext) -> Cursor:
     return context.resource(lambda: Cursor(output_types))
 
 
-@define_op("OneShotIterator", shape=scalar_shape, gradient=None)
+@define_op("OneShotIterator", shape=scalar_shape, gradient=None, effects=Effect.HOLDS)
 def _one_shot_iterator(
     *, dataset_factory: FunctionGraph, output_types: list[DType], context: KernelContext
 ) -> Cursor:
@@ -135,12 +144,12 @@ def _one_shot_iterator(
     return context.resource(started)
 
 
-@define_op("MakeIterator", shape=no_outputs, gradient=None)
+@define_op("MakeIterator", shape=no_outputs, gradient=None, effects=Effect.WRITES)
 def _make_iterator(pipeline: Pipeline, cursor: Cursor, *, context: KernelContext) -> None:
     cursor.start(pipeline, context.store)
 
 
-@define_op("IteratorGetNext", shape=_component_shapes, gradient=None, timing=Timing.BLOCKING)
+@define_op("IteratorGetNext", shape=_component_shapes, gradient=None, effects=Effect.WAITS | Effect.WRITES)
 def _get_next(cursor: Cursor, *, context: KernelContext) -> list[np.ndarray]:
     item = cursor.advance(context)
     if item is None:
@@ -148,13 +157,13 @@ def _get_next(cursor: Cursor, *, context: KernelContext) -> list[np.ndarray]:
     return list(_raised(item))
 
 
-@define_op("IteratorToStringHandle", shape=scalar_shape, gradient=None)
+@define_op("IteratorToStringHandle", shape=scalar_shape, gradient=None, effects=Effect.READS)
 def _to_string_handle(cursor: Cursor, *, context: KernelContext) -> np.ndarray:
     context.store.get(("", _Handles), _Handles)[cursor.handle] = cursor
     return np.array(cursor.handle, object)
 
 
-@define_op("IteratorFromStringHandleV2", shape=scalar_shape, gradient=None)
+@define_op("IteratorFromStringHandleV2", shape=scalar_shape, gradient=None, effects=Effect.HOLDS)
 def _from_string_handle(handle: bytes, *, output_types: list[DType], context: KernelContext) -> Cursor:
     cursor = context.store.get(("", _Handles), _Handles).get(handle)
     require(
@@ -168,12 +177,12 @@ def _from_string_handle(handle: bytes, *, output_types: list[DType], context: Ke
     return cursor
 
 
-@define_op("SerializeIterator", shape=scalar_shape, gradient=None)
+@define_op("SerializeIterator", shape=scalar_shape, gradient=None, effects=Effect.READS)
 def _serialize_iterator(cursor: Cursor) -> Any:
     return (cursor.position(),)
 
 
-@define_op("DeserializeIterator", shape=no_outputs, gradient=None)
+@define_op("DeserializeIterator", shape=no_outputs, gradient=None, effects=Effect.WRITES)
 def _deserialize_iterator(cursor: Cursor, position: Any, *, context: KernelContext) -> None:
     cursor.seek(position[0], context.store)
 
@@ -181,27 +190,29 @@ def _deserialize_iterator(cursor: Cursor, position: Any, *, context: KernelConte
 # An optional's variant holds an element, or None.
 
 
-@define_op("IteratorGetNextAsOptional", shape=scalar_shape, gradient=None, timing=Timing.BLOCKING)
+@define_op(
+    "IteratorGetNextAsOptional", shape=scalar_shape, gradient=None, effects=Effect.WAITS | Effect.WRITES
+)
 def _get_next_as_optional(cursor: Cursor, *, context: KernelContext) -> Any:
     return _raised(cursor.advance(context))
 
 
-@define_op("OptionalFromValue", shape=scalar_shape, gradient=None)
+@define_op("OptionalFromValue", shape=scalar_shape, gradient=None, effects=PURE)
 def _optional_from_value(components: list[np.ndarray]) -> Any:
     return owned(components)
 
 
-@define_op("OptionalNone", shape=scalar_shape, gradient=None)
+@define_op("OptionalNone", shape=scalar_shape, gradient=None, effects=PURE)
 def _optional_none() -> Any:
     return None
 
 
-@define_op("OptionalHasValue", shape=scalar_shape, gradient=None)
+@define_op("OptionalHasValue", shape=scalar_shape, gradient=None, effects=PURE)
 def _optional_has_value(optional: Any) -> np.ndarray:
     return np.array(optional is not None)
 
 
-@define_op("OptionalGetValue", shape=_component_shapes, gradient=None)
+@define_op("OptionalGetValue", shape=_component_shapes, gradient=None, effects=PURE)
 def _optional_get_value(optional: Any) -> list[np.ndarray]:
     require(optional is not None, "The given optional does not have a value.")
     return list(optional)
@@ -217,7 +228,7 @@ def _one_pass(context: KernelContext) -> Iterator[Scope]:
             yield scope
 
 
-@define_op("ReduceDataset", shape=_component_shapes, gradient=None, timing=Timing.BLOCKING)
+@define_op("ReduceDataset", shape=_component_shapes, gradient=None, effects=Effect.WAITS | Effect.WRITES)
 def _reduce(
     pipeline: Pipeline,
     initial: list[np.ndarray],
@@ -233,7 +244,9 @@ def _reduce(
     return list(state)
 
 
-@define_op("DatasetToSingleElement", shape=_component_shapes, gradient=None, timing=Timing.BLOCKING)
+@define_op(
+    "DatasetToSingleElement", shape=_component_shapes, gradient=None, effects=Effect.WAITS | Effect.WRITES
+)
 def _single_element(pipeline: Pipeline, *, context: KernelContext) -> list[np.ndarray]:
     with _one_pass(context) as scope:
         elements = list(map(_raised, itertools.islice(pipeline.open(scope), 2)))
@@ -242,7 +255,7 @@ def _single_element(pipeline: Pipeline, *, context: KernelContext) -> list[np.nd
     return list(elements[0])
 
 
-@define_op("DatasetToTFRecord", shape=no_outputs, gradient=None, timing=Timing.BLOCKING)
+@define_op("DatasetToTFRecord", shape=no_outputs, gradient=None, effects=Effect.WAITS | Effect.WRITES)
 def _write_records(
     pipeline: Pipeline, filename: bytes, compression_type: bytes, *, context: KernelContext
 ) -> None:
@@ -251,6 +264,6 @@ def _write_records(
             writer.write(_raised(scope.interruption() or item)[0])
 
 
-@define_op("DatasetCardinality", shape=scalar_shape, gradient=None)
+@define_op("DatasetCardinality", shape=scalar_shape, gradient=None, effects=PURE)
 def _cardinality(pipeline: Pipeline) -> np.ndarray:
     return np.array(pipeline.size, np.int64)

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from evergraph import errors
-from evergraph.ops.core import define_op, scalar_shape
+from evergraph.ops.core import Effect, define_op, scalar_shape
 from evergraph.ops.core.context import Store
 
 T = TypeVar("T")
@@ -91,7 +91,7 @@ def stage(*op_types: str) -> Callable[[T], T]:
 
     def register(kernel: T) -> T:
         for op_type in op_types:
-            define_op(op_type, shape=scalar_shape, gradient=None)(kernel)
+            define_op(op_type, shape=scalar_shape, gradient=None, effects=Effect.HOLDS)(kernel)
         return kernel
 
     return register

@@ -1,0 +1,24 @@
+"""What each op declares, held against what TensorFlow's own signature says of it."""
+
+import tensorflow as tf  # noqa: F401
+
+from evergraph.graph.signatures import signature_of
+from evergraph.ops.core import DEFINITIONS, EVERY_EFFECT, Effect
+
+OPS = sorted(DEFINITIONS.keys())
+
+
+def test_every_op_declares_its_effects():
+    assert [name for name in OPS if DEFINITIONS[name].effects == EVERY_EFFECT] == []
+
+
+def test_stateful_ops_are_not_pure():
+    # TensorFlow marks these two only to keep its own optimizer away from them.
+    pure = [name for name in OPS if signature_of(name).is_stateful and not DEFINITIONS[name].effects]
+    assert pure == ["Empty", "GuaranteeConst"]
+
+
+def test_ops_with_a_seed_draw_or_hold_a_stream():
+    seeded = [name for name in OPS if "seed2" in signature_of(name).attrs]
+    others = [name for name in seeded if not DEFINITIONS[name].effects & (Effect.DRAWS | Effect.HOLDS)]
+    assert others == ["ComputeAccidentalHits"]
