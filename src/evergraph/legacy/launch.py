@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import functools
 import os
+import sys
 from typing import Any, NamedTuple
 
 from evergraph.legacy import hook, tracebacks
 from evergraph.legacy.shims import applying
 from evergraph.legacy.watching import after_import
+from evergraph.platform.switches import switch
 
 _STARTUP_FOLDER = os.path.join(os.path.dirname(__file__), "startup")
 _FULL_TRACEBACK = "EVERGRAPH_FULL_TRACEBACK"
@@ -31,7 +33,7 @@ def hooked_environment(full_traceback: bool, shims: bool = True, device: str | N
 
 def _install_here(shims: bool | None) -> None:
     hook.install()
-    if os.environ.get(_SHIMS) != "off" if shims is None else shims:
+    if switch(_SHIMS, True) if shims is None else shims:
         applying.install()
 
 
@@ -60,6 +62,12 @@ def install(shims: bool | None) -> None:
 
 
 def prepare_this_process() -> None:
-    _install_here(None)
-    if not os.environ.get(_FULL_TRACEBACK):
+    try:
+        shims, full_traceback = switch(_SHIMS, True), switch(_FULL_TRACEBACK, False)
+    except ValueError as error:
+        # Python would only print an exception from `sitecustomize`, and go on without evergraph.
+        print(f"evergraph: {error}", file=sys.stderr, flush=True)
+        os._exit(2)
+    _install_here(shims)
+    if not full_traceback:
         tracebacks.install()

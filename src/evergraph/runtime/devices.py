@@ -14,6 +14,7 @@ import torch
 from evergraph import errors
 from evergraph.graph import DeviceSpec, Operation, dtypes
 from evergraph.ops.core.values import CPU
+from evergraph.platform.switches import switch
 from evergraph.runtime.program import Node, Program
 
 LOCAL_TASK = "/job:localhost/replica:0/task:0"
@@ -50,7 +51,7 @@ def accelerators() -> list[torch.device]:
 
 def chosen_device() -> torch.device | None:
     """The device that `--device` or `EVERGRAPH_DEVICE` names for all ops, if any."""
-    name = os.environ.get("EVERGRAPH_DEVICE", "auto")
+    name = os.environ.get("EVERGRAPH_DEVICE") or "auto"
     if name == "auto":
         return None
     choices = {"cpu": CPU}
@@ -100,15 +101,14 @@ class Placement:
         self._logs = getattr(config, "log_device_placement", DEFAULTS.log_placement)
         self._cpu_count = 1 if config is None else config.device_count.get("CPU", 1)
         self._fraction = 0 if config is None else config.gpu_options.per_process_gpu_memory_fraction
+        self._allows_tf32 = switch("EVERGRAPH_TF32", False)
         self._by_name: dict[str, torch.device] = {}
 
     def prepare(self) -> None:
         """Apply the settings that PyTorch keeps for the whole process."""
         for gpu in (gpu for gpu in self._gpus if gpu.type == "cuda"):
             # TF32 rounds to 10 bits, which programs from before it existed did not expect.
-            torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = bool(
-                os.environ.get("EVERGRAPH_TF32")
-            )
+            torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = self._allows_tf32
             if 0 < self._fraction < 1:
                 torch.cuda.set_per_process_memory_fraction(self._fraction, gpu)
 

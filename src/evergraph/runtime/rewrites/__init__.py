@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 
+from evergraph.platform.switches import WORDS
 from evergraph.runtime.program import Program
 from evergraph.runtime.rewrites import (
     algebra,
@@ -60,9 +61,9 @@ _FOR_TENSORS = {"sums", "totals", "transpose", "append", "reuse"}
 
 
 def _skipped() -> set[str]:
-    setting = os.environ.get("EVERGRAPH_REWRITES", "on")
-    if setting in ("on", "off"):
-        return set(PASSES) if setting == "off" else set()
+    setting = os.environ.get("EVERGRAPH_REWRITES", "").strip().lower() or "on"
+    if setting in WORDS:
+        return set() if WORDS[setting] else set(PASSES)
     skipped = {name.strip().removeprefix("-") for name in setting.split(",")}
     if not skipped <= PASSES.keys():
         raise ValueError(
