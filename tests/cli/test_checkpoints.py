@@ -1,7 +1,7 @@
 import json
 import os
 import tracemalloc
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import numpy as np
 import pytest
@@ -189,3 +189,19 @@ def test_progress_shows_on_a_terminal_only(command, trained, monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
     assert "Exporting" in command("checkpoint export run shown.npz").stderr
+
+
+def test_no_npz_key_is_a_path_that_leaves_its_folder_or_meets_another(command):
+    safe = ["w", "a/w", "a/kernel:0", "..", "%2E%2E%2Fw", "a..b/w"]
+    unsafe = ["../w", "a/../../w", "/w", "a//w", "a/./w", "..\\w", "C:w", "C:/w", "w\0x", "w.npy", ".. /w"]
+    save("./model", {key: number for number, key in enumerate(safe + unsafe)})
+
+    said = command("checkpoint export model model.npz").stderr
+
+    arrays = np.load("model.npz")
+    assert sorted(arrays[key] for key in arrays) == list(range(len(safe + unsafe)))
+    assert [arrays[key] for key in safe] == list(range(len(safe)))
+    assert said.count("Stored") == len(unsafe) and "Stored /w as %2Fw," in said
+    for kind in PurePosixPath, PureWindowsPath:
+        paths = [kind(name) for name in arrays.zip.namelist()]
+        assert len(set(paths)) == len(paths) and not any(path.anchor or ".." in path.parts for path in paths)

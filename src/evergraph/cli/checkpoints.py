@@ -158,6 +158,8 @@ def export(
     with progress("Exporting", size) as advance, replacing(output) as file:
         form.write(file, reader, kept, advance)
     show((f"Left out {key}: {why}." for key, why in unfit.items()), sys.stderr)
+    renamed = form.renamed(kept).items()
+    show((f"Stored {key} as {name}, since it is not safe as a path." for key, name in renamed), sys.stderr)
     show([f"Wrote {counted(len(kept), 'tensor')}, {byte_text(size)}, to {output}."])
     if state:
         show([f"Left out {counted(len(state), 'tensor')} of optimizer state, which --with-slots keeps."])

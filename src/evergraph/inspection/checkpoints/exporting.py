@@ -6,8 +6,10 @@ Both formats' own writers want every tensor in memory at once, so these take the
 from __future__ import annotations
 
 import json
+import re
+import urllib.parse
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -17,11 +19,15 @@ from evergraph.formats.checkpoint.tensors import STORAGE_TYPES
 from evergraph.inspection.checkpoints.contents import Advance, Entry, as_numbers, byte_count, is_whole
 
 _LETTERS = {"f": "F", "i": "I", "u": "U", "c": "C"}
+# A folder with no name or only dots, a drive, a backslash, or a zero byte, at which zipfile cuts a name.
+_UNSAFE_PATH = re.compile(r"(^|/)[. ]*/|^[A-Za-z]:|[\\\0]")
 
 
 class Format(NamedTuple):
     write: Callable[[BinaryIO, Reader, Mapping[str, Entry], Advance], None]
     lacks: tuple[str, ...]
+    # The names of those keys that the file cannot hold as they are.
+    renamed: Callable[[Collection[str]], dict[str, str]] = lambda keys: {}
 
     def objection(self, reader: Reader, key: str, entry: Entry) -> str | None:
         """Why a tensor cannot be exported, if it cannot."""
@@ -51,15 +57,31 @@ def _write_safetensors(
         advance(file.write(reader.read(key).ravel().view(np.uint8).data))
 
 
+def _escaped_npz_keys(keys: Collection[str]) -> dict[str, str]:
+    """Percent-encoded names for the keys that, as paths, would leave the archive's folder or meet another."""
+    names: dict[str, str] = {}
+    taken = set(keys)
+    for key in keys:
+        # NumPy finds a member with or without its ending, so "a.npy" would give the value of "a".
+        if _UNSAFE_PATH.search(key) or (key.endswith(".npy") and key.removesuffix(".npy") in keys):
+            name = urllib.parse.quote(key, safe="").replace(".", "%2E")
+            while name in taken or f"{name}.npy" in taken:
+                name += "_"
+            taken.add(name)
+            names[key] = name
+    return names
+
+
 def _write_npz(file: BinaryIO, reader: Reader, entries: Mapping[str, Entry], advance: Advance) -> None:
+    names = _escaped_npz_keys(entries)
     with zipfile.ZipFile(file, "w") as archive:
         for key, entry in entries.items():
-            with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
+            with archive.open(f"{names.get(key, key)}.npy", "w", force_zip64=True) as member:
                 np.save(member, as_numbers(reader.read(key), entry.dtype), allow_pickle=False)
             advance(byte_count(reader, [key]))
 
 
 FORMATS = {
     ".safetensors": Format(_write_safetensors, lacks=("string", "complex128")),
-    ".npz": Format(_write_npz, lacks=("string",)),  # NumPy would have to pickle them.
+    ".npz": Format(_write_npz, ("string",), _escaped_npz_keys),  # NumPy would have to pickle strings.
 }
