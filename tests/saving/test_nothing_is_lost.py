@@ -3,6 +3,7 @@
 import os
 import random
 import resource
+import shutil
 import signal
 from pathlib import Path
 
@@ -130,3 +131,61 @@ def test_saving_and_restoring_take_little_memory(session, tmp_path, use_resource
     saver.restore(session, save(saver, session, tmp_path / "m"))
 
     assert peak_megabytes() - before < 24
+
+
+def test_training_on_in_a_copy_of_a_run_deletes_nothing_of_the_original(session, tmp_path):
+    tf.Variable(1.0).initializer.run()
+    save(tf.train.Saver(), session, tmp_path / "run/m", 1)
+    names = sorted(os.listdir(shutil.copytree(tmp_path / "run", tmp_path / "copy")))
+
+    for folder in "copy", "run":
+        assert sorted(os.listdir(tmp_path / "run")) == names
+        saver = tf.train.Saver(max_to_keep=1)
+        state = tf.train.get_checkpoint_state(tmp_path / folder)
+        saver.recover_last_checkpoints(state.all_model_checkpoint_paths)
+        save(saver, session, tmp_path / folder / "m", 2)
+
+    assert not tf.train.checkpoint_exists(tmp_path / "run/m-1")
+
+
+def test_a_manager_deletes_nothing_outside_its_folder(session, tmp_path):
+    elsewhere = save_values(tmp_path / "best/m", {"v": 1.0})
+    (tmp_path / "run").mkdir()
+    lines = 'model_checkpoint_path: "../best/m"', 'all_model_checkpoint_paths: "../best/m"'
+    (tmp_path / "run/checkpoint").write_text("\n".join([*lines, "all_model_checkpoint_timestamps: 5"]))
+    manager = tf.train.CheckpointManager(tf.train.Checkpoint(), tmp_path / "run", max_to_keep=1)
+    assert len(manager.checkpoints) == 1
+    manager.save()
+
+    assert tf.train.load_variable(elsewhere, "v") == 1
+
+
+def test_a_pattern_in_a_state_file_deletes_only_checkpoints(session, tmp_path):
+    tf.Variable(1.0).initializer.run()
+    (tmp_path / "notes.txt").write_text("mine")
+    (tmp_path / "checkpoint").write_text('model_checkpoint_path: "n*"')
+    saver = tf.train.Saver(max_to_keep=1, write_version=1)
+    saver.recover_last_checkpoints([tf.train.latest_checkpoint(tmp_path)])
+    save(saver, session, tmp_path / "m")
+
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_a_pattern_in_a_state_file_spares_the_new_checkpoint(session, tmp_path):
+    tf.Variable(1.0, name="v").initializer.run()
+    (tmp_path / "checkpoint").write_text('model_checkpoint_path: "*"')
+    saver = tf.train.Saver(max_to_keep=1, write_version=1)
+    saver.recover_last_checkpoints([tf.train.latest_checkpoint(tmp_path)])
+
+    assert tf.train.load_variable(save(saver, session, tmp_path / "m"), "v") == 1
+
+
+@pytest.mark.parametrize("name", ["../../private.txt", "/private.txt"])
+def test_an_asset_outside_a_saved_model_is_refused(session, tmp_path, name):
+    builder = tf.saved_model.Builder(tmp_path / "model")
+    builder.add_meta_graph_and_variables(session, ["serve"], main_op=tf.no_op())
+    builder._model.meta_graphs[0].asset_file_def.add(filename=name)
+    builder.save()
+
+    with tf.Session(graph=tf.Graph()) as other, pytest.raises(ValueError, match="lies outside"):
+        tf.saved_model.load(other, ["serve"], tmp_path / "model")

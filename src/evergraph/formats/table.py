@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import bisect
 import contextlib
+import io
 import os
 import struct
 from collections.abc import Iterable, Iterator
@@ -17,7 +18,7 @@ from typing import BinaryIO
 from evergraph import errors
 from evergraph.formats import snappy
 from evergraph.formats.encoding import Malformed, checksum, read_varint, varint
-from evergraph.platform.files import accessing
+from evergraph.platform.open_file import OpenFile
 
 _MAGIC = struct.pack("<Q", 0xDB4775248B80FB57)
 _FOOTER_SIZE = 48
@@ -30,10 +31,11 @@ _MAX_KEY_EXPANSION = 4 * _RESTART_INTERVAL
 
 
 class Table:
-    """Reads a table. No file stays open between calls."""
+    """Reads a table from the file that is at `path` now, or from that file's `content`."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, content: bytes | None = None) -> None:
         self.path = path
+        self._reading = OpenFile(path).reading if content is None else lambda: io.BytesIO(content)
         with self._opened("Unable to open table file") as file:
             index = _entries(_read_block(file, *_index_location(file)))
             self._limits = [key for key, _ in index]
@@ -45,7 +47,7 @@ class Table:
     @contextlib.contextmanager
     def _opened(self, failure: str = "Unable to read table file") -> Iterator[BinaryIO]:
         try:
-            with accessing(self.path) as path, open(path, "rb") as file:
+            with self._reading() as file:
                 yield file
         except Malformed as error:
             raise errors.DataLossError.of(f"{failure} {self.path}: {error}") from None
@@ -61,6 +63,16 @@ class Table:
             return None
         with self._opened() as file:
             return dict(_entries(_read_block(file, *self._blocks[number]))).get(key)
+
+
+def is_table(path: str) -> bool:
+    """Whether `path` is a file that ends as a table does."""
+    try:
+        with open(path, "rb") as file:
+            _index_location(file)
+    except (OSError, Malformed):
+        return False
+    return True
 
 
 def _index_location(file: BinaryIO) -> tuple[int, int]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import errno
 import os
+import pathlib
 import re
 import secrets
 from collections.abc import Iterator
@@ -31,6 +32,17 @@ _ERROR_CLASSES: dict[int | None, type[errors.OpError]] = {
     ]
     for code in codes
 }
+
+# From Windows for a folder, from a folder that may only be passed through, and from some mounts.
+_CANNOT_SYNC = (
+    errno.EACCES,
+    errno.EPERM,
+    errno.EROFS,
+    errno.EBADF,
+    errno.EINVAL,
+    errno.ENOSYS,
+    errno.ENOTSUP,
+)
 
 
 def local_path(path: PathLike) -> str:
@@ -67,7 +79,7 @@ def scratch_path(path: str) -> Iterator[str]:
     """An unused name beside `path`. Whatever still has that name after the block is removed."""
     folder, name = os.path.split(path)
     # The dot keeps a leftover out of patterns such as `model.ckpt*`.
-    scratch = os.path.join(folder, f".{name[:100]}.{secrets.token_hex(6)}.tmp")
+    scratch = os.path.join(folder, f".{name[:50]}.{secrets.token_hex(6)}.tmp")
     try:
         yield scratch
     finally:
@@ -75,10 +87,42 @@ def scratch_path(path: str) -> Iterator[str]:
             os.remove(scratch)
 
 
+def sync(path: str) -> None:
+    """Wait until a file's contents, or the names in a folder, are on the disk."""
+    try:
+        descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        if error.errno not in _CANNOT_SYNC:
+            raise
+
+
+def sync_tree(path: str) -> None:
+    """`sync` a file, or a folder with all that is in it."""
+    for folder, subfolders, files in os.walk(path):
+        for name in (*files, *subfolders):
+            sync(os.path.join(folder, name))
+    sync(path)
+
+
+def put_in_place(source: str, target: str) -> None:
+    """Rename a finished file or folder, so that a power failure leaves either what was there or all of it."""
+    is_new = not os.path.lexists(target)
+    sync_tree(source)
+    os.replace(source, target)
+    folder = pathlib.Path(os.path.dirname(target)).resolve()
+    # The folders above a new name may be just as new.
+    for each in (folder, *folder.parents) if is_new else (folder,):
+        sync(str(each))
+
+
 @contextlib.contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """A file to write, which takes the place of `path` in one step if the block succeeds."""
+    """A file to write. If the block succeeds, it takes the place of `path` in one step and is on the disk."""
     with accessing(path) as local, scratch_path(local) as scratch:
         with open(scratch, "xb") as file:
             yield file
-        os.replace(scratch, local)
+        put_in_place(scratch, local)

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import fnmatch
+import functools
 import os
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from stat import S_ISDIR
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from evergraph import errors
 from evergraph.platform.file_object import GFile
-from evergraph.platform.files import PathLike, accessing, local_path, replacing
+from evergraph.platform.files import PathLike, accessing, local_path, put_in_place, replacing, scratch_path
 
 Open = FastGFile = GFile
 _Listing = tuple[str, list[str], list[str]]
@@ -83,10 +84,27 @@ def _destination(path: PathLike, overwrite: bool) -> str:
 
 
 def copy(src: PathLike, dst: PathLike, overwrite: bool = False) -> None:
-    """Copy a file. A copy that fails leaves `dst` as it was."""
+    """Copy a file. A new one gets the source's permissions. A copy that fails leaves `dst` as it was."""
     target = _destination(dst, overwrite)
-    with accessing(src) as source, open(source, "rb") as original, replacing(target) as duplicate:
-        shutil.copyfileobj(original, duplicate)
+    with accessing(src) as source, open(source, "rb") as original, accessing(target):
+        if not os.path.exists(target) or os.path.isfile(target):
+            _copy_whole(original, os.path.realpath(target))
+        else:  # A pipe or a device.
+            with open(target, "wb") as stream:
+                shutil.copyfileobj(original, stream)
+
+
+def _copy_whole(original: BinaryIO, target: str) -> None:
+    replaces = os.path.exists(target)
+    mode = os.stat(target if replaces else original.fileno()).st_mode & 0o777
+    with scratch_path(target) as scratch:
+        with open(scratch, "xb", opener=functools.partial(os.open, mode=mode)) as duplicate:
+            shutil.copyfileobj(original, duplicate)
+        if replaces:
+            with contextlib.suppress(PermissionError):  # Some mounts have no modes.
+                os.chmod(scratch, mode)
+        # Programs copy whole data sets, so only a copy that could lose something waits for the disk.
+        (put_in_place if replaces else os.replace)(scratch, target)
 
 
 def rename(src: PathLike, dst: PathLike, overwrite: bool = False) -> None:

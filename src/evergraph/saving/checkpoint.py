@@ -23,10 +23,14 @@ from evergraph.graph import (
 )
 from evergraph.platform import gfile
 from evergraph.platform.files import PathLike
+from evergraph.platform.locks import keeping_lock_of
 from evergraph.saving import object_graph
 from evergraph.saving.builder import BulkSaverBuilder
-from evergraph.saving.checkpoint_files import remove_checkpoint
-from evergraph.saving.checkpoint_state import get_checkpoint_state, update_checkpoint_state
+from evergraph.saving.checkpoint_state import (
+    get_checkpoint_state,
+    retire_checkpoint,
+    update_checkpoint_state,
+)
 from evergraph.saving.immediate import save_now
 from evergraph.saving.load_status import EagerLoadStatus, LoadStatus, Values, saveables_of, session_or_default
 from evergraph.saving.saver import Saver
@@ -101,8 +105,10 @@ class Checkpoint(AutoTrackable):
     def save(self, file_prefix: PathLike, session: Any = None) -> str:
         """Save to `file_prefix-N`, where N counts the saves, and make that the folder's latest."""
         session = session_or_default(session)
-        prefix = self.write(f"{os.fsdecode(file_prefix)}-{self._count_save(session)}", session)
-        update_checkpoint_state(os.path.dirname(prefix), prefix, save_relative_paths=True)
+        prefix = f"{os.fsdecode(file_prefix)}-{self._count_save(session)}"
+        with keeping_lock_of(prefix):
+            self.write(prefix, session)
+            update_checkpoint_state(os.path.dirname(prefix), prefix, save_relative_paths=True)
         return prefix
 
     def restore(self, save_path: PathLike | None) -> LoadStatus:
@@ -174,7 +180,12 @@ class CheckpointManager:
                 checkpoint_number, Tensor | variables.VariableV2
             )
             number = int(session.run(checkpoint_number) if is_symbolic else checkpoint_number)
-        prefix = self._checkpoint.write(f"{self._prefix}-{number}", session)
+        with keeping_lock_of(self._prefix):
+            prefix = self._checkpoint.write(f"{self._prefix}-{number}", session)
+            self._record(prefix)
+        return prefix
+
+    def _record(self, prefix: str) -> None:
         self._saved_at.pop(prefix, None)
         self._saved_at[prefix] = time.time()
         self.latest_checkpoint = prefix
@@ -188,8 +199,7 @@ class CheckpointManager:
             save_relative_paths=True,
         )
         for path in doomed:
-            remove_checkpoint(path)
-        return prefix
+            retire_checkpoint(path, self._saved_at, is_own=False)
 
     def _drop_oldest(self) -> list[str]:
         """Forget those past the limit, and return the ones that are not to be kept for good."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import glob
 import os
 import re
 from collections.abc import Iterable
@@ -10,7 +11,8 @@ from collections.abc import Iterable
 from tensorboard.compat.proto.saver_pb2 import SaverDef
 
 from evergraph import errors
-from evergraph.formats.checkpoint import bundle
+from evergraph.formats.checkpoint import bundle, remove_bundle
+from evergraph.formats.table import is_table
 from evergraph.platform import gfile
 from evergraph.platform.files import PathLike, local_path
 
@@ -44,12 +46,17 @@ def meta_graph_filename(checkpoint_filename: str, meta_graph_suffix: str = "meta
 def remove_checkpoint(
     checkpoint_prefix: PathLike, checkpoint_format_version: int = SaverDef.V2, meta_graph_suffix: str = "meta"
 ) -> None:
-    """Delete a checkpoint and its graph. The index goes first, so that no half of one is taken for whole."""
+    """Delete a checkpoint and its graph."""
     prefix = local_path(checkpoint_prefix)
     if not gfile.isdir(os.path.dirname(prefix) or "."):
         return
-    is_v2 = checkpoint_format_version == SaverDef.V2
-    paths = [bundle.index_path(prefix), *bundle.shard_paths(prefix)] if is_v2 else _matches(prefix)
-    for path in [*paths, meta_graph_filename(prefix, meta_graph_suffix)]:
+    tables = []
+    if checkpoint_format_version == SaverDef.V2:
+        remove_bundle(prefix)
+    else:
+        # A state file may give any name or pattern, so only a wildcard for the shard's number is followed.
+        pattern = re.sub(r"-(\[\?\]){5}(?=-of-\d+$)", "-?????", glob.escape(prefix))
+        tables = [path for path in glob.glob(pattern) if is_table(path)]
+    for path in [*tables, meta_graph_filename(prefix, meta_graph_suffix)]:
         with contextlib.suppress(errors.NotFoundError):
             gfile.remove(path)

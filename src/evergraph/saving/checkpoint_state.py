@@ -6,16 +6,18 @@ import logging
 import os
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from pathlib import Path
 
 from google.protobuf import text_format
+from tensorboard.compat.proto.saver_pb2 import SaverDef
 
 from evergraph import errors
-from evergraph.formats.checkpoint import describe_folder
+from evergraph.formats.checkpoint import bundle, describe_folder
 from evergraph.formats.protos.checkpoint_pb2 import CheckpointState
 from evergraph.platform import gfile
 from evergraph.platform.files import PathLike, local_path
-from evergraph.saving.checkpoint_files import checkpoint_exists
+from evergraph.saving.checkpoint_files import checkpoint_exists, remove_checkpoint
 
 _log = logging.getLogger("tensorflow")
 
@@ -91,6 +93,32 @@ def update_checkpoint_state(
     gfile.atomic_write_string_to_file(path, text_format.MessageToString(state, as_utf8=False))
 
 
+def retire_checkpoint(
+    path: str,
+    kept: Collection[str],
+    is_own: bool,
+    version: int = SaverDef.V2,
+    meta_graph_suffix: str = "meta",
+) -> None:
+    """Delete an old checkpoint, unless it is among `kept` under another spelling, or is another run's."""
+    if bundle.identity(path) in map(bundle.identity, kept):
+        return
+    # The state file in a copy of a run's folder still names the checkpoints of the original.
+    if not is_own and (folder := _named_in.get(path)) is not None and not _lies_under(path, folder):
+        _log.warning(
+            "The old checkpoint %s stays: it is outside %s, whose state file names it.", path, folder
+        )
+        return
+    try:
+        remove_checkpoint(path, version, meta_graph_suffix)
+    except errors.OpError as error:
+        _log.warning("The old checkpoint %s stays: %s", path, error)
+
+
+def _lies_under(path: str, folder: str) -> bool:
+    return Path(local_path(path)).parent.resolve().is_relative_to(Path(local_path(folder)).resolve())
+
+
 def get_checkpoint_state(
     checkpoint_dir: PathLike, latest_filename: str | None = None
 ) -> CheckpointState | None:
@@ -147,13 +175,16 @@ def whereabouts(path: str) -> str:
 
 def latest_checkpoint(checkpoint_dir: PathLike, latest_filename: str | None = None) -> str | None:
     """The prefix that the folder's state calls the latest, or None if that or the state is missing."""
-    state = get_checkpoint_state(checkpoint_dir, latest_filename)
-    if state is None:
-        return None
-    path = state.model_checkpoint_path
-    if exists_or_explain(path):
-        return path
-    _log.error("Couldn't match files for checkpoint %s.%s", path, whereabouts(path))
+    missing = None
+    # A saver may delete the checkpoint that was just read from the state, once it has named a newer one.
+    while (state := get_checkpoint_state(checkpoint_dir, latest_filename)) is not None:
+        path = state.model_checkpoint_path
+        if exists_or_explain(path):
+            return path
+        if path == missing:
+            _log.error("Couldn't match files for checkpoint %s.%s", path, whereabouts(path))
+            break
+        missing = path
     return None
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import logging
 import os
 import socket
@@ -20,18 +21,21 @@ from evergraph import errors
 from evergraph.formats.records import TFRecordWriter, tf_record_iterator
 from evergraph.graph import Graph, get_default_graph
 from evergraph.platform import gfile
-from evergraph.platform.files import PathLike
+from evergraph.platform.files import PathLike, accessing
 
 _log = logging.getLogger("tensorflow")
 _FILE_VERSION = "brain.Event:2"
 
 
-def _unused_path(prefix: str, suffix: str = "") -> str:
+def _claim_path(prefix: str, suffix: str = "") -> str:
+    """Make an empty file that no other writer has, in this process or another."""
     # Files are read in the order of their names, so a taken name gives way to the next second's.
     seconds = int(time.time())
-    while gfile.exists(path := f"{prefix}.out.tfevents.{seconds}.{socket.gethostname()}{suffix}"):
+    while True:
+        path = f"{prefix}.out.tfevents.{seconds}.{socket.gethostname()}{suffix}"
+        with accessing(path) as local, contextlib.suppress(FileExistsError), open(local, "xb"):
+            return path
         seconds += 1
-    return path
 
 
 class FileWriter:
@@ -78,7 +82,7 @@ class FileWriter:
             if self._records is None:
                 gfile.makedirs(self._logdir)
                 self._records = TFRecordWriter(
-                    _unused_path(os.path.join(self._logdir, "events"), self._suffix)
+                    _claim_path(os.path.join(self._logdir, "events"), self._suffix)
                 )
                 self._add(None, file_version=_FILE_VERSION)
 
@@ -154,7 +158,7 @@ class EventsWriter:
     """The writer underneath `FileWriter` in TensorFlow, which reinforcement learning loggers use directly."""
 
     def __init__(self, file_prefix: PathLike) -> None:
-        self._path = _unused_path(os.fsdecode(file_prefix))
+        self._path = _claim_path(os.fsdecode(file_prefix))
         self._records = TFRecordWriter(self._path)
         self.WriteEvent(Event(wall_time=time.time(), file_version=_FILE_VERSION))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from evergraph.formats.checkpoint import open_checkpoint
+from evergraph.formats.checkpoint import Reader, reading_from
 from evergraph.graph import SaveableObject, constant
 from evergraph.saving.builder import BulkSaverBuilder
 from evergraph.saving.variable_saveables import ResourceVariableSaveable
@@ -14,11 +14,11 @@ def save_now(prefix: str, saveables: Sequence[SaveableObject]) -> None:
     BulkSaverBuilder().save_op(constant(prefix), saveables)
 
 
-def restore_now(path: str, saveables: Sequence[SaveableObject]) -> None:
+def restore_now(reader: Reader, saveables: Sequence[SaveableObject]) -> None:
     """If a value is missing or does not fit its variable, nothing changes."""
     if not saveables:
         return
-    stored = open_checkpoint(path).tensors
+    path, stored = reader.path, reader.tensors
     for saveable in saveables:
         if isinstance(saveable, ResourceVariableSaveable) and saveable.name in stored:
             variable, shape = saveable.op, stored[saveable.name].shape
@@ -27,6 +27,7 @@ def restore_now(path: str, saveables: Sequence[SaveableObject]) -> None:
                     f"Shapes {variable.shape} and {tuple(shape)} are incompatible: {variable.name} "
                     f"cannot take {saveable.name} from {path}."
                 )
-    values = iter(BulkSaverBuilder().bulk_restore(constant(path), saveables, -1, False))
+    with reading_from(reader):
+        values = iter(BulkSaverBuilder().bulk_restore(constant(path), saveables, -1, False))
     for saveable in saveables:
         saveable.restore([next(values) for _ in saveable.specs], None)

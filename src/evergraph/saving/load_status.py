@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Self
 
-from evergraph.formats.checkpoint import open_checkpoint
+from evergraph.formats.checkpoint import Reader, open_checkpoint
 from evergraph.graph import SaveableObject, executing_eagerly, get_default_session
 from evergraph.saving import object_graph
 from evergraph.saving.immediate import restore_now
@@ -37,9 +37,9 @@ class LoadStatus:
             reader = open_checkpoint(path)
             self._proto = object_graph.stored_graph(reader)
             self._keys = reader.tensors.keys() - {object_graph.GRAPH_KEY}
-            self._begin()
+            self._begin(reader)
 
-    def _begin(self) -> None:
+    def _begin(self, reader: Reader) -> None:
         # Now, since the graph may be finalized by the time of the run.
         self._saver_for(self._matched())
 
@@ -114,21 +114,26 @@ class LoadStatus:
 class EagerLoadStatus(LoadStatus):
     """Restores at once what exists, and the other variables when they are first used."""
 
-    def _begin(self) -> None:
+    _reader: Reader | None = None  # Open while a variable may still come, so that all get one checkpoint.
+
+    def _begin(self, reader: Reader) -> None:
+        self._reader = reader
         self._restored: set[str] = set()
         self.run_restore_ops()
 
     def run_restore_ops(self, session: Any = None) -> None:
-        if self._path is None:
+        if self._reader is None:
             return
         due = {key: value for key, value in self._matched().items() if key not in self._restored}
         # Restoring uses the variables, which must not start it again.
         PENDING_RESTORES.pop(self._root, None)
-        restore_now(self._path, list(saveables_of(due).values()))
+        restore_now(self._reader, list(saveables_of(due).values()))
         self._restored.update(due)
         if self._proto is not None and any(
             key.endswith("VARIABLE_VALUE") for key in self._keys - self._restored
         ):
             PENDING_RESTORES[self._root] = self.run_restore_ops
+        elif self._keys <= self._restored:
+            self._reader = None
 
     initialize_or_restore = run_restore_ops

@@ -12,10 +12,11 @@ from typing import Any
 from tensorboard.compat.proto.saver_pb2 import SaverDef
 
 from evergraph import errors, variables
-from evergraph.formats.checkpoint import Reader, open_checkpoint
+from evergraph.formats.checkpoint import Reader, open_checkpoint, reading_from
 from evergraph.graph import Graph, GraphKeys, executing_eagerly, get_collection, get_default_graph
 from evergraph.platform import gfile
-from evergraph.platform.files import PathLike, local_path
+from evergraph.platform.files import PathLike
+from evergraph.platform.locks import keeping_lock_of
 from evergraph.runtime.session import Session
 from evergraph.saving import checkpoint_files, checkpoint_state, object_graph
 from evergraph.saving.builder import BulkSaverBuilder
@@ -74,6 +75,7 @@ class Saver:
         self._save_relative_paths = save_relative_paths
         self._is_built = self._is_empty = False
         self._last_kept_time = time.time()
+        self._written: set[str] = set()
         if not defer_build:
             self.build()
 
@@ -147,7 +149,7 @@ class Saver:
     ) -> str | None:
         """Write a checkpoint at `save_path-global_step`, and return that prefix.
 
-        The state file names it only once all its files are whole, and older ones are deleted after that.
+        The state file names it only once it is all on the disk, and older ones are deleted after that.
         """
         if not self._is_built:
             raise RuntimeError("`build()` should be called before save if defer_build==True")
@@ -159,16 +161,18 @@ class Saver:
         path = os.fsdecode(save_path) + self._step_suffix(sess, global_step)
         if os.path.basename(path) == latest_filename and not self._options["sharded"]:
             raise ValueError(f"'latest_filename' collides with 'save_path': '{latest_filename}' and '{path}'")
-        prefix = None if self._is_empty else self._write_variables(sess, path)
-        if write_meta_graph and not executing_eagerly():
-            with sess.graph.as_default():
-                self.export_meta_graph(
-                    checkpoint_files.meta_graph_filename(path, meta_graph_suffix),
-                    strip_default_attrs=strip_default_attrs,
-                    save_debug_info=save_debug_info,
-                )
-        if write_state and prefix is not None:
-            self._record(prefix, latest_filename, meta_graph_suffix)
+        # No other saver may overwrite or delete the variables before their graph and the state are written.
+        with keeping_lock_of(path):
+            prefix = None if self._is_empty else self._write_variables(sess, path)
+            if write_meta_graph and not executing_eagerly():
+                with sess.graph.as_default():
+                    self.export_meta_graph(
+                        checkpoint_files.meta_graph_filename(path, meta_graph_suffix),
+                        strip_default_attrs=strip_default_attrs,
+                        save_debug_info=save_debug_info,
+                    )
+            if write_state and prefix is not None:
+                self._record(prefix, latest_filename, meta_graph_suffix)
         return prefix
 
     def _step_suffix(self, sess: Session, step: Any) -> str:
@@ -201,6 +205,7 @@ class Saver:
         limit = self.saver_def.max_to_keep
         kept, dropped = self._last_checkpoints, []
         if limit:
+            self._written.add(prefix)
             kept = [entry for entry in kept if entry[0] != prefix] + [(prefix, time.time())]
             if len(kept) > limit:
                 dropped.append(kept.pop(0))
@@ -219,12 +224,11 @@ class Saver:
         interval = self.saver_def.keep_checkpoint_every_n_hours * 3600
         if saved_at > self._last_kept_time + interval:
             self._last_kept_time += interval
-        # "./model" and "model" are two entries, but the same files.
-        elif _identity(path) not in map(_identity, self.last_checkpoints):
-            try:
-                checkpoint_files.remove_checkpoint(path, self.saver_def.version, meta_graph_suffix)
-            except errors.OpError as error:
-                _log.warning("The old checkpoint %s stays: %s", path, error)
+        else:
+            checkpoint_state.retire_checkpoint(
+                path, self.last_checkpoints, path in self._written, self.saver_def.version, meta_graph_suffix
+            )
+        self._written.discard(path)
 
     @property
     def last_checkpoints(self) -> list[str]:
@@ -291,10 +295,15 @@ class Saver:
                 f"The passed save_path is not a valid checkpoint: {path}.{checkpoint_state.whereabouts(path)}"
             )
         _log.info("Restoring parameters from %s", path)
+        reader = open_checkpoint(path)
         if executing_eagerly():
-            restore_now(path, validate_and_slice_inputs(self._var_list))
+            restore_now(reader, validate_and_slice_inputs(self._var_list))
             return
-        reader, graph, names = open_checkpoint(path), sess.graph, self.saver_def
+        with reading_from(reader):
+            self._run_restore(sess, path, reader)
+
+    def _run_restore(self, sess: Session, path: str, reader: Reader) -> None:
+        graph, names = sess.graph, self.saver_def
         needs = needs_of(
             graph.as_graph_element(names.restore_op_name), graph.as_graph_element(names.filename_tensor_name)
         )
@@ -316,10 +325,6 @@ class Saver:
             return None
         with graph.as_default():
             return Saver({keys[name]: variable for name, variable in named.items()})
-
-
-def _identity(path: str) -> str:
-    return os.path.realpath(local_path(path) + ".index")
 
 
 def _renamed(saver_def: Any, rename: Callable[[str, Any], str], scope: Any) -> Any:

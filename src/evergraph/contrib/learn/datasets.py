@@ -51,7 +51,7 @@ def maybe_download(filename: str, work_directory: Any, source_url: str, *, md5: 
                 raise OSError(f"its MD5 checksum is {found}, not {md5}")
         except (OSError, http.client.HTTPException) as error:
             raise OSError(f"Could not download {source_url}: {error}. Put a copy of it at {path}.") from error
-        os.replace(scratch, path)
+        files.put_in_place(scratch, path)
     return path
 
 

@@ -19,7 +19,7 @@ from evergraph.graph import (
     get_collection,
 )
 from evergraph.platform import gfile, logging
-from evergraph.platform.files import PathLike
+from evergraph.platform.files import PathLike, accessing, local_path, put_in_place
 from evergraph.runtime.session import Session
 from evergraph.saving.saved_model import signatures
 from evergraph.saving.saved_model.builder import SavedModelBuilder
@@ -151,5 +151,6 @@ def write_saved_model(
     except BaseException:
         gfile.rmtree(draft)
         raise
-    gfile.rename(draft, folder)
+    with accessing(draft) as finished:
+        put_in_place(finished, local_path(folder))
     return os.fsencode(folder)

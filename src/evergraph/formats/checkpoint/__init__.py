@@ -1,8 +1,8 @@
 """Checkpoint files of both versions."""
 
 from evergraph.formats.checkpoint.bundle_reader import BundleReader
-from evergraph.formats.checkpoint.bundle_writer import merge_bundles, write_bundle
-from evergraph.formats.checkpoint.locating import describe_folder, open_checkpoint
+from evergraph.formats.checkpoint.bundle_writer import merge_bundles, remove_bundle, write_bundle
+from evergraph.formats.checkpoint.locating import describe_folder, open_checkpoint, reading_from
 from evergraph.formats.checkpoint.reader import Reader
 from evergraph.formats.checkpoint.tensors import (
     Piece,

@@ -13,6 +13,7 @@ from evergraph.formats.checkpoint.reader import parsing
 from evergraph.formats.encoding import Malformed, mask, read_varint, varint
 from evergraph.formats.protos.checkpoint_pb2 import BundleEntryProto, BundleHeaderProto
 from evergraph.formats.table import Table
+from evergraph.platform.files import local_path
 
 VERSION = 1
 # Small enough to stay in the processor's cache between the checksum and the copy.
@@ -23,6 +24,11 @@ Entries = dict[bytes, BundleEntryProto]
 
 def index_path(prefix: str) -> str:
     return prefix + ".index"
+
+
+def identity(prefix: str) -> str:
+    """The same for all spellings of a prefix, such as `model` and `./model`."""
+    return os.path.realpath(index_path(local_path(prefix)))
 
 
 def shard_path(prefix: str, shard: int, count: int) -> str:
@@ -37,10 +43,10 @@ def shard_paths(prefix: str) -> dict[str, int]:
     return {os.path.join(folder, match[0]): int(match[1]) for match in matches}
 
 
-def read_index(prefix: str) -> tuple[int, Entries]:
-    """The number of shards, and the entries by key."""
+def read_index(prefix: str, content: bytes | None = None) -> tuple[int, Entries]:
+    """The number of shards and the entries by key, from the index file or from its `content`."""
     path = index_path(prefix)
-    items = dict(Table(path).items())
+    items = dict(Table(path, content).items())
     with parsing(path):
         if b"" not in items:
             raise Malformed("it has no header")

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import math
 import os
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import google_crc32c
 import numpy as np
@@ -16,25 +18,63 @@ from evergraph.formats.checkpoint.reader import Reader, parsing
 from evergraph.formats.checkpoint.tensors import (
     STORAGE_TYPES,
     Region,
+    StoredTensor,
     region_key,
     region_shape,
     tensor_from_protos,
 )
 from evergraph.formats.encoding import Malformed, mask
 from evergraph.formats.protos.checkpoint_pb2 import BundleEntryProto
-from evergraph.platform.files import accessing
+from evergraph.platform.open_file import OpenFile
 
 _SMALLEST_MAPPED = 64 * 1024
+_MOST_ATTEMPTS = 1000
+
+
+class _Index(NamedTuple):
+    shard_count: int
+    entries: bundle.Entries
+    tensors: dict[str, StoredTensor]
+    used_shards: set[int]
+
+
+@functools.lru_cache(maxsize=1)
+def _parse_index(prefix: str, content: bytes) -> _Index:
+    """Many graphs have a restore op for each variable, so an unchanged index is parsed only once."""
+    count, entries = bundle.read_index(prefix, content)
+    with parsing(bundle.index_path(prefix)):
+        tensors = {
+            key.decode(): tensor_from_protos(entry.dtype, entry.shape, entry.slices)
+            for key, entry in entries.items()
+            if not key.startswith(b"\0")
+        }
+    return _Index(count, entries, tensors, {entry.shard_id for entry in entries.values()})
 
 
 class BundleReader(Reader):
+    """Keeps the shards open, so that later saves and deletions do not change what it reads."""
+
     def __init__(self, prefix: str) -> None:
         super().__init__(prefix)
-        self._shard_count, self._entries = bundle.read_index(prefix)
-        with parsing(bundle.index_path(prefix)):
-            for key, entry in self._entries.items():
-                if not key.startswith(b"\0"):
-                    self.tensors[key.decode()] = tensor_from_protos(entry.dtype, entry.shape, entry.slices)
+        # A writer touches no shard that the present index uses, so an index that stayed vouches for them.
+        for _ in range(_MOST_ATTEMPTS):
+            index = OpenFile(bundle.index_path(prefix))
+            with index.reading() as file:
+                content = file.read(os.fstat(file.fileno()).st_size)
+            self._shard_count, self._entries, self.tensors, used = _parse_index(prefix, content)
+            self._shards: dict[int, OpenFile] = {}
+            for number in used:
+                # An index can be listed without its data. Reading will report it.
+                with contextlib.suppress(errors.OpError):
+                    self._shard(number)
+            if not index.is_replaced():
+                return
+        raise errors.AbortedError.of(f"{prefix} was overwritten each time that it was being opened.")
+
+    def _shard(self, number: int) -> OpenFile:
+        if number not in self._shards:
+            self._shards[number] = OpenFile(bundle.shard_path(self.path, number, self._shard_count))
+        return self._shards[number]
 
     def _read_stored(self, name: str, region: Region | None, mapped: bool) -> np.ndarray:
         tensor = self.tensors[name]
@@ -42,13 +82,13 @@ class BundleReader(Reader):
         shape = tensor.shape if region is None else region_shape(region, tensor.shape)
         count = math.prod(shape)
         entry = self._entry(name, region, count, dtype)
-        path = bundle.shard_path(self.path, entry.shard_id, self._shard_count)
-        with accessing(path), open(path, "rb") as file, parsing(path):
+        shard = self._shard(entry.shard_id)
+        with shard.reading() as file, parsing(shard.path):
             available = file.seek(0, os.SEEK_END)
             if entry.offset + entry.size > available:
                 raise errors.OutOfRangeError.of(
-                    f"Read less bytes than requested: {path} is cut short. It has {available} bytes, and "
-                    f"{name} ends at {entry.offset + entry.size}."
+                    f"Read less bytes than requested: {shard.path} is cut short. It has {available} bytes, "
+                    f"and {name} ends at {entry.offset + entry.size}."
                 )
             file.seek(entry.offset)
             if dtype.hasobject:

@@ -5,6 +5,7 @@ shard's name holds the shard count, which the index states. So shards under a co
 does not use can be put in place unseen, and replacing the index then switches to all of them in one step.
 To replace a checkpoint by one with the same count, we switch twice: to the count plus one (the extra
 shard holds nothing, and no reader opens it), and back. TensorFlow can read every state on the way.
+Each step is on the disk before the next begins, and writers in one folder take turns.
 """
 
 from __future__ import annotations
@@ -35,7 +36,8 @@ from evergraph.formats.encoding import mask
 from evergraph.formats.protos.checkpoint_pb2 import BundleEntryProto, BundleHeaderProto
 from evergraph.formats.table import write_table
 from evergraph.platform import gfile
-from evergraph.platform.files import accessing, replacing, scratch_path
+from evergraph.platform.files import accessing, replacing, scratch_path, sync
+from evergraph.platform.locks import locking_folder_of
 
 
 def write_bundle(prefix: str, pieces: Iterable[Piece]) -> None:
@@ -83,9 +85,17 @@ def merge_bundles(sources: Sequence[str], prefix: str) -> None:
     gfile.mkdir(os.path.dirname(prefix))
     with accessing(prefix) as prefix:
         _publish(prefix, shards, entries | _partitioned_entries(partitioned))
-        for source in set(sources) - {prefix}:
-            for path in [bundle.index_path(source), *bundle.shard_paths(source)]:
-                os.remove(path)
+        for source in sources:
+            if bundle.identity(source) != bundle.identity(prefix):
+                remove_bundle(source)
+
+
+def remove_bundle(prefix: str) -> None:
+    """Delete what there is of a bundle. The index goes first, so that no half of one is taken for whole."""
+    with locking_folder_of(prefix):
+        for path in [bundle.index_path(prefix), *bundle.shard_paths(prefix)]:
+            with contextlib.suppress(errors.NotFoundError):
+                gfile.remove(path)
 
 
 def _partitioned_entries(tensors: dict[str, StoredTensor]) -> bundle.Entries:
@@ -124,9 +134,12 @@ def _write_numbers(file: BinaryIO, value: np.ndarray) -> int:
 
 def _publish(prefix: str, shards: list[str], entries: bundle.Entries) -> None:
     count = len(shards)
-    if _current_count(prefix) == count:
-        _switch(prefix, shards, entries, count + 1, keep_sources=True)
-    _switch(prefix, shards, entries, count, keep_sources=False)
+    for shard in shards:
+        sync(shard)
+    with locking_folder_of(prefix):
+        if _current_count(prefix) == count:
+            _switch(prefix, shards, entries, count + 1, keep_sources=True)
+        _switch(prefix, shards, entries, count, keep_sources=False)
 
 
 def _current_count(prefix: str) -> int | None:
@@ -146,6 +159,7 @@ def _switch(prefix: str, shards: list[str], entries: bundle.Entries, count: int,
         index.flush()
         for number, shard in enumerate(shards):
             (_duplicate if keep_sources else os.replace)(shard, bundle.shard_path(prefix, number, count))
+        sync(os.path.dirname(prefix) or ".")
     for path, other_count in bundle.shard_paths(prefix).items():
         if other_count != count:
             with contextlib.suppress(OSError):
@@ -158,4 +172,5 @@ def _duplicate(source: str, target: str) -> None:
             os.link(source, scratch)
         except OSError:  # FAT and most cloud mounts have no hard links.
             shutil.copyfile(source, scratch)
+            sync(scratch)
         os.replace(scratch, target)

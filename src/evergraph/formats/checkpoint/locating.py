@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-import functools
+import contextlib
+import contextvars
 import os
 import re
+from collections.abc import Iterator
 
 from evergraph import errors
 from evergraph.formats.checkpoint.bundle import index_path
@@ -16,13 +18,16 @@ from evergraph.platform.files import PathLike, local_path
 
 _SUFFIX = re.compile(r"\.(index|meta|data-\d{5}-of-\d{5})$")
 _MOST_LISTED = 8
+_kept: contextvars.ContextVar[Reader | None] = contextvars.ContextVar("kept_reader", default=None)
 
 
 def open_checkpoint(path: PathLike) -> Reader:
     """Open a version 2 prefix, or else the version 1 files that `path` names or matches."""
     prefix = local_path(path)
+    if (kept := _kept.get()) is not None and kept.path == prefix:
+        return kept
     if os.path.exists(index_path(prefix)):
-        return _open_bundle(prefix, gfile.read_file_to_string(index_path(prefix), binary_mode=True))
+        return BundleReader(prefix)
     folder = os.path.dirname(prefix)
     if os.path.isdir(prefix):
         raise errors.DataLossError.of(
@@ -47,10 +52,14 @@ def open_checkpoint(path: PathLike) -> Reader:
         raise errors.DataLossError.of(error.message + hint) from None
 
 
-@functools.lru_cache(maxsize=1)
-def _open_bundle(prefix: str, index: bytes) -> BundleReader:
-    """Many graphs have a restore op for each variable, so an unchanged index is parsed only once."""
-    return BundleReader(prefix)
+@contextlib.contextmanager
+def reading_from(reader: Reader) -> Iterator[None]:
+    """In the block, this thread gets `reader` for its path. Several restore ops then read one checkpoint."""
+    token = _kept.set(reader)
+    try:
+        yield
+    finally:
+        _kept.reset(token)
 
 
 def describe_folder(folder: str) -> str:

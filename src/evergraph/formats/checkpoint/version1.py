@@ -28,6 +28,7 @@ from evergraph.formats.encoding import Malformed
 from evergraph.formats.protos.checkpoint_pb2 import SavedTensorSlices
 from evergraph.formats.table import Table, write_table
 from evergraph.platform.files import replacing
+from evergraph.platform.locks import locking_folder_of
 
 _RAW_FIELDS = {
     types.DT_FLOAT: "float_val",
@@ -103,7 +104,7 @@ def write_version1(path: str, pieces: Sequence[Piece]) -> None:
         for key in sorted(by_key):
             yield key, _encode(*by_key[key])
 
-    with replacing(path) as file:
+    with locking_folder_of(path), replacing(path) as file:
         write_table(file, items())
 
 

@@ -14,7 +14,7 @@ from tensorboard.compat.proto.meta_graph_pb2 import AssetFileDef
 from evergraph.formats.protos.saved_model_pb2 import SavedModel
 from evergraph.graph import GraphKeys, Operation, Tensor, dtypes, get_collection, get_collection_ref
 from evergraph.platform import gfile
-from evergraph.platform.files import PathLike, local_path
+from evergraph.platform.files import PathLike, accessing, local_path, sync_tree
 from evergraph.runtime.session import Session
 from evergraph.saving.message_files import write_message
 from evergraph.saving.saved_model import constants, signature_constants, tag_constants
@@ -83,6 +83,8 @@ class SavedModelBuilder:
         """Write the main file, and return its path."""
         name = constants.SAVED_MODEL_FILENAME_PBTXT if as_text else constants.SAVED_MODEL_FILENAME_PB
         path = os.path.join(self._folder, name)
+        with accessing(self._folder) as folder:
+            sync_tree(folder)
         write_message(path, self._model, as_text)
         return os.fsencode(path)
 

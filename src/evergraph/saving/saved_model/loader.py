@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from pathlib import PurePath
 from typing import Any
 
 from tensorboard.compat.proto.meta_graph_pb2 import AssetFileDef
@@ -66,6 +67,9 @@ def _asset_paths(meta_graph: Any, export_dir: PathLike) -> dict[str, str]:
     packed = _stored(meta_graph, constants.ASSETS_KEY, "any_list")
     assets = meta_graph.asset_file_def or [AssetFileDef.FromString(item.value) for item in packed]
     folder = os.path.join(os.fsdecode(export_dir), constants.ASSETS_DIRECTORY)
+    for asset in assets:
+        if (name := PurePath(asset.filename)).anchor or ".." in name.parts:
+            raise ValueError(f"The asset {asset.filename!r} of this SavedModel lies outside {folder}.")
     return {asset.tensor_info.name: os.path.join(folder, asset.filename) for asset in assets}
 
 
@@ -88,14 +92,13 @@ def load(
 ) -> Any:
     """Add the graph with these tags to the session's, restore it, run its main op, and return its message."""
     meta_graph = find_meta_graph(export_dir, tags)
+    assets = _asset_paths(meta_graph, export_dir)
     with sess.graph.as_default():
         with naming_file(export_dir):
             saver, scope = import_with_saver(meta_graph, import_scope=import_scope, **saver_kwargs)
         if saver is not None:
             saver.restore(sess, variables_path(export_dir))
     if names := _init_op_names(meta_graph):
-        feed = {
-            prepend_scope(name, scope): path for name, path in _asset_paths(meta_graph, export_dir).items()
-        }
+        feed = {prepend_scope(name, scope): path for name, path in assets.items()}
         sess.run([prepend_scope(name, scope) for name in names], feed)
     return meta_graph

@@ -306,3 +306,14 @@ def case_a_new_manager_takes_over():
     print(sorted(tf.gfile.Glob("run/*.index")))
     print(re.sub(r"\d+\.\d+", "T", Path("run/checkpoint").read_text()))
     raises("none kept", lambda: tf.train.CheckpointManager(root, "run", 0))
+
+
+def case_open_reader_keeps_its_checkpoint():
+    v = tf.Variable(np.ones(4, np.float32), name="v")
+    session, saver = tf.Session(), tf.train.Saver()
+    session.run(v.initializer)
+    reader = tf.train.NewCheckpointReader(saver.save(session, "./m"))
+    show("before", reader.get_tensor("v"))
+    session.run(v.assign(v * 2))
+    saver.save(session, "./m")
+    show("after", reader.get_tensor("v"))

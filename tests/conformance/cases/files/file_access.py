@@ -55,6 +55,17 @@ def case_errors_of_the_file_system():
     print(list(gfile.walk("d", topdown=False)), list(gfile.walk("no")), sorted(os.listdir(".")))
 
 
+def case_copies_keep_permissions_and_follow_links():
+    for name, mode in [("private", 0o600), ("program", 0o700), ("old", 0o640), ("linked", 0o600)]:
+        Path(name).write_text(name)
+        os.chmod(name, mode)
+    os.symlink("linked", "link")
+    for source, target in [("private", "a"), ("program", "b"), ("program", "old"), ("program", "link")]:
+        tf.gfile.Copy(source, target, overwrite=True)
+        print(target, oct(os.stat(target).st_mode), os.path.islink(target), Path(target).read_text())
+    print(Path("linked").read_text())
+
+
 def case_appending_and_seeking():
     for text in ["one\r\n", "two"]:
         with tf.gfile.Open("x", "a") as file:

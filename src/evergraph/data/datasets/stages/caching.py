@@ -20,7 +20,7 @@ from evergraph.data.datasets.stages.pipeline import (
 )
 from evergraph.formats.records import TFRecordWriter, tf_record_iterator
 from evergraph.graph import DType, dtypes
-from evergraph.platform.files import accessing, local_path, scratch_path
+from evergraph.platform.files import accessing, local_path, put_in_place, scratch_path
 
 
 def _in_memory(source: Pipeline) -> Pipeline:
@@ -57,7 +57,7 @@ def _in_file(source: Pipeline, path: str, types: list[DType]) -> Pipeline:
                     for value, dtype in zip(() if isinstance(item, Failure) else item, types):
                         writer.write(serialize_array(np.asarray(value, dtype.numpy), dtype))
                     yield item
-            os.replace(scratch, path)
+            put_in_place(scratch, path)
 
     return Pipeline(
         lambda scope: until_failure(read() if os.path.exists(path) else write(scope)), source.size, False
