@@ -63,7 +63,7 @@ def known_value(tensor: Tensor) -> np.ndarray | None:
             continue
         if (value := _immediate(current)) is not None:
             known[current] = value
-        elif not is_pure(op):
+        elif op.type == "PlaceholderWithDefault" or not is_pure(op):  # a default is there to be fed
             return None
         elif missing := [operand for operand in op.inputs if operand not in known]:
             pending += [current, *missing]
