@@ -1,6 +1,6 @@
 """What each op declares, held against what TensorFlow's own signature says of it."""
 
-import tensorflow as tf  # noqa: F401
+import tensorflow as tf
 
 from evergraph.graph.signatures import signature_of
 from evergraph.ops.core import DEFINITIONS, EVERY_EFFECT, Effect
@@ -22,3 +22,8 @@ def test_ops_with_a_seed_draw_or_hold_a_stream():
     seeded = [name for name in OPS if "seed2" in signature_of(name).attrs]
     others = [name for name in seeded if not DEFINITIONS[name].effects & (Effect.DRAWS | Effect.HOLDS)]
     assert others == ["ComputeAccidentalHits"]
+
+
+def test_a_default_that_can_be_fed_settles_no_static_shape():
+    sizes = tf.placeholder_with_default([2, 3], [2])
+    assert tf.fill(sizes, 1.0).shape.as_list() == [None, None]
