@@ -1,6 +1,7 @@
 """Fixtures for every test. `import tensorflow` gives evergraph throughout."""
 
 import os
+import tempfile
 
 import pytest
 
@@ -8,6 +9,13 @@ import evergraph
 
 # Without shims, so that none can hide a removed name in evergraph's own code.
 evergraph.install(shims=False)
+
+
+def pytest_configure(config):
+    """Servers make a secret in the configuration folder, which must not be the real user's."""
+    folder = tempfile.TemporaryDirectory(prefix="evergraph-config-")
+    config.add_cleanup(folder.cleanup)
+    os.environ.update(XDG_CONFIG_HOME=folder.name, WIN_PD_OVERRIDE_LOCAL_APPDATA=folder.name)
 
 
 @pytest.fixture(autouse=True)

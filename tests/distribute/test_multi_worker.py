@@ -1,10 +1,11 @@
 """Real processes on loopback."""
 
+import contextlib
 import json
-import os
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ import pytest
 from evergraph import errors, tf
 from evergraph.distribute import multi_worker, peers
 from tests.distribute import worker
+from tests.distribute.outsiders import environment_with_home
 
 
 def free_port():
@@ -37,7 +39,9 @@ def chief(monkeypatch):
 def configured_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("workers")
     command = [sys.executable, worker.__file__, str(folder), "fail"]
-    processes = [subprocess.Popen(command, env=os.environ | {"TF_CONFIG": each}) for each in tf_configs()]
+    # Neither finds a secret, and they race to make it.
+    environment = environment_with_home(folder / "home")
+    processes = [subprocess.Popen(command, env=environment | {"TF_CONFIG": each}) for each in tf_configs()]
     try:
         assert [process.wait(120) for process in processes] == [0, -9]
     finally:
@@ -86,6 +90,41 @@ def test_a_peer_that_never_comes_is_an_error_after_the_timeout(chief, session):
     for _ in range(2):  # The first attempt must let go of the port.
         with pytest.raises(errors.UnavailableError, match="Timed out"):
             session.run(v.initializer)
+
+
+def test_a_worker_with_another_home_folder_is_told_what_to_copy_and_the_chief_waits_on(monkeypatch, tmp_path):
+    chiefs, others = tf_configs()
+    monkeypatch.setenv("TF_CONFIG", chiefs)
+    monkeypatch.setattr(peers, "_joined", peers.joined_peers())
+    with tf.distribute.experimental.MultiWorkerMirroredStrategy().scope():
+        v = tf.Variable(1.0)
+    monitored = (
+        "from evergraph import tf\n"
+        "with tf.distribute.experimental.MultiWorkerMirroredStrategy().scope(): tf.Variable(1.0)\n"
+        "tf.train.MonitoredTrainingSession()"
+    )
+    environment = environment_with_home(tmp_path) | {"TF_CONFIG": others}
+
+    with ThreadPoolExecutor() as pool, contextlib.closing(tf.Session()) as session:
+        waiting = pool.submit(session.run, v.initializer)
+        outsider = subprocess.run(
+            [sys.executable, "-c", monitored], env=environment, capture_output=True, text=True, timeout=120
+        )
+        assert not waiting.done()
+
+    assert "UnauthenticatedError" in outsider.stderr and f"to {tmp_path}" in outsider.stderr
+    assert isinstance(waiting.exception(), errors.CancelledError)
+
+
+@pytest.mark.parametrize("communication", ["AUTO", "RING", "NCCL"])
+def test_nccl_is_used_only_when_it_is_asked_for(chief, communication):
+    choice = tf.distribute.experimental.CollectiveCommunication[communication]
+    strategy = tf.distribute.experimental.MultiWorkerMirroredStrategy(choice)
+
+    strategy.reduce("SUM", tf.ones([2]))
+
+    (op,) = [op for op in tf.get_default_graph().get_operations() if op.type == "CollectiveReduce"]
+    assert op.get_attr("communication_hint") == communication.lower().encode()
 
 
 def test_gradients_travel_in_buckets_of_one_dtype_and_a_limited_size(chief, monkeypatch):

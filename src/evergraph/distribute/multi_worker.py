@@ -12,7 +12,8 @@ from evergraph.distribute.collectives import collective
 from evergraph.distribute.extended import Function
 from evergraph.distribute.inputs import DistributedDataset, in_workers_shares
 from evergraph.distribute.local import MirroredExtended, gpus_or_host
-from evergraph.distribute.peers import Membership, join
+from evergraph.distribute.membership import Membership
+from evergraph.distribute.peers import join
 from evergraph.distribute.reduction import CrossDeviceOps, Pairs, ReduceOp, delivered, finished, total
 from evergraph.distribute.resolvers import TFConfigClusterResolver
 from evergraph.distribute.strategy import Strategy
@@ -32,7 +33,7 @@ BUCKET_BYTES = 25 << 20
 
 
 class CollectiveCommunication(enum.Enum):
-    """A hint only: tensors on a CPU travel by gloo, and those on a GPU by NCCL."""
+    """`NCCL` adds up tensors on GPUs with NCCL, unencrypted. All others travel round an encrypted ring."""
 
     AUTO = "AUTO"
     RING = "RING"
@@ -58,8 +59,8 @@ def _buckets(tensors: Sequence[Any]) -> Iterator[list[int]]:
 class CollectiveAllReduce(CrossDeviceOps):
     """Adds within each process first, and then between the processes, in buckets."""
 
-    def __init__(self, worker_count: int) -> None:
-        self._worker_count = worker_count
+    def __init__(self, worker_count: int, communication: CollectiveCommunication) -> None:
+        self._worker_count, self._hint = worker_count, communication.value.lower()
 
     def reduce_implementation(self, reduce_op: ReduceOp, per_replica_value: Any, destinations: Any) -> Any:
         return self.batch_reduce_implementation(reduce_op, [(per_replica_value, destinations)])[0]
@@ -86,7 +87,13 @@ class CollectiveAllReduce(CrossDeviceOps):
         count = self._worker_count
         if not isinstance(value, IndexedSlices):
             return collective(
-                "CollectiveReduce", [value], count, merge_op="Add", final_op="Id", subdiv_offsets=[0]
+                "CollectiveReduce",
+                [value],
+                count,
+                merge_op="Add",
+                final_op="Id",
+                subdiv_offsets=[0],
+                communication_hint=self._hint,
             )
         values, indices = (
             collective("CollectiveGather", [part], count, shape=part.shape)
@@ -98,8 +105,11 @@ class CollectiveAllReduce(CrossDeviceOps):
 class MultiWorkerExtended(MirroredExtended):
     experimental_between_graph = True
 
-    def __init__(self, container_strategy: Strategy, devices: Devices) -> None:
+    def __init__(
+        self, container_strategy: Strategy, devices: Devices, communication: CollectiveCommunication
+    ) -> None:
         super().__init__(container_strategy, devices)
+        self._communication = CollectiveCommunication(communication)
         resolver = TFConfigClusterResolver()
         if cluster := resolver.cluster_spec():
             self._configure(cluster, resolver.task_type, resolver.task_id)
@@ -114,7 +124,7 @@ class MultiWorkerExtended(MirroredExtended):
         self._worker_index, self._worker_count = membership.rank, membership.size
         self.should_checkpoint = self.should_save_summary = membership.rank == 0
         if membership.size > 1:
-            self._cross_device_ops = CollectiveAllReduce(membership.size)
+            self._cross_device_ops = CollectiveAllReduce(membership.size, self._communication)
             join(membership)
 
     def _differs(self, value: Any) -> bool:
@@ -168,8 +178,7 @@ class MultiWorkerMirroredStrategy(Strategy):
     """MirroredStrategy over the workers that `TF_CONFIG` or torchrun describes, or else in this process."""
 
     def __init__(self, communication: CollectiveCommunication = CollectiveCommunication.AUTO) -> None:
-        CollectiveCommunication(communication)
-        super().__init__(MultiWorkerExtended(self, _own_devices()))
+        super().__init__(MultiWorkerExtended(self, _own_devices(), communication))
 
 
 class CollectiveAllReduceStrategy(Strategy):
@@ -180,5 +189,4 @@ class CollectiveAllReduceStrategy(Strategy):
         num_gpus_per_worker: int = 0,
         communication: CollectiveCommunication = CollectiveCommunication.AUTO,
     ) -> None:
-        CollectiveCommunication(communication)
-        super().__init__(MultiWorkerExtended(self, _own_devices(num_gpus_per_worker)))
+        super().__init__(MultiWorkerExtended(self, _own_devices(num_gpus_per_worker), communication))

@@ -1,14 +1,13 @@
-import shutil
 import socket
-import subprocess
 
 import grpc
 import numpy as np
 import pytest
 
 from evergraph import tf
-from evergraph.distribute.servers import wire
+from evergraph.distribute.servers import peer, wire
 from evergraph.distribute.servers.operations import describe
+from evergraph.distribute.servers.settings import Settings
 from evergraph.formats.protos.server_pb2 import Reply, Request, Script
 
 F32, I32, I64 = tf.float32, tf.int32, tf.int64
@@ -21,11 +20,6 @@ def packed(*arrays):
     return b"".join(b"".join(wire.pack(a, tf.as_dtype(a.dtype), wire.Allowance(1 << 30))) for a in arrays)
 
 
-def serves(target):
-    with tf.Graph().as_default(), tf.Session(target) as session, tf.device("/job:ps"):
-        return session.run(tf.Variable(0).assign(5)) == 5
-
-
 @pytest.fixture
 def send(make_cluster, monkeypatch):
     """Sends bytes or steps to a server with a limit of 1 MB, which must be unharmed afterwards."""
@@ -33,7 +27,7 @@ def send(make_cluster, monkeypatch):
     (worker,), (server,) = make_cluster()
     with tf.device("/job:ps"):
         table = tf.Variable(tf.ones([4, 1000]), name="table")
-    channel = grpc.insecure_channel(server.target.removeprefix("grpc://"), [("grpc.enable_http_proxy", 0)])
+    channel = peer._channel(server.target.removeprefix("grpc://"), Settings.from_environment())
     with channel, tf.Session(worker.target) as session:
         session.run(table.initializer)
         joined = channel.unary_stream(f"/{wire.SERVICE}/Join", None, Reply.FromString)(b"")
@@ -125,44 +119,6 @@ def test_an_oversized_message_is_refused(send):
     with pytest.raises(grpc.RpcError) as caught:
         send([ADD], bytes(2 << 20))
     assert caught.value.code() is grpc.StatusCode.RESOURCE_EXHAUSTED
-
-
-@pytest.mark.parametrize("shown", ["", "wrong"])
-def test_a_wrong_token_is_refused(make_cluster, monkeypatch, shown):
-    monkeypatch.setenv("EVERGRAPH_CLUSTER_TOKEN", "sésame")
-    (worker,), _ = make_cluster()
-    monkeypatch.setenv("EVERGRAPH_CLUSTER_TOKEN", shown)
-    with pytest.raises(tf.errors.UnauthenticatedError, match="EVERGRAPH_CLUSTER_TOKEN"):
-        serves(worker.target)
-    with pytest.raises(tf.errors.UnauthenticatedError):
-        tf.Session.reset(worker.target)
-    monkeypatch.setenv("EVERGRAPH_CLUSTER_TOKEN", "sésame")
-    assert serves(worker.target)
-
-
-@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificates")
-def test_tls_admits_only_peers_with_the_authority_s_certificate(make_cluster, monkeypatch, tmp_path):
-    def use(**files):
-        for name in "CA", "CERT", "KEY":
-            monkeypatch.setenv(f"EVERGRAPH_TLS_{name}", str(tmp_path / files[name]) if files else "")
-
-    for name in "ours", "theirs":
-        command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1"
-        command += (
-            f" -subj /CN={name} -addext subjectAltName=DNS:localhost -keyout {name}.key -out {name}.pem"
-        )
-        subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
-    ours = {"CA": "ours.pem", "CERT": "ours.pem", "KEY": "ours.key"}
-    use(**ours)
-    (worker,), _ = make_cluster()
-    monkeypatch.setenv("EVERGRAPH_STARTUP_SECS", "0.2")
-    for files in {}, {**ours, "CERT": "theirs.pem", "KEY": "theirs.key"}, {**ours, "CA": "theirs.pem"}:
-        use(**files)
-        with pytest.raises(tf.errors.UnavailableError):
-            serves(worker.target)
-    use(**ours)
-    monkeypatch.delenv("EVERGRAPH_STARTUP_SECS")
-    assert serves(worker.target)
 
 
 def test_a_server_has_its_one_address_to_itself():

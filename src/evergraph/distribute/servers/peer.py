@@ -16,9 +16,13 @@ from evergraph.distribute.servers import wire
 from evergraph.distribute.servers.settings import Settings
 from evergraph.formats.protos.server_pb2 import Reply, Request, Script
 from evergraph.ops.core.context import Store
+from evergraph.platform import logging
 
 _RETRY_SECS = 0.05
 _LEAVE_SECS = 2
+_REMINDER_SECS = 10
+# gRPC reports a refused certificate as an unavailable server. Only these words tell the two apart.
+_REFUSALS = ("SSL_ERROR_SSL", "UNAUTHENTICATED")
 # The server ends a run that is out of time itself, so that no dequeued element is left in transit.
 _DEADLINE_SLACK_SECS = 1
 
@@ -34,9 +38,11 @@ def _channel(address: str, settings: Settings) -> Any:
         # An update must never be applied twice.
         ("grpc.enable_retries", 0),
     ]
-    if settings.tls:
-        return grpc.secure_channel(address, grpc.ssl_channel_credentials(*settings.tls), options)
-    return grpc.insecure_channel(address, options)
+    own = settings.credentials
+    if own.server_name:
+        options.append(("grpc.ssl_target_name_override", own.server_name))
+    credentials = grpc.ssl_channel_credentials(own.authority, own.key, own.certificate)
+    return grpc.secure_channel(address, credentials, options)
 
 
 def _hang_up(channel: Any, leave: Callable[..., Any], member: int, stream: Any, metadata: Any) -> None:
@@ -51,6 +57,18 @@ def raise_failure(reply: Reply, op: Any = None) -> None:
         raise errors.exception_type_from_error_code(reply.error_code)(None, op, reply.error_message)
 
 
+class Reminder:
+    """Keeps a long wait for another task from being silent."""
+
+    def __init__(self) -> None:
+        self._last = time.monotonic()
+
+    def still_waiting_for(self, awaited: str) -> None:
+        if time.monotonic() - self._last > _REMINDER_SECS:
+            self._last = time.monotonic()
+            logging.warning("Still waiting for %s", awaited)
+
+
 class Peer:
     """Joins the task at its first use, waiting for it to start. After that, losing it fails at once."""
 
@@ -58,16 +76,21 @@ class Peer:
         self.address = address
         self.settings = settings
         self._store = store
-        self._metadata = ((wire.TOKEN_KEY, settings.token),) if settings.token else ()
-        self._channel = _channel(address, settings)
+        proof = settings.credentials.proof("client")
+        self._metadata = ((wire.PROOF_KEY, proof),) if proof else ()
+        self._welcome: Reply | None = None
+        self._joining = threading.Lock()
+        self._open()
+
+    def _open(self) -> None:
+        """The channel connects at its first call."""
+        self._channel = _channel(self.address, self.settings)
         coding = Request.SerializeToString, Reply.FromString
         self._join = self._channel.unary_stream(f"/{wire.SERVICE}/Join", *coding)
         self._run, self._leave, self._reset = (
             self._channel.unary_unary(f"/{wire.SERVICE}/{name}", *coding)
             for name in ("Run", "Leave", "Reset")
         )
-        self._welcome: Reply | None = None
-        self._joining = threading.Lock()
         self._goodbye: Callable[[], Any] = self._channel.close
 
     def release(self) -> None:
@@ -77,6 +100,8 @@ class Peer:
         if self._store.closed:
             return errors.CancelledError.of("The session was closed while the run was waiting")
         code = failure.code().value[0]
+        if code == errors.UNAUTHENTICATED or any(words in failure.details() for words in _REFUSALS):
+            return self.settings.credentials.refusal(self.address, failure.details())
         # A server that shuts down cancels its calls.
         code = errors.UNAVAILABLE if code == errors.CANCELLED else code
         advice = " See EVERGRAPH_MAX_MESSAGE_MB." if code == errors.RESOURCE_EXHAUSTED else ""
@@ -85,19 +110,21 @@ class Peer:
 
     def welcome(self) -> Reply:
         """The task's description, and this session's key there."""
-        give_up = time.monotonic() + self.settings.startup_secs
-        while self._welcome is None:
+        if self._welcome is not None:
+            return self._welcome
+        give_up, reminder = time.monotonic() + self.settings.startup_secs, Reminder()
+        while True:
             try:
-                self._try_to_join()
-            except errors.UnavailableError:
+                return self.try_to_join()
+            except errors.UnavailableError as error:
                 if time.monotonic() > give_up:
                     raise
                 if interruption := self._store.interruption():
                     raise interruption from None
+                reminder.still_waiting_for(f"a task to start. {error.message}")
                 time.sleep(_RETRY_SECS)
-        return self._welcome
 
-    def _try_to_join(self) -> None:
+    def try_to_join(self) -> Reply:
         with self._joining:
             if self._welcome is None:
                 stream = self._guarded(self._join, Request(), None, self._metadata)
@@ -106,11 +133,17 @@ class Peer:
                 overdue.start()
                 try:
                     self._welcome = welcome = self._guarded(next, stream)
+                except errors.UnauthenticatedError:
+                    # The channel would go on trying, and gRPC logs each failure.
+                    self._channel.close()
+                    self._open()
+                    raise
                 finally:
                     overdue.cancel()
                 self._goodbye = weakref.finalize(
                     self, _hang_up, self._channel, self._leave, welcome.member, stream, self._metadata
                 )
+            return self._welcome
 
     def _guarded(self, call: Callable[..., Any], *arguments: Any) -> Any:
         try:

@@ -7,6 +7,7 @@ import threading
 from typing import Any
 
 from evergraph import errors
+from evergraph.distribute.addresses import host_and_port
 from evergraph.distribute.cluster import ClusterSpec
 from evergraph.formats.protos.server_pb2 import ServerDef
 from evergraph.runtime import process
@@ -50,18 +51,17 @@ def _own_address(definition: ServerDef) -> str:
             f'Task {definition.task_index} was not defined in job "{definition.job_name}"'
         )
     address = jobs[definition.job_name][definition.task_index]
-    host, _, port = address.rpartition(":")
-    if not (host and port.isdecimal() and int(port) < 1 << 16):
-        raise errors.InvalidArgumentError.of(
-            f'Could not parse port for local server from "{address}". Write it as host:port.'
-        )
+    try:
+        host_and_port(address)
+    except ValueError as error:
+        raise errors.InvalidArgumentError.of(f"Could not parse port for local server. {error}") from None
     return address
 
 
 class Server:
     """Holds this task's variables, accumulators and shared queues, and serves them to the other tasks.
 
-    It listens only on the address that the cluster gives for the task, and lasts as long as the process.
+    It admits only tasks that have the cluster secret, and lasts as long as the process.
     """
 
     def __init__(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import hmac
 import threading
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -14,6 +13,7 @@ import torch
 from google.protobuf.message import DecodeError
 
 from evergraph import errors
+from evergraph.distribute.addresses import address_of, host_and_port, listening_host
 from evergraph.distribute.servers import wire
 from evergraph.distribute.servers.container import Container
 from evergraph.distribute.servers.scripts import Script
@@ -49,22 +49,6 @@ def _failure(error: Exception, step: int = 0) -> Reply:
     return Reply(error_code=failure.error_code, error_message=failure.message, failed_step=step)
 
 
-def _unary(method: Callable[[Request, Any], Reply]) -> Any:
-    def answer(data: bytes, context: Any) -> Reply:
-        try:
-            return method(_parsed(data), context)
-        except Exception as error:  # Whatever a peer sends, it gets an answer and the server goes on.
-            return _failure(error)
-
-    return grpc.unary_unary_rpc_method_handler(answer, response_serializer=Reply.SerializeToString)
-
-
-def _refuse(unread: Any, context: Any) -> None:
-    context.abort(
-        grpc.StatusCode.UNAUTHENTICATED, "The token is missing or wrong: see EVERGRAPH_CLUSTER_TOKEN."
-    )
-
-
 class Service(grpc.GenericRpcHandler):
     """Binds `address` when it is made, and answers once it is started."""
 
@@ -74,11 +58,13 @@ class Service(grpc.GenericRpcHandler):
         name = task_name(definition.job_name, definition.task_index)
         self.container = Container(name, settings.peer_timeout_secs)
         self._script = functools.lru_cache(_CACHED_SCRIPTS)(lambda data, epoch: Script(data, self.container))
+        # Where this task, as the chief of a strategy, waits for its workers just now.
+        self.meeting_port = 0
         methods = {
-            "Join": grpc.unary_stream_rpc_method_handler(self._join, None, Reply.SerializeToString),
-            "Run": _unary(self._run),
-            "Leave": _unary(self._leave),
-            "Reset": _unary(self._reset),
+            "Join": grpc.stream_stream_rpc_method_handler(self._join, None, Reply.SerializeToString),
+            "Run": self._unary(self._run),
+            "Leave": self._unary(self._leave),
+            "Reset": self._unary(self._reset),
         }
         self._methods = {f"/{wire.SERVICE}/{name}": handler for name, handler in methods.items()}
         options = [
@@ -91,35 +77,49 @@ class Service(grpc.GenericRpcHandler):
         self.port = self._bind(address)
 
     def _bind(self, address: str) -> int:
+        own, (host, port) = self._settings.credentials, host_and_port(address)
+        credentials = grpc.ssl_server_credentials(
+            [(own.key, own.certificate)], own.authority, require_client_auth=True
+        )
         try:
-            if not self._settings.tls:
-                return self.transport.add_insecure_port(address)
-            authority, key, certificate = self._settings.tls
-            credentials = grpc.ssl_server_credentials(
-                [(key, certificate)], authority, require_client_auth=True
-            )
-            return self.transport.add_secure_port(address, credentials)
+            return self.transport.add_secure_port(address_of(listening_host(host), port), credentials)
         except RuntimeError:
             raise errors.UnknownError.of(
                 f"Could not start gRPC server on {address}. The port is taken, the host is not this machine, "
-                "or the TLS files are not valid."
+                "or EVERGRAPH_TLS_KEY is not the key of EVERGRAPH_TLS_CERT."
             ) from None
 
     def service(self, details: Any) -> Any:
-        if token := self._settings.token:
-            shown = dict(details.invocation_metadata).get(wire.TOKEN_KEY, "")
-            if not hmac.compare_digest(shown.encode(), token.encode()):
-                # As a stream, the request is refused without being read.
-                return grpc.stream_unary_rpc_method_handler(_refuse)
         return self._methods.get(details.method)
 
-    def _join(self, unused: bytes, context: Any) -> Iterator[Reply]:
+    def _admit(self, context: Any) -> None:
+        """TLS has checked the caller's certificate. The user's own certificates prove no token."""
+        if self._settings.credentials.token_key:
+            proof = dict(context.invocation_metadata()).get(wire.PROOF_KEY, "")
+            certificate = context.auth_context()["x509_pem_cert"][0]
+            if not self._settings.credentials.accepts(proof, "client", certificate):
+                context.abort(grpc.StatusCode.UNAUTHENTICATED, "The token is missing or wrong.")
+
+    def _unary(self, method: Callable[[Request, Any], Reply]) -> Any:
+        # Taken as a stream, the request stays unread until its caller is admitted.
+        def answer(requests: Iterator[bytes], context: Any) -> Reply:
+            self._admit(context)
+            data = next(requests, b"")
+            try:
+                return method(_parsed(data), context)
+            except Exception as error:  # Whatever a peer sends, it gets an answer and the server goes on.
+                return _failure(error)
+
+        return grpc.stream_unary_rpc_method_handler(answer, response_serializer=Reply.SerializeToString)
+
+    def _join(self, unread: Iterator[bytes], context: Any) -> Iterator[Reply]:
+        self._admit(context)
         ended = threading.Event()
         if not context.add_callback(ended.set):
             return
         member = self.container.join(context.peer())
         try:
-            yield Reply(member=member.key, server=self.definition)
+            yield Reply(member=member.key, server=self.definition, meeting_port=self.meeting_port)
             ended.wait()
         finally:
             self.container.leave(member.key, orderly=False)

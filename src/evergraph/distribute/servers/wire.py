@@ -16,7 +16,7 @@ from evergraph.graph import DType
 from evergraph.ops.core import require
 
 SERVICE = "evergraph.ParameterServer"
-TOKEN_KEY = "evergraph-token"
+PROOF_KEY = "evergraph-proof"
 _COUNT = np.dtype("<u4")
 _MAX_RANK = 32
 # About what Python spends on a short string, or on one component of a queue's element.

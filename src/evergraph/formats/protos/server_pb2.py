@@ -27,7 +27,7 @@ from tensorboard.compat.proto import config_pb2 as tensorboard_dot_compat_dot_pr
 from tensorboard.compat.proto import node_def_pb2 as tensorboard_dot_compat_dot_proto_dot_node__def__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%evergraph/formats/protos/server.proto\x12\tevergraph\x1a&tensorboard/compat/proto/cluster.proto\x1a%tensorboard/compat/proto/config.proto\x1a\'tensorboard/compat/proto/node_def.proto\"\xa7\x01\n\tServerDef\x12(\n\x07\x63luster\x18\x01 \x01(\x0b\x32\x17.tensorboard.ClusterDef\x12\x10\n\x08job_name\x18\x02 \x01(\t\x12\x12\n\ntask_index\x18\x03 \x01(\x05\x12\x38\n\x16\x64\x65\x66\x61ult_session_config\x18\x04 \x01(\x0b\x32\x18.tensorboard.ConfigProto\x12\x10\n\x08protocol\x18\x05 \x01(\t\"e\n\x07Request\x12\x0e\n\x06member\x18\x01 \x01(\x06\x12\x0e\n\x06script\x18\x02 \x01(\x0c\x12\x0e\n\x06values\x18\x03 \x01(\x0c\x12\x19\n\x0ctimeout_secs\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x0f\n\r_timeout_secs\"j\n\x06Script\x12\'\n\tresources\x18\x01 \x03(\x0b\x32\x14.tensorboard.NodeDef\x12#\n\x05steps\x18\x02 \x03(\x0b\x32\x14.tensorboard.NodeDef\x12\x12\n\ncontainers\x18\x03 \x03(\t\"\x8d\x01\n\x05Reply\x12\x0e\n\x06member\x18\x01 \x01(\x06\x12$\n\x06server\x18\x02 \x01(\x0b\x32\x14.evergraph.ServerDef\x12\x0e\n\x06values\x18\x03 \x01(\x0c\x12\x12\n\nerror_code\x18\x04 \x01(\x05\x12\x15\n\rerror_message\x18\x05 \x01(\t\x12\x13\n\x0b\x66\x61iled_step\x18\x06 \x01(\r2\xcc\x01\n\x0fParameterServer\x12.\n\x04Join\x12\x12.evergraph.Request\x1a\x10.evergraph.Reply0\x01\x12+\n\x03Run\x12\x12.evergraph.Request\x1a\x10.evergraph.Reply\x12-\n\x05Leave\x12\x12.evergraph.Request\x1a\x10.evergraph.Reply\x12-\n\x05Reset\x12\x12.evergraph.Request\x1a\x10.evergraph.Replyb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%evergraph/formats/protos/server.proto\x12\tevergraph\x1a&tensorboard/compat/proto/cluster.proto\x1a%tensorboard/compat/proto/config.proto\x1a\'tensorboard/compat/proto/node_def.proto\"\xa7\x01\n\tServerDef\x12(\n\x07\x63luster\x18\x01 \x01(\x0b\x32\x17.tensorboard.ClusterDef\x12\x10\n\x08job_name\x18\x02 \x01(\t\x12\x12\n\ntask_index\x18\x03 \x01(\x05\x12\x38\n\x16\x64\x65\x66\x61ult_session_config\x18\x04 \x01(\x0b\x32\x18.tensorboard.ConfigProto\x12\x10\n\x08protocol\x18\x05 \x01(\t\"e\n\x07Request\x12\x0e\n\x06member\x18\x01 \x01(\x06\x12\x0e\n\x06script\x18\x02 \x01(\x0c\x12\x0e\n\x06values\x18\x03 \x01(\x0c\x12\x19\n\x0ctimeout_secs\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x0f\n\r_timeout_secs\"j\n\x06Script\x12\'\n\tresources\x18\x01 \x03(\x0b\x32\x14.tensorboard.NodeDef\x12#\n\x05steps\x18\x02 \x03(\x0b\x32\x14.tensorboard.NodeDef\x12\x12\n\ncontainers\x18\x03 \x03(\t\"\xa3\x01\n\x05Reply\x12\x0e\n\x06member\x18\x01 \x01(\x06\x12$\n\x06server\x18\x02 \x01(\x0b\x32\x14.evergraph.ServerDef\x12\x0e\n\x06values\x18\x03 \x01(\x0c\x12\x12\n\nerror_code\x18\x04 \x01(\x05\x12\x15\n\rerror_message\x18\x05 \x01(\t\x12\x13\n\x0b\x66\x61iled_step\x18\x06 \x01(\r\x12\x14\n\x0cmeeting_port\x18\x07 \x01(\r2\xcc\x01\n\x0fParameterServer\x12.\n\x04Join\x12\x12.evergraph.Request\x1a\x10.evergraph.Reply0\x01\x12+\n\x03Run\x12\x12.evergraph.Request\x1a\x10.evergraph.Reply\x12-\n\x05Leave\x12\x12.evergraph.Request\x1a\x10.evergraph.Reply\x12-\n\x05Reset\x12\x12.evergraph.Request\x1a\x10.evergraph.Replyb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,7 +41,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCRIPT']._serialized_start=445
   _globals['_SCRIPT']._serialized_end=551
   _globals['_REPLY']._serialized_start=554
-  _globals['_REPLY']._serialized_end=695
-  _globals['_PARAMETERSERVER']._serialized_start=698
-  _globals['_PARAMETERSERVER']._serialized_end=902
+  _globals['_REPLY']._serialized_end=717
+  _globals['_PARAMETERSERVER']._serialized_start=720
+  _globals['_PARAMETERSERVER']._serialized_end=924
 # @@protoc_insertion_point(module_scope)

@@ -46,17 +46,19 @@ class Script(_message.Message):
     def __init__(self, resources: _Optional[_Iterable[_Union[_node_def_pb2.NodeDef, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[_node_def_pb2.NodeDef, _Mapping]]] = ..., containers: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Reply(_message.Message):
-    __slots__ = ("member", "server", "values", "error_code", "error_message", "failed_step")
+    __slots__ = ("member", "server", "values", "error_code", "error_message", "failed_step", "meeting_port")
     MEMBER_FIELD_NUMBER: _ClassVar[int]
     SERVER_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
     ERROR_CODE_FIELD_NUMBER: _ClassVar[int]
     ERROR_MESSAGE_FIELD_NUMBER: _ClassVar[int]
     FAILED_STEP_FIELD_NUMBER: _ClassVar[int]
+    MEETING_PORT_FIELD_NUMBER: _ClassVar[int]
     member: int
     server: ServerDef
     values: bytes
     error_code: int
     error_message: str
     failed_step: int
-    def __init__(self, member: _Optional[int] = ..., server: _Optional[_Union[ServerDef, _Mapping]] = ..., values: _Optional[bytes] = ..., error_code: _Optional[int] = ..., error_message: _Optional[str] = ..., failed_step: _Optional[int] = ...) -> None: ...
+    meeting_port: int
+    def __init__(self, member: _Optional[int] = ..., server: _Optional[_Union[ServerDef, _Mapping]] = ..., values: _Optional[bytes] = ..., error_code: _Optional[int] = ..., error_message: _Optional[str] = ..., failed_step: _Optional[int] = ..., meeting_port: _Optional[int] = ...) -> None: ...

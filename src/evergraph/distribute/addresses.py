@@ -1,0 +1,42 @@
+"""A task's address, and where on its machine it listens."""
+
+from __future__ import annotations
+
+import contextlib
+import ipaddress
+import socket
+
+EVERY_INTERFACE = "0.0.0.0"
+
+
+def host_and_port(address: str) -> tuple[str, int]:
+    host, _, port = address.rpartition(":")
+    if not (host and port.isdecimal() and int(port) < 1 << 16):
+        raise ValueError(f"The address {address!r} is not of the form host:port.")
+    return host.strip("[]"), int(port)
+
+
+def address_of(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def listening_host(host: str) -> str:
+    """`host`, unless it is a machine's name that means loopback here and something else to the other tasks.
+
+    Debian gives each machine's own name the address 127.0.1.1.
+    """
+    with contextlib.suppress(ValueError):
+        ipaddress.ip_address(host)
+        return host
+    with contextlib.suppress(OSError):
+        found = [ipaddress.ip_address(entry[4][0]) for entry in socket.getaddrinfo(host, None)]
+        if "localhost" not in host.lower() and all(each.is_loopback for each in found):
+            return EVERY_INTERFACE
+    return host
+
+
+def listening_socket(host: str) -> socket.socket:
+    """On a free port."""
+    if host == EVERY_INTERFACE and socket.has_dualstack_ipv6():
+        return socket.create_server(("::", 0), family=socket.AF_INET6, dualstack_ipv6=True)
+    return socket.create_server((host, 0), family=socket.getaddrinfo(host, None)[0][0])
