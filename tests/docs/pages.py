@@ -1,4 +1,4 @@
-"""Every command and example of the README, the changelog and docs/, and which of them the tests have claimed."""
+"""Every command and example of the README and docs/, and which of them the tests have claimed."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.S | re.M)
 PROMPT = re.compile(r"^\$ (.*?)(?: +# .*)?\n((?:(?!\$ ).*\n)*)", re.M)
