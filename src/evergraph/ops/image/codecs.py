@@ -2,32 +2,31 @@
 
 from __future__ import annotations
 
-import functools
-import importlib
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from evergraph import ops
-from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op, dtypes, name_scope
-from evergraph.ops.core import (
-    PURE,
-    UNDEFINED,
-    Ints,
-    define_op,
-    known_value,
-    require,
-    with_rank,
+from evergraph import errors, ops
+from evergraph.formats.images import bmp, gif, jpeg, jpeg_header, png
+from evergraph.formats.images.jpeg_encoding import jpeg_file
+from evergraph.formats.images.png_encoding import png_file
+from evergraph.graph import (
+    Dims,
+    DType,
+    Operation,
+    Tensor,
+    TensorLike,
+    apply_op,
+    control_dependencies,
+    dtypes,
+    name_scope,
 )
-from evergraph.ops.image.checks import after
+from evergraph.ops.core import PURE, UNDEFINED, Ints, define_op, known_value, merge_size, require, with_rank
 from evergraph.ops.image.colours import convert_image_dtype
 
-_CENTIMETRES_PER_INCH = 2.54
-
-
-@functools.cache
-def _pillow() -> Any:
-    return importlib.import_module("evergraph.ops.image.pillow")
+_JPEG, _PNG, _GIF = b"\xff\xd8\xff", b"\x89PNG\r\n\x1a\n", b"GIF8"
 
 
 def _decoded_shape(op: Operation) -> Dims:
@@ -36,7 +35,10 @@ def _decoded_shape(op: Operation) -> Dims:
         return (None, None, None, 3)
     if (channels := op.attrs["channels"]) < 0:
         raise ValueError(f"channels must be non-negative, got {channels}")
-    window = known_value(op.inputs[1]) if len(op.inputs) > 1 else None
+    window = None
+    if op.type == "DecodeAndCropJpeg":
+        merge_size(with_rank(op.inputs[1].dims, 1)[0], 4)
+        window = known_value(op.inputs[1])
     return (*([None, None] if window is None else window[2:].tolist()), channels or None)
 
 
@@ -45,14 +47,47 @@ def _encoded_shape(op: Operation) -> Dims:
     return ()
 
 
-@define_op("DecodeJpeg", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE)
-def _decode_jpeg_kernel(
-    contents: bytes, *, channels: int, ratio: int, try_recover_truncated: bool
+@contextlib.contextmanager
+def _reading(subject: str, contents: bytes) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise errors.InvalidArgumentError.of(f"Invalid {subject}, size {len(contents)}: {error}") from None
+
+
+def _frames(
+    contents: bytes, channels: int, deep: bool = False, window: Ints | None = None, **jpeg_options: Any
 ) -> np.ndarray:
-    # The decoder fills in what is missing once it sees the end-of-image marker.
-    return _pillow().decode_still(
-        contents + b"\xff\xd9" if try_recover_truncated else contents, channels, ratio
-    )
+    """The frames of a JPEG, a PNG or a GIF. The file's first bytes decide the format, whichever op asks."""
+    options = jpeg.Options(**jpeg_options)
+    require(channels in (0, 1, 3, 4), "channels must be 0, 1, 3, or 4, got {}", channels)
+    require(options.ratio in (1, 2, 4, 8), "ratio must be 1, 2, 4, or 8, got {}", options.ratio)
+    methods = ("", "INTEGER_FAST", "INTEGER_ACCURATE")
+    require(options.dct_method in methods, "dct_method must be one of {}", methods)
+    if contents.startswith(_PNG):
+        with _reading("PNG data", contents):
+            return png.decode(contents, channels, deep)[None]
+    found = f"unknown format starting with {contents[:16]!r}" if contents else "empty file"
+    require(contents.startswith((_JPEG, _GIF)), "Expected image (JPEG, PNG, or GIF), got {}", found)
+    require(not deep, "A JPEG or a GIF does not support uint16 output")
+    if contents.startswith(_GIF):
+        require(channels in (0, 3), "channels must be 0 or 3 for GIF, got {}", channels)
+        with _reading("GIF data", contents):
+            return gif.decode(contents)
+    require(channels != 4, "channels must be 0, 1, or 3 for JPEG, got 4")
+    with _reading("JPEG data or crop window", contents):
+        return jpeg.decode(contents, channels, options, window)[None]
+
+
+def _still(frames: np.ndarray) -> np.ndarray:
+    message = "Got {} frames, but animated gifs can only be decoded by decode_gif or decode_image"
+    require(len(frames) == 1, message, len(frames))
+    return frames[0]
+
+
+@define_op("DecodeJpeg", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE)
+def _decode_jpeg_kernel(contents: bytes, **attrs: Any) -> np.ndarray:
+    return _still(_frames(contents, **attrs))
 
 
 def _jpeg_options(*values: Any) -> dict[str, Any]:
@@ -70,7 +105,7 @@ def decode_jpeg(
     dct_method: str = "",
     name: str | None = None,
 ) -> Tensor:
-    """The uint8 pixels of a JPEG, or of a PNG. Decoding is always that of "INTEGER_ACCURATE"."""
+    """The uint8 pixels of a JPEG, a PNG, or a GIF of one frame."""
     options = _jpeg_options(
         channels, ratio, fancy_upscaling, try_recover_truncated, acceptable_fraction, dct_method
     )
@@ -78,17 +113,9 @@ def decode_jpeg(
 
 
 @define_op("DecodeAndCropJpeg", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE)
-def _decode_and_crop_kernel(
-    contents: bytes, window: Ints, *, channels: int, ratio: int, try_recover_truncated: bool
-) -> np.ndarray:
-    pixels = _decode_jpeg_kernel(
-        contents, channels=channels, ratio=ratio, try_recover_truncated=try_recover_truncated
-    )
-    top, left, height, width = window
-    cropped = pixels[top : top + height, left : left + width]
-    fits = min(window) >= 0 and cropped.size and cropped.shape[:2] == (height, width)
-    require(fits, "Invalid JPEG data or crop window: {} does not lie in {}", window, pixels.shape)
-    return cropped
+def _decode_and_crop_kernel(contents: bytes, window: Ints, **attrs: Any) -> np.ndarray:
+    require(len(window) == 4, "crop_window must have four elements, got {}", window)
+    return _still(_frames(contents, window=window, **attrs))
 
 
 def decode_and_crop_jpeg(
@@ -102,7 +129,7 @@ def decode_and_crop_jpeg(
     dct_method: str = "",
     name: str | None = None,
 ) -> Tensor:
-    """The part of a JPEG that [top, left, height, width] gives."""
+    """The part of a JPEG that [top, left, height, width] gives. A PNG or a GIF is not cropped."""
     options = _jpeg_options(
         channels, ratio, fancy_upscaling, try_recover_truncated, acceptable_fraction, dct_method
     )
@@ -111,8 +138,9 @@ def decode_and_crop_jpeg(
 
 @define_op("ExtractJpegShape", shape=lambda op: (3,), gradient=UNDEFINED, effects=PURE)
 def _jpeg_shape_kernel(contents: bytes, *, output_type: DType) -> np.ndarray:
-    with _pillow().opened(contents, "JPEG") as image:
-        return np.array([image.height, image.width, len(image.getbands())], output_type.numpy)
+    with _reading("JPEG data", contents):
+        header = jpeg_header.parse(contents)
+    return np.array([header.height, header.width, header.depth], output_type.numpy)
 
 
 def extract_jpeg_shape(
@@ -124,19 +152,19 @@ def extract_jpeg_shape(
 
 @define_op("DecodePng", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE)
 def _decode_png_kernel(contents: bytes, *, channels: int, dtype: DType) -> np.ndarray:
-    return _pillow().decode_still(contents, channels, deep=dtype is dtypes.uint16)
+    return _still(_frames(contents, channels, deep=dtype is dtypes.uint16))
 
 
 def decode_png(
     contents: TensorLike, channels: int = 0, dtype: Any = dtypes.uint8, name: str | None = None
 ) -> Tensor:
-    """The pixels of a PNG, or of a JPEG."""
+    """The pixels of a PNG, a JPEG, or a GIF of one frame."""
     return apply_op("DecodePng", [contents], name, channels=channels, dtype=dtype)
 
 
 @define_op("DecodeGif", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE)
 def _decode_gif_kernel(contents: bytes) -> np.ndarray:
-    return _pillow().decode_frames(contents)
+    return _frames(contents, 3)
 
 
 def decode_gif(contents: TensorLike, name: str | None = None) -> Tensor:
@@ -146,7 +174,8 @@ def decode_gif(contents: TensorLike, name: str | None = None) -> Tensor:
 
 @define_op("DecodeBmp", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE)
 def _decode_bmp_kernel(contents: bytes, *, channels: int) -> np.ndarray:
-    return _pillow().decode_bitmap(contents, channels)
+    with _reading("BMP data", contents):
+        return bmp.decode(contents, channels)
 
 
 def decode_bmp(contents: TensorLike, channels: int = 0, name: str | None = None) -> Tensor:
@@ -161,7 +190,7 @@ def _starts_with(contents: TensorLike, magic: bytes, name: str | None = None) ->
 def is_jpeg(contents: TensorLike, name: str | None = None) -> Tensor:
     """Whether the bytes start as a JPEG does."""
     with name_scope(name, "is_jpeg"):
-        return _starts_with(contents, b"\xff\xd8\xff", name)
+        return _starts_with(contents, _JPEG, name)
 
 
 def decode_image(
@@ -175,42 +204,50 @@ def decode_image(
     if channels not in (None, 0, 1, 3, 4):
         raise ValueError(f"channels must be in (None, 0, 1, 3, 4), got {channels}")
 
-    def gif() -> Tensor:
-        allowed = ops.Assert(channels not in (1, 4), ["Channels must be in (None, 0, 3) for GIF images"])
-        frames = after([allowed], decode_gif(contents))
-        return convert_image_dtype(frames if expand_animations else frames[0], dtype)
+    def check_channels(kind: str, *allowed: int) -> Operation:
+        return ops.Assert(
+            channels in (None, *allowed), [f"Channels must be in {(None, *allowed)} for {kind}"]
+        )
 
-    def still() -> Tensor:
-        return convert_image_dtype(decode_png(contents, channels or 0), dtype)
+    def as_jpeg() -> Tensor:
+        with control_dependencies([check_channels("JPEG images", 0, 1, 3)]):
+            return convert_image_dtype(decode_jpeg(contents, channels or 0), dtype)
 
-    def png() -> Tensor:
+    def as_png() -> Tensor:
         stored = dtypes.uint8 if dtype == dtypes.uint8 else dtypes.uint16
         return convert_image_dtype(decode_png(contents, channels or 0, stored), dtype)
 
+    def as_gif() -> Tensor:
+        with control_dependencies([check_channels("GIF images", 0, 3)]):
+            frames = decode_gif(contents)
+        return convert_image_dtype(frames if expand_animations else frames[0], dtype)
+
+    def as_bmp() -> Tensor:
+        known = ops.Assert(
+            _starts_with(contents, b"BM"), ["Unable to decode bytes as JPEG, PNG, GIF, or BMP"]
+        )
+        with control_dependencies([known, check_channels("BMP images", 0, 3, 4)]):
+            return convert_image_dtype(decode_bmp(contents), dtype)
+
     with name_scope(name, "decode_image"):
-        formats = [
-            (_starts_with(contents, b"\x89PN"), png),
-            (_starts_with(contents, b"GIF"), gif),
-            (_starts_with(contents, b"BM"), lambda: convert_image_dtype(decode_bmp(contents), dtype)),
-        ]
-        return ops.case(formats, still)
+        formats = [(_JPEG, as_jpeg), (_PNG[:3], as_png), (_GIF[:3], as_gif)]
+        return ops.case([(_starts_with(contents, start), decode) for start, decode in formats], as_bmp)
+
+
+def _check_image(pixels: np.ndarray, channels: tuple[int, ...], longest_side: int) -> None:
+    require(pixels.ndim == 3, "image must be 3-dimensional, got {}", pixels.shape)
+    require(pixels.shape[2] in channels, "image must have one of {} channels, got {}", channels, pixels.shape)
+    if not all(0 < side <= longest_side for side in pixels.shape):
+        raise errors.InternalError.of(
+            f"Image encoding failed: {pixels.shape} is empty, or past {longest_side}"
+        )
 
 
 @define_op("EncodeJpeg", shape=_encoded_shape, gradient=UNDEFINED, effects=PURE)
 def _encode_jpeg_kernel(pixels: np.ndarray, **attrs: Any) -> np.ndarray:
     require(0 <= attrs["quality"] <= 100, "quality must be in [0,100], got {}", attrs["quality"])
-    per_inch = 1 if attrs["density_unit"] == "in" else _CENTIMETRES_PER_INCH
-    return _pillow().encode(
-        pixels,
-        "JPEG",
-        {"": (1, 3), "grayscale": (1,), "rgb": (3,)}[attrs["format"]],
-        quality=attrs["quality"],
-        progressive=attrs["progressive"],
-        optimize=attrs["optimize_size"],
-        subsampling=-1 if attrs["chroma_downsampling"] else 0,
-        dpi=(attrs["x_density"] * per_inch, attrs["y_density"] * per_inch),
-        xmp=attrs["xmp_metadata"].encode(),
-    )
+    _check_image(pixels, {"grayscale": (1,), "rgb": (3,)}.get(attrs.pop("format", ""), (1, 3)), 65_500)
+    return np.array(jpeg_file(pixels, **attrs), object)
 
 
 def encode_jpeg(
@@ -240,14 +277,14 @@ def encode_jpeg(
 
 @define_op("EncodeJpegVariableQuality", shape=_encoded_shape, gradient=UNDEFINED, effects=PURE)
 def _variable_quality_kernel(pixels: np.ndarray, quality: int) -> np.ndarray:
-    require(0 <= quality <= 100, "quality must be in [0,100], got {}", quality)
-    return _pillow().encode(pixels, "JPEG", (1, 3), quality=quality)
+    return _encode_jpeg_kernel(pixels, quality=min(max(quality, 0), 100))
 
 
 @define_op("EncodePng", shape=_encoded_shape, gradient=UNDEFINED, effects=PURE)
 def _encode_png_kernel(pixels: np.ndarray, *, compression: int) -> np.ndarray:
     require(-1 <= compression <= 9, "compression should be in [-1,9], got {}", compression)
-    return _pillow().encode(pixels, "PNG", (1, 2, 3, 4), compress_level=compression)
+    _check_image(pixels, (1, 2, 3, 4), 1_000_000)
+    return np.array(png_file(pixels, compression), object)
 
 
 def encode_png(image: TensorLike, compression: int = -1, name: str | None = None) -> Tensor:

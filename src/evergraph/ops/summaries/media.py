@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import io
-
 import numpy as np
 
+from evergraph.formats.images.png_encoding import png_file
 from evergraph.graph import Tensor, TensorLike, apply_op, convert_to_tensor, dtypes
 from evergraph.ops.core import PURE, define_op, require, scalar_shape
 from evergraph.ops.signal.audio import wav_bytes
@@ -27,14 +26,6 @@ def _to_levels(pixels: np.ndarray, bad_color: np.ndarray) -> np.ndarray:
     return np.where(finite, pixels * scale + offset, bad_color[: pixels.shape[-1]]).astype(np.uint8)
 
 
-def _png(levels: np.ndarray) -> bytes:
-    from PIL import Image
-
-    file = io.BytesIO()
-    Image.fromarray(levels[..., 0] if levels.shape[-1] == 1 else levels).save(file, "PNG")
-    return file.getvalue()
-
-
 @define_op("ImageSummary", shape=scalar_shape, gradient=None, effects=PURE)
 def _image_kernel(tag: bytes, tensor: np.ndarray, *, max_images: int, bad_color: np.ndarray) -> np.ndarray:
     shape = list(tensor.shape)
@@ -47,7 +38,7 @@ def _image_kernel(tag: bytes, tensor: np.ndarray, *, max_images: int, bad_color:
     sizes = {"height": shape[1], "width": shape[2], "colorspace": shape[3]}
     values = []
     for index, pixels in enumerate(tensor[:max_images]):
-        encoded = _png(pixels if pixels.dtype == np.uint8 else _to_levels(pixels, bad_color))
+        encoded = png_file(pixels if pixels.dtype == np.uint8 else _to_levels(pixels, bad_color))
         picture = {**sizes, "encoded_image_string": encoded}
         values.append({"tag": _item_tag(tag, "image", index, max_images), "image": picture})
     return serialized(values)
