@@ -75,7 +75,7 @@ def gradients(
         )
 
     with name_scope(name, "gradients", [*ys, *xs, *stops, *grad_ys]), separate_gradient_arrays():
-        targets = [convert_to_tensor(y, name="y") for y in ys]
+        targets = [_seen_here(convert_to_tensor(y, name="y")) for y in ys]
         sources = [source_tensor(x) for x in xs]
         walk = ReverseWalk(colocate=colocate_gradients_with_ops, gate=gate_gradients)
         if not stops:
@@ -87,7 +87,7 @@ def gradients(
         for position, (target, weight) in enumerate(zip(targets, grad_ys)):
             walk.sums.add(target, _seed(target, weight, f"grad_ys_{position}"))
         schedule = Schedule(ops_between(targets, sources), open_loops)
-        _GraphWalk(walk, schedule, {stop.op for stop in stops}, enclosing).run(None, set())
+        _GraphWalk(walk, schedule, {_seen_here(stop).op for stop in stops}, enclosing).run(None, set())
         totals = [walk.sums.total(source) for source in sources]
     if zeros:
         return [zeros_for(source) if total is None else total for source, total in zip(sources, totals)]
@@ -141,8 +141,12 @@ def source_tensor(x: TensorLike) -> Tensor:
     """The tensor that stands for `x`. For a variable, that is the one through which all its reads go."""
     if isinstance(x, VariableLike):
         x = x.handle if hasattr(x, "handle") else convert_to_tensor(x, as_ref=True)
-    tensor, graph = convert_to_tensor(x, name="x"), get_default_graph()
-    return graph.adopt(tensor) if graph.building_function else tensor
+    return _seen_here(convert_to_tensor(x, name="x"))
+
+
+def _seen_here(value: Any) -> Any:
+    graph = get_default_graph()
+    return graph.adopt(value) if graph.building_function and isinstance(value, Tensor) else value
 
 
 def _seed(target: Tensor, weight: Any, name: str) -> Gradient:

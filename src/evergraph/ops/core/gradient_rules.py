@@ -41,10 +41,15 @@ def NoGradient(op_type: str) -> None:
     _register(op_type, None)
 
 
+def has_custom_gradient(op: Operation) -> bool:
+    """Whether the rule for `op` is a program's own."""
+    return op.own_gradient is not None or op.gradient_type != op.type or op.type in _registered
+
+
 def has_true_gradient(op: Operation) -> bool:
     """False where a program has stopped the gradient, or put its own in place."""
     is_stop = op.type in ("StopGradient", "PreventGradient")
-    return not is_stop and op.own_gradient is None and op.gradient_type == op.type
+    return not is_stop and not has_custom_gradient(op)
 
 
 def gradient_rule(op: Operation) -> GradientRule | None:

@@ -96,7 +96,7 @@ def _pow_kernel(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
             "Integers to negative integer powers are not allowed. Cast them to floats first.",
         )
     # With a Python exponent torch multiplies out small powers, which is many times faster.
-    return x.pow(y.item() if y.ndim == 0 and y.is_cpu else y)
+    return x.pow(y.item() if y.ndim == 0 and y.is_cpu and not y.requires_grad else y)
 
 
 def _pow_rule(grad: Tensor, x: Tensor, y: Tensor, result: Tensor) -> Pair:

@@ -52,7 +52,7 @@ def _floor_of_quotient(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
 
 def _divide_no_nan_kernel(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
     # Every loss ends in a division by one number.
-    if not y.ndim and y.is_cpu and y.item():
+    if not y.ndim and y.is_cpu and y.detach().item():
         return x / y
     return (x / y).masked_fill_(y == 0, 0)
 

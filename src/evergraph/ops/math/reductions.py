@@ -162,7 +162,7 @@ def _define_extreme(op_type: str, on_device: Reduce, on_host: np.ufunc, identity
     def reduce(x: torch.Tensor, axes: Axes, keep_dims: bool) -> torch.Tensor:
         if x.numel():
             # Looking for NaN in the result is cheaper than clearing it from `x`, but waits for a GPU.
-            if x.is_cpu and not math.isnan((result := on_device(x, axes, keep_dims)).sum().item()):
+            if x.is_cpu and not math.isnan((result := on_device(x, axes, keep_dims)).detach().sum().item()):
                 return result
             return on_device(without_nan(x, identity), axes, keep_dims)
         return _sum(x, axes, keep_dims).fill_(

@@ -95,3 +95,44 @@ def test_stop_gradient_holds(session):
     module = evergraph.to_torch(session, x, x * weight * tf.stop_gradient(weight))
     module(2.0).backward()
     assert module.get_parameter("w").grad == 6
+
+
+def test_variables_with_like_names_stay_apart(session):
+    x = tf.placeholder(tf.float32, [])
+    y = x * tf.Variable(2.0, name="a.b") + tf.Variable(3.0, name="a_b")
+    session.run(tf.global_variables_initializer())
+    module = evergraph.to_torch(session, x, y)
+
+    assert (module(10).item(), list(module.state_dict())) == (23, ["a_b", "a_b_"])
+
+
+def test_an_inner_tensor_can_be_an_input(session):
+    hidden = tf.py_func(np.sin, [tf.placeholder(tf.float32)], tf.float32)
+    given = torch.tensor(3.0, requires_grad=True)
+    evergraph.to_torch(session, hidden, hidden**2)(given).backward()
+
+    assert given.grad == 6
+
+
+def test_an_imported_loop_has_its_gradients(session):
+    with tf.Graph().as_default():
+        x = tf.placeholder(tf.float32, [], name="x")
+        tf.identity(tf.while_loop(lambda y: y < 10, lambda y: y * x, [x]), name="y")
+        stored = tf.train.export_meta_graph()
+    tf.train.import_meta_graph(stored)
+    given = torch.tensor(2.0, requires_grad=True)
+    evergraph.to_torch(session, "x:0", "y:0")(given).backward()
+
+    assert given.grad == 4 * 2**3
+
+
+def test_a_result_shares_no_memory_and_weights_keep_their_dtype(session):
+    weight = tf.Variable([1.0])
+    session.run(weight.initializer)
+    module = evergraph.to_torch(session, [], [tf.identity(weight), tf.constant([1.0])])
+    for result in module():
+        result.detach().zero_()
+
+    assert module() == [1, 1]
+    with pytest.raises(TypeError, match=r"Variable is float32, and cannot be torch\.float64"):
+        module.double()()
