@@ -43,6 +43,7 @@ class StrategyExtended:
     experimental_require_static_shapes = False
     experimental_should_init = should_checkpoint = should_save_summary = True
 
+    _isolates_sessions = False
     _worker_count = 1
     _worker_index = 0
 

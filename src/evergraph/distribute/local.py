@@ -79,6 +79,8 @@ class OneDeviceStrategy(Strategy):
 
 
 class MirroredExtended(StrategyExtended):
+    _isolates_sessions = True
+
     def _create_variable(self, next_creator: Function, **keywords: Any) -> Any:
         synchronization = Request.of(keywords).settled().synchronization
         if synchronization is VariableSynchronization.NONE:
@@ -131,6 +133,8 @@ class ContribMirroredStrategy(MirroredStrategy):
 
 
 class CentralStorageExtended(StrategyExtended):
+    _isolates_sessions = True
+
     def __init__(self, container_strategy: Strategy, devices: Devices, home: str) -> None:
         super().__init__(container_strategy, devices, ReductionToOneDevice(home))
         self._home = home

@@ -17,7 +17,7 @@ from evergraph.distribute.peers import join
 from evergraph.distribute.reduction import CrossDeviceOps, Pairs, ReduceOp, delivered, finished, total
 from evergraph.distribute.resolvers import TFConfigClusterResolver
 from evergraph.distribute.strategy import Strategy
-from evergraph.distribute.values import Devices, local_results
+from evergraph.distribute.values import Devices, DistributedValues, local_results
 from evergraph.graph import (
     IndexedSlices,
     Tensor,
@@ -104,6 +104,7 @@ class CollectiveAllReduce(CrossDeviceOps):
 
 class MultiWorkerExtended(MirroredExtended):
     experimental_between_graph = True
+    _isolates_sessions = False
 
     def __init__(
         self, container_strategy: Strategy, devices: Devices, communication: CollectiveCommunication
@@ -129,8 +130,22 @@ class MultiWorkerExtended(MirroredExtended):
 
     def _differs(self, value: Any) -> bool:
         # With one replica in each process, what differs between replicas is a plain tensor.
-        is_own = self._worker_count > 1 and len(self._devices) == 1 and is_tensor(value)
-        return super()._differs(value) or (is_own and not hasattr(value, "distribute_strategy"))
+        return super()._differs(value) or (len(self._devices) == 1 and self._is_workers_own(value))
+
+    def _is_workers_own(self, value: Any) -> bool:
+        is_shared = hasattr(value, "distribute_strategy") or isinstance(value, DistributedValues)
+        return self._worker_count > 1 and is_tensor(value) and not is_shared
+
+    def _reduce_common(self, reduce_op: ReduceOp, value: Any, destinations: Any) -> Any:
+        """What this worker's replicas share, another worker's need not."""
+        if reduce_op is ReduceOp.MEAN and self._is_workers_own(value):
+            return self._cross_device_ops.reduce(reduce_op, value, destinations)
+        if self._worker_count > 1 and not (is_tensor(value) or isinstance(value, DistributedValues)):
+            raise ValueError(
+                f"Cannot reduce {value!r} across workers, as each may have another. Make it a tensor "
+                "inside the replica's function."
+            )
+        return super()._reduce_common(reduce_op, value, destinations)
 
     def _create_variable(self, next_creator: Function, **keywords: Any) -> Any:
         given = keywords.get("initial_value")

@@ -10,8 +10,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from evergraph.distribute.cluster import ClusterSpec
+from evergraph.graph import Graph
 from evergraph.platform.compat import as_text
 from evergraph.runtime.devices import list_local_devices
+from evergraph.runtime.session import Session
 
 
 class ClusterResolver(abc.ABC):
@@ -30,8 +32,16 @@ class ClusterResolver(abc.ABC):
     def num_accelerators(
         self, task_type: str | None = None, task_id: int | None = None, config_proto: Any = None
     ) -> Mapping[str, int]:
-        """The number of this machine's accelerators of each type."""
-        kinds = (found.device_type for found in list_local_devices(config_proto))
+        """The number of accelerators of each type in a task, or in the cluster of a `grpc://` master."""
+        own = getattr(self, "task_type", None), getattr(self, "task_id", None)
+        is_named = task_type is not None and task_id is not None
+        master = "" if is_named and own == (task_type, task_id) else self.master(task_type, task_id)
+        if master and (is_named or "://" in master):
+            with Session(master, Graph(), config_proto) as session:
+                task = f"/job:{task_type}/replica:0/task:{task_id}/" if is_named else ""
+                kinds = [each.device_type for each in session.list_devices() if each.name.startswith(task)]
+        else:
+            kinds = [each.device_type for each in list_local_devices(config_proto)]
         return collections.defaultdict(int, collections.Counter(kind for kind in kinds if kind != "CPU"))
 
     @property

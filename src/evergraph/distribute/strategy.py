@@ -144,7 +144,8 @@ class Strategy:
     def update_config_proto(self, config_proto: Any) -> Any:
         """A copy of `config_proto` with what a session needs to run this strategy's graphs."""
         updated = copy.deepcopy(config_proto)
-        updated.isolate_session_state = True
+        if self.extended._isolates_sessions:
+            updated.isolate_session_state = True
         return updated
 
 

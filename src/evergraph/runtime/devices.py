@@ -99,6 +99,7 @@ class Placement:
             config, "allow_soft_placement", DEFAULTS.soft_placement
         )
         self._logs = getattr(config, "log_device_placement", DEFAULTS.log_placement)
+        self.timeout_ms: int = getattr(config, "operation_timeout_in_ms", 0)
         self._cpu_count = 1 if config is None else config.device_count.get("CPU", 1)
         self._fraction = 0 if config is None else config.gpu_options.per_process_gpu_memory_fraction
         self._allows_tf32 = switch("EVERGRAPH_TF32", False)
@@ -117,6 +118,10 @@ class Placement:
             DeviceAttributes(f"{LOCAL_TASK}/device:CPU:{index}", "CPU") for index in range(self._cpu_count)
         ]
         return cpus + [_described(index, gpu) for index, gpu in enumerate(self._gpus)]
+
+    def all_devices(self) -> list[DeviceAttributes]:
+        """Also those of other tasks, which must be asked."""
+        return self.devices()
 
     @property
     def default_device(self) -> torch.device:

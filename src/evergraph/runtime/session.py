@@ -52,7 +52,6 @@ class Session:
         self.graph = graph or graph_for_sessions()
         self.sess_str = target
         self._config = config
-        self._timeout_ms = 0 if config is None else config.operation_timeout_in_ms
         self._store = Store()
         text = as_text(target or "")
         self._placement = placement_class(text)(text, config, self._store) if text else Placement(config)
@@ -82,7 +81,7 @@ class Session:
         placement_class(text).reset(text, [as_text(name) for name in containers or ()], config)
 
     def list_devices(self) -> list[DeviceAttributes]:
-        return self._placement.devices()
+        return self._placement.all_devices()
 
     def as_default(self) -> Pushed[Session]:
         """Be the session that `eval` and `run` use in this thread. Leaving the block does not close it."""
@@ -131,8 +130,8 @@ class Session:
                 pass
             else:
                 self._growth.runs += 1
-                if self._timeout_ms:
-                    self._start_clock(self._timeout_ms)
+                if self._placement.timeout_ms:
+                    self._start_clock(self._placement.timeout_ms)
                 values = step.run([*feeds.values()])
                 return kind(values) if is_sequence else values[0]
         return self._run_nested(fetches, feed_dict, options, run_metadata)
@@ -147,10 +146,10 @@ class Session:
         except (KeyError, TypeError):
             step = None
         step = step or self._plan(leaves, feeds)
-        self._start_clock((options is not None and options.timeout_in_ms) or self._timeout_ms)
+        self._start_clock((options is not None and options.timeout_in_ms) or self._placement.timeout_ms)
         try:
             traces = options is not None and options.trace_level and run_metadata is not None
-            trace = (run_metadata.step_stats, self.list_devices()[0].name) if traces else None
+            trace = (run_metadata.step_stats, self._placement.devices()[0].name) if traces else None
             values = step.run([*feeds.values()], trace)
         finally:
             self._store.run.deadline = None
@@ -219,7 +218,7 @@ class Session:
         }
         elements = [fetching.resolve(self.graph, leaf) for leaf in fetching.flatten(fetches, [])]
         run = self._partial_runs[handle]
-        self._start_clock(self._timeout_ms)
+        self._start_clock(self._placement.timeout_ms)
         values = run.step(
             elements, {tensor: feeding.fed_array(tensor, value) for tensor, value in feeds.items()}
         )

@@ -1,9 +1,13 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from evergraph import tf
+from evergraph.distribute.servers import claims, placement, service
+from evergraph.runtime import devices
+from evergraph.runtime.devices import LocalDevice
 
 both_kinds = pytest.mark.parametrize("resource", [False, True], ids=["ref", "resource"])
 
@@ -201,11 +205,42 @@ def test_a_function_can_read_a_remote_variable_but_not_change_it(worker):
         mapped(variable.assign_add)
 
 
-def test_what_a_cluster_cannot_do_is_named(worker):
+def test_a_table_serves_one_process_and_is_refused_to_a_second(make_cluster, monkeypatch):
+    workers, _ = make_cluster(2)
     with tf.device("/job:ps"):
         table = tf.lookup.experimental.DenseHashTable(tf.int64, tf.int64, -1, -2, -3)
+        fixed = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer([1], [2]), -1)
+    area = tf.contrib.staging.StagingArea([tf.int32])
+    first, second = (tf.Session(worker.target) for worker in workers)
+    first.run([table.insert(np.int64([1]), np.int64([2])), fixed.initializer, area.put([1])])
+    assert second.run(table.size()) == 1
+
+    monkeypatch.setattr(claims, "_ORIGIN", "another process")
+    stranger = tf.Session(workers[1].target)
     with pytest.raises(tf.errors.UnimplementedError, match="holds only variables"):
-        worker.run(table.size())
+        stranger.run(table.size())
+    assert stranger.run([fixed.initializer, area.size()]) == [None, 0]
+    tf.Session.reset(workers[1].target)
+    assert tf.Session(workers[1].target).run(table.size()) == 0
+
+
+def test_a_resolver_asks_another_task_for_its_accelerators(make_cluster, monkeypatch):
+    workers, _ = make_cluster(2, 0)
+    cluster = {"worker": [worker.target.removeprefix("grpc://") for worker in workers]}
+    config = {"cluster": cluster, "task": {"type": "worker", "index": 0}, "rpc_layer": "grpc"}
+    monkeypatch.setenv("TF_CONFIG", json.dumps(config))
+    gpus = [LocalDevice(f"/device:GPU:{index}", "GPU", 0) for index in range(3)]
+    monkeypatch.setattr(service, "list_local_devices", lambda config: gpus)
+    monkeypatch.setattr(devices, "accelerators", list)
+    resolver = tf.distribute.cluster_resolver.TFConfigClusterResolver()
+
+    assert resolver.num_accelerators("worker", 0) == {}
+    assert resolver.num_accelerators() == {"GPU": 3}
+    monkeypatch.setattr(placement, "SERVICES", {})  # As when the other task is another process.
+    assert resolver.num_accelerators("worker", 1) == {"GPU": 3}
+
+
+def test_what_a_cluster_cannot_do_is_named(worker):
     with tf.device("/job:ps/task:7"):
         variable = tf.Variable(1)
     with pytest.raises(tf.errors.InvalidArgumentError, match="Cannot assign a device"):

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from evergraph import errors
+from evergraph.distribute.servers.claims import Claim
 from evergraph.ops.core.context import Store
 
 _DEFAULT_CONTAINER = ("", "localhost")
@@ -108,6 +109,9 @@ class Container(Store):
                 f"on {self.task_name} since. A new session waits for that task to come back."
             )
         return super().interruption()
+
+    def claim(self, container: str, name: str, owner: bytes) -> Claim:
+        return self.get((container, name, Claim), lambda: Claim(owner))
 
     def reset(self, containers: Sequence[str]) -> None:
         """Drop what the named containers hold, or else the default one, and end all sessions."""

@@ -13,6 +13,7 @@ import grpc
 
 from evergraph import errors
 from evergraph.distribute.servers import wire
+from evergraph.distribute.servers.claims import Claim
 from evergraph.distribute.servers.settings import Settings
 from evergraph.formats.protos.server_pb2 import Reply, Request, Script
 from evergraph.ops.core.context import Store
@@ -20,6 +21,7 @@ from evergraph.platform import logging
 
 _RETRY_SECS = 0.05
 _LEAVE_SECS = 2
+_CODING = Request.SerializeToString, Reply.FromString
 _REMINDER_SECS = 10
 # gRPC reports a refused certificate as an unavailable server. Only these words tell the two apart.
 _REFUSALS = ("SSL_ERROR_SSL", "UNAUTHENTICATED")
@@ -85,11 +87,9 @@ class Peer:
     def _open(self) -> None:
         """The channel connects at its first call."""
         self._channel = _channel(self.address, self.settings)
-        coding = Request.SerializeToString, Reply.FromString
-        self._join = self._channel.unary_stream(f"/{wire.SERVICE}/Join", *coding)
-        self._run, self._leave, self._reset = (
-            self._channel.unary_unary(f"/{wire.SERVICE}/{name}", *coding)
-            for name in ("Run", "Leave", "Reset")
+        self._join = self._channel.unary_stream(f"/{wire.SERVICE}/Join", *_CODING)
+        self._run, self._leave = (
+            self._channel.unary_unary(f"/{wire.SERVICE}/{name}", *_CODING) for name in ("Run", "Leave")
         )
         self._goodbye: Callable[[], Any] = self._channel.close
 
@@ -175,7 +175,20 @@ class Peer:
             raise self._error(None)
         return reply
 
-    def reset(self, containers: Sequence[str]) -> None:
+    def _ask(self, method: str, script: Script, values: bytes = b"") -> Reply:
         self.welcome()
-        request = Request(script=Script(containers=containers).SerializeToString())
-        raise_failure(self._guarded(self._reset, request, self.settings.peer_timeout_secs, self._metadata))
+        call = self._channel.unary_unary(f"/{wire.SERVICE}/{method}", *_CODING)
+        request = Request(script=script.SerializeToString(), values=values)
+        reply = self._guarded(call, request, self.settings.peer_timeout_secs, self._metadata)
+        raise_failure(reply)
+        return reply
+
+    def reset(self, containers: Sequence[str]) -> None:
+        self._ask("Reset", Script(containers=containers))
+
+    def device_names(self) -> Sequence[str]:
+        return self._ask("ListDevices", Script()).devices
+
+    def claim(self, container: str, name: str, owner: bytes) -> Claim:
+        reply = self._ask("Claim", Script(containers=[container], resources=[{"name": name}]), owner)
+        return Claim(reply.values, reply.member)

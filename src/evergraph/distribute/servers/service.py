@@ -18,9 +18,11 @@ from evergraph.distribute.servers import wire
 from evergraph.distribute.servers.container import Container
 from evergraph.distribute.servers.scripts import Script
 from evergraph.distribute.servers.settings import MAX_SCRIPT_BYTES, Settings
+from evergraph.distribute.servers.tasks import task_name
 from evergraph.distribute.servers.threads import DaemonThreads
 from evergraph.formats.protos import server_pb2
 from evergraph.formats.protos.server_pb2 import Reply, Request
+from evergraph.runtime.devices import list_local_devices
 from evergraph.runtime.plan import as_op_error
 
 # Each session keeps one call open, and one more for each run in progress.
@@ -29,10 +31,6 @@ _CACHED_SCRIPTS = 256
 
 # The servers of this process, by target. Their sessions use the container directly.
 SERVICES: dict[str, Service] = {}
-
-
-def task_name(job: str, index: int) -> str:
-    return f"/job:{job}/replica:0/task:{index}"
 
 
 def _parsed(data: bytes) -> Request:
@@ -65,6 +63,8 @@ class Service(grpc.GenericRpcHandler):
             "Run": self._unary(self._run),
             "Leave": self._unary(self._leave),
             "Reset": self._unary(self._reset),
+            "ListDevices": self._unary(self._list_devices),
+            "Claim": self._unary(self._claim),
         }
         self._methods = {f"/{wire.SERVICE}/{name}": handler for name, handler in methods.items()}
         options = [
@@ -149,3 +149,13 @@ class Service(grpc.GenericRpcHandler):
         self.container.reset(server_pb2.Script.FromString(request.script).containers)
         self._script.cache_clear()
         return Reply()
+
+    def _list_devices(self, request: Request, context: Any) -> Reply:
+        return Reply(
+            devices=[each.name for each in list_local_devices(self.definition.default_session_config)]
+        )
+
+    def _claim(self, request: Request, context: Any) -> Reply:
+        script = server_pb2.Script.FromString(request.script)
+        claim = self.container.claim(script.containers[0], script.resources[0].name, request.values)
+        return Reply(member=claim.key, values=claim.owner)

@@ -46,7 +46,7 @@ class Script(_message.Message):
     def __init__(self, resources: _Optional[_Iterable[_Union[_node_def_pb2.NodeDef, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[_node_def_pb2.NodeDef, _Mapping]]] = ..., containers: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Reply(_message.Message):
-    __slots__ = ("member", "server", "values", "error_code", "error_message", "failed_step", "meeting_port")
+    __slots__ = ("member", "server", "values", "error_code", "error_message", "failed_step", "meeting_port", "devices")
     MEMBER_FIELD_NUMBER: _ClassVar[int]
     SERVER_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
@@ -54,6 +54,7 @@ class Reply(_message.Message):
     ERROR_MESSAGE_FIELD_NUMBER: _ClassVar[int]
     FAILED_STEP_FIELD_NUMBER: _ClassVar[int]
     MEETING_PORT_FIELD_NUMBER: _ClassVar[int]
+    DEVICES_FIELD_NUMBER: _ClassVar[int]
     member: int
     server: ServerDef
     values: bytes
@@ -61,4 +62,5 @@ class Reply(_message.Message):
     error_message: str
     failed_step: int
     meeting_port: int
-    def __init__(self, member: _Optional[int] = ..., server: _Optional[_Union[ServerDef, _Mapping]] = ..., values: _Optional[bytes] = ..., error_code: _Optional[int] = ..., error_message: _Optional[str] = ..., failed_step: _Optional[int] = ..., meeting_port: _Optional[int] = ...) -> None: ...
+    devices: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, member: _Optional[int] = ..., server: _Optional[_Union[ServerDef, _Mapping]] = ..., values: _Optional[bytes] = ..., error_code: _Optional[int] = ..., error_message: _Optional[str] = ..., failed_step: _Optional[int] = ..., meeting_port: _Optional[int] = ..., devices: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -35,6 +35,8 @@ class Store:
         self.closed = False
         self._items: dict[Hashable, Any] = {}
         self._lock = threading.RLock()
+        # For a server's session: the longer-lived store that holds an op's resource, if one does.
+        self.find_home: Callable[[Operation], Store | None] | None = None
 
     def get(self, key: Hashable, factory: Callable[[], T]) -> T:
         if key not in self._items:
@@ -58,6 +60,7 @@ class Store:
     def close(self) -> None:
         """Let go of everything. An item with a `release` method is told, to end its threads and waits."""
         self.closed = True
+        self.find_home = None
         with self._lock:
             items, self._items = self._items, {}
         for item in items.values():
@@ -75,10 +78,15 @@ class KernelContext:
         """This op's own state, made by `factory` at its first use in the session."""
         return self.store.get(self.op, factory)
 
+    @property
+    def home(self) -> Store:
+        """The store that holds this op's resource."""
+        return (self.store.find_home and self.store.find_home(self.op)) or self.store
+
     def resource(self, factory: Callable[[], T]) -> T:
         """State that ops share by their `container` and `shared_name` attributes."""
         attrs = self.op.attrs
-        return self.store.get((attrs.get("container"), attrs.get("shared_name") or self.op.name), factory)
+        return self.home.get((attrs.get("container"), attrs.get("shared_name") or self.op.name), factory)
 
     def check_cancelled(self) -> None:
         """Raise if the session was closed or the run is out of time. A waiting kernel calls it often."""

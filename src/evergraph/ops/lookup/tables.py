@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import uuid
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -76,7 +77,8 @@ class StaticHashTable(LookupInterface):
         with init_scope():
             self.default_value = convert_to_tensor(default_value, self.value_dtype)
             self.default_value.shape.assert_has_rank(0)
-            shared_name = self._shared_name or initializer._shared_name
+            # With a name, the table outlasts a server's session.
+            shared_name = self._shared_name or initializer._shared_name or f"hash_table_{uuid.uuid4()}"
             self._make_handle("HashTableV2", [], name or "hash_table", shared_name=shared_name)
             self.initializer = self.init = initializer.initialize(self)
 

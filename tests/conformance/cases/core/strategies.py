@@ -251,6 +251,18 @@ def case_collective_ops_in_a_group_of_one():
     print(tf.raw_ops.CollectiveGather(input=x, instance_key=3, shape=[1, 2], **group).shape)
 
 
+def case_only_some_strategies_isolate_their_sessions():
+    experimental = tf.distribute.experimental
+    for strategy in [
+        tf.distribute.get_strategy(),
+        tf.distribute.OneDeviceStrategy(CPUS[0]),
+        mirrored(),
+        experimental.CentralStorageStrategy(CPUS),
+        experimental.MultiWorkerMirroredStrategy(),
+    ]:
+        print(strategy.update_config_proto(tf.ConfigProto()).isolate_session_state)
+
+
 def case_cluster_resolvers():
     resolvers = tf.distribute.cluster_resolver
     configured = resolvers.TFConfigClusterResolver()

@@ -46,8 +46,10 @@ _POLL_SECONDS = 0.05
 class Cursor:
     """An iterator's place in its dataset. Threads may share it."""
 
-    def __init__(self, types: list[DType]) -> None:
+    def __init__(self, types: list[DType], home: Store | None = None) -> None:
         self.types = types
+        # Set if it outlasts the session that starts it.
+        self._home = home
         self.handle = uuid.uuid4().hex.encode()
         self._lock = threading.Lock()
         self._pipeline: Pipeline | None = None
@@ -58,7 +60,7 @@ class Cursor:
 
     def start(self, pipeline: Pipeline, store: Store, entropy: int | None = None) -> None:
         self.release()
-        scope = Scope(store, entropy)
+        scope = Scope(self._home or store, entropy)
         with self._lock:
             self._pipeline, self._scope, self._items = pipeline, scope, pipeline.open(scope)
             self._count, self._cut_short = 0, False
@@ -79,6 +81,8 @@ class Cursor:
             context.check_cancelled()
         try:
             items = self._items
+            if self._home:
+                self._home.run.deadline = context.store.run.deadline
             if items is None:
                 context.check_cancelled()
                 return self._not_started()
@@ -128,7 +132,8 @@ def _raised(item: Item) -> Element:
 
 @define_op("IteratorV2", shape=scalar_shape, gradient=None, effects=Effect.HOLDS)
 def _iterator(*, output_types: list[DType], context: KernelContext) -> Cursor:
-    return context.resource(lambda: Cursor(output_types))
+    home = context.home
+    return context.resource(lambda: Cursor(output_types, None if home is context.store else home))
 
 
 @define_op("OneShotIterator", shape=scalar_shape, gradient=None, effects=Effect.HOLDS)
