@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,8 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
-from evergraph.ops.core import PURE, define_op, require
+from evergraph.ops.core import PURE, define_op, require, to_numpy, to_torch
+from evergraph.ops.linalg import small_spectra
 from evergraph.ops.linalg.factorizations import lower_half, shorter_side
 from evergraph.ops.linalg.matrices import (
     adjoint,
@@ -39,6 +41,17 @@ def _over_gaps(numerators: Tensor, values: Tensor) -> Tensor:
 
 def _sandwich(left: Tensor, middle: Tensor, right: Tensor) -> Tensor:
     return ops.matmul(left, ops.matmul(middle, right, adjoint_b=True))
+
+
+def _is_small(x: torch.Tensor) -> bool:
+    return x.is_cpu and x.numel() > 0 and x.shape[-1] < small_spectra.SMALL
+
+
+def _on_stack(
+    decompose: Callable[[np.ndarray], tuple[np.ndarray, ...]], x: torch.Tensor
+) -> list[torch.Tensor]:
+    parts = decompose(to_numpy(x).reshape(-1, *x.shape[-2:]))
+    return [to_torch(part).to(x.dtype).reshape(x.shape[:-2] + part.shape[1:]) for part in parts]
 
 
 def _eigen_shapes(op: Operation) -> list[Dims]:
@@ -65,7 +78,9 @@ def _eigen_kernel(x: torch.Tensor, *, compute_v: bool) -> tuple[torch.Tensor, to
         bool(x.tril().isfinite().all()),
         "Self-adjoint eigen decomposition was not successful: NaN or infinity.",
     )
-    values, vectors = torch.linalg.eigh(x) if compute_v else (torch.linalg.eigvalsh(x), x.new_empty(0))
+    if not compute_v:
+        return torch.linalg.eigvalsh(x).to(x.dtype), x.new_empty(0)
+    values, vectors = _on_stack(small_spectra.eigh, x) if _is_small(x) else torch.linalg.eigh(x)
     return values.to(x.dtype), vectors
 
 
@@ -135,7 +150,9 @@ def _svd_kernel(
     # torch refuses a matrix that is not finite, and TensorFlow gives it singular values of NaN.
     broken = ~x.isfinite().all((-2, -1), keepdim=True)
     x = x.masked_fill(broken, 0)
-    if compute_uv:
+    if compute_uv and _is_small(x) and not x.is_complex():
+        s, u, v = _on_stack(lambda stack: small_spectra.svd(stack, full_matrices), x)
+    elif compute_uv:
         u, s, vh = torch.linalg.svd(x, full_matrices)
         v = vh.mH.resolve_conj()
     else:
