@@ -28,18 +28,14 @@ sweep(
 )
 
 
-def bounded_normal_moments(means, low, high):
-    """Only the distribution is TensorFlow's, not the single values."""
-    x = raw("ParameterizedTruncatedNormal", seed=1)([2, 40000], means, 0.5, low, high)
-    return tf.reduce_mean(x, 1), tf.reduce_min(x, 1), tf.reduce_mean(x * x, 1)
-
-
+# The bounds select each of the three samplers, and their mirror images.
+BOUNDS = [(-2.0, 2.0), (0.5, 0.7), (0.5, 9.0), (-float("inf"), -1.0)]
 sweep(
     "parameterized_truncated_normal",
-    bounded_normal_moments,
-    [(given([0.0, 0.3]), given([-0.4, 1.0]), 1.5)],
+    raw("ParameterizedTruncatedNormal", seed=1),
+    [(const([2, 130]), given(means), 0.5, *bounds) for means in (0.0, [0.0, 0.3]) for bounds in BOUNDS],
+    dtypes=("float32", "float64"),
     gradients=0,
-    tolerance=2e-2,
 )
 
 sweep("shuffle", tf.random.shuffle, [[9], [4, 2], [1, 3], [], [0], [3, 0]], dtypes=ALL)

@@ -1,5 +1,6 @@
 """Random ops. Seeded, they give the numbers of TensorFlow 1.15.5; see docs/seeds.md."""
 
+from evergraph.ops.random.bounded_normal import parameterized_truncated_normal
 from evergraph.ops.random.candidates import (
     all_candidate_sampler,
     compute_accidental_hits,
@@ -19,7 +20,6 @@ from evergraph.ops.random.choices import (
 from evergraph.ops.random.gamma_poisson import random_gamma, random_poisson
 from evergraph.ops.random.seeds import get_seed, set_random_seed
 from evergraph.ops.random.uniform_normal import (
-    parameterized_truncated_normal,
     random_normal,
     random_uniform,
     stateless_random_normal,
