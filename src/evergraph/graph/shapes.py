@@ -71,11 +71,17 @@ class TensorShape:
     Its elements are `Dimension` objects, or plain sizes after `enable_v2_tensorshape()`.
     """
 
-    __slots__ = ("_dims",)
+    __slots__ = ("_dims", "_shared")
     _v2_behavior: ClassVar[bool] = False
 
     def __init__(self, dims: Any) -> None:
         self._dims: Dims = as_dims(dims)
+        # An unknown size equals only the same Dimension object, so slices and copies share those.
+        self._shared: list[Dimension] | None = None
+        if self._dims is not None and None in self._dims:
+            given = dims.dims if isinstance(dims, TensorShape) else dims
+            sizes = given if isinstance(given, list | tuple) else self._dims
+            self._shared = [size if isinstance(size, Dimension) else Dimension(size) for size in sizes]
 
     @property
     def rank(self) -> int | None:
@@ -87,7 +93,7 @@ class TensorShape:
     @property
     def dims(self) -> list[Dimension] | None:
         """The sizes as Dimension objects, or None if the rank is unknown."""
-        return None if self._dims is None else [Dimension(size) for size in self._dims]
+        return None if self._dims is None else list(self._shared or map(Dimension, self._dims))
 
     def as_list(self) -> list[int | None]:
         """The plain sizes. Raises ValueError if the rank is unknown."""
@@ -137,7 +143,7 @@ class TensorShape:
 
     def concatenate(self, other: Any) -> TensorShape:
         """These axes, then those of `other`."""
-        a, b = self._dims, as_dims(other)
+        a, b = self.dims, as_shape(other).dims
         return TensorShape(None if a is None or b is None else a + b)
 
     def assert_same_rank(self, other: Any) -> None:
@@ -156,7 +162,7 @@ class TensorShape:
         if rank is None:
             return self
         self.assert_has_rank(rank)
-        return unknown_shape(rank) if self._dims is None else self
+        return unknown_shape(rank) if self._dims is None else TensorShape(self._dims)
 
     def with_rank_at_least(self, rank: int) -> TensorShape:
         """This shape, unless it is known to have fewer axes."""
@@ -185,13 +191,16 @@ class TensorShape:
         return self._dims is not None
 
     def __iter__(self) -> Iterator[Any]:
-        return map(self._element, self._sizes("Cannot iterate over a shape with unknown rank."))
+        sizes = self._sizes("Cannot iterate over a shape with unknown rank.")
+        return iter(sizes if self._v2_behavior else self._shared or map(Dimension, sizes))
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, slice):
+            if self._shared and not self._v2_behavior:
+                return self._shared[key]
             return self._element(None if self._dims is None else self._dims[key])
         if self._dims is not None:
-            return TensorShape(self._dims[key])
+            return TensorShape((self._shared or self._dims)[key])
         if key.step is not None:
             raise ValueError("Steps are not yet handled for a shape with unknown rank")
         start = key.start or 0
@@ -207,11 +216,10 @@ class TensorShape:
 
     def __eq__(self, other: object) -> bool:
         try:
-            dims = as_dims(other)
+            shape = as_shape(other)
         except TypeError:
             return NotImplemented
-        # An unknown size equals nothing, not even another unknown size.
-        return self._dims == dims and (dims is None or None not in dims or self is other)
+        return self._dims == shape._dims and self._shared == shape._shared
 
     def __ne__(self, other: object) -> bool:
         try:

@@ -54,7 +54,7 @@ class Tensor(Operators, TensorPrivates):
 
     @property
     def shape(self) -> TensorShape:
-        # With unknown sizes, a shape equals only the very same object.
+        # With unknown sizes, a shape equals only itself and its copies.
         if self._shape is None or as_dims(self._shape) != self.dims:
             self._shape = TensorShape(self.dims)
         return self._shape
