@@ -25,9 +25,10 @@ def _nudged_range(
 def _fake_quant_kernel(
     x: torch.Tensor, low: torch.Tensor, high: torch.Tensor, *, num_bits: int, narrow_range: bool
 ) -> torch.Tensor:
+    unset = (low == 0) & (high == 0)
     low, high, step = _nudged_range(low, high, num_bits, narrow_range)
-    levels = ((x.clamp(low, high) - low) / step + 0.5).floor()
-    return torch.where(step == 0, 0.0, levels * step + low)
+    levels = ((x.minimum(high).maximum(low) - low) / step + 0.5).floor()
+    return torch.where(unset, 0.0, levels * step + low)
 
 
 def _fake_quant_gradient_kernel(
@@ -39,11 +40,12 @@ def _fake_quant_gradient_kernel(
     num_bits: int,
     narrow_range: bool,
 ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-    low, high, step = _nudged_range(low, high, num_bits, narrow_range)
-    # A range that is still empty, as at the start of training, lets the whole gradient through.
-    below, above = (x < low) & (step != 0), (x > high) & (step != 0)
+    # A range that is still zero, as at the start of training, lets the whole gradient through.
+    unset = (low == 0) & (high == 0)
+    low, high, _ = _nudged_range(low, high, num_bits, narrow_range)
+    below, above = (x < low) & ~unset, (x > high) & ~unset
     return (
-        grad * ~(below | above),
+        grad * ((x >= low) & (x <= high) | unset),
         (grad * below).sum_to_size(low.shape),
         (grad * above).sum_to_size(high.shape),
     )
@@ -171,7 +173,11 @@ def fake_quant_with_min_max_vars_per_channel_gradient(
 
 
 @define_op(
-    "QuantizeAndDequantizeV2", shape=same_shape, gradient=lambda op, grad: [grad, None, None], effects=PURE
+    "QuantizeAndDequantizeV2",
+    shape=same_shape,
+    gradient=lambda op, grad: [grad, None, None],
+    keeps_slices=True,
+    effects=PURE,
 )
 def _quantize_and_dequantize_kernel(
     x: torch.Tensor,

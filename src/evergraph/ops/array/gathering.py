@@ -23,7 +23,7 @@ from evergraph.graph import (
 )
 from evergraph.ops.array.bounds import check_indices, flat_offsets
 from evergraph.ops.array.joining import known_axis
-from evergraph.ops.core import PURE, define_op, require, to_torch, with_rank_at_least
+from evergraph.ops.core import PURE, define_op, known_value, require, to_torch, with_rank_at_least
 
 
 def _gather_axis(op: Operation) -> int | None:
@@ -72,7 +72,8 @@ def gather_gradient(grad: Tensor, indices: Tensor, shape: Tensor, axis: Any, bat
 def _gather_gradient(op: Operation, grad: Tensor) -> list[Any]:
     params, indices = op.inputs[:2]
     axis, shape = _gather_axis(op), ops.shape(params)
-    if axis == 0:
+    # A negative axis gives a dense gradient even if it is the first, and optimizers tell the two apart.
+    if op.type == "Gather" or known_value(op.inputs[2]) == 0:
         return [row_gradient(grad, indices, shape), *[None] * (len(op.inputs) - 1)]
     along = ops.cast(op.inputs[2], dtypes.int32) if axis is None else axis
     return [gather_gradient(grad, indices, shape, along, op.attrs["batch_dims"]), None, None]
@@ -170,6 +171,8 @@ def batch_gather(params: TensorLike, indices: TensorLike, name: str | None = Non
         params = convert_to_tensor(params, name="params")
         if indices.rank is None:
             raise ValueError("batch_gather does not allow indices with unknown shape.")
+        if indices.rank == 1:
+            params = ops.reshape(params, ops.shape(params))  # This keeps the gradient dense.
         return gather(params, indices, batch_dims=indices.rank - 1)
 
 

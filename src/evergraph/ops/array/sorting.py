@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from evergraph.graph import (
 )
 from evergraph.ops.array.shapes import vector_length
 from evergraph.ops.core import PURE, UNDEFINED, define_op, element_count, require, with_rank
+from evergraph.ops.math.nonfinite import without_nan
 
 
 def _swap_with_last(axis: int, values: Tensor, rank: Tensor) -> Tensor:
@@ -85,6 +87,7 @@ def _define_bound(op_type: str, side: str) -> None:
             len(rows),
             len(values),
         )
+        values = without_nan(values, -math.inf) if side == "left" else values
         return torch.searchsorted(rows.contiguous(), values.contiguous(), side=side).to(out_type)
 
 
@@ -137,6 +140,7 @@ def _unravel_index_shape(op: Operation) -> Dims:
 def _unravel_index_kernel(indices: np.ndarray, dims: np.ndarray) -> np.ndarray:
     require(indices.ndim <= 1, "The indices can only be scalar or vector, got shape {}", indices.shape)
     require(bool((dims > 0).all()), "dims must be positive, got {}", dims)
+    require(bool((indices >= 0).all()), "indices must not be negative, got {}", indices)
     # TensorFlow wraps an index that is too large.
     return np.array(np.unravel_index(indices % dims.prod(dtype=np.int64), dims), dims.dtype)
 

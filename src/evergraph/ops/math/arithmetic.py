@@ -22,6 +22,7 @@ from evergraph.graph import (
 from evergraph.ops.core import PURE, Memory, broadcast_shape, define_op, require
 from evergraph.ops.math.broadcasting import unbroadcast
 from evergraph.ops.math.elementwise import BinaryBuilder, binary, define_binary
+from evergraph.ops.math.nonfinite import larger, smaller
 
 Pair = tuple[Tensor, Tensor]
 
@@ -114,8 +115,8 @@ def _route(grad: Tensor, to_first: Tensor) -> Pair:
     return ops.where_v2(to_first, grad, zero), ops.where_v2(to_first, zero, grad)
 
 
-define_binary("Maximum", torch.maximum, lambda grad, x, y, _: _route(grad, x >= y), host=np.maximum)
-define_binary("Minimum", torch.minimum, lambda grad, x, y, _: _route(grad, x <= y), host=np.minimum)
+define_binary("Maximum", larger, lambda grad, x, y, _: _route(grad, x >= y), host=np.maximum)
+define_binary("Minimum", smaller, lambda grad, x, y, _: _route(grad, x <= y), host=np.minimum)
 define_binary("NextAfter", torch.nextafter, lambda grad, *_: (grad, ops.zeros_like(grad)))
 
 add: BinaryBuilder = binary("add", "Add", "`x + y`. Strings are joined.")
@@ -127,10 +128,14 @@ squared_difference: BinaryBuilder = binary(
 )
 pow: BinaryBuilder = binary("pow", "Pow", "`x` to the power of `y`.")
 maximum: BinaryBuilder = binary(
-    "maximum", "Maximum", "The larger of `x` and `y`. In a tie `x` gets the gradient."
+    "maximum",
+    "Maximum",
+    "The larger of `x` and `y`, or `x` if either is NaN. In a tie `x` gets the gradient.",
 )
 minimum: BinaryBuilder = binary(
-    "minimum", "Minimum", "The smaller of `x` and `y`. In a tie `x` gets the gradient."
+    "minimum",
+    "Minimum",
+    "The smaller of `x` and `y`, or `x` if either is NaN. In a tie `x` gets the gradient.",
 )
 
 

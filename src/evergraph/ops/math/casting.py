@@ -47,10 +47,19 @@ def _cast_on_host(x: np.ndarray, *, SrcT: DType, DstT: DType) -> np.ndarray:
     if x.dtype.kind not in "fc":
         return x.astype(DstT.numpy)
     with np.errstate(invalid="ignore"):
-        return x.real.astype(DstT.numpy)
+        # NumPy's direct cast to uint32 does not wrap.
+        return (x.real.astype(np.int64) if DstT is dtypes.uint32 else x.real).astype(DstT.numpy)
 
 
-@define_op("Cast", shape=same_shape, gradient=_cast_gradient, effects=PURE, host=_cast_on_host, exact=True)
+@define_op(
+    "Cast",
+    shape=same_shape,
+    gradient=_cast_gradient,
+    keeps_slices=True,
+    effects=PURE,
+    host=_cast_on_host,
+    exact=True,
+)
 def _cast_kernel(x: Value, *, SrcT: DType, DstT: DType, Truncate: bool) -> torch.Tensor:
     _refuse_strings(SrcT, DstT)
     if x.is_complex() and not DstT.is_complex:

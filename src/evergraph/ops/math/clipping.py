@@ -19,13 +19,14 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.core import PURE, UNDEFINED, define_op, require, same_shape
+from evergraph.ops.math.nonfinite import larger, smaller
 
 
 @define_op("ClipByValue", shape=same_shape, gradient=UNDEFINED, effects=PURE)
 def _clip_kernel(t: torch.Tensor, low: torch.Tensor, high: torch.Tensor) -> torch.Tensor:
     fits = all(bound.shape in ((), t.shape) for bound in (low, high))
     require(fits, "Each bound must be a scalar or have the input's shape, which is {}", list(t.shape))
-    return t.minimum(high).maximum(low)
+    return larger(smaller(t, high), low)
 
 
 def _values(t: TensorLike, name: str) -> Tensor:

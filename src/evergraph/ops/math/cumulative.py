@@ -39,6 +39,10 @@ def _logsumexp_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [through_logs(grad) - through_logs(-grad), None]
 
 
+def _logsumexp(x: torch.Tensor, axis: int) -> torch.Tensor:
+    return x.clamp(min=torch.finfo(x.dtype).min).logcumsumexp(axis)
+
+
 def _define_scan(op_type: str, scan: Kernel, identity: Callable[[torch.dtype], float], gradient: Any) -> None:
     @define_op(op_type, shape=same_shape, gradient=gradient, effects=PURE)
     def kernel(x: torch.Tensor, axis: int, *, exclusive: bool, reverse: bool) -> torch.Tensor:
@@ -58,9 +62,7 @@ def _define_scan(op_type: str, scan: Kernel, identity: Callable[[torch.dtype], f
 
 _define_scan("Cumsum", lambda x, axis: x.cumsum(axis, dtype=x.dtype), lambda _: 0, _sum_gradient)
 _define_scan("Cumprod", lambda x, axis: x.cumprod(axis, dtype=x.dtype), lambda _: 1, _product_gradient)
-_define_scan(
-    "CumulativeLogsumexp", torch.logcumsumexp, lambda dtype: torch.finfo(dtype).min, _logsumexp_gradient
-)
+_define_scan("CumulativeLogsumexp", _logsumexp, lambda dtype: torch.finfo(dtype).min, _logsumexp_gradient)
 
 
 class ScanBuilder(Protocol):

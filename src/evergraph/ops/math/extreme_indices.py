@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import torch
@@ -10,7 +9,7 @@ import torch
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, dtypes, renamed
 from evergraph.ops.core import PURE, define_op, known_value, require, with_rank
 from evergraph.ops.math.elementwise import Kernel
-from evergraph.ops.math.reductions import without_nan
+from evergraph.ops.math.nonfinite import without_nan
 
 
 def _index_shape(op: Operation) -> Dims:
@@ -30,7 +29,7 @@ def _index_shape(op: Operation) -> Dims:
     return tuple(size for position, size in enumerate(dims) if position != axis % rank)
 
 
-def _define_search(op_type: str, search: Kernel, worst: float) -> None:
+def _define_search(op_type: str, search: Kernel, sign: int) -> None:
     @define_op(op_type, shape=_index_shape, gradient=None, effects=PURE)
     def kernel(x: torch.Tensor, axis: int, *, output_type: torch.dtype) -> torch.Tensor:
         require(
@@ -41,11 +40,13 @@ def _define_search(op_type: str, search: Kernel, worst: float) -> None:
             axis,
         )
         require(x.shape[axis] > 0, "Reduction axis {} is empty in shape {}", axis, list(x.shape))
-        return search(without_nan(x, worst), axis).indices.to(output_type)
+        if x.is_floating_point():
+            x = without_nan(x, -sign * torch.finfo(x.dtype).max)
+        return search(x, axis).indices.to(output_type)
 
 
-_define_search("ArgMax", torch.max, -math.inf)
-_define_search("ArgMin", torch.min, math.inf)
+_define_search("ArgMax", torch.max, 1)
+_define_search("ArgMin", torch.min, -1)
 
 
 def arg_max(

@@ -14,6 +14,7 @@ from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, renamed
 from evergraph.ops.core import PURE, UNDEFINED, Ints, define_op, known_value, require
 from evergraph.ops.math.elementwise import describe
+from evergraph.ops.math.nonfinite import without_nan
 
 Axes = tuple[int, ...]
 Reduce = Callable[[torch.Tensor, Axes, bool], torch.Tensor]
@@ -86,22 +87,17 @@ def _extreme_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [chosen / reduce_sum(chosen, axes, keepdims=True) * _aligned(op, grad), None]
 
 
-def product_of_others(
-    x: Tensor, total: Callable[[Tensor], Tensor], product: Callable[[Tensor], Tensor]
-) -> Tensor:
-    """For each element, the product of the rest of its group, without dividing by a zero.
-
-    `total` and `product` reduce over the groups and give results that broadcast against `x`.
-    """
-    is_zero = ops.equal(x, 0)
-    zeros = ops.cast(is_zero, "int32")
-    nonzero = ops.where(is_zero, ops.ones_like(x), x)
-    return ops.where(total(zeros) > zeros, ops.zeros_like(x), product(nonzero) / nonzero)
-
-
 def _product_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    x, axes = op.inputs
-    others = product_of_others(x, lambda t: reduce_sum(t, axes, True), lambda t: reduce_prod(t, axes, True))
+    """Each element's slope is the product of those before it and those after, so nothing is divided."""
+    x, rank = op.inputs[0], ops.rank(op.inputs[0])
+    axes = ops.reshape(ops.cast(op.inputs[1], "int32"), [-1]) % ops.maximum(rank, 1)
+    kept = ops.setdiff1d(ops.range(rank), axes)[0]
+    reduced = ops.setdiff1d(ops.range(rank), kept)[0]
+    order = ops.concat([kept, reduced], 0)
+    moved = ops.transpose(x, order)
+    rows = ops.reshape(moved, [reduce_prod(ops.gather(ops.shape(x), part)) for part in (kept, reduced)])
+    others = ops.cumprod(rows, 1, exclusive=True) * ops.cumprod(rows, 1, exclusive=True, reverse=True)
+    others = ops.transpose(ops.reshape(others, ops.shape(moved)), ops.invert_permutation(order))
     return [_aligned(op, grad) * ops.conj(others), None]
 
 
@@ -149,11 +145,6 @@ def _product(x: torch.Tensor, axes: Axes, keep_dims: bool) -> torch.Tensor:
 
 def _euclidean_norm(x: torch.Tensor, axes: Axes, keep_dims: bool) -> torch.Tensor:
     return _sum(x * x.conj(), axes, keep_dims).sqrt().to(x.dtype)
-
-
-def without_nan(x: torch.Tensor, worst: float) -> torch.Tensor:
-    """`x` for a search of its extremes: torch lets NaN win, where TensorFlow passes over it."""
-    return x.nan_to_num(worst, math.inf, -math.inf) if x.is_floating_point() else x
 
 
 def _define_extreme(op_type: str, on_device: Reduce, on_host: np.ufunc, identity: float) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any, Protocol
 
@@ -28,7 +29,9 @@ from evergraph.ops.core import (
     with_rank_at_least,
 )
 from evergraph.ops.math.elementwise import describe
-from evergraph.ops.math.reductions import product_of_others
+from evergraph.ops.math.nonfinite import is_surely_finite, without_nan
+
+_WORST = {"amax": -math.inf, "amin": math.inf}
 
 
 def segment_count(num_segments: Tensor) -> int | None:
@@ -97,7 +100,24 @@ def _define_sorted(op_type: str, how: str, gradient: Any) -> None:
             len(ids),
             list(data.shape),
         )
+        if how in _WORST and not is_surely_finite(data):
+            # A segment of one row is copied, and any other passes over NaN.
+            alone = along_rows(torch.bincount(ids)[ids] == 1, data)
+            data = torch.where(alone, data, without_nan(data, _WORST[how]))
         return reduce_rows(data, ids, count, how, 1 if how == "prod" else 0)
+
+
+def _unsorted_extremes(data: torch.Tensor, ids: torch.Tensor, count: int, how: str) -> torch.Tensor:
+    limits = torch.finfo(data.dtype) if data.is_floating_point() else torch.iinfo(data.dtype)
+    start = limits.min if how == "amax" else limits.max
+    if not is_surely_finite(data):
+        # A NaN replaces the extreme so far, and the segment's next row replaces the NaN.
+        rows = along_rows(torch.arange(len(ids), device=ids.device), data)
+        last_nan = reduce_rows(torch.where(data.isnan(), rows, -1), ids, count, "amax")[ids]
+        last = reduce_rows(rows, ids, count, "amax")[ids]
+        data = data.masked_fill((rows <= last_nan) & (rows != last), start)
+    result = reduce_rows(data, ids, count, how, start)
+    return result.clamp_(min=start) if how == "amax" else result.clamp_(max=start)
 
 
 def _define_unsorted(op_type: str, how: str, gradient: Any) -> None:
@@ -119,10 +139,7 @@ def _define_unsorted(op_type: str, how: str, gradient: Any) -> None:
             data, ids = data[ids >= 0], ids[ids >= 0]
         if how in ("sum", "prod"):
             return reduce_rows(data, ids, count, how, int(how == "prod"))
-        limits = torch.finfo(data.dtype) if data.is_floating_point() else torch.iinfo(data.dtype)
-        if how == "amax":
-            return reduce_rows(data, ids, count, how, limits.min).clamp_(min=limits.min)
-        return reduce_rows(data, ids, count, how, limits.max).clamp_(max=limits.max)
+        return _unsorted_extremes(data, ids, count, how)
 
 
 def _spread(op: Operation, per_segment: Tensor) -> Tensor:
@@ -163,11 +180,12 @@ def _extreme_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 
 def _product_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    others = product_of_others(
-        op.inputs[0],
-        lambda t: _spread(op, _totals(op, t)),
-        lambda t: _spread(op, unsorted_segment_prod(t, op.inputs[1], op.inputs[2])),
-    )
+    """Each element's slope is the product of the rest of its segment, found without dividing by a zero."""
+    x, ids, count = op.inputs
+    is_zero = ops.equal(x, 0)
+    zeros, nonzero = ops.cast(is_zero, "int32"), ops.where(is_zero, ops.ones_like(x), x)
+    quotients = _spread(op, unsorted_segment_prod(nonzero, ids, count)) / nonzero
+    others = ops.where(_spread(op, _totals(op, zeros)) > zeros, ops.zeros_like(x), quotients)
     return _for_data(op, _spread(op, grad) * ops.conj(others))
 
 

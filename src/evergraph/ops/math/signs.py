@@ -11,7 +11,7 @@ from evergraph import ops
 from evergraph.graph import SparseTensor, Tensor, TensorLike, apply_op, convert_to_tensor, name_scope
 from evergraph.ops.math.elementwise import UnaryBuilder, define_unary, unary, with_values
 
-define_unary("Neg", torch.neg, lambda grad, *_: -grad, host=operator.neg)
+define_unary("Neg", torch.neg, lambda grad, *_: -grad, host=operator.neg, keeps_slices=True)
 define_unary("Abs", torch.abs, lambda grad, x, _: grad * sign(x), host=operator.abs)
 define_unary("Sign", torch.sgn, lambda _, x, __: ops.zeros_like(x))
 define_unary("Floor", torch.floor, None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -11,12 +12,13 @@ import torch.nn.functional as F
 from evergraph import ops
 from evergraph.graph import Operation, Tensor, TensorLike, apply_op, convert_to_tensor, dtypes, name_scope
 from evergraph.ops.core import PURE, Memory, define_op, merged_shape, same_shape
+from evergraph.ops.math.nonfinite import is_surely_finite, without_nan
 
 _SELU_SCALE = 1.0507009873554805
 _SELU_FLOOR = 1.7580993408473768
 
 _aten = torch.ops.aten
-_threshold_backward = _aten.threshold_backward.default
+_leaky_relu_backward = _aten.leaky_relu_backward.default
 
 
 def _define(
@@ -50,7 +52,8 @@ def _define(
 
 
 def _relu_grad(grad: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
-    return _threshold_backward(grad, y, 0)
+    # A product with the slope, not a choice: a gradient that is not finite becomes NaN at a dead unit.
+    return _leaky_relu_backward(grad, y, 0, False) if y.is_floating_point() else grad * (y > 0)
 
 
 def _relu6(x: torch.Tensor) -> torch.Tensor:
@@ -58,7 +61,9 @@ def _relu6(x: torch.Tensor) -> torch.Tensor:
 
 
 def _relu6_grad(grad: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
-    return _aten.hardtanh_backward.default(grad, y, 0, 6)
+    if y.is_floating_point() and is_surely_finite(grad) and is_surely_finite(y):
+        return _aten.hardtanh_backward.default(grad, y, 0, 6)
+    return grad * ((y > 0) & (y < 6))
 
 
 def _leaky_relu(x: torch.Tensor, *, alpha: float) -> torch.Tensor:
@@ -66,7 +71,7 @@ def _leaky_relu(x: torch.Tensor, *, alpha: float) -> torch.Tensor:
 
 
 def _leaky_relu_grad(grad: torch.Tensor, x: torch.Tensor, *, alpha: float) -> torch.Tensor:
-    return _aten.leaky_relu_backward.default(grad, x, alpha, False)
+    return _leaky_relu_backward(grad, x, alpha, False)
 
 
 def _elu(x: torch.Tensor) -> torch.Tensor:
@@ -74,7 +79,7 @@ def _elu(x: torch.Tensor) -> torch.Tensor:
 
 
 def _elu_grad(grad: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
-    return _aten.elu_backward.default(grad, 1, 1, 1, True, y)
+    return _aten.elu_backward.default(grad, 1, 1, 1, True, without_nan(y, math.inf))
 
 
 def _selu_grad(grad: torch.Tensor, y: torch.Tensor) -> torch.Tensor:

@@ -43,10 +43,15 @@ def _bias_add_kernel(value: torch.Tensor, bias: torch.Tensor, *, data_format: st
     return value + (bias if last else bias.view(-1, *[1] * (len(shape) - 2)))
 
 
-define_op("BiasAdd", shape=_bias_add_shape, gradient=_bias_add_gradient, effects=PURE, memory=Memory.NEW)(
-    _bias_add_kernel
-)
-define_op("BiasAddV1", shape=_bias_add_shape, gradient=_bias_add_gradient, effects=PURE)(_bias_add_kernel)
+for _type in ("BiasAdd", "BiasAddV1"):
+    define_op(
+        _type,
+        shape=_bias_add_shape,
+        gradient=_bias_add_gradient,
+        keeps_slices=True,
+        effects=PURE,
+        memory=Memory.NEW,
+    )(_bias_add_kernel)
 
 
 def _bias_grad_shape(op: Operation) -> Dims:

@@ -24,6 +24,7 @@ from evergraph.ops.core import (
     shape_of_input,
     with_rank,
 )
+from evergraph.ops.math.nonfinite import without_nan
 from evergraph.ops.random import variates
 from evergraph.ops.random.philox import WORDS_PER_BLOCK
 from evergraph.ops.random.seeds import Stream
@@ -113,6 +114,8 @@ def _max_gradient(op: Operation, grad: Tensor, *_: Tensor | None) -> list[Tensor
 def _max_kernel(value: torch.Tensor, *, overlapping: bool, context: KernelContext) -> _Pooled:
     rows, columns = grid = _draw_grid(value.shape, context)
     positions, _ = _members(value.shape, grid, overlapping, value.device)
+    if value.is_floating_point():
+        value = without_nan(value, torch.finfo(value.dtype).min)
     return value.flatten(1, 2)[:, positions].amax(3), rows, columns
 
 
@@ -121,7 +124,9 @@ def _max_grad_kernel(
     value: torch.Tensor, _: torch.Tensor, grad: torch.Tensor, *grid: np.ndarray, overlapping: bool
 ) -> torch.Tensor:
     positions, _ = _members(value.shape, grid, overlapping, value.device)
-    best = value.flatten(1, 2)[:, positions].argmax(3)
+    members = value.flatten(1, 2)[:, positions]
+    # NaN wins only as a cell's first member.
+    best = without_nan(members, -math.inf).argmax(3).masked_fill_(members[:, :, :, 0].isnan(), 0)
     winners = positions.expand(len(value), -1, -1, -1).gather(3, best)
     result = grad.new_zeros(value.shape)
     result.flatten(1, 2).scatter_add_(1, winners.flatten(1, 2), grad.flatten(1, 2))

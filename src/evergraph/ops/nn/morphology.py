@@ -18,6 +18,7 @@ from evergraph.ops.core import (
     shape_of_input,
     with_rank,
 )
+from evergraph.ops.math.nonfinite import without_nan
 from evergraph.ops.nn import windows
 
 
@@ -44,6 +45,8 @@ def _best_taps(
     cells = (rows.clamp(0, height - 1) * width + columns.clamp(0, width - 1)).flatten(2)
     sums = images.flatten(1, 2)[:, cells] + filter.flatten(0, 1)
     lowest = -math.inf if images.is_floating_point() else torch.iinfo(images.dtype).min
+    if images.is_floating_point():
+        sums = without_nan(sums, torch.finfo(images.dtype).min)
     values, taps = sums.masked_fill_(outside[..., None], lowest).max(3)
     return values, cells.expand(len(images), -1, -1, -1).gather(3, taps), taps
 

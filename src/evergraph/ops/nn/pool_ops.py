@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -21,14 +23,13 @@ from evergraph.ops.core import (
     shape_of_input,
     with_rank,
 )
+from evergraph.ops.math.nonfinite import is_surely_finite, without_nan
 from evergraph.ops.nn import windows
 
 _aten = torch.ops.aten
 _MAX = {4: _aten.max_pool2d_with_indices.default, 5: _aten.max_pool3d_with_indices.default}
-_MAX_BACKWARD = {
-    4: _aten.max_pool2d_with_indices_backward.default,
-    5: _aten.max_pool3d_with_indices_backward.default,
-}
+_MAX_BACKWARD = _aten.max_pool2d_with_indices_backward.default
+_TIE_IN_VOLUMES = 1e-5
 
 
 class _Pooling(NamedTuple):
@@ -101,7 +102,7 @@ def _empty_result(x: torch.Tensor, call: _Call) -> torch.Tensor | None:
     return x.new_zeros(shape) if 0 in shape else None
 
 
-def _maxima(x: torch.Tensor, call: _Call) -> tuple[torch.Tensor, torch.Tensor]:
+def _torch_maxima(x: torch.Tensor, call: _Call) -> tuple[torch.Tensor, torch.Tensor]:
     """The untrimmed maxima, and where in its plane each was found."""
     if (empty := _empty_result(x, call)) is not None:
         empty = call.untrim(empty)
@@ -110,6 +111,20 @@ def _maxima(x: torch.Tensor, call: _Call) -> tuple[torch.Tensor, torch.Tensor]:
     wide = x if x.is_floating_point() else x.long()
     values, winners = _MAX[x.ndim](wide, *call.arguments, call.placement.dilations, call.round_up)
     return values if wide is x else values.to(x.dtype), winners
+
+
+def _picked(x: torch.Tensor, positions: torch.Tensor) -> torch.Tensor:
+    return x.flatten(2).gather(2, positions.flatten(2)).reshape(positions.shape)
+
+
+def _maxima(x: torch.Tensor, call: _Call) -> tuple[torch.Tensor, torch.Tensor]:
+    """The search behind gradients and argmax, in which NaN wins only as a window's first cell."""
+    if is_surely_finite(x):
+        return _torch_maxima(x, call)
+    first = _torch_maxima(torch.zeros_like(x), call)[1]
+    best = _torch_maxima(without_nan(x, -math.inf), call)[1]
+    winners = torch.where(_picked(x, first).isnan(), first, best)
+    return _picked(x, winners), winners
 
 
 def _max_over_depth(x: torch.Tensor, pooling: _Pooling) -> torch.Tensor:
@@ -124,7 +139,7 @@ def _max_over_depth(x: torch.Tensor, pooling: _Pooling) -> torch.Tensor:
             "Depthwise max pooling requires the depth window to equal the depth stride and to evenly divide "
             f"the input depth, got {size}, {pooling.strides[axis]} and {x.shape[axis]}."
         )
-    return x.unfold(axis, size, size).amax(-1)
+    return without_nan(x, -math.inf).unfold(axis, size, size).amax(-1)
 
 
 def max_pool_kernel(input: torch.Tensor, *window: Ints, **attrs: Any) -> torch.Tensor:
@@ -133,7 +148,12 @@ def max_pool_kernel(input: torch.Tensor, *window: Ints, **attrs: Any) -> torch.T
         return _max_over_depth(input, pooling)
     x = windows.torch_layout(input, pooling.data_format)
     call = _prepare(x.shape[2:], pooling)
-    values, winners = _maxima(x, call)
+    lowest = float(attrs["T"].min) if x.ndim == 4 and x.is_floating_point() else -math.inf
+    values, winners = _torch_maxima(x if x.is_cpu else without_nan(x, lowest), call)
+    if x.is_cpu and not is_surely_finite(values):
+        return windows.op_layout(
+            call.trim(_torch_maxima(without_nan(x, lowest), call)[0]), pooling.data_format
+        )
     output = windows.op_layout(call.trim(values), pooling.data_format)
     # The gradient op receives this very tensor, and need not search the windows again.
     output.pool_winners = winners
@@ -145,6 +165,17 @@ def _winners(x: torch.Tensor, output: torch.Tensor, call: _Call) -> torch.Tensor
     return _maxima(x, call)[1] if winners is None else winners
 
 
+def _to_every_tie(x: torch.Tensor, maxima: torch.Tensor, grad: torch.Tensor, call: _Call) -> torch.Tensor:
+    """In three dimensions, every cell that is close to its window's maximum gets the whole gradient."""
+    strides, _, before, after, counts = call.placement
+    padded = windows.pad_spatial(x, before, after, math.nan)
+    result = torch.zeros_like(padded)
+    for offsets in itertools.product(*map(range, call.window)):
+        cells = (..., *(slice(o, o + n * s, s) for o, n, s in zip(offsets, counts, strides)))
+        result[cells] += grad * ((padded[cells] - maxima).abs_() < _TIE_IN_VOLUMES)
+    return windows.crop_spatial(result, before, after)
+
+
 def _max_pool_grad_kernel(
     input: torch.Tensor, output: torch.Tensor, grad: torch.Tensor, *window: Ints, **attrs: Any
 ) -> torch.Tensor:
@@ -153,9 +184,12 @@ def _max_pool_grad_kernel(
         return torch.zeros_like(input)
     x = windows.torch_layout(input, pooling.data_format)
     call = _prepare(x.shape[2:], pooling)
-    grad = call.untrim(windows.torch_layout(grad, pooling.data_format))
-    arguments = *call.arguments, call.placement.dilations, call.round_up
-    result = _MAX_BACKWARD[x.ndim](grad, x, *arguments, _winners(x, output, call))
+    grad = windows.torch_layout(grad, pooling.data_format)
+    if x.ndim == 5:
+        result = _to_every_tie(x, windows.torch_layout(output, pooling.data_format), grad, call)
+    else:
+        arguments = *call.arguments, call.placement.dilations, call.round_up
+        result = _MAX_BACKWARD(call.untrim(grad), x, *arguments, _winners(x, output, call))
     return windows.op_layout(result, pooling.data_format)
 
 
@@ -166,8 +200,9 @@ def _max_pool_grad_grad_kernel(
     x = windows.torch_layout(input, pooling.data_format)
     call = _prepare(x.shape[2:], pooling)
     winners = call.trim(_winners(x, output, call))
-    picked = windows.torch_layout(grad, pooling.data_format).flatten(2).gather(2, winners.flatten(2))
-    return windows.op_layout(picked.reshape(winners.shape), pooling.data_format)
+    return windows.op_layout(
+        _picked(windows.torch_layout(grad, pooling.data_format), winners), pooling.data_format
+    )
 
 
 def pooled_shape(op: Operation) -> Dims:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import functools
+import heapq
+import math
 from typing import Any
 
 import torch
@@ -18,6 +21,7 @@ from evergraph.ops.core import (
     with_rank,
     with_rank_at_least,
 )
+from evergraph.ops.math.nonfinite import without_nan
 
 
 def _known_count(tensor: Tensor) -> int | None:
@@ -46,25 +50,67 @@ def _top_k_gradient(op: Operation, grad: Tensor, _: Tensor | None) -> list[Tenso
     return [ops.reshape(flat, shape), *[None] * (len(op.inputs) - 1)]
 
 
+def _rank_with_nan(a: tuple[float, int], b: tuple[float, int]) -> int:
+    return (a[0] > b[0]) - (a[0] < b[0]) or a[1] - b[1]
+
+
+def _contenders(rows: torch.Tensor, k: int) -> torch.Tensor:
+    """A mask that spares the heap most entries: those that `k` earlier ones have beaten already."""
+    mask, seen = torch.ones_like(rows, dtype=torch.bool), k + 1
+    while seen < rows.shape[1]:
+        mask[:, seen : 2 * seen] = rows[:, seen : 2 * seen] > rows[:, :seen].topk(k).values[:, -1:]
+        seen *= 2
+    return mask
+
+
+def _by_heap(x: torch.Tensor, k: int, ordered: bool, has_nan: bool) -> torch.Tensor:
+    """The indices that a heap of the best `k` ends with. TensorFlow returns that heap if it need not sort."""
+    rows = x.reshape(-1, x.shape[-1]).cpu()
+    masks = torch.ones_like(rows, dtype=torch.bool) if has_nan else _contenders(rows, k)
+    found = []
+    for row, mask in zip(rows.numpy(), masks.numpy()):
+        (columns,) = mask.nonzero()
+        entries: list[Any] = list(zip(row[columns].tolist(), (-columns).tolist()))
+        if has_nan:
+            entries = list(map(functools.cmp_to_key(_rank_with_nan), entries))
+        heap = entries[: k + 1]
+        heapq.heapify(heap)
+        heapq.heappop(heap)
+        for entry in entries[k + 1 :]:
+            if heap[0] < entry:
+                heapq.heapreplace(heap, entry)
+        if ordered:
+            heap = [heapq.heappop(heap) for _ in range(k)][::-1]
+        found.append([-(entry.obj if has_nan else entry)[1] for entry in heap])
+    return torch.tensor(found, device=x.device).view(*x.shape[:-1], k)
+
+
 @define_op("TopKV2", shape=_top_k_shape, gradient=_top_k_gradient, effects=PURE)
-def _top_k_kernel(x: torch.Tensor, k: int) -> tuple[torch.Tensor, torch.Tensor]:
+def _top_k_kernel(x: torch.Tensor, k: int, *, sorted: bool) -> tuple[torch.Tensor, torch.Tensor]:
     require(x.ndim >= 1, "input must be >= 1-D")
     require(k >= 0, "Need k >= 0, got {}", k)
     require(x.shape[-1] >= k, "input must have at least k columns. Had {}, needed {}", x.shape[-1], k)
+    if k == 1:
+        values, indices = without_nan(x, -math.inf).max(-1, keepdim=True)
+        return values, indices.int()
     values, indices = x.topk(min(k + 1, x.shape[-1]))
-    # Ties go to the lowest index, which only the slower full sort guarantees.
-    if (values[..., 1:] == values[..., :-1]).any():
+    has_nan = bool(values[..., :1].isnan().any())
+    if (has_nan or not sorted) and 0 < k < x.shape[-1] and x.numel():
+        indices = _by_heap(x, k, sorted, has_nan)
+        values = x.gather(-1, indices)
+    elif (values[..., 1:] == values[..., :-1]).any():
+        # Ties go to the lowest index, which only the slower full sort guarantees.
         values, indices = x.sort(descending=True, stable=True)
     return values[..., :k], indices[..., :k].int()
 
 
 @define_op("TopK", shape=_top_k_shape, gradient=_top_k_gradient, effects=PURE)
-def _old_top_k_kernel(x: torch.Tensor, *, k: int) -> tuple[torch.Tensor, torch.Tensor]:
-    return _top_k_kernel(x, k)
+def _old_top_k_kernel(x: torch.Tensor, *, k: int, sorted: bool) -> tuple[torch.Tensor, torch.Tensor]:
+    return _top_k_kernel(x, k, sorted=sorted)
 
 
 def top_k(input: TensorLike, k: TensorLike = 1, sorted: bool = True, name: str | None = None) -> Any:
-    """The `values` and `indices` of the `k` largest entries of each row, the largest first."""
+    """The `values` and `indices` of the `k` largest entries of each row; if `sorted`, the largest first."""
     return apply_op("TopKV2", [input, k], name=name, sorted=sorted)
 
 

@@ -67,7 +67,7 @@ def _add_kernel(
     sums = spread(a_values, a_places, len(union)) + spread(b_values, b_places, len(union))
     # Only a sum of two entries is dropped for being small.
     alone = np.bincount(np.concatenate([a_places, b_places])) == 1
-    kept = alone | ~(np.abs(sums) < threshold)
+    kept = alone | (np.abs(sums) >= threshold)
     return union[kept], sums[kept], a_shape
 
 
@@ -112,7 +112,7 @@ def add(a: Any, b: Any, threshold: TensorLike = None, thresh: TensorLike = None)
     return SparseTensor(indices, values, a.shape.as_list() if known else shape)
 
 
-def _define_extremum(op_type: str, choose: np.ufunc) -> None:
+def _define_extremum(op_type: str, loses: np.ufunc) -> None:
     @define_op(op_type, shape=lambda op: entry_shapes(None, None)[:2], gradient=UNDEFINED, effects=PURE)
     def kernel(
         a_indices: np.ndarray,
@@ -124,11 +124,12 @@ def _define_extremum(op_type: str, choose: np.ufunc) -> None:
     ) -> tuple[np.ndarray, np.ndarray]:
         _check_same_shape(a_shape, b_shape)
         union, a_places, b_places = align(a_indices, b_indices)
-        return union, choose(spread(a_values, a_places, len(union)), spread(b_values, b_places, len(union)))
+        a, b = spread(a_values, a_places, len(union)), spread(b_values, b_places, len(union))
+        return union, np.where(loses(a, b), b, a)
 
 
-_define_extremum("SparseSparseMaximum", np.maximum)
-_define_extremum("SparseSparseMinimum", np.minimum)
+_define_extremum("SparseSparseMaximum", np.less)
+_define_extremum("SparseSparseMinimum", np.greater)
 
 
 def _extremum(op_type: str, a: SparseTensor, b: SparseTensor, name: str | None) -> SparseTensor:

@@ -35,6 +35,8 @@ from evergraph.ops.sparse.entries import Entries, as_sparse, check_entries, grou
 def _reduce_groups(combine: np.ufunc, values: np.ndarray, places: np.ndarray) -> np.ndarray:
     order = np.argsort(places, kind="stable")
     starts = np.flatnonzero(np.diff(places[order], prepend=-1))
+    if combine is np.maximum and values.dtype.kind == "f":
+        values = np.fmax(values, values.dtype.type(-np.inf))  # A maximum passes over NaN.
     return combine.reduceat(values[order], starts, dtype=values.dtype)
 
 

@@ -184,6 +184,18 @@ def _cast(node: Node) -> Function | None:
     )
 
 
+def _extreme(choose: np.ufunc, loses: np.ufunc) -> Maker:
+    """If either operand is NaN the result is the first, where NumPy's own is NaN."""
+
+    def make(node: Node) -> Function:
+        bound = node.inputs[1].constant
+        if bound is not None and not np.isnan(bound).any():
+            return choose
+        return lambda x, y: np.where(loses(x, y), y, x)
+
+    return make
+
+
 def _select(node: Node) -> Function | None:
     return np.where if node.type == "SelectV2" or _ranks(node) == [0, 0, 0] else None
 
@@ -193,8 +205,6 @@ _PLAIN: dict[str, Function] = {
     "Sub": np.subtract,
     "Mul": np.multiply,
     "RealDiv": np.divide,
-    "Maximum": np.maximum,
-    "Minimum": np.minimum,
     "SquaredDifference": lambda x, y: np.square(x - y),
     "Less": np.less,
     "LessEqual": np.less_equal,
@@ -203,7 +213,6 @@ _PLAIN: dict[str, Function] = {
     "IsFinite": np.isfinite,
     "Neg": np.negative,
     "Abs": np.absolute,
-    "Sign": np.sign,
     "Square": np.square,
     "Sqrt": np.sqrt,
     "Rsqrt": lambda x: np.reciprocal(np.sqrt(x)),
@@ -222,10 +231,13 @@ MAKERS: dict[str, Maker] = {
     **{name: (lambda _, function=function: function) for name, function in _PLAIN.items()},
     "Relu": _typed(lambda zero, _: lambda x: np.maximum(x, zero)),
     "ReluGrad": _typed(lambda zero, _: lambda grad, y: grad * (y > zero)),
+    "Sign": _typed(lambda zero, _: lambda x: np.subtract(x > zero, x < zero, dtype=zero.dtype)),
     "Sigmoid": _typed(lambda _, one: lambda x: np.reciprocal(one + np.exp(-x))),
     "SigmoidGrad": _typed(lambda _, one: lambda y, grad: grad * y * (one - y)),
     "TanhGrad": _typed(lambda _, one: lambda y, grad: grad * (one - y * y)),
     "DivNoNan": _typed(lambda zero, _: lambda x, y: np.where(y == zero, zero, x / y)),
+    "Maximum": _extreme(np.maximum, np.less),
+    "Minimum": _extreme(np.minimum, np.greater),
     "Softmax": lambda node: _softmax if _ranks(node)[0] else None,
     "MatMul": _matrix_product,
     **dict.fromkeys(("BatchMatMulV2", "_StackedProduct"), _batch_product),

@@ -128,9 +128,8 @@ def _leaky(x: Tensor, *, leak: float, steep_at_zero: bool) -> Tensor:
 
 def _leaky_gradient(grad: Tensor, x: Tensor, *, leak: float, steep_at_zero: bool) -> Tensor:
     """On a tie, a maximum's gradient goes to its first operand."""
-    if steep_at_zero:
-        return _aten.threshold_backward.default(grad, x, -torch.finfo(x.dtype).tiny).lerp_(grad, leak)
-    return _aten.leaky_relu_backward.default(grad, x, leak, False)
+    at = x + torch.finfo(x.dtype).tiny if steep_at_zero else x
+    return _aten.leaky_relu_backward.default(grad, at, leak, False)
 
 
 # A formula comes before those that are part of it.
