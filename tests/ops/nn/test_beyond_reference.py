@@ -55,6 +55,13 @@ def test_ctc_loss_v2_ignores_frames_past_the_end_and_takes_empty_labels(session)
     assert_slope_matches_differences(session, loss, logits)
 
 
+def test_ctc_loss_v2_refuses_repeats_that_leave_no_room_for_a_blank(session):
+    loss = tf.nn.ctc_loss_v2([[1, 1, 2]], draw(3, 1, 3), [3], [3])
+
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"Not enough time.*\[4\].*\[3\]"):
+        session.run(loss)
+
+
 def test_max_pool_gradient_finds_the_winners_when_the_output_is_fed(session):
     x = tf.constant(draw(1, 4, 5, 2))
     y = tf.nn.max_pool(x, 2, 1, "SAME")

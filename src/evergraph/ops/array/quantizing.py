@@ -40,7 +40,7 @@ def _quantize_kernel(
         low, high = first / scale, last / scale
         levels = np.rint(x * scale) if round_mode == "HALF_TO_EVEN" else _round_away(x * scale)
     elif mode == "MIN_FIRST":
-        levels = _round_away(x * scale) - _round_away(low * scale) + first
+        levels = _round_away(x * scale) - _round_away(float(np.float32(low) * np.float32(scale))) + first
     else:
         levels = _round_away((x - low) * scale + first)
     result = np.clip(np.asarray(levels, np.float64), first, last).astype(T.numpy)
@@ -54,7 +54,8 @@ def _dequantize_kernel(levels: np.ndarray, low: float, high: float, *, mode: str
         return np.asarray(levels * (max(low / first, high / last) if first else high / last), np.float32)
     step = (high - low) / (last - first)
     if mode == "MIN_FIRST" and step:
-        low = _round_away(low / step) * step
+        # For a symmetric range the quotient is a tie, which the rounding to float32 breaks.
+        low = _round_away(float(np.float32(low) / np.float32(step))) * step
     return np.asarray((levels - float(first)) * step + low, np.float32)
 
 

@@ -113,6 +113,10 @@ class _Family(NamedTuple):
     rank: int
     depthwise: bool = False
 
+    def heeded(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """The depthwise ops of 1.15 ignore `dilations`, so the models trained with them have none."""
+        return {**attrs, "dilations": [1] * self.rank} if self.depthwise else attrs
+
     def grouped(self, shape: Sequence[int], input_shape: Sequence[int], data_format: str) -> list[int]:
         """The shape of a depthwise filter, as that of an ordinary filter with a group for each channel."""
         require(len(shape) == len(input_shape) == 4, "input and filter must be 4-dimensional")
@@ -132,7 +136,7 @@ class _Family(NamedTuple):
             raise ValueError(
                 f"Depth of input ({depth}) is not a multiple of input depth of filter ({filter_depth})"
             )
-        sizes = windows.static_output_sizes(windows.spatial(dims, data_format), window, op.attrs)
+        sizes = windows.static_output_sizes(windows.spatial(dims, data_format), window, self.heeded(op.attrs))
         return tuple(windows.arrange(dims[0], sizes, filters, data_format))
 
     def input_shape(self, op: Operation) -> Dims:
@@ -173,7 +177,7 @@ def _define(family: _Family) -> None:
         memory=Memory.NEW,
     )
     def forward(input: torch.Tensor, filter: torch.Tensor, **attrs: Any) -> torch.Tensor:
-        sliding = Sliding.of(attrs)
+        sliding = Sliding.of(family.heeded(attrs))
         if family.depthwise:
             filter = filter.reshape(family.grouped(filter.shape, input.shape, sliding.data_format))
         return convolve(input, filter, sliding)
@@ -186,14 +190,14 @@ def _define(family: _Family) -> None:
         memory=Memory.NEW,
     )
     def to_input(shape: Ints, filter: torch.Tensor, grad: torch.Tensor, **attrs: Any) -> torch.Tensor:
-        sliding = Sliding.of(attrs)
+        sliding = Sliding.of(family.heeded(attrs))
         if family.depthwise:
             filter = filter.reshape(family.grouped(filter.shape, shape, sliding.data_format))
         return _backprop_input(shape, filter, grad, sliding)
 
     @define_op(family.to_filter, shape=family.filter_shape, gradient=family.to_filter_gradient, effects=PURE)
     def to_filter(input: torch.Tensor, shape: Ints, grad: torch.Tensor, **attrs: Any) -> torch.Tensor:
-        sliding = Sliding.of(attrs)
+        sliding = Sliding.of(family.heeded(attrs))
         if not family.depthwise:
             return _backprop_filter(input, shape, grad, sliding)
         grouped = family.grouped(shape, input.shape, sliding.data_format)

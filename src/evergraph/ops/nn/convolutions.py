@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -162,6 +163,9 @@ def depthwise_conv2d_native(
 ) -> Tensor:
     """Correlate each channel with its own filters, given as `[height, width, in, multiplier]`."""
     inputs = [input, filter]
+    if max(dilations or [1]) > 1:
+        message = "depthwise_conv2d_native ignores dilations, as in 1.15.5. Use depthwise_conv2d(rate=)."
+        warnings.warn(message, stacklevel=2)
     return _apply("DepthwiseConv2dNative", inputs, strides, padding, data_format, dilations, name)
 
 

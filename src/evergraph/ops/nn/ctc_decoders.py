@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import collections
+import heapq
 import itertools
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +15,8 @@ from evergraph.ops.core import PURE, define_op, merge_size, require, with_rank
 from evergraph.ops.nn.ctc_losses import check_frames, log_probabilities
 
 _Path = tuple[int, ...]
+# A prefix's log probabilities: in all, of its alignments that end in a blank, and of the rest.
+_Scores = tuple[float, float, float]
 
 
 def _shape(op: Operation) -> list[Dims]:
@@ -46,35 +51,55 @@ def _greedy_kernel(
     return *_as_sparse([[label for label in row if label != classes - 1] for row in best]), scores[:, None]
 
 
-def _search(logs: np.ndarray, width: int) -> list[tuple[_Path, float]]:
-    """The likeliest label sequences for one example's frames, the best first.
+def _advance(beam: dict[_Path, _Scores], frame: list[float], width: int) -> dict[_Path, _Scores]:
+    """The beam after one more frame, the best first.
 
-    Each prefix in the beam has two log probabilities: of its alignments that end in a blank, and of the rest.
+    Prefixes grow one at a time, and each new one pushes out the worst so far. One that is out by the time
+    its parent has grown does not grow itself, so this is not quite the best `width` of all candidates.
     """
-    blank = logs.shape[1] - 1
-    beam: list[_Path] = [()]
-    closed, open_ = np.zeros(1), np.full(1, -np.inf)
-    for frame in logs:
-        total = np.logaddexp(closed, open_)
-        last = np.array([prefix[-1] if prefix else blank for prefix in beam])
+    blank, scores = len(frame) - 1, dict[_Path, _Scores]()
+
+    def reach(prefix: _Path, label: int) -> float:
         # Saying a label twice takes a blank in between.
-        grown = np.where(last[:, None] == np.arange(blank), closed[:, None], total[:, None]) + frame[:blank]
-        closed, open_ = total + frame[blank], open_ + frame[last]
-        places = {prefix: i for i, prefix in enumerate(beam)}
-        for i, prefix in enumerate(beam):
-            if prefix and (parent := places.get(prefix[:-1])) is not None:
-                open_[i] = np.logaddexp(open_[i], grown[parent, prefix[-1]])
-                grown[parent, prefix[-1]] = -np.inf
-        kept = len(beam)
-        scores = np.concatenate([np.logaddexp(closed, open_), grown.ravel()])
-        best = np.argsort(-scores, kind="stable")[:width]
-        best = best[(best < kept) | (scores[best] > -np.inf)]
-        closed = np.concatenate([closed, np.full(grown.size, -np.inf)])[best]
-        open_ = np.concatenate([open_, grown.ravel()])[best]
-        beam = [
-            beam[i] if i < kept else (*beam[(i - kept) // blank], (i - kept) % blank) for i in best.tolist()
-        ]
-    return list(zip(beam, np.logaddexp(closed, open_)))
+        total, closed, _ = beam[prefix]
+        return frame[label] + (closed if prefix[-1:] == (label,) else total)
+
+    for prefix, (total, _, open_) in beam.items():
+        open_ += frame[prefix[-1]] if prefix else 0
+        if prefix and prefix[:-1] in beam:
+            open_ = np.logaddexp(open_, reach(prefix[:-1], prefix[-1]))
+        scores[prefix] = np.logaddexp(total + frame[blank], open_), total + frame[blank], open_
+    heap = sorted((total, -rank, prefix) for rank, (prefix, (total, _, _)) in enumerate(scores.items()))
+    arrivals, best, stunted = itertools.count(len(heap)), max(frame[:blank], default=-math.inf), set[_Path]()
+    children = collections.defaultdict(set)
+    for prefix in filter(None, beam):
+        children[prefix[:-1]].add(prefix[-1])
+    labels = np.array(frame[:blank])
+    for prefix, (total, _, _) in beam.items():
+        if prefix in stunted:
+            continue
+        bar = heap[0][0] if len(heap) == width else -math.inf
+        promising = np.flatnonzero(labels > bar - total).tolist() if total + best > bar else ()
+        for label in sorted({*promising, *children[prefix]}):
+            if (child := (*prefix, label)) in scores:
+                continue
+            score = reach(prefix, label)
+            if score <= (heap[0][0] if len(heap) == width else -math.inf):
+                stunted.add(child)
+                continue
+            scores[child] = score, -math.inf, score
+            heapq.heappush(heap, (score, -next(arrivals), child))
+            if len(heap) > width:
+                del scores[heapq.heappop(heap)[-1]]
+    return {prefix: scores[prefix] for *_, prefix in sorted(heap, reverse=True)}
+
+
+def _search(logs: np.ndarray, width: int) -> list[tuple[_Path, float]]:
+    """The likeliest label sequences for one example's frames, the best first."""
+    beam: dict[_Path, _Scores] = {(): (0.0, 0.0, -math.inf)}
+    for frame in logs.tolist():
+        beam = _advance(beam, frame, width)
+    return [(prefix, total) for prefix, (total, _, _) in beam.items()]
 
 
 @define_op("CTCBeamSearchDecoder", shape=_shape, gradient=None, effects=PURE)

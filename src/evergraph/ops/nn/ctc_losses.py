@@ -14,6 +14,7 @@ from evergraph.graph import (
     Tensor,
     TensorLike,
     apply_op,
+    control_dependencies,
     convert_to_tensor,
     dtypes,
     name_scope,
@@ -198,11 +199,24 @@ def ctc_loss_v2(
             ids = ops.cast(convert_to_tensor(ids), dtypes.int32)
             return ids - ops.cast(ids > blank, dtypes.int32)
 
+        frames = ops.cast(logit_length, dtypes.int32)
         if isinstance(labels, SparseTensor):
             labels = SparseTensor(labels.indices, renumbered(labels.values), labels.dense_shape)
         else:
-            labels = _sparse_labels(renumbered(labels), ops.cast(label_length, dtypes.int32), classes - 1)
-        return ctc_loss(labels, logits, ops.cast(logit_length, dtypes.int32), time_major=logits_time_major)
+            padded, lengths = renumbered(labels), ops.cast(label_length, dtypes.int32)
+            with control_dependencies([_assert_fit(padded, lengths, frames)]):
+                labels = _sparse_labels(padded, lengths, classes - 1)
+        return ctc_loss(labels, logits, frames, time_major=logits_time_major)
+
+
+def _assert_fit(labels: Tensor, lengths: Tensor, frames: Tensor) -> Operation:
+    """Refuse labels that no alignment spells. 1.15 gives them about 707, from its stand-in for log(0)."""
+    repeats = ops.equal(labels[:, 1:], labels[:, :-1]) & ops.sequence_mask(
+        lengths - 1, ops.shape(labels)[1] - 1
+    )
+    needed = lengths + ops.reduce_sum(ops.cast(repeats, dtypes.int32), 1)
+    complaint = "Not enough time for target transition sequence. With a blank between equal labels, it needs"
+    return ops.Assert(ops.reduce_all(needed <= frames), [complaint, needed, "frames, but has", frames], 100)
 
 
 def _sparse_labels(labels: Tensor, lengths: Tensor, blank: TensorLike) -> SparseTensor:

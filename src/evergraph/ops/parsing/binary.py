@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from evergraph import errors
-from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op, renamed
-from evergraph.graph.tensor_protos import parse_array, serialize_array
+from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op, dtypes, renamed
+from evergraph.graph.tensor_protos import make_tensor_proto, parse_array, serialize_array
 from evergraph.ops.core import (
     PURE,
     define_op,
@@ -61,6 +61,8 @@ def decode_raw(
 
 @define_op("SerializeTensor", shape=scalar_shape, gradient=None, effects=PURE)
 def _serialize_tensor_kernel(tensor: np.ndarray, *, T: DType) -> np.ndarray:
+    if T is dtypes.string:
+        return np.array(make_tensor_proto(tensor, T).SerializeToString(), object)
     return np.array(serialize_array(tensor, T), object)
 
 

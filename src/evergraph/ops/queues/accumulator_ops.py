@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 import threading
 from typing import Any
 
@@ -20,11 +21,13 @@ from evergraph.ops.core import (
 )
 from evergraph.ops.queues.shared import Shared, define_both, handle_shape, wait_for
 
+_Rows = tuple[np.ndarray, np.ndarray, np.ndarray]
+
 _define = functools.partial(define_both, newer="Resource{}")
 
 
 class Accumulator(Shared):
-    """A running sum. For sparse gradients that is a list of their parts, added up when it is taken."""
+    """A running sum. For sparse gradients that is the rows' indices, sums and counts."""
 
     def __init__(self, op: Operation) -> None:
         super().__init__(op)
@@ -88,6 +91,27 @@ def _set_step_kernel(accumulator: Accumulator, new_global_step: int) -> None:
         accumulator.step = new_global_step
 
 
+def _merged(old: _Rows, new: _Rows) -> _Rows:
+    """Merge two lists of rows as if both were sorted. Like 1.15, this leaves repeats where they are not."""
+    ours, theirs = old[0].tolist(), new[0].tolist()
+    old_places, new_places = list[int](), list[int]()
+    size = 0
+    while (i := len(old_places)) + (j := len(new_places)) < len(ours) + len(theirs):
+        a, b = ours[i] if i < len(ours) else math.inf, theirs[j] if j < len(theirs) else math.inf
+        if a <= b:
+            old_places.append(size)
+        if b <= a:
+            new_places.append(size)
+        size += 1
+    indices, sums, counts = merged = [np.zeros((size, *part.shape[1:]), part.dtype) for part in old]
+    for whole, part in zip(merged, old):
+        whole[old_places] = part
+    indices[new_places] = new[0]
+    sums[new_places] += new[1]
+    counts[new_places] += new[2]
+    return indices, sums, counts
+
+
 @define_op("SparseAccumulatorApplyGradient", shape=no_outputs, gradient=None, effects=Effect.WRITES)
 def _sparse_apply_kernel(
     accumulator: Accumulator,
@@ -104,13 +128,12 @@ def _sparse_apply_kernel(
     )
     with accumulator.changed:
         if local_step >= accumulator.step:
-            parts = accumulator.total or []
+            total = accumulator.total
             if has_known_shape:
                 accumulator.check_shape(tuple(shape.tolist()), None)
-            accumulator.check_shape(
-                (None, *values.shape[1:]), (None, *parts[0][1].shape[1:]) if parts else None
-            )
-            accumulator.record([*parts, (indices.copy(), values.copy())])
+            accumulator.check_shape((None, *values.shape[1:]), total and (None, *total[1].shape[1:]))
+            added = indices.copy(), values.copy(), np.ones(len(indices), np.int64)
+            accumulator.record(_merged(total, added) if total else added)
 
 
 @define_op(
@@ -122,11 +145,8 @@ def _sparse_apply_kernel(
 def _sparse_take_kernel(
     accumulator: Accumulator, num_required: int, *, context: KernelContext
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    indices, values = map(np.concatenate, zip(*accumulator.take(num_required, context)[0]))
-    rows, places, counts = np.unique(indices, return_inverse=True, return_counts=True)
-    total = np.zeros((len(rows), *values.shape[1:]), values.dtype)
-    np.add.at(total, places, values)
+    (rows, values, counts), _ = accumulator.take(num_required, context)
     # Each row is averaged over the gradients that had it.
-    reduced = accumulator.reduced(total, counts.reshape(-1, *[1] * (values.ndim - 1)))
+    reduced = accumulator.reduced(values, counts.reshape(-1, *[1] * (values.ndim - 1)))
     first = accumulator.shape.as_list()[0] if accumulator.shape.ndims else None
     return rows, reduced, np.array([-1 if first is None else first, *values.shape[1:]], np.int64)

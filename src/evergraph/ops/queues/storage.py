@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import heapq
-import itertools
 import threading
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 from evergraph import errors
@@ -211,6 +211,14 @@ class ShufflingQueue(Queue):
     _restore = Queue._push
 
 
+@dataclass(order=True, slots=True)
+class _Ranked:
+    """Nothing breaks ties, so equal priorities leave in the order that a binary heap gives, as in 1.15."""
+
+    priority: int
+    element: Element = field(compare=False)
+
+
 class SortingQueue(Queue):
     """Gives the element whose first component, an int64, is lowest."""
 
@@ -220,16 +228,15 @@ class SortingQueue(Queue):
         if self.shapes:
             self.shapes.insert(0, ())
         self._elements = []
-        self._arrivals = itertools.count()
 
     def _available(self, wanted: int) -> int:
         # A batch is sorted only if it leaves in one piece.
         return wanted if self.size >= wanted else 0
 
     def _push(self, element: Element) -> None:
-        heapq.heappush(self._elements, (int(element[0]), next(self._arrivals), element))
+        heapq.heappush(self._elements, _Ranked(int(element[0]), element))
 
     def _pop(self) -> Element:
-        return heapq.heappop(self._elements)[-1]
+        return heapq.heappop(self._elements).element
 
     _restore = _push

@@ -40,7 +40,8 @@ def _substr_kernel(strings: np.ndarray, pos: np.ndarray, count: np.ndarray, *, u
     def cut(text: bytes, start: int, size: int) -> bytes:
         units: Any = text if unit == "BYTE" else _CHARACTER.findall(text)
         require(abs(start) <= len(units), "pos {} out of range for string {!r}", start, text)
-        part = units[start:] if size < 0 else units[start:][:size]
+        # A negative length means the rest in bytes, but nothing in characters.
+        part = units[start:] if size < 0 and unit == "BYTE" else units[start:][: max(size, 0)]
         return part if unit == "BYTE" else b"".join(part)
 
     return np.frompyfunc(cut, 3, 1)(strings, pos, count)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -109,7 +111,9 @@ def _segment_join_kernel(strings: np.ndarray, ids: np.ndarray, count: int, *, se
     require(np.all((ids >= 0) & (ids < count)), "segment_ids must lie in [0, {})", count)
     inner, glue = strings.shape[ids.ndim :], separator.encode()
     columns = strings.reshape(ids.size, math.prod(inner)).T
-    joined = [glue.join(row) for segment in range(count) for row in columns[:, ids.reshape(-1) == segment]]
+    rows = (row for segment in range(count) for row in columns[:, ids.reshape(-1) == segment])
+    # No separator follows the empty strings at a segment's start.
+    joined = [glue.join(itertools.dropwhile(operator.not_, row)) for row in rows]
     return np.array(joined, object).reshape(count, *inner)
 
 

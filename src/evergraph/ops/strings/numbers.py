@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable
 from typing import Any
@@ -85,9 +86,18 @@ def _as_string_kernel(
         return each(lambda flag: b"true" if flag else b"false", x)
     kind = "d" if not inexact else "e" if scientific else "g" if shortest else "f"
     field = f"%{fill}{width if width > 0 else ''}{f'.{precision}' if precision >= 0 else ''}{kind}".encode()
+
+    def spelled(number: float) -> bytes:
+        if math.isfinite(number):
+            return field % number
+        # Unlike Python, C shows the sign of a NaN, and pads no word with zeros.
+        sign = "-" if math.copysign(1, number) < 0 else fill if fill in "+ " else ""
+        word = f"{sign}{abs(number)}".encode()
+        return word.ljust(width) if fill == "-" else word.rjust(width)
+
     if T.is_complex:
-        return each(lambda z: b"(%s,%s)" % (field % z.real, field % z.imag), x)
-    return each(field.__mod__, x)
+        return each(lambda z: b"(%s,%s)" % (spelled(z.real), spelled(z.imag)), x)
+    return each(spelled if inexact else field.__mod__, x)
 
 
 def as_string(
