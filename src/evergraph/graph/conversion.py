@@ -124,6 +124,8 @@ def _sizes(value: TensorShape | Dimension, dtype: DType | None, name: str | None
     if dtype not in (None, dtypes.int32, dtypes.int64):
         raise TypeError(f"Cannot convert a TensorShape to dtype: {dtype}")
     fitting = dtypes.int64 if np.max(sizes, initial=0) >= 2**31 else dtypes.int32
+    if dtype is dtypes.int32 and fitting is dtypes.int64:
+        raise ValueError(f"Cannot convert a TensorShape to dtype int32, since a size is too large: {value}")
     return constant(sizes, dtype or fitting, name=name or "shape_as_tensor")
 
 

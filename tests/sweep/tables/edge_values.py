@@ -49,7 +49,9 @@ for name in ("segment_max", "segment_min"):
 
 IMAGES = given(np.reshape(ROWS, (6, 1, 3, 1)).tolist())
 WINDOW = const([1, 1, 3, 1]), const([1] * 4), "VALID"
-sweep("max_pool", tf.nn.max_pool, [(IMAGES, *WINDOW)], dtypes=FLOATS)
+# A row's first case also runs on a GPU, where a NaN in a window's first cell does not take the gradient.
+LATER_NAN = given(np.reshape(ROWS[1:3] + ROWS[4:], (4, 1, 3, 1)).tolist())
+sweep("max_pool", tf.nn.max_pool, [(LATER_NAN, *WINDOW), (IMAGES, *WINDOW)], dtypes=FLOATS)
 sweep("max_pool_with_argmax", tf.nn.max_pool_with_argmax, [(IMAGES, *WINDOW)])
 sweep(
     "max_pool3d",

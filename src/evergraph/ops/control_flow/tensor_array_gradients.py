@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from evergraph import ops
 from evergraph.graph import Operation, Tensor, apply_op, control_dependencies, get_default_graph
 
 _source = ContextVar("source", default="gradients")
@@ -67,4 +68,6 @@ def scatter_gradient(op: Operation, flow_grad: Tensor) -> list[Tensor | None]:
 
 def split_gradient(op: Operation, flow_grad: Tensor) -> list[Tensor | None]:
     inputs = [_written_gradients(op, flow_grad), flow_grad]
-    return [None, apply_op("TensorArrayConcatV3", inputs, dtype=op.attrs["T"])[0], None, flow_grad]
+    joined = apply_op("TensorArrayConcatV3", inputs, dtype=op.attrs["T"])[0]
+    # The array may have grown since the split.
+    return [None, joined[: ops.shape(op.inputs[1])[0]], None, flow_grad]

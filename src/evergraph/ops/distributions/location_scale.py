@@ -231,11 +231,12 @@ class Uniform(Parametric):
         return self.low + self.range() * units
 
     def _prob(self, x: Tensor) -> Tensor:
-        inside = ops.cast((x >= self.low) & (x < self.high), self.dtype)
-        return ops.where_v2(ops.is_nan(x), x, inside / self.range())
+        density = ops.where_v2((x >= self.low) & (x < self.high), 1 / self.range(), ops.zeros_like(x))
+        return ops.where_v2(ops.is_nan(x), x, density)
 
     def _cdf(self, x: Tensor) -> Tensor:
-        return ops.minimum(ops.maximum((x - self.low) / self.range(), 0), 1)
+        share = ops.where_v2(x < self.low, ops.zeros_like(x), (x - self.low) / self.range())
+        return ops.where_v2(x >= self.high, ops.ones_like(x), share)
 
     def _entropy(self) -> Tensor:
         return ops.log(self.range())

@@ -92,7 +92,7 @@ def _forward_backward(
     shares = np.exp(through - np.where(np.isinf(likelihood), 0, likelihood)[:, None])
     cells = (time * batch + example) * classes + states
     expected = np.bincount(cells.ravel(), shares.ravel(), logs.size).reshape(logs.shape)
-    return np.where(lengths > 0, -likelihood, 0), np.exp(logs) * running - expected
+    return np.where(lengths > 0, -likelihood, 0), np.where(running, np.exp(logs) - expected, 0)
 
 
 def _shape(op: Operation) -> list[Dims]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import tensorflow as tf
-from probe import data, show
+from probe import data, raises, show
 
 
 def run(fetches, feed=None):
@@ -117,3 +117,37 @@ def case_unknown_sizes_equal_only_themselves():
     print(shape[:1] == shape[:1], shape[:1] != shape[:1], shape[:1] == other[:1], shape[1:] == other[1:])
     print(shape == tf.TensorShape(shape), shape == list(shape), shape.dims == shape.dims, shape[0] in shape)
     print(shape[:1].concatenate([3]) == shape, shape.with_rank(2) == shape, shape == [None, 3])
+
+
+def case_gradient_of_a_split_tensor_array_that_grew():
+    x = tf.constant([1.0, 2.0])
+    array = tf.TensorArray(tf.float32, 2, dynamic_size=True).split(x, [1, 1]).write(2, [5.0])
+    show("gradient", run(tf.gradients(tf.square(array.concat()), x)[0]))
+
+
+def case_ctc_gradient_ignores_what_pads_the_logits():
+    labels = tf.SparseTensor([[0, 0]], [1], [1, 1])
+    for padding in (np.nan, -np.inf):
+        logits = tf.constant(np.concatenate([data(2, 1, 3), np.full([1, 1, 3], padding, "float32")]))
+        show("gradient", run(tf.gradients(tf.nn.ctc_loss(labels, logits, [2]), logits)[0]))
+
+
+def case_a_size_does_not_wrap_to_int32():
+    raises("convert", lambda: tf.convert_to_tensor(tf.TensorShape([2**31 + 5]), tf.int32))
+
+
+def case_operators_heed_their_hints_and_checks():
+    matrix = tf.constant([[2.0, 9.0], [1.0, 2.0]])
+    operator = tf.linalg.LinearOperatorFullMatrix(matrix, is_self_adjoint=True, is_positive_definite=True)
+    for result in (operator.determinant(), operator.log_abs_determinant(), operator.solve(data(2, 1))):
+        print([value.tolist() for value in run([result] + tf.gradients(result, matrix))])
+    x = tf.placeholder(tf.float32)
+    for kind in (tf.linalg.LinearOperatorIdentity, tf.linalg.LinearOperatorZeros):
+        product = kind(2, assert_proper_shapes=True).matmul(x)
+        for rows in (1, 2):
+            raises(f"{rows} rows", lambda y=product, n=rows: run(y, {x: data(n, 2)}), "not compatible")
+
+
+def case_a_uniform_distribution_of_no_width():
+    point = tf.distributions.Uniform(1.0, 1.0)
+    print([value.tolist() for value in run([point.prob([0.0, 1.0]), point.cdf([0.0, 1.0, 2.0])])])

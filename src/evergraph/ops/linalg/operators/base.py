@@ -21,9 +21,9 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
-from evergraph.ops.linalg.factorizations import cholesky
+from evergraph.ops.linalg.factorizations import cholesky, logdet
 from evergraph.ops.linalg.matrices import adjoint as adjoint_of
-from evergraph.ops.linalg.solvers import matrix_determinant, matrix_solve, slogdet
+from evergraph.ops.linalg.solvers import cholesky_solve, matrix_determinant, matrix_solve, slogdet
 from evergraph.ops.linalg.spectra import svd
 
 Hint = bool | None
@@ -302,12 +302,18 @@ class LinearOperator:
 
     def _solve(self, rhs: Tensor, adjoint: bool = False, adjoint_arg: bool = False) -> Tensor:
         matrix, rhs = broadcast_batches(self.to_dense(), maybe_adjoint(rhs, adjoint_arg))
+        if self.is_self_adjoint and self.is_positive_definite:
+            return cholesky_solve(cholesky(matrix), rhs)
         return matrix_solve(matrix, rhs, adjoint)
 
     def _determinant(self) -> Tensor:
+        if self.is_self_adjoint and self.is_positive_definite:
+            return ops.exp(self._log_abs_determinant())
         return matrix_determinant(self.to_dense())
 
     def _log_abs_determinant(self) -> Tensor:
+        if self.is_self_adjoint and self.is_positive_definite:
+            return ops.cast(logdet(self.to_dense()), self.dtype)
         return slogdet(self.to_dense())[1]
 
     def _diag_part(self) -> Tensor:

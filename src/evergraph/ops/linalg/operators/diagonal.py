@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import Operation, Tensor, TensorLike, convert_to_tensor, dtypes
+from evergraph.graph import Operation, Tensor, TensorLike, control_dependencies, convert_to_tensor, dtypes
 from evergraph.ops.linalg.operators.assembled import SpectralOperator, as_part, as_side, size_of
 from evergraph.ops.linalg.operators.base import Hint, Hints, LinearOperator
 
@@ -15,6 +15,12 @@ def _for_each_matrix(batch_shape: TensorLike, value: int, dtype: Any) -> Tensor:
     if not shape.dtype.is_integer:
         raise TypeError(f"Argument batch_shape must be integer type. Found: {shape.dtype.name}")
     return ops.fill(shape, ops.constant(value, dtype or dtypes.float32))
+
+
+def _with_checked_rows(x: Tensor, rows: TensorLike) -> Tensor:
+    message = "Dimensions are not compatible: the argument needs as many rows as the operator has columns."
+    with control_dependencies([ops.assert_equal(ops.shape(x)[-2], ops.cast(rows, "int32"), message=message)]):
+        return ops.identity(x)
 
 
 class _Diagonal(SpectralOperator):
@@ -94,6 +100,15 @@ class LinearOperatorScaledIdentity(_Diagonal):
         self.multiplier = as_part(multiplier, "multiplier", 0)
         hints = Hints(is_non_singular, is_self_adjoint, is_positive_definite, is_square)
         super().__init__(self.multiplier, 0, as_side(num_rows, "num_rows"), hints, name)
+        self._asserts_shapes = assert_proper_shapes
+
+    def _apply(self, x: Tensor, adjoint: bool) -> Tensor:
+        return super()._apply(_with_checked_rows(x, self._rows) if self._asserts_shapes else x, adjoint)
+
+    def _apply_inverse(self, x: Tensor, adjoint: bool) -> Tensor:
+        return super()._apply_inverse(
+            _with_checked_rows(x, self._rows) if self._asserts_shapes else x, adjoint
+        )
 
     def _diag_part(self) -> Tensor:
         return ops.expand_dims(self.multiplier, -1) * ops.ones([self._rows], self.dtype)
@@ -116,7 +131,13 @@ class LinearOperatorIdentity(LinearOperatorScaledIdentity):
     ) -> None:
         hints = Hints(is_non_singular, is_self_adjoint, is_positive_definite, is_square)
         hints = hints.implying("An identity operator", **dict.fromkeys(Hints._fields, True))
-        super().__init__(num_rows, _for_each_matrix(batch_shape, 1, dtype), *hints, name=name)
+        super().__init__(
+            num_rows,
+            _for_each_matrix(batch_shape, 1, dtype),
+            *hints,
+            assert_proper_shapes=assert_proper_shapes,
+            name=name,
+        )
 
     def _inverse(self) -> LinearOperator:
         return self
@@ -150,8 +171,11 @@ class LinearOperatorZeros(SpectralOperator):
         hints = Hints(is_non_singular, is_self_adjoint, is_positive_definite, is_square)
         hints = hints.implying("A zero operator", non_singular=False, positive_definite=False)
         super().__init__([(_for_each_matrix(batch_shape, 0, dtype), 0)], rows, columns, hints, name)
+        self._asserts_shapes = assert_proper_shapes
 
     def _apply(self, x: Tensor, adjoint: bool) -> Tensor:
+        if self._asserts_shapes:
+            x = _with_checked_rows(x, self._rows if adjoint else self._columns)
         column = ops.concat([self.batch_shape_tensor(), [self._columns if adjoint else self._rows, 1]], 0)
         return ops.zeros(column, self.dtype) * ops.reduce_sum(ops.zeros_like(x), -2, keepdims=True)
 
