@@ -70,6 +70,46 @@ def test_two_workers_under_torchrun_equal_one_process_with_the_joined_batch(tmp_
     assert_equal_to_one_process(tmp_path)
 
 
+def test_workers_whose_sessions_use_servers_keep_their_own_copies(configured_run):
+    for rank in range(2):
+        served, plain = (
+            json.loads((configured_run / f"{way}{rank}.json").read_text()) for way in ("served", "")
+        )
+        np.testing.assert_allclose(np.concatenate(served), np.concatenate(plain), rtol=1e-5, atol=1e-6)
+
+
+def test_a_checkpoint_has_the_mean_of_all_workers_if_all_save_and_else_the_chief_s(configured_run):
+    chief, other = (json.loads((configured_run / f"means{rank}.json").read_text()) for rank in range(2))
+
+    assert chief == [1.5, 1.0, 2.0, 1.0, 2.0]
+    assert other == [1.5, 2.0, 2.0]
+
+
+def test_a_python_number_is_not_taken_for_the_mean_of_all_workers(chief):
+    with pytest.raises(ValueError, match="across workers"):
+        chief.reduce("MEAN", 1.0)
+
+
+def test_workers_with_several_replicas_still_average_a_plain_tensor(chief):
+    mean = tf.contrib.distribute.CollectiveAllReduceStrategy(2).reduce("MEAN", tf.constant(1.0))
+
+    assert "CollectiveReduce" in {op.type for op in mean.graph.get_operations()}
+
+
+@pytest.mark.parametrize("total", [5, -5, 1])
+def test_the_shares_of_an_integer_sum_add_up(total, tmp_path):
+    strategy = tf.distribute.MirroredStrategy(["/cpu:0", "/cpu:1", "/cpu:2"])
+    with strategy.scope(), tf.Session(config=tf.ConfigProto(device_count={"CPU": 3})) as session:
+        kind = {"synchronization": tf.VariableSynchronization.ON_READ, "trainable": False}
+        count = tf.Variable(0, aggregation=tf.VariableAggregation.SUM, **kind)
+        saver = tf.train.Saver()
+        session.run(count.assign(total))
+        saver.restore(session, saver.save(session, str(tmp_path / "model")))
+        assert session.run(count) == total
+        count.load(total + 2, session)
+        assert session.run(count) == total + 2
+
+
 def test_workers_at_different_ops_get_an_error_and_can_go_on(configured_run):
     seen = json.loads((configured_run / "failures.json").read_text())["seen"]
 

@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from evergraph import errors, tf
+from evergraph.distribute import collectives
 
 
-def trained(strategy, start):
+def trained(strategy, start, target="", config=None):
     """The variables after three steps on batches of eight rows. Only the chief's `start` counts."""
     random = np.random.RandomState(0)
     examples = random.randint(0, 5, [24, 2]), random.randn(24).astype(np.float32)
@@ -30,12 +31,45 @@ def trained(strategy, start):
 
         batches = strategy.make_dataset_iterator(tf.data.Dataset.from_tensor_slices(examples).batch(8))
         update, (mean_loss, counting) = strategy.experimental_run_v2(step, batches.get_next())
-    session = tf.Session()
+    session = tf.Session(target, config=config)
     session.run([tf.global_variables_initializer(), tf.local_variables_initializer(), batches.initializer])
     for _ in range(3):
         session.run([update, counting])
         session.run(averaging)
     return [np.ravel(value).tolist() for value in session.run([*tf.global_variables(), mean_loss])]
+
+
+def on_own_server(strategy, rank):
+    """As programs for 1.15 do it."""
+    place = tf.distribute.cluster_resolver.TFConfigClusterResolver()
+    server = tf.train.Server(place.cluster_spec(), place.task_type, place.task_id)
+    return trained(strategy, rank, server.target, strategy.update_config_proto(tf.ConfigProto()))
+
+
+def saved_means(strategy, rank, folder):
+    """What checkpoints hold of an ON_READ mean, when the other worker saves too, goes on, and is idle."""
+    collectives._OPTIONAL_WAIT_SECS = 120
+    with tf.Graph().as_default(), strategy.scope():
+        kind = {"synchronization": tf.VariableSynchronization.ON_READ, "trainable": False}
+        mean = tf.Variable(0.0, name="mean", aggregation=tf.VariableAggregation.MEAN, **kind)
+        own = strategy.experimental_run_v2(lambda: mean.assign(rank + 1.0))
+        saver, step, session = tf.train.Saver(), strategy.reduce("SUM", tf.constant(1.0)), tf.Session()
+        session.run(mean.initializer)
+        session.run(own)
+
+        def save():
+            return float(tf.train.load_variable(saver.save(session, f"{folder}/{rank}"), "mean"))
+
+        seen = [save()]
+        seen += [] if rank else [save()]
+        seen.append(float(session.run(step)))
+        if not rank:
+            collectives._OPTIONAL_WAIT_SECS = 0.1
+            seen.append(save())
+            Path(folder, "saved").touch()
+        while not Path(folder, "saved").exists():
+            time.sleep(0.05)
+        return [*seen, float(session.run(step))]
 
 
 def failures(strategy, rank):
@@ -58,4 +92,9 @@ if __name__ == "__main__":
     rank = 0 if strategy.extended.should_checkpoint else 1
     Path(sys.argv[1], f"{rank}.json").write_text(json.dumps(trained(strategy, start=rank)))
     if "fail" in sys.argv:
+        Path(sys.argv[1], f"means{rank}.json").write_text(
+            json.dumps(saved_means(strategy, rank, sys.argv[1]))
+        )
+        with tf.Graph().as_default():
+            Path(sys.argv[1], f"served{rank}.json").write_text(json.dumps(on_own_server(strategy, rank)))
         Path(sys.argv[1], "failures.json").write_text(json.dumps(failures(strategy, rank)))

@@ -46,6 +46,29 @@ class Pause(tf.train.SessionRunHook):
         self.barrier.wait()
 
 
+def model_with_averages(features, labels, mode):
+    """Keeps the mean and the sum over the workers of each one's last row."""
+    last = [
+        tf.get_variable(
+            name,
+            initializer=0.0,
+            trainable=False,
+            synchronization=tf.VariableSynchronization.ON_READ,
+            aggregation=tf.VariableAggregation[name],
+        )
+        for name in ("MEAN", "SUM")
+    ]
+    spec = model_fn(features, labels, mode)
+    return spec._replace(train_op=tf.group(spec.train_op, [v.assign(features[-1, 0]) for v in last]))
+
+
+def averaging_task(folder, tf_config):
+    os.environ["TF_CONFIG"] = json.dumps(tf_config)
+    strategy = tf.distribute.experimental.MultiWorkerMirroredStrategy()
+    config = tf.estimator.RunConfig(folder, train_distribute=strategy, save_checkpoints_steps=1)
+    tf.estimator.Estimator(model_with_averages, config=config).train(rows, steps=2)
+
+
 def task(folder, tf_config, is_mirrored, hooks):
     os.environ["TF_CONFIG"] = json.dumps(tf_config)
     strategy = tf.distribute.experimental.MultiWorkerMirroredStrategy() if is_mirrored else None
@@ -109,3 +132,17 @@ def test_three_workers_add_up_gradients_and_end_with_tensorflows_weights(start, 
     assert exported(tmp_path, "global_step", "line/kernel", "line/bias") == pytest.approx(
         [6, 1.6608174, 0.8411024], 1e-5
     )
+
+
+def test_checkpoints_hold_on_read_variables_of_all_workers(tmp_path, request):
+    cluster = {"worker": free_addresses(2)}
+    configs = [{"cluster": cluster, "task": {"type": "worker", "index": index}} for index in range(2)]
+    workers = [PROCESSES.Process(target=averaging_task, args=(tmp_path, config)) for config in configs]
+    for worker in workers:
+        worker.start()
+        request.addfinalizer(worker.kill)
+    finish(*workers)
+
+    for step, total in (1, X[6] + X[7]), (2, X[14] + X[15]):
+        saved = [tf.train.load_variable(f"{tmp_path}/model.ckpt-{step}", name) for name in ("MEAN", "SUM")]
+        assert saved == pytest.approx([total[0] / 2, total[0]])

@@ -11,45 +11,80 @@ from typing import TYPE_CHECKING, Any
 import torch
 
 from evergraph import errors
-from evergraph.distribute.peers import OutOfStep, joined_peers
+from evergraph.distribute.peers import OutOfStep, Peers, joined_peers
 from evergraph.graph import Dims, Operation, Tensor, apply_op, get_default_graph
 from evergraph.ops.core import UNDEFINED, Effect, KernelContext, define_op, same_shape, with_rank_at_least
+from evergraph.platform import logging
 
 if TYPE_CHECKING:
     from evergraph.distribute.ring import Ring
 
 _MERGES = {"Add": torch.add, "Mul": torch.mul, "Min": torch.minimum, "Max": torch.maximum}
+# The hint of a mean that a worker can do without, as when only the chief saves a checkpoint.
+_OPTIONAL = "optional"
+_OPTIONAL_WAIT_SECS = 10
+
+
+def _compare_places(ring: Ring, what: str, rows: int = 0, is_optional: bool = False) -> list[int] | None:
+    """Each worker's `rows`, once all are at the op that `what` describes. None if an optional one is off.
+
+    The ring matches collectives by their order alone. Without this check, workers that run different
+    fetches would add up unrelated tensors, or crash.
+    """
+    joined_peers().saves_alone = False
+    while True:
+        notes = torch.tensor([[zlib.crc32(what.encode()), rows, is_optional]] * ring.size)
+        ring.all_gather(notes.unbind())
+        checksums, all_rows, optional = notes.T.tolist()
+        if len(set(checksums)) == 1:
+            return all_rows
+        if is_optional:
+            return None
+        if not any(optional):
+            raise OutOfStep(
+                f"The workers are out of step: this one is at {what}, and another is not. All must build "
+                "the same collective ops, with the same shapes, and run them in the same order."
+            )
 
 
 @contextlib.contextmanager
 def _exchange(
     context: KernelContext, dtype: torch.dtype, what: str, rows: int = 0
 ) -> Iterator[tuple[Ring, list[int]]]:
-    """The ring and each worker's `rows`, once all are known to be at the same op, which `what` describes.
-
-    The ring matches collectives by their order alone. Without this check, workers that run different
-    fetches would add up unrelated tensors, or crash.
-    """
+    """The ring, with all workers at this op, and the `rows` of each."""
     peers, group_size = joined_peers(), context.op.attrs["group_size"]
     if group_size != peers.membership.size:
         raise errors.FailedPreconditionError.of(
             f"The op is for {group_size} workers, but this process is one of {peers.membership.size}. "
             "Make a MultiWorkerMirroredStrategy first, under TF_CONFIG or torchrun."
         )
-    notes = torch.tensor([[zlib.crc32(f"{what} {dtype}".encode()), rows]] * group_size)
     with peers.talking(context.check_cancelled) as ring:
-        ring.all_gather(notes.unbind())
-        checksums, all_rows = notes.T.tolist()
-        if len(set(checksums)) > 1:
-            raise OutOfStep(
-                f"The workers are out of step: this one is at {what}, and another is not. All must build "
-                "the same collective ops, with the same shapes, and run them in the same order."
-            )
-        yield ring, all_rows
+        yield ring, _compare_places(ring, f"{what} in {dtype}", rows) or []
 
 
 def _own_buffer(value: torch.Tensor, device: torch.device | str = "cpu") -> torch.Tensor:
     return value.to(device, copy=True, memory_format=torch.contiguous_format)
+
+
+def _others_stir(peers: Peers, ring: Ring) -> bool:
+    """The others speak first, so that the chief can give up on them and leave nothing half said."""
+    patience = ring.patience._replace(seconds=0 if peers.saves_alone else _OPTIONAL_WAIT_SECS)
+    if ring.rank or ring.preceding.hears_within(patience):
+        return True
+    if not peers.saves_alone:
+        logging.warning("The other workers are not saving, so ON_READ variables get the chief's own mean.")
+    peers.saves_alone = True
+    return False
+
+
+def _mean_or_own(value: torch.Tensor, what: str, context: KernelContext) -> torch.Tensor:
+    peers = joined_peers()
+    if peers.is_connected:
+        with contextlib.suppress(errors.UnavailableError), peers.talking(context.check_cancelled) as ring:
+            if _others_stir(peers, ring) and _compare_places(ring, what, is_optional=True):
+                ring.all_reduce(result := _own_buffer(value), torch.add)
+                return result.div_(ring.size).to(value.device)
+    return value
 
 
 @define_op("CollectiveReduce", shape=same_shape, gradient=UNDEFINED, effects=Effect.WAITS | Effect.WRITES)
@@ -65,6 +100,8 @@ def _reduce_kernel(
 ) -> torch.Tensor:
     if group_size == 1:
         return value
+    if communication_hint == _OPTIONAL:
+        return _mean_or_own(value, f"mean {instance_key} of {list(value.shape)} {value.dtype}", context)
     by_nccl = communication_hint == "nccl" and value.is_cuda
     result = _own_buffer(value, value.device if by_nccl else "cpu")
     what = f"reduction {instance_key} of shape {list(value.shape)}{' by NCCL' * by_nccl}"
@@ -136,3 +173,18 @@ class _InstanceKeys(itertools.count):
 def collective(op_type: str, inputs: list[Tensor], group_size: int, **attrs: Any) -> Tensor:
     key = next(get_default_graph().extension(_InstanceKeys))
     return apply_op(op_type, inputs, group_size=group_size, group_key=1, instance_key=key, **attrs)
+
+
+def mean_if_all_come(value: Tensor, group_size: int, key: str) -> Tensor:
+    """The mean over the workers if all run this now, and else `value`. Not all of them need build it."""
+    return apply_op(
+        "CollectiveReduce",
+        [value],
+        group_size=group_size,
+        group_key=1,
+        instance_key=zlib.crc32(key.encode()) >> 1,
+        merge_op="Add",
+        final_op="Div",
+        subdiv_offsets=[0],
+        communication_hint=_OPTIONAL,
+    )

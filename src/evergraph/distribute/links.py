@@ -98,6 +98,16 @@ class Link:
             room = room[count:]  # type: ignore[index]  # Given a buffer, `read` returns a number.
         return room
 
+    def hears_within(self, patience: Patience) -> bool:
+        """Whether the peer sends anything. It stays unread."""
+        began = time.monotonic()
+        while not (self._tls.pending() or self._incoming.pending or self._fill()):
+            patience.check_cancelled()
+            if time.monotonic() - began >= patience.seconds:
+                return False
+            _wait(None, self)
+        return True
+
     def send_note(self, note: Note, patience: Patience) -> None:
         data = json.dumps(note).encode().ljust(_NOTE_BYTES)
         assert len(data) == _NOTE_BYTES

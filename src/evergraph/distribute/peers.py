@@ -24,9 +24,15 @@ class Peers:
 
     def __init__(self, membership: Membership) -> None:
         self.membership = membership
+        # Whether the chief has waited in vain for the others to save, since their last collective.
+        self.saves_alone = False
         self._lock = threading.Lock()
         self._ring: Ring | None = None
         self._nccl: NcclGroup | None = None
+
+    @property
+    def is_connected(self) -> bool:
+        return self._ring is not None
 
     @contextlib.contextmanager
     def talking(self, check_cancelled: Callable[[], None]) -> Iterator[Ring]:

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 
+import numpy as np
+
 from evergraph import ops
+from evergraph.distribute.collectives import mean_if_all_come
 from evergraph.distribute.reduction import total
 from evergraph.distribute.values import Devices, DistributedValues, PerReplica, copied_to, local_results
 from evergraph.graph import (
@@ -17,6 +20,7 @@ from evergraph.graph import (
     TensorLike,
     convert_to_tensor,
     device,
+    is_tensor,
 )
 from evergraph.graph.replicas import Stance, current_stance, taking
 from evergraph.variables import ResourceVariable, VariableAggregation, VariableV2
@@ -122,8 +126,8 @@ class DistributedVariable(DistributedValues, VariableV2):
     # Writing
 
     def load(self, value: Any, session: Any = None) -> None:
-        for copy in self.values:
-            copy.load(self._share_of(value), session)
+        for index, copy in enumerate(self.values):
+            copy.load(self._share_of(value, index), session)
 
     def _lazy_read(self, write: Operation | None) -> Any:
         return self._own_copy()._lazy_read(write)
@@ -142,8 +146,8 @@ class DistributedVariable(DistributedValues, VariableV2):
     def _saved_value(self) -> Tensor:
         return self.primary.read_value()
 
-    def _share_of(self, value: Any) -> Any:
-        """What each copy holds when the variable as a whole holds `value`."""
+    def _share_of(self, value: Any, index: int) -> Any:
+        """What a copy holds when the variable as a whole holds `value`."""
         return value
 
 
@@ -160,14 +164,14 @@ class _CopiesSaveable(SaveableObject):
         (value,) = restored_tensors
         if restored_shapes is not None:
             value = ops.reshape(value, restored_shapes[0])
-        return _written_to_each(self.op, "Assign", self.op._share_of(value))
+        return _written_to_each(self.op, "Assign", value)
 
 
 def _written_to_each(variable: DistributedVariable, op_type: str, value: Any) -> Operation:
     writes = []
-    for copy in variable.values:
+    for index, copy in enumerate(variable.values):
         with device(copy.device):
-            writes.append(copy._write(op_type, value, False, None, False))
+            writes.append(copy._write(op_type, variable._share_of(value, index), False, None, False))
     return ops.group(writes)
 
 
@@ -244,12 +248,14 @@ class SyncOnReadVariable(DistributedVariable):
                 f"SyncOnReadVariable does not support `assign_{op_type[-3:].lower()}` in cross-replica "
                 f"context when aggregation is set to `tf.VariableAggregation.SUM`: {self.name}."
             )
-        return _written_to_each(self, op_type, self._share_of(value))
+        return _written_to_each(self, op_type, value)
 
     def _saved_value(self) -> Tensor:
-        # Often only the chief saves, and must not wait for the others. Only a sum cannot do without them.
+        # Often only the chief saves. Only a sum cannot do without the others.
         if self.aggregation.name == "MEAN":
             mean = total(self.values) / len(self.values)
+            if (count := self.distribute_strategy.extended._worker_count) > 1:
+                mean = mean_if_all_come(mean, count, self.name)
             return copied_to(self.primary.device, ops.cast(mean, self.dtype))
         return (
             super()._saved_value()
@@ -257,8 +263,13 @@ class SyncOnReadVariable(DistributedVariable):
             else self._across_replicas()
         )
 
-    def _share_of(self, value: Any) -> Any:
+    def _share_of(self, value: Any, index: int) -> Any:
         if self.aggregation.name != "SUM":
             return value
-        share = value / self.distribute_strategy.num_replicas_in_sync
+        count = self.distribute_strategy.num_replicas_in_sync
+        if self.dtype.is_integer:
+            # The last replicas take the remainder, so that the shares add up.
+            whole = value if is_tensor(value) else np.asarray(value, self.dtype.as_numpy_dtype)
+            return (whole + (self.distribute_strategy.extended._first_replica_id + index)) // count
+        share = value / count
         return ops.cast(share, self.dtype) if isinstance(share, Tensor) else share

@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from evergraph.distribute.variables import SyncOnReadVariable
 from evergraph.estimator.run_config import RunConfig
 from evergraph.estimator.spec import EstimatorSpec
 from evergraph.graph import GraphKeys, add_to_collection, get_collection
@@ -17,7 +18,17 @@ from evergraph.training.hooks.checkpoints import CheckpointSaverHook, Checkpoint
 from evergraph.training.hooks.control import NanTensorHook
 from evergraph.training.hooks.reporting import LoggingTensorHook
 from evergraph.training.sessions.monitored import MonitoredTrainingSession
-from evergraph.variables import get_global_step
+from evergraph.variables import get_global_step, global_variables
+
+
+class _SaveAlongside(CheckpointSaverHook):
+    """Takes part in the reductions of the chief's checkpoints."""
+
+    def _save(self, session: Any, step: int) -> bool:
+        # `Saver.save` would delete old checkpoints, and after a restore those are the chief's.
+        saver = self._get_saver().saver_def
+        session.run(saver.save_tensor_name, {saver.filename_tensor_name: self._save_path})
+        return False
 
 
 def _add_defaults(spec: EstimatorSpec, config: RunConfig) -> None:
@@ -71,8 +82,12 @@ def run_training(
     chief_hooks, summary_dir = _chief_hooks(spec, config, hooks, listeners), None
     if config._task.is_mirrored and not config.is_chief:
         # Initializers and summaries can hold reductions, so it runs them as the chief does.
-        chief_hooks = []
         summary_dir = os.path.join(config.model_dir, f"tmp_worker_{config.task_id}")
+        saves = any(isinstance(hook, CheckpointSaverHook) for hook in chief_hooks)
+        secs, steps = config.save_checkpoints_secs, config.save_checkpoints_steps
+        chief_hooks = []
+        if saves and (secs or steps) and any(isinstance(v, SyncOnReadVariable) for v in global_variables()):
+            chief_hooks = [_SaveAlongside(summary_dir, secs, steps, scaffold=spec.scaffold)]
     loss = None
     with MonitoredTrainingSession(
         config.master,
