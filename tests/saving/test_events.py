@@ -5,6 +5,8 @@ import pytest
 import tensorflow as tf
 from PIL import Image
 
+from evergraph.saving import events
+
 
 def steps_in(folder):
     return [
@@ -48,3 +50,17 @@ def test_the_projector_takes_a_writer(tmp_path):
     projector.visualize_embeddings(tf.summary.FileWriter(tmp_path), config)
 
     assert 'tensor_name: "words"' in (tmp_path / "projector_config.pbtxt").read_text()
+
+
+def test_writers_that_start_at_once_have_a_file_each(tmp_path, monkeypatch):
+    opening, others = events.TFRecordWriter, [tmp_path]
+
+    def let_another_start_first(path):
+        if others:
+            tf.summary.FileWriter(others.pop()).close()
+        return opening(path)
+
+    monkeypatch.setattr(events, "TFRecordWriter", let_another_start_first)
+    tf.summary.FileWriter(tmp_path).close()
+
+    assert len(list(tmp_path.iterdir())) == 2

@@ -4,15 +4,31 @@ from __future__ import annotations
 
 import functools
 import itertools
+import uuid
 from collections.abc import Callable
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import Operation, Tensor, apply_op, convert_to_tensor, dtypes, name_scope, nest
+from evergraph.graph import (
+    Operation,
+    Tensor,
+    apply_op,
+    convert_to_tensor,
+    dtypes,
+    executing_eagerly,
+    name_scope,
+    nest,
+)
 from evergraph.graph.recording import ExecutedOperation
+from evergraph.ops.core import RegisterGradient
 
 # These only tune how TensorFlow compiles the function.
 _HINTS = {"noinline", "compiled", "separate_compiled_gradients", "out_names", "capture_by_value"}
+
+
+def _imported_gradient(grad_func: Callable[..., Any], op: Operation, *grads: Tensor) -> list[Tensor | None]:
+    count = op.attrs["_result_count"]
+    return [None] * count + nest.flatten(grad_func(*op.inputs[count:], *grads[:count]))
 
 
 class Defun:
@@ -34,8 +50,12 @@ class Defun:
             raise ValueError(f"Unknown keyword arguments: {sorted(unknown)}")
         self._types = [dtypes.as_dtype(dtype) for dtype in input_types]
         self._name, self._shape_func, self._gradient = func_name, shape_func, python_grad_func
+        self._stored_rule: str | None = None
         if grad_func is not None:
             self._gradient = lambda op, *grads: grad_func(*op.inputs, *grads)
+            # A stored graph holds only a rule's name. Where that is unknown, asking for the gradient raises.
+            self._stored_rule = f"Defun-{uuid.uuid4().hex}"
+            RegisterGradient(self._stored_rule)(functools.partial(_imported_gradient, grad_func))
 
     def __call__(self, func: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(func)
@@ -60,6 +80,8 @@ class Defun:
             results[0].op.own_gradient = lambda _, *grads: (
                 [None] * count + nest.flatten(rule(whole, *grads[:count]))
             )
+        if self._stored_rule is not None and not executing_eagerly():
+            results[0].op.attrs.update(_gradient_op_type=self._stored_rule, _result_count=count)
         for result, shape in zip(results, self._shape_func(whole) if self._shape_func else ()):
             result.set_shape(shape)
         return results

@@ -22,6 +22,7 @@ from evergraph.formats.records import TFRecordWriter, tf_record_iterator
 from evergraph.graph import Graph, get_default_graph
 from evergraph.platform import gfile
 from evergraph.platform.files import PathLike, accessing
+from evergraph.saving.meta_graph import export_meta_graph
 
 _log = logging.getLogger("tensorflow")
 _FILE_VERSION = "brain.Event:2"
@@ -56,7 +57,7 @@ class FileWriter:
         session: Any = None,
     ) -> None:
         self._logdir = os.fsdecode(logdir)
-        self._suffix = filename_suffix or ""
+        self._suffix = ".v2" if filename_suffix is None and session is not None else filename_suffix or ""
         self._lock = threading.RLock()
         self._records: TFRecordWriter | None = None
         self._described_tags: set[str] = set()
@@ -66,7 +67,7 @@ class FileWriter:
             self.add_graph(graph, graph_def=graph_def)
             given = graph_def if graph is None else graph
             stored = given.as_graph_def(add_shapes=True) if isinstance(given, Graph) else given
-            self.add_meta_graph(MetaGraphDef(graph_def=stored))
+            self.add_meta_graph(export_meta_graph(graph_def=stored))
 
     @property
     def event_writer(self) -> Self:

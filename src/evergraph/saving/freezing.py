@@ -166,7 +166,9 @@ def freeze_graph_with_def_protos(
                 Saver(saver_def=input_saver_def).restore(sess, input_checkpoint)
             else:
                 _restore_by_name(sess, input_checkpoint)
-        sess.run(_names(initializer_nodes))
+        # Otherwise TensorFlow skips them, so a script that passes "init" still freezes trained values.
+        if not (input_saver_def or input_saved_model_dir):
+            sess.run(_names(initializer_nodes))
         chosen = _names(variable_names_whitelist) or None, _names(variable_names_blacklist)
         frozen = convert_variables_to_constants(sess, input_graph_def, _names(output_node_names), *chosen)
     for node in frozen.node if clear_devices else ():

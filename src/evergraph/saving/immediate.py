@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from evergraph.formats.checkpoint import Reader, reading_from
 from evergraph.graph import SaveableObject, constant
-from evergraph.saving.builder import BulkSaverBuilder
+from evergraph.saving.builder import BaseSaverBuilder, BulkSaverBuilder
 from evergraph.saving.variable_saveables import ResourceVariableSaveable
 
 
-def save_now(prefix: str, saveables: Sequence[SaveableObject]) -> None:
-    BulkSaverBuilder().save_op(constant(prefix), saveables)
+def save_now(
+    prefix: str, saveables: Sequence[SaveableObject], builder: BaseSaverBuilder | None = None
+) -> None:
+    (builder or BulkSaverBuilder()).save_op(constant(prefix), saveables)
 
 
-def restore_now(reader: Reader, saveables: Sequence[SaveableObject]) -> None:
+def restore_now(reader: Reader, saveables: Sequence[SaveableObject], reshape: bool = False) -> None:
     """If a value is missing or does not fit its variable, nothing changes."""
     if not saveables:
         return
@@ -22,7 +25,8 @@ def restore_now(reader: Reader, saveables: Sequence[SaveableObject]) -> None:
     for saveable in saveables:
         if isinstance(saveable, ResourceVariableSaveable) and saveable.name in stored:
             variable, shape = saveable.op, stored[saveable.name].shape
-            if not (saveable.specs[0].slice_spec or variable.shape.is_compatible_with(shape)):
+            is_reshaped = reshape and variable.shape.num_elements() == math.prod(shape)
+            if not (saveable.specs[0].slice_spec or is_reshaped or variable.shape.is_compatible_with(shape)):
                 raise ValueError(
                     f"Shapes {variable.shape} and {tuple(shape)} are incompatible: {variable.name} "
                     f"cannot take {saveable.name} from {path}."
@@ -30,4 +34,5 @@ def restore_now(reader: Reader, saveables: Sequence[SaveableObject]) -> None:
     with reading_from(reader):
         values = iter(BulkSaverBuilder().bulk_restore(constant(path), saveables, -1, False))
     for saveable in saveables:
-        saveable.restore([next(values) for _ in saveable.specs], None)
+        shapes = [spec.tensor.shape for spec in saveable.specs] if reshape else None
+        saveable.restore([next(values) for _ in saveable.specs], shapes)

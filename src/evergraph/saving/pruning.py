@@ -76,20 +76,23 @@ def remove_training_nodes(input_graph: Any, protected_nodes: Sequence[str] | Non
 
 
 def within_scope(graph_def: Any, scope: str) -> tuple[Any, list[str]]:
-    """The nodes in `scope` with their names stripped of it, and the names given to inputs from outside."""
+    """The nodes in `scope` with their names stripped of it, and the names given to inputs from outside.
+
+    As in TensorFlow and in collections, the scope "a" also selects "a_1/x", which keeps its name.
+    """
     prefix = scope.rstrip("/") + "/"
-    result = _with_nodes(graph_def, (node for node in graph_def.node if node.name.startswith(prefix)))
+    result = _with_nodes(graph_def, (node for node in graph_def.node if node.name.startswith(scope)))
     unbound: dict[str, None] = {}
     for node in result.node:
         node.name = node.name.removeprefix(prefix)
         for position, text in enumerate(node.input):
             mark, source = ("^", text[1:]) if text.startswith("^") else ("", text)
-            is_inside = source.startswith(prefix)
+            is_inside = source.startswith(scope)
             node.input[position] = mark + (source.removeprefix(prefix) if is_inside else _UNBOUND + source)
             if not is_inside:
                 unbound[node.input[position]] = None
         if peers := _peers(node):
-            kept = [f"loc:@{peer.removeprefix(prefix)}" for peer in peers if peer.startswith(prefix)]
+            kept = [f"loc:@{peer.removeprefix(prefix)}" for peer in peers if peer.startswith(scope)]
             node.attr["_class"].list.s[:] = [group.encode() for group in kept]
         if "frame_name" in node.attr:
             node.attr["frame_name"].s = node.attr["frame_name"].s.removeprefix(prefix.encode())

@@ -90,7 +90,9 @@ class Saver:
                 )
             hours = self._options["keep_checkpoint_every_n_hours"]
             self.saver_def = SaverDef(
-                max_to_keep=self._max_to_keep, keep_checkpoint_every_n_hours=hours, version=SaverDef.V2
+                max_to_keep=self._max_to_keep,
+                keep_checkpoint_every_n_hours=hours,
+                version=self._builder._write_version,
             )
         elif self.saver_def is None:
             self._build_ops()
@@ -189,7 +191,7 @@ class Saver:
         folder = os.path.dirname(path) or "."
         try:
             if executing_eagerly():
-                save_now(path, validate_and_slice_inputs(self._var_list))
+                save_now(path, validate_and_slice_inputs(self._var_list), self._builder)
                 return path
             return sess.run(
                 self.saver_def.save_tensor_name, {self.saver_def.filename_tensor_name: path}
@@ -297,7 +299,7 @@ class Saver:
         _log.info("Restoring parameters from %s", path)
         reader = open_checkpoint(path)
         if executing_eagerly():
-            restore_now(reader, validate_and_slice_inputs(self._var_list))
+            restore_now(reader, validate_and_slice_inputs(self._var_list), self._options["reshape"])
             return
         with reading_from(reader):
             self._run_restore(sess, path, reader)
