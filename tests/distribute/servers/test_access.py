@@ -219,6 +219,16 @@ def test_the_secret_holds_under_any_of_a_server_s_names(serve, monkeypatch, boun
         serves(target)
 
 
+def test_a_refusal_is_found_when_grpc_reports_another_address_of_the_host(serve, monkeypatch):
+    port = serve("127.0.0.1")
+    both = [(socket.AF_INET, socket.SOCK_STREAM, 0, "", (host, port)) for host in ("127.0.0.2", "127.0.0.1")]
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: both)
+    monkeypatch.setenv("EVERGRAPH_CLUSTER_TOKEN", "wrong")
+
+    with pytest.raises(tf.errors.UnauthenticatedError):
+        serves(f"grpc://127.0.0.2:{port}")
+
+
 @pytest.mark.parametrize(
     ("host", "resolved", "listening"),
     [

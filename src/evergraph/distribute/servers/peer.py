@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import socket
+import ssl
 import threading
 import time
 import weakref
@@ -12,6 +14,7 @@ from typing import Any
 import grpc
 
 from evergraph import errors
+from evergraph.distribute.addresses import host_and_port
 from evergraph.distribute.servers import wire
 from evergraph.distribute.servers.claims import Claim
 from evergraph.distribute.servers.settings import Settings
@@ -21,6 +24,7 @@ from evergraph.platform import logging
 
 _RETRY_SECS = 0.05
 _LEAVE_SECS = 2
+_PROBE_SECS = 1
 _CODING = Request.SerializeToString, Reply.FromString
 _REMINDER_SECS = 10
 # gRPC reports a refused certificate as an unavailable server. Only these words tell the two apart.
@@ -45,6 +49,19 @@ def _channel(address: str, settings: Settings) -> Any:
         options.append(("grpc.ssl_target_name_override", own.server_name))
     credentials = grpc.ssl_channel_credentials(own.authority, own.key, own.certificate)
     return grpc.secure_channel(address, credentials, options)
+
+
+def _hidden_refusal(address: str, settings: Settings) -> errors.OpError | None:
+    """Of a host's addresses gRPC reports on the last, which need not be the one where the task listens."""
+    try:
+        if len(socket.getaddrinfo(*host_and_port(address), type=socket.SOCK_STREAM)) > 1:
+            with socket.create_connection(host_and_port(address), _PROBE_SECS) as connection:
+                settings.credentials.ssl_context("client").wrap_socket(connection).close()
+    except ssl.SSLCertVerificationError as error:
+        return settings.credentials.refusal(address, str(error))
+    except (OSError, ValueError):
+        pass
+    return None
 
 
 def _hang_up(channel: Any, leave: Callable[..., Any], member: int, stream: Any, metadata: Any) -> None:
@@ -133,11 +150,14 @@ class Peer:
                 overdue.start()
                 try:
                     self._welcome = welcome = self._guarded(next, stream)
-                except errors.UnauthenticatedError:
+                except (errors.UnauthenticatedError, errors.UnavailableError) as error:
+                    is_refusal = isinstance(error, errors.UnauthenticatedError)
+                    if not (refusal := error if is_refusal else _hidden_refusal(self.address, self.settings)):
+                        raise
                     # The channel would go on trying, and gRPC logs each failure.
                     self._channel.close()
                     self._open()
-                    raise
+                    raise refusal from None
                 finally:
                     overdue.cancel()
                 self._goodbye = weakref.finalize(
