@@ -24,6 +24,7 @@ from evergraph.ops.core.context import Store
 from evergraph.ops.core.values import Form
 from evergraph.runtime.plan import Plan
 from evergraph.variables import variable_creator_scope
+from evergraph.variables.resource import restore_what_is_due
 from evergraph.variables.store import EagerVariableStore
 
 
@@ -65,15 +66,19 @@ class ConcreteFunction:
         graph.variables = tuple(read)
         self.inputs, self.outputs = [*graph.inputs, *graph.captures.values()], graph.outputs
         self.captured_inputs = list(graph.captures)
+        self._planned: tuple[int, Plan] | None = None
 
     def _input_for(self, spec: TensorSpec) -> Tensor:
         tensor = self.graph.add_input(spec.dtype, None)
         tensor.set_shape(spec.shape)
         return tensor
 
-    @functools.cached_property
+    @property
     def _plan(self) -> Plan:
-        return Plan(Store(), self.outputs, self.graph.effects, self.inputs)
+        """Made anew after `tf.set_random_seed`, which restarts a function's random streams too."""
+        if self._planned is None or self._planned[0] != EAGER.times_seeded:
+            self._planned = EAGER.times_seeded, Plan(Store(), self.outputs, self.graph.effects, self.inputs)
+        return self._planned[1]
 
     @functools.cached_property
     def _replay(self) -> Replay:
@@ -90,6 +95,7 @@ class ConcreteFunction:
         return self.run(fitted(given, specs))
 
     def run(self, tensors: Sequence[Tensor]) -> Any:
+        restore_what_is_due()
         for variable in self.graph.variables:
             report_read(variable)
         graph, given = get_default_graph(), [*tensors, *self.captured_inputs]

@@ -77,6 +77,7 @@ class EagerGraph(Graph):
     """Ops have no names, order or place here, so the blocks that set those do nothing."""
 
     executes_eagerly = True
+    times_seeded = 0
     _op_seeds: random.Random
 
     def create_op(
@@ -113,6 +114,7 @@ class EagerGraph(Graph):
     def set_seed(self, seed: int | None) -> None:
         self.seed, self._op_seeds = seed, random.Random(seed)
         _kernel_for.cache_clear()  # That restarts the streams.
+        self.times_seeded += 1
 
     def next_op_seed(self) -> int:
         return self._op_seeds.randint(0, 2**31 - 1)

@@ -18,7 +18,16 @@ from evergraph.eager.concrete import (
     repacked,
     with_known_initial_value,
 )
-from evergraph.graph import FunctionGraph, Tensor, convert_to_tensor, executing_eagerly, name_scope, nest
+from evergraph.eager.inlining import call_inline
+from evergraph.graph import (
+    FunctionGraph,
+    Tensor,
+    convert_to_tensor,
+    executing_eagerly,
+    get_default_graph,
+    name_scope,
+    nest,
+)
 from evergraph.graph.specs import TensorSpec
 from evergraph.ops.control_flow.ordering import after, current_order, in_program_order
 from evergraph.ops.control_flow.source_conversion import converted
@@ -29,6 +38,14 @@ Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 
 def _key_of(leaf: Any) -> Hashable:
     return (type(leaf), leaf) if isinstance(leaf, Hashable) else _Identity(leaf)
+
+
+def _specs(arguments: Arguments) -> list[Any]:
+    return [TensorSpec(x.shape, x.dtype) if isinstance(x, Tensor) else x for x in flat(arguments)]
+
+
+def _kind_of(arguments: Arguments) -> Hashable:
+    return (*nest.yield_flat_paths(arguments), *map(_key_of, _specs(arguments)))
 
 
 class _Identity:
@@ -109,14 +126,20 @@ class Function:
         leaves = [convert_to_tensor(x) if isinstance(x, np.ndarray) else x for x in flat((args, kwargs))]
         return repacked((args, kwargs), leaves)
 
+    def _as_declared(self, arguments: Arguments) -> Arguments:
+        (args, kwargs), specs = arguments, self.input_signature or ()
+        return (*specs, *args[len(specs) :]), kwargs
+
     def _trace_for(self, arguments: Arguments, tensors: Sequence[Tensor]) -> ConcreteFunction:
-        args, kwargs = arguments
-        if self.input_signature is not None and tensors:
-            arguments = (*self.input_signature, *args[len(self.input_signature) :]), kwargs
-        leaves = [TensorSpec(x.shape, x.dtype) if isinstance(x, Tensor) else x for x in flat(arguments)]
-        key = (*nest.yield_flat_paths(arguments), *map(_key_of, leaves))
+        if tensors:
+            arguments = self._as_declared(arguments)
+        leaves, key = _specs(arguments), _kind_of(arguments)
         if key not in self._traces:
-            body = functools.partial(self._call, tensors)
+
+            def body(*args: Any, **kwargs: Any) -> Any:
+                with get_default_graph().collections_of_a_function():
+                    return self._call(tensors, *args, **kwargs)
+
             self._made_variables = False
             trace = ConcreteFunction(body, arguments, leaves, FunctionGraph(self._name))
             if self._made_variables and self._creates_once:
@@ -127,10 +150,15 @@ class Function:
 
     def _inline(self, arguments: Arguments) -> Any:
         args, kwargs = arguments
+        key = (self, _kind_of(self._as_declared(arguments)))
+
+        def call() -> Any:
+            return as_tensors(call_inline(key, self._name, lambda: self._call((), *args, **kwargs)))
+
         if current_order() is not None:
-            return as_tensors(self._call((), *args, **kwargs))
+            return call()
         with name_scope(self._name), in_program_order() as order:
-            result = as_tensors(self._call((), *args, **kwargs))
+            result = call()
             if result is None:
                 return ops.group(*filter(None, [order.last]))
             return repacked(result, [None if x is None else after(order, x) for x in flat(result)])

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from evergraph import ops
+from evergraph.eager.inlining import call_inline
 from evergraph.graph import (
     Operation,
     Tensor,
@@ -64,7 +65,9 @@ class Defun:
                 raise ValueError(f"Expected number of arguments: {len(self._types)}, received: {len(args)}")
             with name_scope(name, self._name or func.__name__.strip("<>_")):
                 inputs = [convert_to_tensor(*pair) for pair in itertools.zip_longest(args, self._types)]
-                results = [ops.identity(result) for result in nest.flatten(func(*inputs))]
+                key = (call, *(tensor.dtype.base_dtype for tensor in inputs))
+                returned = call_inline(key, func.__name__, lambda: func(*inputs))
+                results = [ops.identity(result) for result in nest.flatten(returned)]
                 outputs = self._with_rules(inputs, results)
             return outputs[0] if len(outputs) == 1 else tuple(outputs)
 

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
-from typing import Any
+from collections.abc import Callable, Hashable
+from contextlib import AbstractContextManager
+from typing import Any, TypeVar
 
 from evergraph.graph.origin import Origin, user_line
+from evergraph.graph.surroundings import Surroundings
+
+T = TypeVar("T")
 
 
 class GraphKeys:
@@ -49,6 +53,10 @@ class GraphKeys:
     COND_CONTEXT = "cond_context"
     WHILE_CONTEXT = "while_context"
 
+    # Tuples, which no export or listing of keys includes. Programs read and clear them all the same.
+    _VARSTORE_KEY = ("__variable_store",)
+    _VARSCOPESTORE_KEY = ("__varscope",)
+
     _VARIABLE_COLLECTIONS = (
         GLOBAL_VARIABLES,
         LOCAL_VARIABLES,
@@ -61,8 +69,24 @@ class GraphKeys:
     )
 
 
+# What a function adds to these reaches its caller: variables, and what a session needs to run the graph.
+_SHARED_WITH_FUNCTIONS = (
+    *GraphKeys._VARIABLE_COLLECTIONS,
+    GraphKeys._VARSTORE_KEY,
+    GraphKeys._VARSCOPESTORE_KEY,
+    GraphKeys.GLOBAL_STEP,
+    GraphKeys.TABLE_INITIALIZERS,
+    GraphKeys.ASSET_FILEPATHS,
+    GraphKeys.SAVEABLE_OBJECTS,
+    GraphKeys.COND_CONTEXT,
+    GraphKeys.WHILE_CONTEXT,
+)
+
+
 class Collections:
     """The part of Graph that keeps collections."""
+
+    surroundings: Surroundings
 
     def __init__(self) -> None:
         self._collections: dict[Hashable, list[Any]] = {}
@@ -77,6 +101,23 @@ class Collections:
                 "Graph is finalized and cannot be modified. Build this op before the graph is "
                 "finalized, and feed it the values that change."
             )
+
+    def _home_of(self, name: Hashable) -> dict[Hashable, list[Any]]:
+        own = self.surroundings.function_collections
+        return self._collections if own is None or name in _SHARED_WITH_FUNCTIONS else own
+
+    def collections_of_a_function(self) -> AbstractContextManager[None]:
+        """A block that sees the present losses, updates and so on, and keeps its own to itself."""
+        seen = self.surroundings.function_collections or self._collections
+        copies = {name: list(items) for name, items in seen.items() if name not in _SHARED_WITH_FUNCTIONS}
+        return self.surroundings.changed(function_collections=copies)
+
+    def private_collection(self, name: Hashable, make: Callable[[], T]) -> T:
+        """The one item of a collection, which is made if there is none, even in a finalized graph."""
+        items: list[T] = self.get_collection_ref(name)
+        if not items:
+            items.append(make())
+        return items[0]
 
     @property
     def collections(self) -> list[Hashable]:
@@ -96,12 +137,12 @@ class Collections:
 
     def get_collection_ref(self, name: Hashable) -> list[Any]:
         """The list itself, so that changing it changes the collection."""
-        return self._collections.setdefault(name, [])
+        return self._home_of(name).setdefault(name, [])
 
     def get_collection(self, name: Hashable, scope: str | None = None) -> list[Any]:
         """A copy of the list. `scope` is a regular expression that the start of an item's name must match."""
         self.looked_up.add(name)
-        items = self._collections.get(name, [])
+        items = self._home_of(name).get(name, [])
         if scope is None:
             return list(items)
         matches = re.compile(scope).match
@@ -112,4 +153,4 @@ class Collections:
 
     def clear_collection(self, name: Hashable) -> None:
         self._check_not_finalized()
-        self._collections.pop(name, None)
+        self._home_of(name).pop(name, None)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
-from evergraph.graph.collections import Collections
+from evergraph.graph.collections import Collections, GraphKeys
 from evergraph.graph.devices import DeviceSpec, canonical_device
 from evergraph.graph.dtypes import DType
 from evergraph.graph.families import LATE_FAMILIES
@@ -72,7 +72,8 @@ class Graph(Naming, Collections, GraphPrivates):
 
     def thread_states(self) -> list[threading.local]:
         """Everything that this graph keeps for each thread apart."""
-        kept = [self.surroundings, self._current, *self._extensions.values()]
+        scopes = self._collections.get(GraphKeys._VARSCOPESTORE_KEY, ())
+        kept = [self.surroundings, self._current, *self._extensions.values(), *scopes]
         return [state for state in kept if isinstance(state, threading.local)]
 
     def set_seed(self, seed: int | None) -> None:

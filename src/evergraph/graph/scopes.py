@@ -111,7 +111,12 @@ def init_scope() -> Iterator[None]:
     """Build outside any cond, loop, control dependency and function, under the same name scope."""
     prefix = get_default_graph().get_name_scope()
     outer = graph_outside_functions()
-    with outer.as_default(), outer.name_scope(prefix and prefix + "/"), outer.control_dependencies(None):
+    with (
+        outer.as_default(),
+        outer.name_scope(prefix and prefix + "/"),
+        outer.control_dependencies(None),
+        outer.surroundings.changed(function_collections=None),
+    ):
         yield
 
 

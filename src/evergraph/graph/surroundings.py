@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple
 
 from evergraph.graph.devices import merge_devices
@@ -30,6 +30,7 @@ class Surroundings(threading.local):
     colocated: tuple[Operation, ...] = ()
     container = ""
     program_order: ProgramOrder | None = None
+    function_collections: dict[Hashable, list[Any]] | None = None
 
     def __init__(self) -> None:
         self.gradient_overrides: dict[str, str] = {}

@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from evergraph.legacy.path_table import GENERATED, PATHS
+from evergraph.platform import patches
 
 
 @functools.cache
@@ -42,6 +43,7 @@ class _View(ModuleType):
         self.__path__ = []
         self.__spec__ = ModuleSpec(self.__name__, None, is_package=True)
         self._path = path
+        patches.NAMESPACES[path] = vars(self)
         self._sources = [source for source in sources if "=" not in source]
         self._renamed = dict(source.split("=") for source in sources if "=" in source)
 

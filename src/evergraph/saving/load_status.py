@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from evergraph.formats.checkpoint import Reader, open_checkpoint
-from evergraph.graph import SaveableObject, executing_eagerly, get_default_session
+from evergraph.graph import SaveableObject, executing_eagerly, get_default_session, init_scope
 from evergraph.saving import object_graph
 from evergraph.saving.immediate import restore_now
 from evergraph.saving.saver import Saver
 from evergraph.variables import VariableV2
-from evergraph.variables.resource import PENDING_RESTORES
+from evergraph.variables.resource import PENDING_RESTORES, restore_what_is_due
 
 # The node and the attribute that each checkpoint key goes to.
 Values = dict[str, tuple[Any, str]]
@@ -112,28 +112,43 @@ class LoadStatus:
 
 
 class EagerLoadStatus(LoadStatus):
-    """Restores at once what exists, and the other variables when they are first used."""
-
-    _reader: Reader | None = None  # Open while a variable may still come, so that all get one checkpoint.
+    """Restores at once what exists. What joins the objects later is restored before any variable is used."""
 
     def _begin(self, reader: Reader) -> None:
-        self._reader = reader
         self._restored: set[str] = set()
-        self.run_restore_ops()
+        PENDING_RESTORES.pop(self._root, None)
+        self._restore_due(reader)
 
     def run_restore_ops(self, session: Any = None) -> None:
-        if self._reader is None:
-            return
-        due = {key: value for key, value in self._matched().items() if key not in self._restored}
-        # Restoring uses the variables, which must not start it again.
-        PENDING_RESTORES.pop(self._root, None)
-        restore_now(self._reader, list(saveables_of(due).values()))
+        restore_what_is_due(is_first_use=True)
+
+    def _restore_due(self, reader: Reader) -> None:
+        due = {
+            key: value
+            for key, value in self._matched().items()
+            if key not in self._restored and (self._proto is not None or key in self._keys)
+        }
+        with init_scope():
+            restore_now(reader, list(saveables_of(due).values()))
         self._restored.update(due)
-        if self._proto is not None and any(
-            key.endswith("VARIABLE_VALUE") for key in self._keys - self._restored
-        ):
-            PENDING_RESTORES[self._root] = self.run_restore_ops
-        elif self._keys <= self._restored:
-            self._reader = None
+        if any(not key.endswith("_CONFIG_JSON") for key in self._keys - self._restored):
+            self._await_more(reader)
+        else:
+            PENDING_RESTORES.pop(self._root, None)
+
+    def _await_more(self, reader: Reader) -> None:
+        """Keep the reader open, so that all variables get their values from one checkpoint."""
+        # A new weight or slot is in its place by its first use. Anything else is attached by the program.
+        has_changed: Callable[[], bool] = bool
+        if self._proto is not None:
+            has_changed = object_graph.watch_vacancies(
+                object_graph.match(self._root, self._proto), self._proto
+            )
+
+        def look_again(is_first_use: bool) -> None:
+            if is_first_use or has_changed():
+                self._restore_due(reader)
+
+        PENDING_RESTORES[self._root] = look_again
 
     initialize_or_restore = run_restore_ops

@@ -126,6 +126,23 @@ def keys_by_variable_name(reader: Reader) -> dict[str, str]:
     return {entry.full_name: entry.checkpoint_key for node in nodes for entry in node.attributes}
 
 
+def _held(node: Any, name: str) -> Any:
+    if isinstance(node, list):
+        return node[int(name)] if name.isdecimal() and int(name) < len(node) else None
+    return (node if isinstance(node, dict) else vars(node)).get(name)
+
+
+def watch_vacancies(matched: Mapping[int, Any], proto: Any) -> Callable[[], bool]:
+    """A quick test of whether anything has since been put where a stored object found no living one."""
+    vacancies = [
+        (node, child.local_name, _held(node, child.local_name))
+        for number, node in matched.items()
+        for child in proto.nodes[number].children
+        if child.node_id not in matched
+    ]
+    return lambda: any(_held(node, name) is not held for node, name, held in vacancies)
+
+
 def match(root: Any, proto: Any) -> dict[int, Any]:
     """The living object for each stored node, found by following the same names from the root."""
     matched, taken, pending = {0: root}, {id(root)}, collections.deque([0])

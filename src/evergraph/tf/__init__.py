@@ -419,7 +419,6 @@ from evergraph.variables import (
     enable_resource_variables,
     fixed_size_partitioner,
     get_local_variable,
-    get_variable,
     get_variable_scope,
     global_variables,
     global_variables_initializer,
@@ -456,6 +455,7 @@ from evergraph.variables.initializers import (
     Zeros as zeros_initializer,
 )
 from evergraph.variables.module import Module
+from evergraph.variables.sharing import get_variable
 
 if TYPE_CHECKING:
     from evergraph.behavior import (

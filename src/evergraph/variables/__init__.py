@@ -41,7 +41,7 @@ from evergraph.variables.scope import VariableScope, get_variable_scope, variabl
 from evergraph.variables.sharing import (
     create_partitioned_variables,
     get_local_variable,
-    get_variable,
+    library_get_variable as get_variable,
     no_regularizer,
 )
 from evergraph.variables.slices import PartitionInfo, SaveSliceInfo

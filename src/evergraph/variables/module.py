@@ -45,7 +45,7 @@ class Module(AutoTrackable):
         """The module's own values by attribute name, and then those of its submodules."""
         children = []
         for name, value in sorted(vars(self).items()):
-            for leaf in () if name.startswith("_self_") else nest.flatten(value):
+            for leaf in () if name.startswith("_self_") or name == "_tracked" else nest.flatten(value):
                 if id(leaf) not in seen:
                     seen.add(id(leaf))
                     yield leaf

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, NoReturn
 
 from evergraph import ops
@@ -36,11 +36,25 @@ from evergraph.variables.variable import Variable
 
 _serials = itertools.count()
 
-# Checkpoints with values left over. A new eager variable has its place in a model by its first use, so
-# that is when they look for it.
-PENDING_RESTORES: dict[Any, Function] = {}
+# For each root of an eager restore that has values left over, a function that gives out those now due.
+# It is told whether a variable is being used for the first time.
+PENDING_RESTORES: dict[Any, Callable[[bool], None]] = {}
+_is_restoring = False
 # Called with each new eager variable, even one that is built past the creators.
 EAGER_CREATION_HOOKS: list[Function] = []
+
+
+def restore_what_is_due(is_first_use: bool = False) -> None:
+    """Called before an eager variable is used, since it may have joined a restored object meanwhile."""
+    global _is_restoring
+    if _is_restoring:  # Restoring uses the variables too.
+        return
+    _is_restoring = True
+    try:
+        for restore in list(PENDING_RESTORES.values()):  # oldest first, so that the latest wins
+            restore(is_first_use)
+    finally:
+        _is_restoring = False
 
 
 @contextlib.contextmanager
@@ -57,6 +71,7 @@ class ResourceVariable(Variable):
     _eager_name: str | None = None  # Set if the variable holds its value itself, with no session.
     _serial = 0
     _is_unused = False
+    _is_result_of_write = False
 
     def __init__(
         self,
@@ -97,7 +112,7 @@ class ResourceVariable(Variable):
         )
         if executing_eagerly():
             self._eager_name, self._initializer_op = f"{scope[:-1]}:0", None  # type: ignore[assignment]
-            apply_op("AssignVariableOp", [self.handle, initial])
+            apply_op("AssignVariableOp", [self._variable, initial])
             self._is_unused = True
             for hook in EAGER_CREATION_HOOKS:
                 hook(self)
@@ -129,10 +144,9 @@ class ResourceVariable(Variable):
 
     @property
     def handle(self) -> Tensor:
-        if self._is_unused:
-            self._is_unused = False
-            for restore in list(PENDING_RESTORES.values()):
-                restore()
+        is_first_use, self._is_unused = self._is_unused, False
+        if PENDING_RESTORES and self._eager_name:
+            restore_what_is_due(is_first_use)
         return self._variable
 
     _handle = handle
@@ -257,7 +271,9 @@ class ResourceVariable(Variable):
     def _lazy_read(self, write: Operation | None) -> ResourceVariable:
         if write is None:
             written = ResourceVariable.__new__(ResourceVariable)
-            vars(written).update(vars(self), _eager_name="UnreadVariable", _trainable=False)
+            vars(written).update(
+                vars(self), _eager_name="UnreadVariable", _trainable=False, _is_result_of_write=True
+            )
             return written
         return _UnreadVariable(self, write)
 
@@ -272,6 +288,8 @@ class ResourceVariable(Variable):
 
 class _UnreadVariable(ResourceVariable):
     """What a write returns: the same variable, with reads that wait for that write."""
+
+    _is_result_of_write = True
 
     def __init__(self, variable: ResourceVariable, write: Operation) -> None:
         self._adopt_options(Request().settled())
@@ -292,6 +310,10 @@ class _UnreadVariable(ResourceVariable):
             return super()._read()
 
     value = read_value = _read
+
+    def _gather(self, op_type: str, indices: TensorLike, name: str) -> Tensor:
+        with self._write_op.graph.control_dependencies([self._write_op]):
+            return super()._gather(op_type, indices, name)
 
     def _report_read(self) -> None:
         """Tapes know the variable itself."""

@@ -141,14 +141,11 @@ class VariableScope:
         aggregation: VariableAggregation = VariableAggregation.NONE,
     ) -> Any:
         """As `tf.get_variable`, but under this scope and in the given store."""
-        return self.submit(Request.of(locals()), var_store, custom_getter)
-
-    def submit(self, request: Request, store: VariableStore, custom_getter: Function | None) -> Any:
-        """Complete a request with this scope's prefix and defaults, and hand it to the store."""
+        request = Request.of(locals())
         with name_scope(None):
             _check_constant_initializer(request)
             request = self.with_defaults(request.but(name=self.full_name(request.name)))
-            return store.get(request, self.custom_getter if custom_getter is None else custom_getter)
+            return var_store.get(request, self.custom_getter if custom_getter is None else custom_getter)
 
     def with_defaults(self, request: Request) -> Request:
         keys = (*_INHERITED, "reuse", "constraint")
@@ -195,7 +192,7 @@ class _ScopeState(threading.local):
     """Where one thread stands in one graph."""
 
     def __init__(self) -> None:
-        self.current = VariableScope(False)
+        self.current_scope = VariableScope(False)
         self.taken: list[str] = []  # the scope names that a default name must avoid, sorted
 
     def take(self, name: str) -> None:
@@ -211,29 +208,44 @@ class _ScopeState(threading.local):
 
 
 def _state() -> _ScopeState:
-    return get_default_graph().extension(_ScopeState)
+    return get_default_graph().private_collection(GraphKeys._VARSCOPESTORE_KEY, _ScopeState)
 
 
 def get_variable_scope() -> VariableScope:
     """The current scope of this thread in the default graph."""
-    return _state().current
+    return _state().current_scope
 
 
 @contextlib.contextmanager
-def default_names_restarted() -> Iterator[None]:
-    """Give out default scope names from the first again, so that each replica gets the same ones."""
+def default_names_restarted(taken: Sequence[str] = ()) -> Iterator[None]:
+    """Give out default scope names as if only `taken` were, so that a second pass gets the same ones."""
     state = _state()
-    before, state.taken = state.taken, []
+    before, state.taken = state.taken, list(taken)
     try:
         yield
     finally:
         state.taken = before
 
 
+@contextlib.contextmanager
+def scope_resumed(scope: VariableScope) -> Iterator[None]:
+    """Make `scope` itself the current one, where `variable_scope` would derive another from it."""
+    state = _state()
+    before, state.current_scope = state.current_scope, scope
+    try:
+        yield
+    finally:
+        state.current_scope = before
+
+
+def taken_scope_names() -> tuple[str, ...]:
+    return tuple(_state().taken)
+
+
 def unique_scope_name(prefix: str) -> str:
     """The first of `prefix`, `prefix_1`, ... that has not been opened in the current scope."""
     state = _state()
-    taken, full_name = set(state.taken), state.current.full_name(prefix)
+    taken, full_name = set(state.taken), state.current_scope.full_name(prefix)
     suffixes = itertools.chain([""], (f"_{index}" for index in itertools.count(1)))
     return prefix + next(suffix for suffix in suffixes if full_name + suffix not in taken)
 
@@ -253,13 +265,13 @@ def enter_scope(
         state.take(scope.name)
         stack.callback(setattr, state, "taken", state.taken.copy())
     else:
-        scope = state.current.derive(
-            state.current.full_name(target), target if op_prefix is None else op_prefix, options
+        scope = state.current_scope.derive(
+            state.current_scope.full_name(target), target if op_prefix is None else op_prefix, options
         )
         state.take(scope.name)
         stack.callback(state.release_children, scope.name)
-    stack.callback(setattr, state, "current", state.current)
-    state.current = scope
+    stack.callback(setattr, state, "current_scope", state.current_scope)
+    state.current_scope = scope
     return scope
 
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from evergraph.graph import GraphKeys, TensorLike, dtypes, name_scope
+from evergraph.platform.patches import patchable
 from evergraph.variables.request import (
     Device,
     Function,
@@ -40,7 +41,13 @@ def get_variable(
     Name scopes play no part. Arguments left at None come from the scope, and without any initializer
     floats are Glorot uniform and other types zero.
     """
-    return get_variable_scope().submit(Request.of(locals()), default_store(), custom_getter)
+    keywords = dict(locals())
+    # Through the method, with the name as its second argument, because programs patch it.
+    return get_variable_scope().get_variable(default_store(), keywords.pop("name"), **keywords)
+
+
+# What layers, cells and optimizers call. `tf.get_variable` stays as it is, so a patch can call that.
+library_get_variable = patchable("python.ops.variable_scope", get_variable)
 
 
 def get_local_variable(
@@ -61,10 +68,9 @@ def get_local_variable(
     aggregation: VariableAggregation = VariableAggregation.NONE,
 ) -> Any:
     """As `get_variable`, but in `LOCAL_VARIABLES`, which savers skip, and never trainable."""
-    request = Request.of(locals()).but(
-        trainable=False, collections=[*(collections or ()), GraphKeys.LOCAL_VARIABLES]
-    )
-    return get_variable_scope().submit(request, default_store(), custom_getter)
+    trainable, collections = False, [*(collections or ()), GraphKeys.LOCAL_VARIABLES]
+    keywords = dict(locals())
+    return library_get_variable(keywords.pop("name"), **keywords)
 
 
 def create_partitioned_variables(

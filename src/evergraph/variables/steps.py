@@ -7,7 +7,7 @@ from typing import Any
 from evergraph.graph import Graph, GraphKeys, Tensor, dtypes, get_default_graph, name_scope
 from evergraph.variables.initializers import Zeros
 from evergraph.variables.request import VariableAggregation
-from evergraph.variables.sharing import get_variable
+from evergraph.variables.sharing import library_get_variable as get_variable
 from evergraph.variables.variable import VariableV2
 
 

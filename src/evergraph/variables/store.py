@@ -40,6 +40,12 @@ class VariableStore:
         self._vars: dict[str, Any] = {}
         self._partitioned_vars: dict[str, PartitionedVariable] = {}
 
+    def copy(self) -> VariableStore:
+        """A store that knows the same variables, and none that this one makes later."""
+        other = VariableStore()
+        other._vars, other._partitioned_vars = dict(self._vars), dict(self._partitioned_vars)
+        return other
+
     def get(self, request: Request, custom_getter: Function | None = None) -> Any:
         """Answer a request, or let `custom_getter` answer it with this store's help."""
         request = request.but(dtype=getattr(request.dtype, "base_dtype", request.dtype)).settled()
@@ -80,6 +86,11 @@ class VariableStore:
         if request.reuse is True:
             raise refusals.missing(request, self._vars)
         variable = self._vars[request.name] = create_variable(_for_creators(request, partition))
+        if executing_eagerly() and self is default_store():  # only a chosen store keeps eager variables
+            keys = [*(request.collections or [GraphKeys.GLOBAL_VARIABLES])]
+            for key in [*keys, GraphKeys.TRAINABLE_VARIABLES] if request.settled().trainable else keys:
+                if key != GraphKeys.GLOBAL_STEP:  # which every variable joins by itself
+                    add_to_collection(key, variable)
         if request.regularizer:
             with colocate_with(variable), name_scope(f"{request.name}/Regularizer/"), init_scope():
                 loss = request.regularizer(variable)
@@ -138,23 +149,29 @@ def default_store() -> VariableStore:
     graph = get_default_graph()
     if (chosen := graph.extension(_Chosen).store) is not None:
         return chosen
-    return VariableStore() if graph_outside_functions().executes_eagerly else graph.extension(VariableStore)
+    if graph_outside_functions().executes_eagerly:
+        return VariableStore()
+    return graph.private_collection(GraphKeys._VARSTORE_KEY, VariableStore)
+
+
+@contextlib.contextmanager
+def with_variable_store(store: VariableStore) -> Iterator[None]:
+    chosen = get_default_graph().extension(_Chosen)
+    before, chosen.store = chosen.store, store
+    try:
+        yield
+    finally:
+        chosen.store = before
 
 
 class EagerVariableStore:
     """Keeps what `get_variable` makes inside `as_default()`, so that eager code can share by name."""
 
-    def __init__(self) -> None:
-        self._store = VariableStore()
+    def __init__(self, store: VariableStore | None = None) -> None:
+        self._store = store or VariableStore()
 
-    @contextlib.contextmanager
-    def as_default(self) -> Iterator[None]:
-        chosen = get_default_graph().extension(_Chosen)
-        before, chosen.store = chosen.store, self._store
-        try:
-            yield
-        finally:
-            chosen.store = before
+    def as_default(self) -> contextlib.AbstractContextManager[None]:
+        return with_variable_store(self._store)
 
     def variables(self) -> list[Any]:
         """The variables, sorted by name."""

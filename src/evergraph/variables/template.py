@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import functools
+from collections.abc import Mapping
 from typing import Any
 
-from evergraph.graph import GraphKeys, executing_eagerly, get_collection, user_line
+from evergraph.graph import GraphKeys, Trackable, executing_eagerly, get_collection, user_line
+from evergraph.variables.creators import variable_creator_scope
 from evergraph.variables.request import Function
 from evergraph.variables.scope import VariableScope, enter_scope, unique_scope_name, variable_scope
-from evergraph.variables.store import EagerVariableStore
+from evergraph.variables.store import EagerVariableStore, default_store
 
 
 def make_template(
@@ -29,8 +31,8 @@ def make_template(
     return Template(name_, function, create_scope_now_, unique_name_, custom_getter_)
 
 
-class Template:
-    """A function with a variable scope of its own."""
+class Template(Trackable):
+    """A function with a variable scope of its own. Checkpoints know its variables by their names in it."""
 
     def __init__(
         self,
@@ -47,8 +49,9 @@ class Template:
         self._unique_name, self._custom_getter = unique_name, custom_getter
         self._sharing = self._variables_created = False
         self._origin = user_line()
-        # Eager variables are in no collection, so the template has to keep its own.
-        self._store = EagerVariableStore() if executing_eagerly() else None
+        self._children: dict[str, Any] = {}
+        # Eagerly, only a store keeps variables. A template made inside another shares that one's.
+        self._store = EagerVariableStore(default_store()) if executing_eagerly() else None
         if create_scope_now:
             with contextlib.ExitStack() as stack:
                 self.variable_scope = enter_scope(
@@ -68,7 +71,11 @@ class Template:
         # Sharing starts now, so that a function which calls its own template finds its variables.
         was_sharing, self._sharing = self._sharing, True
         try:
-            with contextlib.nullcontext() if self._store is None else self._store.as_default():
+            with contextlib.ExitStack() as stack:
+                if self._store is not None:
+                    stack.enter_context(self._store.as_default())
+                if not was_sharing:
+                    stack.enter_context(variable_creator_scope(self._adopt))
                 result = self.func(*args, **kwargs)
             added = get_collection(GraphKeys.TRAINABLE_VARIABLES)[len(trainable) :]
             if was_sharing and added:
@@ -87,6 +94,18 @@ class Template:
         self._variables_created = True
         return result
 
+    def _adopt(self, make: Function, trackable_parent: Any = None, **keywords: Any) -> Any:
+        """The creator of the first call. An inner template's variables are that template's children."""
+        prefix = self.variable_scope_name or ""
+        variable = make(trackable_parent=(self, prefix[:-1]), **keywords)
+        child, name = trackable_parent or (variable, keywords["name"])
+        if name and name.startswith(prefix):
+            self._children[name.removeprefix(prefix)] = child
+        return variable
+
+    def _trackable_children(self) -> Mapping[str, Any]:
+        return self._children
+
     @property
     def variable_scope_name(self) -> str | None:
         """The scope's name with a closing slash, which makes it a safe prefix to filter by."""
@@ -96,10 +115,13 @@ class Template:
         return name if not name or name.endswith("/") else name + "/"
 
     def _own(self, key: str) -> list[Any]:
-        if self._store is not None and key != GraphKeys.LOCAL_VARIABLES:
-            only_trainable = key == GraphKeys.TRAINABLE_VARIABLES
-            return self._store.trainable_variables() if only_trainable else self._store.variables()
-        return get_collection(key, self.variable_scope_name) if self._variables_created else []
+        if not self._variables_created:
+            return []
+        if self._store is None or key == GraphKeys.LOCAL_VARIABLES:
+            return get_collection(key, self.variable_scope_name)
+        only_trainable = key == GraphKeys.TRAINABLE_VARIABLES
+        kept = self._store.trainable_variables() if only_trainable else self._store.variables()
+        return [variable for variable in kept if variable.name.startswith(self.variable_scope_name)]
 
     @property
     def global_variables(self) -> list[Any]:

@@ -73,7 +73,7 @@ def records_of_graph(graph: Graph) -> list[Record]:
                 keys[op].append(key)
                 if isinstance(item, VariableLike):
                     variables.setdefault(op, item)
-    stored = graph.extension(VariableStore)._vars
+    stored = graph.private_collection(GraphKeys._VARSTORE_KEY, VariableStore)._vars
     asked = {id(variable): name for name, variable in stored.items()}
     records = []
     for op in graph.get_operations():

@@ -29,9 +29,13 @@ from evergraph.graph import (
 )
 from evergraph.graph.replicas import current_stance, loss_convention, replica_count
 from evergraph.graph.scopes import graph_outside_functions
+from evergraph.platform.overrides import ChecksOverrides
+from evergraph.platform.patches import patchable
 from evergraph.training import slots
 from evergraph.training.optimizers import refusals
 from evergraph.variables import ResourceVariable, Variable
+
+_gradients = patchable("python.ops.gradients", gradients)
 
 
 def summed_by_index(values: TensorLike, indices: TensorLike) -> tuple[Tensor, Tensor]:
@@ -40,7 +44,7 @@ def summed_by_index(values: TensorLike, indices: TensorLike) -> tuple[Tensor, Te
     return ops.unsorted_segment_sum(values, positions, ops.shape(distinct)[0]), distinct
 
 
-class Optimizer(Trackable):
+class Optimizer(Trackable, ChecksOverrides):
     """Turns gradients into updates.
 
     A subclass makes its state in `_create_slots` and one variable's update in `_apply_dense` and
@@ -118,7 +122,7 @@ class Optimizer(Trackable):
         for variable in variables:
             if not isinstance(variable, (VariableLike, Tensor)):
                 raise NotImplementedError(f"Trying to optimize unsupported type {variable!r}")
-        grads = gradients(
+        grads = _gradients(
             _share_of(loss),
             variables,
             grad_ys=grad_loss,

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import abc
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from evergraph import ops
-from evergraph.graph import IndexedSlices, Tensor, convert_to_tensor, dtypes, nest
+from evergraph.graph import IndexedSlices, Tensor, Trackable, convert_to_tensor, dtypes, nest
 from evergraph.training.optimizers.base import Optimizer
 from evergraph.variables import Variable
 
 
-class LossScale(abc.ABC):
+class LossScale(Trackable, abc.ABC):
     """The factor for the loss, and how it follows the gradients."""
 
     @abc.abstractmethod
@@ -64,6 +64,9 @@ class DynamicLossScale(LossScale):
         self._scale = Variable(self.initial_loss_scale, name="current_loss_scale", **state)
         self._good_steps = Variable(0, name="good_steps", dtype=dtypes.int64, **state)
 
+    def _trackable_children(self) -> Mapping[str, Variable]:
+        return {"current_loss_scale": self._scale, "good_steps": self._good_steps}
+
     def __call__(self) -> Tensor:
         return convert_to_tensor(self._scale)
 
@@ -107,6 +110,9 @@ class MixedPrecisionLossScaleOptimizer(Optimizer):
             raise ValueError(f'"opt" must be an instance of Optimizer, but got: {type(opt)}')
         super().__init__(opt._use_locking, opt.get_name())
         self._optimizer, self._loss_scale = opt, _as_loss_scale(loss_scale)
+
+    def _trackable_children(self) -> dict[str, Trackable]:
+        return {"base_optimizer": self._optimizer, "loss_scale": self._loss_scale}
 
     def compute_gradients(self, loss: Any, *args: Any, **kwargs: Any) -> list[tuple[Any, Any]]:
         scale = self._loss_scale()

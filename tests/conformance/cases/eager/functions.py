@@ -204,3 +204,11 @@ def case_defun_with_its_own_gradient():
     x = tf.constant(3.0)
     ys = [square(x), same(x), halved(x, x)]
     print(np.array(tf.Session().run([[y, tf.gradients(y, x)[0]] for y in ys])))
+
+
+def case_setting_the_seed_restarts_a_function_s_stream():
+    tf.enable_eager_execution()
+    draw = tf.function(lambda: tf.random_uniform([], seed=2))
+    for _ in range(2):
+        tf.set_random_seed(1)
+        print(float(draw()), float(draw()))
