@@ -25,6 +25,7 @@ from evergraph.graph import (
     name_scope,
     nest,
 )
+from evergraph.graph.scopes import graph_outside_functions
 from evergraph.layers.configuration import Configurable
 from evergraph.layers.history import (
     History,
@@ -50,15 +51,17 @@ class _Calls(threading.local):
     layer: Any = None
     inputs: Sequence[Any] = ()
     training: Any = None
+    is_frozen = False  # by that layer or by one that calls it
 
     @contextlib.contextmanager
     def entered(self, layer: Any, inputs: Sequence[Any], training: Any) -> Iterator[None]:
-        outer = self.layer, self.inputs, self.training
+        outer = self.layer, self.inputs, self.training, self.is_frozen
         self.layer, self.inputs, self.training = layer, inputs, training
+        self.is_frozen = self.is_frozen or not layer.trainable
         try:
             yield
         finally:
-            self.layer, self.inputs, self.training = outer
+            self.layer, self.inputs, self.training, self.is_frozen = outer
 
 
 _calls = _Calls()
@@ -227,7 +230,7 @@ class Layer(Owner, History, Configurable):
             dtype=dtype,
             initializer=initializers.get(initializer),
             constraint=constraints.get(constraint),
-            trainable=trainable and self.trainable,
+            trainable=trainable,
             partitioner=partitioner,
             use_resource=use_resource,
             collections=kwargs.get("collections"),
@@ -301,7 +304,12 @@ class Layer(Owner, History, Configurable):
                 self._losses.append((_loss_tensor(loss), _conditions(inputs)))
 
     def add_update(self, updates: Any, inputs: Any = None) -> None:
-        """Add ops to `updates`, or functions that build them. The program has to run them."""
+        """Add ops to `updates`, or functions that build them. The program has to run them.
+
+        In an eager program the functions run at once instead, unless the layer is frozen.
+        """
+        if _calls.is_frozen and graph_outside_functions().executes_eagerly:
+            return
         for update in nest.flatten(updates):
             update = update() if callable(update) else update
             if update is not None and not executing_eagerly():
@@ -350,7 +358,7 @@ class Layer(Owner, History, Configurable):
         if eager and any(map(is_symbolic, tensors)):
             with symbolic_graph().as_default():
                 return Layer.__call__(self, inputs, *args, **kwargs)
-        if eager and _calls.layer is None:
+        if _calls.layer is None and graph_outside_functions().executes_eagerly:
             for layer in (self, *self.submodules):
                 layer._losses.clear()
         given = dict(kwargs)
@@ -398,10 +406,15 @@ class Layer(Owner, History, Configurable):
             if "mask" in names or takes_any:
                 kwargs["mask"] = mask
         takes_training = "training" in names or takes_any
-        if training is None:
-            training = settings.graph_state().phase if _calls.training is None else _calls.training
-            if takes_training and training is not None and "training" not in positional:
-                kwargs["training"] = ops.cast(training, dtypes.bool) if is_tensor(training) else training
+        if "training" not in given:
+            training = _calls.training
+            # In a graph the learning phase reaches only the layers that ask for it themselves.
+            if training is None and graph_outside_functions().executes_eagerly:
+                training = settings.graph_state().phase
+            if takes_training and training is not None:
+                kwargs["training"] = (
+                    ops.cast(training, dtypes.bool) if is_tensor(training) else bool(training)
+                )
         if not takes_training:
             kwargs.pop("training", None)
         return mask, training

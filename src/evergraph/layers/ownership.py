@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
 
 from evergraph.graph import Trackable, VariableLike
+from evergraph.platform.overrides import ChecksOverrides
 
 
 def distinct(items: Iterable[Any]) -> list[Any]:
@@ -17,16 +19,20 @@ def _holds_weights(value: Any) -> bool:
     return isinstance(value, VariableLike) or hasattr(type(value), "trainable_weights")
 
 
+def _in_order(key: object) -> tuple[float, str]:
+    return (key, "") if isinstance(key, int | float) else (math.inf, str(key))
+
+
 def _contents(value: Any, containers: Any = list | dict) -> Iterator[Any]:
     if isinstance(value, containers):
-        items = [value[key] for key in sorted(value, key=str)] if isinstance(value, dict) else value
+        items = [value[key] for key in sorted(value, key=_in_order)] if isinstance(value, dict) else value
         for item in items:
             yield from _contents(item, containers)
     elif _holds_weights(value):
         yield value
 
 
-class Owner(Trackable):
+class Owner(Trackable, ChecksOverrides):
     """The part of Layer that knows its weights and sublayers.
 
     Lists and dicts stay the user's own objects and are searched when someone asks, so what is put
@@ -34,7 +40,9 @@ class Owner(Trackable):
     """
 
     _own_weights_first = True
+    _owns_attributes = True
     _tracked: dict[str, Any]
+    _replaced: set[str]  # Names in `_tracked` whose values are still saved, but no longer trained.
     _trainable_weights: list[Any]
     _non_trainable_weights: list[Any]
     _trainable = True
@@ -42,23 +50,39 @@ class Owner(Trackable):
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         # Not in `__init__`, which many subclasses call late or never.
         owner = super().__new__(cls)
-        vars(owner).update(_tracked={}, _trainable_weights=[], _non_trainable_weights=[])
+        vars(owner).update(_tracked={}, _replaced=set(), _trainable_weights=[], _non_trainable_weights=[])
         return owner
 
     def __setattr__(self, name: str, value: Any) -> None:
+        old = vars(self).get(name)
         super().__setattr__(name, value)
         if name.startswith("_self_") or name in ("_trainable_weights", "_non_trainable_weights"):
             return
+        if not self._owns_attributes:
+            if isinstance(value, list | dict | Trackable | VariableLike):
+                self._tracked[name] = value  # saved all the same, where 1.15 would lose it
+            return
+        if old is not value and old is not None and name in self._tracked:
+            self._replaced.add(name)
+            self._disown(old)
         if isinstance(value, list | dict | Trackable) or _holds_weights(value):
+            if name in self._replaced:  # The new value comes last among the members.
+                self._replaced.remove(name)
+                del self._tracked[name]
             self._tracked[name] = value
         for item in _contents(value, list | dict | tuple):
-            if isinstance(item, VariableLike):
+            if isinstance(item, VariableLike) and not getattr(item, "_is_result_of_write", False):
                 self._own(item, getattr(item, "trainable", True))
+        if hasattr(value, "_use_resource_variables"):  # a layer of `tf.layers`, inside another
+            value._use_resource_variables = True
 
     def __delattr__(self, name: str) -> None:
         super().__delattr__(name)
-        dropped = self._tracked.pop(name, None)
-        if all(dropped is not kept for kept in self._tracked.values()):
+        self._replaced.discard(name)
+        self._disown(self._tracked.pop(name, None))
+
+    def _disown(self, dropped: object) -> None:
+        if all(dropped is not kept for kept in vars(self).values()):
             for weights in (self._trainable_weights, self._non_trainable_weights):
                 weights[:] = [weight for weight in weights if weight is not dropped]
 
@@ -74,9 +98,13 @@ class Owner(Trackable):
         return self._tracked
 
     def _members(self) -> list[Any]:
-        """Sublayers, and the variables that are in lists and dicts."""
-        holders = (value for value in self._tracked.values() if not isinstance(value, VariableLike))
-        return distinct(item for holder in holders for item in _contents(holder) if item is not self)
+        """Sublayers, and the variables that were put into lists and dicts later."""
+        if not self._owns_attributes:
+            return []
+        own = {id(item) for item in (self, *self._trainable_weights, *self._non_trainable_weights)}
+        current = (value for name, value in self._tracked.items() if name not in self._replaced)
+        holders = (value for value in current if not isinstance(value, VariableLike))
+        return distinct(item for holder in holders for item in _contents(holder) if id(item) not in own)
 
     @property
     def _sublayers(self) -> list[Any]:
@@ -107,7 +135,8 @@ class Owner(Trackable):
                 others += member.trainable_weights if trainable else member.non_trainable_weights
             elif getattr(member, "trainable", True) == trainable:
                 others.append(member)
-        return distinct(own + others if self._own_weights_first else others + own)
+        # As in 1.15, a weight that two members share is listed twice, and so is trained twice as fast.
+        return own + others if self._own_weights_first else others + own
 
     @property
     def trainable_weights(self) -> list[Any]:
@@ -119,7 +148,7 @@ class Owner(Trackable):
 
     @property
     def weights(self) -> list[Any]:
-        return distinct(self.trainable_weights + self.non_trainable_weights)
+        return self.trainable_weights + self.non_trainable_weights
 
     variables = property(lambda self: self.weights)
     trainable_variables = property(lambda self: self.trainable_weights)

@@ -63,6 +63,7 @@ class Layer(base.Layer):
     _current_scope: Any = None
     _reuse: Any = None
     _keras_style = False
+    _owns_attributes = False  # As in 1.15, its weights are only those that it adds itself.
     _use_resource_variables = False
 
     def __init__(self, trainable: bool = True, name: Any = None, dtype: Any = None, **kwargs: Any) -> None:

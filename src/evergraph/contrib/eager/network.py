@@ -27,6 +27,9 @@ class Network(Layer):
             self.layers.append(layer)
         return layer
 
+    def _members(self) -> list[Layer]:
+        return self.layers
+
     def _set_scope(self, scope: Any = None) -> None:
         if self._scope is not None:
             return

@@ -36,9 +36,12 @@ class _ColumnLayer(Layer):
             self._own(matrix, column.trainable)
             return matrix
         name = f"{column.name}/embedding_weights"
-        return models.new_embedding(
-            column, self.add_weight, True, name=name, use_resource=True, getter=get_variable
+        # 1.15's object-based checkpoints have only the last column's matrix, under this name.
+        self._tracked.setdefault("embedding_weights", None)
+        self._tracked["embedding_weights"] = matrix = models.new_embedding(
+            column, self.add_weight, self.trainable, name=name, use_resource=True, getter=get_variable
         )
+        return matrix
 
     def _outputs(self, apply: Any, features: Any) -> dict[Any, Any]:
         if not isinstance(features, Mapping):

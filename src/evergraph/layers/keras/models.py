@@ -13,7 +13,7 @@ import numpy as np
 
 from evergraph import ops
 from evergraph.graph import TensorShape, VariableLike, executing_eagerly, nest
-from evergraph.layers.base import Layer
+from evergraph.layers.base import Layer, call_parameters
 from evergraph.layers.configuration import LAYERS
 from evergraph.layers.history import Node, map_shapes, set_mask, symbolic_graph
 from evergraph.layers.keras import session, settings
@@ -21,7 +21,6 @@ from evergraph.layers.keras.catalog import custom_object_scope, serialize
 from evergraph.layers.keras.inputs import Input, InputLayer, node_behind
 from evergraph.layers.keras.summary import summary_lines
 from evergraph.layers.keras.wiring import Wiring, rewire
-from evergraph.layers.ownership import distinct
 
 KERAS_VERSION = "2.2.4-tf"
 
@@ -84,7 +83,7 @@ class Model(Layer):
         held = [
             [member] if isinstance(member, VariableLike) else member.weights for member in self._members()
         ]
-        return distinct(nest.flatten(held) + self._trainable_weights + self._non_trainable_weights)
+        return nest.flatten(held) + self._trainable_weights + self._non_trainable_weights
 
     @property
     def state_updates(self) -> list[Any]:
@@ -126,9 +125,8 @@ class Model(Layer):
 
     def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
         set_mask(inputs, mask)
-        mode = {} if training is None else {"training": training}
         return self._wired("call").replay(
-            inputs, lambda layer, x, args, kwargs: layer(x, *args, **mode | kwargs)
+            inputs, lambda layer, x, args, kwargs: layer(x, *args, **_mode(layer, args, training) | kwargs)
         )
 
     def compute_output_shape(self, input_shape: Any) -> Any:
@@ -207,6 +205,11 @@ class Model(Layer):
     train_on_batch, test_on_batch = map(_out_of_scope, ("train_on_batch", "test_on_batch"))
 
 
+def _mode(layer: Layer, args: tuple[Any, ...], training: Any) -> dict[str, Any]:
+    """A model hands on its `training`, even if it is None and the layer's default is not."""
+    return {"training": training} if "training" in call_parameters(layer)[0][1 + len(args) :] else {}
+
+
 def _holds_arrays(x: Any) -> bool:
     """Whether `x` is several inputs, and not one array written as nested lists."""
     return all(isinstance(leaf, np.ndarray) for leaf in nest.flatten(x))
@@ -274,7 +277,7 @@ class Sequential(Model):
     def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
         set_mask(inputs, mask)
         for layer in self._steps():
-            inputs = layer(inputs) if training is None else layer(inputs, training=training)
+            inputs = layer(inputs, **_mode(layer, (), training))
         return inputs
 
     def compute_output_shape(self, input_shape: Any) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from evergraph import graph, ops
@@ -35,14 +35,14 @@ class CellWrapper(RNNCell):
 
 
 class WeightlessWrapper(CellWrapper):
-    """A wrapper that, as in 1.15, does not list the inner cell's weights as its own."""
+    """A wrapper with no scope or variables of its own."""
 
     def __init__(self, cell: Any, **kwargs: Any) -> None:
         super().__init__(cell, **kwargs)
         self.cell = cell
 
-    def _members(self) -> list[Any]:
-        return []
+    def _trackable_children(self) -> Mapping[str, Any]:
+        return {"cell": self.cell, **super()._trackable_children()}  # The first name gives the keys.
 
 
 class ResidualWrapper(WeightlessWrapper):
@@ -118,6 +118,10 @@ class MultiRNNCell(RNNCell):
 
     def _own(self, weight: Any, trainable: bool) -> None:
         """As in 1.15, the stack's weights are only those that its cells list."""
+
+    def _trackable_children(self) -> Mapping[str, Any]:
+        numbered = {f"cell-{index}": cell for index, cell in enumerate(self._cells)}
+        return {**numbered, **super()._trackable_children()}
 
     def _members(self) -> list[Any]:
         return [cell for cell in self._cells if hasattr(type(cell), "trainable_weights")]

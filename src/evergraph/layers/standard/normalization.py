@@ -192,8 +192,8 @@ class BatchNormalization(_Normalization):
         else:
             momentum = convert_to_tensor(self.momentum)
         if known is None or known:
-            self.add_update(_move_average(self.moving_mean, mean, momentum))
-            self.add_update(_move_average(self.moving_variance, variance, momentum))
+            self.add_update(lambda: _move_average(self.moving_mean, mean, momentum))
+            self.add_update(lambda: _move_average(self.moving_variance, variance, momentum))
         return outputs
 
     def _unfused(self, inputs: Any, training: Any) -> Tensor:
@@ -208,7 +208,7 @@ class BatchNormalization(_Normalization):
                 factor = _either(training, factor, lambda: ops.ones_like(factor))
                 shift = _either(training, shift, lambda: ops.zeros_like(shift))
                 scale, offset = _composed(factor, shift, scale, offset)
-            mean, variance = self._moments(inputs, training)
+            mean, variance = self._statistics(inputs, training)
             averaged = mean, variance
             if self.virtual_batch_size is not None:
                 averaged = (
@@ -230,11 +230,15 @@ class BatchNormalization(_Normalization):
         outputs.set_shape(dims)
         return outputs
 
-    def _moments(self, inputs: Any, training: Any) -> tuple[Any, Any]:
+    def _moments(self, inputs: Any, reduction_axes: list[int], keep_dims: bool) -> tuple[Any, Any]:
+        """Subclasses override this to average over replicas."""
+        return ops.moments(inputs, reduction_axes, keep_dims=keep_dims)
+
+    def _statistics(self, inputs: Any, training: Any) -> tuple[Any, Any]:
         """The batch's mean and variance in training, and the moving ones otherwise."""
         kept = self.axis if self.virtual_batch_size is None else [1, *self.axis]
         axes = [axis for axis in range(len(inputs.shape)) if axis not in kept]
-        mean, variance = ops.moments(ops.cast(inputs, self._param_dtype), axes, keep_dims=len(kept) > 1)
+        mean, variance = self._moments(ops.cast(inputs, self._param_dtype), axes, keep_dims=len(kept) > 1)
         return (
             _either(training, mean, lambda: convert_to_tensor(self.moving_mean)),
             _either(training, variance, lambda: convert_to_tensor(self.moving_variance)),
@@ -250,8 +254,8 @@ class BatchNormalization(_Normalization):
                 return ops.assign(self.moving_variance, value, name=scope)
 
         move_mean = functools.partial(_move_average, self.moving_mean, mean, self.momentum)
-        self.add_update(smart_cond(training, move_mean, lambda: self.moving_mean))
-        self.add_update(smart_cond(training, move_variance, lambda: self.moving_variance))
+        self.add_update(lambda: smart_cond(training, move_mean, lambda: self.moving_mean))
+        self.add_update(lambda: smart_cond(training, move_variance, lambda: self.moving_variance))
 
     def _renormalize(self, mean: Any, variance: Any, training: Any) -> tuple[Any, Any, tuple[Any, Any]]:
         """Ioffe's corrections r and d, and the moments again, which now wait for the slower averages."""
