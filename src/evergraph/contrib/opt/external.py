@@ -12,12 +12,13 @@ from evergraph import ops
 from evergraph.autodiff import gradients
 from evergraph.graph import Tensor, get_default_session
 from evergraph.platform import logging
+from evergraph.platform.overrides import ChecksOverrides
 from evergraph.variables import trainable_variables
 
 Evaluator = Callable[[np.ndarray], Any]
 
 
-class ExternalOptimizerInterface:
+class ExternalOptimizerInterface(ChecksOverrides):
     """Minimizes `loss` subject to `equalities` being 0 and `inequalities` at least 0.
 
     A subclass defines `_minimize`, which gets functions of the vector and returns the best vector.

@@ -13,6 +13,7 @@ from evergraph.training.optimizers.ruled import RuledOptimizer
 
 class _SignOptimizer(RuledOptimizer):
     _rule: str
+    _tensor_suffix = "t"
     _sign_decay_fn: Callable[[Any], TensorLike] | None
 
     def apply_gradients(

@@ -22,9 +22,10 @@ from evergraph.layers.base import Layer
 from evergraph.layers.recurrent.cell import assert_like_rnncell
 from evergraph.layers.recurrent.sizes import element_shape, transpose_batch_time, zero_state_tensors
 from evergraph.layers.recurrent.stepping import caching_scope, unless_finished
+from evergraph.platform.overrides import ChecksOverrides
 
 
-class Decoder(abc.ABC):
+class Decoder(ChecksOverrides, abc.ABC):
     """What `dynamic_decode` runs."""
 
     @property

@@ -25,6 +25,7 @@ from evergraph.layers.losses import Reduction, compute_weighted_loss
 from evergraph.layers.metrics.means import mean
 from evergraph.ops.summaries import scalar
 from evergraph.platform.arguments import call_with_named, fn_args
+from evergraph.platform.overrides import ChecksOverrides
 from evergraph.variables import get_global_step
 
 Metrics = dict[str, tuple[Any, Any]]
@@ -32,7 +33,7 @@ Metrics = dict[str, tuple[Any, Any]]
 _KERAS_REDUCTIONS = {"sum": Reduction.SUM, "sum_over_batch_size": Reduction.SUM_OVER_BATCH_SIZE}
 
 
-class Head(abc.ABC):
+class Head(ChecksOverrides, abc.ABC):
     """The top of a model: it turns logits into predictions, a loss and metrics."""
 
     name: str | None

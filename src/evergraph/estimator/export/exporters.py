@@ -12,11 +12,12 @@ from evergraph.estimator.results import read_results
 from evergraph.estimator.spec import LOSS_METRIC_KEY
 from evergraph.platform import gfile
 from evergraph.platform.arguments import fn_args
+from evergraph.platform.overrides import ChecksOverrides
 
 Results = Mapping[str, Any]
 
 
-class Exporter(abc.ABC):
+class Exporter(ChecksOverrides, abc.ABC):
     """Its exports go to `export/<name>` in the model's folder."""
 
     @property

@@ -14,6 +14,7 @@ from tensorboard.compat.proto.summary_pb2 import Summary
 from evergraph.graph import get_default_graph
 from evergraph.platform import logging
 from evergraph.platform.file_object import GFile
+from evergraph.platform.overrides import ChecksOverrides
 from evergraph.saving.events import FileWriterCache
 from evergraph.training.hooks.base import SessionRunArgs, SessionRunContext, SessionRunHook, SessionRunValues
 from evergraph.training.hooks.timing import SecondOrStepTimer, StepHook
@@ -151,7 +152,7 @@ class _RidingHook(StepHook):
         return step
 
 
-class SummarySaverHook(_RidingHook):
+class SummarySaverHook(_RidingHook, ChecksOverrides):
     """Fetches `summary_op` (one or a list), or the scaffold's, with the first run and then periodically."""
 
     def __init__(

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from evergraph import ops
 from evergraph.graph import (
+    IndexedSlices,
     Tensor,
     TensorLike,
     colocate_with,
     control_dependencies,
+    convert_to_tensor,
     get_default_graph,
     init_scope,
 )
@@ -20,11 +22,13 @@ from evergraph.training.optimizers.ruled import RuledOptimizer
 class AdamOptimizer(RuledOptimizer):
     """Adam, with `epsilon` added before the bias correction. A sparse step decays and moves every row."""
 
-    _settings = {"learning_rate": "lr", "beta1": "beta1", "beta2": "beta2", "epsilon": "epsilon"}
-    _learning_rate_tensor: Tensor
-    _beta1_tensor: Tensor
-    _beta2_tensor: Tensor
-    _epsilon_tensor: Tensor
+    _settings = {"lr": "lr", "beta1": "beta1", "beta2": "beta2", "epsilon": "epsilon"}
+    _tensor_suffix = "t"
+    _constant_names = {"lr": "learning_rate"}
+    _lr_t: Tensor
+    _beta1_t: Tensor
+    _beta2_t: Tensor
+    _epsilon_t: Tensor
 
     def __init__(
         self,
@@ -46,13 +50,6 @@ class AdamOptimizer(RuledOptimizer):
             self._zeros_slot(var, "m", self._name)
             self._zeros_slot(var, "v", self._name)
 
-    def _prepare(self) -> None:
-        # Programs and subclasses know Adam's settings by the short names.
-        self._learning_rate = self._lr
-        super()._prepare()
-        self._lr_t, self._epsilon_t = self._learning_rate_tensor, self._epsilon_tensor
-        self._beta1_t, self._beta2_t = self._beta1_tensor, self._beta2_tensor
-
     def _get_beta_accumulators(self) -> tuple[Any, Any]:
         with init_scope():
             graph = get_default_graph()
@@ -68,6 +65,24 @@ class AdamOptimizer(RuledOptimizer):
         return self._by_rule(
             "Adam", var, "m", "v", grad=grad, beta1_power=first, beta2_power=second, **options
         )
+
+    def _apply_sparse(self, grad: IndexedSlices, var: Any) -> Any:
+        def scatter_add(x: Any, indices: Tensor, rows: Tensor) -> Tensor:
+            return ops.scatter_add(x, indices, rows, self._use_locking)
+
+        return self._apply_sparse_shared(grad.values, var, grad.indices, scatter_add)
+
+    def _resource_apply_sparse(self, grad: Tensor, handle: Any, indices: Tensor) -> Any:
+        return self._apply_sparse_shared(grad, handle, indices, self._resource_scatter_add)
+
+    def _resource_scatter_add(self, x: Any, i: Tensor, v: Tensor) -> Tensor:
+        return convert_to_tensor(ops.scatter_add(x, i, v))
+
+    def _apply_sparse_shared(
+        self, grad: Tensor, var: Any, indices: Tensor, scatter_add: Callable[..., Tensor]
+    ) -> Any:
+        """The step that published variants of Adam override. They are the ones that need `scatter_add`."""
+        return self._update(var, grad, indices)
 
     def _finish(self, update_ops: Sequence[Any], name_scope: str) -> Any:
         powers = self._get_beta_accumulators()

@@ -104,6 +104,7 @@ class AdadeltaOptimizer(RuledOptimizer):
     """Scales by the ratio of the running sizes of past steps and past gradients."""
 
     _settings = {"lr": "lr", "rho": "rho", "epsilon": "epsilon"}
+    _tensor_suffix = "t"
 
     def __init__(
         self,

@@ -15,11 +15,14 @@ from evergraph.variables.initializers import Constant
 class RuledOptimizer(Optimizer):
     """All four kinds of update go through `_update`.
 
-    A setting `x` is kept as `self._x` and made a tensor as `self._x_tensor`, where programs look for it.
+    A setting `x` is kept as `self._x` and made a tensor as `self._x_tensor` or `self._x_t`, where 1.15
+    has it: programs and subclasses read and replace both.
     """
 
     # From each setting's name to that of the op's input.
     _settings: ClassVar[Mapping[str, str]] = {}
+    _tensor_suffix = "tensor"
+    _constant_names: ClassVar[Mapping[str, str]] = {}  # where a setting's op has another name
 
     def __init__(self, use_locking: bool, name: str, **settings: Any) -> None:
         super().__init__(use_locking, name)
@@ -29,7 +32,8 @@ class RuledOptimizer(Optimizer):
     def _prepare(self) -> None:
         for setting in self._settings:
             value = self._call_if_callable(getattr(self, f"_{setting}"))
-            setattr(self, f"_{setting}_tensor", convert_to_tensor(value, name=setting))
+            tensor = convert_to_tensor(value, name=self._constant_names.get(setting, setting))
+            setattr(self, f"_{setting}_{self._tensor_suffix}", tensor)
 
     def _filled_slot(self, var: Any, value: float, slot_name: str, op_name: str) -> Any:
         dtype = var.dtype.base_dtype
@@ -43,7 +47,8 @@ class RuledOptimizer(Optimizer):
         """The op of `rule`, with the settings cast to the variable's dtype. A `given` of None is left out."""
         dtype = var.dtype.base_dtype
         numbers = {
-            key: ops.cast(getattr(self, f"_{name}_tensor"), dtype) for name, key in self._settings.items()
+            key: ops.cast(getattr(self, f"_{name}_{self._tensor_suffix}"), dtype)
+            for name, key in self._settings.items()
         }
         given = {key: value for key, value in (numbers | given).items() if value is not None}
         state = [self.get_slot(var, slot_name) for slot_name in slot_names]

@@ -12,6 +12,7 @@ import numpy as np
 from evergraph import errors
 from evergraph.graph import Graph, get_default_graph
 from evergraph.platform import logging
+from evergraph.platform.overrides import ChecksOverrides
 from evergraph.runtime.session import Session
 from evergraph.saving.checkpoint_state import get_checkpoint_state
 
@@ -35,7 +36,7 @@ def _lacking(check: Any, session: Session) -> str | None:
     return f"Variables not initialized: {', '.join(name.decode() for name in names)}"
 
 
-class SessionManager:
+class SessionManager(ChecksOverrides):
     """Creates sessions. `ready_op` and `ready_for_local_init_op` give the names of what has no value yet."""
 
     def __init__(

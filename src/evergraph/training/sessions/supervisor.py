@@ -14,6 +14,7 @@ from evergraph import errors, variables
 from evergraph.graph import Graph, GraphKeys, add_to_collection, get_collection, get_default_graph
 from evergraph.ops.summaries import merge_all
 from evergraph.platform import logging
+from evergraph.platform.overrides import ChecksOverrides
 from evergraph.runtime.session import Session
 from evergraph.saving.events import FileWriter
 from evergraph.saving.saver import Saver
@@ -48,7 +49,7 @@ def _step_by_name(graph: Graph) -> Any:
     return step if step.dtype.base_dtype.is_integer else None
 
 
-class Supervisor:
+class Supervisor(ChecksOverrides):
     """Prepares sessions for a graph, which it finalizes. Pass None for an unwanted op or service."""
 
     USE_DEFAULT = _DEFAULT
