@@ -7,7 +7,7 @@ import textwrap
 import numpy as np
 import pytest
 
-from evergraph.legacy.shims import pictures, standard
+from evergraph.legacy.shims import arrays, pictures, standard
 
 PROGRAM = """
 import importlib, multiprocessing, sys, warnings
@@ -96,6 +96,26 @@ def test_old_image_functions_stretch_floats_but_not_bytes(tmp_path):
     assert sizes == [(3, 4, 3), (12, 16, 3), (5, 2, 3)]
     assert pictures.imresize(colour, 50).max() == 7
     assert pictures.imread(tmp_path / "floats.png", flatten=True).dtype == np.float32
+
+
+def test_shims_keep_the_old_results_where_their_successors_differ():
+    # The numbers are those of SciPy 1.2.3 and Python 3.7.
+    cubes = [0, 1, 8, 27]
+    assert [arrays.simps(cubes, even=even) for even in ("first", "last", "avg")] == [21.5, 20.5, 21]
+    assert [standard.gcd(4, -6), standard.gcd(-4, 6), standard.gcd(-4, 0)] == [-2, 2, -4]
+    assert np.array(pictures.toimage(np.array([[1.0, 2.0, 3.0]]), mode="I")).tolist() == [[0, 127, 255]]
+
+
+def test_old_cross_validation_makes_three_folds(tmp_path):
+    source = """
+        from sklearn.cross_validation import cross_val_score
+        from sklearn.dummy import DummyRegressor
+        from sklearn.grid_search import GridSearchCV
+        data = [[0]] * 12, range(12)
+        search = GridSearchCV(DummyRegressor(), {}).fit(*data)
+        print(len(cross_val_score(DummyRegressor(), *data)), search.n_splits_)
+    """
+    assert run(tmp_path, source, "-m", "evergraph", "run").stdout == "3 3\n"
 
 
 def test_versions_compare_by_number():

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, ValuesView
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 NINF = -np.inf
 A = property(lambda matrix: matrix.toarray())
@@ -102,3 +103,25 @@ def ptp(array: np.ndarray, axis: Any = None, out: Any = None, keepdims: bool = F
 
 def newbyteorder(array: np.ndarray, new_order: Any = "S") -> np.ndarray:
     return array.view(array.dtype.newbyteorder(new_order))
+
+
+def simps(
+    y: ArrayLike, x: ArrayLike | None = None, dx: float = 1.0, axis: int = -1, even: str = "avg"
+) -> Any:
+    """Of an even number of samples, the first or last interval is a trapezoid. Today it is a parabola."""
+    from scipy.integrate import simpson, trapezoid
+
+    values = np.moveaxis(np.asarray(y), axis, -1)
+    places = np.arange(values.shape[-1]) * dx if x is None else np.asarray(x)
+    places = np.moveaxis(places, axis, -1) if places.ndim > 1 else places
+    if values.shape[-1] % 2:
+        return simpson(values, x=places)
+    first, last = (slice(None, -1), slice(-2, None)), (slice(1, None), slice(None, 2))
+    ways = {"avg": [first, last], "first": [first], "last": [last]}
+    if even not in ways:
+        raise ValueError(f"Parameter 'even' must be 'avg', 'last', or 'first', not {even!r}.")
+    areas = [
+        simpson(values[..., most], x=places[..., most]) + trapezoid(values[..., end], places[..., end])
+        for most, end in ways[even]
+    ]
+    return sum(areas) / len(areas)

@@ -46,9 +46,13 @@ def toimage(
     channels = [axis for count in (3, 4) for axis, size in enumerate(data.shape) if size == count]
     if not (data.ndim == 2 or (data.ndim == 3 and channels)):
         raise ValueError(f"'arr' does not have a suitable array shape for any mode: {data.shape}.")
-    if data.ndim == 2 and mode in ("F", "I", "1"):
-        kept = {"F": data.astype(np.float32), "I": data.astype(np.int32), "1": data > high}
-        return Image.fromarray(kept[mode])
+    if data.ndim == 2 and mode in ("F", "1"):
+        return Image.fromarray(data.astype(np.float32) if mode == "F" else data > high)
+    if data.ndim == 2 and mode == "I":
+        cmin, cmax = data.min() if cmin is None else cmin, data.max() if cmax is None else cmax
+        return Image.fromarray(
+            ((data * 1.0 - cmin) * (high - low) / (cmax - cmin or 1) + low).astype(np.int32)
+        )
     if data.ndim == 3:
         data = np.moveaxis(data, channels[0] if channel_axis is None else channel_axis, -1)
     mode = mode or ("L" if data.ndim == 2 else "RGB" if data.shape[2] == 3 else "RGBA")

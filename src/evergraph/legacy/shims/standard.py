@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import math
 import re
 import shutil
 from collections.abc import Callable, Set
@@ -30,6 +31,11 @@ def _now_called(name: str) -> Any:
 assertEquals = _now_called("assertEqual")
 assertRaisesRegexp = _now_called("assertRaisesRegex")
 assertRegexpMatches = _now_called("assertRegex")
+
+
+def gcd(a: int, b: int) -> int:
+    """With the sign of `b`, or of `a` where that is zero."""
+    return -math.gcd(a, b) if (b or a) < 0 else math.gcd(a, b)
 
 
 def strtobool(val: str) -> int:

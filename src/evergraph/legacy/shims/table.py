@@ -113,15 +113,13 @@ SHIMS = [
     ),
     *_rewritten("scipy.ndimage", "pictures", imread=_PICTURES),
     *_moved("scipy.misc", "scipy.special", "comb factorial logsumexp"),
-    *_moved(
-        "scipy", "numpy", "arange array ceil cos dot exp floor interp log mean ones pi random sin sqrt zeros"
-    ),
+    *_moved("scipy", "numpy", "arange array ceil cos dot exp floor interp mean ones pi random sin zeros"),
+    *_moved("scipy", "numpy.lib.scimath", "log sqrt"),
     *_moved(
         "scipy.signal", "scipy.signal.windows", "blackman boxcar gaussian hamming hann hanning=hann kaiser"
     ),
-    *_moved(
-        "scipy.integrate", "scipy.integrate", "trapz=trapezoid cumtrapz=cumulative_trapezoid simps=simpson"
-    ),
+    *_moved("scipy.integrate", "scipy.integrate", "trapz=trapezoid cumtrapz=cumulative_trapezoid"),
+    *_rewritten("scipy.integrate", "arrays", simps="scipy.integrate.simpson"),
     *_moved("scipy.linalg", "scipy.linalg", "pinv2=pinv"),
     *_moved("scipy.linalg", "numpy", "tril triu kron"),
     *_rewritten("scipy.sparse.spmatrix", "arrays", Kind.METHOD, A="matrix.toarray()"),
@@ -137,7 +135,7 @@ SHIMS = [
     *_rewritten("PIL.ImageDraw.ImageDraw", "pictures", Kind.METHOD, textsize="draw.textbbox()"),
     *_moved("collections", "collections.abc", _ABSTRACT),
     *_moved("time", "time", "clock=process_time"),
-    *_moved("fractions", "math", "gcd"),
+    *_rewritten("fractions", "standard", gcd="math.gcd"),
     *_moved("base64", "base64", "encodestring=encodebytes decodestring=decodebytes"),
     *_moved("urllib", "urllib.request", "urlopen urlretrieve"),
     *_moved("itertools", "itertools", "izip_longest=zip_longest"),
@@ -177,7 +175,7 @@ SHIMS = [
         adj_matrix=adjacency_matrix""",
     ),
     _module("sklearn.cross_validation", _OURS + "selection", "sklearn.model_selection"),
-    _module("sklearn.grid_search", "sklearn.model_selection"),
+    _module("sklearn.grid_search", _OURS + "selection", "sklearn.model_selection"),
     _module("sklearn.externals.joblib", "joblib"),
     _module("sklearn.utils.linear_assignment_", _OURS + "others", "scipy.optimize.linear_sum_assignment"),
     *_moved(
