@@ -57,3 +57,11 @@ def test_deprecations_warn_once_of_each_thing(monkeypatch):
 
     assert [old(-1), old(-2), renamed(3, None), valued("b")] == [1, 2, 3, "b"] and warned == [""]
     assert [renamed(3, 0), valued(mode="a")] == [3, "a"] and warned[1:] == [" with dim", " with mode=a"]
+
+
+def test_the_profiler_refuses_to_count_from_the_shapes_of_a_run(session):
+    x, traced = tf.placeholder(tf.float32, [None]), tf.RunMetadata()
+    session.run(tf.square(x), {x: [1.0]}, tf.RunOptions(trace_level=tf.RunOptions.FULL_TRACE), traced)
+
+    with pytest.raises(NotImplementedError, match="cannot count the operations of Square"):
+        tf.profiler.profile(run_meta=traced, options=tf.profiler.ProfileOptionBuilder.float_operation())

@@ -58,9 +58,9 @@ _BY_TYPES: dict[str, Rule] = {
 _RULES = {op_type: rule for types, rule in _BY_TYPES.items() for op_type in types.split()}
 
 
-def flops_of(op: Operation) -> int:
-    """Zero for the types that 1.15 does not count, `AddV2` among them, and for partly unknown shapes."""
+def flops_of(op: Operation) -> int | None:
+    """Zero for the types that 1.15 does not count, `AddV2` among them. None for unknown sizes."""
     try:
         return int(_RULES[op.type](op)) if op.type in _RULES else 0
     except ValueError:
-        return 0
+        return None

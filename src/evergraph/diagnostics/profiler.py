@@ -132,7 +132,7 @@ def _counted(graph: Graph, options: Mapping[str, Any]) -> Iterator[tuple[Any, in
         if is_accounted and (is_shown or not options["account_displayed_op_only"]):
             is_variable = op.type in ("Variable", "VariableV2", "VarHandleOp")
             shape = TensorShape(op.attrs["shape"] if is_variable else None)
-            yield op, shape.num_elements() or 0, flops_of(op)
+            yield op, shape.num_elements() or 0, flops_of(op) or 0
 
 
 def _tree(graph: Graph, cmd: str, options: Mapping[str, Any]) -> ProfileNode:
@@ -163,6 +163,14 @@ def _lines(node: ProfileNode, options: Mapping[str, Any], depth: int = 0) -> Ite
         yield from _lines(child, options, depth + 1)
 
 
+def _require_static_sizes(graph: Graph) -> None:
+    if unsized := [op.name for op in graph.get_operations() if flops_of(op) is None]:
+        raise NotImplementedError(
+            f"run_meta has no shapes here, so the profiler cannot count the operations of {unsized[0]}. "
+            "Give the placeholders their full shapes, or leave run_meta out to count only ops of known size."
+        )
+
+
 def profile(
     graph: Graph | None = None, run_meta: Any = None, op_log: Any = None, cmd: str = "scope", options: Any = 0
 ) -> ProfileNode:
@@ -174,8 +182,13 @@ def profile(
             f"evergraph's profiler prints params and float_ops by scope or op, not {options['select']} by "
             f"{cmd} to {kind}. For times, use RunOptions.FULL_TRACE and `timeline.Timeline`."
         )
+    graph = graph or get_default_graph()
+    if op_log is not None and op_log.log_entries:
+        raise NotImplementedError("evergraph's profiler takes no op_log.")
+    if "float_ops" in options["select"] and run_meta is not None and run_meta.step_stats.dev_stats:
+        _require_static_sizes(graph)
     print("Parsing Inputs...")
-    root = _tree(graph or get_default_graph(), cmd, options)
+    root = _tree(graph, cmd, options)
     if kind == "file":
         gfile.write_string_to_file(path, "".join(_lines(root, options)))
     elif kind == "stdout":

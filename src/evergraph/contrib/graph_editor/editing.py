@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from evergraph import ops
 from evergraph.contrib.graph_editor import selecting
 from evergraph.contrib.graph_editor.selecting import make_list_of_op, make_list_of_t
-from evergraph.graph import Graph, Operation, Tensor, convert_to_tensor, nest
+from evergraph.graph import Graph, GraphKeys, Operation, Tensor, convert_to_tensor, nest
 
 
 class SubGraphView:
@@ -112,7 +112,23 @@ def copy_with_input_replacements(
             tensors[tensor]._consumers.append(new)
         awaited = (copies.get(each, each) for each in op.control_inputs)
         new.add_control_inputs(each for each in awaited if each.graph is graph)
+    if view.graph is not None:
+        _collect_copies(
+            view.graph, graph, info._pairs(), lambda key: _as_prefix(dst_scope) + key.removeprefix(source)
+        )
     return SubGraphView(copies.values()), info
+
+
+def _collect_copies(
+    source: Graph, graph: Graph, copies: Mapping[Any, Any], renamed: Callable[[str], str]
+) -> None:
+    """A copy joins its original's collections. Those that the program named move to the new scope."""
+    for key in source.get_all_collection_keys():
+        for item in list(source.get_collection_ref(key)):
+            if isinstance(item, Tensor | Operation) and item in copies:
+                graph.add_to_collection(
+                    key if key in vars(GraphKeys).values() else renamed(key), copies[item]
+                )
 
 
 def _outer_input(tensor: Tensor, replacements: Mapping[Any, Any], graph: Graph) -> Tensor:

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import Operation, TensorLike, control_dependencies
+from evergraph.graph import Operation, TensorLike, control_dependencies, nest
 from evergraph.saving.saver import Saver
+from evergraph.saving.variable_saveables import op_list_to_dict
 from evergraph.training.moving_averages import ExponentialMovingAverage
 from evergraph.training.optimizers.base import Optimizer
 from evergraph.variables import global_variables
@@ -48,12 +49,14 @@ class MovingAverageOptimizer(Optimizer):
         if not self._partners:
             raise RuntimeError("Must call apply_gradients or minimize before creating the swapping_saver")
         var_list = global_variables() if var_list is None else var_list
-        by_key = var_list if isinstance(var_list, dict) else {var.op.name: var for var in var_list}
-        listed = set(by_key.values())
+        by_key = var_list if isinstance(var_list, dict) else op_list_to_dict(var_list, False)
+        listed = set(nest.flatten(by_key))
         for var in listed & self._partners.keys():
             if self._partners[var] not in listed:
                 raise ValueError(
                     f"Variable to swap {self._partners[var].op.name} is not part of variables to save. "
                     "List each variable together with its average."
                 )
-        return Saver({key: self._partners.get(var, var) for key, var in by_key.items()}, name=name, **kwargs)
+        return Saver(
+            nest.map_structure(lambda var: self._partners.get(var, var), by_key), name=name, **kwargs
+        )

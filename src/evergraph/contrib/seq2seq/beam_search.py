@@ -271,8 +271,11 @@ class BeamSearchDecoder(CellDecoder):
         return FinalBeamSearchDecoderOutput(ids, outputs), final_state
 
     def _has_beams(self, shape: TensorShape) -> bool:
-        """Whether `shape` can start with `[batch * beam]` or with `[batch, beam]`."""
+        """Whether 1.15 reorders an array of such elements: only where static sizes leave it in doubt."""
         if not shape.ndims:
             return False
-        merged = TensorShape([self._known_beams.num_elements()])
-        return shape[:1].is_compatible_with(merged) or shape[:2].is_compatible_with(self._known_beams)
+        rows, *rest = shape.as_list()
+        if rows is None or not self._known_beams.is_fully_defined():
+            return True
+        is_merged = rows == self._known_beams.num_elements()
+        return is_merged and (rest[:1] in ([], [None]) or shape[:2] == self._known_beams)

@@ -193,3 +193,15 @@ def case_cloned_state_checks_shapes_and_keeps_later_seeds():
         show("state", session.run(state.cell_state, {given: data(2, 3)}))
         show("noise", session.run(noise))
         raises("other batch", lambda: session.run(state.cell_state, {given: data(5, 3)}), "Wrong shape")
+
+
+def case_beam_search_leaves_a_history_of_known_sizes_as_an_array():
+    seq2seq = tf.contrib.seq2seq
+    for steps in (4, None):
+        with tf.Graph().as_default():
+            attention = seq2seq.LuongAttention(2, tf.placeholder(tf.float32, [6, steps, 2]))
+            cell = seq2seq.AttentionWrapper(tf.nn.rnn_cell.GRUCell(2), attention, alignment_history=True)
+            start = cell.zero_state(6, tf.float32)
+            decoder = seq2seq.BeamSearchDecoder(cell, tf.ones([2, 2]), [0, 1], 1, start, 3)
+            state = seq2seq.dynamic_decode(decoder, maximum_iterations=2)[1]
+            print(steps, isinstance(state.cell_state.alignment_history, tf.TensorArray))

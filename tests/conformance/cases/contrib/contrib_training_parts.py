@@ -124,3 +124,27 @@ def case_train_resumes_and_evaluates():
     slim.get_or_create_global_step()
     options = dict(num_evals=3, eval_op=update, final_op=[mean, tf.local_variables()[1]])
     show("once", slim.evaluation.evaluate_once("", "run/model.ckpt-5", "eval", **options))
+
+
+def case_swapping_saver_keeps_partitioned_variables_whole():
+    halves = tf.fixed_size_partitioner(2)
+    weights = tf.get_variable("weights", [4], initializer=tf.ones_initializer(), partitioner=halves)
+    optimizer = tf.contrib.opt.MovingAverageOptimizer(tf.train.GradientDescentOptimizer(0.1), 0.5)
+    step = optimizer.minimize(tf.nn.l2_loss(weights))
+    saver, sess = optimizer.swapping_saver(), tf.Session()
+    sess.run(tf.global_variables_initializer())
+    sess.run(step)
+    path = saver.save(sess, "./model")
+    for key, _ in tf.train.list_variables(path):
+        print(key, tf.train.load_variable(path, key))
+
+
+def case_sparse_nadam_on_a_resource_variable():
+    table = tf.Variable([[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]], use_resource=True)
+    rows = tf.placeholder(tf.int32, [None])
+    step = tf.contrib.opt.NadamOptimizer(0.1).minimize(tf.gather(table, rows) * [1.0, -2.0])
+    sess = tf.Session()
+    sess.run(tf.global_variables_initializer())
+    for fed in ([0, 0, 2], [1], [2, 0]):
+        sess.run(step, {rows: fed})
+    print(sess.run(table).tolist())

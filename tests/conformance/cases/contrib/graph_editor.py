@@ -81,3 +81,14 @@ def case_copying_to_another_graph():
 def case_memory_statistics():
     stats = tf.contrib.memory_stats
     print(stats.BytesInUse(), stats.MaxBytesInUse(), stats.BytesLimit())
+
+
+def case_copies_join_collections():
+    x = tf.constant(2.0, name="x")
+    loss = tf.multiply(x, 3.0, name="loss")
+    tf.losses.add_loss(loss)
+    tf.add_to_collection("mine", loss)
+    tf.contrib.graph_editor.graph_replace(loss, {x: tf.constant(4.0)})
+    tf.contrib.graph_editor.graph_replace(loss, {x: tf.constant(5.0)}, dst_scope="other")
+    for key in ("losses", "mine", "other/mine"):
+        print(key, tf.Session().run(tf.stack(tf.get_collection(key))))
