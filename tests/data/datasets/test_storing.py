@@ -53,24 +53,109 @@ def test_a_saved_model_holds_a_fed_pipeline(tmp_path, session):
         assert other.run(doubled.name, {given.name: [1, 2]}).tolist() == [2, 4]
 
 
+class Saved:
+    """An iterator with a Saver for it."""
+
+    def __init__(self, dataset, one_shot=False):
+        iterator = dataset.make_one_shot_iterator() if one_shot else dataset.make_initializable_iterator()
+        self.start, self.element = [] if one_shot else iterator.initializer, iterator.get_next()
+        self.saveable = tf.data.experimental.make_saveable_from_iterator(iterator)
+        self.saver = tf.train.Saver([self.saveable])
+
+    def save(self, folder, count, feeds=None):
+        """Save after `count` elements, and return the next five."""
+        with tf.Session() as session:
+            session.run(self.start, feeds)
+            for _ in range(count):
+                session.run(self.element)
+            self.saver.save(session, str(folder / "model"))
+            return [session.run(self.element).tolist() for _ in range(5)]
+
+    def restore(self, folder, feeds=None):
+        with tf.Session() as session:
+            session.run(self.start, feeds)
+            self.saver.restore(session, str(folder / "model"))
+            return [session.run(self.element).tolist() for _ in range(5)]
+
+
+def shuffled(count):
+    return Dataset.range(count).shuffle(count)
+
+
+def noisy(number):
+    return tf.cast(number, tf.float32) * 2 + tf.random_uniform([])
+
+
+UNSEEDED = {
+    "shuffle": lambda: shuffled(50).repeat().batch(20).prefetch(2),
+    "threads": lambda: Dataset.zip((shuffled(50).prefetch(9), shuffled(40).prefetch(9))).map(tf.subtract),
+    "inner": lambda: shuffled(9).interleave(lambda _: shuffled(7).prefetch(1), 3).repeat(),
+    "sample": lambda: tf.data.experimental.sample_from_datasets([Dataset.range(40), Dataset.range(50, 90)]),
+    "filter": lambda: Dataset.range(500).filter(lambda _: tf.random_uniform([]) < 0.3),
+    "noise": lambda: Dataset.range(90).map(noisy).batch(4),
+    "parallel": lambda: Dataset.range(90).map(lambda n: noisy(tf.py_func(lambda n: n, [n], tf.int64)), 4),
+    "strings": lambda: shuffled(50).map(tf.as_string).batch(2),
+}
+
+
 @pytest.mark.parametrize("one_shot", [True, False])
-def test_a_restored_iterator_goes_on_in_the_same_unseeded_order(tmp_path, one_shot):
-    dataset = Dataset.range(50).shuffle(50).repeat().batch(20).prefetch(2)
-    iterator = dataset.make_one_shot_iterator() if one_shot else dataset.make_initializable_iterator()
-    start, element = [] if one_shot else iterator.initializer, iterator.get_next()
-    tf.add_to_collection(
-        tf.GraphKeys.SAVEABLE_OBJECTS, tf.data.experimental.make_saveable_from_iterator(iterator)
-    )
-    saver = tf.train.Saver()
-    with tf.Session() as session:
-        session.run(start)
-        session.run(element)
-        path = saver.save(session, str(tmp_path / "model"))
-        expected = [session.run(element) for _ in range(4)]
-    with tf.Session() as session:
-        session.run(start)
-        saver.restore(session, path)
-        np.testing.assert_equal([session.run(element) for _ in range(4)], expected)
+@pytest.mark.parametrize("name", UNSEEDED)
+def test_a_restored_iterator_goes_on_with_the_same_unseeded_choices(tmp_path, name, one_shot):
+    saved = Saved(UNSEEDED[name](), one_shot)
+    earlier, expected = saved.save(tmp_path, 11), saved.save(tmp_path, 11)
+    assert saved.restore(tmp_path) == expected != earlier
+
+
+@pytest.mark.parametrize("other", [np.arange(20.0)[::-1], np.arange(2.0)])
+def test_restoring_into_other_data_is_refused(tmp_path, other):
+    given = tf.placeholder(tf.float64, [None])
+    saved = Saved(Dataset.from_tensor_slices(given))
+    expected = saved.save(tmp_path, 3, {given: np.arange(20.0)})
+    assert saved.restore(tmp_path, {given: np.arange(20.0)}) == expected
+    with pytest.raises(tf.errors.FailedPreconditionError, match="something else as element 3"):
+        saved.restore(tmp_path, {given: other})
+
+
+def test_a_generator_is_restored_only_if_it_repeats_itself(tmp_path):
+    numbers = list(range(20))
+    saved = Saved(Dataset.from_generator(lambda: numbers, tf.int64))
+    assert saved.save(tmp_path, 3) == saved.restore(tmp_path) == [3, 4, 5, 6, 7]
+    numbers.reverse()
+    with pytest.raises(tf.errors.FailedPreconditionError, match="does not repeat itself"):
+        saved.restore(tmp_path)
+
+
+# A dataset, the entropy that version 1 saved after four elements, and the elements that it gave next.
+FIRST_VERSION = [
+    (
+        lambda: shuffled(9).repeat().batch(3),
+        5132794468557540813,
+        [[5, 0, 2], [3, 1, 7], [5, 1, 7], [8, 2, 4], [6, 3, 0]],
+    ),
+    (
+        lambda: shuffled(3).flat_map(lambda n: Dataset.range(n * 4, n * 4 + 4).shuffle(4)).shuffle(2),
+        4914559287345656529,
+        [5, 4, 6, 7, 10],
+    ),
+    (
+        lambda: Dataset.from_tensor_slices(list(range(7))).shuffle(7).map(lambda n: n * 2).batch(2).repeat(),
+        2701998627595848197,
+        [[10, 0], [4, 2], [6, 8], [12], [10, 2]],
+    ),
+]
+
+
+@pytest.mark.parametrize(("build", "entropy", "expected"), FIRST_VERSION)
+def test_an_iterator_saved_in_version_1_goes_on_as_it_did(tmp_path, session, build, entropy, expected):
+    position = tf.Variable([entropy, 4], dtype=tf.int64)
+    session.run(position.initializer)
+    tf.train.Saver({"OneShotIterator_POSITION": position}).save(session, str(tmp_path / "model"))
+    saved = Saved(build(), one_shot=True)
+    assert saved.restore(tmp_path) == expected
+
+    saved.saver.restore(session, str(tmp_path / "model"))
+    saved.saver.save(session, str(tmp_path / "model"))
+    assert saved.restore(tmp_path) == expected
 
 
 def test_an_unfinished_pass_leaves_no_cache_file(tmp_path):

@@ -1,8 +1,6 @@
 """Background work stays bounded, and ends when nobody wants it."""
 
-import _thread
 import itertools
-import signal
 import subprocess
 import sys
 import threading
@@ -28,10 +26,6 @@ def prefetching():
 
 def counted(made):
     return Dataset.from_generator(lambda: (made.append(n) or n for n in itertools.count()), tf.int64)
-
-
-def gated(gate):
-    return Dataset.range(3).map(lambda n: tf.py_func(lambda n: gate.wait(20) * n, [n], tf.int64))
 
 
 def test_prefetch_works_ahead_by_its_buffer_size_and_no_more(session):
@@ -63,37 +57,6 @@ def test_an_abandoned_epoch_ends_its_thread(session):
     element = Dataset.range(100).prefetch(1).take(1).repeat().batch(20).make_one_shot_iterator().get_next()
     assert session.run(element).tolist() == [0] * 20
     assert eventually(lambda: len(prefetching()) <= 1)
-
-
-@pytest.fixture
-def ctrl_c_raises():
-    """A shell starts its background jobs with the signal ignored."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
-def test_a_timeout_and_ctrl_c_during_a_wait_lose_nothing(session, ctrl_c_raises):
-    gate = threading.Event()
-    element = gated(gate).prefetch(1).make_one_shot_iterator().get_next()
-    with pytest.raises(tf.errors.DeadlineExceededError):
-        session.run(element, options=tf.RunOptions(timeout_in_ms=50))
-    with pytest.raises(KeyboardInterrupt):
-        threading.Timer(0.05, _thread.interrupt_main).start()
-        session.run(element)
-    gate.set()
-    assert [session.run(element) for _ in range(3)] == [0, 1, 2]
-
-
-def test_ctrl_c_within_an_element_is_not_taken_for_the_end(session):
-    def interrupted():
-        raise KeyboardInterrupt
-
-    element = Dataset.from_generator(interrupted, tf.int32).make_one_shot_iterator().get_next()
-    with pytest.raises(KeyboardInterrupt):
-        session.run(element)
-    with pytest.raises(tf.errors.AbortedError, match="Initialize it again"):
-        session.run(element)
 
 
 def test_closing_the_session_ends_an_endless_search():

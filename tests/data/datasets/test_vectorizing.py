@@ -53,7 +53,7 @@ def group_results(monkeypatch):
 
 
 def one_at_a_time(dataset, session, monkeypatch):
-    monkeypatch.setattr(Vectorized, "of", lambda *given: None)
+    monkeypatch.setattr(Vectorized, "bound", lambda *given: None)
     return batches(dataset, session)
 
 

@@ -352,9 +352,12 @@ class Dataset(Described):
 
     def _optimized(self) -> Tensor:
         """The variant for an iterator, with the options applied."""
-        names = np.array([b"shuffle_and_repeat_fusion"] * self._options._fuses_shuffles(), object)
-        optimized = self._followed_by("OptimizeDataset", operands.text(names, "optimizations"))
-        return optimized._followed_by("ModelDataset")._variant_tensor
+        # TensorFlow cannot optimize a dataset whose functions use reference variables.
+        names = [] if iterators.captures_reference(self._variant_tensor) else self._options._optimizations()
+        dataset = self
+        if names:
+            dataset = self._followed_by("OptimizeDataset", operands.text(names, "optimizations"))
+        return dataset._followed_by("ModelDataset")._variant_tensor
 
     def make_one_shot_iterator(self) -> Any:
         """An iterator that starts by itself, once in each session. The dataset may capture no state."""

@@ -21,6 +21,8 @@ from evergraph.graph import (
     get_default_graph,
     name_scope,
 )
+from evergraph.ops.core import Effect
+from evergraph.ops.core.definition import effects_of
 
 if TYPE_CHECKING:
     from evergraph.data.datasets.dataset import Dataset
@@ -142,9 +144,10 @@ def initializable(dataset: Dataset, shared_name: str | None) -> Iterator:
     return _over(dataset, resource, apply_op("MakeIterator", [variant, resource]))
 
 
-def _ancestors(tensor: Tensor) -> list[Operation]:
-    """The ops that `tensor` needs, oldest first."""
-    found, pending = {tensor.op}, [tensor.op]
+def ancestors(*tensors: Tensor) -> list[Operation]:
+    """The ops that `tensors` need, oldest first."""
+    found = {tensor.op for tensor in tensors}
+    pending = list(found)
     while pending:
         op = pending.pop()
         earlier = {*(source.op for source in op.inputs), *op.control_inputs} - found
@@ -153,11 +156,28 @@ def _ancestors(tensor: Tensor) -> list[Operation]:
     return sorted(found, key=lambda op: op._id)
 
 
+def captures_reference(variant: Tensor) -> bool:
+    """Whether a function in the dataset uses a reference variable, or a value made from one."""
+    if variant.graph.executes_eagerly:
+        return False
+    functions = (f for op in ancestors(variant) for f in op.attrs.values() if isinstance(f, FunctionGraph))
+    captured = [t for function in functions for t in function.captures if not t.graph.executes_eagerly]
+    return any(tensor.dtype._is_ref_dtype for op in ancestors(*captured) for tensor in op.outputs)
+
+
+def _holds_state(op: Operation) -> bool:
+    """Whether TensorFlow refuses to copy the op into a function. It does copy datasets, and checks."""
+    if effects_of(op.type) == Effect.CHECKS or any(
+        t.dtype is dtypes.variant for t in (*op.inputs, *op.outputs)
+    ):
+        return False
+    return bool(op.op_def and op.op_def.is_stateful)
+
+
 def _copy_into(graph: FunctionGraph, variant: Tensor) -> Tensor:
     copies: dict[Operation, Operation] = {}
-    for op in _ancestors(variant):
-        is_stateful = op.op_def and op.op_def.is_stateful and op.type != "Assert" and "Dataset" not in op.type
-        if is_stateful or op.type == "Placeholder":
+    for op in ancestors(variant):
+        if _holds_state(op) or op.type == "Placeholder":
             raise ValueError(
                 "Failed to create a one-shot iterator for a dataset. It does not support datasets that "
                 "capture stateful objects or placeholders, and this one needs "

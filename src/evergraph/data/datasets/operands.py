@@ -23,7 +23,7 @@ from evergraph.graph import (
 from evergraph.ops.random.seeds import get_seed
 
 
-def int64(value: TensorLike, name: str, default: int | None = None) -> Tensor:
+def int64(value: TensorLike, name: str, default: TensorLike = None) -> Tensor:
     return convert_to_tensor(default if value is None else value, dtypes.int64, name)
 
 

@@ -4,6 +4,18 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
+_DEFAULT_REWRITES = ("map_and_batch_fusion", "noop_elimination", "shuffle_and_repeat_fusion")
+_REWRITES = (
+    *_DEFAULT_REWRITES,
+    "filter_fusion",
+    "filter_with_random_uniform_fusion",
+    "hoist_random_uniform",
+    "map_and_filter_fusion",
+    "map_fusion",
+    "map_parallelization",
+    "parallel_batch",
+)
+
 
 class _Group:
     """Named, typed settings. A setting whose type is another group starts as an empty one."""
@@ -49,24 +61,7 @@ class OptimizationOptions(_Group):
         "autotune_algorithm": int,
         "autotune_cpu_budget": int,
         "map_vectorization": MapVectorizationOptions,
-    } | dict.fromkeys(
-        [
-            "apply_default_optimizations",
-            "autotune",
-            "autotune_buffers",
-            "filter_fusion",
-            "filter_with_random_uniform_fusion",
-            "hoist_random_uniform",
-            "map_and_batch_fusion",
-            "map_and_filter_fusion",
-            "map_fusion",
-            "map_parallelization",
-            "noop_elimination",
-            "parallel_batch",
-            "shuffle_and_repeat_fusion",
-        ],
-        bool,
-    )
+    } | dict.fromkeys(["apply_default_optimizations", "autotune", "autotune_buffers", *_REWRITES], bool)
 
 
 class ThreadingOptions(_Group):
@@ -96,8 +91,12 @@ class Options(_Group):
         merged: Options = self._merged(options)
         return merged
 
-    def _fuses_shuffles(self) -> bool:
+    def _optimizations(self) -> list[str]:
+        """The names of TensorFlow's rewrites that are on."""
         group = self.experimental_optimization
-        if group.shuffle_and_repeat_fusion is None:
-            return group.apply_default_optimizations is not False
-        return bool(group.shuffle_and_repeat_fusion)
+        defaults = _DEFAULT_REWRITES if group.apply_default_optimizations is not False else ()
+        return [
+            name
+            for name in _REWRITES
+            if (name in defaults if getattr(group, name) is None else getattr(group, name))
+        ]

@@ -147,7 +147,7 @@ class _SaveableIterator(SaveableObject):
         )
 
 
-_POSITION = elements.output_attrs(TensorSpec([2], dtypes.int64))
+_POSITION = elements.output_attrs(TensorSpec([None], dtypes.int64))
 
 
 def make_saveable_from_iterator(iterator: Iterator) -> SaveableObject:

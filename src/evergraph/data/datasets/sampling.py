@@ -11,12 +11,21 @@ from evergraph import ops
 from evergraph.data.datasets import elements, operands
 from evergraph.data.datasets.dataset import Dataset, Function, build
 from evergraph.data.datasets.transformations import Transformation, scan
-from evergraph.graph import Tensor, TensorLike, TensorSpec, convert_to_tensor, dtypes, name_scope
+from evergraph.graph import (
+    Tensor,
+    TensorLike,
+    TensorSpec,
+    convert_to_tensor,
+    dtypes,
+    name_scope,
+    static_value,
+)
 from evergraph.ops.random.choices import stateless_multinomial
 
 _NUMBER = TensorSpec([], dtypes.int64)
 # Each class starts with this many imagined examples, so that the first estimates are not wild.
 _PRIOR_COUNT = 10
+_BLOCK_SIZE = 32
 
 
 def Counter(start: TensorLike = 0, step: TensorLike = 1, dtype: Any = dtypes.int64) -> Dataset:
@@ -81,31 +90,53 @@ def sample_from_datasets(
     return choose_from_datasets(datasets, RandomDataset(seed).batch(2).map(lambda seeds: draw(logits, seeds)))
 
 
+def _running_shares(classes: Dataset, class_count: TensorLike) -> Dataset:
+    """For each element, the classes' shares up to the end of its block."""
+
+    def count(counts: Tensor, block: Tensor) -> tuple[Tensor, Tensor]:
+        counts += ops.reduce_sum(ops.one_hot(block, class_count, dtype=dtypes.int64), 0)
+        return counts, ops.cast(ops.truediv(counts, ops.reduce_sum(counts)), dtypes.float32)
+
+    prior = ops.fill([class_count], np.int64(_PRIOR_COUNT))
+    shares = classes.batch(_BLOCK_SIZE).apply(scan(prior, count))
+    return shares.flat_map(lambda each: Dataset.from_tensors(each).repeat(_BLOCK_SIZE))
+
+
 def rejection_resample(
     class_func: Function, target_dist: TensorLike, initial_dist: TensorLike = None, seed: int | None = None
 ) -> Transformation:
-    """Pairs of a class and an element, thinned at random so that the classes have `target_dist`.
+    """Pairs of a class and an element, drawn so that the classes have `target_dist`.
 
+    As many as can be come from the input as it is, and the rest from a copy that is thinned at random.
     Without `initial_dist`, the input's distribution is estimated from the elements so far.
     """
 
     def transform(dataset: Dataset) -> Dataset:
-        target = convert_to_tensor(target_dist, dtypes.float32, "target_dist")
-        given = (
-            None if initial_dist is None else convert_to_tensor(initial_dist, dtypes.float32, "initial_dist")
-        )
+        target = convert_to_tensor(target_dist, name="target_dist")
+        classes = dataset.map(class_func)
+        if initial_dist is None:
+            shares = _running_shares(classes, (target.dims and target.dims[0]) or ops.size(target))
+            unthinned_share = None
+        else:
+            given = convert_to_tensor(initial_dist, name="initial_dist")
+            shares = Dataset.from_tensors(given).repeat()
+            wanted, found = static_value(target), static_value(given)
+            unthinned_share = None if wanted is None or found is None else np.min(wanted / found)
+        ratios = shares.map(lambda each: target / (each + np.finfo(each.dtype.numpy).tiny))
 
-        def judge(counts: Tensor, pair: tuple[Tensor, Any]) -> Any:
-            counts += ops.one_hot(pair[0], ops.size(target), dtype=dtypes.float64)
-            shares = ops.cast(counts, dtypes.float32) if given is None else given
-            ratios = target / (shares + np.finfo(np.float32).eps)
-            return counts, (
-                ops.random_uniform([], seed=seed) * ops.reduce_max(ratios) < ratios[pair[0]],
-                pair,
-            )
+        def is_kept(pair: tuple[Tensor, Any], ratio: Tensor) -> Tensor:
+            least = ops.reduce_min(ratio)
+            chances = (ratio - least) / (ops.reduce_max(ratio) - least)
+            return ops.less(ops.random_uniform([], seed=seed), ops.gather(chances, pair[0]))
 
-        prior = ops.ones_like(target, dtypes.float64) * _PRIOR_COUNT
-        judged = Dataset.zip((dataset.map(class_func), dataset)).apply(scan(prior, judge))
-        return judged.filter(lambda accepted, _: accepted).map(lambda _, pair: pair)
+        def weights(ratio: Tensor) -> Tensor:
+            least = ops.reduce_min(ratio)
+            return ops.stack([least, 1 - least])
+
+        pairs = Dataset.zip((classes, dataset))
+        thinned = Dataset.zip((pairs, ratios)).filter(is_kept).map(lambda pair, _: pair)
+        if unthinned_share in (0, 1):
+            return pairs if unthinned_share else thinned
+        return sample_from_datasets([pairs, thinned], ratios.map(weights), seed)
 
     return transform

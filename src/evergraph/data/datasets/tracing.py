@@ -11,11 +11,13 @@ from typing import Any
 from evergraph import errors
 from evergraph.data.datasets import elements
 from evergraph.data.datasets.elements import Nest
-from evergraph.data.datasets.stages.calling import has_effect
 from evergraph.graph import FunctionGraph, Operation, Tensor, TypeSpec, as_dims, dtypes
 from evergraph.ops.control_flow.contexts import WhileContext
 from evergraph.ops.control_flow.source_conversion import converted
+from evergraph.ops.core import Effect
+from evergraph.ops.core.definition import effects_of
 
+_MUST_RUN = Effect.WRITES | Effect.WAITS | Effect.CALLS | Effect.PRINTS | Effect.CHECKS
 _numbers = itertools.count()
 
 
@@ -75,8 +77,9 @@ def keep_effects(graph: FunctionGraph) -> None:
     """Make a function's stateful ops run though nothing uses them, and in order for each resource."""
     latest: dict[Tensor, Operation] = {}
     for op in graph.get_operations():
-        if op.type == "Assert" or (has_effect(op) and op.type != "PyFuncStateless"):
-            if op.type != "ReadVariableOp" and not _in_loop(op):
+        effects = effects_of(op.type)
+        if op.op_def and op.op_def.is_stateful and effects & (_MUST_RUN | Effect.READS):
+            if effects & _MUST_RUN and not _in_loop(op):
                 graph.effects.append(op)
             for tensor in op.inputs if op.control_flow_context is None else ():
                 if tensor.dtype is dtypes.resource and tensor.op.captured is not None:

@@ -46,7 +46,11 @@ def map_and_batch(
         drop = flag(drop_remainder, "drop_remainder")
         specs = elements.batched(traced.output_spec, operands.static_batch_size(size, drop))
         return build(
-            "MapAndBatchDataset", [dataset, traced.captured, size, calls, drop], specs, f=traced.graph
+            "MapAndBatchDataset",
+            [dataset, traced.captured, size, calls, drop],
+            specs,
+            f=traced.graph,
+            preserve_cardinality=True,
         )
 
     return transform
@@ -68,8 +72,8 @@ def parallel_interleave(
             int64(cycle_length, "cycle_length"),
             int64(block_length, "block_length"),
             flag(sloppy, "sloppy"),
-            int64(buffer_output_elements, "buffer_output_elements", 2),
-            int64(prefetch_input_elements, "prefetch_input_elements", 0),
+            int64(buffer_output_elements, "buffer_output_elements", 2 * block_length),
+            int64(prefetch_input_elements, "prefetch_input_elements", 2 * cycle_length),
         ]
         specs = traced.output_spec.element_spec
         return build(
@@ -135,7 +139,7 @@ def scan(initial_state: Nest, scan_func: Function) -> Transformation:
             scan_func, elements.specs_of(state), dataset.element_spec, "scan", also_emits=True
         )
         inputs = [dataset, elements.encode(state), traced.captured]
-        return build("ScanDataset", inputs, traced.output_spec[1], f=traced.graph)
+        return build("ScanDataset", inputs, traced.output_spec[1], f=traced.graph, preserve_cardinality=True)
 
     return transform
 

@@ -40,12 +40,17 @@ def _reverse_shape(op: Operation) -> Dims:
 
 
 def _reverse_on_host(x: np.ndarray, axes: Ints) -> np.ndarray:
+    # TensorFlow's kernel does not look at the axes for a scalar.
+    if not x.ndim:
+        return x
     _check_axes(axes, x.ndim)
     return np.flip(x, tuple(axes)).copy() if axes else x
 
 
 @define_op("ReverseV2", shape=_reverse_shape, gradient=_self_adjoint, effects=PURE, host=_reverse_on_host)
 def _reverse_kernel(x: torch.Tensor, axes: Ints) -> torch.Tensor:
+    if not x.ndim:
+        return x
     _check_axes(axes, x.ndim)
     return x.flip(axes)
 

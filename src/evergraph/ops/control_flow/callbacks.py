@@ -35,8 +35,8 @@ class _Callbacks(dict[str, Callable[..., Any]]):
     """A graph's functions by token. Only the token is saved with the graph, so a file cannot bring code."""
 
 
-@define_op("PyFuncStateless", shape=unknown_shape, gradient=None, effects=Effect.CALLS)
-@define_op("PyFunc", shape=unknown_shape, gradient=None, effects=Effect.CALLS)
+@define_op("PyFuncStateless", shape=unknown_shape, gradient=None, effects=Effect.CALLS, releases_gil=True)
+@define_op("PyFunc", shape=unknown_shape, gradient=None, effects=Effect.CALLS, releases_gil=True)
 def _py_func_kernel(
     input: list[np.ndarray], *, token: str, Tout: list[DType], context: KernelContext
 ) -> list[np.ndarray]:

@@ -40,6 +40,7 @@ class OpDefinition:
     exact: bool = False
     once: bool = False
     posts: bool = False
+    releases_gil: bool = False
 
     @property
     def timing(self) -> Timing:

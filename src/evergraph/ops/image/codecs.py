@@ -85,7 +85,7 @@ def _still(frames: np.ndarray) -> np.ndarray:
     return frames[0]
 
 
-@define_op("DecodeJpeg", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE)
+@define_op("DecodeJpeg", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE, releases_gil=True)
 def _decode_jpeg_kernel(contents: bytes, **attrs: Any) -> np.ndarray:
     return _still(_frames(contents, **attrs))
 
@@ -112,7 +112,7 @@ def decode_jpeg(
     return apply_op("DecodeJpeg", [contents], name, **options)
 
 
-@define_op("DecodeAndCropJpeg", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE)
+@define_op("DecodeAndCropJpeg", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE, releases_gil=True)
 def _decode_and_crop_kernel(contents: bytes, window: Ints, **attrs: Any) -> np.ndarray:
     require(len(window) == 4, "crop_window must have four elements, got {}", window)
     return _still(_frames(contents, window=window, **attrs))
@@ -150,7 +150,7 @@ def extract_jpeg_shape(
     return apply_op("ExtractJpegShape", [contents], name, output_type=output_type)
 
 
-@define_op("DecodePng", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE)
+@define_op("DecodePng", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE, releases_gil=True)
 def _decode_png_kernel(contents: bytes, *, channels: int, dtype: DType) -> np.ndarray:
     return _still(_frames(contents, channels, deep=dtype is dtypes.uint16))
 

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import functools
 import os
+import random
 import secrets
 import threading
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import torch
 
 from evergraph.graph import get_default_graph
 from evergraph.ops.core import KernelContext
 from evergraph.ops.random.philox import Philox
+
+T = TypeVar("T")
 
 _DEFAULT_GRAPH_SEED = 87654321
 _SEED_MODULUS = 2**31 - 1
@@ -56,7 +61,7 @@ class Stream:
     def reserve(self, blocks: int) -> Philox:
         """The start of the next `blocks` blocks. Unseeded, that is a new random place."""
         if self._next is None:
-            return Philox.from_seeds(secrets.randbits(64), secrets.randbits(64))
+            return Philox.from_seeds(random_bits(64), random_bits(64))
         with self._lock:
             start, self._next = self._next, self._next.skip(blocks)
         return start
@@ -71,14 +76,51 @@ def op_stream(context: KernelContext) -> Stream:
     return context.state(lambda: Stream(context.op.attrs["seed"], context.op.attrs["seed2"]))
 
 
-_generators: dict[torch.device, torch.Generator] = {}
+class Entropy:
+    """Where unseeded ops get their numbers. With a seed these repeat, which lets a dataset be read again."""
+
+    def __init__(self, seed: str | None = None) -> None:
+        self._seed = seed
+        self.generators: dict[torch.device, torch.Generator] = {}
+
+    @functools.cached_property
+    def bits(self) -> Callable[[int], int]:
+        return secrets.randbits if self._seed is None else random.Random(self._seed).getrandbits
+
+    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Call `function`, with this as the source for the unseeded ops that it runs."""
+        outer = _current.entropy
+        try:
+            _current.entropy = self
+            return function(*arguments)
+        finally:
+            _current.entropy = outer
+
+
+class _Current(threading.local):
+    entropy = Entropy()
+
+
+_current = _Current()
+
+
+def _reseed() -> None:
+    _Current.entropy = _current.entropy = Entropy()
+
+
 if hasattr(os, "register_at_fork"):
     # Otherwise every child would draw the same numbers.
-    os.register_at_fork(after_in_child=_generators.clear)
+    os.register_at_fork(after_in_child=_reseed)
+
+
+def random_bits(count: int) -> int:
+    """A number for an unseeded op, which `random.seed` does not reach."""
+    return _current.entropy.bits(count)
 
 
 def unseeded_generator(device: torch.device) -> torch.Generator:
     """The generator for unseeded ops, which `torch.manual_seed` does not reach."""
-    if device not in _generators:
-        _generators[device] = torch.Generator(device).manual_seed(secrets.randbits(63))
-    return _generators[device]
+    generators = _current.entropy.generators
+    if device not in generators:
+        generators[device] = torch.Generator(device).manual_seed(random_bits(63))
+    return generators[device]

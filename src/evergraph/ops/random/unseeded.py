@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-import secrets
 
 import numpy as np
 import torch
 
-from evergraph.ops.random.seeds import unseeded_generator
+from evergraph.ops.random.seeds import random_bits, unseeded_generator
 from evergraph.ops.random.variates import TRUNCATION
 
 _MASS_WITHIN_TRUNCATION = math.erf(TRUNCATION / math.sqrt(2))
@@ -20,7 +19,7 @@ def uniform(out: torch.Tensor) -> torch.Tensor:
     if out.numel() < _CACHE_SIZED_CHUNK or not out.is_cpu or out.dtype is not torch.float32:
         return out.uniform_(generator=unseeded_generator(out.device))
     # SFC64 makes bits far faster than torch's Mersenne Twister.
-    bits = np.random.SFC64(secrets.randbits(128))
+    bits = np.random.SFC64(random_bits(128))
     flat = out.numpy().reshape(-1)
     for start in range(0, len(flat), _CACHE_SIZED_CHUNK):
         part = flat[start : start + _CACHE_SIZED_CHUNK]

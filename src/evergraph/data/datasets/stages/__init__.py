@@ -10,6 +10,7 @@ from evergraph.data.datasets.stages import (
     mapping,
     ordering,
     prefetching,
+    shuffling,
     sources,
     tables,
 )
@@ -24,6 +25,7 @@ __all__ = [
     "mapping",
     "ordering",
     "prefetching",
+    "shuffling",
     "sources",
     "tables",
 ]

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from evergraph import ops
+from evergraph.data.datasets.stages.calling import is_seeded
 from evergraph.graph import Operation, Tensor, apply_op, dtypes, get_default_graph, nest
 
 
@@ -53,6 +54,19 @@ def _rule(op_types: str) -> Callable[[Rule], Rule]:
 def _of_first(op_types: str) -> Callable[[Rule], Rule]:
     """A rule for when only the first input varies."""
     return lambda rule: _rule(op_types)(lambda call: rule(call) if call.varies_only(0) else None)
+
+
+def _of_any_element(call: Call) -> Sequence[Tensor]:
+    return call.again([call.inputs[0][0]])
+
+
+def _assert_for_all(call: Call) -> Sequence[Tensor]:
+    holds = ops.reduce_all(call.inputs[0])
+    return call.again([holds, holds], T=[dtypes.bool])
+
+
+# The results of these are the same for all elements, and so lack the new axis.
+SHARED_RULES = {**dict.fromkeys(["Shape", "Size", "Rank"], _of_any_element), "Assert": _assert_for_all}
 
 
 def _prepend(first: Any, vector: Tensor) -> Tensor:
@@ -211,6 +225,6 @@ def _parse(call: Call) -> Sequence[Tensor] | None:
 @_rule("RandomUniform RandomUniformInt RandomStandardNormal TruncatedNormal")
 def _random(call: Call) -> Sequence[Tensor] | None:
     # One large seeded draw gives other numbers than many small ones.
-    if any(call.varying) or call.op.attrs["seed"] or call.op.attrs["seed2"]:
+    if any(call.varying) or is_seeded(call.op):
         return None
     return call.again([_prepend(call.count, call.inputs[0]), *call.inputs[1:]])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -12,17 +13,20 @@ from evergraph import errors
 from evergraph.data.datasets.stages.pipeline import (
     Element,
     Failure,
+    Group,
     Item,
     Pipeline,
-    Scope,
+    Trait,
     attempt,
     first_failure,
     invalid,
     owned,
+    rows,
     shape_of,
     stacked,
     stage,
 )
+from evergraph.data.datasets.stages.scope import Scope
 from evergraph.graph import DType
 from evergraph.ops.core import require
 
@@ -33,8 +37,8 @@ def _joined(items: Iterator[Item], size: int, drop_remainder: bool, join: Join) 
     elements: list[Element] = []
     for item in items:
         if isinstance(item, Failure):
-            # As in TensorFlow, a bad element takes its batch with it. A timeout loses nothing.
-            elements = elements if isinstance(item, errors.DeadlineExceededError) else []
+            # As in TensorFlow, a bad element takes its batch with it. The next starts after it.
+            elements = []
             yield item
             continue
         elements.append(item)
@@ -45,28 +49,44 @@ def _joined(items: Iterator[Item], size: int, drop_remainder: bool, join: Join) 
         yield attempt(join, elements)
 
 
-def _batches(source: Pipeline, size: int, drop_remainder: bool, join: Join) -> Pipeline:
+def batch_count(source: Pipeline, size: int, drop_remainder: bool) -> int:
     require(size > 0, "Batch size must be greater than zero.")
-    count = (
+    return (
         source.size if source.size < 0 else source.size // size if drop_remainder else -(-source.size // size)
     )
-    return Pipeline(lambda scope: _joined(source.open(scope), size, drop_remainder, join), count, source.pure)
+
+
+def _batches(source: Pipeline, size: int, drop_remainder: bool, join: Join) -> Pipeline:
+    count = batch_count(source, size, drop_remainder)
+    return source.followed_by(lambda items, _: _joined(items, size, drop_remainder, join), size=count)
+
+
+def as_batches(groups: Iterator[Group], size: int, drop_remainder: bool, fused: bool) -> Iterator[Item]:
+    """A batch for each group. Where batching is `fused` with a map, a bad element takes its whole group."""
+    for group in groups:
+        if not isinstance(group, list):
+            if not drop_remainder or len(group[0]) == size:
+                yield group
+        elif (failure := first_failure(group)) and fused:
+            yield failure
+        elif failure:
+            rest = itertools.chain(group, itertools.chain.from_iterable(map(rows, groups)))
+            yield from _joined(rest, size, drop_remainder, stacked)
+        elif not drop_remainder or len(group) == size:
+            yield attempt(stacked, group)
 
 
 @stage("BatchDatasetV2")
-def batch(source: Pipeline, batch_size: int, drop_remainder: bool) -> Pipeline:
-    def open_groups(scope: Scope) -> Iterator[Item]:
-        for group in source.groups(scope, batch_size):
-            listed = isinstance(group, list)
-            if listed and (failure := first_failure(group)):
-                yield failure
-            elif not drop_remainder or len(group if listed else group[0]) == batch_size:
-                yield attempt(stacked, group) if listed else group
+def _batch(source: Pipeline, batch_size: int, drop_remainder: bool) -> Pipeline:
+    def open_batches(scope: Scope) -> Iterator[Item]:
+        if "map_and_batch_fusion" in scope.optimizations and (fused := source.seen_in(scope).batched):
+            return fused(batch_size, drop_remainder).open(scope)
+        # Only after a failure do the groups run ahead of the batches.
+        if source.table or (source.grouped and source.hides_reading_ahead(scope, Trait.READS | Trait.STATE)):
+            return as_batches(source.groups(scope, batch_size), batch_size, drop_remainder, fused=False)
+        return _joined(source.open(scope), batch_size, drop_remainder, stacked)
 
-    result = _batches(source, batch_size, drop_remainder, stacked)
-    if source.grouped:
-        result.open = open_groups
-    return result
+    return Pipeline.using([source], open_batches, batch_count(source, batch_size, drop_remainder))
 
 
 def _padded(values: Sequence[Any], wanted: list[int], padding: Any, dtype: DType) -> np.ndarray:
@@ -134,8 +154,8 @@ def _sparse_batch(source: Pipeline, batch_size: int, row_shape: np.ndarray) -> P
 
 @stage("UnbatchDataset")
 def _unbatch(source: Pipeline) -> Pipeline:
-    def open_rows(scope: Scope) -> Iterator[Item]:
-        for item in source.open(scope):
+    def split(items: Iterator[Item], scope: Scope) -> Iterator[Item]:
+        for item in items:
             if isinstance(item, Failure):
                 yield item
             elif not all(map(shape_of, item)):
@@ -147,28 +167,35 @@ def _unbatch(source: Pipeline) -> Pipeline:
             else:
                 yield from zip(*item)
 
-    return Pipeline(open_rows, pure=source.pure)
+    return source.followed_by(split)
 
 
 def _windows(
-    source: Pipeline, size: int, shift: int, stride: int, drop_remainder: bool, join: Join
+    source: Pipeline,
+    size: int,
+    shift: int,
+    stride: int,
+    drop_remainder: bool,
+    join: Join,
+    holds_failures: bool,
 ) -> Pipeline:
+    """With `holds_failures`, a failure takes an element's place, and fails each window that has it."""
     for name, value in ("size", size), ("shift", shift), ("stride", stride):
         require(value > 0, "Window {} must be greater than zero.", name)
     span = (size - 1) * stride + 1
 
-    def open_windows(scope: Scope) -> Iterator[Item]:
-        held: collections.deque[Element] = collections.deque()
+    def windows(items: Iterator[Item], scope: Scope) -> Iterator[Item]:
+        held: collections.deque[Item] = collections.deque()
         to_skip = 0
 
         def advance() -> Item:
             window = list(held)[::stride]
             for _ in range(min(shift, len(held))):
                 held.popleft()
-            return attempt(join, window)
+            return first_failure(window) or attempt(join, window)
 
-        for item in source.open(scope):
-            if isinstance(item, Failure):
+        for item in items:
+            if isinstance(item, Failure) and not holds_failures:
                 yield item
             elif to_skip:
                 to_skip -= 1
@@ -176,14 +203,15 @@ def _windows(
                 held.append(item)
                 if len(held) == span:
                     to_skip = max(0, shift - span)
+                    if holds_failures:
+                        collections.deque(itertools.islice(items, to_skip), maxlen=0)
+                        to_skip = 0
                     yield advance()
         while held and not drop_remainder:
             yield advance()
 
     starts = source.size - (span - 1 if drop_remainder else 0)
-    return Pipeline(
-        open_windows, source.size if source.size < 0 else len(range(0, starts, shift)), source.pure
-    )
+    return source.followed_by(windows, size=source.size if source.size < 0 else len(range(0, starts, shift)))
 
 
 def listed(elements: Sequence[Element]) -> Pipeline:
@@ -195,9 +223,9 @@ def _window(source: Pipeline, size: int, shift: int, stride: int, drop_remainder
     def join(elements: Sequence[Element]) -> Element:
         return tuple(listed(list(zip(values))) for values in zip(*elements))
 
-    return _windows(source, size, shift, stride, drop_remainder, join)
+    return _windows(source, size, shift, stride, drop_remainder, join, holds_failures=True)
 
 
 @stage("SlidingWindowDataset")
 def _sliding_window(source: Pipeline, size: int, shift: int, stride: int) -> Pipeline:
-    return _windows(source, size, shift, stride, True, stacked)
+    return _windows(source, size, shift, stride, True, stacked, holds_failures=False)

@@ -2,19 +2,37 @@
 
 from __future__ import annotations
 
+import functools
+import operator
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from evergraph import errors
-from evergraph.data.datasets.stages.pipeline import Element, Failure, Item, Scope, owned
+from evergraph.data.datasets.stages.pipeline import (
+    STAGE_TRAITS,
+    Element,
+    Failure,
+    Item,
+    Pipeline,
+    Trait,
+    owned,
+)
+from evergraph.data.datasets.stages.scope import Pass, Scope
 from evergraph.graph import FunctionGraph, Operation, Tensor, dtypes
-from evergraph.ops.core import Value, to_numpy
+from evergraph.ops.core import Effect, Value, to_numpy
+from evergraph.ops.core.definition import DEFINITIONS, effects_of
 from evergraph.ops.core.values import Form, to_strings
+from evergraph.ops.lookup.storage import StaticTable, Table
+from evergraph.ops.random.seeds import Entropy
 from evergraph.runtime.plan import Plan
 
-# They are marked stateful, but running them early changes nothing that a program can see.
-_HARMLESS = {"Assert", "LookupTableFindV2", "ReadFile", "MatchingFiles"}
+_TRAITS = {
+    Effect.WRITES: Trait.STATE,
+    Effect.WAITS: Trait.STATE,
+    Effect.CALLS: Trait.CALLS,
+    Effect.PRINTS: Trait.CALLS,
+}
 
 
 def operations_in(graph: FunctionGraph) -> Iterator[Operation]:
@@ -27,18 +45,32 @@ def operations_in(graph: FunctionGraph) -> Iterator[Operation]:
 
 
 def is_random(op: Operation) -> bool:
-    return "seed2" in op.attrs
+    return Effect.DRAWS in effects_of(op.type)
 
 
 def is_seeded(op: Operation) -> bool:
-    return is_random(op) and bool(op.attrs["seed"] or op.attrs["seed2"])
+    return is_random(op) and bool(op.attrs.get("seed") or op.attrs.get("seed2"))
 
 
-def has_effect(op: Operation) -> bool:
-    """Whether it matters when and how often `op` runs, random numbers aside."""
-    if op.type in _HARMLESS or is_random(op) or op.type.endswith(("Dataset", "DatasetV2")):
-        return False
-    return op.type == "PyFuncStateless" or bool(op.op_def and op.op_def.is_stateful)
+def _reads_handle(op: Operation) -> bool:
+    return Effect.READS in effects_of(op.type) and any(t.dtype is dtypes.resource for t in op.inputs)
+
+
+def _traits_of(op: Operation) -> Trait:
+    """What the op does, apart from reading through a handle, which depends on the object behind that."""
+    effects, traits = effects_of(op.type), STAGE_TRAITS.get(op.type, Trait.NONE)
+    for effect, trait in _TRAITS.items():
+        if effect in effects:
+            traits |= trait
+    if is_random(op):
+        traits |= Trait.SEEDED if is_seeded(op) else Trait.UNSEEDED
+    return traits | Trait.READS if Effect.READS in effects and not _reads_handle(op) else traits
+
+
+def _reading(resource: object) -> Trait:
+    if isinstance(resource, Table):
+        return Trait.NONE if isinstance(resource, StaticTable) else Trait.READS
+    return Trait.STATE
 
 
 def _from_tensor(value: Any) -> Any:
@@ -53,14 +85,14 @@ _TO_COMPONENT: dict[Form, Callable[[Any], Any]] = {
 
 
 def compile_call(
-    scope: Scope,
+    store: Pass,
     fed: Sequence[Tensor],
     fetches: Sequence[Tensor],
     targets: Sequence[Operation] = (),
     done: Sequence[Operation] = (),
 ) -> Callable[[Element], Element]:
     """A function from the components for `fed` to those of `fetches`."""
-    plan = Plan(scope, fetches, targets, fed, done)
+    plan = Plan(store, fetches, targets, fed, done)
     strings = [position for position, tensor in enumerate(fed) if tensor.dtype is dtypes.string]
     deliveries = [_TO_COMPONENT[form] for form in plan.forms]
 
@@ -87,9 +119,14 @@ class _Facts:
         operations = list(operations_in(graph))
         # As in TensorFlow, a captured reference variable shares its buffer, and so shows later writes.
         self.variables = {i for i, tensor in enumerate(graph.captures) if _reads_reference(tensor)}
-        self.has_effects = bool(self.variables) or any(map(has_effect, operations))
-        self.seeded = any(map(is_seeded, operations))
-        self.op_types = {op.type for op in operations}
+        self.traits = functools.reduce(operator.or_, map(_traits_of, operations), Trait.NONE)
+        if self.variables:
+            self.traits |= Trait.STATE
+        self.reads_handles = any(map(_reads_handle, operations))
+        self.handles = [i for i, tensor in enumerate(graph.captures) if tensor.dtype is dtypes.resource]
+        self.releases_gil = any(
+            op.type in DEFINITIONS and DEFINITIONS[op.type].releases_gil for op in operations
+        )
 
 
 _facts: weakref.WeakKeyDictionary[FunctionGraph, _Facts] = weakref.WeakKeyDictionary()
@@ -106,23 +143,43 @@ class Function:
         arrays = [to_numpy(value) for value in captured]
         live = self.facts.variables
         self.captured = tuple(a if i in live else owned([a])[0] for i, a in enumerate(arrays))
-        self.pure = not (self.facts.has_effects or self.facts.seeded)
+        datasets = [value for value in self.captured if isinstance(value, Pipeline)]
+        self.seeds = tuple(seeds for dataset in datasets for seeds in dataset.seeds)
+        traits = [dataset.traits for dataset in datasets]
+        if self.facts.reads_handles:
+            traits += [_reading(self.captured[i]) for i in self.facts.handles] or [Trait.STATE]
+        self.traits: Trait = functools.reduce(operator.or_, traits, self.facts.traits)
 
-    def bound(self, scope: Scope) -> Callable[[Item], Item]:
-        """The function on items: a failure passes through, and a new one is returned."""
-        graph, captured = self.graph, self.captured
+    def store_in(self, scope: Scope) -> Pass:
+        """Where its plans and the state of its ops are kept."""
+        return scope.streams() if self.traits & Trait.SEEDED else scope.store.outermost
+
+    def entropy_in(self, scope: Scope, *labels: int) -> Entropy | None:
+        return scope.entropy(*labels) if self.traits & Trait.UNSEEDED else None
+
+    def bound(self, scope: Scope, label: int = 0) -> Callable[..., Item]:
+        """The function on items: a failure passes through, and a new one is returned.
+
+        A stage with several functions gives each a `label`. Calls from several threads each bring an entropy.
+        """
+        graph, captured, store = self.graph, self.captured, self.store_in(scope)
         fed = [*graph.inputs, *graph.captures.values()]
-        call = scope.get(graph, lambda: compile_call(scope, fed, graph.outputs, graph.effects))
+        call = store.get(graph, lambda: compile_call(store, fed, graph.outputs, graph.effects))
         # A result may be a view of a variable.
-        copies = bool(self.facts.variables) or "ReadVariableOp" in self.facts.op_types
+        copies = bool(self.traits & Trait.STATE)
+        own_entropy = self.entropy_in(scope, label)
 
-        def apply(item: Item) -> Item:
+        def apply(item: Item, entropy: Entropy | None = own_entropy) -> Item:
             if isinstance(item, Failure):
                 return item
             try:
-                results = call(item + captured)
+                results = entropy.call(call, item + captured) if entropy else call(item + captured)
             except Failure as failure:
                 return failure
             return owned(results) if copies else results
 
         return apply
+
+
+def bound(functions: Sequence[Function], scope: Scope) -> list[Callable[..., Item]]:
+    return [function.bound(scope, label) for label, function in enumerate(functions)]

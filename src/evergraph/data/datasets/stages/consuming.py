@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import collections
 import contextlib
 import itertools
-import threading
-import uuid
 import weakref
 from collections.abc import Iterator
 from typing import Any
@@ -15,19 +12,12 @@ import numpy as np
 
 from evergraph import errors
 from evergraph.data.datasets.stages.calling import Function
+from evergraph.data.datasets.stages.cursor import Cursor
 from evergraph.data.datasets.stages.files import compression_named
-from evergraph.data.datasets.stages.pipeline import (
-    INTERRUPTIONS,
-    Element,
-    Failure,
-    Item,
-    Pipeline,
-    Scope,
-    owned,
-)
-from evergraph.data.datasets.stages.prefetching import Prefetched
+from evergraph.data.datasets.stages.pipeline import Element, Failure, Item, Pipeline, owned
+from evergraph.data.datasets.stages.scope import Choices, Pass, Scope
 from evergraph.formats.records import TFRecordWriter
-from evergraph.graph import Dims, DType, FunctionGraph, Operation
+from evergraph.graph import Dims, DType, FunctionGraph, Operation, TensorShape
 from evergraph.ops.core import (
     PURE,
     Effect,
@@ -38,82 +28,6 @@ from evergraph.ops.core import (
     require,
     scalar_shape,
 )
-from evergraph.ops.core.context import Store
-
-_POLL_SECONDS = 0.05
-
-
-class Cursor:
-    """An iterator's place in its dataset. Threads may share it."""
-
-    def __init__(self, types: list[DType], home: Store | None = None) -> None:
-        self.types = types
-        # Set if it outlasts the session that starts it.
-        self._home = home
-        self.handle = uuid.uuid4().hex.encode()
-        self._lock = threading.Lock()
-        self._pipeline: Pipeline | None = None
-        self._scope: Scope | None = None
-        self._items: Iterator[Item] | None = None
-        self._count = 0
-        self._cut_short = False
-
-    def start(self, pipeline: Pipeline, store: Store, entropy: int | None = None) -> None:
-        self.release()
-        scope = Scope(self._home or store, entropy)
-        with self._lock:
-            self._pipeline, self._scope, self._items = pipeline, scope, pipeline.open(scope)
-            self._count, self._cut_short = 0, False
-
-    def release(self) -> None:
-        if self._scope:
-            self._scope.close()
-        self._pipeline = self._scope = self._items = None
-
-    def _not_started(self) -> Failure:
-        return errors.FailedPreconditionError.of(
-            "GetNext() failed because the iterator has not been initialized. Run its initializer first."
-        )
-
-    def advance(self, context: KernelContext) -> Item:
-        """The next item, or None at the end."""
-        while not self._lock.acquire(timeout=_POLL_SECONDS):
-            context.check_cancelled()
-        try:
-            items = self._items
-            if self._home:
-                self._home.run.deadline = context.store.run.deadline
-            if items is None:
-                context.check_cancelled()
-                return self._not_started()
-            try:
-                item = next(items, None)
-            except BaseException:
-                # A generator that an exception has passed through looks as if it had reached its end.
-                self._cut_short = not isinstance(items, Prefetched)
-                raise
-            if item is None and self._cut_short:
-                return errors.AbortedError.of(
-                    "The iterator was interrupted within an element. Initialize it again."
-                )
-            self._count += not (item is None or isinstance(item, INTERRUPTIONS))
-            return item
-        finally:
-            self._lock.release()
-
-    def position(self) -> np.ndarray:
-        if self._scope is None:
-            raise self._not_started()
-        return np.array([self._scope.entropy, self._count], np.int64)
-
-    def seek(self, position: np.ndarray, store: Store) -> None:
-        """Go to a saved position by reading up to it again, with the same random choices."""
-        if self._pipeline is None:
-            raise errors.FailedPreconditionError.of("Run the iterator's initializer before restoring it")
-        entropy, count = position.tolist()
-        self.start(self._pipeline, store, entropy)
-        collections.deque(itertools.islice(self._items or (), count), maxlen=0)
-        self._count = count
 
 
 class _Handles(weakref.WeakValueDictionary[bytes, Cursor]):
@@ -131,18 +45,23 @@ def _raised(item: Item) -> Element:
 
 
 @define_op("IteratorV2", shape=scalar_shape, gradient=None, effects=Effect.HOLDS)
-def _iterator(*, output_types: list[DType], context: KernelContext) -> Cursor:
-    home = context.home
-    return context.resource(lambda: Cursor(output_types, None if home is context.store else home))
+def _iterator(*, output_types: list[DType], output_shapes: list[Dims], context: KernelContext) -> Cursor:
+    home = None if context.home is context.store else context.home
+    return context.resource(lambda: Cursor(output_types, output_shapes, home))
 
 
 @define_op("OneShotIterator", shape=scalar_shape, gradient=None, effects=Effect.HOLDS)
 def _one_shot_iterator(
-    *, dataset_factory: FunctionGraph, output_types: list[DType], context: KernelContext
+    *,
+    dataset_factory: FunctionGraph,
+    output_types: list[DType],
+    output_shapes: list[Dims],
+    context: KernelContext,
 ) -> Cursor:
     def started() -> Cursor:
-        cursor = Cursor(output_types)
-        (pipeline,) = _raised(Function(dataset_factory, []).bound(Scope(context.store))(()))
+        cursor = Cursor(output_types, output_shapes)
+        with _one_pass(context) as scope:
+            (pipeline,) = _raised(Function(dataset_factory, []).bound(scope)(()))
         cursor.start(pipeline, context.store)
         return cursor
 
@@ -156,7 +75,7 @@ def _make_iterator(pipeline: Pipeline, cursor: Cursor, *, context: KernelContext
 
 @define_op("IteratorGetNext", shape=_component_shapes, gradient=None, effects=Effect.WAITS | Effect.WRITES)
 def _get_next(cursor: Cursor, *, context: KernelContext) -> list[np.ndarray]:
-    item = cursor.advance(context)
+    item = cursor.advance(context.store)
     if item is None:
         raise errors.OutOfRangeError.of("End of sequence")
     return list(_raised(item))
@@ -169,7 +88,9 @@ def _to_string_handle(cursor: Cursor, *, context: KernelContext) -> np.ndarray:
 
 
 @define_op("IteratorFromStringHandleV2", shape=scalar_shape, gradient=None, effects=Effect.HOLDS)
-def _from_string_handle(handle: bytes, *, output_types: list[DType], context: KernelContext) -> Cursor:
+def _from_string_handle(
+    handle: bytes, *, output_types: list[DType], output_shapes: list[Dims], context: KernelContext
+) -> Cursor:
     cursor = context.store.get(("", _Handles), _Handles).get(handle)
     require(
         cursor is not None,
@@ -179,6 +100,9 @@ def _from_string_handle(handle: bytes, *, output_types: list[DType], context: Ke
     assert cursor
     message = "Data type mismatch: expected {} but the iterator gives {}"
     require(not output_types or output_types == cursor.types, message, output_types, cursor.types)
+    for wanted, found in zip(map(TensorShape, output_shapes), cursor.shapes):
+        message = "Incompatible shapes: expected {} but the iterator gives {}"
+        require(wanted.is_compatible_with(found), message, wanted, TensorShape(found))
     return cursor
 
 
@@ -199,7 +123,7 @@ def _deserialize_iterator(cursor: Cursor, position: Any, *, context: KernelConte
     "IteratorGetNextAsOptional", shape=scalar_shape, gradient=None, effects=Effect.WAITS | Effect.WRITES
 )
 def _get_next_as_optional(cursor: Cursor, *, context: KernelContext) -> Any:
-    return _raised(cursor.advance(context))
+    return _raised(cursor.advance(context.store))
 
 
 @define_op("OptionalFromValue", shape=scalar_shape, gradient=None, effects=PURE)
@@ -225,12 +149,8 @@ def _optional_get_value(optional: Any) -> list[np.ndarray]:
 
 @contextlib.contextmanager
 def _one_pass(context: KernelContext) -> Iterator[Scope]:
-    """Within another dataset's function, its scope is shared, so that plans are not compiled anew."""
-    if isinstance(context.store, Scope):
-        yield context.store
-    else:
-        with contextlib.closing(Scope(context.store)) as scope:
-            yield scope
+    with contextlib.closing(Pass(context.store)) as store:
+        yield Scope(store, Choices())
 
 
 @define_op("ReduceDataset", shape=_component_shapes, gradient=None, effects=Effect.WAITS | Effect.WRITES)
@@ -245,7 +165,8 @@ def _reduce(
     with _one_pass(context) as scope:
         step, state = Function(f, captured).bound(scope), owned(initial)
         for item in pipeline.open(scope):
-            state = _raised(scope.interruption() or step(state + _raised(item)))
+            scope.check_cancelled()
+            state = _raised(step(state + _raised(item)))
     return list(state)
 
 
@@ -266,7 +187,8 @@ def _write_records(
 ) -> None:
     with _one_pass(context) as scope, TFRecordWriter(filename, compression_named(compression_type)) as writer:
         for item in pipeline.open(scope):
-            writer.write(_raised(scope.interruption() or item)[0])
+            scope.check_cancelled()
+            writer.write(_raised(item)[0])
 
 
 @define_op("DatasetCardinality", shape=scalar_shape, gradient=None, effects=PURE)

@@ -13,7 +13,8 @@ from typing import BinaryIO
 import numpy as np
 
 from evergraph import errors
-from evergraph.data.datasets.stages.pipeline import Item, Pipeline, Scope, invalid, stage, until_failure
+from evergraph.data.datasets.stages.pipeline import Item, Pipeline, Trait, invalid, stage, until_failure
+from evergraph.data.datasets.stages.scope import Scope
 from evergraph.formats.records import TFRecordOptions, decompressed, tf_record_iterator
 from evergraph.ops.core import require
 from evergraph.platform.files import accessing
@@ -41,7 +42,12 @@ def from_files(filenames: np.ndarray, read: Callable[[bytes], Iterator[Item]]) -
     paths = list(filenames.flat)
 
     def open_files(scope: Scope) -> Iterator[Item]:
-        return itertools.chain.from_iterable(until_failure(read(path)) for path in paths)
+        for path in paths:
+            for item, following in itertools.pairwise(itertools.chain(until_failure(read(path)), [None])):
+                # The program may still write the next file, or this one for the next epoch.
+                if following is None:
+                    scope.stop_reading_ahead()
+                yield item
 
     return Pipeline(open_files)
 
@@ -50,7 +56,7 @@ def _require_buffer(buffer_size: int) -> None:
     require(buffer_size >= 0, "`buffer_size` must be >= 0, but is {}", buffer_size)
 
 
-@stage("TextLineDataset")
+@stage("TextLineDataset", traits=Trait.PROCESS)
 def _lines(filenames: np.ndarray, compression_type: bytes, buffer_size: int) -> Pipeline:
     _require_buffer(buffer_size)
     compression = compression_named(compression_type)
@@ -65,14 +71,14 @@ def _lines(filenames: np.ndarray, compression_type: bytes, buffer_size: int) -> 
     return from_files(filenames, read)
 
 
-@stage("TFRecordDataset")
+@stage("TFRecordDataset", traits=Trait.PROCESS)
 def _records(filenames: np.ndarray, compression_type: bytes, buffer_size: int) -> Pipeline:
     _require_buffer(buffer_size)
     compression = compression_named(compression_type)
     return from_files(filenames, lambda path: zip(tf_record_iterator(path, compression)))
 
 
-@stage("FixedLengthRecordDatasetV2")
+@stage("FixedLengthRecordDatasetV2", traits=Trait.PROCESS)
 def _fixed_length_records(
     filenames: np.ndarray, header: int, length: int, footer: int, buffer_size: int, compression_type: bytes
 ) -> Pipeline:

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from evergraph.data.datasets.stages.batching import listed
-from evergraph.data.datasets.stages.calling import Function
+from evergraph.data.datasets.stages.calling import Function, bound
 from evergraph.data.datasets.stages.pipeline import (
     Element,
     Failure,
     Item,
     Pipeline,
-    Scope,
+    Trait,
     invalid,
     shape_of,
     stage,
 )
+from evergraph.data.datasets.stages.scope import Scope
 from evergraph.graph import FunctionGraph
 from evergraph.ops.core import Value
 
@@ -47,17 +49,19 @@ def _group_by_window(
         Function(window_size_func, for_size),
     )
 
-    def open_groups(scope: Scope) -> Iterator[Item]:
-        key_of, reduce, size_of = (function.bound(scope) for function in functions)
+    def grouped(items: Iterator[Item], scope: Scope) -> Iterator[Item]:
+        key_of, reduce, size_of = bound(functions, scope)
         windows: dict[Element, list[Element]] = {}
         sizes: dict[Element, Item] = {}
+        turns = itertools.count()
 
         def flushed(key: Element) -> Iterator[Item]:
-            del sizes[key]
-            result = reduce((*key, listed(windows.pop(key))))
-            return iter([result]) if isinstance(result, Failure) else result[0].open(scope)
+            arguments = (*key, listed(windows.pop(key)))
+            if isinstance(result := reduce(arguments), Failure):
+                return iter([result])
+            return result[0].open(scope.called_with(arguments, next(turns), "window"))
 
-        for key, item in _keyed(source.open(scope), key_of):
+        for key, item in _keyed(items, key_of):
             size = sizes.get(key) or size_of(key)
             if isinstance(size, Failure):
                 yield size
@@ -71,7 +75,7 @@ def _group_by_window(
         for key in sorted(windows):
             yield from flushed(key)
 
-    return Pipeline(open_groups, pure=source.pure and all(function.pure for function in functions))
+    return source.followed_by(grouped, *functions)
 
 
 @stage("ExperimentalGroupByReducerDataset")
@@ -85,10 +89,10 @@ def _group_by_reducer(
 ) -> Pipeline:
     functions = list(map(Function, (key_func, init_func, reduce_func, finalize_func), captured))
 
-    def open_reduced(scope: Scope) -> Iterator[Item]:
-        key_of, start, reduce, finalize = (function.bound(scope) for function in functions)
+    def reduced(items: Iterator[Item], scope: Scope) -> Iterator[Item]:
+        key_of, start, reduce, finalize = bound(functions, scope)
         states: dict[Element, Element] = {}
-        for key, item in _keyed(source.open(scope), key_of):
+        for key, item in _keyed(items, key_of):
             state = states.get(key) or start(key)
             state = state if isinstance(state, Failure) else reduce(state + item)
             if isinstance(state, Failure):
@@ -97,21 +101,20 @@ def _group_by_reducer(
                 states[key] = state
         yield from (finalize(states[key]) for key in sorted(states))
 
-    return Pipeline(open_reduced, pure=source.pure and all(function.pure for function in functions))
+    return source.followed_by(reduced, *functions)
 
 
 @stage("UniqueDataset")
 def _unique(source: Pipeline) -> Pipeline:
-    def open_new(scope: Scope) -> Iterator[Item]:
+    def new(items: Iterator[Item], scope: Scope) -> Iterator[Item]:
         seen = set()
-        for item in source.open(scope):
+        for item in items:
             if isinstance(item, Failure):
                 yield item
             elif (key := (shape_of(item[0]), *np.asarray(item[0], object).flat)) not in seen:
                 seen.add(key)
                 yield item
-            elif interruption := scope.interruption():
-                yield interruption
+            else:
+                scope.check_cancelled()
 
-    # On endless input, the search for one element too many may never end.
-    return Pipeline(open_new, pure=source.pure and source.size >= 0)
+    return source.followed_by(new, traits=Trait.SEARCHES if source.size < 0 else Trait.NONE)

@@ -5,23 +5,22 @@ from __future__ import annotations
 import collections
 import itertools
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
 from evergraph import errors
-from evergraph.data.datasets.stages.batching import batch
+from evergraph.data.datasets.stages.batching import as_batches, batch_count
 from evergraph.data.datasets.stages.calling import Function
 from evergraph.data.datasets.stages.pipeline import (
     AUTOTUNE,
-    INFINITE_CARDINALITY,
     Element,
     Failure,
     Group,
     Item,
     Pipeline,
-    Scope,
+    Trait,
     chunks,
     invalid,
     owned,
@@ -29,36 +28,38 @@ from evergraph.data.datasets.stages.pipeline import (
     shape_of,
     stage,
 )
+from evergraph.data.datasets.stages.scope import Fence, Scope
 from evergraph.data.datasets.stages.vectorizing import Vectorized
 from evergraph.graph import FunctionGraph
 from evergraph.ops.core import Value, require
 
-# Threads pay off only for ops that spend their time outside the interpreter.
-_WORTH_A_THREAD = {"PyFunc", "PyFuncStateless", "EagerPyFunc", "DecodeJpeg", "DecodePng", "DecodeAndCropJpeg"}
 _READ_AHEAD_COUNT = 128
 _READ_AHEAD_BYTES = 1 << 21
 
 
 def parallelism(requested: int) -> int:
     require(requested > 0 or requested == AUTOTUNE, "num_parallel_calls must be greater than zero.")
-    return os.cpu_count() or 1 if requested == AUTOTUNE else requested
+    if requested != AUTOTUNE:
+        return requested
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _is_end(item: Item) -> bool:
+def _until_end(items: Iterator[Item], preserve_cardinality: bool) -> Iterator[Item]:
     """A function ends its dataset by raising OutOfRangeError, as StopIteration in a py_func does."""
-    return isinstance(item, errors.OutOfRangeError)
+    for item in items:
+        if isinstance(item, errors.OutOfRangeError):
+            if not preserve_cardinality:
+                return
+            item = invalid(f"Function invocation produced OutOfRangeError: {item.message}")
+        yield item
 
 
-def _until_end(items: Iterator[Item]) -> Iterator[Item]:
-    return itertools.takewhile(lambda item: not _is_end(item), items)
-
-
-def _in_threads(apply: Callable[[Item], Item], items: Iterator[Item], workers: int) -> Iterator[Item]:
+def _in_threads(apply: Callable[[int, Item], Item], items: Iterator[Item], workers: int) -> Iterator[Item]:
     pool = ThreadPoolExecutor(workers, "evergraph-map")
     pending: collections.deque[Future[Item]] = collections.deque()
     try:
-        for item in items:
-            pending.append(pool.submit(apply, item))
+        for position, item in enumerate(items):
+            pending.append(pool.submit(apply, position, item))
             if len(pending) > workers:
                 yield pending.popleft().result()
         while pending:
@@ -72,87 +73,134 @@ def _bytes_in(item: Item) -> int:
     return sum(len(part) if isinstance(part, bytes) else getattr(part, "nbytes", 0) for part in parts)
 
 
-class _Map:
-    """A map, run in threads, a group at a time or an element at a time. All give the same items."""
-
-    def __init__(self, source: Pipeline, function: Function, workers: int) -> None:
-        self._source = source
-        self._function = function
-        facts = function.facts
-        self._workers = workers if facts.op_types & _WORTH_A_THREAD and not facts.seeded else 1
-
-    def _vectorized(self, scope: Scope) -> Vectorized | None:
-        if self._workers > 1 or self._function.facts.has_effects:
-            return None
-        return Vectorized.of(self._function.graph, scope)
-
-    def _apply_to_group(self, group: Group, vectorized: Vectorized, apply: Callable[[Item], Item]) -> Group:
-        return vectorized(group, self._function.captured) or [apply(item) for item in rows(group)]
-
-    def open(self, scope: Scope) -> Iterator[Item]:
-        apply, items = self._function.bound(scope), self._source.open(scope)
-        if self._workers > 1:
-            return _until_end(_in_threads(apply, items, self._workers))
-        if self._source.pure and self._function.pure and (vectorized := self._vectorized(scope)):
-            return self._reading_ahead(items, vectorized, apply)
-        return _until_end(map(apply, items))
-
-    def _reading_ahead(
-        self, items: Iterator[Item], vectorized: Vectorized, apply: Callable[[Item], Item]
-    ) -> Iterator[Item]:
-        if (first := next(items, None)) is None:
-            return
-        yield (result := apply(first))
-        count = min(_READ_AHEAD_COUNT, _READ_AHEAD_BYTES // (1 + _bytes_in(first) + _bytes_in(result)))
-        if count < 4:
-            yield from map(apply, items)
-            return
-        # A view that waits in a shuffle buffer would keep its whole group in memory.
-        copies = _bytes_in(result) > 1024
-        for chunk in chunks(items, count):
-            results = rows(self._apply_to_group(chunk, vectorized, apply))
-            yield from (_detached(item) for item in results) if copies else results
-
-    def grouped(self, scope: Scope, count: int) -> Iterator[Group]:
-        vectorized = self._vectorized(scope)
-        if not vectorized:
-            return chunks(self.open(scope), count)
-        apply = self._function.bound(scope)
-        return (self._apply_to_group(group, vectorized, apply) for group in self._source.groups(scope, count))
-
-
 def _detached(item: Item) -> Item:
     return item if isinstance(item, Failure) else owned(item)
 
 
-def _mapped(source: Pipeline, function: Function, workers: int) -> Pipeline:
-    runner = _Map(source, function, workers)
-    return Pipeline(runner.open, source.size, source.pure and function.pure, runner.grouped)
+def _up_to_fence(items: Iterator[Item], count: int, fence: Fence) -> list[Item]:
+    chunk = []
+    fence.reached = False
+    for item in itertools.islice(items, count):
+        chunk.append(item)
+        if fence.reached:
+            break
+    return chunk
+
+
+def _failing_together(apply: Callable[[Item], Item], items: Iterable[Item], count: int) -> Iterator[Item]:
+    """Within each run of `count` items, the function is not called after a failure."""
+    result = None
+    for position, item in enumerate(items):
+        result = result if position % count and isinstance(result, Failure) else apply(item)
+        yield result
+
+
+class _Map:
+    """A map, run in threads, a group at a time or an element at a time. All give the same items."""
+
+    def __init__(
+        self, source: Pipeline, function: Function, workers: int, preserve_cardinality: bool
+    ) -> None:
+        self._source, self._function = source, function
+        self._preserve_cardinality = preserve_cardinality
+        # Threads pay off only for ops that spend their time outside the interpreter.
+        self._workers = workers if function.facts.releases_gil and not function.traits & Trait.SEEDED else 1
+        threads = Trait.PROCESS if self._workers > 1 else Trait.NONE
+        self.pipeline = Pipeline.using([source, function], self._open, source.size, threads)
+        self.pipeline.grouped, self.pipeline.batched = self._groups, self.batched
+
+    def _vectorized(self, scope: Scope) -> Callable[[Group], Element | None] | None:
+        # A group's inputs are all made first, which could change what the function reads.
+        changes = Trait.STATE | Trait.CALLS
+        traits = self._function.traits
+        if self._workers > 1 or traits & changes or (traits & Trait.READS and self._source.traits & changes):
+            return None
+        return Vectorized.bound(self._function, scope)
+
+    def _one_by_one(self, items: Iterator[Item], scope: Scope, together: int = 1) -> Iterator[Item]:
+        function, apply = self._function, self._function.bound(scope)
+        if self._workers == 1:
+            return _until_end(_failing_together(apply, items, together), self._preserve_cardinality)
+        results = _in_threads(
+            lambda position, item: apply(item, function.entropy_in(scope, 0, position)), items, self._workers
+        )
+        return _until_end(results, self._preserve_cardinality)
+
+    def _open(self, scope: Scope) -> Iterator[Item]:
+        hidden = self.pipeline.hides_reading_ahead(scope, Trait.OUTSIDE | Trait.SEEDED | Trait.SEARCHES)
+        if not (hidden and (vectorized := self._vectorized(scope))):
+            return self._one_by_one(self._source.open(scope), scope)
+        fence = Fence()
+        return self._reading_ahead(self._source.open(scope._replace(fence=fence)), fence, vectorized, scope)
+
+    def _reading_ahead(
+        self, items: Iterator[Item], fence: Fence, vectorized: Callable[[Group], Element | None], scope: Scope
+    ) -> Iterator[Item]:
+        apply, count, copies = self._function.bound(scope), 1, False
+        # One at a time until one succeeds, since a table may still wait for its initializer.
+        while chunk := _up_to_fence(items, count, fence):
+            *results, last = rows((len(chunk) > 3 and vectorized(chunk)) or list(map(apply, chunk)))
+            # A view that waits in a shuffle buffer would keep its whole group in memory.
+            yield from map(_detached, results) if copies else results
+            if fence.reached:
+                scope.stop_reading_ahead()
+            yield _detached(last) if copies else last
+            if count == 1 and not isinstance(last, Failure):
+                size = _bytes_in(chunk[0]) + _bytes_in(last)
+                count = max(1, min(_READ_AHEAD_COUNT, _READ_AHEAD_BYTES // (1 + size)))
+                copies = count > 3 and _bytes_in(last) > 1024
+
+    def _groups(self, scope: Scope, count: int, fused: bool = False) -> Iterator[Group]:
+        together = count if fused else 1
+        if not (vectorized := self._vectorized(scope)):
+            return chunks(self._one_by_one(self._source.open(scope), scope, together), count)
+        apply = self._function.bound(scope)
+        return (
+            vectorized(group) or list(_failing_together(apply, rows(group), together))
+            for group in self._source.groups(scope, count)
+        )
+
+    def batched(self, size: int, drop_remainder: bool) -> Pipeline:
+        def open_batches(scope: Scope) -> Iterator[Item]:
+            return as_batches(self._groups(scope, size, fused=True), size, drop_remainder, fused=True)
+
+        return Pipeline.using([self.pipeline], open_batches, batch_count(self._source, size, drop_remainder))
 
 
 @stage("MapDataset")
-def _map(source: Pipeline, captured: list[Value], *, f: FunctionGraph) -> Pipeline:
-    return _mapped(source, Function(f, captured), 1)
+def _map(
+    source: Pipeline, captured: list[Value], *, f: FunctionGraph, preserve_cardinality: bool
+) -> Pipeline:
+    return _Map(source, Function(f, captured), 1, preserve_cardinality).pipeline
 
 
 @stage("ParallelMapDataset")
-def _parallel_map(source: Pipeline, captured: list[Value], calls: int, *, f: FunctionGraph) -> Pipeline:
-    return _mapped(source, Function(f, captured), parallelism(calls))
+def _parallel_map(
+    source: Pipeline, captured: list[Value], calls: int, *, f: FunctionGraph, preserve_cardinality: bool
+) -> Pipeline:
+    return _Map(source, Function(f, captured), parallelism(calls), preserve_cardinality).pipeline
 
 
 @stage("MapAndBatchDataset")
 def _map_and_batch(
-    source: Pipeline, captured: list[Value], size: int, calls: int, drop_remainder: bool, *, f: FunctionGraph
+    source: Pipeline,
+    captured: list[Value],
+    size: int,
+    calls: int,
+    drop_remainder: bool,
+    *,
+    f: FunctionGraph,
+    preserve_cardinality: bool,
 ) -> Pipeline:
     # The default is a call for each element of a batch, which is far more threads than can run.
     workers = min(parallelism(calls), 2 * parallelism(AUTOTUNE))
-    return batch(_mapped(source, Function(f, captured), workers), size, drop_remainder)
+    return _Map(source, Function(f, captured), workers, preserve_cardinality).batched(size, drop_remainder)
 
 
-def _verdicts(source: Pipeline, predicate: Function, scope: Scope) -> Iterator[tuple[Item, bool]]:
+def _verdicts(items: Iterator[Item], predicate: Function, scope: Scope) -> Iterator[tuple[Item, bool]]:
     """Each item and whether it passes. Failures do."""
     test = predicate.bound(scope)
-    for item in source.open(scope):
+    for item in items:
         verdict = test(item)
         if isinstance(verdict, Failure):
             yield verdict, True
@@ -166,15 +214,14 @@ def _verdicts(source: Pipeline, predicate: Function, scope: Scope) -> Iterator[t
 def _filter(source: Pipeline, captured: list[Value], *, predicate: FunctionGraph) -> Pipeline:
     function = Function(predicate, captured)
 
-    def open_passing(scope: Scope) -> Iterator[Item]:
-        for item, passes in _verdicts(source, function, scope):
+    def passing(items: Iterator[Item], scope: Scope) -> Iterator[Item]:
+        for item, passes in _verdicts(items, function, scope):
             if passes:
                 yield item
-            elif interruption := scope.interruption():
-                yield interruption
+            else:
+                scope.check_cancelled()
 
-    # On endless input, the search for one element too many may never end.
-    return Pipeline(open_passing, pure=source.pure and function.pure and source.size != INFINITE_CARDINALITY)
+    return source.followed_by(passing, function, traits=source.search())
 
 
 @stage("TakeWhileDataset")
@@ -182,26 +229,34 @@ def _take_while(source: Pipeline, captured: list[Value], *, predicate: FunctionG
     function = Function(predicate, captured)
 
     def open_leading(scope: Scope) -> Iterator[Item]:
-        return (
-            item for item, _ in itertools.takewhile(lambda pair: pair[1], _verdicts(source, function, scope))
-        )
+        verdicts = _verdicts(source.open(scope.cut_short()), function, scope)
+        return (item for item, _ in itertools.takewhile(lambda pair: pair[1], verdicts))
 
-    return Pipeline(open_leading, pure=source.pure and function.pure)
+    return Pipeline.using([source, function], open_leading)
 
 
 @stage("ScanDataset")
 def _scan(
-    source: Pipeline, initial_state: list[np.ndarray], captured: list[Value], *, f: FunctionGraph
+    source: Pipeline,
+    initial_state: list[np.ndarray],
+    captured: list[Value],
+    *,
+    f: FunctionGraph,
+    preserve_cardinality: bool,
 ) -> Pipeline:
     function, first = Function(f, captured), owned(initial_state)
 
-    def open_scan(scope: Scope) -> Iterator[Item]:
+    def scanned(items: Iterator[Item], scope: Scope) -> Iterator[Item]:
         step = function.bound(scope)
         state: Element = first
-        for item in source.open(scope):
+        for item in items:
             result = item if isinstance(item, Failure) else step(state + item)
             if not isinstance(result, Failure):
                 state, result = result[: len(first)], result[len(first) :]
             yield result
 
-    return Pipeline(lambda scope: _until_end(open_scan(scope)), source.size, source.pure and function.pure)
+    return source.followed_by(
+        lambda items, scope: _until_end(scanned(items, scope), preserve_cardinality),
+        function,
+        size=source.size,
+    )

@@ -1,21 +1,21 @@
-"""What a dataset's variant tensor holds while a graph runs, and the state of one pass over it."""
+"""What a dataset's variant tensor holds while a graph runs."""
 
 from __future__ import annotations
 
+import enum
+import functools
 import itertools
-import random
-import weakref
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from evergraph import errors
+from evergraph.data.datasets.stages.scope import Scope, Seeds
 from evergraph.ops.core import Effect, define_op, scalar_shape
-from evergraph.ops.core.context import Store
 
-T = TypeVar("T")
+Kernel = TypeVar("Kernel", bound=Callable[..., "Pipeline"])
 
 AUTOTUNE = -1
 INFINITE_CARDINALITY = -1
@@ -30,71 +30,165 @@ Item = Any
 Group = list[Item] | Element
 
 Failure = errors.OpError
-# These end a wait, and say nothing about the data.
-INTERRUPTIONS = (errors.CancelledError, errors.DeadlineExceededError)
 
 
-class Scope(Store):
-    """The state of an iterator from one initialization to the next. Seeded streams restart with it."""
+class Trait(enum.Flag):
+    """What reading a dataset does besides giving elements. A dataset has the traits of all that it uses."""
 
-    def __init__(self, session: Store, entropy: int | None = None) -> None:
-        super().__init__()
-        self.session = session
-        self.run = session.run
-        self.entropy = random.SystemRandom().getrandbits(63) if entropy is None else entropy
-        self.fuses_shuffles = False
-        self._random = random.Random(self.entropy)
-        self._states: weakref.WeakKeyDictionary[Any, Any] = weakref.WeakKeyDictionary()
+    NONE = 0
+    # A function reads something that can change, such as a file or a mutable table.
+    READS = enum.auto()
+    # A function uses a variable, or changes something.
+    STATE = enum.auto()
+    # A function runs the user's Python code, or prints.
+    CALLS = enum.auto()
+    # A function has seeded random ops, or unseeded ones.
+    SEEDED = enum.auto()
+    UNSEEDED = enum.auto()
+    # A stage draws random numbers.
+    SHUFFLES = enum.auto()
+    # A `shard` comes after something unseeded.
+    RANDOM_SHARDS = enum.auto()
+    # The order depends on the machine's count of cores.
+    CORES = enum.auto()
+    # The search for one more element may never end.
+    SEARCHES = enum.auto()
+    # It holds threads or open files.
+    PROCESS = enum.auto()
 
-    def get(self, key: Hashable, factory: Callable[[], T]) -> T:
-        # A (container, name) pair is a shared resource, which outlives the iterator.
-        return self.session.get(key, factory) if isinstance(key, tuple) else super().get(key, factory)
+    OUTSIDE = READS | STATE | CALLS
+    RANDOM = SEEDED | UNSEEDED | SHUFFLES
 
-    def state(self, stage: Any, factory: Callable[[], T]) -> T:
-        """What `stage` keeps from one epoch to the next."""
-        if stage not in self._states:
-            self._states[stage] = factory()
-        return self._states[stage]
 
-    def seeds(self, seed: int, seed2: int) -> tuple[int, int]:
-        """The given seeds, or random ones for two zeros."""
-        return (
-            (seed, seed2) if seed or seed2 else (self._random.getrandbits(63), self._random.getrandbits(63))
-        )
+_NO_TRAITS = Trait.NONE
 
-    def interruption(self) -> Failure | None:
-        """The reason to stop waiting or searching, if there is one."""
-        return self.session.interruption() or super().interruption()
+
+class Part(Protocol):
+    """A dataset or a function that another dataset uses."""
+
+    traits: Trait
+    seeds: tuple[Seeds, ...]
 
 
 @dataclass(eq=False)
 class Pipeline:
-    """A recipe for items. Each call of `open` starts again from the first."""
+    """A recipe for items. Each call of `open` starts again from the first.
 
-    open: Callable[[Scope], Iterator[Item]]
+    Opening a stage opens its inputs where TensorFlow does, since a shuffle takes an epoch's seeds then.
+    It reads nothing.
+    """
+
+    start: Callable[[Scope], Iterator[Item]]
     size: int = UNKNOWN_CARDINALITY
-    # Whether nobody can tell that more was read than was asked for.
-    pure: bool = True
+    traits: Trait = Trait.NONE
+    # The seeds of the datasets within it, its own first.
+    seeds: tuple[Seeds, ...] = ()
+    op_type: str | None = None
     # A quicker way to get `n` items at a time.
     grouped: Callable[[Scope, int], Iterator[Group]] | None = None
     # For slices of arrays: the arrays, and the row numbers in the order in which they come.
     table: tuple[Sequence[np.ndarray], Pipeline] | None = None
+    # What TensorFlow's optimizations look for. For a stage that changes nothing: its input.
+    same_as: Pipeline | None = None
     # For a shuffle: the same with one stream of random numbers for a given count of epochs.
     repeated: Callable[[int], Pipeline] | None = None
+    # For a map: the same in batches of a given size, with or without the remainder.
+    batched: Callable[[int, bool], Pipeline] | None = None
+
+    @staticmethod
+    def using(
+        parts: Sequence[Part],
+        start: Callable[[Scope], Iterator[Item]],
+        size: int = UNKNOWN_CARDINALITY,
+        traits: Trait = Trait.NONE,
+        seeds: Seeds | None = None,
+        same_as: Pipeline | None = None,
+    ) -> Pipeline:
+        # `flat_map` makes datasets for each element, and joining flags takes a microsecond.
+        found: tuple[Seeds, ...] = (seeds,) if seeds else ()
+        for part in parts:
+            traits = part.traits if traits is _NO_TRAITS else traits | part.traits
+            found = tuple(dict.fromkeys(found + part.seeds)) if found else part.seeds
+        return Pipeline(start, size, traits, found, same_as=same_as)
+
+    def followed_by(
+        self,
+        transform: Callable[[Iterator[Item], Scope], Iterator[Item]],
+        *functions: Part,
+        size: int = UNKNOWN_CARDINALITY,
+        traits: Trait = Trait.NONE,
+    ) -> Pipeline:
+        """The stage that turns these items into those of `transform`."""
+        return Pipeline.using(
+            [self, *functions], lambda scope: transform(self.open(scope), scope), size, traits
+        )
+
+    def unchanged(self) -> Pipeline:
+        return Pipeline.using([self], self.open, self.size, same_as=self)
+
+    def search(self) -> Trait:
+        """The trait of a stage that may leave out any number of these elements."""
+        return Trait.SEARCHES if self.size == INFINITE_CARDINALITY else Trait.NONE
+
+    def seen_in(self, scope: Scope) -> Pipeline:
+        """This without the last stages, if they change nothing and TensorFlow would have removed them."""
+        while self.same_as and "noop_elimination" in scope.optimizations:
+            self = self.same_as
+        return self
+
+    def open(self, scope: Scope) -> Iterator[Item]:
+        if self.same_as and "noop_elimination" in scope.optimizations:
+            return self.same_as.open(scope)
+        return self.start(scope.within(self.op_type) if self.op_type else scope)
 
     def groups(self, scope: Scope, count: int) -> Iterator[Group]:
-        return self.grouped(scope, count) if self.grouped else chunks(self.open(scope), count)
+        if not self.grouped:
+            return chunks(self.open(scope), count)
+        return self.grouped(scope.within(self.op_type) if self.op_type else scope, count)
+
+    def hides_reading_ahead(self, scope: Scope, telltales: Trait) -> bool:
+        """Whether nobody can tell that more was read than was asked for, unless by one of `telltales`."""
+        # The next pass would miss the numbers that were drawn for nothing.
+        return not self.traits & (telltales | Trait.RANDOM if scope.is_cut_and_repeated else telltales)
 
 
-def stage(*op_types: str) -> Callable[[T], T]:
-    """Define the decorated function as the kernel of ops that give a dataset."""
+# For each op that gives a dataset, what it adds to its inputs' traits whatever its arguments are.
+STAGE_TRAITS: dict[str, Trait] = {}
 
-    def register(kernel: T) -> T:
+
+def stage(*op_types: str, traits: Trait = Trait.NONE) -> Callable[[Kernel], Kernel]:
+    """Define the decorated function as the kernel of ops that give a new dataset."""
+
+    def register(kernel: Kernel) -> Kernel:
+        @functools.wraps(kernel)
+        def marked(*arguments: Any, **attrs: Any) -> Pipeline:
+            result = kernel(*arguments, **attrs)
+            own = result.table[1] if result.table else result
+            own.op_type = op_types[0]
+            if traits is not _NO_TRAITS:
+                result.traits = own.traits = result.traits | traits
+            return result
+
+        effects = Effect.HOLDS | Effect.DRAWS if traits & Trait.SHUFFLES else Effect.HOLDS
         for op_type in op_types:
-            define_op(op_type, shape=scalar_shape, gradient=None, effects=Effect.HOLDS)(kernel)
+            STAGE_TRAITS[op_type] = traits
+            define_op(op_type, shape=scalar_shape, gradient=None, effects=effects)(marked)
         return kernel
 
     return register
+
+
+def on_row_numbers(kernel: Callable[..., Pipeline]) -> Callable[..., Pipeline]:
+    """For slices of arrays, order the row numbers and leave the rows where they are."""
+
+    @functools.wraps(kernel)
+    def reorder(source: Pipeline, *arguments: Any, **attrs: Any) -> Pipeline:
+        if source.table is None:
+            return kernel(source, *arguments, **attrs)
+        columns, order = source.table
+        return sliced(columns, kernel(order, *arguments, **attrs))
+
+    return reorder
 
 
 def invalid(message: str) -> Failure:
@@ -137,6 +231,8 @@ def shape_of(component: Any) -> tuple[int, ...]:
 
 
 def _stacked_component(values: Sequence[Any], position: int) -> np.ndarray:
+    if isinstance(values[0], np.generic) and len(set(map(type, values))) == 1:
+        return np.array(values)
     shapes = list(dict.fromkeys(map(shape_of, values)))
     if len(shapes) > 1:
         raise invalid(
@@ -159,15 +255,17 @@ def rows(group: Group) -> Iterable[Item]:
 def sliced(columns: Sequence[np.ndarray], order: Pipeline) -> Pipeline:
     """The rows of `columns` in the given order. A batch of them is one gather."""
 
-    def open_rows(scope: Scope) -> Iterator[Item]:
-        for row in order.open(scope):
+    def open_rows(numbers: Iterator[Item], scope: Scope) -> Iterator[Item]:
+        for row in numbers:
             yield tuple([column[row] for column in columns])
 
     def gathered(scope: Scope, count: int) -> Iterator[Group]:
-        for numbers in map(np.array, chunks(order.open(scope), count)):
-            yield tuple(column.take(numbers, axis=0) for column in columns)
+        groups = map(np.array, chunks(order.open(scope), count))
+        return (tuple(column.take(numbers, axis=0) for column in columns) for numbers in groups)
 
-    repeated = order.repeated
-    result = Pipeline(open_rows, order.size, grouped=gathered, table=(columns, order))
-    result.repeated = repeated and (lambda count: sliced(columns, repeated(count)))
+    result = order.followed_by(open_rows, size=order.size)
+    result.grouped, result.table = gathered, (columns, order)
+    result.same_as = order.same_as and sliced(columns, order.same_as)
+    if repeated := order.repeated:
+        result.repeated = lambda count: sliced(columns, repeated(count))
     return result

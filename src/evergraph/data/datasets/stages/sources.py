@@ -8,18 +8,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from evergraph import errors
-from evergraph.data.datasets.stages.calling import Function
+from evergraph.data.datasets.stages.calling import Function, bound
 from evergraph.data.datasets.stages.pipeline import (
     INFINITE_CARDINALITY,
     Failure,
     Item,
     Pipeline,
-    Scope,
+    Trait,
     owned,
     shape_of,
     sliced,
     stage,
 )
+from evergraph.data.datasets.stages.scope import Scope, Seeds
 from evergraph.graph import FunctionGraph
 from evergraph.ops.core import require
 from evergraph.ops.random.philox import Philox
@@ -28,7 +29,12 @@ from evergraph.ops.random.philox import Philox
 @stage("TensorDataset")
 def _tensors(components: list[np.ndarray]) -> Pipeline:
     element = owned(components)
-    return Pipeline(lambda scope: iter([element]), 1)
+    held = [part for part in element if isinstance(part, Pipeline)]
+    return Pipeline.using(held, lambda scope: iter([element]), 1)
+
+
+def _datasets_in(array: np.ndarray) -> list[Pipeline]:
+    return list(array.flat) if array.size and isinstance(array.flat[0], Pipeline) else []
 
 
 @stage("TensorSliceDataset")
@@ -36,7 +42,9 @@ def _slices(components: list[np.ndarray]) -> Pipeline:
     require(all(map(shape_of, components)), "All components must be at least 1-dimensional")
     sizes = [len(component) for component in components]
     require(len(set(sizes)) == 1, "All components must have the same size in the 0th dimension: {}", sizes)
-    return sliced(owned(components), Pipeline(lambda scope: iter(range(sizes[0])), sizes[0]))
+    arrays = owned(components)
+    held = [part for array in arrays for part in _datasets_in(array)]
+    return sliced(arrays, Pipeline.using(held, lambda scope: iter(range(sizes[0])), sizes[0]))
 
 
 @stage("SparseTensorSliceDataset")
@@ -60,12 +68,14 @@ def _range(start: int, stop: int, step: int) -> Pipeline:
     return Pipeline(lambda scope: zip(map(np.int64, range(start, stop, step))), size)
 
 
-@stage("RandomDataset")
+@stage("RandomDataset", traits=Trait.SHUFFLES)
 def _random(seed: int, seed2: int) -> Pipeline:
-    def open_words(scope: Scope) -> Iterator[Item]:
-        return zip(map(np.int64, Philox.from_seeds(*scope.seeds(seed, seed2)).iter_words()))
+    seeds = Seeds(seed, seed2)
 
-    return Pipeline(open_words, INFINITE_CARDINALITY)
+    def open_words(scope: Scope) -> Iterator[Item]:
+        return zip(map(np.int64, Philox.from_seeds(*scope.choices.pair(seeds)).iter_words()))
+
+    return Pipeline.using([], open_words, INFINITE_CARDINALITY, seeds=seeds)
 
 
 @stage("GeneratorDataset")
@@ -85,7 +95,7 @@ def _generated(
     )
 
     def open_generator(scope: Scope) -> Iterator[Item]:
-        start, advance, finish = (function.bound(scope) for function in functions)
+        start, advance, finish = bound(functions, scope)
         state = start(())
         if isinstance(state, Failure):
             yield state
@@ -96,4 +106,4 @@ def _generated(
         finally:
             finish(state)
 
-    return Pipeline(open_generator, pure=False)
+    return Pipeline.using(functions, open_generator)

@@ -17,12 +17,13 @@ from evergraph.data.datasets.stages.pipeline import (
     Failure,
     Item,
     Pipeline,
-    Scope,
+    Trait,
     attempt,
     invalid,
     stage,
     until_failure,
 )
+from evergraph.data.datasets.stages.scope import Scope
 from evergraph.graph import DType, dtypes
 from evergraph.ops.core import require
 from evergraph.ops.strings.numbers import number_parser
@@ -98,7 +99,7 @@ def _field_parser(position: int, default: np.ndarray, dtype: DType, missing: byt
     return parse
 
 
-@stage("CSVDataset")
+@stage("CSVDataset", traits=Trait.PROCESS)
 def _csv(
     filenames: np.ndarray,
     compression_type: bytes,
@@ -149,7 +150,7 @@ def _from_sql(value: Any, dtype: DType) -> Any:
     return np.array(value or 0).astype(dtype.numpy)[()]
 
 
-@stage("SqlDataset")
+@stage("SqlDataset", traits=Trait.READS | Trait.PROCESS)
 def _sql(driver_name: bytes, source: bytes, query: bytes, *, output_types: list[DType]) -> Pipeline:
     import sqlite3
 

@@ -2,25 +2,40 @@
 
 The function is rebuilt with a leading axis on whatever differs between elements. Whenever that call
 fails, the caller runs the elements one by one, which finds the bad ones and gives their own errors.
+An op could take the new axis for one that an element lacks, so the first group of each rank is checked
+against its first element.
 """
 
 from __future__ import annotations
 
 import graphlib
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from evergraph import ops
-from evergraph.data.datasets.stages.batch_rules import RULES, Call, spread, with_axes
-from evergraph.data.datasets.stages.calling import compile_call, is_random, is_seeded
-from evergraph.data.datasets.stages.pipeline import Element, Failure, Group, Scope, first_failure, stacked
+from evergraph.data.datasets.stages.batch_rules import RULES, SHARED_RULES, Call, spread, with_axes
+from evergraph.data.datasets.stages.calling import Function, compile_call, is_random, is_seeded
+from evergraph.data.datasets.stages.pipeline import (
+    Element,
+    Failure,
+    Group,
+    Item,
+    first_failure,
+    shape_of,
+    stacked,
+)
+from evergraph.data.datasets.stages.scope import Pass, Scope
 from evergraph.graph import FunctionGraph, Graph, Operation, Tensor, dtypes
-from evergraph.ops.core import KernelContext
+from evergraph.ops.core import Effect, KernelContext
+from evergraph.ops.core.definition import effects_of
+from evergraph.ops.random.philox import Philox
 from evergraph.ops.random.seeds import op_stream
 
 _HANDLES = (dtypes.resource, dtypes.variant)
+_GROUPABLE = Effect.READS | Effect.DRAWS | Effect.CHECKS
 # Elements of differing shapes fail every time, so trying stops after this many failures in a row.
 _PATIENCE = 2
 
@@ -35,8 +50,10 @@ class _Unsuitable(Exception):
 class _Rebuilder:
     """Builds the function for many elements in the default graph."""
 
-    def __init__(self, function: FunctionGraph, scope: Scope) -> None:
-        self._scope = scope
+    def __init__(self, function: FunctionGraph, store: Pass) -> None:
+        self._store = store
+        # The ranks that ops without a rule have given. They may depend on the elements' values.
+        self.ranks: set[tuple[Tensor, int]] = set()
         self._count = ops.placeholder(dtypes.int32, [])
         self._tensors: dict[Tensor, Tensor] = {}
         self._varying = set(function.inputs)
@@ -82,17 +99,16 @@ class _Rebuilder:
     def _rebuilt(self, call: Call) -> tuple[Sequence[Tensor], bool]:
         """The op's outputs, and whether they have the new axis."""
         op = call.op
+        if effects_of(op.type) & ~_GROUPABLE:
+            raise _Unsuitable
         if op.type == "Switch":
             return self._switch(call), call.varying[0]
         if op.type == "Merge":
             return self._merge(call)
         if not (any(call.varying) or is_random(op)):
             return call.again(call.inputs), False
-        if op.type in ("Shape", "Size", "Rank"):
-            return call.again([call.inputs[0][0]]), False
-        if op.type == "Assert":
-            holds = ops.reduce_all(call.inputs[0])
-            return call.again([holds, holds], T=[dtypes.bool]), False
+        if op.type in SHARED_RULES:
+            return SHARED_RULES[op.type](call), False
         if op.type in RULES and (outputs := RULES[op.type](call)) is not None:
             self.batched += 1
             return outputs, True
@@ -136,54 +152,88 @@ class _Rebuilder:
             raise _Unsuitable
         sources = list(dict.fromkeys(op.inputs))
         varying = [tensor in self._varying for tensor in sources]
-        run = compile_call(self._scope, sources, op.outputs, done=op.control_inputs)
+        run = compile_call(self._store, sources, op.outputs, done=op.control_inputs)
 
         def for_each(count: int, *values: Any) -> Element:
             columns = [value if varies else [value] * count for value, varies in zip(values, varying)]
-            return stacked([run(arguments) for arguments in zip(*columns)])
+            results = stacked([run(arguments) for arguments in (zip(*columns) if columns else [()] * count)])
+            self.ranks.update(zip(op.outputs, map(np.ndim, results)))
+            return results
 
         inputs = [self._count, *(self._tensors[tensor] for tensor in sources)]
         results: list[Tensor] = ops.py_func(for_each, inputs, [tensor.dtype for tensor in op.outputs])
         return results
 
 
-class Vectorized:
-    """A function without effects, as a function of groups."""
+@dataclass(frozen=True)
+class _VectorizedKey:
+    function: FunctionGraph
 
-    def __init__(self, function: FunctionGraph, scope: Scope) -> None:
+
+class Vectorized:
+    """A function that changes nothing, as a function of groups."""
+
+    def __init__(self, function: FunctionGraph, store: Pass) -> None:
         with Graph().as_default():
-            rebuilt = _Rebuilder(function, scope)
+            rebuilt = _Rebuilder(function, store)
         if rebuilt.looped > rebuilt.batched:
             raise _Unsuitable
-        self._call = compile_call(scope, rebuilt.fed, rebuilt.fetches, rebuilt.targets)
+        self._call = compile_call(store, rebuilt.fed, rebuilt.fetches, rebuilt.targets)
         self._streams = [
-            op_stream(KernelContext(op, scope)) for op in function.get_operations() if is_seeded(op)
+            op_stream(KernelContext(op, store)) for op in function.get_operations() if is_seeded(op)
         ]
+        self._inner_ranks = rebuilt.ranks
+        self._checked: set[Hashable] = set()
         self._failures = 0
 
     @classmethod
-    def of(cls, function: FunctionGraph, scope: Scope) -> Vectorized | None:
+    def bound(cls, function: Function, scope: Scope) -> Callable[[Group], Element | None] | None:
+        """It gives the stacked results, or None if the elements must run one by one."""
+        store = function.store_in(scope)
+
         def build() -> Vectorized | None:
             try:
-                return cls(function, scope)
+                return cls(function.graph, store)
             except (_Unsuitable, ValueError):
                 # A loop is a cycle to the sorter, and a shape rule may refuse the extra axis.
                 return None
 
-        return scope.state(function, build)
+        if (vectorized := store.get(_VectorizedKey(function.graph), build)) is None:
+            return None
+        single, entropy = function.bound(scope, 1), function.entropy_in(scope, 2)
+        if entropy is None:
+            return lambda group: vectorized(group, function.captured, single)
+        return lambda group: entropy.call(vectorized, group, function.captured, single)
 
-    def __call__(self, group: Group, captured: Element) -> Element | None:
-        """The stacked results, or None if the elements must run one by one."""
+    def __call__(self, group: Group, captured: Element, single: Callable[[Item], Item]) -> Element | None:
         if self._failures >= _PATIENCE or (isinstance(group, list) and first_failure(group)):
             return None
-        places = [stream.reserve(0) for stream in self._streams]
+        before = self._places()
         try:
             columns = stacked(group) if isinstance(group, list) else group
             results = self._call((np.int32(len(columns[0])), *columns, *captured))
-        except Failure:
+            ranks = (*map(len, map(shape_of, columns + captured)), len(self._inner_ranks))
+            if ranks not in self._checked:
+                after = self._places()
+                self._rewind(before)
+                _check_shapes(single(tuple(column[0] for column in columns)), results)
+                self._rewind(after)
+                self._checked.add(ranks)
+        except (Failure, _Unsuitable):
             self._failures += 1
-            for stream, place in zip(self._streams, places):
-                stream.rewind(place)
+            self._rewind(before)
             return None
         self._failures = 0
         return results
+
+    def _places(self) -> list[Philox]:
+        return [stream.reserve(0) for stream in self._streams]
+
+    def _rewind(self, places: list[Philox]) -> None:
+        for stream, place in zip(self._streams, places):
+            stream.rewind(place)
+
+
+def _check_shapes(first: Item, results: Element) -> None:
+    if isinstance(first, Failure) or [*map(shape_of, first)] != [shape_of(part)[1:] for part in results]:
+        raise _Unsuitable
