@@ -12,6 +12,7 @@ with lasting_imports():
 LATE_FAMILIES += [
     "evergraph.data.datasets",
     "evergraph.distribute.collectives",
+    "evergraph.distribute.same_input",
     "evergraph.contrib.memory_stats",
     "evergraph.contrib.summary.values",
 ]

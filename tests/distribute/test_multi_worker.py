@@ -110,6 +110,56 @@ def test_the_shares_of_an_integer_sum_add_up(total, tmp_path):
         assert session.run(count) == total + 2
 
 
+@pytest.fixture(scope="module")
+def shares(configured_run):
+    """For each dataset and each of two epochs, what the two workers got."""
+    first, second = (json.loads((configured_run / f"shares{rank}.json").read_text()) for rank in range(2))
+    return {name: list(zip(first[name], second[name])) for name in first}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "shuffle",
+        "seed of its own",
+        "list_files",
+        "sample",
+        "inner shuffle",
+        "random op",
+        "random tensor",
+        "generator",
+        "sharded shuffle",
+        "sharded list_files",
+        "sharded inner shuffle",
+    ],
+)
+def test_the_workers_together_see_each_example_once_in_an_epoch(shares, name):
+    for first, second in shares[name]:
+        assert first and second
+        assert sorted(first + second) == list(range(24))
+
+
+def test_a_shared_shuffle_changes_with_each_epoch(shares):
+    assert shares["shuffle"][0] != shares["shuffle"][1]
+    assert shares["sharded shuffle"][0] != shares["sharded shuffle"][1]
+
+
+def test_workers_that_each_read_everything_shuffle_in_their_own_ways(shares):
+    first, second = shares["unsharded"][0]
+    assert sorted(first) == sorted(second) == list(range(24))
+    assert first != second
+
+
+def test_sparse_strings_and_errors_from_the_chiefs_generator_reach_all_workers(shares):
+    assert shares["sparse"][0] == ([1, 1, 1, "ValueError:"], [1, "ValueError:"])
+
+
+def test_a_graph_with_shared_input_can_be_imported(configured_run):
+    tf.train.import_meta_graph(str(configured_run / "files0" / "graph.meta"))
+    agreeing = [op for op in tf.get_default_graph().get_operations() if op.type == "AutoShardDataset"]
+    assert {op.attrs["_agreement"] for op in agreeing} == {"elements", "order", "shards"}
+
+
 def test_workers_at_different_ops_get_an_error_and_can_go_on(configured_run):
     seen = json.loads((configured_run / "failures.json").read_text())["seen"]
 

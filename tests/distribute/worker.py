@@ -72,6 +72,65 @@ def saved_means(strategy, rank, folder):
         return [*seen, float(session.run(step))]
 
 
+def unpredictable_datasets(folder):
+    """Each holds the numbers below 24, in an order that differs from process to process."""
+    Dataset, experimental = tf.data.Dataset, tf.data.experimental
+    folder.mkdir()
+    for first in range(6):
+        (folder / f"{first}.txt").write_text("".join(f"{number}\n" for number in range(first, 24, 6)))
+    lines = tf.data.TextLineDataset(Dataset.list_files(str(folder / "*.txt")))
+    return {
+        "shuffle": Dataset.range(24).shuffle(24),
+        "seed of its own": Dataset.range(24).shuffle(24, seed=os.getpid()),
+        "list_files": lines.map(lambda line: tf.string_to_number(line, tf.int64)),
+        "sample": experimental.sample_from_datasets([Dataset.range(12), Dataset.range(12, 24)]),
+        "inner shuffle": Dataset.range(2).flat_map(lambda n: Dataset.range(n, 24, 2).shuffle(12)),
+        "random op": Dataset.range(24).batch(24).map(tf.random_shuffle).unbatch(),
+        "random tensor": Dataset.from_tensor_slices(tf.random_shuffle(np.arange(24))),
+        "generator": Dataset.from_generator(lambda: np.random.default_rng().permutation(24), tf.int64, []),
+    }
+
+
+def until_the_end(session, iterator, element):
+    session.run(iterator.initializer)
+    found = []
+    while True:
+        try:
+            found += session.run(element).tolist()
+        except errors.OutOfRangeError:
+            return found
+        except errors.InvalidArgumentError as error:
+            found.append(error.message.split()[0])
+
+
+def shares(strategy, folder):
+    """What this worker gets of each dataset, in two epochs."""
+    datasets = unpredictable_datasets(folder)
+    iterators = {
+        name: strategy.make_dataset_iterator(each.batch(5).prefetch(1)) for name, each in datasets.items()
+    }
+    for name in "shuffle", "list_files", "inner shuffle":
+        iterators[f"sharded {name}"] = strategy.make_input_fn_iterator(
+            lambda context, whole=datasets[name]: whole.shard(2, context.input_pipeline_id).batch(5)
+        )
+    iterators["unsharded"] = strategy.make_input_fn_iterator(lambda _: datasets["shuffle"].batch(5))
+    elements = {name: iterator.get_next() for name, iterator in iterators.items()}
+
+    def words():
+        yield from ["a", "", "bc", "d"]
+        raise ValueError("unreadable")
+
+    texts = tf.data.Dataset.from_generator(words, tf.string, []).map(lambda word: tf.string_split([word], ""))
+    iterators["sparse"] = strategy.make_dataset_iterator(texts.batch(2))
+    elements["sparse"] = tf.strings.length(iterators["sparse"].get_next().values)
+    tf.train.export_meta_graph(str(folder / "graph.meta"))
+    with tf.Session() as session:
+        return {
+            name: [until_the_end(session, each, elements[name]) for _ in range(2)]
+            for name, each in iterators.items()
+        }
+
+
 def failures(strategy, rank):
     """What the chief sees when the other worker first runs a different op, and then dies."""
     sums = [strategy.reduce("SUM", strategy.experimental_run_v2(tf.ones, ([2],))) for _ in range(2)]
@@ -97,4 +156,7 @@ if __name__ == "__main__":
         )
         with tf.Graph().as_default():
             Path(sys.argv[1], f"served{rank}.json").write_text(json.dumps(on_own_server(strategy, rank)))
+        with tf.Graph().as_default():
+            found = shares(strategy, Path(sys.argv[1], f"files{rank}"))
+        Path(sys.argv[1], f"shares{rank}.json").write_text(json.dumps(found))
         Path(sys.argv[1], "failures.json").write_text(json.dumps(failures(strategy, rank)))

@@ -5,9 +5,10 @@ from __future__ import annotations
 import contextlib
 import itertools
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import torch
 
 from evergraph import errors
@@ -47,19 +48,40 @@ def _compare_places(ring: Ring, what: str, rows: int = 0, is_optional: bool = Fa
             )
 
 
-@contextlib.contextmanager
 def _exchange(
     context: KernelContext, dtype: torch.dtype, what: str, rows: int = 0
+) -> contextlib.AbstractContextManager[tuple[Ring, list[int]]]:
+    return _meeting(context.op.attrs["group_size"], context.check_cancelled, dtype, what, rows)
+
+
+@contextlib.contextmanager
+def _meeting(
+    group_size: int, check_cancelled: Callable[[], None], dtype: torch.dtype, what: str, rows: int
 ) -> Iterator[tuple[Ring, list[int]]]:
     """The ring, with all workers at this op, and the `rows` of each."""
-    peers, group_size = joined_peers(), context.op.attrs["group_size"]
+    peers = joined_peers()
     if group_size != peers.membership.size:
         raise errors.FailedPreconditionError.of(
             f"The op is for {group_size} workers, but this process is one of {peers.membership.size}. "
             "Make a MultiWorkerMirroredStrategy first, under TF_CONFIG or torchrun."
         )
-    with peers.talking(context.check_cancelled) as ring:
+    with peers.talking(check_cancelled) as ring:
         yield ring, _compare_places(ring, f"{what} in {dtype}", rows) or []
+
+
+def chiefs_parts(
+    make: Callable[[], list[bytes]], group_size: int, what: str, check_cancelled: Callable[[], None]
+) -> list[bytes]:
+    """On every worker, what `make` gives on the chief. The others do not call it."""
+    parts = make() if joined_peers().membership.rank == 0 else []
+    with _meeting(group_size, check_cancelled, torch.uint8, what, len(parts)) as (ring, counts):
+        if not counts[0]:
+            return []
+        ends = torch.tensor(np.cumsum([len(part) for part in parts] or [0] * counts[0]), dtype=torch.int64)
+        ring.broadcast(ends, 0)
+        joined = bytearray(b"".join(parts) if parts else int(ends[-1]))
+        ring.broadcast(torch.frombuffer(joined, dtype=torch.uint8), 0)
+    return parts or [bytes(joined[start:end]) for start, end in itertools.pairwise([0, *ends.tolist()])]
 
 
 def _own_buffer(value: torch.Tensor, device: torch.device | str = "cpu") -> torch.Tensor:

@@ -206,6 +206,10 @@ class StrategyExtended:
         ids = range(self._first_replica_id, self._first_replica_id + len(self._devices))
         return DistributedDataset(dataset, self._devices, ids, self._num_replicas_in_sync)
 
+    def _own_dataset(self, dataset: Dataset) -> Dataset:
+        """What this worker reads, given the dataset that its input function made."""
+        return dataset
+
     def _input_context(self) -> InputContext:
         return InputContext(self._worker_count, self._worker_index, self._num_replicas_in_sync)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from evergraph import ops
+from evergraph.data.datasets.dataset import Dataset
 from evergraph.distribute.collectives import collective
 from evergraph.distribute.extended import Function
 from evergraph.distribute.inputs import DistributedDataset, in_workers_shares
@@ -16,6 +17,7 @@ from evergraph.distribute.membership import Membership
 from evergraph.distribute.peers import join
 from evergraph.distribute.reduction import CrossDeviceOps, Pairs, ReduceOp, delivered, finished, total
 from evergraph.distribute.resolvers import TFConfigClusterResolver
+from evergraph.distribute.same_input import same_before_shards, same_on_all_workers
 from evergraph.distribute.strategy import Strategy
 from evergraph.distribute.values import Devices, DistributedValues, local_results
 from evergraph.graph import (
@@ -173,12 +175,15 @@ class MultiWorkerExtended(MirroredExtended):
             return collective("CollectiveBcastRecv", [], self._worker_count, shape=value.shape, T=value.dtype)
 
     def _distribute_dataset(self, dataset: Any) -> DistributedDataset:
-        if self._worker_count == 1 or dataset.options().experimental_distribute.auto_shard:
+        if self._worker_count == 1:
             return super()._distribute_dataset(dataset)
-        count = len(self._devices)
-        return DistributedDataset(
-            in_workers_shares(dataset, self._worker_count), self._devices, range(count), count
-        )
+        if dataset.options().experimental_distribute.auto_shard:
+            return super()._distribute_dataset(same_on_all_workers(dataset, self._worker_count))
+        count, pieces = len(self._devices), in_workers_shares(dataset, self._worker_count)
+        return DistributedDataset(self._own_dataset(pieces), self._devices, range(count), count)
+
+    def _own_dataset(self, dataset: Dataset) -> Dataset:
+        return dataset if self._worker_count == 1 else same_before_shards(dataset, self._worker_count)
 
 
 def _own_devices(gpu_count: int | None = None) -> Devices:

@@ -110,7 +110,8 @@ class Strategy:
 
     def experimental_distribute_datasets_from_function(self, dataset_fn: Function) -> Any:
         """Give each replica whole elements of the dataset that `dataset_fn(input_context)` makes."""
-        return DistributedDataset(dataset_fn(self.extended._input_context()), self.extended._devices)
+        dataset = dataset_fn(self.extended._input_context())
+        return DistributedDataset(self.extended._own_dataset(dataset), self.extended._devices)
 
     def make_dataset_iterator(self, dataset: Any) -> DistributedIterator:
         return self.extended._distribute_dataset(dataset).make_initializable_iterator()
