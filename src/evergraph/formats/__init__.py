@@ -1,1 +1,1 @@
-"""Checkpoint tables, records and protocol buffers, as bytes and NumPy arrays."""
+"""Checkpoint tables, records, protocol buffers and image files, as bytes and NumPy arrays."""

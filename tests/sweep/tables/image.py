@@ -28,6 +28,27 @@ values(
     "keep_aspect", image.resize_images, [(BATCH, const([9, 7]), {"preserve_aspect_ratio": True})], ops=False
 )
 sweep("resize_with_pad", image.resize_image_with_pad, [(ONE, 7, 4), (BATCH, 2, 9)], ops=False)
+values(
+    "pad_to_a_rounded_size",
+    image.resize_image_with_pad,
+    [([7, 3, 1], 5, 7), ([41, 41, 1], 13, 7), ([7, 3, 1], 10, 33)],
+    ops=False,
+)
+STEPS = given((np.arange(12 * 13).reshape(1, 12, 13, 1) // 3 * 50 % 250).astype(np.uint8))
+values("resize_to_levels", lambda x: tf.cast(image.resize_bilinear(x, [31, 50]), tf.uint8), [STEPS])
+values(
+    "crop_to_levels",
+    lambda x: tf.cast(image.crop_and_resize(x, [[0.1, 0, 0.8, 0.9]], [0], [36, 51]), tf.uint8),
+    [STEPS],
+)
+HOLE = np.where(np.arange(30).reshape(1, 5, 6, 1) == 10, np.inf, 1).astype(np.float32)
+for name in ["area", "bilinear"]:
+    values(
+        name + "_around_infinity",
+        lambda x, size, name=name: tf.is_finite(getattr(image, "resize_" + name)(x, size)),
+        [(given(HOLE), const(size)) for size in ([5, 6], [10, 3], [3, 4])],
+        ops=False,
+    )
 sweep("crop", image.crop_to_bounding_box, [(ONE, 1, 2, 2, 3), (BATCH, 0, 0, 3, 1), (ONE, 0, 4, 1, 2)])
 sweep("pad", image.pad_to_bounding_box, [(ONE, 1, 2, 6, 7), (BATCH, 0, 0, 3, 5), (ONE, 0, 4, 4, 5)])
 sweep("crop_or_pad", image.resize_with_crop_or_pad, [(ONE, 7, 2), (BATCH, 2, 7)], shapes=["known"])
@@ -101,7 +122,7 @@ values(
     "draw_bounding_boxes",
     image.draw_bounding_boxes,
     [([1, 6, 7, depth], const([[[0.2, 0.2, 0.7, 0.9], [-0.5, 0.4, 0.5, 1.5]]])) for depth in (1, 3, 2)]
-    + [([1, 4, 4, 3], const([[[0.0, 0, 1, 1]]]), {"colors": [[0.1, 0.2, 0.3, 1]]})],
+    + [([1, 4, 4, depth], const([[[0.0, 0, 1, 1]]]), {"colors": [[0.1, 0.2, 0.3, 1]]}) for depth in (3, 1)],
 )
 OBJECTS = const([[[0.1, 0.2, 0.5, 0.9], [0.6, 0.0, 0.9, 0.3]]])
 values(
@@ -150,12 +171,29 @@ values(
     [(between(0, 1.2, [2, 6, q, 4]), between(0, 1, [2, 6, 2]), 3, 7, 0.2, 0.3, q == 2) for q in (1, 2)],
     ops=False,
 )
+MANY = between(0, 1, [90, 4])
+TIED = (np.arange(90) ** 2 % 7 / 8).astype(np.float32)
+values("suppression_ties", image.non_max_suppression, [(MANY, given(TIED), limit) for limit in (30, -1)])
+values(
+    "soft_suppression_ties",
+    image.non_max_suppression_with_scores,
+    [(MANY, given(TIED - shift), 30, 0.9, -9.0, 0.3) for shift in (0, 1)],
+)
+values(
+    "combined_suppression_ties",
+    image.combined_non_max_suppression,
+    [
+        (between(0, 1, [1, 45, 1, 4]), given(TIED.reshape(1, 45, 2)), 20, 30, threshold)
+        for threshold in (0.5, 0.0)
+    ],
+    ops=False,
+)
 
 WARP = const([[0.9, 0.3, -0.4, -0.2, 1.1, 0.3, 0.01, 0.02]])
 sweep(
     "transform",
     tf.contrib.image.transform,
-    [(BATCH, WARP), (ONE, WARP, "BILINEAR", const([4, 5]))],
+    [(BATCH, WARP), (ONE, WARP, "BILINEAR", const([4, 5])), (ONE, const([1, 0, 0.49999997, 0, 1, 0, 0, 0]))],
     ops=False,
 )
 sweep(

@@ -58,6 +58,12 @@ sweep(
     gradients=0,
 )
 sweep(
+    "wav_without_a_length",
+    lambda x: tf.audio.decode_wav(b"RIFF\0\0\0\0" + tf.substr(tf.audio.encode_wav(x, 8000), 8, 99)),
+    [[5, 1]],
+    gradients=0,
+)
+sweep(
     "audio_spectrogram",
     audio_ops.audio_spectrogram,
     [([20, 1], 5, 3), ([16, 1], 8, 4, True), ([7, 1], 8, 2), ([7, 1], 1, 2), ([7], 4, 2)],

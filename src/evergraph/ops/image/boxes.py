@@ -37,11 +37,12 @@ def _draw_shape(op: Operation) -> Dims:
 
 @define_op("DrawBoundingBoxes", shape=_draw_shape, gradient=None, effects=PURE)
 @define_op("DrawBoundingBoxesV2", shape=_draw_shape, gradient=UNDEFINED, effects=PURE)
-def _draw_kernel(images: np.ndarray, boxes: np.ndarray, colours: np.ndarray = _COLOURS) -> np.ndarray:
+def _draw_kernel(images: np.ndarray, boxes: np.ndarray, colours: np.ndarray = _COLOURS[:0]) -> np.ndarray:
     count, height, width, depth = images.shape
     require(depth in (1, 3, 4), "Channel depth should be either 1, 3 or 4, got {}", depth)
     require(boxes.shape[::2] == (count, 4), "boxes must have shape [batch, boxes, 4], got {}", boxes.shape)
-    if depth == 1 or not colours.size:
+    require(colours.shape[1] >= depth, "colors must have at least {} channels: {}", depth, colours.shape)
+    if not colours.size:
         colours = np.ones((1, 1)) if depth == 1 else _COLOURS
     drawn = images.copy()
     for image, corners in zip(drawn, (boxes * np.array([height - 1, width - 1] * 2, np.float32)).astype(int)):
@@ -110,6 +111,8 @@ def _sample_kernel(
     attrs, boxes = context.op.attrs, boxes.reshape(-1, 4)
     require(len(size) == 3 and min(size[:2]) > 0, "image_size must be [height, width, channels]: {}", size)
     require(np.all((boxes >= 0) & (boxes <= 1)), "All bounding box coordinates must be in [0.0, 1.0]")
+    require(covered >= 0, "Min object covered must be non-negative: {}", covered)
+    require(attrs["max_attempts"] > 0, "Max attempts must be positive")
     require(min(attrs["aspect_ratio_range"]) > 0, "Aspect ratio range must be positive")
     require(all(0 < area <= 1 for area in attrs["area_range"]), "Area range must lie in (0, 1]")
     require(

@@ -21,6 +21,7 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.core import PURE, Ints, define_op, known_value, require, with_rank
+from evergraph.ops.image.resize_ops import nearest_place
 
 
 def _transform_shape(op: Operation) -> Dims:
@@ -56,7 +57,7 @@ def _transform_kernel(
         return pixels.where(inside[..., None], 0)
 
     if interpolation == "NEAREST":
-        return read(*((place + 0.5 * place.sign()).trunc() for place in (y, x)))
+        return read(nearest_place(y), nearest_place(x))
     top, left = y.floor(), x.floor()
     down, across = (y - top).nan_to_num()[..., None], (x - left).nan_to_num()[..., None]
     upper, lower = ((1 - across) * read(row, left) + across * read(row, left + 1) for row in (top, top + 1))

@@ -22,7 +22,7 @@ from evergraph.ops.core import (
     shape_of_input,
     with_rank,
 )
-from evergraph.ops.image.resize_ops import resized_dims
+from evergraph.ops.image.resize_ops import blend, nearest_place, resized_dims
 
 
 class _Axis(NamedTuple):
@@ -42,7 +42,7 @@ def _axis(starts: torch.Tensor, ends: torch.Tensor, size: int, count: int, metho
         places = (0.5 * (starts + ends) * (size - 1))[:, None]
     places = places.unsqueeze(spare)
     inside = (places >= 0) & (places <= size - 1)
-    places = torch.where(inside, places if method == "bilinear" else (places + 0.5).floor(), 0)
+    places = torch.where(inside, places if method == "bilinear" else nearest_place(places), 0)
     return _Axis(places.floor().long(), places.ceil().long(), places - places.floor(), inside)
 
 
@@ -103,8 +103,12 @@ def _crop_kernel(
     extrapolation_value: float,
 ) -> torch.Tensor:
     grid = _Grid(list(images.shape), boxes, owners, size, method)
-    (a, b, c, d), (down, across) = grid.read(images), grid.fractions()
-    return torch.where(grid.inside, a.lerp_(b, across).lerp_(c.lerp_(d, across), down), extrapolation_value)
+    if method == "nearest":
+        samples = images.flatten(0, 2)[next(grid.corners())].float()
+    else:
+        (a, b, c, d), (down, across) = grid.read(images), grid.fractions()
+        samples = blend(blend(a, b, across), blend(c, d, across), down)
+    return torch.where(grid.inside, samples, extrapolation_value)
 
 
 @define_op("CropAndResizeGradImage", shape=shape_from_input(3), gradient=UNDEFINED, effects=PURE)
@@ -160,7 +164,7 @@ def _noise(kind: str, image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     generator, low, high = np.random.default_rng(), image.min((0, 1)), image.max((0, 1))
     if kind == "gaussian":
         return generator.normal(image.mean((0, 1)), image.std((0, 1)), shape).clip(low, high)
-    return generator.uniform(low, high, shape) if kind == "uniform" else np.zeros(shape)
+    return generator.uniform(low.min(), high.max(), shape) if kind == "uniform" else np.zeros(shape)
 
 
 def _glimpse_shape(op: Operation) -> Dims:
@@ -181,6 +185,7 @@ def _glimpse_kernel(
     noise: str,
 ) -> np.ndarray:
     require(offsets.shape == (len(images), 2), "offsets must have shape [batch, 2], got {}", offsets.shape)
+    require(not uniform_noise or noise in ("", "uniform"), "uniform_noise contradicts noise={!r}", noise)
     extent = np.array(images.shape[1:3], np.float32)
     centres = offsets * extent if normalized else offsets
     centres = centres / 2 + extent / 2 if centered else centres

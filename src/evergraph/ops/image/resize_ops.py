@@ -57,11 +57,15 @@ def _cubic(old: int, places: np.ndarray, scale: np.float32, half_pixel: bool) ->
 def _area(old: int, places: np.ndarray, scale: np.float32, half_pixel: bool) -> Taps:
     starts, ends = places * scale, (places + 1) * scale
     sources = np.floor(starts) + np.arange(math.ceil(scale) + 1)[:, None]
-    return sources, (np.minimum(sources + 1, ends) - np.maximum(sources, starts)).clip(0) / scale
+    weights = (np.minimum(sources + 1, ends) - np.maximum(sources, starts)) / scale
+    # A weight of zero would let a NaN spread, so spare taps share the first one's pixel and weight.
+    count = max((weights > 0).sum(0).max(), 1)
+    sources, weights, is_first = sources[:count], weights[:count], weights[:count] <= 0
+    is_first[0] = True
+    return np.where(is_first, sources[0], sources), np.where(is_first, weights[0] / is_first.sum(0), weights)
 
 
-def _scale(old: int, new: int, align_corners: bool, half_pixel: bool) -> np.float32:
-    require(not (align_corners and half_pixel), "If half_pixel_centers is True, align_corners must be False.")
+def _scale(old: int, new: int, align_corners: bool) -> np.float32:
     require(old > 0, "input image must be of non-zero size")
     require(new > 0, "output dimensions must be positive, got {}", new)
     return np.float32((old - 1) / (new - 1) if align_corners and new > 1 else old / new)
@@ -71,7 +75,7 @@ def _scale(old: int, new: int, align_corners: bool, half_pixel: bool) -> np.floa
 def _taps(
     method: Method, old: int, new: int, align_corners: bool, half_pixel: bool, device: torch.device
 ) -> tuple[torch.Tensor, torch.Tensor]:
-    scale = _scale(old, new, align_corners, half_pixel)
+    scale = _scale(old, new, align_corners)
     sources, weights = method(old, np.arange(new, dtype=np.float32), scale, half_pixel)
     return to_torch(sources.clip(0, old - 1).astype(np.int64), device), to_torch(weights, device).float()
 
@@ -80,7 +84,18 @@ def _along(axis: int, weights: torch.Tensor) -> torch.Tensor:
     return weights.reshape(len(weights), -1, *[1] * (3 - axis))
 
 
-def _check_sizes(images: torch.Tensor, size: Ints) -> None:
+def blend(start: torch.Tensor, end: torch.Tensor, fraction: torch.Tensor) -> torch.Tensor:
+    """Linear interpolation, in place of `end`. `lerp` rounds otherwise, which shows after a cast to uint8."""
+    return end.sub_(start).mul_(fraction).add_(start)
+
+
+def nearest_place(places: torch.Tensor) -> torch.Tensor:
+    """Round halves away from zero."""
+    return places.trunc() + (2 * places.frac()).trunc()
+
+
+def _check(images: torch.Tensor, size: Ints, align_corners: bool, half_pixel: bool) -> None:
+    require(not (align_corners and half_pixel), "If half_pixel_centers is True, align_corners must be False.")
     require(images.ndim == 4, "input must be 4-dimensional, got {}", list(images.shape))
     require(len(size) == 2, "size must have two elements, got {}", size)
 
@@ -88,15 +103,17 @@ def _check_sizes(images: torch.Tensor, size: Ints) -> None:
 def _resize_kernel(
     method: Method, images: torch.Tensor, size: Ints, *, align_corners: bool, half_pixel_centers: bool = False
 ) -> torch.Tensor:
-    _check_sizes(images, size)
+    _check(images, size, align_corners, half_pixel_centers)
     images = images.float()
+    if method is _linear and list(images.shape[1:3]) == size and min(size) > 0:
+        return images
     for axis in (2, 1):
         sizes = images.shape[axis], size[axis - 1]
         sources, weights = _taps(method, *sizes, align_corners, half_pixel_centers, images.device)
         parts, weights = (images.index_select(axis, row) for row in sources), _along(axis, weights)
         result = next(parts)
         if method is _linear:
-            result.lerp_(next(parts), weights[1])
+            result = blend(result, next(parts), weights[1])
         else:
             result *= weights[0]
             for part, weight in zip(parts, weights[1:]):
@@ -159,7 +176,7 @@ for _type, _method in [("ResizeBilinear", _linear), ("ResizeBicubic", _cubic)]:
 
 @functools.lru_cache(maxsize=512)
 def _nearest(old: int, new: int, align_corners: bool, half_pixel: bool, device: torch.device) -> torch.Tensor:
-    scale = _scale(old, new, align_corners, half_pixel)
+    scale = _scale(old, new, align_corners)
     places = (np.arange(new, dtype=np.float32) + 0.5 * half_pixel) * scale
     sources = (places.astype(np.float64) + 0.5 * align_corners).astype(np.int64)
     return to_torch(sources.clip(0, old - 1), device)
@@ -169,7 +186,7 @@ def _nearest(old: int, new: int, align_corners: bool, half_pixel: bool, device: 
 def _nearest_kernel(
     images: torch.Tensor, size: Ints, *, align_corners: bool, half_pixel_centers: bool
 ) -> torch.Tensor:
-    _check_sizes(images, size)
+    _check(images, size, align_corners, half_pixel_centers)
     for axis in (2, 1):
         sources = _nearest(
             images.shape[axis], size[axis - 1], align_corners, half_pixel_centers, images.device

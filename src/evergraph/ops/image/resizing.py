@@ -6,7 +6,16 @@ from collections.abc import Callable
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import Tensor, TensorLike, apply_op, convert_to_tensor, dtypes, name_scope, static_dims
+from evergraph.graph import (
+    Tensor,
+    TensorLike,
+    apply_op,
+    convert_to_tensor,
+    dtypes,
+    name_scope,
+    static_dims,
+    static_value,
+)
 from evergraph.ops.image import resize_ops  # noqa: F401 - defines the ops
 from evergraph.ops.image.checks import after, as_batch, checked, expect, sizes
 from evergraph.ops.image.cropping import pad_to_bounding_box
@@ -110,9 +119,16 @@ def resize_image_with_pad(
         batch, restore = as_batch(image)
         checks = expect(target_width > 0, "target_width must be > 0.")
         batch = after(checks + expect(target_height > 0, "target_height must be > 0."), checked(batch))
-        current = ops.cast(ops.shape(batch)[1:3], dtypes.float32)
-        target = ops.cast(ops.stack([target_height, target_width]), dtypes.float32)
-        fitted = current / ops.reduce_max(current / target)
+        current = ops.cast(ops.shape(batch)[1:3], dtypes.float64)
+        target = ops.cast(ops.stack([target_height, target_width]), dtypes.float64)
+        # 1.15.5's optimizer turns a division by a constant into a product, whose rounding can cost a pixel.
+        is_product = [
+            size is None and static_value(wanted) is not None
+            for size, wanted in zip(
+                (batch.dims or ())[1:3], map(convert_to_tensor, (target_height, target_width))
+            )
+        ]
+        fitted = current / ops.reduce_max(ops.where(is_product, current * (1 / target), current / target))
         margins = ops.maximum(ops.cast(ops.floor((target - fitted) / 2), dtypes.int32), 0)
         resized = resize_images(batch, ops.cast(ops.floor(fitted), dtypes.int32), method, align_corners)
         return restore(pad_to_bounding_box(resized, margins[0], margins[1], target_height, target_width))

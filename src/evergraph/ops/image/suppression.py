@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -17,9 +16,7 @@ from evergraph.ops.core import (
     require,
     with_rank,
 )
-
-# The overlaps of one box with several others, by their indices.
-Overlaps = Callable[[int, np.ndarray], np.ndarray]
+from evergraph.ops.image.box_ranking import Overlaps, best_first, select_by_queue, select_by_sorting
 
 
 def _intersections_over_unions(boxes: np.ndarray, scores: np.ndarray, threshold: float) -> Overlaps:
@@ -38,25 +35,6 @@ def _intersections_over_unions(boxes: np.ndarray, scores: np.ndarray, threshold:
         )
 
     return overlaps
-
-
-def _select(
-    overlaps: Overlaps, scores: np.ndarray, limit: int, threshold: float, floor: float, sigma: float = 0
-) -> tuple[np.ndarray, np.ndarray]:
-    """The indices and scores kept, best first. With `sigma`, smaller overlaps lower a score."""
-    candidates = np.flatnonzero(scores > floor)
-    remaining, indices, kept = scores[candidates], list[int](), []
-    while len(candidates) and len(indices) < limit:
-        best = remaining.argmax()
-        indices.append(candidates[best])
-        kept.append(remaining[best])
-        overlap = overlaps(candidates[best], candidates)
-        if sigma > 0:
-            remaining = remaining * np.exp(-0.5 / sigma * overlap**2)
-        stays = (overlap < threshold) & (remaining > floor)
-        stays[best] = False
-        candidates, remaining = candidates[stays], remaining[stays]
-    return np.array(indices, np.int32), np.array(kept, scores.dtype)
 
 
 def _suppression_shape(op: Operation) -> list[Dims]:
@@ -81,7 +59,7 @@ def _soft_kernel(
 ) -> tuple[np.ndarray, ...]:
     require(sigma >= 0, "soft_nms_sigma must be >= 0, got {}", sigma)
     overlaps = _intersections_over_unions(boxes, scores, threshold)
-    indices, kept = _select(overlaps, scores, limit, threshold, floor, sigma)
+    indices, kept = select_by_queue(overlaps, scores, limit, threshold, floor, sigma)
     padding = (0, limit - len(indices) if pad_to_max_output_size else 0)
     return np.pad(indices, padding), np.pad(kept, padding), np.array(len(indices), np.int32)
 
@@ -106,7 +84,9 @@ def _padded_kernel(
 def _plain_kernel(
     boxes: np.ndarray, scores: np.ndarray, limit: int, threshold: float, floor: float = -math.inf
 ) -> np.ndarray:
-    return _select(_intersections_over_unions(boxes, scores, threshold), scores, limit, threshold, floor)[0]
+    return select_by_queue(
+        _intersections_over_unions(boxes, scores, threshold), scores, limit, threshold, floor
+    )[0]
 
 
 @define_op("NonMaxSuppression", shape=_suppression_shape, gradient=None, effects=PURE)
@@ -123,7 +103,7 @@ def _overlaps_kernel(
         "overlaps must be square, with a row for each score: {}",
         matrix.shape,
     )
-    return _select(lambda box, others: matrix[others, box], scores, limit, threshold, floor)[0]
+    return select_by_queue(lambda box, others: matrix[others, box], scores, limit, threshold, floor)[0]
 
 
 def _thresholds(iou: TensorLike, score: TensorLike) -> tuple[Tensor, Tensor]:
@@ -220,13 +200,14 @@ def _combined_kernel(
     # Four corners, the score and the class.
     results, counts = np.zeros((len(boxes), total, 6), np.float32), np.zeros(len(boxes), np.int32)
     for image, (places, marks) in enumerate(zip(boxes, scores)):
-        found = [
-            (*places[index, kind], marks[index, kind], kind)
-            for kind in range(classes)
-            for index in _plain_kernel(places[:, kind], marks[:, kind], per_class, threshold, floor)
-        ]
-        best = sorted(found, key=lambda row: -row[4])[:total]
-        results[image, : len(best)], counts[image] = np.reshape(best, (-1, 6)), len(best)
+        found = []
+        for kind in range(classes):
+            overlaps = _intersections_over_unions(places[:, kind], marks[:, kind], threshold)
+            chosen = select_by_sorting(overlaps, marks[:, kind], per_class, threshold, floor)
+            found += [(*places[index, kind], marks[index, kind], kind) for index in chosen]
+        rows = np.reshape(found, (-1, 6))
+        best = rows[best_first(rows[:, 4])[:total]]
+        results[image, : len(best)], counts[image] = best, len(best)
     corners = results[..., :4]
     return corners.clip(0, 1) if clip_boxes else corners, results[..., 4], results[..., 5], counts
 

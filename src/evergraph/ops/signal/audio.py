@@ -27,7 +27,8 @@ def _decode_kernel(
     contents: bytes, *, desired_channels: int, desired_samples: int
 ) -> tuple[np.ndarray, np.ndarray]:
     try:
-        with wave.open(io.BytesIO(contents)) as reader:
+        # Recorders often leave the total length wrong, and TensorFlow does not read it.
+        with wave.open(io.BytesIO(contents[:4] + b"\xff" * 4 + contents[8:])) as reader:
             channels, width, rate, count = reader.getparams()[:4]
             data = reader.readframes(count)
     except (wave.Error, EOFError) as error:

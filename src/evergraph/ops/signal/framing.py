@@ -44,7 +44,7 @@ def frame(
         dims = with_rank_at_least(signal.dims, 1)
         length, step = as_length(frame_length, "frame_length"), as_length(frame_step, "frame_step")
         rank = ops.rank(signal)
-        position = ops.floormod(axis, rank)
+        position = ops.range(rank)[axis]
         size = ops.gather(ops.shape(signal), position)
         count = -(-size // step) if pad_end else ops.maximum((size - length) // step + 1, 0)
         if pad_end:
