@@ -74,11 +74,8 @@ def _whole(jpeg: Jpeg, depth: int, options: Options) -> np.ndarray | None:
 
 def _components(jpeg: Jpeg, options: Options) -> np.ndarray:
     """The file's components at the image's size, with subsampled ones repeated."""
-    raw, plain = (
-        replace(jpeg, luma_chroma=False, height=max(jpeg.height, 8)),
-        replace(options, fancy_upscaling=False),
-    )
-    planes = _whole(raw, jpeg.depth, plain)
+    raw = replace(jpeg, luma_chroma=False, height=max(jpeg.height, 8))
+    planes = _whole(raw, jpeg.depth, replace(options, fancy_upscaling=False))
     if planes is None:
         if set(smoothed_stretches(jpeg, options.ratio, jpeg.size(options.ratio)[1])) != {(1, 1)}:
             raise errors.UnimplementedError.of(

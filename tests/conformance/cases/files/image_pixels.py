@@ -158,7 +158,10 @@ def chunk(name, body, spoil=0):
     return struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body) ^ spoil)
 
 
-def png(kind, bits, extra=b"", interlaced=False, pack=zlib.compress, spoil=0, end=chunk(b"IEND", b"")):
+END = chunk(b"IEND", b"")
+
+
+def png(kind, bits, extra=b"", interlaced=False, pack=zlib.compress, spoil=0, end=END):
     """Random samples, of which some are gray and the first are all ones."""
     samples, rows = noise(9, 11, {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}[kind], limit=2**bits), b""
     samples[::2], samples[0] = samples[::2, :, :1], 1
