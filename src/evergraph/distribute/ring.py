@@ -42,6 +42,10 @@ class Ring:
 
     def all_reduce(self, tensor: torch.Tensor, merge: Merge) -> None:
         """One worker finishes each part and hands it round, so all get the same bits."""
+        if self.size == 2:  # The same bytes travel in one hop.
+            self._pass(tensor, other := torch.empty_like(tensor))
+            merge(*((other, tensor) if self.rank else (tensor, other)), out=tensor)
+            return
         parts = tensor.view(-1).tensor_split(self.size)
         spare = torch.empty_like(parts[0])
         for hop in range(1, self.size):
