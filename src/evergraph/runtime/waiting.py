@@ -17,6 +17,7 @@ from evergraph.ops.core import DEFINITIONS, KernelContext, Timing
 from evergraph.ops.core.binding import Kernel, bind
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.values import Form
+from evergraph.runtime.giving_back import Taken, let_give_back
 from evergraph.runtime.program import Node, Program
 
 _AWAIT = "_Await"
@@ -26,8 +27,9 @@ _PASSES_HANDLE = {"Identity", "RefIdentity", "Switch", "Enter", "FakeQueue"}
 class Posted(threading.local):
     """The requests that this thread's run has handed over and not yet waited for."""
 
-    def __init__(self) -> None:
+    def __init__(self, taken: Taken) -> None:
         self._open: set[Any] = set()
+        self.taken = taken
 
     def post(self, kernel: Any, *inputs: Any) -> Any:
         request = kernel(*inputs, wait=False)
@@ -40,6 +42,7 @@ class Posted(threading.local):
 
     def withdraw(self) -> None:
         """Take back what a failed run has left."""
+        self.taken.undo.clear()
         while self._open:
             self._open.pop().withdraw()
 
@@ -50,7 +53,10 @@ def overlap_waits(program: Program, store: Store) -> Posted | None:
     blocking = [node for node in nodes if node.timing is Timing.BLOCKING]
     if len(blocking) < 2:
         return None
-    posted = Posted()
+    posted = Posted(Taken())
+    for node in blocking:
+        if node.kernel is None and node.type in DEFINITIONS and DEFINITIONS[node.type].gives_back:
+            let_give_back(node, store, posted.taken)
     posts = [node for node in blocking if node.type in DEFINITIONS and DEFINITIONS[node.type].posts]
     waits = {node: _split(node, store, posted) for node in posts}
     for node in nodes:

@@ -97,6 +97,31 @@ def test_a_timeout_and_ctrl_c_during_a_wait_lose_nothing(session, ctrl_c_raises)
     assert rest(session, element) == list(range(8))
 
 
+@pytest.mark.parametrize("in_a_loop", [False, True])
+def test_iterators_of_one_run_stay_aligned(session, ctrl_c_raises, in_a_loop):
+    turnstile = Turnstile()
+    words = Dataset.range(16).map(tf.as_string).make_one_shot_iterator()
+    numbers = turnstile.dataset.prefetch(1).make_one_shot_iterator()
+
+    def step(*_):
+        first = words.get_next()
+        with tf.control_dependencies([first]):
+            second = words.get_next()
+        with tf.control_dependencies([second]):
+            return first, second, numbers.get_next()
+
+    fetches = step()
+    if in_a_loop:
+        fetches = tf.while_loop(lambda *_: True, step, ("", "", tf.zeros([], tf.int64)), maximum_iterations=1)
+    with pytest.raises(tf.errors.DeadlineExceededError):
+        session.run(fetches, options=BRIEF)
+    turnstile.permits.release()
+    assert tuple(session.run(fetches)) == (b"0", b"1", 0)
+    interrupt_a_wait(session, fetches)
+    turnstile.permits.release(7)
+    assert tuple(session.run(fetches)) == (b"2", b"3", 1)
+
+
 def test_ctrl_c_between_the_inputs_of_a_zip_does_not_misalign_them(session, ctrl_c_raises):
     turnstile = Turnstile()
     element = STAGES["zip"](turnstile.dataset.prefetch(1)).make_one_shot_iterator().get_next()

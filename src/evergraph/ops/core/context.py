@@ -73,6 +73,8 @@ class KernelContext:
     op: Operation
     store: Store
     device: torch.device = CPU
+    # For an op that `gives_back`, in a run with other waits: it takes the function that does so.
+    note_undo: Callable[[Callable[[], None]], None] | None = None
 
     def state(self, factory: Callable[[], T]) -> T:
         """This op's own state, made by `factory` at its first use in the session."""

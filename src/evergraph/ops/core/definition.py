@@ -40,6 +40,7 @@ class OpDefinition:
     exact: bool = False
     once: bool = False
     posts: bool = False
+    gives_back: bool = False
     releases_gil: bool = False
 
     @property

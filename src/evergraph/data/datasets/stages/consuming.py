@@ -73,9 +73,15 @@ def _make_iterator(pipeline: Pipeline, cursor: Cursor, *, context: KernelContext
     cursor.start(pipeline, context.store)
 
 
-@define_op("IteratorGetNext", shape=_component_shapes, gradient=None, effects=Effect.WAITS | Effect.WRITES)
+@define_op(
+    "IteratorGetNext",
+    shape=_component_shapes,
+    gradient=None,
+    effects=Effect.WAITS | Effect.WRITES,
+    gives_back=True,
+)
 def _get_next(cursor: Cursor, *, context: KernelContext) -> list[np.ndarray]:
-    item = cursor.advance(context.store)
+    item = cursor.advance(context)
     if item is None:
         raise errors.OutOfRangeError.of("End of sequence")
     return list(_raised(item))
@@ -120,10 +126,14 @@ def _deserialize_iterator(cursor: Cursor, position: Any, *, context: KernelConte
 
 
 @define_op(
-    "IteratorGetNextAsOptional", shape=scalar_shape, gradient=None, effects=Effect.WAITS | Effect.WRITES
+    "IteratorGetNextAsOptional",
+    shape=scalar_shape,
+    gradient=None,
+    effects=Effect.WAITS | Effect.WRITES,
+    gives_back=True,
 )
 def _get_next_as_optional(cursor: Cursor, *, context: KernelContext) -> Any:
-    return _raised(cursor.advance(context.store))
+    return _raised(cursor.advance(context))
 
 
 @define_op("OptionalFromValue", shape=scalar_shape, gradient=None, effects=PURE)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import threading
 import uuid
@@ -16,7 +17,7 @@ from evergraph.data.datasets.stages.pipeline import Item, Pipeline, Trait
 from evergraph.data.datasets.stages.prefetching import Prefetched
 from evergraph.data.datasets.stages.scope import Choices, FirstVersionChoices, Pass, Scope
 from evergraph.graph import Dims, DType
-from evergraph.ops.core.context import Store
+from evergraph.ops.core.context import KernelContext, Store
 from evergraph.platform import logging
 
 _POLL_SECONDS = 0.05
@@ -33,6 +34,8 @@ class _Reading:
         self.pipeline = pipeline
         self.scope = Scope(Pass(store), choices)
         self.given, self.last = given, last
+        # Items that an interrupted run has given back, the next one last.
+        self.returned: list[Item] = []
         self.lock = threading.RLock()
         self.items: Iterator[Item] | None = None
         # What made the pass lose an element, if anything has.
@@ -69,7 +72,7 @@ class _Reading:
                 )
 
     def _is_last(self, item: Item) -> bool:
-        return self.last is None or Fingerprint.of(item).matches(Fingerprint.of(self.last))
+        return Fingerprint.of(item).matches(Fingerprint.of(self.last))
 
     def next(self) -> Item:
         self.catch_up()
@@ -116,8 +119,9 @@ class Cursor:
             )
         return reading
 
-    def advance(self, store: Store) -> Item:
+    def advance(self, context: KernelContext) -> Item:
         """The next item, or None at the end."""
+        store = context.store
         if self._home:
             self._home.run.deadline = store.run.deadline
         while True:
@@ -127,12 +131,19 @@ class Cursor:
             while not reading.lock.acquire(timeout=_POLL_SECONDS):
                 store.check_cancelled()
             try:
-                if not reading.mishap:
-                    return reading.next()
+                if reading.returned or not reading.mishap:
+                    item = reading.returned.pop() if reading.returned else reading.next()
+                    if context.note_undo and item is not None:
+                        context.note_undo(functools.partial(self._give_back, item))
+                    return item
                 if reading is self._reading:
                     self._start_again(reading)
             finally:
                 reading.lock.release()
+
+    def _give_back(self, item: Item) -> None:
+        if reading := self._reading:
+            reading.returned.append(item)
 
     def _start_again(self, reading: _Reading) -> None:
         if reading.pipeline.traits & _UNREPEATABLE:
@@ -154,7 +165,7 @@ class Cursor:
                 "The iterator cannot be saved, since a function in its dataset is stateful: it uses a "
                 "variable, a queue or another iterator, or changes something. Leave it out of the Saver."
             )
-        given, last = reading.given, reading.last
+        given, last = reading.given - len(reading.returned), None if reading.returned else reading.last
         choices = reading.scope.choices.as_numbers(reading.pipeline.seeds)
         if isinstance(reading.scope.choices, FirstVersionChoices):
             return np.array([reading.scope.choices.entropy, given], np.int64)

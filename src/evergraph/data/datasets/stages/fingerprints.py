@@ -35,8 +35,10 @@ class Fingerprint(NamedTuple):
     def of(item: Item | Fingerprint) -> Fingerprint:
         if isinstance(item, Fingerprint):
             return item
+        if item is None:
+            return _UNKNOWN
         checksum, total = 0, np.float64(0)
-        for component in () if item is None or isinstance(item, Failure) else item:
+        for component in () if isinstance(item, Failure) else item:
             for array in _arrays(component):
                 checksum = zlib.crc32(repr(array.shape).encode(), checksum)
                 if array.dtype.kind in "biuS":
@@ -48,5 +50,10 @@ class Fingerprint(NamedTuple):
         return Fingerprint(checksum, int(total.view(np.int64)))
 
     def matches(self, other: Fingerprint) -> bool:
+        if _UNKNOWN in (self, other):
+            return True
         ours, theirs = np.array([self.float_bits, other.float_bits], np.int64).view(np.float64)
         return self.checksum == other.checksum and math.isclose(ours, theirs, rel_tol=_TOLERANCE)
+
+
+_UNKNOWN = Fingerprint(-1, 0)
