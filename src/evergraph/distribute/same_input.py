@@ -14,7 +14,7 @@ from evergraph.data.datasets.operands import int64
 from evergraph.data.datasets.stages.pipeline import Failure, Item, Pipeline, Trait, stage
 from evergraph.data.datasets.stages.scope import Choices, Scope
 from evergraph.distribute.collectives import chiefs_parts
-from evergraph.graph import DType, as_dims, dtypes
+from evergraph.graph import DType, as_dims, dtypes, get_default_graph
 from evergraph.graph.tensor_protos import parse_array, serialize_array
 from evergraph.ops.core import Effect
 from evergraph.ops.core.definition import effects_of
@@ -33,7 +33,7 @@ def _agreed(dataset: Dataset, worker_count: int, agreement: str) -> Dataset:
         "_agreement": agreement,
         "_group_size": worker_count,
     }
-    (variant,) = inputs[0].graph.create_op("AutoShardDataset", inputs, attrs=attrs).outputs
+    (variant,) = get_default_graph().create_op("AutoShardDataset", inputs, attrs=attrs).outputs
     return Dataset(variant, dataset.element_spec, dataset._options)
 
 

@@ -57,6 +57,7 @@ class _InnerDatasets:
 
     def __init__(self, items: Iterator[Item], function: Function, scope: Scope) -> None:
         self._items, self._apply, self._scope = enumerate(items), function.bound(scope), scope
+        self.calls = 0
 
     def open_next(self, slot: int | None = None) -> Iterator[Item] | Failure | None:
         """None at the end. What the dataset keeps between epochs is under `slot`, or else its position."""
@@ -64,6 +65,7 @@ class _InnerDatasets:
         if item is None:
             return None
         self._scope.check_cancelled()
+        self.calls += not isinstance(item, Failure)
         if isinstance(result := self._apply(item), Failure):
             return result
         inner: Pipeline = result[0]
@@ -88,7 +90,7 @@ def _as_items(opened: Iterator[Item] | Failure) -> Iterator[Item]:
 @stage("FlatMapDataset")
 def _flat_map(source: Pipeline, captured: list[Value], *, f: FunctionGraph) -> Pipeline:
     def flat(inner: _InnerDatasets) -> Iterator[Item]:
-        while (opened := inner.open_next()) is not None:
+        while (opened := inner.open_next(inner.calls)) is not None:
             yield from _as_items(opened)
 
     return _with_inner_datasets(source, Function(f, captured), flat)

@@ -25,7 +25,6 @@ from evergraph.data.datasets.stages.pipeline import (
     invalid,
     owned,
     rows,
-    shape_of,
     stage,
 )
 from evergraph.data.datasets.stages.scope import Fence, Scope
@@ -105,9 +104,13 @@ class _Map:
         self._preserve_cardinality = preserve_cardinality
         # Threads pay off only for ops that spend their time outside the interpreter.
         self._workers = workers if function.facts.releases_gil and not function.traits & Trait.SEEDED else 1
+
+    def pipeline(self) -> Pipeline:
+        # Keeping the result would make a cycle, in which an inner dataset's arrays wait for the collector.
         threads = Trait.PROCESS if self._workers > 1 else Trait.NONE
-        self.pipeline = Pipeline.using([source, function], self._open, source.size, threads)
-        self.pipeline.grouped, self.pipeline.batched = self._groups, self.batched
+        result = Pipeline.using([self._source, self._function], self._open, self._source.size, threads)
+        result.grouped, result.batched = self._groups, self.batched
+        return result
 
     def _vectorized(self, scope: Scope) -> Callable[[Group], Element | None] | None:
         # A group's inputs are all made first, which could change what the function reads.
@@ -127,7 +130,7 @@ class _Map:
         return _until_end(results, self._preserve_cardinality)
 
     def _open(self, scope: Scope) -> Iterator[Item]:
-        hidden = self.pipeline.hides_reading_ahead(scope, Trait.OUTSIDE | Trait.SEEDED | Trait.SEARCHES)
+        hidden = self.pipeline().hides_reading_ahead(scope, Trait.OUTSIDE | Trait.SEEDED | Trait.SEARCHES)
         if not (hidden and (vectorized := self._vectorized(scope))):
             return self._one_by_one(self._source.open(scope), scope)
         fence = Fence()
@@ -164,21 +167,23 @@ class _Map:
         def open_batches(scope: Scope) -> Iterator[Item]:
             return as_batches(self._groups(scope, size, fused=True), size, drop_remainder, fused=True)
 
-        return Pipeline.using([self.pipeline], open_batches, batch_count(self._source, size, drop_remainder))
+        return Pipeline.using(
+            [self.pipeline()], open_batches, batch_count(self._source, size, drop_remainder)
+        )
 
 
 @stage("MapDataset")
 def _map(
     source: Pipeline, captured: list[Value], *, f: FunctionGraph, preserve_cardinality: bool
 ) -> Pipeline:
-    return _Map(source, Function(f, captured), 1, preserve_cardinality).pipeline
+    return _Map(source, Function(f, captured), 1, preserve_cardinality).pipeline()
 
 
 @stage("ParallelMapDataset")
 def _parallel_map(
     source: Pipeline, captured: list[Value], calls: int, *, f: FunctionGraph, preserve_cardinality: bool
 ) -> Pipeline:
-    return _Map(source, Function(f, captured), parallelism(calls), preserve_cardinality).pipeline
+    return _Map(source, Function(f, captured), parallelism(calls), preserve_cardinality).pipeline()
 
 
 @stage("MapAndBatchDataset")
@@ -195,44 +200,6 @@ def _map_and_batch(
     # The default is a call for each element of a batch, which is far more threads than can run.
     workers = min(parallelism(calls), 2 * parallelism(AUTOTUNE))
     return _Map(source, Function(f, captured), workers, preserve_cardinality).batched(size, drop_remainder)
-
-
-def _verdicts(items: Iterator[Item], predicate: Function, scope: Scope) -> Iterator[tuple[Item, bool]]:
-    """Each item and whether it passes. Failures do."""
-    test = predicate.bound(scope)
-    for item in items:
-        verdict = test(item)
-        if isinstance(verdict, Failure):
-            yield verdict, True
-        elif shape_of(verdict[0]):
-            yield invalid("The predicate must return a scalar bool."), True
-        else:
-            yield item, bool(verdict[0])
-
-
-@stage("FilterDataset")
-def _filter(source: Pipeline, captured: list[Value], *, predicate: FunctionGraph) -> Pipeline:
-    function = Function(predicate, captured)
-
-    def passing(items: Iterator[Item], scope: Scope) -> Iterator[Item]:
-        for item, passes in _verdicts(items, function, scope):
-            if passes:
-                yield item
-            else:
-                scope.check_cancelled()
-
-    return source.followed_by(passing, function, traits=source.search())
-
-
-@stage("TakeWhileDataset")
-def _take_while(source: Pipeline, captured: list[Value], *, predicate: FunctionGraph) -> Pipeline:
-    function = Function(predicate, captured)
-
-    def open_leading(scope: Scope) -> Iterator[Item]:
-        verdicts = _verdicts(source.open(scope.cut_short()), function, scope)
-        return (item for item, _ in itertools.takewhile(lambda pair: pair[1], verdicts))
-
-    return Pipeline.using([source, function], open_leading)
 
 
 @stage("ScanDataset")
