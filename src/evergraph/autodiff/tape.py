@@ -28,6 +28,8 @@ from evergraph.ops.control_flow.primitives import zeros_for
 from evergraph.ops.control_flow.tensor_array_gradients import separate_gradient_arrays
 
 _walks = itertools.count()
+# A loop or a branch takes in each outer tensor once, which may be before a tape inside it listens.
+_CAPTURING = ("Enter", "Switch")
 
 
 class _EagerRecord:
@@ -81,7 +83,8 @@ class _GraphRecord:
     def differentiate(self, targets: list[Tensor], sources: list[Tensor], weights: list[Any]) -> list[Any]:
         derived = set(filter(self._has, ops_between(sources, self.watched)))
         wanted = [source for source in sources if source in self.watched or source.op in derived]
-        unheard = [op.outputs[0] for op in ops_between(targets, wanted) if not self._has(op)]
+        between = (op for op in ops_between(targets, wanted) if op.type not in _CAPTURING)
+        unheard = [op.outputs[0] for op in between if not self._has(op)]
         found = dict(zip(wanted, gradients(targets, wanted, weights, stop_gradients=unheard)))
         return [found.get(source) for source in sources]
 
