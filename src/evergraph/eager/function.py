@@ -157,11 +157,14 @@ class Function:
 
         if current_order() is not None:
             return call()
+        self._made_variables = False
         with name_scope(self._name), in_program_order() as order:
             result = call()
-            if result is None:
-                return ops.group(*filter(None, [order.last]))
-            return repacked(result, [None if x is None else after(order, x) for x in flat(result)])
+            if not (self._made_variables and self._creates_once):
+                if result is None:
+                    return ops.group(*filter(None, [order.last]))
+                return repacked(result, [None if x is None else after(order, x) for x in flat(result)])
+        return self._inline(arguments)  # without the code that runs only until the variables exist
 
     def _call(self, known: Sequence[Tensor], /, *args: Any, **kwargs: Any) -> Any:
         def create(make: Callable[..., Any], **keywords: Any) -> Any:

@@ -22,7 +22,6 @@ from evergraph.graph import (
     init_scope,
     name_scope,
 )
-from evergraph.graph.scopes import graph_outside_functions
 from evergraph.variables import initializers, refusals
 from evergraph.variables.creators import create_variable, resource_variables_enabled
 from evergraph.variables.partitioned import PartitionedVariable
@@ -149,7 +148,7 @@ def default_store() -> VariableStore:
     graph = get_default_graph()
     if (chosen := graph.extension(_Chosen).store) is not None:
         return chosen
-    if graph_outside_functions().executes_eagerly:
+    if graph.executes_eagerly:
         return VariableStore()
     return graph.private_collection(GraphKeys._VARSTORE_KEY, VariableStore)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from evergraph import errors
 from evergraph.data.datasets import elements
 from evergraph.data.datasets.elements import Described, Nest
+from evergraph.data.datasets.positions import TrackableIterator
 from evergraph.data.datasets.tracing import function_name
 from evergraph.graph import (
     FunctionGraph,
@@ -23,6 +24,7 @@ from evergraph.graph import (
 )
 from evergraph.ops.core import Effect
 from evergraph.ops.core.definition import effects_of
+from evergraph.variables.resource import restore_what_is_due
 
 if TYPE_CHECKING:
     from evergraph.data.datasets.dataset import Dataset
@@ -30,7 +32,7 @@ if TYPE_CHECKING:
 _SUSPICIOUS_CALL_COUNT = 33
 
 
-class Iterator(Described):
+class Iterator(Described, TrackableIterator):
     """A place in a dataset, kept by the session. Each run of `get_next()`'s result moves it on."""
 
     def __init__(
@@ -208,7 +210,7 @@ def one_shot(dataset: Dataset) -> Iterator:
     return _over(dataset, resource, None)
 
 
-class EagerIterator(Described):
+class EagerIterator(Described, TrackableIterator):
     """A Python iterator over a dataset's elements."""
 
     def __init__(self, dataset: Dataset) -> None:
@@ -217,6 +219,7 @@ class EagerIterator(Described):
         apply_op("MakeIterator", [dataset._optimized(), self._iterator_resource])
 
     def get_next(self, name: str | None = None) -> Nest:
+        restore_what_is_due()
         return _next_element(self._iterator_resource, self.element_spec, name)
 
     def __iter__(self) -> EagerIterator:

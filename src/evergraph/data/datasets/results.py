@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from evergraph.data.datasets import elements, operands
 from evergraph.data.datasets.dataset import Dataset
 from evergraph.data.datasets.elements import Nest, VariantSpec
 from evergraph.data.datasets.iterators import Iterator
+from evergraph.data.datasets.positions import SaveablePosition
 from evergraph.graph import (
     Operation,
     SaveableObject,
-    SaveSpec,
     SparseTensorSpec,
     Tensor,
     TensorLike,
@@ -135,21 +134,7 @@ def SparseTensorStructure(dtype: Any, shape: Any) -> SparseTensorSpec:
     return SparseTensorSpec(shape, dtype)
 
 
-class _SaveableIterator(SaveableObject):
-    def __init__(self, resource: Tensor) -> None:
-        name = resource.op.name
-        position = apply_op("OptionalGetValue", [apply_op("SerializeIterator", [resource])], **_POSITION)
-        super().__init__(resource, [SaveSpec(position[0], "", f"{name}_POSITION")], name)
-
-    def restore(self, restored_tensors: Sequence[Tensor], restored_shapes: Sequence[Any] | None) -> Any:
-        return apply_op(
-            "DeserializeIterator", [self.op, apply_op("OptionalFromValue", [list(restored_tensors)])]
-        )
-
-
-_POSITION = elements.output_attrs(TensorSpec([None], dtypes.int64))
-
-
 def make_saveable_from_iterator(iterator: Iterator) -> SaveableObject:
     """The iterator's position, for a Saver. Restoring reads the dataset again up to there."""
-    return _SaveableIterator(iterator._iterator_resource)
+    resource = iterator._iterator_resource
+    return SaveablePosition(resource, resource.op.name, f"{resource.op.name}_POSITION")

@@ -156,3 +156,27 @@ def case_kept_layer_beside_a_new_one():
 def case_function_inside_a_function():
     inner = defun(lambda x: tf.layers.dense(x, 2))
     called_twice(defun(lambda x: tf.layers.dense(inner(inner(x)), 2)))
+
+
+def case_code_that_makes_the_variables_does_not_run():
+    made = []
+
+    @tf.function
+    def count():
+        if not made:
+            made.append(tf.Variable(0.0))
+            return made[0].assign_add(100.0)
+        return made[0].assign_add(1.0)
+
+    total, sess = count(), started()
+    print(sess.run(total), sess.run(total))
+
+
+def case_names_are_shared_inside_an_eager_function():
+    @defun
+    def twice(x):
+        with tf.variable_scope("net", reuse=tf.AUTO_REUSE):
+            return tf.layers.dense(x, 1, name="head") - tf.layers.dense(x, 1, name="head")
+
+    tf.enable_eager_execution()
+    show("difference", twice(tf.ones([1, 2])).numpy())

@@ -150,3 +150,26 @@ def case_loss_scale_is_part_of_its_optimizer():
     fresh = tf.train.experimental.DynamicLossScale(4.0)
     restoring(path, optimizer=tf.train.experimental.MixedPrecisionLossScaleOptimizer(tf.train.AdamOptimizer(), fresh))
     show("scale", fresh().numpy())
+
+
+def case_iterator_is_saved_with_its_owner():
+    tf.enable_eager_execution()
+    root = tf.train.Checkpoint()
+    root.iterator = iter(tf.data.Dataset.range(5))
+    next(root.iterator)
+    path = root.save("./ckpt")
+    next(root.iterator)
+    root.restore(path).assert_consumed()
+    late = restoring(path, step=tf.Variable(0))
+    late.iterator = iter(tf.data.Dataset.range(5))
+    print(int(next(root.iterator)), int(next(late.iterator)))
+
+
+def case_iterator_is_saved_in_a_graph():
+    iterator = tf.data.Dataset.range(5).make_one_shot_iterator()
+    number, root, sess = iterator.get_next(), tf.train.Checkpoint(iterator=iterator), tf.Session()
+    sess.run(number)
+    path = root.save("./ckpt", sess)
+    sess.run(number)
+    root.restore(path).run_restore_ops(sess)
+    print(sess.run(number))
