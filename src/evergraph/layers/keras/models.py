@@ -12,7 +12,7 @@ from typing import Any, NoReturn, Self
 import numpy as np
 
 from evergraph import ops
-from evergraph.graph import TensorShape, VariableLike, executing_eagerly, nest
+from evergraph.graph import TensorShape, VariableLike, executing_eagerly, is_tensor, nest
 from evergraph.layers.base import Layer, call_parameters
 from evergraph.layers.configuration import LAYERS
 from evergraph.layers.history import Node, map_shapes, set_mask, symbolic_graph
@@ -125,9 +125,15 @@ class Model(Layer):
 
     def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
         set_mask(inputs, mask)
-        return self._wired("call").replay(
-            inputs, lambda layer, x, args, kwargs: layer(x, *args, **_mode(layer, args, training) | kwargs)
-        )
+        phase = settings.graph_state().phase
+
+        def run(layer: Layer, x: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+            # A layer that was given the learning phase follows the model, like one that was given nothing.
+            if is_tensor(phase) and kwargs.get("training") is phase:
+                kwargs = kwargs | {"training": training}
+            return layer(x, *args, **_mode(layer, args, training) | kwargs)
+
+        return self._wired("call").replay(inputs, run)
 
     def compute_output_shape(self, input_shape: Any) -> Any:
         return self._wired("compute_output_shape").replay(

@@ -11,8 +11,10 @@ from evergraph.graph import Graph, Tensor, TensorShape, nest
 from evergraph.layers.base import Layer
 from evergraph.layers.configuration import LAYERS
 from evergraph.layers.history import dims_of, map_shapes, mask_of, set_mask
+from evergraph.layers.keras import stepping
 from evergraph.layers.keras.catalog import get_custom_objects, serialize
 from evergraph.layers.keras.settings import floatx
+from evergraph.layers.standard.normalization import BatchNormalization
 from evergraph.variables import variable_creator_scope
 
 
@@ -124,8 +126,15 @@ class TimeDistributed(Wrapper):
             raise ValueError(f"`TimeDistributed` needs an input with at least 3 dimensions, received: {dims}")
         super().build(TensorShape([None, *dims[2:]]))
 
+    def _goes_step_by_step(self) -> bool:
+        """Where 1.15 keeps batches of a known size apart: for a layer that may mix its examples."""
+        ours = next(base for base in type(self.layer).__mro__ if base.__module__.startswith("evergraph."))
+        return self.layer.stateful or ours is Layer or issubclass(ours, BatchNormalization)
+
     def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Tensor:
         batch, steps, *sizes = dims_of(inputs.shape)
+        if batch and self._goes_step_by_step():
+            return stepping.rnn(lambda x, _: (self.layer(x, training=training), []), inputs, [])[1]
         examples = ops.reshape(inputs, [-1, *_sizes(inputs, 2)])
         examples.set_shape([batch and steps and batch * steps, *sizes])
         if mask is not None and len(mask.shape) > 2:

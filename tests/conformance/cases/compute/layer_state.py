@@ -266,3 +266,26 @@ def case_classic_layer_lists_only_the_weights_that_it_adds():
     block = Block()
     block(tf.ones([2, 1]))
     print(names(block.weights), len(tf.get_collection(tf.GraphKeys.UPDATE_OPS)), block.dense.kernel.op.type)
+
+
+def case_model_s_training_replaces_the_learning_phase():
+    x = layers.Input([60])
+    given = (True, None, tf.keras.backend.learning_phase(), False)
+    models = [tf.keras.Model(x, layers.Dropout(0.5)(x, training=each)) for each in given]
+    for training in (True, False):
+        show("least", tf.Session().run([tf.reduce_min(model(tf.ones([1, 60]), training)) for model in models]))
+
+
+def case_time_distributed_keeps_known_batches_apart():
+    class Centered(layers.Layer):
+        def call(self, x):
+            return x - tf.reduce_mean(x)
+
+        def compute_output_shape(self, input_shape):
+            return input_shape
+
+    for batch in (2, None):
+        x = tf.placeholder_with_default(data(2, 3, 1), [batch, 3, 1])
+        for inner in (layers.BatchNormalization(), Centered(), layers.Lambda(Centered().call)):
+            y = layers.TimeDistributed(inner)(x, training=True)
+            show(str(y.shape), tf.keras.backend.get_session().run(y))
