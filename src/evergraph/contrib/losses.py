@@ -6,7 +6,7 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.contrib.framework.argument_scopes import add_arg_scope
-from evergraph.graph import GraphKeys, Tensor, TensorLike, convert_to_tensor, name_scope, renamed
+from evergraph.graph import GraphKeys, Tensor, TensorLike, convert_to_tensor, dtypes, name_scope, renamed
 from evergraph.layers import losses as core
 
 _UNREDUCED: dict[str, Any] = {"loss_collection": None, "reduction": core.Reduction.NONE}
@@ -28,9 +28,13 @@ def compute_weighted_loss(losses: TensorLike, weights: TensorLike = 1.0, scope: 
             )
         if weights.rank > 1 and weights.shape.as_list()[-1] == 1:
             weights = ops.squeeze(weights, [-1])
-        while 0 < weights.rank < losses.rank:
-            weights = ops.expand_dims(weights, -1)
-        loss = core.compute_weighted_loss(losses, weights, scope, loss_collection=None)
+        # As in 1.15, a weight counts again along the axes that it lacks, but not where its size is 1.
+        inner = list(range(weights.rank, losses.rank))
+        terms, weights = ops.cast(losses, dtypes.float32), ops.cast(weights, dtypes.float32)
+        size = ops.cast(ops.reduce_prod(ops.shape(terms)[len(weights.shape) :]), dtypes.float32)
+        count = ops.count_nonzero(weights, dtype=dtypes.float32) * size
+        total = ops.reduce_sum(ops.reduce_sum(terms, inner) * weights)
+        loss = ops.cast(ops.div_no_nan(total, count, name="value"), losses.dtype)
     add_loss(loss)
     return loss
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import Tensor, TensorLike, TensorShape, convert_to_tensor, static_value
+from evergraph.graph import Tensor, TensorLike, TensorShape, convert_to_tensor, dtypes, static_value
 from evergraph.ops.distributions import NOT_REPARAMETERIZED, Categorical, Distribution, kl_divergence
 from evergraph.ops.distributions.parametric import divergence_within, second_seed
 
@@ -122,6 +122,7 @@ class Mixture(Distribution):
         if self._event.ndims is None:
             raise ValueError("The components' event_shape must have a known rank.")
         self.cat, self.components, self.num_components = cat, list(components), classes
+        self._use_static_graph = use_static_graph
         super().__init__(components[0].dtype, NOT_REPARAMETERIZED, validate_args, allow_nan_stats, name=name)
 
     def _batch_shape(self) -> TensorShape:
@@ -146,10 +147,21 @@ class Mixture(Distribution):
 
     def _sample_n(self, n: TensorLike, seed: int | None = None) -> Tensor:
         picks, draws = self.cat.sample(n, seed), []
-        for each in self.components:
+        chosen = ops.one_hot(ops.reshape(picks, [-1]), self.num_components, dtype=dtypes.int32)
+        counts = ops.reduce_sum(chosen, 0)
+        for index, each in enumerate(self.components):
             seed = second_seed(seed, "mixture")
-            draws.append(each.sample(n, seed))
-        return self._weighted(draws, ops.one_hot(picks, self.num_components, dtype=self.dtype))
+            draws.append(each.sample(n if self._use_static_graph else counts[index], seed))
+        if self._use_static_graph:
+            return self._weighted(draws, ops.one_hot(picks, self.num_components, dtype=self.dtype))
+        # For 1.15's seeded numbers: each pick takes its component's next draw, of which it keeps one member.
+        places = ops.cumsum(chosen, 0, exclusive=True) + ops.cumsum(counts, exclusive=True)
+        members, event = ops.reduce_prod(self.batch_shape_tensor()), self.event_shape_tensor()
+        rows = ops.reduce_sum(chosen * places, 1) * members + ops.range(ops.size(picks)) % members
+        pool = ops.reshape(ops.concat(draws, 0), ops.concat([[ops.size(picks) * members], event], 0))
+        samples = ops.gather(pool, ops.reshape(rows, ops.shape(picks)))
+        samples.set_shape(picks.shape.concatenate(self._event))
+        return samples
 
     def _log_prob(self, x: Tensor) -> Tensor:
         return self._log_mixed([each.log_prob(x) for each in self.components])

@@ -23,6 +23,7 @@ class Network(Layer):
         """Count the layer's variables among this network's, and return it."""
         if not isinstance(layer, Layer):
             raise TypeError(f"Network.track_layer() passed type {type(layer)}, not a tf.layers.Layer")
+        layer._use_resource_variables = True
         if layer not in self.layers:
             self.layers.append(layer)
         return layer

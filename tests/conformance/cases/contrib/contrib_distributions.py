@@ -56,3 +56,12 @@ def case_percentile():
     with tf.Session() as sess:
         for options in [{}, {"axis": 1, "interpolation": "lower"}, {"axis": [0, -1], "keep_dims": True}, {"keep_dims": True}]:
             show("percentile", sess.run([ds.percentile(x, q, **options) for q in (0, 30, 50.0, 100)]))
+
+
+def case_seeded_mixture_samples():
+    kinds = tf.contrib.distributions
+    for is_static in (False, True):
+        parts = [kinds.MultivariateNormalDiag(tf.fill([3, 2], center), [1.0, 2.0]) for center in (0.0, 9.0)]
+        mixture = kinds.Mixture(kinds.Categorical(tf.zeros([3, 2])), parts, use_static_graph=is_static)
+        samples = mixture.sample(2, seed=3)
+        print(samples.shape, tf.Session().run(samples).tolist())
