@@ -42,14 +42,18 @@ def _zip(sources: list[Pipeline]) -> Pipeline:
 
 @stage("ConcatenateDataset")
 def _concatenate(first: Pipeline, second: Pipeline) -> Pipeline:
-    def in_turn(items: Iterator[Item], scope: Scope) -> Iterator[Item]:
-        yield from items
-        yield from second.open(scope.within(1))
+    # Programs join hundreds of datasets in a loop, which nested generators could not follow.
+    parts = (*(first.joined or [first]), *(second.joined or [second]))
+
+    def open_in_turn(scope: Scope) -> Iterator[Item]:
+        opened = (part.open(scope.within(branch)) for branch, part in enumerate(parts))
+        return itertools.chain(next(opened), itertools.chain.from_iterable(opened))
 
     sizes = first.size, second.size
     unknown = [size for size in (INFINITE_CARDINALITY, UNKNOWN_CARDINALITY) if size in sizes]
-    size = unknown[0] if unknown else sum(sizes)
-    return Pipeline.using([first, second], lambda scope: in_turn(first.open(scope.within(0)), scope), size)
+    result = Pipeline.using([first, second], open_in_turn, unknown[0] if unknown else sum(sizes))
+    result.joined = parts
+    return result
 
 
 class _InnerDatasets:

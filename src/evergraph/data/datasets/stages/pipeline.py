@@ -88,6 +88,8 @@ class Pipeline:
     grouped: Callable[[Scope, int], Iterator[Group]] | None = None
     # For slices of arrays: the arrays, and the row numbers in the order in which they come.
     table: tuple[Sequence[np.ndarray], Pipeline] | None = None
+    # For a concatenation: the datasets in it.
+    joined: tuple[Pipeline, ...] = ()
     # What TensorFlow's optimizations look for. For a stage that changes nothing: its input.
     same_as: Pipeline | None = None
     # For a shuffle: the same with one stream of random numbers for a given count of epochs.
