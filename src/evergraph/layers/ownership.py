@@ -35,7 +35,7 @@ def _contents(value: Any, containers: Any = list | dict) -> Iterator[Any]:
 class Owner(Trackable, ChecksOverrides):
     """The part of Layer that knows its weights and sublayers.
 
-    Lists and dicts stay the user's own objects and are searched when someone asks, so what is put
+    Lists and dicts stay the user's own objects and are searched when someone asks, so a layer put
     in them later counts too. As in 1.15, a layer in a tuple does not count.
     """
 
@@ -73,8 +73,8 @@ class Owner(Trackable, ChecksOverrides):
         for item in _contents(value, list | dict | tuple):
             if isinstance(item, VariableLike) and not getattr(item, "_is_result_of_write", False):
                 self._own(item, getattr(item, "trainable", True))
-        if hasattr(value, "_use_resource_variables"):  # a layer of `tf.layers`, inside another
-            value._use_resource_variables = True
+            elif hasattr(item, "_use_resource_variables"):  # a layer of `tf.layers`
+                item._use_resource_variables = True
 
     def __delattr__(self, name: str) -> None:
         super().__delattr__(name)
@@ -98,13 +98,16 @@ class Owner(Trackable, ChecksOverrides):
         return self._tracked
 
     def _members(self) -> list[Any]:
-        """Sublayers, and the variables that were put into lists and dicts later."""
+        """Sublayers and, for a model, the variables that are in lists and dicts.
+
+        As in 1.15, a plain layer has only those that came with their list, and a model has those twice.
+        """
         if not self._owns_attributes:
             return []
-        own = {id(item) for item in (self, *self._trainable_weights, *self._non_trainable_weights)}
         current = (value for name, value in self._tracked.items() if name not in self._replaced)
         holders = (value for value in current if not isinstance(value, VariableLike))
-        return distinct(item for holder in holders for item in _contents(holder) if id(item) not in own)
+        found = distinct(item for holder in holders for item in _contents(holder) if item is not self)
+        return [item for item in found if not (self._own_weights_first and isinstance(item, VariableLike))]
 
     @property
     def _sublayers(self) -> list[Any]:

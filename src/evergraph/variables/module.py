@@ -45,7 +45,9 @@ class Module(AutoTrackable):
         """The module's own values by attribute name, and then those of its submodules."""
         children = []
         for name, value in sorted(vars(self).items()):
-            for leaf in () if name.startswith("_self_") or name == "_tracked" else nest.flatten(value):
+            # A layer's record for checkpoints is in another order than its weights, and keeps replaced ones.
+            held = getattr(self, "_sublayers", value) if name == "_tracked" else value
+            for leaf in () if name.startswith("_self_") else nest.flatten(held):
                 if id(leaf) not in seen:
                     seen.add(id(leaf))
                     yield leaf

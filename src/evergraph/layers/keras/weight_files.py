@@ -45,7 +45,7 @@ def save_weights(model: Any, path: str, overwrite: bool, save_format: str | None
 def load_weights(model: Any, path: str, by_name: bool) -> Any:
     if by_name:
         raise NotImplementedError("A checkpoint is matched by the model's structure: `by_name` is for HDF5.")
-    if not model.built:
+    if not (model.built or executing_eagerly()):
         raise ValueError(
             f"The model {model.name} has no weights to load into yet. Call it, or its build(), first."
         )

@@ -194,14 +194,16 @@ class FtrlOptimizer(RuledOptimizer):
             learning_rate_power=learning_rate_power,
             **strengths,
         )
-        self._start, self._shrinkage = initial_accumulator_value, l2_shrinkage_regularization_strength
+        self._initial_accumulator_value = initial_accumulator_value
+        self._l2_shrinkage_regularization_strength = l2_shrinkage_regularization_strength
         self._accum_name, self._linear_name = accum_name or name, linear_name or name
 
     def _create_slots(self, var_list: Sequence[Any]) -> None:
         for var in var_list:
-            self._filled_slot(var, self._start, "accum", self._accum_name)
+            self._filled_slot(var, self._initial_accumulator_value, "accum", self._accum_name)
             self._zeros_slot(var, "linear", self._linear_name)
 
     def _update(self, var: Any, grad: Tensor, indices: Tensor | None) -> Any:
-        rule, shrinkage = ("FtrlV2", self._shrinkage) if self._shrinkage else ("Ftrl", None)
+        shrinkage = self._l2_shrinkage_regularization_strength or None
+        rule = "FtrlV2" if shrinkage else "Ftrl"
         return self._by_rule(rule, var, "accum", "linear", grad=grad, indices=indices, l2_shrinkage=shrinkage)

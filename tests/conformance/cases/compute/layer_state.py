@@ -289,3 +289,12 @@ def case_time_distributed_keeps_known_batches_apart():
         for inner in (layers.BatchNormalization(), Centered(), layers.Lambda(Centered().call)):
             y = layers.TimeDistributed(inner)(x, training=True)
             show(str(y.shape), tf.keras.backend.get_session().run(y))
+
+
+def case_variables_in_lists():
+    for owner in (layers.Layer(), tf.keras.Model()):
+        owner.given, owner.filled = [tf.Variable(1.0, name="given")], []
+        owner.filled.append(tf.Variable(1.0, name="appended"))
+        owner.classic = [tf.layers.Dense(1, use_bias=False)]
+        owner.classic[0](tf.ones([1, 1]))
+        print([(each.op.name, each.op.type) for each in owner.trainable_weights])

@@ -53,3 +53,10 @@ def case_batch_normalization_with_its_own_moments():
     sess = tf.Session()
     sess.run(tf.global_variables_initializer())
     show("y", sess.run(y))
+
+
+def case_settings_replaced_after_construction():
+    for name in ("_initial_accumulator_value", "_l2_shrinkage_regularization_strength"):
+        optimizer = tf.train.FtrlOptimizer(0.1)
+        setattr(optimizer, name, 0.7)
+        stepped(optimizer)

@@ -198,3 +198,12 @@ def case_module_lists_a_layer_s_kernel_before_its_bias():
     model.norm = tf.keras.layers.BatchNormalization(name="norm")
     model.norm(model.head(tf.ones([1, 3])))
     print(names(model.variables), names(model.trainable_variables))
+
+
+def case_module_lists_the_weights_of_its_models():
+    keras, module = tf.keras, tf.Module()
+    x = keras.layers.Input([1])
+    module.wired = keras.Model(x, keras.layers.Dense(1, name="b")(keras.layers.Dense(1, name="a")(x)))
+    module.chain = keras.Sequential([keras.layers.Dense(1, name=f"d{i}", use_bias=False) for i in range(11)])
+    module.chain(x)
+    print(names(module.trainable_variables))

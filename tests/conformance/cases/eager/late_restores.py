@@ -173,3 +173,12 @@ def case_iterator_is_saved_in_a_graph():
     sess.run(number)
     root.restore(path).run_restore_ops(sess)
     print(sess.run(number))
+
+
+def case_weights_are_loaded_into_a_model_that_is_not_built():
+    tf.enable_eager_execution()
+    first, second = (tf.keras.Sequential([tf.keras.layers.Dense(2), tf.keras.layers.Dense(1)]) for _ in "12")
+    wanted = first(tf.ones([1, 2]))
+    first.save_weights("./weights")
+    second.load_weights("./weights")
+    print(np.allclose(second(tf.ones([1, 2])), wanted))
