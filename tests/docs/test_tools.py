@@ -45,6 +45,20 @@ def test_comparing_random_graphs(snippet, clone, tf1_python):
     assert "0 of 2 graphs differ" in clone.run(re.sub(r"\d+$", "2", snippet.text))
 
 
+@runs(r"\$TF1_PYTHON -m tests\.fuzz\.pipelines\.record")
+def test_recording_random_pipelines(snippet, clone, tf1_python):
+    clone.run(f"{snippet.text} --count 2")
+
+    path = "tests/fuzz/pipelines/quick.expected"
+    new, old = (list(read_sections(root / path).items()) for root in (clone.folder, ROOT))
+    assert new == old[:2]
+
+
+@runs(r"python -m tests\.fuzz\.pipelines\.compare \d+")
+def test_comparing_random_pipelines(snippet, clone, tf1_python):
+    assert "0 of 2 pipelines differ" in clone.run(re.sub(r"\d+$", "2", snippet.text))
+
+
 @runs(r"tools/record_signatures\.py")
 def test_recording_signatures(snippet, clone, tf1_python):
     table = "src/evergraph/graph/signatures.tsv"

@@ -1,0 +1,1 @@
+"""Random tf.data pipelines, compared with TensorFlow 1.15.5."""
