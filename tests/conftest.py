@@ -7,6 +7,7 @@ import pytest
 
 import evergraph
 
+os.environ.setdefault("EVERGRAPH_VERIFY", "1")
 # Without shims, so that none can hide a removed name in evergraph's own code.
 evergraph.install(shims=False)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from evergraph.runtime.program import prune
+from evergraph.runtime.plan import prepare
 from evergraph.runtime.rewrites import rewrite
 
 
@@ -20,7 +20,7 @@ def rewritten(monkeypatch):
         for plain, fast in zip(*results):
             np.testing.assert_allclose(fast, plain, rtol=tolerance, atol=tolerance)
             assert fast.dtype == plain.dtype
-        program = prune(fetches, [], list(feed or ()))
+        program = prepare(fetches, [], list(feed or ()))
         rewrite(program)
         return [node.type for node in program.nodes()]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from evergraph.runtime.program import prune
+from evergraph.runtime.plan import prepare
 from evergraph.runtime.rewrites import rewrite
 
 
@@ -214,7 +214,7 @@ def test_a_shared_factor_is_multiplied_once(rewritten):
     rewritten(grads, {x: data(5, 3)}, 1e-4)
     counts = []
     for without in {"sums", "factor"}, {"sums"}:
-        program = prune(grads, [], [x])
+        program = prepare(grads, [], [x])
         rewrite(program, without)
         counts.append(sum(node.type == "MatMul" for node in program.nodes()))
     assert counts[1] < counts[0]

@@ -124,5 +124,6 @@ class ReversedLoop(WhileContext):
         with revisiting(self):
             popped = apply_op("StackPopV2", [stack], elem_type=dtype)
         popped.set_shape(tensor.dims)
+        popped.repeats = tensor
         self.pushes[popped.op] = push.op
         return popped

@@ -77,7 +77,10 @@ class ConcreteFunction:
     def _plan(self) -> Plan:
         """Made anew after `tf.set_random_seed`, which restarts a function's random streams too."""
         if self._planned is None or self._planned[0] != EAGER.times_seeded:
-            self._planned = EAGER.times_seeded, Plan(Store(), self.outputs, self.graph.effects, self.inputs)
+            self._planned = (
+                EAGER.times_seeded,
+                Plan(Store(), self.outputs, self.graph.effects, self.inputs, feeds_are_checked=True),
+            )
         return self._planned[1]
 
     @functools.cached_property

@@ -87,6 +87,8 @@ class Operation(OperationPrivates):
         self.inputs[index]._consumers.remove(self)
         self.inputs[index] = tensor
         tensor._consumers.append(self)
+        for output in self.outputs:
+            output.has_claimed_shape = True
 
     def add_control_inputs(self, operations: Iterable[Operation]) -> None:
         self.control_inputs = list(dict.fromkeys([*self.control_inputs, *operations]))

@@ -23,6 +23,10 @@ class Tensor(Operators, TensorPrivates):
     """A value that a session can compute. It holds a dtype and a static shape, but no data."""
 
     _shape: TensorShape | None = None
+    # Whether `dims` may say more than the op's shape rule does, so that it can be untrue.
+    has_claimed_shape = False
+    # An earlier tensor whose value this one is sure to have, though no edge joins them.
+    repeats: Tensor | None = None
 
     def __init__(self, op: Operation, value_index: int, dtype: DType) -> None:
         self.op = op
@@ -64,7 +68,9 @@ class Tensor(Operators, TensorPrivates):
 
     def set_shape(self, shape: Any) -> None:
         """Add to what is known of the static shape. Nothing checks the claim at run time."""
-        self.dims = merge_dims(self.dims, as_dims(shape))
+        claimed = merge_dims(self.dims, as_dims(shape))
+        if claimed != self.dims:
+            self.dims, self.has_claimed_shape = claimed, True
 
     def _rank(self) -> int | None:
         return self.rank

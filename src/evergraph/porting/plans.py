@@ -12,12 +12,13 @@ import torch
 
 from evergraph.autodiff.walk import is_differentiable
 from evergraph.graph import Operation, Tensor
-from evergraph.ops.core import Cell, KernelContext
+from evergraph.ops.core import Cell, KernelContext, Memory
 from evergraph.ops.core.binding import bind
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.values import Form, convert
 from evergraph.porting.draws import happens_once, replayed
 from evergraph.runtime.emit import Emitter
+from evergraph.runtime.plan import prepare
 from evergraph.runtime.program import FEED, Node, prune
 from evergraph.runtime.rewrites import OVERWRITING, rewrite
 from evergraph.runtime.rewrites.editing import become, fused
@@ -60,12 +61,12 @@ class TorchPlan:
     ) -> None:
         self._results, self._device, store = results, device, Store()
         self._cells = [cell_of(variable, store) for variable in variables]
-        program = prune(results, [], fed)
+        program = prepare(results, [], fed)
         for node in program.nodes():
             if node.type != FEED and happens_once(node.op):
                 kernel = bind(node, KernelContext(node.op, store, device))
                 # Under a type of its own, no pass folds it into another kernel or reuses its results.
-                node.type, node.allocates, node.needs_context = "_Replayed", False, True
+                node.type, node.memory, node.needs_context = "_Replayed", Memory.VIEW, True
                 node.kernel = kernel._replace(function=functools.partial(replayed, kernel.function))
             elif (
                 watcher is Watcher.AUTOGRAD

@@ -12,12 +12,13 @@ import torch
 
 from evergraph import errors
 from evergraph.graph import dtypes
-from evergraph.ops.core import DEFINITIONS, KernelContext, Memory, Timing
+from evergraph.ops.core import DEFINITIONS, Effect, KernelContext, Memory
 from evergraph.ops.core.binding import Grouping, bind, prefers_host, regroup
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.values import CPU, HOST_FORMS, Form, natural_form
 from evergraph.runtime.devices import Placement
-from evergraph.runtime.program import FEED, Node, Program, Slot
+from evergraph.runtime.interrupts import HoldPoints, hold_points
+from evergraph.runtime.program import FEED, FENCE, Node, Program, Slot
 from evergraph.runtime.registers import Place, Register, Registers
 from evergraph.runtime.schedule import Frame, schedule
 from evergraph.runtime.source import (
@@ -29,8 +30,10 @@ from evergraph.runtime.source import (
     compile_statements,
     guard_text,
 )
+from evergraph.runtime.verifier import verified
 
-_FORWARDING = {"Identity", "StopGradient", "PreventGradient", "PlaceholderWithDefault", "RefIdentity"}
+_HOLD = "hold"
+_FORWARDING = {"Identity", "StopGradient", "PreventGradient", "PlaceholderWithDefault", "RefIdentity", FENCE}
 
 
 @dataclasses.dataclass
@@ -74,7 +77,7 @@ def _grouped(registers: Sequence[Register], grouping: Grouping) -> str:
 class Emitter:
     """Emits one program. A slot's guard says when it has a value; several slots may share a register."""
 
-    def __init__(self, store: Store, placement: Placement | None) -> None:
+    def __init__(self, store: Store, placement: Placement | None, verifies: bool = False) -> None:
         self._store, self._placement = store, placement
         self._registers = Registers()
         self._held: dict[Slot, Register] = {}
@@ -82,21 +85,28 @@ class Emitter:
         self._flags: dict[Register, str] = {}
         self._used: set[Slot] = set()
         self._has_writes = False
+        self._verifies = verifies
+        self._hold: HoldPoints | None = None
 
     def compile(self, program: Program, feed_forms: Sequence[Form]) -> tuple[Compiled, list[Form]]:
-        """The program as a function of its feeds, and the form in which it returns each fetch."""
+        """The program as a function of its feeds, and the form in which it returns each fetch.
+
+        If `Compiled.holds`, the function takes an `interrupts.Hold` before them.
+        """
         nodes = program.nodes()
         self._used = {slot for node in nodes for slot in node.inputs}.union(program.fetches)
-        self._has_writes = any(node.timing is Timing.WRITE for node in nodes)
+        self._has_writes = any(Effect.WRITES in node.effects for node in nodes)
         top = _Blocks([], [])
         start = top.place(ALWAYS)
         for slot, form in zip(program.feeds, feed_forms):
             self._held[slot] = self._registers.new(form, slot.dtype, start)
-        self._frame(schedule(nodes), top)
+        root = schedule(nodes)
+        self._hold = hold_points(root)
+        self._frame(root, top)
         results = [self._result(slot, start) for slot in program.fetches]
-        parameters = [self._held[slot].name for slot in program.feeds]
+        parameters = [_HOLD] * bool(self._hold) + [self._held[slot].name for slot in program.feeds]
         compiled = compile_statements(parameters, top.head, [r.name for r in results], self._registers.bound)
-        return compiled, [result.form for result in results]
+        return compiled._replace(holds=bool(self._hold)), [result.form for result in results]
 
     def _result(self, slot: Slot, end: Place) -> Register:
         if guard := self._guards[slot]:
@@ -130,6 +140,8 @@ class Emitter:
 
     def _frame(self, frame: Frame, blocks: _Blocks) -> None:
         for unit in frame.units:
+            if self._hold and unit is self._hold.first:
+                blocks.place(ALWAYS).add(f"{_HOLD}.begin()", [_HOLD], [])
             if isinstance(unit, Frame):
                 self._loop(unit, blocks)
             elif unit.type == "Merge":
@@ -140,6 +152,8 @@ class Emitter:
                     self._node(unit, blocks)
                 except errors.OpError as error:
                     raise type(error)(None, unit.op, f"{error.message}\n  in '{unit.op.name}'") from None
+            if self._hold and unit is self._hold.last:
+                blocks.place(ALWAYS).add(f"{_HOLD}.end()", [_HOLD], [])
 
     def _node(self, node: Node, blocks: _Blocks) -> None:
         guard = self._guard_of(node)
@@ -185,13 +199,14 @@ class Emitter:
         if definition and definition.once and not sources:
             made = zip(kernel([]), kernel.outputs, node.outputs)
             return [registers.constant(value, form, slot.dtype, device) for value, form, slot in made]
+        kernel = verified(kernel, node) if self._verifies else kernel
         given = [
             registers.in_form(source, form, place, node, device)
             for source, form in zip(sources, kernel.inputs)
         ]
         shared = [register for register in given if register.shared and register.form is Form.TENSOR]
-        aliases = bool(shared and definition and definition.memory is Memory.SHARED)
-        aliases_rows = bool(shared and definition and definition.memory is Memory.ROWS)
+        aliases = bool(shared) and node.memory is Memory.SHARED
+        aliases_rows = bool(shared) and node.memory is Memory.ROWS
         detach = _rows_or_snapshot if aliases_rows else _snapshot
         results = [
             registers.new(form, slot.dtype, place, aliases or aliases_rows, device)
@@ -207,7 +222,13 @@ class Emitter:
                 text += f"; {result.name} = {result.name}.contiguous()"
             for source in () if aliases else shared:
                 text += f"; {result.name} = {registers.bind(detach)}({result.name}, {source.name})"
-        place.add(text, [register.name for register in given], [result.name for result in results], node)
+        reads = [register.name for register in given]
+        if self._hold and node in self._hold.waits:
+            text, reads = f"{_HOLD}.start_waiting(); {text}; {_HOLD}.stop_waiting()", [*reads, _HOLD]
+        elif self._hold and node in self._hold.undone:
+            handles = [each.name for each in given if each.form in (Form.CELL, Form.OBJECT)]
+            text, reads = "".join(f"{_HOLD}.save({name}); " for name in handles) + text, [*reads, _HOLD]
+        place.add(text, reads, [result.name for result in results], node)
         return results
 
     # Conditionals
@@ -292,6 +313,8 @@ class Emitter:
         ]
         end.block.append(_assignment(carried, nexts))
         end.add(f"{self._registers.bind(self._store.check_cancelled)}()", [], [])
+        if self._hold and frame in self._hold.loops:
+            end.add(f"{_HOLD}.end_turn()", [_HOLD], [])
         kept = [variable.name for variable in carried]
         for node in frame.nodes_of("Exit"):
             source = self._passed(node, inner.place(ALWAYS))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextvars
 import functools
+import traceback
 from collections import Counter
 from collections.abc import Container, Sequence
 from contextlib import AbstractContextManager
@@ -14,21 +15,25 @@ import torch
 
 from evergraph import errors
 from evergraph.graph import Operation, Tensor
-from evergraph.ops.core import Timing
+from evergraph.ops.core import Effect
 from evergraph.ops.core.context import Store
-from evergraph.ops.core.known import KERNEL_FAILURES, is_pure
+from evergraph.ops.core.known import KERNEL_FAILURES
 from evergraph.ops.core.values import CPU, Form, natural_form
 from evergraph.platform.collector import collector_paused
 from evergraph.runtime import timeline
 from evergraph.runtime.devices import Placement
 from evergraph.runtime.emit import Emitter
-from evergraph.runtime.program import FEED, REMOTE, Node, Program, prune
+from evergraph.runtime.interrupts import Hold
+from evergraph.runtime.ordering import order_accesses
+from evergraph.runtime.program import CONTROL_FLOW, REMOTE, Node, Program, prune
+from evergraph.runtime.proved_shapes import keep_proved_shapes
 from evergraph.runtime.rewrites import rewrite, size_limits
 from evergraph.runtime.unfed import explain_unfed
+from evergraph.runtime.verifier import is_verifying
 from evergraph.runtime.waiting import overlap_waits
 
 _FEW_KERNELS = 16
-_SOURCES = {FEED, "Const", "VariableV2", "VarHandleOp", "ReadVariableOp", "Identity"}
+_KEEP_NOTHING = Effect.HOLDS | Effect.READS
 
 
 @functools.cache
@@ -45,17 +50,33 @@ def _is_light(program: Program) -> bool:
     """Whether it has a few kernels at most, none of which keeps anything or calls the user's code."""
     if program.targets:
         return False
-    kernels = [node for node in program.nodes() if node.type not in _SOURCES]
+    nodes = program.nodes()
+    kernels = [node for node in nodes if node.inputs and node.type not in ("Identity", "ReadVariableOp")]
     return len(kernels) <= _FEW_KERNELS and all(
-        (node.kernel and node.allocates and node.timing is Timing.NORMAL) or is_pure(node) for node in kernels
+        node.effects in _KEEP_NOTHING and node.type not in CONTROL_FLOW for node in nodes
     )
+
+
+def prepare(
+    fetches: Sequence[Tensor],
+    targets: Sequence[Operation] = (),
+    fed: Sequence[Tensor] = (),
+    done: Container[Operation] = (),
+    feeds_are_checked: bool = True,
+) -> Program:
+    """A run's program, with all that the graph leaves open settled, so that rewrites can rely on it."""
+    program = prune(fetches, targets, fed, done)
+    keep_proved_shapes(program, fed, feeds_are_checked)
+    order_accesses(program)
+    return program
 
 
 class Plan:
     """Computes `fetches` and runs `targets`, given values for `fed`. It keeps nothing between runs.
 
     Without a `placement`, everything runs on the CPU. With the `sizes` of the feeds, a small network may be
-    planned for just such feeds; `size_limits` then says where the other plan would be better.
+    planned for just such feeds; `size_limits` then says where the other plan would be better. The static
+    shapes of `fed` are relied on only if `feeds_are_checked` against them.
     """
 
     @collector_paused()
@@ -68,10 +89,11 @@ class Plan:
         done: Container[Operation] = (),
         placement: Placement | None = None,
         sizes: Sequence[int] | None = None,
+        feeds_are_checked: bool = False,
     ) -> None:
         self.fed = frozenset(fed)
         self.roots = [*(tensor.op for tensor in fetches if tensor not in self.fed), *targets]
-        program = prune(fetches, targets, fed, done)
+        program = prepare(fetches, targets, fed, done, feeds_are_checked)
         if placement is not None:
             placement.connect(program)
         on_cpu = placement is None or placement.default_device is CPU
@@ -81,8 +103,8 @@ class Plan:
         rewrite(program, on_arrays=self.on_arrays)
         self._posted = overlap_waits(program, store)
         feed_forms = [Form.OBJECT if natural_form(t.dtype) is Form.OBJECT else Form.ARRAY for t in fed]
-        self._compiled, self.forms = Emitter(store, placement).compile(program, feed_forms)
-        self._function = self._compiled.function
+        self._compiled, self.forms = Emitter(store, placement, is_verifying()).compile(program, feed_forms)
+        self._function, self._holds = self._compiled.function, self._compiled.holds
         # Entering the usual modes would take longer than a light plan's kernels gain by them.
         self._light_context = _quiet_context() if _is_light(program) else None
         counts = Counter(program.fetches)
@@ -104,11 +126,12 @@ class Plan:
         """The fetched values in `self.forms`, from host arrays. They may share memory with anything."""
         # TensorFlow flushes denormals, but the user's own NumPy code must not.
         torch.set_flush_denormal(True)
+        hold = Hold() if self._holds else None
         try:
             if self._light_context is not None:
                 return self._light_context.copy().run(self._function, *fed)
             with torch._C._InferenceMode(True), np.errstate(all="ignore"):
-                return self._function(*fed)
+                return self._function(*fed) if hold is None else self._function(hold, *fed)
         except (*KERNEL_FAILURES, MemoryError) as error:
             node = self._failing_node(error)
             if node is None:
@@ -120,12 +143,14 @@ class Plan:
             torch.set_flush_denormal(False)
             if self._posted is not None:
                 self._posted.withdraw()
+            if hold is not None:
+                hold.end()
 
     def _failing_node(self, error: BaseException) -> Node | None:
-        entry = error.__traceback__
-        while entry and entry.tb_frame.f_code not in self._compiled.blame:
-            entry = entry.tb_next
-        return self._compiled.blame[entry.tb_frame.f_code][entry.tb_lineno - 1] if entry else None
+        node, blame = None, self._compiled.blame
+        for frame, line in traceback.walk_tb(error.__traceback__):
+            node = blame[frame.f_code][line - 1] if frame.f_code in blame else node
+        return node
 
 
 def _blamed(error: BaseException, op: Operation, advice: str = "") -> errors.OpError:

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
+import math
+from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evergraph import errors
 from evergraph.graph import Dims, DType, Operation, Tensor
-from evergraph.ops.core import DEFINITIONS, Memory, Timing
+from evergraph.ops.core import DEFINITIONS, EVERY_EFFECT, PURE, Effect, Memory
 from evergraph.ops.core.binding import Kernel
 
 FEED = "_Feed"
 # Several ops that run on other tasks. Its errors say which of them failed.
 REMOTE = "_Remote"
+# Hands its input on at no cost. No pass looks through it, so none moves a read across a write.
+FENCE = "_Fence"
 _REFERENCE_FORMS = {"Ref" + name: name for name in ("Switch", "Merge", "Enter", "Exit", "NextIteration")}
 CONTROL_FLOW = {*_REFERENCE_FORMS.values(), "LoopCond", "ControlTrigger"}
-_KEEPS_BUFFER = {
-    *("Identity", "Reshape", "Squeeze", "ExpandDims", "StopGradient", "Enter", "Switch"),
-    *("Slice", "StridedSlice", "Split", "SplitV", "Unpack", "CheckNumerics"),
-}
 
 
 @dataclass(eq=False, slots=True)
@@ -32,18 +32,38 @@ class Slot:
     index: int
     dtype: DType
     dims: Dims
+    # For a variable's buffer or handle, the rank of the write that ends the value which it has here.
+    expires: float = math.inf
+    # For a Switch's output, the bit in `Node.past` that stands for its side.
+    side: int = 0
 
     @property
     def constant(self) -> np.ndarray | None:
         return self.node.attrs["value"] if self.node.type == "Const" else None
 
     @property
+    def unfenced(self) -> Slot:
+        return self.node.inputs[0].unfenced if self.node.type == FENCE else self
+
+    @property
     def may_be_variable(self) -> bool:
         """Whether the value may be a reference variable's own buffer."""
-        slot = self
-        while slot.node.type in _KEEPS_BUFFER:
-            slot = slot.node.inputs[1 if slot.node.type == "Split" else 0]
-        return slot.dtype._is_ref_dtype
+        pending, seen = [self], {self}
+        for slot in pending:
+            if slot.dtype._is_ref_dtype:
+                return True
+            for position, source in enumerate(slot.node.inputs):
+                if source not in seen and slot in slot.node.sharing(position):
+                    seen.add(source)
+                    pending.append(source)
+        return False
+
+
+class Version(NamedTuple):
+    """One value of a variable within a run, by the nodes whose outputs first show it."""
+
+    variable: int
+    sources: list[Node]
 
 
 @dataclass(eq=False, slots=True)
@@ -56,13 +76,45 @@ class Node:
     inputs: list[Slot] = field(default_factory=list)
     controls: list[Node] = field(default_factory=list)
     outputs: list[Slot] = field(default_factory=list)
-    timing: Timing = Timing.NORMAL
+    effects: Effect = EVERY_EFFECT
+    memory: Memory = Memory.VIEW
     kernel: Kernel | None = None
-    allocates: bool = False
     # Whether `kernel` keeps state for `op`, and so takes the keyword `context`.
     needs_context: bool = False
-    # Among blocking nodes, this goes before the order of creation.
+    # Among waiting nodes, this goes before the order of creation.
     turn: int | None = None
+
+    # The next four come from `ordering.py`.
+    # Nodes that run first. Unlike controls, they are not made to run, and may be in a branch that does not.
+    after: Sequence[Node] = ()
+    # For a write, the values that it ends. Whatever reads one of them runs first.
+    overwrites: Sequence[Version] = ()
+    # The rank of the last write that the node depends on.
+    epoch: int = -1
+    # Optimizer updates with the same number have nothing ordered between them.
+    round: int = 0
+
+    # A bit for each effect and branch that the node depends on: see `rewrites/dependencies.py`.
+    past: int | None = None
+
+    @classmethod
+    def defined(
+        cls,
+        op_type: str,
+        op: Operation,
+        attrs: dict[str, Any],
+        inputs: Sequence[Slot] = (),
+        controls: Sequence[Node] = (),
+    ) -> Node:
+        """A node of a defined op type, with what that type declares."""
+        declared = DEFINITIONS[op_type]
+        return cls(op_type, op, attrs, [*inputs], [*controls], [], declared.effects, declared.memory)
+
+    def turn_into(self, op_type: str, inputs: Sequence[Slot], controls: Sequence[Node]) -> None:
+        """Become an op without attributes, such as Identity or NoOp, for all that refer to this node."""
+        declared = DEFINITIONS[op_type]
+        self.type, self.attrs, self.inputs, self.controls = op_type, {}, [*inputs], [*controls]
+        self.effects, self.memory, self.kernel = declared.effects, declared.memory, None
 
     def add_output(self, dtype: DType, dims: Dims) -> Slot:
         self.outputs.append(Slot(self, len(self.outputs), dtype, dims))
@@ -70,6 +122,27 @@ class Node:
 
     def predecessors(self) -> list[Node]:
         return [slot.node for slot in self.inputs] + self.controls
+
+    def sharing(self, position: int) -> list[Slot]:
+        """The outputs that may be the very buffer, or handle, that comes in at `position`."""
+        if self.memory not in (Memory.SHARED, Memory.ROWS) or (self.type == "Switch" and position):
+            return []
+        dtype = self.inputs[position].dtype.base_dtype
+        outputs = self.outputs[:1] if self.type == "Merge" else self.outputs
+        return [slot for slot in outputs if slot.dtype.base_dtype is dtype]
+
+    @property
+    def allocates(self) -> bool:
+        return self.memory is Memory.NEW
+
+    @property
+    def waits(self) -> bool:
+        return Effect.WAITS in self.effects
+
+    @property
+    def writes(self) -> bool:
+        """Whether it changes something, and does so without waiting."""
+        return Effect.WRITES in self.effects and Effect.WAITS not in self.effects
 
     @property
     def is_loop_merge(self) -> bool:
@@ -107,15 +180,18 @@ class Program:
         return ordered
 
 
+def readers_of(nodes: Sequence[Node]) -> dict[Slot, list[tuple[Node, int]]]:
+    """For each slot, the nodes that take it, each with the position at which it does."""
+    readers: dict[Slot, list[tuple[Node, int]]] = defaultdict(list)
+    for node in nodes:
+        for position, slot in enumerate(node.inputs):
+            readers[slot].append((node, position))
+    return readers
+
+
 def _copy(op: Operation) -> Node:
-    definition = DEFINITIONS.get(op.type)
-    node = Node(
-        _REFERENCE_FORMS.get(op.type, op.type),
-        op,
-        op.attrs,
-        allocates=bool(definition and definition.memory is Memory.NEW),
-    )
-    node.timing = definition.timing if definition else Timing.NORMAL
+    op_type = _REFERENCE_FORMS.get(op.type, op.type)
+    node = Node.defined(op_type, op, op.attrs) if op_type in DEFINITIONS else Node(op_type, op, op.attrs)
     node.outputs = [Slot(node, tensor.value_index, tensor.dtype, tensor.dims) for tensor in op.outputs]
     return node
 
@@ -127,7 +203,7 @@ def prune(
     done: Container[Operation] = (),
 ) -> Program:
     """Copy the ops that `fetches` and `targets` need, stopping at fed tensors and at ops already `done`."""
-    feeds = {t: Node(FEED, t.op, {}).add_output(t.dtype.base_dtype, t.dims) for t in fed}
+    feeds = {t: Node(FEED, t.op, {}, effects=PURE).add_output(t.dtype.base_dtype, t.dims) for t in fed}
     nodes: dict[Operation, Node] = {}
     pending: list[Node] = []
 
@@ -156,9 +232,7 @@ def prune(
 
 
 def _check_known(nodes: list[Node]) -> None:
-    unknown = {
-        node.type: node.op for node in nodes if node.type not in DEFINITIONS and node.type not in CONTROL_FLOW
-    }
+    unknown = {node.type: node.op for node in nodes if node.type not in DEFINITIONS}
     if unknown:
         listed = ", ".join(f"'{op_type}' (node '{op.name}')" for op_type, op in sorted(unknown.items()))
         message = f"Op type not registered: this run needs ops that evergraph does not have: {listed}."

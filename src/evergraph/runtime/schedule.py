@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import heapq
+import itertools
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from evergraph import errors
-from evergraph.ops.core import Timing
-from evergraph.runtime.program import Node
+from evergraph.ops.core import Effect
+from evergraph.runtime.program import CONTROL_FLOW, FENCE, Node, Slot, Version, readers_of
+
+ASSIGNMENTS = {"Assign", "AssignVariableOp"}
+Key = tuple[float, ...]
 
 
 @dataclass(eq=False)
@@ -28,6 +33,11 @@ class Frame:
 
     def nodes_of(self, op_type: str) -> list[Node]:
         return [unit for unit in self.units if isinstance(unit, Node) and unit.type == op_type]
+
+    def all_nodes(self) -> Iterator[Node]:
+        """Its nodes and those of the loops inside it, in order."""
+        for unit in self.units:
+            yield from unit.all_nodes() if isinstance(unit, Frame) else [unit]
 
 
 Unit = Node | Frame
@@ -68,46 +78,86 @@ def _siblings(first: Unit, first_frame: Frame, second: Unit, second_frame: Frame
     return first, second
 
 
-def schedule(nodes: list[Node]) -> Frame:
-    """Order `nodes`, which come each after its predecessors: by timing first, and then as they were made."""
+def arrange(
+    nodes: list[Node],
+    priority: Callable[[Node], Key],
+    loop_priority: Callable[[list[Key]], Key],
+    extra_edges: Iterable[tuple[Node, Node]] = (),
+) -> Frame:
+    """Order `nodes`, which come each after its predecessors. The least of the ready units goes first."""
     root = Frame()
     owners = assign_frames(nodes, root)
     followers: dict[Unit, list[Unit]] = defaultdict(list)
     waiting: Counter[Unit] = Counter()
-    for node in nodes:
-        for earlier in forward_predecessors(node):
-            before, after = _siblings(earlier, owners[earlier], node, owners[node])
-            followers[before].append(after)
-            waiting[after] += 1
+    edges = ((earlier, node) for node in nodes for earlier in forward_predecessors(node))
+    for earlier, node in itertools.chain(edges, extra_edges):
+        before, after = _siblings(earlier, owners[earlier], node, owners[node])
+        followers[before].append(after)
+        waiting[after] += 1
 
-    def priority(node: Node) -> tuple[int, int]:
-        # A write that nothing else in the run can observe need not wait, and frees its value sooner.
-        private = node.timing is Timing.WRITE and all(
-            len(followers[slot.node]) == 1 and not slot.node.inputs for slot in node.inputs[:1]
-        )
-        is_assignment = node.type in ("Assign", "AssignVariableOp")
-        timing = Timing.NORMAL if private and is_assignment else node.timing
-        return timing, node.op._id if node.turn is None else node.turn
-
-    def order(frame: Frame) -> tuple[int, int]:
-        keys = {
-            unit: (*(order(unit) if isinstance(unit, Frame) else priority(unit)), position)
-            for position, unit in enumerate(frame.units)
-        }
+    def order(frame: Frame) -> list[Key]:
+        keys = [
+            loop_priority(order(unit)) if isinstance(unit, Frame) else priority(unit) for unit in frame.units
+        ]
+        entries = {unit: (key, position) for position, (unit, key) in enumerate(zip(frame.units, keys))}
         units, frame.units = frame.units, []
-        ready = sorted(key for unit, key in keys.items() if not waiting[unit])
+        ready = sorted(entry for unit, entry in entries.items() if not waiting[unit])
         while ready:
-            unit = units[heapq.heappop(ready)[2]]
+            unit = units[heapq.heappop(ready)[1]]
             frame.units.append(unit)
             for follower in followers[unit]:
                 waiting[follower] -= 1
                 if not waiting[follower]:
-                    heapq.heappush(ready, keys[follower])
+                    heapq.heappush(ready, entries[follower])
         if len(frame.units) != len(units):
             raise errors.InvalidArgumentError.of("A loop in the graph depends on its own result")
-        return max((key[0] for key in keys.values()), default=0), min(
-            (key[1] for key in keys.values()), default=0
-        )
+        return keys
 
     order(root)
     return root
+
+
+def readers_of_version(version: Version, readers: Mapping[Slot, list[tuple[Node, int]]]) -> Iterator[Node]:
+    """The nodes that see one value of a variable, directly or through ops that share its buffer."""
+    pending = [slot for source in version.sources for slot in source.outputs]
+    pending = [slot for slot in pending if slot.dtype._is_ref_dtype or not slot.node.writes]
+    seen = set(pending)
+    for slot in pending:
+        for reader, position in readers.get(slot, ()):
+            if reader.type == FENCE and reader.attrs.get("variable") == version.variable:
+                continue
+            shared = reader.sharing(position)
+            if not shared or (reader.type not in CONTROL_FLOW and reader.type != FENCE):
+                yield reader
+            pending += [each for each in shared if each not in seen]
+            seen.update(shared)
+
+
+def ordering_edges(nodes: list[Node]) -> list[tuple[Node, Node]]:
+    """The pairs that `after` and `overwrites` put in order."""
+    ordered = [node for node in nodes if node.after or node.overwrites]
+    if not ordered:
+        return []
+    present, readers = set(nodes), readers_of(nodes)
+    edges = [(earlier, node) for node in ordered for earlier in node.after if earlier in present]
+    for node in ordered:
+        for version in node.overwrites:
+            edges += [(reader, node) for reader in readers_of_version(version, readers) if reader is not node]
+    return edges
+
+
+def schedule(nodes: list[Node]) -> Frame:
+    """The order of running: computing, then writes, then waits, and otherwise as the ops were made."""
+    uses = Counter(slot.node for node in nodes for slot in node.inputs if Effect.HOLDS in slot.node.effects)
+
+    def priority(node: Node) -> Key:
+        age = node.op._id if node.turn is None else node.turn
+        # An assignment that nothing else in the run can observe need not wait, and frees its value sooner.
+        if node.type in ASSIGNMENTS and uses[node.inputs[0].node] == 1:
+            return 0, age
+        return 2 if node.waits else node.writes, age
+
+    def loop_priority(keys: list[Key]) -> Key:
+        return max(key[0] for key in keys), min(key[1] for key in keys)
+
+    return arrange(nodes, priority, loop_priority, ordering_edges(nodes))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -15,6 +15,8 @@ from evergraph.runtime.program import Node
 
 # `compile` slows down more than linearly with a function's length.
 _PIECE_LENGTH = 500
+# Python refuses more than 20 loops inside each other.
+_MOST_NESTED = 16
 
 
 class Condition(NamedTuple):
@@ -80,17 +82,35 @@ class Compiled(NamedTuple):
     # For each piece of code, the node behind each of its lines.
     blame: dict[CodeType, list[Node | None]]
     source: str
+    holds: bool = False
 
 
 def compile_statements(
     parameters: Sequence[str], statements: Sequence[Statement], results: Sequence[str], bound: dict[str, Any]
 ) -> Compiled:
     """A function from the values of `parameters` to a list of those of `results`."""
+    blame: dict[CodeType, list[Node | None]] = {}
+    inner_sources: list[str] = []
+
+    def shallow(step: Statement, depth: int) -> Statement:
+        if step.repeated is None:
+            return step
+        if depth < _MOST_NESTED:
+            return replace(step, repeated=[shallow(each, depth + 1) for each in step.repeated])
+        inner = compile_statements(step.reads, [replace(step, guard=ALWAYS)], step.writes, bound)
+        blame.update(inner.blame)
+        inner_sources.append(inner.source)
+        bound[name := f"loop{len(bound)}"] = inner.function
+        return replace(
+            step, text=f"[{', '.join(step.writes)}] = {name}({', '.join(step.reads)})", repeated=None
+        )
+
+    statements = [shallow(step, 0) for step in statements]
     pieces = [statements[start : start + _PIECE_LENGTH] for start in range(0, len(statements), _PIECE_LENGTH)]
     texts = (
         [_whole(parameters, statements, results)] if len(pieces) <= 1 else _split(parameters, pieces, results)
     )
-    functions, blame = [], {}
+    functions = []
     for index, text in enumerate(texts):
         exec(compile("\n".join(text.lines), f"<evergraph plan {index}>", "exec"), bound)
         functions.append(bound.pop("run"))
@@ -102,7 +122,7 @@ def compile_statements(
             function(carried)
         return [carried[name] for name in results]
 
-    source = "\n".join(line for text in texts for line in text.lines)
+    source = "\n".join([*(line for text in texts for line in text.lines), *inner_sources])
     return Compiled(functions[0] if len(pieces) <= 1 else run_pieces, blame, source)
 
 
@@ -115,7 +135,7 @@ def _whole(parameters: Sequence[str], statements: Sequence[Statement], results: 
 
 
 def _split(
-    parameters: Sequence[str], pieces: list[Sequence[Statement]], results: Sequence[str]
+    parameters: Sequence[str], pieces: Sequence[Sequence[Statement]], results: Sequence[str]
 ) -> list[_Text]:
     """One function for each piece. They hand values on through a dictionary."""
     used = [{name for step in piece for name in (*step.writes, *step.uses())} for piece in pieces]

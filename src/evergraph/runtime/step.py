@@ -32,7 +32,9 @@ class Step:
         elements = [fetching.resolve(graph, fetch) for fetch in fetches]
         tensors, targets = split_elements([element for element in elements if element not in positions])
         echoed = [tensor for tensor in positions if tensor in elements]
-        self._make_plan = functools.partial(Plan, store, tensors, targets, list(positions), (), placement)
+        self._make_plan = functools.partial(
+            Plan, store, tensors, targets, list(positions), (), placement, feeds_are_checked=True
+        )
         # A small network has two plans, for few rows and for many. The second is made when it is needed.
         self._plans: dict[bool, tuple[Plan, list[Any]]] = {}
         values = list(feeds.values())

@@ -13,7 +13,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from evergraph.graph import dtypes
-from evergraph.ops.core import DEFINITIONS, KernelContext, Timing
+from evergraph.ops.core import DEFINITIONS, Effect, KernelContext
 from evergraph.ops.core.binding import Kernel, bind
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.values import Form
@@ -21,7 +21,6 @@ from evergraph.runtime.giving_back import Taken, let_give_back
 from evergraph.runtime.program import Node, Program
 
 _AWAIT = "_Await"
-_PASSES_HANDLE = {"Identity", "RefIdentity", "Switch", "Enter", "FakeQueue"}
 
 
 class Posted(threading.local):
@@ -50,7 +49,7 @@ class Posted(threading.local):
 def overlap_waits(program: Program, store: Store) -> Posted | None:
     """Split and order the program's blocking ops. With fewer than two, there is nothing to do."""
     nodes = program.nodes()
-    blocking = [node for node in nodes if node.timing is Timing.BLOCKING]
+    blocking = [node for node in nodes if node.waits]
     if len(blocking) < 2:
         return None
     posted = Posted(Taken())
@@ -70,10 +69,10 @@ def _split(node: Node, store: Store, posted: Posted) -> Node:
     whole = bind(node, KernelContext(node.op, store))
     post = functools.partial(posted.post, whole.function)
     node.kernel = whole._replace(function=post, outputs=(Form.OBJECT,), output_groups=(None,))
-    node.timing = Timing.NORMAL
+    node.effects = Effect.WRITES
     request = node.add_output(dtypes.variant, ())
     kernel = Kernel(posted.wait, (Form.OBJECT,), (), (None,), ())
-    return Node(_AWAIT, node.op, {}, [request], timing=Timing.BLOCKING, kernel=kernel)
+    return Node(_AWAIT, node.op, {}, [request], effects=Effect.WAITS, kernel=kernel)
 
 
 def _resources(node: Node) -> list[Hashable]:
@@ -83,7 +82,7 @@ def _resources(node: Node) -> list[Hashable]:
     sources = [node] if "shared_name" in node.attrs else []
     for slot in node.inputs:
         if slot.dtype is dtypes.resource or slot.dtype._is_ref_dtype:
-            while slot.node.type in _PASSES_HANDLE:
+            while slot.node.inputs and (slot in slot.node.sharing(0) or slot.node.type == "FakeQueue"):
                 slot = slot.node.inputs[0]
             sources.append(slot.node)
     return [source.attrs.get("shared_name") or source for source in sources]
@@ -94,7 +93,7 @@ def _assign_turns(nodes: list[Node]) -> None:
     # The waits that must be over for a node to be done, itself included.
     behind: dict[Node, frozenset[Node]] = {}
     for node in nodes:
-        own = frozenset([node] if node.timing is Timing.BLOCKING else [])
+        own = frozenset([node] if node.waits else [])
         behind[node] = own.union(*(behind.get(earlier, ()) for earlier in node.predecessors()))
         for resource in () if node.type == _AWAIT else _resources(node):
             users[resource].append(node)
@@ -105,14 +104,14 @@ def _assign_turns(nodes: list[Node]) -> None:
             user
             for resource in _resources(wait)
             for user in users[resource]
-            if (user.timing is Timing.BLOCKING) == (wait.type == _AWAIT)
+            if user.waits == (wait.type == _AWAIT)
         ]
         return by_age({earlier for helper in helpers for earlier in behind[helper]})
 
     def by_age(waits: Any) -> list[Node]:
         return sorted(waits, key=lambda node: -node.op._id)
 
-    pending = by_age(node for node in nodes if node.timing is Timing.BLOCKING)
+    pending = by_age(node for node in nodes if node.waits)
     turn, opened = -len(pending), set()
     while pending:
         wait = pending[-1]

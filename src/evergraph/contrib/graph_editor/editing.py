@@ -67,7 +67,7 @@ def _bare_copy(op: Operation, graph: Graph, name: str) -> Operation:
     new = Operation(graph, op.type, graph.unique_name(name), [], dict(op.attrs), dtypes)
     new.device, new.own_gradient = op.device, op.own_gradient
     for tensor, original in zip(new.outputs, op.outputs):
-        tensor.dims = original.dims
+        tensor.dims, tensor.has_claimed_shape = original.dims, True
     # A colocation or a frame name would tie the copy to the original.
     new.attrs.pop("_class", None)
     if "frame_name" in new.attrs:

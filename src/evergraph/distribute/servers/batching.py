@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import functools
+import operator
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from evergraph.distribute.servers.calls import Batch, Call, exchange
 from evergraph.distribute.servers.peer import Peer
-from evergraph.ops.core import Timing, element_count
+from evergraph.ops.core import element_count
 from evergraph.ops.core.binding import Kernel
 from evergraph.ops.core.values import Form
 from evergraph.runtime.program import REMOTE, Node, Program
@@ -21,14 +22,6 @@ _MAX_BATCH_CALLS = 256
 
 def _call(node: Node) -> Call:
     return node.attrs["call"]
-
-
-def _nodes_in(unit: Node | Frame) -> Iterator[Node]:
-    if isinstance(unit, Node):
-        yield unit
-    else:
-        for inner in unit.units:
-            yield from _nodes_in(inner)
 
 
 class _Rounds:
@@ -45,9 +38,10 @@ class _Rounds:
         self._latest = 0
 
     def add(self, unit: Node | Frame) -> None:
-        nodes = list(_nodes_in(unit))
+        nodes = list(unit.all_nodes()) if isinstance(unit, Frame) else [unit]
         earlier = [other for node in nodes for other in node.predecessors() if other in self._known]
-        known = max((self._known[other] for other in earlier), default=0)
+        ordered = [other for node in nodes for other in node.after if other in self._known]
+        known = max((self._known[other] for other in earlier + ordered), default=0)
         depths = [self._depth[other] for other in earlier] or [0]
         op_type = unit.type if isinstance(unit, Node) else None
         depth = max(min(depths) - 1, 0) if op_type == "Merge" else max(depths) + (op_type == "Switch")
@@ -60,20 +54,19 @@ class _Rounds:
         self._depth.update(dict.fromkeys(nodes, depth))
 
     def _place(self, node: Node) -> int:
+        awaited = [*node.controls, *(other for other in node.after if other in self._known)]
         followed = {
             other: self._followable[other]
-            for other in node.controls
+            for other in awaited
             if other in self._followable and _call(other).peer is _call(node).peer
         }
-        needed = [slot.node for slot in node.inputs] + [
-            other for other in node.controls if other not in followed
-        ]
+        needed = [slot.node for slot in node.inputs] + [other for other in awaited if other not in followed]
         number = max([0, *followed.values(), *(self._known[other] for other in needed)])
-        if node.timing is not Timing.NORMAL:
+        if node.writes or node.waits:
             number = max(number, self._latest)  # Writes stay behind reads, as in a local run.
         self._latest = max(self._latest, number)
         key: Hashable = None
-        if node.timing is not Timing.BLOCKING:
+        if not node.waits:
             self._followable[node] = number
         elif number not in followed.values():
             # A wait must not hold up calls that do not precede it. A step's accumulators fill together.
@@ -111,8 +104,9 @@ def _exchanges(nodes: list[Node]) -> list[list[list[Node]]]:
 def _joined(messages: list[list[Node]]) -> Node:
     members = [node for message in messages for node in message]
     batches = tuple(Batch([_call(node) for node in message]) for message in messages)
-    # The batches are an attribute so that no rewrite takes two exchanges for one.
-    joined = Node(REMOTE, members[0].op, {"batches": batches}, timing=max(node.timing for node in members))
+    joined = Node(REMOTE, members[0].op, {"batches": batches})
+    joined.effects = functools.reduce(operator.or_, (node.effects for node in members))
+    joined.after = [earlier for node in members for earlier in node.after]
     joined.turn = members[0].turn
     joined.inputs = [slot for node in members for slot in node.inputs]
     joined.controls = [control for node in members for control in node.controls]
@@ -141,4 +135,6 @@ def batch_calls(program: Program) -> None:
     for node in {*nodes, *replaced.values()}:
         controls = dict.fromkeys(replaced.get(control, control) for control in node.controls)
         node.controls = [control for control in controls if control is not node]
+        after = dict.fromkeys(replaced.get(earlier, earlier) for earlier in node.after)
+        node.after = [earlier for earlier in after if earlier is not node]
     program.targets = [replaced.get(target, target) for target in program.targets]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -10,10 +11,11 @@ from evergraph.distribute.servers import operations
 from evergraph.distribute.servers.calls import Call, RemoteHandle
 from evergraph.distribute.servers.peer import Peer
 from evergraph.graph import Operation, dtypes
-from evergraph.ops.core import Cell, Timing
-from evergraph.runtime.program import REMOTE, Node, Program, Slot
+from evergraph.ops.core import DEFINITIONS, Cell, Effect, Memory
+from evergraph.runtime.program import FENCE, REMOTE, Node, Program, Slot
+from evergraph.runtime.schedule import ordering_edges
 
-_PASSING = ("Identity", "RefIdentity")
+_PASSING = ("Identity", "RefIdentity", FENCE)
 _ENTERING = ("Switch", "Enter")
 _LAST_TURN = 1 << 62
 
@@ -23,6 +25,7 @@ class _Traced(NamedTuple):
 
     handle: RemoteHandle
     controls: list[Node]
+    after: list[Node]
 
 
 def _is_handle(slot: Slot) -> bool:
@@ -30,11 +33,11 @@ def _is_handle(slot: Slot) -> bool:
 
 
 def _is_write(node: Node) -> bool:
-    return operations.kind_used_by(node.type) is Cell and node.timing is Timing.WRITE
+    return operations.kind_used_by(node.type) is Cell and node.writes
 
 
 def _passed_on(slot: Slot, controls: list[Node]) -> Node:
-    node = Node("RefIdentity", slot.node.op, {}, [slot], controls)
+    node = Node.defined("RefIdentity", slot.node.op, {}, [slot], controls)
     node.add_output(slot.dtype, slot.dims)
     return node
 
@@ -71,9 +74,17 @@ class Lowering:
     ) -> None:
         self._handles, self._peer_of = handles, peer_of
         self._reads: dict[tuple[Operation, frozenset[Node]], Slot] = {}
+        self._readers: dict[Node, list[Node]] = defaultdict(list)
+        self._writes: list[tuple[Node, RemoteHandle]] = []
 
     def apply(self, program: Program) -> None:
         nodes = program.nodes()
+        changes = [(node, self._trace(node.inputs[0])) for node in nodes if _is_write(node)]
+        self._writes = [(node, traced.handle) for node, traced in changes if traced]
+        # Calls have no handles through which a write could find its readers later.
+        for reader, write in ordering_edges(nodes):
+            if write.overwrites:
+                self._readers[write].append(reader)
         program.fetches = [self._fetched(slot) for slot in program.fetches]
         # Users come first, so that each finds the way to its variable still as it was built.
         for node in reversed(nodes):
@@ -83,10 +94,12 @@ class Lowering:
     def _trace(self, slot: Slot) -> _Traced | None:
         """Follow a handle, or a value that shares a reference variable's buffer, back to remote state."""
         controls: list[Node] = []
+        after: list[Node] = []
         is_ordered = False
         while (node := slot.node) not in self._handles:
             if node.type in _PASSING:
                 controls += () if is_ordered else node.controls
+                after += node.after
             elif node.type in _ENTERING or (_is_write(node) and _is_handle(slot)):
                 # Waiting for this puts the call in its branch or loop, and after all that came earlier.
                 if _is_handle(slot) and not is_ordered:
@@ -95,14 +108,15 @@ class Lowering:
             else:
                 return None
             slot = node.inputs[0]
-        return _Traced(self._handles[node], controls + ([] if is_ordered else node.controls))
+        return _Traced(self._handles[node], controls + ([] if is_ordered else node.controls), after)
 
     def _trace_variable(self, slot: Slot) -> _Traced | None:
         traced = None if slot.dtype is dtypes.resource else self._trace(slot)
         return traced if traced and traced.handle.is_variable else None
 
     def _read(self, traced: _Traced, like: Slot, blamed: Operation, controls: list[Node]) -> Slot:
-        node = Node(REMOTE, blamed, {"call": traced.handle.read_call(blamed)})
+        node = Node(REMOTE, blamed, {"call": traced.handle.read_call(blamed)}, effects=Effect.READS)
+        node.after = traced.after
         node.controls = _flattened(traced.controls + controls)
         return node.add_output(like.dtype.base_dtype, like.dims)
 
@@ -111,21 +125,25 @@ class Lowering:
             return slot
         # A fetched reference has its value at the end of the run.
         read = self._read(traced, slot, slot.node.op, [])
-        read.node.timing, read.node.turn = Timing.WRITE, _LAST_TURN
+        read.node.after = [write for write, name in self._writes if name is traced.handle]
         return read
 
     def _value(self, slot: Slot, user: Node) -> Slot:
         """`slot`, or a read in its place if `user` would see a remote variable's buffer through it."""
-        if not (slot.dtype._is_ref_dtype or user.controls) or not (traced := self._trace_variable(slot)):
+        if not (slot.dtype._is_ref_dtype or user.controls or slot.node.after) or not (
+            traced := self._trace_variable(slot)
+        ):
             return slot
         # In TensorFlow only an op on the variable's own task sees the writes that it has waited for.
         if not slot.dtype._is_ref_dtype and self._peer_of(user.op) is not traced.handle.peer:
             return slot
         read = self._read(traced, slot, user.op, user.controls)
-        return self._reads.setdefault((traced.handle.op, frozenset(read.node.controls)), read)
+        return self._reads.setdefault(
+            (traced.handle.op, frozenset([*read.node.controls, *traced.after])), read
+        )
 
     def _read_inputs(self, node: Node) -> None:
-        if node.type != "Merge" and not any(slot.dtype._is_ref_dtype for slot in node.outputs):
+        if node.type not in ("Merge", FENCE) and not any(slot.dtype._is_ref_dtype for slot in node.outputs):
             node.inputs = [self._value(slot, node) for slot in node.inputs]
 
     def _lower_partial_read(self, node: Node) -> bool:
@@ -166,13 +184,19 @@ class Lowering:
             # A constant that waits for other updates would cost a round trip. The call waits in its place.
             if slot.node.type == "Const" and slot.node.controls:
                 controls += slot.node.controls
-                node.inputs[index] = Node("Const", slot.node.op, slot.node.attrs).add_output(
+                node.inputs[index] = Node.defined("Const", slot.node.op, slot.node.attrs).add_output(
                     slot.dtype, slot.dims
                 )
         types = ([slot.dtype.base_dtype for slot in slots] for slots in (node.inputs, node.outputs))
         call = Call(op_type, node.op, attrs, [traced.handle for traced in traces], *types)
         node.type, node.attrs, node.controls = REMOTE, {"call": call}, _flattened(controls)
-        if op_type.startswith("QueueEnqueue"):
+        node.effects, node.memory, node.overwrites = DEFINITIONS[op_type].effects, Memory.VIEW, ()
+        node.after = [
+            *node.after,
+            *self._readers[node],
+            *(write for traced in traces for write in traced.after),
+        ]
+        if DEFINITIONS[op_type].posts:
             node.turn = node.op._id - _LAST_TURN  # A run may dequeue what it enqueues.
 
 

@@ -20,7 +20,7 @@ from evergraph.distribute.servers.service import SERVICES
 from evergraph.distribute.servers.settings import Settings
 from evergraph.distribute.servers.tasks import Task, Tasks, task_name
 from evergraph.graph import DeviceSpec, Operation
-from evergraph.ops.core import Cell, KernelContext
+from evergraph.ops.core import Cell, Effect, KernelContext
 from evergraph.ops.core.binding import Kernel, bind
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.values import Form
@@ -156,7 +156,9 @@ class ClusterPlacement(Placement):
                 node.kernel = self._handle_kernel(node, handles.get(node))
         if self._service and (roots := [slot.node for slot in program.fetches] + program.targets):
             kernel = Kernel(self._check_epoch, (), (), (), ())
-            program.targets.append(Node("_CheckEpoch", roots[0].op, {}, kernel=kernel, turn=-1))
+            program.targets.append(
+                Node("_CheckEpoch", roots[0].op, {}, effects=Effect.CHECKS, kernel=kernel, turn=-1)
+            )
         if handles:
             Lowering(handles, self._peer_of).apply(program)
             batch_calls(program)

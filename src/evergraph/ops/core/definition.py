@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import enum
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -20,14 +19,6 @@ K = TypeVar("K")
 UNDEFINED: Any = object()
 
 
-class Timing(enum.IntEnum):
-    """Among the ops that are ready, lower values run first."""
-
-    NORMAL = 0
-    WRITE = 1
-    BLOCKING = 2
-
-
 @dataclass(frozen=True)
 class OpDefinition:
     type: str
@@ -42,12 +33,8 @@ class OpDefinition:
     posts: bool = False
     gives_back: bool = False
     releases_gil: bool = False
-
-    @property
-    def timing(self) -> Timing:
-        if Effect.WAITS in self.effects:
-            return Timing.BLOCKING
-        return Timing.WRITE if Effect.WRITES in self.effects else Timing.NORMAL
+    optimizes: bool = False
+    sure_shape: bool = True
 
 
 DEFINITIONS: Registry[OpDefinition] = Registry(LATE_FAMILIES, signature_of)

@@ -81,7 +81,8 @@ def _export_shape(op: Operation) -> list[Dims]:
     return [None, None]
 
 
-@_define_both("LookupTableExport", _export_shape, effects=Effect.READS)
+# A dense table gives its keys as a column, which TensorFlow's rule overlooks.
+@_define_both("LookupTableExport", _export_shape, effects=Effect.READS, sure_shape=False)
 def _export_kernel(table: Table) -> tuple[np.ndarray, np.ndarray]:
     return table.export()
 

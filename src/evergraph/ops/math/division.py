@@ -58,7 +58,8 @@ def _divide_no_nan_kernel(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
 
 
 def _quotient_rule(divide: Callable[[Tensor, Tensor], Tensor]) -> Callable[..., Pair]:
-    return lambda grad, _, y, result: (divide(grad, y), grad * divide(-result, y))
+    # Not from the quotient itself, which a run may feed.
+    return lambda grad, x, y, _: (divide(grad, y), grad * divide(divide(-x, y), y))
 
 
 realdiv: BinaryBuilder = binary("realdiv", "RealDiv", "`x / y`, for floats and complex numbers.")

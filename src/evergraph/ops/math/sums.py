@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
@@ -28,6 +28,12 @@ def _common_dims(tensors: Iterable[Tensor], dims: Dims = None) -> Dims:
     return functools.reduce(merge_dims, (tensor.dims for tensor in tensors), dims)
 
 
+def require_one_shape(shapes: Sequence[tuple[int, ...]]) -> None:
+    for shape in shapes:
+        if shape != shapes[0]:
+            require(False, "Inputs must have the same size and shape: {} != {}", [*shapes[0]], [*shape])
+
+
 def _sum_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [grad] * len(op.inputs)
 
@@ -40,9 +46,7 @@ def _add_n_kernel(inputs: list[torch.Tensor]) -> torch.Tensor:
     total = first
     for term in others:
         if term.shape != first.shape:
-            require(
-                False, "Inputs must have the same size and shape: {} != {}", [*first.shape], [*term.shape]
-            )
+            require_one_shape([first.shape, term.shape])
         total = first + term if total is first else total.add_(term)
     return total
 

@@ -110,7 +110,8 @@ def _max_gradient(op: Operation, grad: Tensor, *_: Tensor | None) -> list[Tensor
     return [apply_op("FractionalMaxPoolGrad", inputs, overlapping=op.attrs["overlapping"])]
 
 
-@define_op("FractionalMaxPool", shape=_shape, gradient=_max_gradient, effects=Effect.DRAWS)
+# TensorFlow's rule makes each sequence of boundaries one too short.
+@define_op("FractionalMaxPool", shape=_shape, gradient=_max_gradient, effects=Effect.DRAWS, sure_shape=False)
 def _max_kernel(value: torch.Tensor, *, overlapping: bool, context: KernelContext) -> _Pooled:
     rows, columns = grid = _draw_grid(value.shape, context)
     positions, _ = _members(value.shape, grid, overlapping, value.device)
@@ -138,7 +139,7 @@ def _avg_gradient(op: Operation, grad: Tensor, *_: Tensor | None) -> list[Tensor
     return [apply_op("FractionalAvgPoolGrad", inputs, overlapping=op.attrs["overlapping"])]
 
 
-@define_op("FractionalAvgPool", shape=_shape, gradient=_avg_gradient, effects=Effect.DRAWS)
+@define_op("FractionalAvgPool", shape=_shape, gradient=_avg_gradient, effects=Effect.DRAWS, sure_shape=False)
 def _avg_kernel(value: torch.Tensor, *, overlapping: bool, context: KernelContext) -> _Pooled:
     rows, columns = grid = _draw_grid(value.shape, context)
     positions, real = _members(value.shape, grid, overlapping, value.device)

@@ -141,7 +141,9 @@ def update_rule(*names: str, joint: bool = False) -> Callable[[Rule], Rule]:
         for name in names:
             for prefix in ("Apply", "SparseApply", "ResourceApply", "ResourceSparseApply"):
                 if signature := signature_of(prefix + name):
-                    define = define_op(signature.name, shape=_shape, gradient=None, effects=Effect.WRITES)
+                    define = define_op(
+                        signature.name, shape=_shape, gradient=None, effects=Effect.WRITES, optimizes=True
+                    )
                     define(_kernel(_for_one(rule) if joint else rule, signature))
                     if joint and "Sparse" not in prefix:
                         JOINT_RULES[signature.name] = _joint(rule, signature)

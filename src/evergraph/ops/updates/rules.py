@@ -72,7 +72,16 @@ def _adam(
     use_nesterov: bool = False,
 ) -> None:
     variables, first, second, *peaks, grads = tensors
-    rate = lr * math.sqrt(1 - beta2_power) / (1 - beta1_power) if beta1_power != 1 else math.nan
+    is_defined = beta1_power != 1 and beta2_power <= 1
+    rate = lr * math.sqrt(1 - beta2_power) / (1 - beta1_power) if is_defined else math.nan
+    if max(abs(beta1), abs(beta2)) >= 1:
+        # The fused kernel's own correction, which a late step makes 1, is then zero or infinite.
+        for var, m, v, *peak, grad in zip(*tensors):
+            m.lerp_(grad, 1 - beta1)
+            v.lerp_(grad.square(), 1 - beta2)
+            root = (torch.maximum(peak[0], v, out=peak[0]) if peak else v).sqrt().add_(epsilon)
+            var.sub_((torch.lerp(grad, m, beta1) if use_nesterov else m) * rate / root)
+        return
     torch._fused_adam_(
         variables,
         grads,

@@ -28,7 +28,10 @@ from evergraph.runtime.rewrites import (
     sums,
     updates,
 )
+from evergraph.runtime.rewrites.dependencies import mark_pasts
 from evergraph.runtime.rewrites.editing import Pass
+from evergraph.runtime.schedule import ASSIGNMENTS
+from evergraph.runtime.verifier import Verifier, is_verifying
 
 # In order, each with the op types without which it has nothing to do; none means any program.
 PASSES: dict[str, tuple[Pass, set[str]]] = {
@@ -52,7 +55,7 @@ PASSES: dict[str, tuple[Pass, set[str]]] = {
     "arrays": (arrays.use_arrays, set()),
     "stacks": (loops.bare_stacks, {"StackV2"}),
     "reuse": (reuse.reuse_buffers, set()),
-    "assignments": (assignments.spare_copies, assignments.ASSIGNMENTS),
+    "assignments": (assignments.spare_copies, ASSIGNMENTS),
 }
 # Their kernels change tensors in place, which PyTorch's autograd cannot follow.
 OVERWRITING = {"recurrences", "append", "reuse"}
@@ -78,10 +81,12 @@ def size_limits(program: Program) -> list[tuple[int, int]] | None:
 
 
 def rewrite(program: Program, without: Iterable[str] = (), on_arrays: bool = False) -> None:
-    skipped, present = (
-        _skipped().union(without, _FOR_TENSORS if on_arrays else ["arrays"]),
-        {node.type for node in program.nodes()},
-    )
+    skipped, nodes = _skipped().union(without, _FOR_TENSORS if on_arrays else ["arrays"]), program.nodes()
+    present = {node.type for node in nodes}
+    mark_pasts(nodes)
+    verifier = Verifier(program) if is_verifying() else None
     for name, (apply, needs) in PASSES.items():
         if name not in skipped and (not needs or needs & present):
             apply(program)
+            if verifier:
+                verifier.check(after=name)

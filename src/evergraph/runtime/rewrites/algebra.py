@@ -9,7 +9,7 @@ import torch
 
 from evergraph.ops.array.slice_keys import MASKS, SliceKey, slice_key
 from evergraph.runtime.program import Node, Program, Slot
-from evergraph.runtime.rewrites.editing import Uses, controls_of, copied, fused, is_real, sweep
+from evergraph.runtime.rewrites.editing import Uses, copied, fused, is_real, rewire, sweep
 
 Found = Sequence[Slot] | None
 
@@ -22,7 +22,7 @@ def _scalar(slot: Slot) -> float | None:
 def _times_one(uses: Uses, node: Node) -> Found:
     for x, y in (node.inputs, node.inputs[::-1]):
         # `variable * 1` is how programs take a snapshot, so a value that may be shared is left alone.
-        if _scalar(y) == 1 and x.node.allocates and not controls_of([node, y.node]):
+        if _scalar(y) == 1 and x.node.allocates:
             uses.reads[x] += uses.reads[node.outputs[0]] - 1
             return [x]
     return None
@@ -31,7 +31,7 @@ def _times_one(uses: Uses, node: Node) -> Found:
 def _plus_zero(uses: Uses, node: Node) -> Found:
     """What is left of `random_uniform`'s `minval`. It would change only a negative zero, which no draw is."""
     x, y = node.inputs
-    if _scalar(y) == 0 and x.node.type in ("RandomUniform", "_DrawTurns") and not controls_of([node, y.node]):
+    if _scalar(y) == 0 and x.node.type in ("RandomUniform", "_DrawTurns"):
         uses.reads[x] += uses.reads[node.outputs[0]] - 1
         return [x]
     return None
@@ -40,8 +40,14 @@ def _plus_zero(uses: Uses, node: Node) -> Found:
 def _plus_no_gradient(uses: Uses, node: Node) -> Found:
     """Cross entropy's second output is hardly ever used, so what flows back through it is zeros."""
     x, term = node.inputs
-    grad = term.node.inputs[0].node if term.node.type == "_SoftmaxGrad" and "_grad/" in node.op.name else None
-    if grad is None or grad.type != "Fill" or _scalar(grad.inputs[1]) != 0 or node.controls:
+    if term.node.type != "_SoftmaxGrad" or x.node.type != "Mul":
+        return None
+    zeros, softmax = (slot.node for slot in term.node.inputs)
+    if zeros.type != "Fill" or _scalar(zeros.inputs[1]) != 0:
+        return None
+    # Then `x` has the term's shape already, and is NaN wherever the term would be.
+    entropy = x.node.inputs[1].node
+    if entropy.type != "SoftmaxCrossEntropyWithLogits" or entropy.inputs[0] is not softmax.inputs[0]:
         return None
     uses.reads[x] += uses.reads[node.outputs[0]] - 1
     return [x]
@@ -82,6 +88,8 @@ def _scale_before_broadcast(uses: Uses, node: Node) -> Found:
 
 
 def _softmax_backward(grad: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+    if grad.shape != y.shape:
+        return (grad - (grad * y).sum(-1, keepdim=True)) * y
     return torch._softmax_backward_data(grad, y, -1, y.dtype)
 
 
@@ -93,7 +101,7 @@ def _softmax_gradient(uses: Uses, node: Node) -> Found:
     if not (difference and total and product) or y.node.type != "Softmax":
         return None
     grad = difference.inputs[0]
-    fits = product.inputs == [grad, y] and grad.dims == y.dims and "_grad/" in node.op.name
+    fits = product.inputs == [grad, y]
     if not (fits and total.attrs["keep_dims"] and _scalar(total.inputs[1]) == -1):
         return None
     return fused("_SoftmaxGrad", _softmax_backward, [grad, y], node.outputs, [difference, total, product])
@@ -101,7 +109,7 @@ def _softmax_gradient(uses: Uses, node: Node) -> Found:
 
 def _last_reshape_only(uses: Uses, node: Node) -> Found:
     if inner := uses.sole(node.inputs[0], "Reshape"):
-        node.inputs, node.controls = [inner.inputs[0], node.inputs[1]], controls_of([node, inner])
+        rewire(node, [inner.inputs[0], node.inputs[1]])
     return None
 
 
@@ -115,8 +123,7 @@ def _fixed_slice(uses: Uses, node: Node) -> Found:
     # Plain ranges cannot fail, so they need none of the kernel's checks.
     can_fail = key.flipped_axes or any(isinstance(item, int) for item in key.items)
     read = (lambda x: SliceKey.read(key, x)) if can_fail else operator.itemgetter(key.forward_items)
-    waits = [slot.node for slot in node.inputs[1:]]
-    return fused("_FixedSlice", read, node.inputs[:1], node.outputs, waits, allocates=False)
+    return fused("_FixedSlice", read, node.inputs[:1], node.outputs, allocates=False)
 
 
 def _stacked_product(x: torch.Tensor, y: torch.Tensor, *, adj_x: bool, adj_y: bool) -> torch.Tensor:
@@ -136,8 +143,7 @@ def _sum_without_unique(uses: Uses, node: Node) -> Found:
     rows, distinct, count = node.inputs
     inner = uses.sole(rows, "UnsortedSegmentSum")
     if inner and distinct.node.type == "Unique" and distinct.node.outputs == [distinct, inner.inputs[1]]:
-        node.inputs = [inner.inputs[0], distinct.node.inputs[0], count]
-        node.controls = controls_of([node, inner, distinct.node])
+        rewire(node, [inner.inputs[0], distinct.node.inputs[0], count])
     return None
 
 

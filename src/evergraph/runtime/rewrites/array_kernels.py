@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from evergraph.ops.math.sums import require_one_shape
 from evergraph.runtime.program import Node
-from evergraph.runtime.rewrites.editing import is_gradient_sum
 from evergraph.runtime.rewrites.patterns import number
 
 Array = Any
@@ -118,6 +118,8 @@ def _sum_to(grad: Array, sizes: Sequence[int]) -> Array:
 
 
 def _add_all(first: Array, second: Array, *others: Array) -> Array:
+    if others or first.shape != second.shape:
+        require_one_shape([term.shape for term in (first, second, *others)])
     total = first + second
     for term in others:
         total += term
@@ -246,7 +248,7 @@ MAKERS: dict[str, Maker] = {
     "Sum": _reduction(_sum),
     "Mean": _reduction(_mean),
     "Max": _reduction(functools.partial(np.fmax.reduce, initial=-np.inf)),
-    "AddN": lambda node: _add_all if is_gradient_sum(node) and len(node.inputs) > 1 else None,
+    "AddN": lambda node: _add_all if len(node.inputs) > 1 else None,
     **dict.fromkeys(("Fill", "BroadcastTo"), _filled),
     **dict.fromkeys(("Select", "SelectV2"), _select),
     "OneHot": _one_hot,

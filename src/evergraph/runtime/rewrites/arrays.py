@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from evergraph.graph import dtypes
-from evergraph.ops.core import Timing, to_numpy
+from evergraph.ops.core import Memory, to_numpy
 from evergraph.ops.core.binding import Kernel, bind
 from evergraph.ops.core.context import KernelContext, Store
 from evergraph.ops.core.values import Form, convert
@@ -44,7 +44,7 @@ def most_rows(program: Program) -> int:
     rows = _MOST_ELEMENTS
     for node in nodes:
         floats = [slot for slot in node.outputs if slot.dtype.is_floating]
-        if "Conv" in node.type or (node.timing is Timing.BLOCKING and any(map(_is_open, node.outputs))):
+        if "Conv" in node.type or (node.waits and any(map(_is_open, node.outputs))):
             return 0
         work = [(_known_size(slot), _MOST_ELEMENTS, _is_open(slot)) for slot in floats]
         if node.type == "MatMul":
@@ -98,4 +98,4 @@ def use_arrays(program: Program) -> None:
         if node.type in _MAY_REFUSE:
             function = _or_else(function, node, forms)
         node.kernel = Kernel(function, tuple(forms), (Form.ARRAY,), (None,) * len(forms), (None,))
-        node.allocates = not is_view
+        node.memory = node.memory if is_view else Memory.NEW

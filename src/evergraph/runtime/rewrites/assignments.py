@@ -10,9 +10,9 @@ from evergraph.ops.core import Ints, element_count
 from evergraph.ops.core.cell import given_away
 from evergraph.ops.core.values import Form, natural_form
 from evergraph.runtime.program import Program, Slot
-from evergraph.runtime.rewrites.editing import Uses, constant_like, fused
+from evergraph.runtime.rewrites.editing import Uses, constant_like, fused, rewire
+from evergraph.runtime.schedule import ASSIGNMENTS
 
-ASSIGNMENTS = {"Assign", "AssignVariableOp"}
 _LARGE = 1 << 16
 
 
@@ -42,4 +42,4 @@ def spare_copies(program: Program) -> None:
     if large := [node for node in program.nodes() if node.type in ASSIGNMENTS and _is_large(node.inputs[1])]:
         uses = Uses(program)
         for node in large:
-            node.inputs[1] = _cheaper(node.inputs[1], uses)
+            rewire(node, [node.inputs[0], _cheaper(node.inputs[1], uses)])

@@ -10,15 +10,33 @@ from typing import Any
 import numpy as np
 
 from evergraph.graph import Dims, dtypes
+from evergraph.ops.core import PURE, Effect, Memory
 from evergraph.ops.core.binding import Kernel
 from evergraph.ops.core.values import Form
 from evergraph.runtime.program import Node, Program, Slot
+from evergraph.runtime.rewrites.dependencies import handed_on, lost_edges, past_behind
 
 Pass = Callable[[Program], None]
 Rule = Callable[[Node], Sequence[Slot] | None]
 
 # The type of a node that gives a tensor's sizes, and does not look at its elements.
 SIZES = "_Sizes"
+
+
+def _standing_for(old: Slot, new: Slot) -> Slot:
+    """`new`, made to wait for the effects that `old` waited for, and to stay in its branch or loop.
+
+    Every replacement goes through here or through `become`, so no pass has to think of control edges.
+    """
+    if new is old or (new.may_be_variable and not old.may_be_variable):
+        return old  # What was a copy must not begin to show a variable's later writes.
+    is_fresh = new.node.past is None
+    if not (edges := lost_edges([old.node], past_behind([new]))):
+        return new
+    if not is_fresh:
+        return handed_on(new, edges)
+    new.node.controls, new.node.past = [*new.node.controls, *edges], None
+    return new
 
 
 def sweep(program: Program, rule: Rule, nodes: Sequence[Node] | None = None) -> None:
@@ -32,17 +50,18 @@ def sweep(program: Program, rule: Rule, nodes: Sequence[Node] | None = None) -> 
         if replaced:
             node.inputs = [replaced.get(slot, slot) for slot in node.inputs]
         if (slots := rule(node)) is not None:
-            replaced.update(zip(node.outputs, slots))
+            replaced.update((old, _standing_for(old, new)) for old, new in zip(node.outputs, slots))
     for node in nodes if replaced else ():
         if node.type == "Merge":
             node.inputs = [replaced.get(slot, slot) for slot in node.inputs]
     program.fetches = [replaced.get(slot, slot) for slot in program.fetches]
 
 
-def replace(program: Program, replaced: dict[Slot, Slot]) -> None:
+def replace(program: Program, replacements: dict[Slot, Slot]) -> None:
     """Have everything read the new slots for the old ones, the new nodes included."""
-    if not replaced:
+    if not replacements:
         return
+    replaced = {old: _standing_for(old, new) for old, new in replacements.items()}
     program.fetches = [replaced.get(slot, slot) for slot in program.fetches]
     pending = [slot.node for slot in program.fetches] + program.targets
     seen = set(pending)
@@ -52,6 +71,20 @@ def replace(program: Program, replaced: dict[Slot, Slot]) -> None:
         unseen = set(node.predecessors()) - seen
         seen |= unseen
         pending += unseen
+
+
+def rewire(node: Node, inputs: Sequence[Slot], controls: Sequence[Node] = ()) -> None:
+    """Give `node` other inputs. It still waits for the effects behind those that it had."""
+    controls = [*node.controls, *controls]
+    controls += lost_edges([node], past_behind(inputs, controls))
+    node.inputs, node.controls = list(inputs), list(dict.fromkeys(controls))
+
+
+def become(node: Node, made: Sequence[Slot]) -> None:
+    """Turn `node` into the fused node behind `made`, keeping its edges and its place in a cycle."""
+    new = made[0].node
+    rewire(node, new.inputs, new.controls)
+    node.type, node.attrs, node.kernel, node.memory = new.type, new.attrs, new.kernel, new.memory
 
 
 class Uses:
@@ -91,25 +124,20 @@ def is_real(slot: Slot) -> bool:
     return slot.dtype is dtypes.float32 or slot.dtype is dtypes.float64
 
 
-def is_gradient_sum(node: Node) -> bool:
-    """The terms of a gradient's sum have one shape by construction, so fused kernels need not check that."""
-    return node.type == "AddN" and "gradients" in node.op.name
-
-
 def controls_of(nodes: Iterable[Node]) -> list[Node]:
     return list(dict.fromkeys(control for node in nodes for control in node.controls))
 
 
 def constant_like(slot: Slot, value: np.ndarray, controls: list[Node]) -> Slot:
     """A constant for `slot`. Its controls keep it in the branch or loop where the slot was."""
-    return Node("Const", slot.node.op, {"value": value}, controls=controls).add_output(
+    return Node.defined("Const", slot.node.op, {"value": value}, controls=controls).add_output(
         slot.dtype, value.shape
     )
 
 
 def copied(node: Node, inputs: Sequence[Slot], dims: Dims) -> list[Slot]:
     """The same op, which has one output, on other inputs."""
-    copy = Node(node.type, node.op, node.attrs, list(inputs), node.controls, allocates=node.allocates)
+    copy = Node.defined(node.type, node.op, node.attrs, inputs, node.controls)
     return [copy.add_output(node.outputs[0].dtype, dims)]
 
 
@@ -118,7 +146,7 @@ def added_up(terms: list[Slot]) -> Slot:
     if len(terms) == 1:
         return first
     last_made = max((term.node.op for term in terms), key=lambda op: op._id)
-    node = Node("AddN", last_made, {"N": len(terms), "T": first.dtype}, terms, allocates=True)
+    node = Node.defined("AddN", last_made, {"N": len(terms), "T": first.dtype}, terms)
     return node.add_output(first.dtype, first.dims)
 
 
@@ -131,6 +159,7 @@ def fused(
     forms: Sequence[Form] | None = None,
     results: Sequence[Form] | None = None,
     allocates: bool = True,
+    effects: Effect = PURE,
     **attrs: Any,
 ) -> list[Slot]:
     """A node that computes slots `like` those given as `function(*inputs, **attrs)`, by default on tensors.
@@ -138,7 +167,7 @@ def fused(
     It waits for whatever the nodes of `like` and the `absorbed` nodes waited for.
     """
     node = Node(name, like[0].node.op, attrs, list(inputs), controls_of([*(s.node for s in like), *absorbed]))
-    node.allocates = allocates
+    node.effects, node.memory = effects, Memory.NEW if allocates else Memory.VIEW
     node.kernel = Kernel(
         functools.partial(function, **attrs) if attrs else function,
         tuple(forms or [Form.TENSOR] * len(inputs)),
@@ -147,10 +176,3 @@ def fused(
         (None,) * len(like),
     )
     return [node.add_output(slot.dtype, slot.dims) for slot in like]
-
-
-def become(node: Node, made: Sequence[Slot]) -> None:
-    """Turn `node` into the fused node behind `made`, keeping its control edges and its place in a cycle."""
-    new = made[0].node
-    node.type, node.attrs, node.inputs, node.controls = new.type, new.attrs, new.inputs, new.controls
-    node.kernel, node.allocates = new.kernel, new.allocates

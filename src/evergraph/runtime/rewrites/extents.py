@@ -11,7 +11,7 @@ from collections.abc import Hashable, Sequence
 
 from evergraph.graph.graph import SHAPE_RULES
 from evergraph.ops.core import broadcast_shape, merged_shape, same_shape
-from evergraph.runtime.program import Node, Program, Slot
+from evergraph.runtime.program import FENCE, Node, Program, Slot
 from evergraph.runtime.rewrites.editing import sweep
 from evergraph.runtime.rewrites.patterns import number
 
@@ -19,7 +19,17 @@ from evergraph.runtime.rewrites.patterns import number
 Sizes = tuple[Hashable, ...]
 
 _TAKES_SHAPE = {"_SumTo": 1, "Reshape": 1, "BroadcastTo": 1, "Fill": 0}
-_LIKE_FIRST = {"AddN", "BiasAdd", "Cast", "Softmax", "TanhGrad", "SigmoidGrad", "ReluGrad", "RsqrtGrad"}
+_LIKE_FIRST = {
+    FENCE,
+    "AddN",
+    "BiasAdd",
+    "Cast",
+    "Softmax",
+    "TanhGrad",
+    "SigmoidGrad",
+    "ReluGrad",
+    "RsqrtGrad",
+}
 _LIKE_FIRST |= {
     f"_{name}{part}"
     for name in ("LayerNorm", "Gelu", "TanhGelu", "Swish", "LeakyRelu")
@@ -92,9 +102,6 @@ def drop_idle_reshapes(program: Program) -> None:
         extents.learn(node)
         if _TAKES_SHAPE.get(node.type) != 1 or node.inputs[1].node.type != "Shape":
             return None
-        is_idle = not node.controls + node.inputs[1].node.controls and extents.same(
-            node.inputs[0], node.outputs[0]
-        )
-        return node.inputs[:1] if is_idle else None
+        return node.inputs[:1] if extents.same(node.inputs[0], node.outputs[0]) else None
 
     sweep(program, rule)

@@ -11,7 +11,6 @@ from evergraph.runtime.rewrites.editing import (
     added_up,
     controls_of,
     copied,
-    is_gradient_sum,
     is_real,
     sweep,
 )
@@ -27,12 +26,7 @@ class _Factoring:
 
     def __call__(self, node: Node) -> Sequence[Slot] | None:
         self._extents.learn(node)
-        if (
-            not is_gradient_sum(node)
-            or not is_real(node.outputs[0])
-            or node.controls
-            or node in self.uses.awaited
-        ):
+        if node.type != "AddN" or not is_real(node.outputs[0]) or node in self.uses.awaited:
             return None
         if len(terms := self._factored(node.inputs)) == len(node.inputs):
             return None

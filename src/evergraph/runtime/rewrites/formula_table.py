@@ -105,7 +105,8 @@ def _tanh_gelu(x: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _tanh_gelu_gradient(grad: Tensor, gate: Tensor, x: Tensor) -> Tensor:
-    slope = _odd_cubic(x, 3 * _CUBIC)
+    # Far out the gate is flat, and an infinite slope would make that NaN.
+    slope = _odd_cubic(x.clamp(-1e6, 1e6), 3 * _CUBIC)
     return _aten.sigmoid_backward.grad_input(slope, gate, grad_input=slope).add_(gate).mul_(grad)
 
 
@@ -128,8 +129,12 @@ def _leaky(x: Tensor, *, leak: float, steep_at_zero: bool) -> Tensor:
 
 def _leaky_gradient(grad: Tensor, x: Tensor, *, leak: float, steep_at_zero: bool) -> Tensor:
     """On a tie, a maximum's gradient goes to its first operand."""
-    at = x + torch.finfo(x.dtype).tiny if steep_at_zero else x
-    return _aten.leaky_relu_backward.default(grad, at, leak, False)
+    steep = x * leak
+    if steep_at_zero:
+        torch.ge(x, steep, out=steep)
+    else:
+        torch.ge(steep, x, out=steep).neg_().add_(1)
+    return _aten.leaky_relu_backward.grad_input(grad, steep, leak, False, grad_input=steep)
 
 
 # A formula comes before those that are part of it.

@@ -39,7 +39,9 @@ class _Fusion:
         self._readers: dict[Node, list[Node]] = defaultdict(list)
         for node in self.nodes:
             if node.type == node.op.type:
-                self._slots.update(zip(node.op.inputs + node.op.outputs, node.inputs + node.outputs))
+                self._slots.update(zip(node.op.outputs, node.outputs))
+                for tensor, slot in zip(node.op.inputs, node.inputs):
+                    self._slots.setdefault(tensor, slot)
             for slot in node.inputs:
                 self._readers[slot.node].append(node)
         self._taken: set[Node] = set()
@@ -55,6 +57,10 @@ class _Fusion:
         if settings is None or not self._is_closed(members, last, walks):
             return
         if not all(self._can_replace(walk, members, last.op, sources) for walk in walks):
+            return
+        # The fused gradient reads the operands again, so no write to them may come before it.
+        totals = [total for walk in walks for source in sources if (total := self._total(walk, source))]
+        if any(self._slots[total.value].node.epoch >= slot.expires for total in totals for slot in operands):
             return
         self._taken.update(members)
         like = last.outputs * (1 + formula.kept)
@@ -124,8 +130,11 @@ def fuse_formulas(program: Program) -> None:
     fusion = _Fusion(program)
     present = {node.type for node in fusion.nodes}
     formulas = [formula for formula in FORMULAS if formula.clue in present]
+    # The ops of a gradient may be replaced along with their formula, so none is part of another.
+    walks = fusion.nodes[0].op.graph.extension(Derivations)
+    of_gradients = {number for walk in walks for step in walk.steps.values() for number in step.added}
     for node in reversed(fusion.nodes):
-        if node.type in _LAST_OPS and is_real(node.outputs[0]) and "_grad/" not in node.op.name:
+        if node.type in _LAST_OPS and is_real(node.outputs[0]) and node.op._id not in of_gradients:
             for formula in formulas:
                 if match := formula.pattern.find(node.outputs[0]):
                     fusion.attempt(formula, match, node)

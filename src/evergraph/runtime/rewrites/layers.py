@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import math
+import functools
+import operator
 from collections.abc import Sequence
 
 import torch
@@ -10,7 +11,7 @@ import torch
 from evergraph.ops.nn.conv_ops import Sliding, convolve
 from evergraph.runtime.program import Node, Program, Slot
 from evergraph.runtime.rewrites.editing import Uses, copied, fused, is_real, sweep
-from evergraph.runtime.rewrites.shapes import evaluated
+from evergraph.runtime.rewrites.shapes import Product, as_products
 
 
 def _affine(x: torch.Tensor, weights: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
@@ -38,9 +39,20 @@ def _fits(value: Slot, bias: Slot) -> bool:
     return columns is not None and bias.dims == (columns,)
 
 
+def _is_stored(slot: Slot) -> bool:
+    """Whether the value is a variable's, a constant or a feed, with nothing to wait for."""
+    node = slot.node
+    while node.inputs and not node.controls and node.type in ("Identity", "ReadVariableOp", "Enter"):
+        node = node.inputs[0].node
+    return not node.predecessors()
+
+
 def _with_bias(uses: Uses, value: Slot, bias: Slot, addition: Node) -> Slot | None:
     node = uses.sole(value, "MatMul", "Conv2D", "Reshape")
     if node is None or not _fits(value, bias):
+        return None
+    # What measures the product will measure the sum, so the sum must not wait for a measurement.
+    if uses.is_measured(value) and (addition.controls or not _is_stored(bias)):
         return None
     if node.type == "Reshape":
         # A dense layer on more than two axes adds its bias after it has restored them.
@@ -89,16 +101,15 @@ def fuse_layers(program: Program) -> None:
 
 
 def _acts_on_last_axis(x: Slot, flat_shape: Slot, shape: Slot, columns: int) -> bool:
-    """Whether the shapes only join the leading axes of `x` and restore them, for small and large sizes."""
+    """Whether the shapes only join the leading axes of `x`, and restore them."""
     if not x.dims or not x.dims[-1]:
         return False
-    for first in (2, 1009):
-        *leading, last = sizes = [first + axis if size is None else size for axis, size in enumerate(x.dims)]
-        if evaluated(flat_shape, x, sizes) not in ([math.prod(leading), last], [-1, last]):
-            return False
-        if evaluated(shape, x, sizes) != [*leading, columns]:
-            return False
-    return True
+    *leading, last = sizes = [
+        Product(size, ()) if size is not None else Product(1, (axis,)) for axis, size in enumerate(x.dims)
+    ]
+    rows = functools.reduce(operator.mul, leading, Product(1, ()))
+    is_flattened = as_products(flat_shape, x, sizes) in ([rows, last], [Product(-1, ()), last])
+    return is_flattened and as_products(shape, x, sizes) == [*leading, Product(columns, ())]
 
 
 def fuse_reshapes(program: Program) -> None:
@@ -114,7 +125,7 @@ def fuse_reshapes(program: Program) -> None:
         ):
             return None
         x, (_, weights, bias) = flat.inputs[0], affine.inputs
-        absorbed = [affine, flat, flat.inputs[1].node, node.inputs[1].node]
+        absorbed = [affine, flat]
         if x.node.type == "Identity" and not x.may_be_variable:
             x, absorbed = x.node.inputs[0], [*absorbed, x.node]
         if not bias.dims or not _acts_on_last_axis(x, flat.inputs[1], node.inputs[1], bias.dims[0] or 0):

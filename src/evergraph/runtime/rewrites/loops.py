@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import torch
 
-from evergraph.ops.core import Timing, require
+from evergraph.ops.core import require
 from evergraph.ops.core.values import Form, natural_form
 from evergraph.runtime.program import Node, Program, Slot
 from evergraph.runtime.rewrites.editing import Uses, become, copied, fused, is_real
@@ -56,20 +56,18 @@ def _transposed(matrix: torch.Tensor) -> torch.Tensor:
 def transpose_weights_once(program: Program) -> None:
     """A product of a few rows is faster when the other operand is laid out as it is read."""
     nodes = program.nodes()
-    if any(node.timing is Timing.WRITE and node.inputs and node.inputs[0].node.inputs for node in nodes):
-        return  # A variable may change inside a loop.
     entered: dict[Node, Slot] = {}
     for node in nodes:
         if node.type != "MatMul" or not node.attrs["transpose_b"] or not is_real(node.outputs[0]):
             continue
         enter = node.inputs[1].node
         dims = enter.outputs[0].dims
-        if enter.type != "Enter" or dims is None or None in dims:
+        if enter.type != "Enter" or not is_real(enter.outputs[0]) or dims is None or None in dims:
             continue
         if enter not in entered:
-            entered[enter] = copied(
-                enter, fused("_Transposed", _transposed, enter.inputs, enter.outputs), dims[::-1]
-            )[0]
+            (turned,) = fused("_Transposed", _transposed, enter.inputs, enter.outputs)
+            turned.dims = dims[::-1]
+            (entered[enter],) = copied(enter, [turned], turned.dims)
         node.inputs[1], node.attrs = entered[enter], node.attrs | {"transpose_b": False}
 
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import torch
 
+from evergraph.ops.math.sums import require_one_shape
 from evergraph.runtime.program import Node, Program, Slot
-from evergraph.runtime.rewrites.editing import Uses, fused, is_gradient_sum, is_real, sweep
+from evergraph.runtime.rewrites.editing import Uses, fused, is_real, sweep
 
 _aten = torch.ops.aten
 
@@ -28,6 +29,7 @@ def _slope(backward: Any) -> Callable[..., torch.Tensor]:
 
 
 def _add_all(total: torch.Tensor, *terms: torch.Tensor) -> torch.Tensor:
+    require_one_shape([total.shape, *(term.shape for term in terms)])
     for term in terms:
         total.add_(term)
     return total
@@ -50,8 +52,8 @@ _OVER_FIRST: dict[str, Callable[..., torch.Tensor]] = {
     "Neg": torch.neg_,
     "BiasAdd": _add_bias,
     "ReluGrad": _binary(
-        lambda grad, y: _aten.threshold_backward.grad_input(grad, y, 0, grad_input=grad),
-        lambda grad, y: _aten.threshold_backward.default(grad, y, 0),
+        lambda grad, y: _aten.leaky_relu_backward.grad_input(grad, y, 0, False, grad_input=grad),
+        lambda grad, y: _aten.leaky_relu_backward.default(grad, y, 0, False),
     ),
 }
 _OVER_SECOND: dict[str, Callable[..., torch.Tensor]] = {
@@ -81,7 +83,7 @@ def _choices(node: Node) -> Iterator[tuple[Callable[..., torch.Tensor], list[Slo
         yield _OVER_FIRST[node.type], node.inputs
     if node.type in _OVER_SECOND:
         yield _OVER_SECOND[node.type], node.inputs[::-1]
-    if is_gradient_sum(node):
+    if node.type == "AddN":
         for position, slot in enumerate(node.inputs[:_FEW]):
             yield _add_all, [slot, *node.inputs[:position], *node.inputs[position + 1 :]]
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import functools
 import operator
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,6 +68,8 @@ def _product(node: Node, x: np.ndarray, _: Any) -> Any:
 
 
 _COMPARISONS = {"Less": "<", "LessEqual": "<=", "Greater": ">", "GreaterEqual": ">="}
+# Python's integers have no limit, so these ops' results are wrapped to their dtype.
+_MAY_OVERFLOW = {"Prod", "Cast", "Add", "AddV2", "Sub", "Mul", "FloorDiv"}
 _RULES: dict[str, Any] = {
     **{name: _binary(f"({{}} {sign} {{}})") for name, sign in _COMPARISONS.items()},
     "StridedSlice": _sliced,
@@ -89,9 +92,19 @@ _RULES: dict[str, Any] = {
 }
 
 
+def _int32(number: int) -> int:
+    return (number + (1 << 31)) % (1 << 32) - (1 << 31)
+
+
+def _int64(number: int) -> int:
+    return (number + (1 << 63)) % (1 << 64) - (1 << 63)
+
+
 @functools.lru_cache(maxsize=1024)
-def _function(count: int, body: str) -> Callable[..., Any]:
-    return eval(f"lambda {', '.join(f's{number}' for number in range(count))}: {body}", {})
+def _function(count: int, body: str, exact: bool = True) -> Callable[..., Any]:
+    """Unless `exact`, it leaves out the wrapping, which no size of an existing tensor needs."""
+    wrappers = {"int32": _int32, "int64": _int64} if exact else dict.fromkeys(("int32", "int64"), lambda x: x)
+    return eval(f"lambda {', '.join(f's{number}' for number in range(count))}: {body}", wrappers)
 
 
 class _Arithmetic:
@@ -139,7 +152,11 @@ class _Arithmetic:
             [node]
         )
         sources = frozenset().union(*(operand.sources for operand in operands))
-        return None if items is None else _Formula(_texts(items), sources, controls)
+        if items is None:
+            return None
+        if node.type in _MAY_OVERFLOW:
+            items = np.frompyfunc(f"{node.outputs[0].dtype.name}({{}})".format, 1, 1)(items)
+        return _Formula(_texts(items), sources, controls)
 
     def __call__(self, node: Node) -> Sequence[Slot] | None:
         is_test = node.type in _COMPARISONS and node.outputs[0].dims == ()
@@ -163,7 +180,7 @@ class _Arithmetic:
         (slot,) = fused(
             "_ShapeFormula", _function(len(numbers), body), inputs, node.outputs, (), forms, [form]
         )
-        slot.node.controls = list(dict.fromkeys(formula.controls))
+        slot.node.attrs, slot.node.controls = {"body": body}, list(dict.fromkeys(formula.controls))
         if not is_test:
             self._formulas[slot] = formula
         return [slot]
@@ -175,13 +192,33 @@ def _renamed(text: str, numbers: Sequence[int]) -> str:
     return text
 
 
-def evaluated(shape: Slot, tensor: Slot, sizes: Sequence[int]) -> Any:
-    """What `shape` is when `tensor` has `sizes`, or None if it depends on anything else."""
+@dataclass(frozen=True)
+class Product:
+    """A number times the sizes of some axes. Any other arithmetic on it raises TypeError."""
+
+    factor: int
+    axes: tuple[int, ...]
+
+    def __mul__(self, other: Product | int) -> Product:
+        other = other if isinstance(other, Product) else Product(other, ())
+        return Product(self.factor * other.factor, tuple(sorted(self.axes + other.axes)))
+
+    __rmul__ = __mul__
+
+
+def as_products(shape: Slot, tensor: Slot, sizes: Sequence[Product]) -> list[Product] | None:
+    """`shape` in terms of the `sizes` of `tensor`, if it depends on nothing else and only multiplies them."""
     node = shape.node
     if shape.constant is not None:
-        return shape.constant.tolist()
-    is_own = node.type == "_ShapeFormula" and [each.node.inputs for each in node.inputs] == [[tensor]]
-    return node.kernel.function(sizes) if is_own and node.kernel else None
+        items = shape.constant.tolist()
+    elif node.type == "_ShapeFormula" and [each.node.inputs for each in node.inputs] == [[tensor]]:
+        try:
+            items = _function(1, node.attrs["body"], exact=False)(sizes)
+        except TypeError:
+            return None
+    else:
+        return None
+    return [Product(1, ()) * item for item in items] if isinstance(items, list) else None
 
 
 def compile_shape_arithmetic(program: Program) -> None:

@@ -9,38 +9,29 @@ import numpy as np
 
 from evergraph.ops.core import element_count
 from evergraph.ops.core.known import KERNEL_FAILURES, evaluate, is_pure
-from evergraph.runtime.program import Node, Program, Slot
+from evergraph.runtime.program import CONTROL_FLOW, Node, Program, Slot
+from evergraph.runtime.rewrites.dependencies import needed_controls
 from evergraph.runtime.rewrites.editing import constant_like, controls_of, sweep
 
 # Larger constants are left to the run, so that a plan never holds an initializer's worth of memory.
 _MAX_FOLDED = 1 << 16
 _MAX_COMPARED = 64
-# Two reads with the same control inputs could run at the same moment, so one may stand for both.
-_REPEATABLE = ("Switch", "ReadVariableOp")
-
-
-def _is_gradient_gate(node: Node) -> bool:
-    return node.type == "NoOp" and "_grad/tuple" in node.op.name
-
-
-def _is_nothing(node: Node) -> bool:
-    """What a check leaves behind when it passed while the graph was built."""
-    return node.type == "NoOp" and not node.controls
 
 
 def _bypassed(node: Node) -> Sequence[Slot] | None:
-    if node.controls:
-        node.controls = [control for control in node.controls if not _is_nothing(control)]
+    # This drops the gates that make an op's gradients wait for each other, so those that nobody needs are
+    # never computed. The order of reads and writes does not depend on them.
+    if node.controls and node.inputs and not node.effects and node.type not in CONTROL_FLOW:
+        node.controls = needed_controls(node)
+    elif node.controls:
+        node.controls = [control for control in node.controls if control.type != "NoOp" or control.controls]
     if node.type not in ("Identity", "StopGradient", "PreventGradient"):
         return None
-    # A gate holds an update back until its sibling gradients have read the variable. Writes run last
-    # anyway, and without the gate the siblings that nobody needs are never computed.
-    node.controls = [control for control in node.controls if not _is_gradient_gate(control)]
     return None if node.controls or node.inputs[0].dtype._is_ref_dtype else node.inputs
 
 
 def bypass(program: Program) -> None:
-    """Read through the ops that only hand a value on."""
+    """Drop the control edges that order nothing, and read through the ops that only hand a value on."""
     sweep(program, _bypassed)
 
 
@@ -60,9 +51,6 @@ def _changes_nothing(node: Node) -> bool:
 
 def _folded(node: Node) -> Sequence[Slot] | None:
     if _changes_nothing(node):
-        if waits := node.inputs[1].node.controls:
-            node.type, node.inputs, node.controls = "Identity", node.inputs[:1], waits
-            return None
         return node.inputs[:1]
     if not node.inputs or any(slot.node.type != "Const" for slot in node.inputs) or not is_pure(node):
         return None
@@ -84,7 +72,16 @@ def _hashable(value: Any) -> Hashable:
     if isinstance(value, np.ndarray):
         small = value.size <= _MAX_COMPARED and value.dtype != object
         return (value.shape, value.tobytes()) if small else id(value)
+    if isinstance(value, float):
+        return value.hex()  # Zeros of opposite signs are equal as numbers.
     return tuple(map(_hashable, value)) if isinstance(value, list) else value
+
+
+def _is_repeatable(node: Node) -> bool:
+    # Two reads through one fence see one value of the variable.
+    if node.type in ("Switch", "ReadVariableOp"):
+        return True
+    return not node.effects if node.kernel else is_pure(node)
 
 
 def share_repeats(program: Program) -> None:
@@ -92,11 +89,16 @@ def share_repeats(program: Program) -> None:
     first: dict[Hashable, Node] = {}
 
     def shared(node: Node) -> Sequence[Slot] | None:
-        repeatable = not node.needs_context if node.kernel else node.type in _REPEATABLE or is_pure(node)
-        if not node.outputs or not repeatable:
+        if not node.outputs or not _is_repeatable(node):
             return None
         attrs = tuple((name, _hashable(value)) for name, value in node.attrs.items() if name[0] != "_")
-        key = node.type, node.outputs[0].dtype, tuple(node.inputs), frozenset(node.controls), attrs
+        key = (
+            node.type,
+            tuple(slot.dtype for slot in node.outputs),
+            tuple(node.inputs),
+            frozenset(node.controls),
+            attrs,
+        )
         earlier = first.setdefault(key, node)
         return None if earlier is node else earlier.outputs
 

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 
 from evergraph.graph import dtypes
-from evergraph.ops.core import require
+from evergraph.ops.core import Memory, require
 from evergraph.ops.core.values import Form
+from evergraph.ops.math.sums import require_one_shape
 from evergraph.runtime.program import Node, Program, Slot
-from evergraph.runtime.rewrites.editing import Uses, become, fused, is_gradient_sum, is_real, sweep
+from evergraph.runtime.rewrites.editing import Uses, become, fused, is_real, sweep
 
 # Above this many rows a product is efficient by itself, and joining more would only copy.
 _ENOUGH_ROWS = 1024
@@ -33,7 +36,10 @@ class _Total:
         return self
 
     def add_product(self, a: torch.Tensor, b: torch.Tensor) -> _Total:
-        require(len(a) == len(b), "Matrix size-incompatible: In[0]: {}, In[1]: {}", a.shape, b.shape)
+        fits = a.ndim == b.ndim == 2 and len(a) == len(b)
+        require(fits, "Matrix size-incompatible: In[0]: {}, In[1]: {}", a.shape, b.shape)
+        if self._waiting and [side.shape[1] for side in self._waiting[0]] != [a.shape[1], b.shape[1]]:
+            self._multiply()
         self._waiting.append((a, b))
         self._rows += len(a)
         return self._multiply() if self._rows >= _ENOUGH_ROWS else self
@@ -58,13 +64,15 @@ def _weight_product(uses: Uses, slot: Slot) -> Node | None:
     if node is None or not node.attrs["transpose_a"] or node.attrs["transpose_b"]:
         return None
     # Waiting operands must not change, so they may not be variables.
-    is_fixed = slot.dims and None not in slot.dims
-    return node if is_fixed and not any(operand.may_be_variable for operand in node.inputs) else None
+    return None if any(operand.may_be_variable for operand in node.inputs) else node
 
 
 def _sum_of_weight_products(*values: torch.Tensor, plain: int) -> torch.Tensor:
-    total = _Total()
-    for a, b in zip(values[plain::2], values[plain + 1 :: 2]):
+    total, pairs = _Total(), list(zip(values[plain::2], values[plain + 1 :: 2]))
+    require_one_shape(
+        [*(term.shape for term in values[:plain]), *(a.shape[1:] + b.shape[1:] for a, b in pairs)]
+    )
+    for a, b in pairs:
         total.add_product(a, b)
     result = total.result()
     for term in values[:plain]:
@@ -72,8 +80,14 @@ def _sum_of_weight_products(*values: torch.Tensor, plain: int) -> torch.Tensor:
     return result
 
 
+def _product_shape(a: torch.Tensor, b: torch.Tensor) -> tuple[int, ...]:
+    return a.shape if a.shape == b.shape or not b.ndim else np.broadcast_shapes(a.shape, b.shape)
+
+
 def _sum_of_products(*values: torch.Tensor, plain: int) -> torch.Tensor:
-    *pairs, (a, b) = zip(values[plain::2], values[plain + 1 :: 2])
+    pairs = list(zip(values[plain::2], values[plain + 1 :: 2]))
+    require_one_shape([*(term.shape for term in values[:plain]), *itertools.starmap(_product_shape, pairs)])
+    a, b = pairs.pop()
     total = torch.addcmul(values[0], a, b) if plain else a * b
     for a, b in pairs:
         total.addcmul_(a, b)
@@ -83,7 +97,7 @@ def _sum_of_products(*values: torch.Tensor, plain: int) -> torch.Tensor:
 
 
 def _fused_sum(uses: Uses, node: Node) -> Sequence[Slot] | None:
-    if not is_gradient_sum(node) or not is_real(node.outputs[0]) or node in uses.awaited:
+    if node.type != "AddN" or not is_real(node.outputs[0]) or node in uses.awaited:
         return None
     for name, function, products in (
         (
@@ -145,7 +159,8 @@ def accumulate_in_loops(program: Program) -> None:
         forms = [Form.OBJECT] + [Form.TENSOR] * (len(inputs) - 1)
         become(add, fused(name, step, inputs, add.outputs, absorbed, forms, [Form.OBJECT]))
         for slot in (*chain, *first, result):
-            slot.dtype, slot.node.allocates = dtypes.variant, False
+            slot.dtype = dtypes.variant
+        add.memory = first[0].node.memory = Memory.VIEW
     for node in program.nodes() if finished else ():
         node.inputs = [finished.get(slot, slot) for slot in node.inputs]
     program.fetches = [finished.get(slot, slot) for slot in program.fetches]

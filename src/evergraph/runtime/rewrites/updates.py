@@ -7,13 +7,13 @@ from collections import defaultdict
 from collections.abc import Hashable
 from typing import Any
 
-from evergraph.ops.core import Timing
+from evergraph.ops.core import DEFINITIONS, Effect
 from evergraph.ops.core.binding import Kernel
 from evergraph.ops.core.values import Form
 from evergraph.ops.updates.family import JOINT_RULES
 from evergraph.ops.updates.rows import row_totals
 from evergraph.runtime.program import Node, Program, Slot
-from evergraph.runtime.rewrites.editing import Uses, controls_of, fused, is_real
+from evergraph.runtime.rewrites.editing import Uses, controls_of, fused, is_real, rewire
 
 TYPES = {*JOINT_RULES, "Unique"}
 
@@ -30,18 +30,24 @@ def _groups(uses: Uses) -> list[list[Node]]:
             return []  # The count does not follow a loop's back edges.
         if not rule or not is_real(node.inputs[rule.gradient]):
             continue
-        if not any(uses.reads[slot] for slot in node.outputs):
-            holder, grad = node.inputs[0].node, node.inputs[rule.gradient]
+        # A gradient that is a variable's own buffer could change halfway through the joint update.
+        if (
+            not any(uses.reads[slot] for slot in node.outputs)
+            and not node.inputs[rule.gradient].may_be_variable
+        ):
+            holder, grad = node.inputs[0].unfenced.node, node.inputs[rule.gradient]
             # The variables must lie on one device, and scalars are kept on the CPU.
             home = holder.op.device, holder.attrs.get("shape") == ()
             settings = [node.inputs[i] for i in rule.numbers.values()], map(node.attrs.get, rule.options)
-            groups[depth[node], node.type, home, grad.dtype, *map(tuple, settings)].append(node)
+            groups[depth[node], node.round, node.type, home, grad.dtype, *map(tuple, settings)].append(node)
     return [group for group in groups.values() if len(group) > 1]
 
 
 def _is_plain(group: list[Node]) -> bool:
     """Whether the updates are outside all branches and loops, and each has variables of its own."""
-    holders = [slot.node for node in group for slot in node.inputs[: JOINT_RULES[node.type].state_count]]
+    holders = [
+        slot.unfenced.node for node in group for slot in node.inputs[: JOINT_RULES[node.type].state_count]
+    ]
     return len(set(holders)) == len(holders) and not any(holder.inputs for holder in holders)
 
 
@@ -56,7 +62,9 @@ def _joined(group: list[Node]) -> Node:
     inputs: list[Slot] = [node.inputs[i] for i in (*range(lists), rule.gradient) for node in group]
     numbers = [first.inputs[i] for i in rule.numbers.values()]
     name = f"_{first.type.partition('Apply')[2]}ForAll"
-    joined = Node(name, first.op, {}, inputs + numbers, controls_of(group), timing=Timing.WRITE)
+    joined = Node(name, first.op, {}, inputs + numbers, controls_of(group), effects=Effect.WRITES)
+    joined.after = [earlier for node in group for earlier in node.after]
+    joined.overwrites = [version for node in group for version in node.overwrites]
     handle = Form.CELL if inputs[0].dtype._is_ref_dtype else Form.OBJECT
     forms = [handle] * lists * count + [Form.TENSOR] * count + [Form.SCALAR] * len(numbers)
     joined.kernel = Kernel(kernel, tuple(forms), (), (count,) * (lists + 1) + (None,) * len(numbers), ())
@@ -73,7 +81,7 @@ def _sum_in_sorted_order(uses: Uses, update: Node) -> None:
             and unique.type == "Unique"
             and unique.outputs == [indices, total.inputs[1]]
         ):
-            update.inputs[position : position + 2] = fused(
+            totals = fused(
                 "_RowTotals",
                 row_totals,
                 [total.inputs[0], unique.inputs[0]],
@@ -82,6 +90,7 @@ def _sum_in_sorted_order(uses: Uses, update: Node) -> None:
                 results=[Form.TENSOR, Form.ARRAY],
                 allocates=False,
             )
+            rewire(update, [*update.inputs[:position], *totals, *update.inputs[position + 2 :]])
             return
 
 
@@ -90,7 +99,8 @@ def fuse_updates(program: Program) -> None:
     for group in filter(_is_plain, _groups(uses)):
         joined = _joined(group)
         for node in group:
-            node.type, node.inputs, node.controls, node.timing = "NoOp", [], [joined], Timing.NORMAL
+            node.turn_into("NoOp", [], [joined])
+            node.after = node.overwrites = ()
     for node in uses.nodes:
-        if "SparseApply" in node.type:
+        if node.writes and node.type in DEFINITIONS and DEFINITIONS[node.type].optimizes:
             _sum_in_sorted_order(uses, node)

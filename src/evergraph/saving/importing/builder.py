@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from evergraph.graph import INPUT_CHECKS, DType, Operation, Tensor, dtypes, get_default_graph, merge_dims
+from evergraph.graph import INPUT_CHECKS, DType, Operation, Tensor, dtypes, get_default_graph
 from evergraph.graph.devices import canonical_device
 from evergraph.graph.graph import infer_shapes
 from evergraph.graph.signatures import Signature, group_by_argument, signature_of
@@ -226,7 +226,7 @@ def _keep_shapes(op: Operation, stored_shapes: Any) -> None:
         if tensor.dtype in (dtypes.resource, dtypes.variant) or not isinstance(dims, tuple):
             continue
         try:
-            tensor.dims = merge_dims(tensor.dims, dims)
+            tensor.set_shape(dims)
         except ValueError:
             raise ValueError(
                 f"It has an _output_shapes attribute inconsistent with the GraphDef for output "

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from evergraph.ops.core.known import is_pure
-from evergraph.runtime.program import CONTROL_FLOW, Node, Slot
+from evergraph.ops.core import Effect
+from evergraph.runtime.program import Node, Slot
 from evergraph.runtime.rewrites.editing import controls_of
 from evergraph.runtime.rewrites.patterns import Op, Pattern, number
 from evergraph.runtime.schedule import Frame
 
 READS = ("Identity", "ReadVariableOp")
-_HARMLESS = {*CONTROL_FLOW, *READS, "Const", "NoOp", "RandomUniform", "StackPushV2"}
-_HARMLESS |= {"TensorArrayReadV3", "TensorArrayWriteV3"}
+# Nothing outside the run shows that a loop with only these effects was restated.
+UNSEEN = Effect.READS | Effect.DRAWS | Effect.SCRATCH
 _before = Pattern()
 _INCREMENT = _before + 1
 
@@ -56,7 +56,7 @@ class CountedLoop:
 
     def __init__(self, frame: Frame) -> None:
         self.nodes = [unit for unit in frame.units if isinstance(unit, Node)]
-        expect(not frame.children and all(node.type in _HARMLESS or is_pure(node) for node in self.nodes))
+        expect(not frame.children)
         self.enters = frame.nodes_of("Enter")
         self.variables: list[Variable] = []
         for merge in frame.nodes_of("Merge"):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from evergraph.graph import Dims, DType, dtypes
-from evergraph.ops.core import torch_dtype
+from evergraph.ops.core import Effect, torch_dtype
 from evergraph.ops.core.known import is_pure
 from evergraph.ops.core.values import Form, natural_form
 from evergraph.ops.random.turns import uniform_turns
@@ -49,11 +49,22 @@ def step(
     like = [outside(blamed, *output) for output in outputs]
     forms = list(map(form, inputs))
     results = [Form.ARRAY if slot.dims == () and slot.dtype.is_floating else form(slot) for slot in like]
-    return fused(name, function, inputs, like, forms=forms, results=results, allocates=False, **attrs)
+    return fused(
+        name,
+        function,
+        inputs,
+        like,
+        forms=forms,
+        results=results,
+        allocates=False,
+        effects=Effect.SCRATCH,
+        **attrs,
+    )
 
 
 def over_turns(slot: Slot) -> tuple[DType, Dims]:
-    return slot.dtype, slot.dims and (None, *slot.dims)
+    """No size is sure, since a sequence without turns has no element to take them from."""
+    return slot.dtype, slot.dims and (None,) * (len(slot.dims) + 1)
 
 
 class Sequences:
@@ -93,7 +104,9 @@ class Sequences:
                 lengths.update(each for _, each in updates)
                 self._cells[output] = cell, holders
         expect(len(lengths) == 1)
-        return lengths.pop()
+        found = lengths.pop()
+        expect(found is None or len(found.dims or ()) == 1)
+        return found
 
     def _hoist(self) -> None:
         """Copy what depends on no loop variable. Nothing in the loop writes, so reads are among that."""
@@ -102,7 +115,9 @@ class Sequences:
                 if node.attrs["is_constant"]:
                     self.invariants[node.outputs[0]] = node.inputs[0]
             elif (node.type in READS or is_pure(node)) and all(s in self.invariants for s in node.inputs):
-                copy = Node(node.type, node.op, node.attrs, [self.invariants[slot] for slot in node.inputs])
+                copy = Node.defined(
+                    node.type, node.op, node.attrs, [self.invariants[slot] for slot in node.inputs]
+                )
                 copy.controls = list(self.loop.awaited) if node.type in READS else []
                 self.invariants.update((s, copy.add_output(s.dtype, s.dims)) for s in node.outputs)
 
@@ -197,7 +212,14 @@ class Sequences:
             inputs = [self._shape(node.inputs[0]), self.turns]
             like, forms = [outside(node, *result)], [Form.INTS, Form.SCALAR]
             (drawn,) = fused(
-                "_DrawTurns", uniform_turns, inputs, like, (), forms, dtype=torch_dtype(slot.dtype)
+                "_DrawTurns",
+                uniform_turns,
+                inputs,
+                like,
+                (),
+                forms,
+                effects=Effect.DRAWS,
+                dtype=torch_dtype(slot.dtype),
             )
             drawn.node.needs_context = True
             return drawn
@@ -206,7 +228,5 @@ class Sequences:
             inputs = [self.invariant(lengths), self.invariant(node.inputs[1]), self._sequence(node.inputs[2])]
             return step("_Pad", kernels.pad, inputs, node, result)[0]
         expect(node.type in _ELEMENTWISE)
-        copy = Node(
-            node.type, node.op, node.attrs, list(map(self.operand, node.inputs)), allocates=node.allocates
-        )
+        copy = Node.defined(node.type, node.op, node.attrs, list(map(self.operand, node.inputs)))
         return copy.add_output(*result)

@@ -1,0 +1,99 @@
+"""What a node must go on waiting for when a pass replaces it.
+
+A pure op matters to those after it only through its results, and through the effects and branches that it
+depends on itself. Each effect, loop and side of a branch gets a bit, and a node's `past` has those behind it.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import operator
+from collections.abc import Hashable, Iterable
+
+from evergraph.ops.core import Effect
+from evergraph.runtime.program import CONTROL_FLOW, Node, Slot
+
+
+def _counts(node: Node) -> bool:
+    return bool(node.effects) and node.effects is not Effect.HOLDS
+
+
+def mark_pasts(nodes: list[Node]) -> None:
+    """Set the `past` of `nodes`, which come each after its predecessors."""
+    bits = (1 << number for number in itertools.count())
+    shared: dict[Hashable, int] = {}
+    sides = 0
+    for node in nodes:
+        earlier = [slot.node.past | slot.side for slot in node.inputs if slot.node.past is not None]
+        past = functools.reduce(operator.or_, earlier, 0)
+        if node.type == "Merge":
+            past &= functools.reduce(operator.and_, earlier) | ~sides
+        for control in node.controls:
+            past |= control.past or 0
+        if node.type == "Switch":
+            for slot in node.outputs:
+                key = node.inputs[1], slot.index
+                slot.side = shared[key] = shared.get(key) or next(bits)
+                sides |= slot.side
+        elif node.type == "Enter":
+            frame = node.attrs["frame_name"]
+            shared[frame] = shared.get(frame) or next(bits)
+            past |= shared[frame]
+        # A loop variable stands for the effects behind its back edge.
+        elif _counts(node) or node.is_loop_merge:
+            past |= next(bits)
+        node.past = past
+
+
+def past_of(node: Node) -> int:
+    """Also for a node that a pass has made."""
+    pending = [node]
+    while node.past is None:
+        current = pending[-1]
+        if unknown := [earlier for earlier in current.predecessors() if earlier.past is None]:
+            pending += unknown
+        else:
+            pending.pop().past = past_behind(current.inputs, current.controls)
+    return node.past
+
+
+def past_behind(inputs: Iterable[Slot], controls: Iterable[Node] = ()) -> int:
+    past = 0
+    for slot in inputs:
+        past |= past_of(slot.node) | slot.side
+    for control in controls:
+        past |= past_of(control)
+    return past
+
+
+def handed_on(slot: Slot, controls: list[Node]) -> Slot:
+    """The same value, after `controls`."""
+    return Node.defined("Identity", slot.node.op, {}, [slot], controls).add_output(
+        slot.dtype.base_dtype, slot.dims
+    )
+
+
+def lost_edges(replaced: Iterable[Node], kept: int) -> list[Node]:
+    """The controls that a node with the past `kept` needs, to wait for all that the `replaced` nodes did."""
+    pending = [node for node in replaced if past_of(node) & ~kept]
+    seen, edges = set(pending), list[Node]()
+    for node in pending:
+        edges += [control for control in node.controls if past_of(control) & ~kept]
+        for slot in node.inputs:
+            source = slot.node
+            if not (past_of(source) | slot.side) & ~kept:
+                continue
+            if source.effects or source.type in CONTROL_FLOW:
+                # A control edge from a Switch would not say which side is meant.
+                edges.append(handed_on(slot, []).node if slot.side else source)
+            elif source not in seen:
+                seen.add(source)
+                pending.append(source)
+    return list(dict.fromkeys(edges))
+
+
+def needed_controls(node: Node) -> list[Node]:
+    """Its controls, without those that add nothing to what it depends on through its inputs."""
+    kept = past_behind(node.inputs)
+    return [control for control in node.controls if past_of(control) & ~kept]
