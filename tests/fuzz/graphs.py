@@ -3,30 +3,34 @@
 import numpy as np
 import tensorflow as tf
 
+from tests.fuzz import effects
 from tests.fuzz.layers import LAYERS, WIDTH
 
 MAX_DEPTH = 3
 
 
 class RandomGraph:
-    """A graph from two inputs, a matrix variable and a vector variable to `result`."""
+    """A graph from two inputs, a matrix variable and a vector variable to `result`, by way of `steps`."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, with_effects=True):
         self._random = np.random.RandomState(seed)
         self.dtype = "float32" if self.chance(0.25) else "float64"
         self.has_loop = self.has_slope = False
         self._rows = 1 + self.integer(3)
         shape = [self.pick([None, self._rows]), WIDTH]
         self.inputs = [tf.placeholder(self.dtype, shape) for _ in range(2)]
-        self._trips = tf.placeholder(tf.int32, [])
-        self._flag = tf.placeholder(tf.bool, [])
+        self.trips = tf.placeholder(tf.int32, [])
+        self.flag = tf.placeholder(tf.bool, [])
         self.variables = [
-            tf.Variable(self._normal(*dims), use_resource=self.chance(0.5))
+            tf.Variable(self.normal(*dims), use_resource=self.chance(0.5))
             for dims in ([WIDTH, WIDTH], [WIDTH])
         ]
-        self._budget = self.integer(4)
+        self._effect_rate = self.pick([0, 0.3, 0.6]) * with_effects
+        self._budget, self._loops, self.steps = self.integer(4), 0, []
         self.result = self._block(self.inputs, depth=0)
-        self.feeds = [self._feed(flag) for flag in (True, False)]
+        self.feeds = [self._feed(flag, self._rows) for flag in (True, False)]
+        if shape[0] is None:
+            self.feeds.append(self._feed(True, self.pick([0, 0, 5])))
 
     def integer(self, limit):
         return int(self._random.randint(limit))
@@ -43,12 +47,22 @@ class RandomGraph:
     def vector(self):
         return self.variables[1]
 
-    def _normal(self, *shape):
+    def _state(self, value):
+        with tf.init_scope():
+            return tf.Variable(value, trainable=False, use_resource=self.chance(0.5))
+
+    def counter(self):
+        return self._state(0)
+
+    def memory(self):
+        return self._state(self.normal(WIDTH))
+
+    def normal(self, *shape):
         return self._random.standard_normal(shape).astype(self.dtype)
 
-    def _feed(self, flag):
-        feed = {x: self._normal(self._rows, WIDTH) for x in self.inputs}
-        return {**feed, self._trips: self.integer(4), self._flag: flag}
+    def _feed(self, flag, rows):
+        feed = {x: self.normal(rows, WIDTH) for x in self.inputs}
+        return {**feed, self.trips: self.integer(4), self.flag: flag}
 
     def _block(self, visible, depth):
         """A chain of steps, each from the last result and any earlier one, outer ones included."""
@@ -58,13 +72,24 @@ class RandomGraph:
                 self._budget -= 1
                 rarer = [self._case, self._map, self._scan, self._slope]
                 construct = self.pick([self._cond, self._while] * 2 + rarer)
+                is_loop = construct in (self._while, self._map, self._scan)
+                self._loops += is_loop
                 visible.append(construct(visible, depth + 1))
+                self._loops -= is_loop
             else:
-                visible.append(self.pick(LAYERS)(self, visible[-1], self.pick(visible)))
+                visible.append(self._layer(depth)(self, visible[-1], self.pick(visible)))
+            if not depth:
+                self.steps.append(visible[-1])
         return visible[-1]
 
+    def _layer(self, depth):
+        if not self.chance(self._effect_rate):
+            return self.pick(LAYERS)
+        outside_loops = [] if self._loops else effects.OUTSIDE_LOOPS
+        return self.pick(effects.ANYWHERE + outside_loops + ([] if depth else effects.AT_TOP_LEVEL))
+
     def _predicate(self, visible):
-        return self._flag if self.chance(0.3) else tf.reduce_sum(self.pick(visible)) > 0.123
+        return self.flag if self.chance(0.3) else tf.reduce_sum(self.pick(visible)) > 0.123
 
     def _branch(self, visible, depth):
         return lambda: self._block([*visible, self.pick(visible[-2:])], depth)
@@ -86,7 +111,7 @@ class RandomGraph:
         stops_early = self.chance(0.3)
 
         def keep_going(i, a, b):
-            return (i < self._trips) & (tf.reduce_sum(a) < 1.234) if stops_early else i < self._trips
+            return (i < self.trips) & (tf.reduce_sum(a) < 1.234) if stops_early else i < self.trips
 
         def body(i, a, b):
             following = self._block([*visible, b, a], depth)

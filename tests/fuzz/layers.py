@@ -49,6 +49,31 @@ def _looked_up(g, a, b):
     return a * tf.reduce_mean(tf.gather(g.matrix(), [g.integer(WIDTH), g.integer(WIDTH)]), 0)
 
 
+def _leaky(x):
+    return tf.maximum(x, 0.2 * x)
+
+
+def _layer_norm(g, a, b):
+    mean = tf.reduce_mean(a, -1, keepdims=True)
+    normalized = (a - mean) * tf.rsqrt(tf.reduce_mean(tf.square(a - mean), -1, keepdims=True) + 0.1)
+    return tf.tanh(normalized * g.vector() + g.vector()) if g.chance(0.5) else normalized
+
+
+def _dense_on_three_axes(g, a, b):
+    projected = tf.nn.bias_add(tf.tensordot(tf.stack([a, b], 1), g.matrix(), 1), g.vector())
+    return tf.tanh(tf.reduce_sum(projected, 1))
+
+
+def _scaled_by_sizes(g, a, b):
+    large = (_rows(a) + 1) * g.pick([7, 70000])
+    return a * tf.cast(large * large % 1000, a.dtype) / 1000 + b * 0.1
+
+
+def _biased_by_its_size(g, a, b):
+    product = tf.matmul(a, g.matrix())
+    return tf.tanh(product + g.vector() / tf.cast(_rows(product) + 1, a.dtype))
+
+
 def _unary(function):
     return lambda g, a, b: function(a)
 
@@ -105,4 +130,18 @@ NN = [
     lambda g, a, b: _flat(tf.nn.avg_pool(_image(a), [1, 2, 2, 1], [1, 1, 1, 1], "SAME")),
     lambda g, a, b: tf.nn.sigmoid_cross_entropy_with_logits(labels=tf.sigmoid(b), logits=a + 0.019),
 ]
-LAYERS = MATH + ARRAY + NN
+# What the passes look for.
+FORMULAS = [
+    _layer_norm,
+    _dense_on_three_axes,
+    _scaled_by_sizes,
+    lambda g, a, b: _leaky(a - 0.019),
+    lambda g, a, b: a * tf.sigmoid(a),
+    lambda g, a, b: 0.5 * a * (1 + tf.tanh(0.7978845608028654 * (a + 0.044715 * tf.pow(a, 3)))),
+    lambda g, a, b: a * 0.5 * (1.0 + tf.erf(a / 2**0.5)),
+    lambda g, a, b: tf.tanh(tf.add_n([a * b, a * tf.cos(b), b])),
+    lambda g, a, b: tf.tanh(tf.matmul(a, g.matrix()) + g.vector()),
+    lambda g, a, b: tf.cast(a > 0.137, a.dtype) * b + a * 1,
+    _biased_by_its_size,
+]
+LAYERS = MATH + ARRAY + NN + FORMULAS * 2

@@ -1,10 +1,13 @@
 """Describes what a random graph builds and computes, as lines of text."""
 
+import functools
+import itertools
 import zlib
 
 import numpy as np
 import tensorflow as tf
 
+from tests.fuzz.effects import untrue_shape
 from tests.fuzz.graphs import RandomGraph
 from tests.recordings import same_text
 
@@ -22,22 +25,92 @@ def gradients_of(graph):
     return found
 
 
-def session():
+OPTIMIZERS = [
+    lambda: tf.train.GradientDescentOptimizer(0.1),
+    lambda: tf.train.MomentumOptimizer(0.1, 0.9, use_nesterov=True),
+    lambda: tf.train.AdagradOptimizer(0.1),
+    # With the usual epsilon, these two would magnify the rounding of a gradient near zero.
+    lambda: tf.train.AdamOptimizer(0.1, epsilon=0.1),
+    lambda: tf.train.RMSPropOptimizer(0.1, epsilon=0.1),
+]
+
+
+def training_of(graph):
+    """The fetches of a training step, or None if no variable has a gradient."""
+    optimizer, loss = graph.pick(OPTIMIZERS)(), tf.reduce_sum(tf.sin(graph.result))
+    pairs = optimizer.compute_gradients(loss)
+    if all(grad is None for grad, _ in pairs):
+        return None
+    count = tf.train.get_or_create_global_step()
+    computed = [getattr(grad, "values", grad) for grad, _ in pairs if grad is not None]
+    # What only the loss or another gradient reads would otherwise race with an update.
+    with tf.control_dependencies([loss, *computed]):
+        step = optimizer.apply_gradients(pairs, count)
+    if graph.chance(0.3):
+        # The bound is never reached, so in any order this leaves the step as it is.
+        return [loss, step, [v.assign(tf.clip_by_value(v, -99, 99)).op for v in graph.variables]]
+    with tf.control_dependencies([step]):
+        return [loss, tf.reduce_sum(graph.matrix().read_value()) + loss]
+
+
+@functools.lru_cache(None)
+def local_server():
+    return tf.train.Server.create_local_server()
+
+
+def session(on_server):
     # 1.15.5's optimizer takes most of the time on graphs as small as these.
     config = tf.ConfigProto(inter_op_parallelism_threads=1, intra_op_parallelism_threads=1)
     config.graph_options.rewrite_options.disable_meta_optimizer = True
     config.graph_options.optimizer_options.opt_level = tf.OptimizerOptions.L0
-    return tf.Session(config=config)
+    return tf.Session(local_server().target if on_server else "", config=config)
 
 
 def digest(array):
     """Two random projections, which change with every element."""
+    array = np.asarray(array, "float64")
     weights = np.random.RandomState(0).uniform(-1, 1, (2, array.size))
-    return " ".join(f"{value:.9e}" for value in weights @ array.ravel())
+    return " ".join(f"{value + 0.0:.9e}" for value in weights @ array.ravel())
+
+
+def runs_of(graph, grads):
+    """The fetches by label, and the feed, of each run."""
+    values = {label: tf.convert_to_tensor(grad) for label, grad in grads.items() if grad is not None}
+    runs = [({"y": graph.result, **values}, feed) for feed in graph.feeds]
+    inner, feed = graph.pick(graph.steps), graph.feeds[0]
+    runs.append(({"y": graph.result, "inner": inner, "untrue": untrue_shape(graph, inner)}, feed))
+    inner = graph.pick(graph.steps[:-1])
+    if not inner.dtype._is_ref_dtype and inner.graph.is_feedable(inner):
+        value = graph.normal(*feed[graph.inputs[0]].shape)
+        runs.append(({"y": graph.result, **({} if graph.has_loop else values)}, {**feed, inner: value}))
+    if graph.chance(0.5):
+        step = training_of(graph)
+        runs += [({"step": step}, feed)] * 2 if step else []
+    return runs
+
+
+def outcome(sess, fetches, feed, labels):
+    """What a run gives, and what it leaves in the variables."""
+    try:
+        values = sess.run(fetches, feed)
+    except tf.errors.InvalidArgumentError:
+        # Which writes a failed run has done is open.
+        sess.run(tf.variables_initializer(tf.global_variables()))
+        return "InvalidArgumentError"
+    # Whether a gradient of second order is None or zeros depends on how the first is built.
+    labels = [*values, *labels] if "d0" in fetches or "d1" in fetches else values
+    flat = {label: [v for v in tf.nest.flatten(values.get(label, 0)) if v is not None] for label in labels}
+    shown = [
+        f"{label} {digest(np.concatenate([np.ravel(v) for v in flat[label]]))}" for label in sorted(flat)
+    ]
+    state = sess.run(tf.global_variables())
+    counts = [int(value) for value in state if value.dtype.kind == "i"]
+    weights = np.concatenate([value.ravel() for value in state if value.dtype.kind == "f"])
+    return " ".join([*shown, f"counts {counts} variables {digest(weights)}"])
 
 
 def observe(seed):
-    with tf.Graph().as_default() as built:
+    with tf.Graph().as_default() as built, tf.container(f"seed{seed}"):
         graph = RandomGraph(seed)
         lines = [f"{graph.dtype} {graph.result.shape.as_list()}"]
         # The ops that a gradient adds are free to differ.
@@ -46,19 +119,15 @@ def observe(seed):
             lines.append(f"ops {len(built.get_operations())} {zlib.crc32(listing.encode())}")
         grads = gradients_of(graph)
         lines.append(" ".join(f"{label}={type(grads[label]).__name__}" for label in grads if len(label) == 2))
-        fetches = {label: tf.convert_to_tensor(grad) for label, grad in grads.items() if grad is not None}
-        with session() as sess:
+        runs = runs_of(graph, grads)
+        with session(graph.chance(0.2)) as sess:
             sess.run(tf.global_variables_initializer())
-            for feed in graph.feeds:
-                values = sess.run({"y": graph.result, **fetches}, feed)
-                # Whether a gradient of second order is None or zeros depends on how the first is built.
-                shown = (f"{label} {digest(values.get(label, np.zeros(1)))}" for label in ["y", *grads])
-                lines.append(" ".join(shown).replace("-0.000000000e+00", "0.000000000e+00"))
+            lines += [outcome(sess, fetches, feed, grads) for fetches, feed in runs]
     return "".join(line + "\n" for line in lines)
 
 
 def differences(seed, recorded):
     """The (got, wanted) pairs of lines in which this library and the recording disagree."""
-    got, wanted = observe(seed).splitlines(), recorded.splitlines()
-    tolerance = TOLERANCES[wanted[0].split()[0]]
-    return [pair for pair in zip(got, wanted) if not same_text(*pair, tolerance, tolerance)]
+    pairs = itertools.zip_longest(observe(seed).splitlines(), recorded.splitlines(), fillvalue="")
+    tolerance = TOLERANCES[recorded.split()[0]]
+    return [pair for pair in pairs if not same_text(*pair, tolerance, tolerance)]

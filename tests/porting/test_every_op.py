@@ -100,7 +100,7 @@ def test_row(table, name):
 
 @pytest.mark.parametrize("seed", range(500 if EVERY else 12))
 def test_random_graph(session, seed):
-    graph = RandomGraph(seed)
+    graph = RandomGraph(seed, with_effects=False)
     session.run(tf.global_variables_initializer())
 
     types = {op.type for op in session.graph.get_operations()}
