@@ -36,7 +36,9 @@ class LoadStatus:
         if path is not None:
             reader = open_checkpoint(path)
             self._proto = object_graph.stored_graph(reader)
-            self._keys = reader.tensors.keys() - {object_graph.GRAPH_KEY}
+            self._keys = set(reader.tensors)
+            if self._proto is not None:  # One key may stand for several tensors, as a table's does.
+                self._keys = {entry.checkpoint_key for node in self._proto.nodes for entry in node.attributes}
             self._begin(reader)
 
     def _begin(self, reader: Reader) -> None:

@@ -182,3 +182,24 @@ def case_weights_are_loaded_into_a_model_that_is_not_built():
     first.save_weights("./weights")
     second.load_weights("./weights")
     print(np.allclose(second(tf.ones([1, 2])), wanted))
+
+
+def filled_table():
+    table = tf.lookup.experimental.DenseHashTable(tf.int64, tf.int64, -1, empty_key=0, deleted_key=-2)
+    return table, table.insert(np.int64([3]), np.int64([4]))
+
+
+def case_table_counts_as_consumed():
+    path = saved(table=lambda: filled_table()[0])
+    root = tf.train.Checkpoint(table=filled_table()[0])
+    root.table.insert(np.int64([3]), np.int64([5]))
+    root.restore(path).assert_nontrivial_match().assert_consumed()
+    show("value", root.table.lookup(np.int64([3])).numpy())
+
+
+def case_table_counts_as_consumed_in_a_graph():
+    table, insert = filled_table()
+    root, first, second = tf.train.Checkpoint(table=table), tf.Session(), tf.Session()
+    first.run(insert)
+    root.restore(root.save("./ckpt", first)).assert_consumed().run_restore_ops(second)
+    show("value", second.run(table.lookup(np.int64([3]))))
