@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from evergraph.graph.operation import Operation
-
-# Marked stateful, but either ordered by data edges already or free of effects that others could see.
-_UNORDERED = ("Stack", "TensorArray", "Random", "Truncated", "Multinomial", "VariableShape", "VarHandleOp")
 
 
 @dataclass
@@ -16,9 +14,10 @@ class ProgramOrder:
     """The chain of stateful ops directly in one function, branch or loop body."""
 
     context: Any
+    takes_part: Callable[[Operation], bool]
     last: Operation | None = None
 
     def add(self, op: Operation) -> None:
-        if op.op_def and op.op_def.is_stateful and not op.type.startswith(_UNORDERED):
+        if self.takes_part(op):
             op.add_control_inputs([self.last] if self.last else [])
             self.last = op

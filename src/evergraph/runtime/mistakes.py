@@ -10,6 +10,7 @@ from typing import Any
 from evergraph.autodiff.paths import reachable
 from evergraph.errors import MistakeWarning
 from evergraph.graph import Graph, GraphKeys, Operation, Origin, Tensor, user_line
+from evergraph.ops.core import DEFINITIONS
 from evergraph.runtime.unfed import needed_ops
 
 # The training steps that may pass before the updates, which can come in a call of their own. A program
@@ -22,6 +23,10 @@ _MOST_RUNS_BETWEEN = 10
 _STATISTICS = {"Mean", "FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"}
 _VARIABLES = {"Variable", "VariableV2", "VarHandleOp"}
 _VARIABLES_AND_READS = {*_VARIABLES, "Identity"}
+
+
+def _optimizes(op: Operation) -> bool:
+    return op.type in DEFINITIONS and DEFINITIONS[op.type].optimizes
 
 
 class _Warned(set[type]):
@@ -57,7 +62,7 @@ class UpdateWatch:
         needed = needed_ops(roots, fed)
         self._is_settled = any(update in needed for update in updates)
         train_ops = _ops_in(self._graph, GraphKeys.TRAIN_OP)
-        if self._is_settled or not any("Apply" in op.type or op in train_ops for op in needed):
+        if self._is_settled or not any(_optimizes(op) or op in train_ops for op in needed):
             return None
         # Another optimizer's step has them, and its turn may come late.
         if not needed_ops(train_ops, ()).keys().isdisjoint(updates):

@@ -226,6 +226,7 @@ def _transpose_on_host(x: np.ndarray, perm: Ints) -> np.ndarray:
     shape=_transpose_shape,
     gradient=_transpose_gradient,
     effects=PURE,
+    memory=Memory.ROWS,
     host=_transpose_on_host,
     exact=True,
 )

@@ -19,6 +19,15 @@ from evergraph.graph import (
     nest,
 )
 from evergraph.graph.program_order import ProgramOrder
+from evergraph.ops.core import Effect, effects_of
+
+# Data edges order these already, or nothing else can see when they happen.
+_UNORDERED = Effect.HOLDS | Effect.DRAWS | Effect.SCRATCH
+
+
+def _is_ordered(op: Operation) -> bool:
+    """As in TensorFlow, only what it calls stateful runs though nothing uses it."""
+    return bool(op.op_def and op.op_def.is_stateful) and effects_of(op.type) not in _UNORDERED
 
 
 def current_order() -> ProgramOrder | None:
@@ -29,7 +38,7 @@ def current_order() -> ProgramOrder | None:
 def in_program_order(after: Operation | None = None) -> Iterator[ProgramOrder]:
     """Chain the stateful ops that are made inside. Running `last` of the result runs them all."""
     graph = get_default_graph()
-    order = ProgramOrder(graph.control_flow_context, after)
+    order = ProgramOrder(graph.control_flow_context, _is_ordered, after)
     with graph.surroundings.changed(program_order=order):
         yield order
 

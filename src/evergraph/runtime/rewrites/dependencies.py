@@ -14,6 +14,13 @@ from collections.abc import Hashable, Iterable
 from evergraph.ops.core import Effect
 from evergraph.runtime.program import CONTROL_FLOW, Node, Slot
 
+# A control edge is replaced by at most this many, so that the edges of a program do not multiply.
+_FEW = 8
+
+
+def _is_plain(node: Node) -> bool:
+    return not node.effects and node.type not in CONTROL_FLOW
+
 
 def _counts(node: Node) -> bool:
     return bool(node.effects) and node.effects is not Effect.HOLDS
@@ -84,7 +91,7 @@ def lost_edges(replaced: Iterable[Node], kept: int) -> list[Node]:
             source = slot.node
             if not (past_of(source) | slot.side) & ~kept:
                 continue
-            if source.effects or source.type in CONTROL_FLOW:
+            if not _is_plain(source):
                 # A control edge from a Switch would not say which side is meant.
                 edges.append(handed_on(slot, []).node if slot.side else source)
             elif source not in seen:
@@ -94,6 +101,14 @@ def lost_edges(replaced: Iterable[Node], kept: int) -> list[Node]:
 
 
 def needed_controls(node: Node) -> list[Node]:
-    """Its controls, without those that add nothing to what it depends on through its inputs."""
-    kept = past_behind(node.inputs)
-    return [control for control in node.controls if past_of(control) & ~kept]
+    """What its controls add to its inputs. Of a group of pure ops, that is only the effects behind them."""
+    kept, needed = past_behind(node.inputs), list[Node]()
+    for control in node.controls:
+        if not past_of(control) & ~kept:
+            continue
+        is_gate = (
+            control.type == "NoOp" and len(control.controls) <= _FEW and all(map(_is_plain, control.controls))
+        )
+        behind = lost_edges(control.controls, kept) if is_gate else [control]
+        needed += behind if len(behind) <= _FEW else [control]
+    return list(dict.fromkeys(needed))

@@ -41,6 +41,6 @@ def fuse_recurrences(program: Program) -> None:
         }
         with suppress(Unrecognised):
             for loop, results in _replacements(frame, reversals).items():
-                enters = loop.nodes_of("Enter")
+                enters = [node for node in loop.nodes_of("Enter") if node.inputs[0].node.type != "StackV2"]
                 for exit, result in results.items():
                     exit.turn_into("Identity", [result], lost_edges(enters, past_behind([result])))
