@@ -11,11 +11,11 @@ import sysconfig
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
-from evergraph.legacy.shims.table import SHIMS, Kind, Shim
+from evergraph.legacy.shims.table import OLD_PROTOC, SHIMS, Kind, Shim
 from evergraph.legacy.watching import after_import
 
 _LIBRARIES = (
@@ -173,6 +173,25 @@ class _MissingModules:
         vars(module).update({name: value for name, value in vars(_source(shim)).items() if name[:2] != "__"})
 
 
+class _OldGeneratedProtos:
+    """Gives another loader to the files of old protoc, which go by `NAME_pb2` or, renamed, `NAMEpb`."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if not name.endswith(("pb2", "pb")) or name.partition(".")[0] in ("tensorflow", *_UP_TO_DATE):
+            return None
+        spec = PathFinder.find_spec(name, path)
+        if spec is None or not isinstance(spec.loader, SourceFileLoader):
+            return None
+        source = spec.loader.get_data(spec.loader.path)
+        if b"serialized_pb=" not in source or b"AddSerializedFile(" in source:
+            return None
+        _report(OLD_PROTOC)
+        spec.loader = _source(OLD_PROTOC)(name, spec.origin)
+        return spec
+
+
 _FINDER = _MissingModules()
 
 
@@ -181,6 +200,7 @@ def install() -> None:
     if _FINDER in sys.meta_path:
         return
     sys.meta_path.append(_FINDER)
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), _OldGeneratedProtos())
     by_module = defaultdict(list)
     for shim in SHIMS:
         if "." in shim.name:

@@ -77,6 +77,20 @@ def asarray(current: Callable[..., Any], a: Any, dtype: Any = None, *args: Any, 
     return current(a, np.object_, *args, **options) if dtype is None else NotImplemented
 
 
+def _storable(value: object) -> object:
+    if not isinstance(value, (list, tuple)):
+        return value
+    try:
+        return np.asanyarray(value)
+    except ValueError:
+        return np.fromiter(value, np.object_, len(value))
+
+
+def save(current: Callable[..., object], *args: object, **options: object) -> object:
+    """A list of unequal arrays, such as a model's weights, was stored as an array of objects."""
+    return current(*map(_storable, args), **{name: _storable(value) for name, value in options.items()})
+
+
 def linspace(
     current: Callable[..., Any], start: Any, stop: Any, num: Any = 50, *args: Any, **options: Any
 ) -> Any:

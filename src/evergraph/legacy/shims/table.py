@@ -50,6 +50,10 @@ _ABSTRACT = """Callable Container Generator Hashable ItemsView Iterable Iterator
     MutableMapping MutableSequence MutableSet Sequence Set Sized ValuesView"""
 _PICTURES = "PIL.Image or imageio"
 
+OLD_PROTOC = Shim(
+    "generated _pb2 file", _OURS + "generated_protos:Loader", "written by protoc 3.19 or later", Kind.CALL
+)
+
 SHIMS = [
     *_moved("numpy", "builtins", "int float complex object str bool unicode=str long=int"),
     *_moved(
@@ -86,6 +90,12 @@ SHIMS = [
     *(
         Shim(f"numpy.{name}", f"{_OURS}arrays:with_list", f"numpy.{name}(list(arrays))", Kind.CALL)
         for name in ("stack", "hstack", "vstack", "dstack", "column_stack")
+    ),
+    *(
+        Shim(
+            f"numpy.{name}", f"{_OURS}arrays:save", "one named array for each element of the list", Kind.CALL
+        )
+        for name in ("save", "savez", "savez_compressed")
     ),
     *_rewritten("random", "standard", Kind.CALL, sample="random.sample(list(population), k)"),
     *_rewritten("numpy", "arrays", Kind.CALL, reshape="numpy.reshape(array, shape)"),
@@ -148,6 +158,7 @@ SHIMS = [
         assertRaisesRegexp="assertRaisesRegex",
         assertRegexpMatches="assertRegex",
     ),
+    _module("pkg_resources", _OURS + "packages", "importlib.metadata or importlib.resources"),
     _module("imp", _OURS + "importing", "importlib"),
     *(
         _module(f"distutils{part}", _OURS + "standard", "packaging or shutil")
