@@ -210,6 +210,9 @@ class RandomPipeline:
     def window(self, dataset):
         settings = self.number(1, 4), self.number(1, 4), self.number(1, 2), self.chance(0.5)
         self.note(*settings)
+        size, shift, stride, _ = settings
+        # A failure between two windows may end 1.15.5's dataset.
+        dataset = self.ignore(dataset) if self.may_fail and shift > (size - 1) * stride + 1 else dataset
         return dataset.window(*settings).flat_map(lambda window: self.inner(window).batch(3)).map(digest)
 
     def zip(self, dataset):
