@@ -42,6 +42,12 @@ class OneHotCategorical(Categorical):
     def _mode(self) -> Tensor:
         return self._encoded(super()._mode())
 
+    def _variance(self) -> Tensor:
+        return self.probs * (1 - self.probs)
+
+    def _covariance(self) -> Tensor:
+        return ops.matrix_diag(self.probs) - self.probs[..., None] * self.probs[..., None, :]
+
 
 class _Relaxed(_Chances):
     _is_discrete = False

@@ -1,4 +1,4 @@
-"""Normal distributions of vectors: `loc + scale @ noise`, for three ways to give the scale."""
+"""Normal distributions of vectors: `loc + scale @ noise`, for four ways to give the scale."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 from evergraph import ops
+from evergraph.contrib.distributions.bijectors.affine import AffineLinearOperator, scale_operator
 from evergraph.graph import Dims, Tensor, TensorLike, convert_to_tensor, name_scope
 from evergraph.ops.core import broadcast_dims
 from evergraph.ops.distributions import FULLY_REPARAMETERIZED, Distribution
@@ -49,6 +50,11 @@ class _MultivariateNormal(Distribution):
             return ops.linalg.LinearOperatorDiag(self._diagonal)
         return ops.linalg.LinearOperatorLowerTriangular(self._tril)
 
+    @property
+    def bijector(self) -> AffineLinearOperator:
+        """The map from standard normal noise to samples."""
+        return AffineLinearOperator(self.loc, self.scale)
+
     def _batch_shape(self) -> Dims:
         return None if self._dims is None else self._dims[:-1]
 
@@ -82,9 +88,12 @@ class _MultivariateNormal(Distribution):
 
     def _sample_n(self, n: TensorLike, seed: int | None = None) -> Tensor:
         noise = ops.random_normal(ops.concat([[n], self._shape()], 0), dtype=self.dtype, seed=seed)
+        return self._center + self._colored(noise)
+
+    def _colored(self, noise: Tensor) -> Tensor:
         if self._tril is None:
-            return self._center + self._diagonal * noise
-        return self._center + ops.matmul(self._tril, noise[..., None])[..., 0]
+            return self._diagonal * noise
+        return ops.matmul(self._tril, noise[..., None])[..., 0]
 
     def _log_prob(self, x: Tensor) -> Tensor:
         distance = ops.reduce_sum(ops.square(self._whitened((x - self._center)[..., None])), [-2, -1])
@@ -185,3 +194,35 @@ class MultivariateNormalFullCovariance(MultivariateNormalTriL):
                 matrix = ops.with_dependencies([check], matrix)
             tril = None if matrix is None else ops.linalg.cholesky(matrix)
         super().__init__(loc, tril, validate_args, allow_nan_stats, scope)
+
+
+class MultivariateNormalDiagPlusLowRank(_MultivariateNormal):
+    """The scale is a diagonal plus `V @ diag(scale_perturb_diag) @ V.T`, with `scale_perturb_factor` as V."""
+
+    def __init__(
+        self,
+        loc: TensorLike = None,
+        scale_diag: TensorLike = None,
+        scale_identity_multiplier: TensorLike = None,
+        scale_perturb_factor: TensorLike = None,
+        scale_perturb_diag: TensorLike = None,
+        validate_args: bool = False,
+        allow_nan_stats: bool = True,
+        name: str = "MultivariateNormalDiagPlusLowRank",
+    ) -> None:
+        parts = [scale_identity_multiplier, scale_diag, None, scale_perturb_factor, scale_perturb_diag]
+        with name_scope(name, values=[loc, *parts]) as scope:
+            loc = _tensor(loc, "loc")
+            self._operator = scale_operator(loc, validate_args, *parts)
+            tril = ops.linalg.cholesky(self._covariance())
+            super().__init__(loc, ops.matrix_diag_part(tril), tril, validate_args, allow_nan_stats, scope)
+
+    @property
+    def scale(self) -> Any:
+        return self._operator
+
+    def _covariance(self) -> Tensor:
+        return self._operator.matmul(self._operator.to_dense(), adjoint_arg=True)
+
+    def _colored(self, noise: Tensor) -> Tensor:
+        return self._operator.matvec(noise)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from evergraph import ops
+from evergraph.contrib.distributions.bijectors.affine import vector_size
 from evergraph.graph import Tensor, TensorLike, convert_to_tensor, dtypes, name_scope, static_value
 
 # Positions count down from the largest value, which decides how "nearest" breaks ties.
@@ -50,3 +51,34 @@ def percentile(
             for each in range(len(x.shape)) if axes is None else sorted(axes):
                 result = ops.expand_dims(result, each)
         return result
+
+
+def auto_correlation(
+    x: TensorLike,
+    axis: int = -1,
+    max_lags: TensorLike = None,
+    center: bool = True,
+    normalize: bool = True,
+    name: str = "auto_correlation",
+) -> Tensor:
+    """For each lag up to `max_lags`, the mean product of elements that far apart along `axis`."""
+    with name_scope(name, values=[x]):
+        x = convert_to_tensor(x, name="x")
+        order = list(range(len(x.shape)))
+        order[axis], order[-1] = order[-1], order[axis]
+        rows, dtype = ops.transpose(x, order), x.dtype.base_dtype
+        if center:
+            rows -= ops.reduce_mean(rows, -1, keepdims=True)
+        # The zeros keep the circular correlation from wrapping around.
+        padded = ops.concat([rows, ops.zeros_like(rows)], -1)
+        spectrum = ops.signal.fft(padded if dtype.is_complex else ops.complex(padded, ops.zeros_like(padded)))
+        sums = ops.signal.ifft(spectrum * ops.conj(spectrum))
+        length = vector_size(rows)
+        lags = length
+        if max_lags is not None:
+            is_static = isinstance(length, int) and isinstance(max_lags, int)
+            lags = min(length, max_lags + 1) if is_static else ops.minimum(length, max_lags + 1)
+        means = (sums if dtype.is_complex else ops.real(sums))[..., :lags] / ops.cast(
+            length - ops.range(lags), dtype
+        )
+        return ops.transpose(means / means[..., :1] if normalize else means, order)

@@ -19,6 +19,7 @@ from evergraph.graph import (
     convert_to_tensor,
     dtypes,
     name_scope,
+    static_dims,
     static_value,
 )
 
@@ -59,10 +60,10 @@ def _statistic(quantity: str, doc: str) -> Callable[..., Tensor]:
 
 
 def _function(quantity: str, doc: str) -> Callable[..., Tensor]:
-    def method(self: Distribution, value: TensorLike, name: str = quantity) -> Tensor:
+    def method(self: Distribution, value: TensorLike, name: str = quantity, **conditions: Any) -> Tensor:
         with self._name_scope(name, [value]):
             value = convert_to_tensor(value, name="value", preferred_dtype=self.dtype)
-            return self._compute(quantity, value)
+            return self._compute(quantity, value, **conditions)
 
     method.__doc__ = doc
     return method
@@ -182,19 +183,24 @@ class Distribution:
         """Whether a draw is a single number."""
         return self._is_scalar(self.event_shape, self.event_shape_tensor, name)
 
-    def sample(self, sample_shape: TensorLike = (), seed: int | None = None, name: str = "sample") -> Tensor:
+    def sample(
+        self, sample_shape: TensorLike = (), seed: int | None = None, name: str = "sample", **conditions: Any
+    ) -> Tensor:
         """Draw `sample_shape` samples from each distribution of the batch."""
         with self._name_scope(name, [sample_shape]):
             shape = convert_to_tensor(sample_shape, dtypes.int32, name="sample_shape")
             sizes = static_value(shape)
-            count = ops.reduce_prod(shape) if sizes is None else int(sizes.prod())
             if shape.rank != 1:
                 shape = ops.reshape(shape, [-1]) if sizes is None else ops.constant(sizes.ravel())
-            flat = self._compute("sample_n", count, seed)
-            samples = ops.reshape(flat, ops.concat([shape, ops.shape(flat)[1:]], 0))
-            if sizes is not None:
-                samples.set_shape(sizes.ravel().tolist() + self.batch_shape + self.event_shape)
+            samples = self._sample(shape, seed, **conditions)
+            samples.set_shape(TensorShape(static_dims(shape)) + self.batch_shape + self.event_shape)
             return samples
+
+    def _sample(self, shape: Tensor, seed: int | None, **conditions: Any) -> Tensor:
+        sizes = static_value(shape)
+        count = ops.reduce_prod(shape) if sizes is None else int(sizes.prod())
+        flat = self._compute("sample_n", count, seed, **conditions)
+        return ops.reshape(flat, ops.concat([shape, ops.shape(flat)[1:]], 0))
 
     log_prob = _function("log_prob", "The logarithm of the density or mass at `value`.")
     prob = _function("prob", "The density or mass at `value`.")
@@ -220,13 +226,13 @@ class Distribution:
         with self._name_scope(name):
             return self.entropy() + kl_divergence(self, other, self.allow_nan_stats)
 
-    def _compute(self, quantity: str, *args: Any) -> Tensor:
+    def _compute(self, quantity: str, *args: Any, **conditions: Any) -> Tensor:
         if hasattr(self, f"_{quantity}"):
-            result: Tensor = getattr(self, f"_{quantity}")(*args)
+            result: Tensor = getattr(self, f"_{quantity}")(*args, **conditions)
             return result
         for source, derive in _derivations(quantity).items():
             if hasattr(self, f"_{source}"):
-                return derive(self._compute(source, *args))
+                return derive(self._compute(source, *args, **conditions))
         raise NotImplementedError(f"{quantity} is not implemented: {type(self).__name__}")
 
     @contextlib.contextmanager

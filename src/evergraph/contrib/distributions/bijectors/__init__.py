@@ -1,0 +1,1 @@
+"""Invertible functions that know the determinant of their Jacobian."""

@@ -1,0 +1,23 @@
+"""Where contrib's distributions correct 1.15.5."""
+
+import numpy as np
+import tensorflow as tf
+
+ds = tf.contrib.distributions
+
+
+def test_kumaraswamy_entropy_is_the_mean_surprise(session):
+    distribution = ds.Kumaraswamy([1.5, 3.0], 2.0)
+    surprise = -tf.reduce_mean(distribution.log_prob(distribution.sample(50000, seed=1)), 0)
+
+    np.testing.assert_allclose(*session.run([distribution.entropy(), surprise]), atol=0.02)
+
+
+def test_same_family_mixture_follows_its_seed_and_picks_for_each_member(session):
+    parts = ds.Normal(np.tile(np.float32([-9, 9]), [20, 1]), 1.0)
+    mixture = ds.MixtureSameFamily(ds.Categorical([0.0, 0.0]), parts)
+
+    first, second = session.run([mixture.sample(seed=1), mixture.sample(seed=1)])
+
+    assert first.tolist() == second.tolist()
+    assert set(np.sign(first)) == {-1, 1}
