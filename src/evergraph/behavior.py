@@ -1,4 +1,4 @@
-"""The switches with which a program asks for TensorFlow 1's behaviour, or for a compiler."""
+"""The switches with which a program asks for TensorFlow 1's or 2's behaviour, or for a compiler."""
 
 from __future__ import annotations
 
@@ -6,30 +6,49 @@ import contextlib
 from contextlib import AbstractContextManager
 from typing import Any
 
-from evergraph.eager.execution import disable_eager_execution
+from evergraph.eager.equality import disable_tensor_equality, enable_tensor_equality
+from evergraph.eager.execution import disable_eager_execution, enable_eager_execution
 from evergraph.graph import executing_eagerly
-from evergraph.graph.shapes import disable_v2_tensorshape
-from evergraph.variables.creators import disable_resource_variables
+from evergraph.graph.shapes import disable_v2_tensorshape, enable_v2_tensorshape
+from evergraph.platform import tf2
+from evergraph.variables.creators import disable_resource_variables, enable_resource_variables
+
+_wants_control_flow_v2 = False
+
+
+def enable_v2_behavior() -> None:
+    """Eager execution, shapes of plain integers, resource variables, and `==` that compares elements."""
+    enable_eager_execution()
+    tf2.enable()
+    enable_v2_tensorshape()
+    enable_resource_variables()
+    enable_tensor_equality()
+    enable_control_flow_v2()
 
 
 def disable_v2_behavior() -> None:
-    """Go back to graphs, `Dimension` objects and reference variables. The other switches are always off."""
+    """Go back to graphs, `Dimension` objects, reference variables, and `==` that compares identity."""
     disable_eager_execution()
+    tf2.disable()
     disable_v2_tensorshape()
     disable_resource_variables()
+    disable_tensor_equality()
+    disable_control_flow_v2()
+
+
+def enable_control_flow_v2() -> None:
+    """Ask for `If` and `While` ops. Graphs keep `Switch` and `Merge`, which give the same results."""
+    global _wants_control_flow_v2
+    _wants_control_flow_v2 = True
 
 
 def disable_control_flow_v2() -> None:
-    """Ask for conditionals and loops made of `Switch` and `Merge`, which they always are."""
+    global _wants_control_flow_v2
+    _wants_control_flow_v2 = False
 
 
 def control_flow_v2_enabled() -> bool:
-    """Whether conditionals and loops are built as `If` and `While` ops. They never are."""
-    return False
-
-
-def disable_tensor_equality() -> None:
-    """Ask for `==` on tensors to compare identity, which it always does."""
+    return _wants_control_flow_v2
 
 
 def jit_scope(

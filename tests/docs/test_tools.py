@@ -59,6 +59,17 @@ def test_comparing_random_pipelines(snippet, clone, tf1_python):
     assert "0 of 2 pipelines differ" in clone.run(re.sub(r"\d+$", "2", snippet.text))
 
 
+@runs(r"tools/record_compat_v2\.py")
+def test_recording_compat_v2_again_changes_nothing(snippet, clone, tf1_python):
+    tables = "tests/tf/compat_v2.tsv", "src/evergraph/tf/compat/v2/shared.tsv"
+    for table in tables:
+        (clone.folder / table).unlink()
+
+    clone.run(f"$TF1_PYTHON {snippet.text}")
+
+    assert all((clone.folder / table).read_bytes() == (ROOT / table).read_bytes() for table in tables)
+
+
 @runs(r"tools/record_signatures\.py")
 def test_recording_signatures(snippet, clone, tf1_python):
     table = "src/evergraph/graph/signatures.tsv"

@@ -71,5 +71,16 @@ class Trackable:
 class AutoTrackable(Trackable):
     """A trackable whose children are its attributes, but for those whose names start with `_self_`."""
 
+    def _no_dependency(self, value: Any) -> Any:
+        """Keep `value` out of checkpoints, under whichever attribute it is stored."""
+        vars(self).setdefault("_self_untracked", []).append(value)
+        return value
+
     def _trackable_children(self) -> Mapping[str, Any]:
-        return {name: value for name, value in vars(self).items() if not name.startswith("_self_")}
+        untracked = set(map(id, vars(self).get("_self_untracked", ())))
+        attributes = vars(self).items()
+        return {
+            key: value
+            for key, value in attributes
+            if not (key.startswith("_self_") or id(value) in untracked)
+        }

@@ -11,6 +11,7 @@ from evergraph import ops
 from evergraph.autodiff import gradients
 from evergraph.graph import Tensor, convert_to_tensor, get_default_session
 
+_Function = Callable[[np.ndarray], Any]
 _Jacobians = tuple[np.ndarray, np.ndarray]
 
 
@@ -19,9 +20,7 @@ def _coordinates(array: np.ndarray) -> np.ndarray:
     return array.reshape(-1).view(array.real.dtype)
 
 
-def _responses(
-    function: Callable[[np.ndarray], Any], point: np.ndarray, step: float, size: int
-) -> np.ndarray:
+def _responses(function: _Function, point: np.ndarray, step: float, size: int) -> np.ndarray:
     """One row for each coordinate of `point`: the `size` coordinates of `function` after a step along it."""
     rows = np.zeros([_coordinates(point).size, size])
     for i, row in enumerate(rows):
@@ -29,6 +28,16 @@ def _responses(
         _coordinates(moved)[i] += step
         row[:] = _coordinates(np.array(function(moved), order="C"))
     return rows
+
+
+def jacobians_of(
+    forward: _Function, backward: _Function, point: np.ndarray, no_weights: np.ndarray, delta: float
+) -> _Jacobians:
+    """From `backward`, which takes weights shaped like `no_weights`, and from differences of `forward`."""
+    x_size, y_size = _coordinates(point).size, _coordinates(no_weights).size
+    theoretical = _responses(backward, no_weights, 1, x_size).T
+    rise = _responses(forward, point, delta, y_size) - _responses(forward, point, -delta, y_size)
+    return theoretical.astype(point.real.dtype), (rise / (2 * delta)).astype(point.real.dtype)
 
 
 def _jacobians(
@@ -45,7 +54,6 @@ def _jacobians(
     point, no_weights = np.array(start, x_dtype.numpy, order="C"), np.zeros(y_shape, y_dtype.numpy)
     if list(point.shape) != list(x_shape):
         raise AssertionError(f"x_shape is {list(x_shape)}, but x_init_value has shape {list(point.shape)}.")
-    x_size, y_size = _coordinates(point).size, _coordinates(no_weights).size
 
     weights = ops.placeholder(y_dtype, y_shape)
     (gradient,) = gradients(y, x, weights)
@@ -59,9 +67,7 @@ def _jacobians(
     def forward(value: np.ndarray) -> Any:
         return session.run(y, {**feeds, x: value})
 
-    theoretical = _responses(backward, no_weights, 1, x_size).T
-    rise = _responses(forward, point, delta, y_size) - _responses(forward, point, -delta, y_size)
-    return theoretical.astype(point.real.dtype), (rise / (2 * delta)).astype(point.real.dtype)
+    return jacobians_of(forward, backward, point, no_weights, delta)
 
 
 def compute_gradient(

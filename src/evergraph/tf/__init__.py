@@ -463,6 +463,9 @@ if TYPE_CHECKING:
         disable_control_flow_v2,
         disable_tensor_equality,
         disable_v2_behavior,
+        enable_control_flow_v2,
+        enable_tensor_equality,
+        enable_v2_behavior,
     )
     from evergraph.data.datasets.results import OptionalSpec
     from evergraph.eager.callbacks import py_function

@@ -58,6 +58,8 @@ class _BuiltIn(Initializer):
     """An initializer that keeps its constructor's arguments as attributes of the same names."""
 
     dtype: DType
+    # Where the random ops come from. Version 2 draws seeded values from the stateless ones.
+    _random: Any = ops
 
     def get_config(self) -> dict[str, Any]:
         built_in = next(cls for cls in type(self).__mro__ if cls.__module__ == __name__)
@@ -123,7 +125,7 @@ class RandomUniform(_BuiltIn):
         self.dtype = dtypes.as_dtype(dtype)
 
     def __call__(self, shape: Any, dtype: Any = None, partition_info: Any = None) -> Tensor:
-        return ops.random_uniform(shape, self.minval, self.maxval, dtype or self.dtype, self.seed)
+        return self._random.random_uniform(shape, self.minval, self.maxval, dtype or self.dtype, self.seed)
 
 
 class _Gaussian(_BuiltIn):
@@ -142,14 +144,14 @@ class RandomNormal(_Gaussian):
     """Normally distributed values."""
 
     def __call__(self, shape: Any, dtype: Any = None, partition_info: Any = None) -> Tensor:
-        return ops.random_normal(shape, self.mean, self.stddev, dtype or self.dtype, self.seed)
+        return self._random.random_normal(shape, self.mean, self.stddev, dtype or self.dtype, self.seed)
 
 
 class TruncatedNormal(_Gaussian):
     """Normal values within two `stddev` of the mean."""
 
     def __call__(self, shape: Any, dtype: Any = None, partition_info: Any = None) -> Tensor:
-        return ops.truncated_normal(shape, self.mean, self.stddev, dtype or self.dtype, self.seed)
+        return self._random.truncated_normal(shape, self.mean, self.stddev, dtype or self.dtype, self.seed)
 
 
 class UniformUnitScaling(_BuiltIn):
@@ -161,7 +163,7 @@ class UniformUnitScaling(_BuiltIn):
     def __call__(self, shape: Any, dtype: Any = None, partition_info: Any = None) -> Tensor:
         inputs = max(1, math.prod(_full_sizes(shape, partition_info)[:-1]))
         limit = math.sqrt(3 / inputs) * self.factor
-        return ops.random_uniform(shape, -limit, limit, dtype or self.dtype, self.seed)
+        return self._random.random_uniform(shape, -limit, limit, dtype or self.dtype, self.seed)
 
 
 class VarianceScaling(_BuiltIn):
@@ -199,11 +201,11 @@ class VarianceScaling(_BuiltIn):
         dtype = dtype or self.dtype
         if self.distribution == "uniform":
             limit = math.sqrt(3 * variance)
-            return ops.random_uniform(shape, -limit, limit, dtype, self.seed)
+            return self._random.random_uniform(shape, -limit, limit, dtype, self.seed)
         stddev = math.sqrt(variance)
         if self.distribution == "untruncated_normal":
-            return ops.random_normal(shape, 0.0, stddev, dtype, self.seed)
-        return ops.truncated_normal(shape, 0.0, stddev / _TRUNCATED_STDDEV, dtype, self.seed)
+            return self._random.random_normal(shape, 0.0, stddev, dtype, self.seed)
+        return self._random.truncated_normal(shape, 0.0, stddev / _TRUNCATED_STDDEV, dtype, self.seed)
 
 
 class GlorotUniform(VarianceScaling):
@@ -247,7 +249,7 @@ class Orthogonal(_BuiltIn):
             )
         rows, columns = math.prod(map(int, shape[:-1])), int(shape[-1])
         tall = (max(rows, columns), min(rows, columns))
-        noise = ops.random_normal(tall, dtype=dtype or self.dtype, seed=self.seed)
+        noise = self._random.random_normal(tall, dtype=dtype or self.dtype, seed=self.seed)
         q, r = ops.linalg.qr(noise, full_matrices=False)
         # A positive diagonal makes the factorization unique, and so the matrix uniformly random.
         q *= ops.sign(ops.diag_part(r))

@@ -13,6 +13,11 @@ from evergraph.graph import AutoTrackable, VariableLike, name_scope, nest
 class Module(AutoTrackable):
     """Finds its variables and submodules among its attributes, however they are nested."""
 
+    # Attributes that a subclass keeps out of the search.
+    _TF_MODULE_IGNORED_PROPERTIES = frozenset(
+        ("_self_unconditional_checkpoint_dependencies", "_self_unconditional_dependency_names")
+    )
+
     def __init__(self, name: str | None = None) -> None:
         if name is None:
             name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])", "_", type(self).__name__).lower()
@@ -41,23 +46,22 @@ class Module(AutoTrackable):
 
         return scoped
 
-    def _members(self, seen: set[int]) -> Iterator[Any]:
-        """The module's own values by attribute name, and then those of its submodules."""
-        children = []
-        for name, value in sorted(vars(self).items()):
-            # A layer's record for checkpoints is in another order than its weights, and keeps replaced ones.
-            held = getattr(self, "_sublayers", value) if name == "_tracked" else value
-            for leaf in () if name.startswith("_self_") else nest.flatten(held):
-                if id(leaf) not in seen:
-                    seen.add(id(leaf))
-                    yield leaf
-                    children += [leaf] if _is_module(leaf) else []
-        for child in children:
-            yield from Module._members(child, seen)
+    def _flatten(
+        self,
+        recursive: bool = True,
+        predicate: Callable[[Any], bool] | None = None,
+        attribute_traversal_key: Callable[[str], Any] | None = None,
+        with_path: bool = False,
+    ) -> Iterator[Any]:
+        """The values that pass `predicate`. With `with_path`, a value comes once for each path to it."""
+        seen = None if with_path else {id(self)}
+        for path, leaf in _members(self, recursive, attribute_traversal_key, seen):
+            if predicate is None or predicate(leaf):
+                yield (path, leaf) if with_path else leaf
 
     @property
     def variables(self) -> tuple[Any, ...]:
-        return tuple(member for member in self._members({id(self)}) if isinstance(member, VariableLike))
+        return tuple(Module._flatten(self, predicate=lambda member: isinstance(member, VariableLike)))
 
     @property
     def trainable_variables(self) -> tuple[Any, ...]:
@@ -65,7 +69,30 @@ class Module(AutoTrackable):
 
     @property
     def submodules(self) -> tuple[Any, ...]:
-        return tuple(filter(_is_module, self._members({id(self)})))
+        return tuple(Module._flatten(self, predicate=_is_module))
+
+
+def _members(
+    module: Any, recursive: bool, order: Callable[[str], Any] | None, seen: set[int] | None
+) -> Iterator[tuple[tuple[Any, ...], Any]]:
+    """A module's own values with their paths, by attribute name, and then those of its submodules."""
+    children = []
+    ignored = getattr(module, "_TF_MODULE_IGNORED_PROPERTIES", ())
+    for name in sorted(vars(module), key=order):
+        if name.startswith("_self_") or name in ignored:
+            continue
+        held = vars(module)[name]
+        # A layer's record for checkpoints is in another order than its weights, and keeps replaced ones.
+        held = getattr(module, "_sublayers", held) if name == "_tracked" else held
+        for path, leaf in nest.flatten_with_tuple_paths(held):
+            if seen is not None:
+                if id(leaf) in seen:
+                    continue
+                seen.add(id(leaf))
+            yield (name, *path), leaf
+            children += [((name, *path), leaf)] if recursive and _is_module(leaf) else []
+    for start, child in children:
+        yield from (((*start, *path), leaf) for path, leaf in _members(child, recursive, order, seen))
 
 
 def _is_module(value: Any) -> bool:

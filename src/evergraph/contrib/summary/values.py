@@ -24,11 +24,11 @@ from evergraph.graph import (
 )
 from evergraph.ops.summaries.tagging import summarize
 
-_SUMMARY_OPS = "_SUMMARY_V2"
+SUMMARY_OPS = "_SUMMARY_V2"
 
 
 @contextlib.contextmanager
-def _recording_if(condition: Any) -> Iterator[None]:
+def recording_if(condition: Any) -> Iterator[None]:
     before, settings.should_record = settings.should_record, condition
     try:
         yield
@@ -37,11 +37,11 @@ def _recording_if(condition: Any) -> Iterator[None]:
 
 
 def always_record_summaries() -> AbstractContextManager[None]:
-    return _recording_if(True)
+    return recording_if(True)
 
 
 def never_record_summaries() -> AbstractContextManager[None]:
-    return _recording_if(False)
+    return recording_if(False)
 
 
 def record_summaries_every_n_global_steps(
@@ -49,25 +49,25 @@ def record_summaries_every_n_global_steps(
 ) -> AbstractContextManager[None]:
     """Summary ops made inside write only when the step is a multiple of `n`."""
     step = chosen_step(None) if global_step is None else global_step
-    return _recording_if(lambda: ops.equal(step % n, 0))
+    return recording_if(lambda: ops.equal(step % n, 0))
 
 
 def should_record_summaries() -> Any:
     """A bool or a tensor. Outside all the blocks above it is False."""
-    if settings.writer is None:
+    if settings.writer is None or settings.should_record is None:
         return False
     return settings.should_record() if callable(settings.should_record) else settings.should_record
 
 
 def all_summary_ops() -> list[Tensor] | None:
     """What to run in a session so that the summaries are written. Eagerly there is nothing."""
-    return None if executing_eagerly() else get_collection(_SUMMARY_OPS)
+    return None if executing_eagerly() else get_collection(SUMMARY_OPS)
 
 
 def _add(file: EventFile, step: int, op_type: str, *inputs: Any, **attrs: Any) -> None:
     """Write what the `tf.summary` op of this type gives."""
     with EAGER.as_default():
-        file.opened().add_summary(apply_op(op_type, inputs, **attrs).numpy(), step)
+        file.add(apply_op(op_type, inputs, **attrs).numpy(), step)
 
 
 @define_writing_op("WriteScalarSummary")
@@ -130,7 +130,7 @@ def _written(
 
     done = summarize(name, family, [], None, if_recording)
     if not executing_eagerly() and not done.graph.building_function:
-        done.graph.add_to_collection(_SUMMARY_OPS, done)
+        done.graph.add_to_collection(SUMMARY_OPS, done)
     return done
 
 
@@ -181,9 +181,15 @@ def audio(
     )
 
 
+def serialized_metadata(metadata: Any) -> Any:
+    if metadata is None:
+        return ""
+    return metadata.SerializeToString() if hasattr(metadata, "SerializeToString") else metadata
+
+
 def generic(
     name: str, tensor: TensorLike, metadata: Any = None, family: str | None = None, step: TensorLike = None
 ) -> Any:
     """A tensor as it is, for the plugin that `metadata` names."""
-    text = metadata.SerializeToString() if hasattr(metadata, "SerializeToString") else metadata or ""
+    text = serialized_metadata(metadata)
     return _written("WriteSummary", name, family, step, lambda tag: [ops.identity(tensor), tag, text])

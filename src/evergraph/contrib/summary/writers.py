@@ -5,11 +5,14 @@ from __future__ import annotations
 import contextlib
 import os
 import threading
+import time
 from collections.abc import Iterator
 from typing import Any, Self
 
+import numpy as np
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.graph_pb2 import GraphDef
+from tensorboard.compat.proto.summary_pb2 import Summary
 
 from evergraph import errors, ops
 from evergraph.graph import (
@@ -50,6 +53,10 @@ class EventFile:
             )
         return self.writer
 
+    def add(self, summary: bytes, step: int) -> None:
+        """Unlike `FileWriter.add_summary`, this repeats a tag's metadata with each of its values."""
+        self.opened().add_event(Event(wall_time=time.time(), step=step, summary=Summary.FromString(summary)))
+
     def release(self) -> None:
         writer, self.writer = self.writer, None
         if writer is not None:
@@ -86,6 +93,12 @@ def _import_kernel(file: EventFile, event: bytes) -> None:
     file.opened().add_event(Event.FromString(event))
 
 
+@define_writing_op("WriteRawProtoSummary")
+def _raw_kernel(file: EventFile, step: int, tensor: np.ndarray) -> None:
+    # Messages that follow each other parse as one that has all their values.
+    file.add(b"".join(tensor.flat), step)
+
+
 @define_writing_op("WriteGraphSummary")
 def _graph_kernel(file: EventFile, step: int, tensor: bytes) -> None:
     file.opened().add_graph(GraphDef.FromString(tensor), step)
@@ -93,7 +106,9 @@ def _graph_kernel(file: EventFile, step: int, tensor: bytes) -> None:
 
 class _Settings(threading.local):
     writer: SummaryWriter | None = None
-    should_record: Any = False  # A bool, or a function that gives a tensor.
+    # A bool, a tensor, or a function that gives one. None means no for contrib, and yes for version 2.
+    should_record: Any = None
+    step: Any = None
 
 
 settings = _Settings()

@@ -28,9 +28,11 @@ from evergraph.graph import (
     convert_to_tensor,
     dtypes,
     executing_eagerly,
+    get_default_graph,
     name_scope,
 )
 from evergraph.graph.signatures import signature_of
+from evergraph.platform import tf2
 
 Function = Callable[..., Any]
 
@@ -53,6 +55,11 @@ def build(op_type: str, inputs: Sequence[Any], spec: Nest, **attrs: Any) -> Data
     attrs |= {name: value for name, value in elements.output_attrs(spec).items() if name in signature.attrs}
     variant = apply_op(op_type, operand(list(inputs)), **attrs)
     return Dataset(variant, spec, options)
+
+
+def _state_outlasts_iterators() -> bool:
+    """With version 2's behaviour, each `for` over a dataset shuffles anew and shares the dataset's cache."""
+    return tf2.enabled() and (executing_eagerly() or get_default_graph().building_function)
 
 
 def trace_predicate(predicate: Function, spec: Nest, caller: str) -> Traced:
@@ -207,11 +214,17 @@ class Dataset(Described):
     ) -> Dataset:
         """Draw each element at random from the next `buffer_size`."""
         inputs = int64(buffer_size, "buffer_size"), *operands.seeds(seed)
+        if _state_outlasts_iterators() and reshuffle_each_iteration in (None, True):
+            generator, _ = apply_op("AnonymousRandomSeedGenerator", inputs[1:])
+            return self._followed_by("ShuffleDatasetV2", inputs[0], generator)
         return self._followed_by("ShuffleDataset", *inputs, reshuffle_each_iteration=reshuffle_each_iteration)
 
     def cache(self, filename: TensorLike = "") -> Dataset:
         """Keep the elements of the first whole pass, in memory or in a file named after `filename`."""
-        return self._followed_by("CacheDataset", operands.text(filename, "filename"))
+        path = operands.text(filename, "filename")
+        if _state_outlasts_iterators():
+            return self._followed_by("CacheDatasetV2", path, apply_op("AnonymousMemoryCache", [])[0])
+        return self._followed_by("CacheDataset", path)
 
     def prefetch(self, buffer_size: TensorLike) -> Dataset:
         """Make up to `buffer_size` elements ahead, in a background thread."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -16,7 +17,7 @@ from evergraph.graph import (
     static_dims,
     static_value,
 )
-from evergraph.ops.image import resize_ops  # noqa: F401 - defines the ops
+from evergraph.ops.image import resize_ops, scale_and_translate  # noqa: F401 - defines the ops
 from evergraph.ops.image.checks import after, as_batch, checked, expect, sizes
 from evergraph.ops.image.cropping import pad_to_bounding_box
 
@@ -78,6 +79,22 @@ def _as_size(size: TensorLike) -> Tensor:
     return size
 
 
+def batch_and_size(
+    images: TensorLike, size: TensorLike, preserve_aspect_ratio: bool
+) -> tuple[Tensor, Tensor, Callable[[Tensor], Tensor]]:
+    """What a resize op takes, and a function that gives its result the rank of `images`."""
+    images = convert_to_tensor(images, name="images")
+    if images.rank is None:
+        raise ValueError("'images' contains no shape. Give it one with set_shape([None, None, channels]).")
+    batch, restore = as_batch(images)
+    size = _as_size(size)
+    if preserve_aspect_ratio:
+        current = ops.cast(ops.stack(sizes(batch)[1:3]), dtypes.float32)
+        factor = ops.reduce_min(ops.cast(size, dtypes.float32) / current)
+        size = ops.cast(ops.round(factor * current), dtypes.int32, name="size")
+    return batch, size, restore
+
+
 def resize_images(
     images: TensorLike,
     size: TensorLike,
@@ -88,17 +105,7 @@ def resize_images(
 ) -> Tensor:
     """Resize one image or a batch. What is known to have that size already is returned as it is."""
     with name_scope(name, "resize", [images, size]):
-        images = convert_to_tensor(images, name="images")
-        if images.rank is None:
-            raise ValueError(
-                "'images' contains no shape. Give it one with set_shape([None, None, channels])."
-            )
-        batch, restore = as_batch(images)
-        size = _as_size(size)
-        if preserve_aspect_ratio:
-            current = ops.cast(ops.stack(sizes(batch)[1:3]), dtypes.float32)
-            factor = ops.reduce_min(ops.cast(size, dtypes.float32) / current)
-            size = ops.cast(ops.round(factor * current), dtypes.int32, name="size")
+        batch, size, restore = batch_and_size(images, size, preserve_aspect_ratio)
         wanted = static_dims(size)
         if wanted and None not in wanted and wanted == (batch.dims or ())[1:3]:
             return restore(batch)
@@ -115,6 +122,14 @@ def resize_image_with_pad(
     align_corners: bool = False,
 ) -> Tensor:
     """Resize as far as fits without distortion, and centre the result on zeros."""
+    resizer = functools.partial(resize_images, method=method, align_corners=align_corners)
+    return fitted_and_padded(image, target_height, target_width, resizer)
+
+
+def fitted_and_padded(
+    image: TensorLike, target_height: TensorLike, target_width: TensorLike, resize: Callable[..., Tensor]
+) -> Tensor:
+    """`resize_image_with_pad`, with any `resize(batch, size)`."""
     with name_scope(None, "resize_image_with_pad", [image]):
         batch, restore = as_batch(image)
         checks = expect(target_width > 0, "target_width must be > 0.")
@@ -130,5 +145,5 @@ def resize_image_with_pad(
         ]
         fitted = current / ops.reduce_max(ops.where(is_product, current * (1 / target), current / target))
         margins = ops.maximum(ops.cast(ops.floor((target - fitted) / 2), dtypes.int32), 0)
-        resized = resize_images(batch, ops.cast(ops.floor(fitted), dtypes.int32), method, align_corners)
+        resized = resize(batch, ops.cast(ops.floor(fitted), dtypes.int32))
         return restore(pad_to_bounding_box(resized, margins[0], margins[1], target_height, target_width))

@@ -39,9 +39,10 @@ def bincount(
     minlength: TensorLike = None,
     maxlength: TensorLike = None,
     dtype: Any = dtypes.int32,
+    name: str | None = None,
 ) -> Tensor:
     """How often each integer occurs, or the sum of its weights."""
-    with name_scope("bincount"):
+    with name_scope(name, "bincount"):
         arr = convert_to_tensor(arr, dtypes.int32, name="arr")
         size = ops.cast(ops.reduce_prod(ops.shape(arr)) > 0, dtypes.int32) * (ops.reduce_max(arr) + 1)
         if minlength is not None:

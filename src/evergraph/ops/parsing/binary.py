@@ -15,6 +15,7 @@ from evergraph.graph.tensor_protos import make_tensor_proto, parse_array, serial
 from evergraph.ops.core import (
     PURE,
     define_op,
+    known_value,
     require,
     same_shape,
     scalar_shape,
@@ -43,6 +44,28 @@ def _decode_raw_kernel(strings: np.ndarray, *, out_type: DType, little_endian: b
     stored = out_type.numpy.newbyteorder("<" if little_endian else ">")
     numbers = np.frombuffer(bytearray().join(items), stored)
     return numbers.astype(out_type.numpy, copy=False).reshape(*strings.shape, count)
+
+
+def _numbers_in(length: int, dtype: DType) -> int:
+    if length <= 0 or length % dtype.size:
+        raise ValueError(f"fixed_length ({length}) must be a positive multiple of {dtype.size}")
+    return length // dtype.size
+
+
+def _decode_padded_shape(op: Operation) -> Dims:
+    dims, length = op.inputs[0].dims, known_value(op.inputs[1])
+    count = None if length is None else _numbers_in(int(length), op.attrs["out_type"])
+    return None if dims is None else (*dims, count)
+
+
+@define_op("DecodePaddedRaw", shape=_decode_padded_shape, gradient=None, effects=PURE)
+def _decode_padded_kernel(
+    strings: np.ndarray, length: int, *, out_type: DType, little_endian: bool
+) -> np.ndarray:
+    count = _numbers_in(length, out_type)
+    padded = np.array([item[:length].ljust(length, b"\0") for item in strings.flat], object)
+    numbers = _decode_raw_kernel(padded, out_type=out_type, little_endian=little_endian)
+    return numbers.reshape(*strings.shape, count)
 
 
 def decode_raw(

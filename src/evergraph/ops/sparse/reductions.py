@@ -82,6 +82,18 @@ def _define_reduction(op_type: str, combine: np.ufunc, gradient: Any) -> None:
         return result
 
 
+def reduced(
+    op_type: str, sp_input: SparseTensor, axis: TensorLike, keepdims: bool | None, name: str | None = None
+) -> Any:
+    """One of the four reducing ops, over all axes if `axis` is None."""
+    sparse = as_sparse(sp_input)
+    if axis is None:
+        rank = sparse.shape.ndims
+        axis = ops.range(0, ops.rank(sparse)) if rank is None else constant(np.arange(rank), dtypes.int32)
+    result = apply_op(op_type, [*parts(sparse), axis], name, keep_dims=keepdims)
+    return SparseTensor(*result) if op_type.endswith("Sparse") else result
+
+
 def _reduction(op_type: str, public_name: str, doc: str) -> Callable[..., Any]:
     def reduce(
         sp_input: SparseTensor,
@@ -90,14 +102,8 @@ def _reduction(op_type: str, public_name: str, doc: str) -> Callable[..., Any]:
         reduction_axes: TensorLike = None,
         keep_dims: bool | None = None,
     ) -> Any:
-        sparse = as_sparse(sp_input)
         axis = renamed("axis", axis, "reduction_axes", reduction_axes)
-        if axis is None:
-            rank = sparse.shape.ndims
-            axis = ops.range(0, ops.rank(sparse)) if rank is None else constant(np.arange(rank), dtypes.int32)
-        keepdims = renamed("keepdims", keepdims, "keep_dims", keep_dims)
-        result = apply_op(op_type, [*parts(sparse), axis], keep_dims=keepdims)
-        return SparseTensor(*result) if op_type.endswith("Sparse") else result
+        return reduced(op_type, sp_input, axis, renamed("keepdims", keepdims, "keep_dims", keep_dims))
 
     reduce.__name__ = reduce.__qualname__ = public_name
     reduce.__doc__ = doc

@@ -17,6 +17,5 @@ from evergraph.platform.compat import (
     real_types,
 )
 from evergraph.tf._lazy import lazy_names
-from evergraph.tf.compat import v2
 
 __getattr__ = lazy_names(__name__)

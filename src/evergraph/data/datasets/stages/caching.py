@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from evergraph.data.datasets.stages.pipeline import (
 from evergraph.data.datasets.stages.scope import Scope
 from evergraph.formats.records import TFRecordWriter, tf_record_iterator
 from evergraph.graph import DType, dtypes
-from evergraph.ops.core import to_numpy
+from evergraph.ops.core import define_op, to_numpy
 from evergraph.ops.io.checkpoints import from_stored
 from evergraph.platform.files import accessing, local_path, put_in_place, scratch_path
 
@@ -47,7 +48,7 @@ def _is_same(a: object, b: object) -> bool:
     return np.array_equal(first, second)
 
 
-def _in_memory(source: Pipeline) -> Pipeline:
+def _in_memory(source: Pipeline, shared: _Kept | None = None) -> Pipeline:
     def filling(kept: _Kept, items: Iterator[Item], scope: Scope) -> Iterator[Item]:
         elements = []
         for item in items:
@@ -57,7 +58,7 @@ def _in_memory(source: Pipeline) -> Pipeline:
         kept.elements, kept.arguments = elements, scope.arguments
 
     def open_cached(scope: Scope) -> Iterator[Item]:
-        kept = scope.state(_Kept, _Kept)
+        kept = shared or scope.state(_Kept, _Kept)
         if kept.elements is not None and kept.is_for(scope.arguments):
             return iter(kept.elements)
         return filling(kept, source.open(scope), scope)
@@ -108,3 +109,15 @@ def _in_file(source: Pipeline, prefix: str, types: list[DType]) -> Pipeline:
 @stage("CacheDataset")
 def _cache(source: Pipeline, filename: bytes, *, output_types: list[DType]) -> Pipeline:
     return _in_file(source, local_path(filename), output_types) if filename else _in_memory(source)
+
+
+@define_op("AnonymousMemoryCache", shape=lambda op: [(), ()], gradient=None)
+def _memory_cache() -> tuple[_Kept, Any]:
+    return _Kept(), None
+
+
+@stage("CacheDatasetV2")
+def _cache_across_iterators(
+    source: Pipeline, filename: bytes, kept: _Kept, *, output_types: list[DType]
+) -> Pipeline:
+    return _in_file(source, local_path(filename), output_types) if filename else _in_memory(source, kept)

@@ -165,6 +165,11 @@ class Cursor:
                 "The iterator cannot be saved, since a function in its dataset is stateful: it uses a "
                 "variable, a queue or another iterator, or changes something. Leave it out of the Saver."
             )
+        if reading.pipeline.traits & Trait.RESEEDS:
+            raise errors.FailedPreconditionError.of(
+                "The iterator cannot be saved, since its shuffle depends on a seed generator that all "
+                "iterators share. Shuffle with reshuffle_each_iteration=False."
+            )
         given, last = reading.given - len(reading.returned), None if reading.returned else reading.last
         choices = reading.scope.choices.as_numbers(reading.pipeline.seeds)
         if isinstance(reading.scope.choices, FirstVersionChoices):

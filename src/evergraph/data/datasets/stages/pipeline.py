@@ -55,6 +55,8 @@ class Trait(enum.Flag):
     SEARCHES = enum.auto()
     # It holds threads or open files.
     PROCESS = enum.auto()
+    # Each pass takes new seeds from the dataset, so none can be made again.
+    RESEEDS = enum.auto()
 
     OUTSIDE = READS | STATE | CALLS
     RANDOM = SEEDED | UNSEEDED | SHUFFLES

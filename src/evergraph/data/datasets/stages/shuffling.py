@@ -6,6 +6,7 @@ import collections
 import functools
 import itertools
 from collections.abc import Iterator
+from typing import Any
 
 from evergraph.data.datasets.stages.pipeline import (
     INFINITE_CARDINALITY,
@@ -17,7 +18,7 @@ from evergraph.data.datasets.stages.pipeline import (
     stage,
 )
 from evergraph.data.datasets.stages.scope import Scope, Seeds
-from evergraph.ops.core import require
+from evergraph.ops.core import define_op, require
 from evergraph.ops.random.philox import Philox
 
 # A shuffle that holds the ends of this many epochs takes in only one element for each that it gives.
@@ -132,7 +133,10 @@ class _EpochSeeds:
         self._epochs = itertools.count()
 
     def next(self) -> tuple[int, int]:
-        block, half = divmod(next(self._epochs), 2)
+        return self.at(next(self._epochs))
+
+    def at(self, epoch: int) -> tuple[int, int]:
+        block, half = divmod(epoch, 2)
         first, second = self._start.skip(block).words(4).reshape(2, 2)[half].tolist()
         return first, second
 
@@ -155,3 +159,27 @@ def _shuffle(
     if reshuffle_each_iteration:
         result.repeated = functools.partial(_shuffled_epochs, source, buffer_size, seeds)
     return result
+
+
+class _SeedGenerator:
+    """A shuffle's seeds, and the count of its epochs over all iterators."""
+
+    def __init__(self, seeds: Seeds) -> None:
+        self.seeds, self.epochs = seeds, itertools.count()
+
+
+@define_op("AnonymousRandomSeedGenerator", shape=lambda op: [(), ()], gradient=None)
+def _seed_generator(seed: int, seed2: int) -> tuple[_SeedGenerator, Any]:
+    return _SeedGenerator(Seeds(seed, seed2)), None
+
+
+@stage("ShuffleDatasetV2", traits=Trait.SHUFFLES | Trait.RESEEDS)
+@on_row_numbers
+def _shuffle_across_iterators(source: Pipeline, buffer_size: int, generator: _SeedGenerator) -> Pipeline:
+    require(buffer_size > 0, "buffer_size must be greater than zero.")
+
+    def open_epoch(scope: Scope) -> Iterator[Item]:
+        pair = _EpochSeeds(scope.choices.pair(generator.seeds)).at(next(generator.epochs))
+        return _shuffled(_epochs(source, scope, 1), False, buffer_size, pair)
+
+    return Pipeline.using([source], open_epoch, source.size, seeds=generator.seeds)

@@ -1,0 +1,1 @@
+"""Summaries that are written at once, as tensors for TensorBoard's plugins."""
