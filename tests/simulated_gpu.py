@@ -15,6 +15,8 @@ from evergraph.runtime import devices
 GPU = torch.device("cpu", 1)
 # These take indices or a source from the CPU as well.
 MAY_MIX = {"__getitem__", "__setitem__", "copy_", "index_put_", "index_put", "_is_alias_of"}
+# For packed sequences, these take the batch sizes second, and only from the CPU.
+RECURRENT = {"lstm", "gru", "rnn_tanh", "rnn_relu"}
 
 
 def is_on_gpu(tensor):
@@ -29,6 +31,8 @@ class Rules(TorchFunctionMode):
     def __torch_function__(self, function, types, args=(), kwargs=None):
         name, kwargs = getattr(function, "__name__", ""), kwargs or {}
         operands = tensors_in(args, kwargs)
+        if name in RECURRENT and operands[1].dtype is torch.int64 and is_on_gpu(operands.pop(1)):
+            raise SystemError(f"{name} got batch sizes from the GPU")
         on_gpu = any(map(is_on_gpu, operands))
         if function == torch.Tensor.device.__get__:
             return GPU if on_gpu else function(*args)

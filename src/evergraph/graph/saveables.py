@@ -34,6 +34,9 @@ class SaveSpec:
 class SaveableObject:
     """Tensors to save, and a way to put them back. A Saver finds it in `GraphKeys.SAVEABLE_OBJECTS`."""
 
+    # A variable that this stores whole, in another form. A saver with both saves both, and restores this.
+    stands_for: object = None
+
     def __init__(self, op: Any, specs: Sequence[SaveSpec], name: str) -> None:
         self.op = op
         self.specs = specs

@@ -22,6 +22,8 @@ _current: contextvars.ContextVar[tuple[dict[Operation, list[Any]], Counter[Opera
 def happens_once(op: Operation) -> bool:
     """Whether a second run of `op` could give other results, or would be noticed."""
     effects = effects_of(op.type)
+    if op.attrs.get("dropout") == 0:
+        effects &= ~Effect.DRAWS
     reads_variable = any(
         tensor.dtype.name == "resource" or tensor.dtype._is_ref_dtype for tensor in op.inputs
     )

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from evergraph.graph import Operation, Tensor
 from evergraph.ops.control_flow.contexts import SWITCHES, CondContext, is_invariant
 from evergraph.ops.core import known_value
-from evergraph.porting.graph_copy import Bypass
+from evergraph.porting.graph_copy import Bypass, Change
 
 _SUMS = ("Add", "AddV2")
 _QUOTIENTS = ("RealDiv", "Div")
@@ -70,9 +70,11 @@ def _scalings(scaled: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
         yield from ((x, chance) for one, chance in _operands(scale, *_QUOTIENTS) if _number(one) == 1)
 
 
-def find_dropout(operations: Iterable[Operation]) -> dict[Operation, Bypass]:
-    """The last op of each dropout among `operations`, with what it gives when dropout is off."""
-    return {
+def find_dropout(operations: Collection[Operation]) -> dict[Operation, Change]:
+    """The last op of each dropout among `operations`, with the change that turns it off."""
+    # cuDNN's networks have their rate as an attribute.
+    within: dict[Operation, Change] = {op: {"dropout": 0.0} for op in operations if op.attrs.get("dropout")}
+    return within | {
         op: Bypass(x, [*op.control_inputs, *scaled.op.control_inputs])
         for op in operations
         if op.type == "Mul"

@@ -23,6 +23,10 @@ class Bypass(NamedTuple):
     after: list[Operation]
 
 
+# What becomes of an op in a copy: a bypass, or other values for some attributes.
+Change = Bypass | dict[str, float]
+
+
 def _anchors(context: Context) -> dict[str, Tensor]:
     return {name: tensor for name in _ANCHORS if (tensor := getattr(context, name, None)) is not None}
 
@@ -35,11 +39,12 @@ class GraphCopy(Graph):
 
     building_function = True
 
-    def __init__(self, source: Graph, fed: Sequence[Tensor], bypasses: Mapping[Operation, Bypass]) -> None:
+    def __init__(self, source: Graph, fed: Sequence[Tensor], changes: Mapping[Operation, Change]) -> None:
         super().__init__()
         self.source, self.seed = source, source.seed
         self.originals: dict[Operation, Operation] = {}
-        self._bypasses = bypasses
+        self._bypasses = {op: change for op, change in changes.items() if isinstance(change, Bypass)}
+        self._new_attrs = {op: change for op, change in changes.items() if isinstance(change, dict)}
         self._copies: dict[Operation, Operation] = {}
         self._contexts: dict[Context | None, Context | None] = {None: None}
         self._collections.update({key: list(items) for key, items in source._collections.items()})
@@ -113,7 +118,7 @@ class GraphCopy(Graph):
         if op in self._bypasses:
             copy = Operation(self, "Identity", name, [], {"T": types[0]}, types)
         else:
-            copy = Operation(self, op.type, name, [], dict(op.attrs), types)
+            copy = Operation(self, op.type, name, [], {**op.attrs, **self._new_attrs.get(op, {})}, types)
             copy.own_gradient = op.own_gradient
         copy.origin = op.origin
         for tensor, original in zip(copy.outputs, op.outputs):

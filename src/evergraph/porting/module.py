@@ -20,7 +20,7 @@ from evergraph.porting.autograd import Call, EvergraphPlan, Tensors, device_of
 from evergraph.porting.computation import Computation
 from evergraph.porting.draws import happens_once
 from evergraph.porting.dropout import find_dropout
-from evergraph.porting.graph_copy import Bypass, GraphCopy
+from evergraph.porting.graph_copy import Change, GraphCopy
 from evergraph.porting.obstacles import is_variable, obstacles, refuse
 from evergraph.porting.plans import TorchPlan, Watcher, cell_of, operations_behind
 from evergraph.runtime.session import Session
@@ -50,8 +50,8 @@ class _Model:
         twin._copy_graph()
         return twin
 
-    def _computation(self, bypasses: dict[Operation, Bypass]) -> Computation:
-        graph = GraphCopy(self.outputs[0].graph, self.inputs, bypasses)
+    def _computation(self, changes: dict[Operation, Change]) -> Computation:
+        graph = GraphCopy(self.outputs[0].graph, self.inputs, changes)
         results = [graph.adopt(tensor) for tensor in self.outputs]
         variables = [graph.adopt(variable.outputs[0]).op for variable in self.variables]
         return Computation(graph, [graph.adopt(tensor) for tensor in self.inputs], variables, results)
@@ -147,7 +147,9 @@ class GraphModule(torch.nn.Module):
     def _warn_of_training(self, computation: Computation, call: Call) -> None:
         active = [op for op in call.draws if Effect.DRAWS in effects_of(op.type)]
         active += [
-            op for op in computation.operations if op.attrs.get("is_training") and not op.control_flow_context
+            op
+            for op in computation.operations
+            if op.attrs.get("is_training") and "dropout" not in op.attrs and not op.control_flow_context
         ]
         if active:
             self._has_warned = True

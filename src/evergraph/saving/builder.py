@@ -55,6 +55,7 @@ class BaseSaverBuilder:
     ) -> Any:
         """Add the ops, and return the `SaverDef` that names them."""
         saveables = variable_saveables.validate_and_slice_inputs(names_to_saveables)
+        restored = variable_saveables.to_restore(saveables)
         with name_scope(name, "save", [saveable.op for saveable in saveables]):
             default = ops.placeholder_with_default(filename or "model", (), "filename")
             path = ops.placeholder_with_default(default, (), "Const")
@@ -62,13 +63,13 @@ class BaseSaverBuilder:
                 saved = self.add_sharded_save(path, saveables)
                 shards = [
                     self._add_restore_shard(path, shard, number, restore_sequentially, reshape)
-                    for number, shard in enumerate(_by_device(saveables))
+                    for number, shard in enumerate(_by_device(restored))
                 ]
                 restore = ops.group(*shards, name="restore_all")
             else:
                 saved = self._add_save(path, saveables)
                 restore = ops.group(
-                    *self._assigns(path, saveables, -1, restore_sequentially, reshape), name="restore_all"
+                    *self._assigns(path, restored, -1, restore_sequentially, reshape), name="restore_all"
                 )
         return SaverDef(
             filename_tensor_name=path.name,

@@ -112,6 +112,10 @@ class CollectionReader:
         if kind is None:
             return []
         values = getattr(collection, kind).value
+        if kind == "node_list" and key == GraphKeys.SAVEABLE_OBJECTS:
+            # A saveable is stored by its name, which need not be that of an op.
+            known = {op.name for op in get_default_graph().get_operations()}
+            values = [name for name in values if prepend_scope(name, self._scope).partition(":")[0] in known]
         if kind == "node_list":
             return [get_default_graph().as_graph_element(prepend_scope(name, self._scope)) for name in values]
         if kind == "bytes_list" and key in _CODECS and (from_proto := _CODECS[key].from_proto):

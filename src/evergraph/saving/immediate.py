@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from evergraph.formats.checkpoint import Reader, reading_from
 from evergraph.graph import SaveableObject, constant
 from evergraph.saving.builder import BaseSaverBuilder, BulkSaverBuilder
-from evergraph.saving.variable_saveables import ResourceVariableSaveable
+from evergraph.saving.variable_saveables import ResourceVariableSaveable, to_restore
 
 
 def save_now(
@@ -19,7 +19,7 @@ def save_now(
 
 def restore_now(reader: Reader, saveables: Sequence[SaveableObject], reshape: bool = False) -> None:
     """If a value is missing or does not fit its variable, nothing changes."""
-    if not saveables:
+    if not (saveables := to_restore(saveables)):
         return
     path, stored = reader.path, reader.tensors
     for saveable in saveables:

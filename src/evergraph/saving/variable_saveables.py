@@ -103,6 +103,13 @@ def validate_and_slice_inputs(names_to_saveables: Any) -> list[SaveableObject]:
     return list(saveables.values())
 
 
+def to_restore(saveables: Sequence[SaveableObject]) -> list[SaveableObject]:
+    """All but those of variables that another of them stands for."""
+    variables = [each.stands_for for each in saveables if isinstance(each.stands_for, VariableV2)]
+    covered = {id(each._as_graph_element() if _stands_as_tensor(each) else each) for each in variables}
+    return [each for each in saveables if id(each.op) not in covered]
+
+
 def saveables_for(item: Any, key: str) -> list[SaveableObject]:
     """The saveables that store a variable, or a list of its parts, under `key`."""
     if isinstance(item, SaveableObject):

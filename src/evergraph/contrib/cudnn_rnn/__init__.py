@@ -1,0 +1,1 @@
+"""Recurrent networks with cuDNN's formulas and weight layout. They need no GPU."""
