@@ -236,6 +236,13 @@ lecun_normal = _fan_in_preset(1.0, "truncated_normal")
 lecun_uniform = _fan_in_preset(1.0, "uniform")
 
 
+def orthonormalized(noise: Tensor) -> Tensor:
+    """A matrix with orthonormal columns, from normal values that have no more columns than rows."""
+    q, r = ops.linalg.qr(noise, full_matrices=False)
+    # A positive diagonal makes the factorization unique, and so the matrix uniformly random.
+    return q * ops.sign(ops.diag_part(r))
+
+
 class Orthogonal(_BuiltIn):
     """A random orthogonal matrix times `gain`. All axes but the last count as its rows."""
 
@@ -249,10 +256,7 @@ class Orthogonal(_BuiltIn):
             )
         rows, columns = math.prod(map(int, shape[:-1])), int(shape[-1])
         tall = (max(rows, columns), min(rows, columns))
-        noise = self._random.random_normal(tall, dtype=dtype or self.dtype, seed=self.seed)
-        q, r = ops.linalg.qr(noise, full_matrices=False)
-        # A positive diagonal makes the factorization unique, and so the matrix uniformly random.
-        q *= ops.sign(ops.diag_part(r))
+        q = orthonormalized(self._random.random_normal(tall, dtype=dtype or self.dtype, seed=self.seed))
         return self.gain * ops.reshape(ops.matrix_transpose(q) if rows < columns else q, shape)
 
 

@@ -38,6 +38,7 @@ from evergraph.ops.image.colours import (
     yiq_to_rgb,
     yuv_to_rgb,
 )
+from evergraph.ops.image.components import connected_components
 from evergraph.ops.image.cropping import (
     central_crop,
     crop_to_bounding_box,
@@ -52,6 +53,7 @@ from evergraph.ops.image.flipping import (
     rot90,
     transpose,
 )
+from evergraph.ops.image.matching import bipartite_match
 from evergraph.ops.image.measures import (
     image_gradients,
     psnr,
@@ -71,6 +73,7 @@ from evergraph.ops.image.projective import (
     translations_to_projective_transforms,
 )
 from evergraph.ops.image.regions import crop_and_resize, extract_glimpse
+from evergraph.ops.image.resampling import resampler
 from evergraph.ops.image.resizing import (
     ResizeMethod,
     resize_area,
@@ -80,6 +83,8 @@ from evergraph.ops.image.resizing import (
     resize_images,
     resize_nearest_neighbor,
 )
+from evergraph.ops.image.splines import interpolate_spline
+from evergraph.ops.image.stereograms import single_image_random_dot_stereograms
 from evergraph.ops.image.suppression import (
     combined_non_max_suppression,
     non_max_suppression,
@@ -87,3 +92,5 @@ from evergraph.ops.image.suppression import (
     non_max_suppression_padded,
     non_max_suppression_with_scores,
 )
+from evergraph.ops.image.warps import dense_image_warp, sparse_image_warp
+from evergraph.ops.image.yiq import adjust_hsv_in_yiq, random_hsv_in_yiq

@@ -20,7 +20,7 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
-from evergraph.ops.core import PURE, Ints, define_op, known_value, require, with_rank
+from evergraph.ops.core import PURE, UNDEFINED, Ints, define_op, known_value, require, same_shape, with_rank
 from evergraph.ops.image.resize_ops import nearest_place
 
 
@@ -62,6 +62,12 @@ def _transform_kernel(
     down, across = (y - top).nan_to_num()[..., None], (x - left).nan_to_num()[..., None]
     upper, lower = ((1 - across) * read(row, left) + across * read(row, left + 1) for row in (top, top + 1))
     return ((1 - down) * upper + down * lower).to(images.dtype)
+
+
+@define_op("ImageProjectiveTransform", shape=same_shape, gradient=UNDEFINED, effects=PURE)
+def _same_size_kernel(images: torch.Tensor, transforms: torch.Tensor, *, interpolation: str) -> torch.Tensor:
+    """The op of earlier releases, which stored graphs still hold."""
+    return _transform_kernel(images, transforms, list(images.shape[1:3]), interpolation=interpolation)
 
 
 def _batch(images: TensorLike) -> Tensor:

@@ -62,5 +62,11 @@ from evergraph.variables import (
     get_global_step,
     get_or_create_global_step,
 )
+from evergraph.variables.convolution_initializers import (
+    ConvolutionDeltaOrthogonal as convolutional_delta_orthogonal,
+    ConvolutionOrthogonal1D as convolutional_orthogonal_1d,
+    ConvolutionOrthogonal2D as convolutional_orthogonal_2d,
+    ConvolutionOrthogonal3D as convolutional_orthogonal_3d,
+)
 
 __getattr__ = lazy_names(__name__)

@@ -1,6 +1,17 @@
 """`tf.contrib.slim.init_ops`."""
 
 from evergraph.tf._lazy import lazy_names
+from evergraph.variables.convolution_initializers import (
+    ConvolutionDeltaOrthogonal,
+    ConvolutionDeltaOrthogonal as convolutional_delta_orthogonal,
+    ConvolutionOrthogonal,
+    ConvolutionOrthogonal1D,
+    ConvolutionOrthogonal1D as convolutional_orthogonal_1d,
+    ConvolutionOrthogonal2D,
+    ConvolutionOrthogonal2D as convolutional_orthogonal_2d,
+    ConvolutionOrthogonal3D,
+    ConvolutionOrthogonal3D as convolutional_orthogonal_3d,
+)
 from evergraph.variables.initializers import (
     Constant,
     Constant as constant_initializer,

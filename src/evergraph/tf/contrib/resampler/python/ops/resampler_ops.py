@@ -1,0 +1,6 @@
+"""`tf.contrib.resampler.python.ops.resampler_ops`."""
+
+from evergraph.ops.image import resampler
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)
