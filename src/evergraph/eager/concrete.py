@@ -18,6 +18,7 @@ from evergraph.graph import (
     nest,
 )
 from evergraph.graph.recording import listening, report_read, variables_read
+from evergraph.graph.shapes import TensorShape
 from evergraph.graph.specs import TensorSpec
 from evergraph.ops.control_flow.ordering import current_order, in_program_order
 from evergraph.ops.core.context import Store
@@ -72,6 +73,14 @@ class ConcreteFunction:
         tensor = self.graph.add_input(spec.dtype, None)
         tensor.set_shape(spec.shape)
         return tensor
+
+    @property
+    def output_shapes(self) -> Any:
+        return nest.map_structure(lambda x: getattr(x, "shape", TensorShape(None)), self.structured_outputs)
+
+    @property
+    def output_dtypes(self) -> Any:
+        return nest.map_structure(lambda x: getattr(x, "dtype", None), self.structured_outputs)
 
     @property
     def _plan(self) -> Plan:

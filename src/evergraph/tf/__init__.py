@@ -81,6 +81,7 @@ from evergraph.graph.dtypes import (
     uint64,
     variant,
 )
+from evergraph.graph.module import Module
 from evergraph.graph.shapes import (
     dimension_at_index,
     dimension_value,
@@ -454,7 +455,6 @@ from evergraph.variables.initializers import (
     VarianceScaling as variance_scaling_initializer,
     Zeros as zeros_initializer,
 )
-from evergraph.variables.module import Module
 from evergraph.variables.sharing import get_variable
 
 if TYPE_CHECKING:

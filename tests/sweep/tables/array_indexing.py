@@ -228,8 +228,34 @@ sweep(
     shapes=("known",),
 )
 sweep(
+    "repeat_ops",
+    tf.repeat,
+    [
+        ([2, 3], 2),
+        ([2, 3], ints([2, 1]), 0),
+        ([2, 3], 2, -1),
+        ([], ints([3]), 0),
+        ([2], given([1, 2], "int64")),
+    ],
+)
+sweep(
     "meshgrid",
     tf.meshgrid,
     [([2], [3]), ([2], [3], [1], {"indexing": "ij"}), [2]],
     dtypes=("float32", "int32"),
 )
+
+
+def without_static_shapes(build):
+    """Those that 1.15.5 gives the unique slices of a matrix are wrong."""
+    return lambda *inputs: [tf.placeholder_with_default(each, None) for each in build(*inputs)]
+
+
+for op_type in ("UniqueV2", "UniqueWithCountsV2"):
+    sweep(
+        op_type,
+        without_static_shapes(raw(op_type)),
+        [(given([[1, 2, 1], [0, 3, 0], [1, 2, 1]]), const(np.int32(axis))) for axis in ([0], [-1], [])]
+        + [(given([3, 1, 3]), const(np.int32(axis))) for axis in ([0], [])],
+        gradients=0,
+    )

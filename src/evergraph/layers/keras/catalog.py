@@ -72,3 +72,14 @@ class Catalog(dict[str, Any]):
         if found is None:
             raise ValueError(f"Unknown {self._kind}: {name}. If it is your own, pass it in custom_objects.")
         return found
+
+
+def deserialize_keras_object(
+    identifier: Any,
+    module_objects: Mapping[str, Any] | None = None,
+    custom_objects: Mapping[str, Any] | None = None,
+    printable_module_name: str = "object",
+) -> Any:
+    """The object that a name or a config stands for, among the custom objects and then `module_objects`."""
+    catalog = Catalog(printable_module_name, **(module_objects or {}))
+    return None if identifier is None else catalog.deserialize(identifier, custom_objects)

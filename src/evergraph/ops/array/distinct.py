@@ -8,7 +8,7 @@ import numpy as np
 
 from evergraph.graph import Dims, DType, Operation, TensorLike, apply_op, dtypes
 from evergraph.ops.array.shapes import vector_length
-from evergraph.ops.core import PURE, UNDEFINED, define_op, require
+from evergraph.ops.core import PURE, UNDEFINED, Ints, define_op, require
 
 
 def _unique_shape(op: Operation) -> list[Dims]:
@@ -46,6 +46,30 @@ def _unique_kernel(x: np.ndarray, *, out_idx: DType) -> tuple[np.ndarray, np.nda
     if x.ndim == 1 and x.dtype.kind == "i" and len(x) and 0 <= x.min() <= x.max() < 2**31:
         return _unique_ids(x, out_idx)
     return _unique_with_counts_kernel(x, out_idx=out_idx)[:2]
+
+
+def _unique_slices_shape(op: Operation) -> list[Dims]:
+    rank = op.inputs[0].rank
+    return [None if rank is None else (None,) * rank, *((None,) for _ in op.outputs[1:])]
+
+
+@define_op("UniqueWithCountsV2", shape=_unique_slices_shape, gradient=UNDEFINED, effects=PURE)
+def _unique_slices_with_counts_kernel(
+    x: np.ndarray, axis: Ints, *, out_idx: DType
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    require(len(axis) <= 1, "axis must be either [] or [x], got {}", axis)
+    if not axis or x.ndim == 1:
+        return _unique_with_counts_kernel(x, out_idx=out_idx)
+    slices = np.moveaxis(x, axis[0], 0)
+    seen: dict[tuple[Any, ...], int] = {}
+    ids = [seen.setdefault(tuple(each.ravel().tolist()), position) for position, each in enumerate(slices)]
+    first, numbers, counts = _unique_with_counts_kernel(np.array(ids, np.int64), out_idx=out_idx)
+    return x.take(first, axis[0]), numbers, counts
+
+
+@define_op("UniqueV2", shape=_unique_slices_shape, gradient=UNDEFINED, effects=PURE)
+def _unique_slices_kernel(x: np.ndarray, axis: Ints, *, out_idx: DType) -> tuple[np.ndarray, np.ndarray]:
+    return _unique_slices_with_counts_kernel(x, axis, out_idx=out_idx)[:2]
 
 
 def unique(x: TensorLike, out_idx: DType = dtypes.int32, name: str | None = None) -> Any:

@@ -19,7 +19,6 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
-from evergraph.ops.array.shapes import axis_size
 from evergraph.ops.core import (
     PURE,
     Ints,
@@ -122,24 +121,52 @@ def repeat(
     input: TensorLike, repeats: TensorLike, axis: int | None = None, name: str | None = None
 ) -> Tensor:
     """Repeat each slice along `axis`, or each element of the flattened input, as NumPy's `repeat` does."""
+    if axis is None:
+        input, axis = ops.reshape(input, [-1]), 0
+    if not isinstance(axis, int):
+        raise TypeError(f"axis must be an int; got {type(axis).__name__}")
+    # These are 1.15.5's ops, since the seeds of later ops depend on their count.
     with name_scope(name, "Repeat", [input, repeats]):
         x = convert_to_tensor(input, name="data")
-        if axis is None or x.rank == 0:
-            x, axis = ops.reshape(x, [-1]), axis or 0
-        if not isinstance(axis, int):
-            raise TypeError(f"axis must be an int; got {type(axis).__name__}")
-        if x.rank is not None:
-            axis = normalize_axis(axis, x.rank)
-        counts = ops.cast(convert_to_tensor(repeats, name="repeats"), dtypes.int32)
+        counts = convert_to_tensor(repeats, name="repeats", dtype_hint=dtypes.int32)
+        if not counts.dtype.is_integer:
+            raise TypeError(f"repeats must be an integer tensor; dtype={counts.dtype.name}")
+        counts = apply_op("Cast", [counts], DstT=dtypes.int32)
         counts.shape.with_rank_at_most(1)
-        size = axis_size(x, axis)
+        x = ops.stack([x]) if x.rank == 0 else x
+        if x.rank is None and axis < 0:
+            raise ValueError("axis may only be negative if the rank is known. Give it with set_shape.")
+        axis = axis if x.rank is None else normalize_axis(axis, x.rank)
+        sizes = ops.shape(x)
         if counts.rank == 0:
-            sources = ops.reshape(tile(ops.range(size)[:, None], [1, counts]), [-1])
-        else:
-            # Row i of the mask has counts[i] true entries, so their row numbers are the slices to take.
-            sources = ops.where(ops.sequence_mask(broadcast_to(counts, [size])))[:, 0]
-        # Gathering along the first axis would make the gradient sparse.
-        return ops.gather(x[None], sources, axis=axis + (axis >= 0))[0]
+            return _with_axis_merged(_copies(x, axis, counts), sizes, axis)
+        if counts.rank != axis + 1 or (counts.dims == (1,) and x.dims and x.dims[0] != 1):
+            counts = _for_leading_axes(counts, sizes, axis)
+        most = ops.maximum(0, ops.reduce_max(counts))
+        kept = ops.sequence_mask(counts, most)
+        result = ops.boolean_mask(_copies(x, axis, most), kept)
+        result = _with_axis_merged(result, sizes, axis) if axis else result
+        if x.dims is not None:
+            result.set_shape([*x.dims[:axis], 0 if counts.dims == (0,) else None, *x.dims[axis + 1 :]])
+        return result
+
+
+def _copies(x: Tensor, axis: int, count: Tensor) -> Tensor:
+    """Copies of each slice, along a new axis after `axis`."""
+    x = ops.expand_dims(x, axis + 1)
+    if x.rank is None:
+        return tile(x, ops.one_hot(axis + 1, ops.rank(x), count, 1))
+    return tile(x, [count if each == axis + 1 else 1 for each in range(x.rank)])
+
+
+def _with_axis_merged(x: Tensor, sizes: Tensor, axis: int) -> Tensor:
+    return ops.reshape(x, ops.concat([sizes[:axis], [-1], sizes[axis + 1 :]], 0))
+
+
+def _for_leading_axes(counts: Tensor, sizes: Tensor, axis: int) -> Tensor:
+    counts = broadcast_to(counts, sizes[: axis + 1])
+    counts.set_shape([None] * (axis + 1))
+    return counts
 
 
 def meshgrid(*args: TensorLike, **kwargs: Any) -> list[Tensor]:

@@ -4,6 +4,7 @@ from evergraph.layers.keras.arrays import normalize, to_categorical
 from evergraph.layers.keras.catalog import (
     custom_object_scope,
     custom_object_scope as CustomObjectScope,
+    deserialize_keras_object,
     get_custom_objects,
     serialize as serialize_keras_object,
 )

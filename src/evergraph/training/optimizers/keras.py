@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
@@ -118,17 +119,14 @@ class Optimizer(Trackable):
             if strategy is None
             else strategy.extended.batch_reduce_to("SUM", pairs)
         )
-        updates = []
+        update, updates = functools.partial(self._update, state=state), []
         with name_scope(name or self._name):
             for grad, (_, variable) in zip(grads, pairs):
                 with name_scope("update_" + primary_name(variable)):
-                    updates.append(
-                        self._update(variable, grad, state)
-                        if strategy is None
-                        else strategy.extended.update(
-                            variable, lambda *both: self._update(*both, state), (grad,), group=False
-                        )
-                    )
+                    if strategy is None:
+                        updates.append(update(variable, grad))
+                    else:
+                        updates.append(strategy.extended.update(variable, update, (grad,), group=False))
             with control_dependencies(nest.flatten(updates)):
                 count = self._iterations.assign_add(1)
         return count if executing_eagerly() else count.op

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import Tensor, TensorLike, TensorShape, convert_to_tensor, static_value
+from evergraph.graph import Tensor, TensorLike, TensorShape, VariableLike, convert_to_tensor, static_value
+from evergraph.graph.module import Module
 from evergraph.ops.core import broadcast_dims
 from evergraph.ops.linalg.operators.base import Hints, LinearOperator, maybe_adjoint
 
@@ -37,9 +38,10 @@ def as_side(value: TensorLike, name: str) -> Side:
 
 
 def as_part(value: TensorLike, name: str, rank: int) -> Tensor:
-    """An argument with at least `rank` axes."""
-    tensor = convert_to_tensor(value, name=name)
-    if tensor.rank is not None and tensor.rank < rank:
+    """An argument with at least `rank` axes. One that can change stays as it is, to be read at each use."""
+    can_change = isinstance(value, VariableLike) or (isinstance(value, Module) and hasattr(value, "dtype"))
+    tensor: Any = value if can_change else convert_to_tensor(value, name=name)
+    if tensor.shape.ndims is not None and tensor.shape.ndims < rank:
         raise ValueError(f"Argument {name} must have at least {rank} dimensions. Found: {tensor}")
     return tensor
 
@@ -61,9 +63,8 @@ class AssembledOperator(LinearOperator):
             raise TypeError(
                 f"Expected all operators to have the same dtype. Found {sorted(each.name for each in found)}"
             )
-        super().__init__(
-            dtype or found.pop(), [part for part, _ in parts if isinstance(part, Tensor)], *hints, name
-        )
+        parents = [part for part, _ in parts if not isinstance(part, LinearOperator)]
+        super().__init__(dtype or found.pop(), parents, *hints, name)
         self._parts, self._rows, self._columns = parts, rows, columns
         batches = (
             None if part.shape.ndims is None else tuple(part.shape.as_list()[: part.shape.ndims - own])

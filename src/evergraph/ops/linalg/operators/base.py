@@ -21,9 +21,16 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
+from evergraph.graph.module import Module
 from evergraph.ops.linalg.factorizations import cholesky, logdet
 from evergraph.ops.linalg.matrices import adjoint as adjoint_of
-from evergraph.ops.linalg.solvers import cholesky_solve, matrix_determinant, matrix_solve, slogdet
+from evergraph.ops.linalg.solvers import (
+    cholesky_solve,
+    matrix_determinant,
+    matrix_solve,
+    matrix_triangular_solve,
+    slogdet,
+)
 from evergraph.ops.linalg.spectra import svd
 
 Hint = bool | None
@@ -48,17 +55,29 @@ class Hints(NamedTuple):
 
 def broadcast_batches(*matrices: Tensor) -> list[Tensor]:
     """The matrices, with their leading axes broadcast against each other."""
+    first = matrices[0].shape[:-2]
+    if first.is_fully_defined() and all(matrix.shape[:-2] == first for matrix in matrices):
+        return list(matrices)
     batch = ops.shape(matrices[0])[:-2]
     for matrix in matrices[1:]:
         batch = ops.broadcast_dynamic_shape(batch, ops.shape(matrix)[:-2])
     return [ops.broadcast_to(matrix, ops.concat([batch, ops.shape(matrix)[-2:]], 0)) for matrix in matrices]
 
 
+def matrix_triangular_solve_with_broadcast(
+    matrix: TensorLike, rhs: TensorLike, lower: bool = True, adjoint: bool = False, name: str | None = None
+) -> Tensor:
+    with name_scope(name, "MatrixTriangularSolve", [matrix, rhs]):
+        matrix = convert_to_tensor(matrix, name="matrix")
+        matrix, rhs = broadcast_batches(matrix, convert_to_tensor(rhs, matrix.dtype.base_dtype, "rhs"))
+        return matrix_triangular_solve(matrix, rhs, lower, adjoint)
+
+
 def maybe_adjoint(x: Tensor, wanted: bool) -> Tensor:
     return adjoint_of(x) if wanted else x
 
 
-class LinearOperator:
+class LinearOperator(Module):
     """A batch of matrices.
 
     A subclass defines `_shape`, `_shape_tensor` and `_matmul`. The other private methods work on
@@ -83,15 +102,11 @@ class LinearOperator:
         self._hints = hints
         self._dtype = dtypes.as_dtype(dtype).base_dtype
         self._graph_parents = list(graph_parents or [])
-        self._name = name or type(self).__name__
+        self._name = self._scope_name = name or type(self).__name__
 
     @property
     def dtype(self) -> DType:
         return self._dtype
-
-    @property
-    def name(self) -> str:
-        return self._name
 
     @property
     def graph_parents(self) -> list[Any]:
@@ -170,21 +185,29 @@ class LinearOperator:
 
     def batch_shape_tensor(self, name: str = "batch_shape_tensor") -> Tensor:
         """The sizes of the leading axes at run time."""
-        return self.shape_tensor(name)[:-2]
+        with self._scope(name):
+            if self.batch_shape.is_fully_defined():
+                return ops.constant(self.batch_shape.as_list(), dtypes.int32, name="batch_shape")
+            return self.shape_tensor()[:-2]
 
     def tensor_rank_tensor(self, name: str = "tensor_rank_tensor") -> Tensor:
         """The rank at run time."""
-        return ops.size(self.shape_tensor(name))
+        with self._scope(name):
+            return (
+                ops.size(self.shape_tensor()) if self.tensor_rank is None else ops.constant(self.tensor_rank)
+            )
+
+    def _side_tensor(self, side: Dimension, axis: int, name: str) -> Tensor:
+        with self._scope(name):
+            return self.shape_tensor()[axis] if side.value is None else ops.constant(side.value)
 
     def range_dimension_tensor(self, name: str = "range_dimension_tensor") -> Tensor:
         """The number of rows at run time."""
-        rows = self.range_dimension.value
-        return self.shape_tensor(name)[-2] if rows is None else ops.constant(rows, name=name)
+        return self._side_tensor(self.range_dimension, -2, name)
 
     def domain_dimension_tensor(self, name: str = "domain_dimension_tensor") -> Tensor:
         """The number of columns at run time."""
-        columns = self.domain_dimension.value
-        return self.shape_tensor(name)[-1] if columns is None else ops.constant(columns, name=name)
+        return self._side_tensor(self.domain_dimension, -1, name)
 
     def matmul(self, x: Any, adjoint: bool = False, adjoint_arg: bool = False, name: str = "matmul") -> Any:
         """The product with matrices, or with another operator, which gives an operator."""
@@ -197,7 +220,12 @@ class LinearOperator:
 
     def matvec(self, x: TensorLike, adjoint: bool = False, name: str = "matvec") -> Tensor:
         """The product with vectors."""
-        return ops.squeeze(self.matmul(ops.expand_dims(x, -1), adjoint, name=name), -1)
+        with self._scope(name):
+            x = self._operand(x, "x")
+            (self.range_dimension if adjoint else self.domain_dimension).assert_is_compatible_with(
+                x.shape[-1]
+            )
+            return self._matvec(x, adjoint=adjoint)
 
     def solve(self, rhs: Any, adjoint: bool = False, adjoint_arg: bool = False, name: str = "solve") -> Any:
         """The inverse's product with matrices, or with another operator."""
@@ -214,7 +242,8 @@ class LinearOperator:
 
     def solvevec(self, rhs: TensorLike, adjoint: bool = False, name: str = "solve") -> Tensor:
         """The inverse's product with vectors."""
-        return ops.squeeze(self.solve(ops.expand_dims(rhs, -1), adjoint, name=name), -1)
+        with self._scope(name):
+            return self._solvevec(self._operand(rhs, "rhs"), adjoint=adjoint)
 
     def determinant(self, name: str = "det") -> Tensor:
         """The determinant of each matrix."""
@@ -231,7 +260,7 @@ class LinearOperator:
     def to_dense(self, name: str = "to_dense") -> Tensor:
         """The matrices themselves."""
         with self._scope(name):
-            matrices = self._to_dense()
+            matrices = convert_to_tensor(self._to_dense())
             matrices.set_shape(self.shape)
             return matrices
 
@@ -294,6 +323,12 @@ class LinearOperator:
 
     def _matmul(self, x: Tensor, adjoint: bool = False, adjoint_arg: bool = False) -> Tensor:
         raise NotImplementedError(f"{type(self).__name__} must define _matmul.")
+
+    def _matvec(self, x: Tensor, adjoint: bool = False) -> Tensor:
+        return ops.squeeze(self.matmul(ops.expand_dims(x, -1), adjoint), -1)
+
+    def _solvevec(self, rhs: Tensor, adjoint: bool = False) -> Tensor:
+        return ops.squeeze(self.solve(ops.expand_dims(rhs, -1), adjoint), -1)
 
     def _to_dense(self) -> Tensor:
         return self.matmul(

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from evergraph import ops
-from evergraph.graph import Operation, Tensor, TensorLike, TensorShape, dtypes
+from evergraph.graph import Operation, Tensor, TensorLike, TensorShape, convert_to_tensor, dtypes
 from evergraph.ops.linalg.operators.assembled import SpectralOperator, as_part, size_of
 from evergraph.ops.linalg.operators.base import Hint, Hints, LinearOperator
 
@@ -27,6 +27,7 @@ class _Circulant(SpectralOperator):
         is_square: Hint = True,
         name: str | None = None,
     ) -> None:
+        spectrum = convert_to_tensor(spectrum, name="spectrum")
         self.spectrum = spectrum = as_part(spectrum, "spectrum", self.block_depth)
         is_real = None if spectrum.dtype.is_complex else True
         hints = Hints(is_non_singular, is_self_adjoint, is_positive_definite, is_square)

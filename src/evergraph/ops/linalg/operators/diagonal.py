@@ -82,6 +82,9 @@ class LinearOperatorDiag(_Diagonal):
     def _diag_part(self) -> Tensor:
         return self.diag
 
+    def _matvec(self, x: Tensor, adjoint: bool = False) -> Tensor:
+        return (ops.conj(self.diag) if adjoint else self.diag) * x
+
 
 class LinearOperatorScaledIdentity(_Diagonal):
     """Multiples of the identity. `multiplier` has the batch's shape."""

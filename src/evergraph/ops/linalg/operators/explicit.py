@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from evergraph import ops
-from evergraph.graph import Tensor, TensorLike
+from evergraph.graph import Tensor, TensorLike, convert_to_tensor
 from evergraph.ops.linalg.operators.assembled import AssembledOperator, SpectralOperator, as_part, size_of
-from evergraph.ops.linalg.operators.base import Hint, Hints, broadcast_batches
-from evergraph.ops.linalg.solvers import matrix_triangular_solve
+from evergraph.ops.linalg.operators.base import Hint, Hints, matrix_triangular_solve_with_broadcast
 
 
 class LinearOperatorFullMatrix(AssembledOperator):
@@ -58,8 +57,7 @@ class LinearOperatorLowerTriangular(SpectralOperator):
         return ops.matmul(self._to_dense(), x, adjoint_a=adjoint)
 
     def _apply_inverse(self, x: Tensor, adjoint: bool) -> Tensor:
-        matrix, x = broadcast_batches(self._tril, x)
-        return matrix_triangular_solve(matrix, x, adjoint=adjoint)
+        return matrix_triangular_solve_with_broadcast(self._tril, x, adjoint=adjoint)
 
 
 class LinearOperatorToeplitz(AssembledOperator):
@@ -75,7 +73,9 @@ class LinearOperatorToeplitz(AssembledOperator):
         is_square: Hint = None,
         name: str = "LinearOperatorToeplitz",
     ) -> None:
-        self.col, self.row = as_part(col, "col", 1), as_part(row, "row", 1)
+        # As in 1.15, this kind of operator reads a variable only once.
+        self.col = as_part(convert_to_tensor(col, name="col"), "col", 1)
+        self.row = as_part(convert_to_tensor(row, name="row"), "row", 1)
         self.col.shape[-1:].assert_is_compatible_with(self.row.shape[-1:])
         hints = Hints(is_non_singular, is_self_adjoint, is_positive_definite, is_square)
         side = size_of(self.col, -1)

@@ -7,7 +7,10 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from evergraph.graph import AutoTrackable, VariableLike, name_scope, nest
+from evergraph.graph import nest
+from evergraph.graph.operators import VariableLike
+from evergraph.graph.saveables import AutoTrackable
+from evergraph.graph.scopes import name_scope
 
 
 class Module(AutoTrackable):
