@@ -70,9 +70,10 @@ def test_recording_compat_v2_again_changes_nothing(snippet, clone, tf1_python):
     assert all((clone.folder / table).read_bytes() == (ROOT / table).read_bytes() for table in tables)
 
 
-@runs(r"tools/record_signatures\.py")
+@runs(r"tools/record_(signatures|internals)\.py")
 def test_recording_signatures(snippet, clone, tf1_python):
-    table = "src/evergraph/graph/signatures.tsv"
+    is_of_ops = "signatures" in snippet.text
+    table = "src/evergraph/graph/signatures.tsv" if is_of_ops else "tests/tf/internal_modules.txt"
     (clone.folder / table).unlink()
 
     clone.run(f"$TF1_PYTHON {snippet.text}")

@@ -4,8 +4,6 @@ import pkgutil
 import pytest
 import tensorflow as tf
 
-from evergraph.legacy import paths
-
 
 def test_internal_paths_give_the_public_objects():
     from tensorflow.core.protobuf import config_pb2
@@ -23,13 +21,13 @@ def test_generated_modules_build_any_op(session):
     from tensorflow.python.ops import gen_nn_ops
 
     assert session.run(gen_nn_ops.relu_grad([3.0, 4.0], [-1.0, 1.0])).tolist() == [0, 4]
-    assert session.run(tf.raw_ops.Sum(input=[[1, 2]], reduction_indices=1, keep_dims=True)).tolist() == [[3]]
+    assert session.run(tf.raw_ops.Sum(input=[[1, 2]], axis=1, keep_dims=True)).tolist() == [[3]]
 
 
 def test_what_is_missing_is_named():
-    with pytest.raises(ImportError, match="no_such_op"):
+    with pytest.raises(ImportError, match=r"no_such_op.*evergraph"):
         from tensorflow.python.ops.gen_nn_ops import no_such_op  # noqa: F401
-    with pytest.raises(ModuleNotFoundError, match=r"tensorflow\.python\.ops\.absent"):
+    with pytest.raises(ModuleNotFoundError, match=r"tensorflow\.python\.ops\.absent.*evergraph"):
         importlib.import_module("tensorflow.python.ops.absent")
 
 
@@ -49,21 +47,12 @@ def test_slim_leaks_the_initializers_in_both_spellings():
     )
 
 
-@pytest.mark.parametrize("path", sorted(paths._table()))
-def test_every_source_loads_and_every_renamed_entry_resolves(path):
-    module = importlib.import_module(f"tensorflow.{path}")
-    renamed = [entry.partition("=")[0] for entry in paths._table()[path].split() if "=" in entry[1:]]
-
-    assert set(renamed) <= set(dir(module))
-    assert all(getattr(module, name) is not None for name in renamed)
-
-
 def _namespaces():
     return ["evergraph.tf", *(each.name for each in pkgutil.walk_packages(tf.__path__, "evergraph.tf."))]
 
 
 def test_every_namespace_lists_what_it_has_and_names_what_it_lacks():
-    for name in set(_namespaces()) - {"evergraph.tf._lazy"}:
+    for name in (each for each in _namespaces() if "._" not in each):
         namespace, imported = importlib.import_module(name), {}
         exec(f"from {name} import *", imported)
 

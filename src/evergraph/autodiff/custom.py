@@ -39,37 +39,39 @@ def custom_gradient(f: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(f)
     def decorated(*args: Any, **kwargs: Any) -> Any:
-        if executing_eagerly():
-            return _call_eagerly(f, args, kwargs)
-        if kwargs:
-            raise ValueError(
-                f"custom_gradient supports keywords arguments only in eager mode, got {list(kwargs)}."
-            )
-        arguments = [convert_to_tensor(arg) for arg in args]
-        existing = set(map(id, get_collection(GraphKeys.GLOBAL_VARIABLES)))
-        with variables_read() as read:
-            result, grad_fn = f(*arguments)
-        for variable in get_collection(GraphKeys.GLOBAL_VARIABLES):
-            if id(variable) not in existing and not hasattr(variable, "handle"):
-                raise TypeError(
-                    "All variables used by a function wrapped with @custom_gradient must be "
-                    f"`ResourceVariable`s. Make {variable.name} with use_resource=True."
-                )
-        results = [ops.identity(value) for value in nest.flatten(result)]
-        variables = (
-            list(read) if get_default_graph().building_function else _variables_between(arguments, results)
-        )
-        _check_takes(grad_fn, variables)
-        name = f"CustomGradient-{next(_numbers)}"
-        RegisterGradient(name)(functools.partial(_gradient, grad_fn, len(results), variables))
-        with get_default_graph().gradient_override_map({"IdentityN": name}):
-            outputs = apply_op("IdentityN", [[*results, *arguments, *variables]])
-        return nest.pack_sequence_as(result, outputs[: len(results)])
+        return (call_eagerly if executing_eagerly() else call_in_graph)(f, *args, **kwargs)
 
     return decorated
 
 
-def _call_eagerly(f: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+def call_in_graph(f: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    if kwargs:
+        raise ValueError(
+            f"custom_gradient supports keywords arguments only in eager mode, got {list(kwargs)}."
+        )
+    arguments = [convert_to_tensor(arg) for arg in args]
+    existing = set(map(id, get_collection(GraphKeys.GLOBAL_VARIABLES)))
+    with variables_read() as read:
+        result, grad_fn = f(*arguments)
+    for variable in get_collection(GraphKeys.GLOBAL_VARIABLES):
+        if id(variable) not in existing and not hasattr(variable, "handle"):
+            raise TypeError(
+                "All variables used by a function wrapped with @custom_gradient must be "
+                f"`ResourceVariable`s. Make {variable.name} with use_resource=True."
+            )
+    results = [ops.identity(value) for value in nest.flatten(result)]
+    variables = (
+        list(read) if get_default_graph().building_function else _variables_between(arguments, results)
+    )
+    _check_takes(grad_fn, variables)
+    name = f"CustomGradient-{next(_numbers)}"
+    RegisterGradient(name)(functools.partial(_gradient, grad_fn, len(results), variables))
+    with get_default_graph().gradient_override_map({"IdentityN": name}):
+        outputs = apply_op("IdentityN", [[*results, *arguments, *variables]])
+    return nest.pack_sequence_as(result, outputs[: len(results)])
+
+
+def call_eagerly(f: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     with variables_read() as read:
         result, grad_fn = f(*args, **kwargs)
     given = set(map(id, [*args, *kwargs.values()]))

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from evergraph.graph import dtypes
+from evergraph.graph import dtypes, nest
 from evergraph.graph.apply import apply_op
 from evergraph.graph.conversion import convert_to_tensor
 from evergraph.graph.dtypes import DType
 from evergraph.graph.graph import Graph
 from evergraph.graph.operation import Operation
 from evergraph.graph.operators import VariableLike, sparse_operator
+from evergraph.graph.private_names import TensorKind
 from evergraph.graph.scopes import name_scope
 from evergraph.graph.shapes import TensorShape, merge_dims
 from evergraph.graph.stacks import session_for
@@ -31,7 +32,20 @@ class SparseTensorValue(NamedTuple):
     dense_shape: Any
 
 
-class _Composite:
+class CompositeTensor:
+    """A value made of several tensors. A user's subclass describes itself in `_type_spec`."""
+
+    _type_spec: Any
+
+    def _components(self) -> list[Tensor]:
+        return nest.flatten(self._type_spec._to_components(self))
+
+    def _from_components(self, parts: Sequence[Any]) -> Any:
+        layout = self._type_spec._to_components(self)
+        return self._type_spec._from_components(nest.pack_sequence_as(layout, parts))
+
+
+class _Composite(CompositeTensor, TensorKind):
     values: Any
 
     @property
@@ -132,12 +146,16 @@ class SparseTensor(_Composite):
     __truediv__ = sparse_operator("__truediv__")
 
 
+# `register_dense_tensor_like_type` adds to these.
+DENSE_TYPES: list[type] = [Tensor, VariableLike]
+
+
 def is_tensor(x: Any) -> bool:
     """Whether `x` is a tensor, a variable or one of the sparse kinds."""
-    return isinstance(x, (Tensor, VariableLike, _Composite))
+    return isinstance(x, (TensorKind, *DENSE_TYPES))
 
 
-def _checked(value: Any, dtype: Any) -> Any:
+def checked_dtype(value: Any, dtype: Any) -> Any:
     if dtype and not dtypes.as_dtype(dtype).is_compatible_with(value.dtype):
         raise ValueError(
             f"Tensor conversion requested dtype {dtypes.as_dtype(dtype).name} "
@@ -147,12 +165,18 @@ def _checked(value: Any, dtype: Any) -> Any:
 
 
 def convert_to_tensor_or_indexed_slices(value: Any, dtype: Any = None, name: str | None = None) -> Any:
-    return _checked(value, dtype) if isinstance(value, _Composite) else convert_to_tensor(value, dtype, name)
+    return (
+        checked_dtype(value, dtype)
+        if isinstance(value, _Composite)
+        else convert_to_tensor(value, dtype, name)
+    )
 
 
 def convert_to_tensor_or_sparse_tensor(value: Any, dtype: Any = None, name: str | None = None) -> Any:
     if isinstance(value, SparseTensorValue):
         value = SparseTensor.from_value(value)
     return (
-        _checked(value, dtype) if isinstance(value, SparseTensor) else convert_to_tensor(value, dtype, name)
+        checked_dtype(value, dtype)
+        if isinstance(value, SparseTensor)
+        else convert_to_tensor(value, dtype, name)
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 _FIELDS = ("job", "replica", "task", "device_type", "device_index")
@@ -95,3 +96,18 @@ def canonical_device(device: str | DeviceSpec | None) -> str:
     if isinstance(device, DeviceSpec):
         return device.to_string()
     return merge_devices("", device or "")
+
+
+def check_valid(spec: str) -> None:
+    """Raise ValueError unless `spec` is a device name."""
+    DeviceSpec.from_string(spec)
+
+
+def is_device_spec(obj: object) -> bool:
+    return isinstance(obj, DeviceSpec)
+
+
+def merge_device(spec: str | DeviceSpec | None) -> Callable[[Any], DeviceSpec]:
+    """A device function that fills in, from `spec`, what an op's own device leaves open."""
+    outer = canonical_device(spec)
+    return lambda node_def: DeviceSpec.from_string(merge_devices(outer, node_def.device or ""))

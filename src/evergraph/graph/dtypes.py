@@ -148,6 +148,9 @@ variant = _define("variant", 21, "object")
 uint32 = _define("uint32", 22)
 uint64 = _define("uint64", 23)
 
+float16_ref, float32_ref, float64_ref = float16._as_ref, float32._as_ref, float64._as_ref
+int32_ref, int64_ref, string_ref, bool_ref = int32._as_ref, int64._as_ref, string._as_ref, bool._as_ref
+
 QUANTIZED_DTYPES = frozenset({qint8, quint8, qint16, quint16, qint32})
 
 _BY_NAME = {dtype.name: dtype for dtype in _BY_ENUM.values()}

@@ -22,20 +22,23 @@ def is_nested(seq: Any) -> bool:
     return isinstance(seq, Mapping | MappingView) or _is_attrs(seq)
 
 
-is_sequence = is_nested
+def is_sequence(o: Any) -> bool:
+    return is_nested(o)
 
 
-def is_sequence_or_composite(seq: Any) -> bool:
-    """Whether `seq` is a structure once composites are expanded."""
-    return _is_branch(seq, True)
+def is_sequence_or_composite(o: Any) -> bool:
+    """Whether `o` is a structure once composites are expanded."""
+    return _is_branch(o, True)
 
 
-def _is_attrs(node: Any) -> bool:
-    return hasattr(type(node), "__attrs_attrs__")
+def _is_attrs(o: Any) -> bool:
+    return hasattr(type(o), "__attrs_attrs__")
 
 
-def _is_namedtuple(node: Any) -> bool:
-    return isinstance(node, tuple) and hasattr(node, "_fields")
+def _is_namedtuple(instance: Any, strict: bool = False) -> bool:
+    """With `strict`, a class derived from a named tuple is not one."""
+    is_named = isinstance(instance, tuple) and hasattr(instance, "_fields")
+    return is_named and (not strict or type(instance).__base__ is tuple)
 
 
 def _is_composite(node: Any) -> bool:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from evergraph.graph.devices import canonical_device, merge_devices
+from evergraph.graph.operators import Operators
+
 
 def _alias(name: str) -> Any:
     return property(lambda self: getattr(self, name), lambda self, value: setattr(self, name, value))
@@ -27,6 +30,13 @@ class GraphPrivates(_InContext):
         lambda self: self._current.prefix, lambda self, prefix: setattr(self._current, "prefix", prefix)
     )
 
+    def _apply_device_functions(self: Any, op: Any) -> None:
+        """Tell `op` its device. Keras passes a stand-in, to learn the device of the open blocks."""
+        device = getattr(op, "device", None) or ""
+        for rule in self.surroundings.device_rules:
+            device = merge_devices(rule, device) if isinstance(rule, str) else canonical_device(rule(op))
+            op._set_device_from_string(device)
+
 
 class OperationPrivates(_InContext):
     _graph = _alias("graph")
@@ -43,6 +53,9 @@ class OperationPrivates(_InContext):
         lambda self: [op for op in self.graph.get_operations() if self in op.control_inputs]
     )
 
+    def _set_device_from_string(self: Any, device_str: str) -> None:
+        self.device = device_str
+
     def _add_control_input(self: Any, op: Any) -> None:
         self.add_control_inputs([op])
 
@@ -55,13 +68,19 @@ class OperationPrivates(_InContext):
         self.attrs.pop(attr_name, None)
 
 
-class TensorPrivates:
+class TensorKind:
+    """TensorFlow's `_TensorLike`: the base of tensors, sparse tensors and slices, but not of variables."""
+
+
+class TensorPrivates(TensorKind):
     _op = _alias("op")
     _dtype = _alias("dtype")
     _value_index = _alias("value_index")
 
-    def _rank(self: Any) -> int | None:
-        return self.rank
+    OVERLOADABLE_OPERATORS = {name for name, method in vars(Operators).items() if callable(method)} - {
+        "_operand",
+        "experimental_ref",
+    } | {"__eq__", "__ne__"}
 
-    def _shape_tuple(self: Any) -> tuple[int | None, ...] | None:
-        return self.dims
+    def __nonzero__(self) -> bool:
+        return bool(self)

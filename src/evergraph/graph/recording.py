@@ -70,6 +70,29 @@ def reporting_to(*recorders: Recorder) -> Iterator[None]:
         listening.recorders = before
 
 
+def stop_recording() -> contextlib.AbstractContextManager[None]:
+    """Hide a block from all tapes."""
+    return reporting_to()
+
+
+def should_record(tensors: list[Tensor]) -> bool:
+    return any(recorder.is_watching(tensors) for recorder in listening.recorders)
+
+
+def record_operation(
+    op_type: str,
+    output_tensors: list[Tensor],
+    input_tensors: list[Tensor],
+    backward_function: Callable[..., Any],
+) -> None:
+    """Tell the tapes of a step whose gradient is `backward_function(*output_grads)`."""
+
+    def rule(op: Operation, *grads: Tensor) -> list[Any]:
+        return list(backward_function(*grads))
+
+    report_operation(ExecutedOperation(op_type, list(input_tensors), list(output_tensors), {}, rule))
+
+
 class _VariablesRead(dict[Any, None]):
     def note_operation(self, op: Operation) -> None:
         pass

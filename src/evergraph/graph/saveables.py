@@ -71,8 +71,20 @@ class Trackable:
         return {}
 
 
+class NoDependency:
+    """Assigning this to an attribute assigns `value`, and leaves it out of the owner's checkpoints."""
+
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+
 class AutoTrackable(Trackable):
     """A trackable whose children are its attributes, but for those whose names start with `_self_`."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(
+            name, self._no_dependency(value.value) if isinstance(value, NoDependency) else value
+        )
 
     def _no_dependency(self, value: Any) -> Any:
         """Keep `value` out of checkpoints, under whichever attribute it is stored."""

@@ -118,6 +118,10 @@ def _table() -> dict[str, str]:
     return dict(line.split("\t") for line in text.splitlines())
 
 
+def op_types() -> list[str]:
+    return list(_table())
+
+
 def _argument(text: str, attrs: dict[str, Attribute]) -> Argument:
     name, described = text.split(": ")
     count, star, dtype = described.rstrip("&").rpartition("*")

@@ -65,7 +65,11 @@ class TypeSpec:
         return f"{type(self).__name__}{self._serialize()!r}"
 
 
-class TensorSpec(TypeSpec):
+class BatchableTypeSpec(TypeSpec):
+    """The spec of values that can be stacked along a new first axis."""
+
+
+class TensorSpec(BatchableTypeSpec):
     """Dense tensors of one dtype and a partly known shape."""
 
     value_type = Tensor
@@ -97,7 +101,7 @@ class TensorSpec(TypeSpec):
         return f"TensorSpec(shape={self.shape}, dtype={self.dtype!r}, name={self.name!r})"
 
 
-class SparseTensorSpec(TypeSpec):
+class SparseTensorSpec(BatchableTypeSpec):
     """Sparse tensors of one dtype and a partly known dense shape."""
 
     value_type = SparseTensor

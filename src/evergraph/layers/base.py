@@ -67,9 +67,9 @@ class _Calls(threading.local):
 _calls = _Calls()
 
 
-def snake_case(class_name: str) -> str:
+def snake_case(name: str) -> str:
     """A class's default layer name: `Conv2DTranspose` gives `conv2d_transpose`, and `PReLU` `p_re_lu`."""
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z0-9])", "_", class_name).lower()
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z0-9])", "_", name).lower()
     return "private" + name if name.startswith("_") else name
 
 

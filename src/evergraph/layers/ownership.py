@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
 
 from evergraph.graph import Trackable, VariableLike
+from evergraph.graph.saveables import NoDependency
 from evergraph.platform.overrides import ChecksOverrides
 
 
@@ -54,6 +55,9 @@ class Owner(Trackable, ChecksOverrides):
         return owner
 
     def __setattr__(self, name: str, value: Any) -> None:
+        if isinstance(value, NoDependency):
+            super().__setattr__(name, value.value)
+            return
         old = vars(self).get(name)
         super().__setattr__(name, value)
         if name.startswith("_self_") or name in ("_trainable_weights", "_non_trainable_weights"):

@@ -81,10 +81,10 @@ def squeezed_if_deeper(tensor: Tensor, other: Tensor, by: int = 1) -> Tensor:
 
 
 def remove_squeezable_dimensions(
-    labels: TensorLike, predictions: TensorLike, expected_rank_diff: int = 0
+    labels: TensorLike, predictions: TensorLike, expected_rank_diff: int = 0, name: str | None = None
 ) -> tuple[Tensor, Tensor]:
     """Drop a last axis of size 1 from whichever of the two has one axis too many."""
-    with name_scope(None, "remove_squeezable_dimensions", [labels, predictions]):
+    with name_scope(name, "remove_squeezable_dimensions", [labels, predictions]):
         predictions, labels = convert_to_tensor(predictions), convert_to_tensor(labels)
         return (
             squeezed_if_deeper(labels, predictions, 1 - expected_rank_diff),

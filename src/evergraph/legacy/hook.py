@@ -2,48 +2,43 @@
 
 from __future__ import annotations
 
-import functools
 import importlib
 import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
+from itertools import islice
+from traceback import walk_stack
 from types import ModuleType
 
-from evergraph.legacy import paths
-
 _PUBLIC_NAMESPACE = "evergraph.tf"
-
-
-@functools.cache
-def _public_namespace() -> ModuleType:
-    namespace = importlib.import_module(_PUBLIC_NAMESPACE)
-    namespace._lazy.FALLBACKS.append(paths.internal_module)
-    return namespace
 
 
 def _resolve(name: str) -> ModuleType | None:
     """The module that a dotted name under `tensorflow` stands for."""
     if name == "tensorflow":
-        return _public_namespace()
+        return importlib.import_module(_PUBLIC_NAMESPACE)
     parent_name, _, leaf = name.rpartition(".")
-    parent = _resolve(parent_name)
-    if parent is None or (internal := paths.internal_module(name.removeprefix("tensorflow."))):
-        return parent and internal
-    # Attributes come first, since some are modules from elsewhere: `compat.v1` is the top level again.
-    child = getattr(parent, leaf, None)
-    if isinstance(child, ModuleType):
-        return child
+    if (parent := _resolve(parent_name)) is None:
+        return None
     own_name = f"{parent.__name__}.{leaf}"
-    has_file = own_name.startswith(_PUBLIC_NAMESPACE) and hasattr(parent, "__path__") and find_spec(own_name)
-    return importlib.import_module(own_name) if has_file else None
+    if own_name.startswith(_PUBLIC_NAMESPACE) and hasattr(parent, "__path__") and find_spec(own_name):
+        return importlib.import_module(own_name)
+    # Some attributes are modules from elsewhere: `compat.v1` is the top level again.
+    child = getattr(parent, leaf, None)
+    return child if isinstance(child, ModuleType) else None
 
 
 def module_for(name: str) -> ModuleType:
     """What `import name` gives once the hook is installed."""
     if (module := _resolve(name)) is None:
-        raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        raise ModuleNotFoundError(f"No module named {name!r}: evergraph does not have it", name=name)
     return module
+
+
+def _is_probe() -> bool:
+    """Whether `importlib.util.find_spec` is asking, which wants None where an import wants the reason."""
+    return any(frame.f_code is find_spec.__code__ for frame, _ in islice(walk_stack(sys._getframe()), 5))
 
 
 class _AliasImporter:
@@ -55,8 +50,10 @@ class _AliasImporter:
         if name.partition(".")[0] != "tensorflow":
             return None
         # Libraries probe for the top level without wanting it, so that answer imports nothing.
-        if name != "tensorflow" and _resolve(name) is None:
-            return None
+        if name != "tensorflow":
+            if _is_probe() and _resolve(name) is None:
+                return None
+            module_for(name)
         return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:

@@ -5,12 +5,28 @@ from __future__ import annotations
 import functools
 import inspect
 import keyword
+import re
 from collections.abc import Callable
 from typing import Any
 
 from evergraph.graph import apply_op
 from evergraph.graph.signatures import REQUIRED, signature_of
 from evergraph.ops.core import DEFINITIONS
+
+# Builders call some inputs and attributes by other names than the op's signature does.
+_REDUCTIONS = ("All", "Any", "EuclideanNorm", "Max", "Mean", "Min", "Prod", "Sum")
+_RENAMED = {
+    **{op_type: {"reduction_indices": "axis"} for op_type in _REDUCTIONS},
+    "ExpandDims": {"dim": "axis"},
+    "Select": {"t": "x", "e": "y"},
+    "Split": {"split_dim": "axis"},
+    "SplitV": {"split_dim": "axis"},
+    "Squeeze": {"squeeze_dims": "axis"},
+    "Where": {"input": "condition"},
+}
+# These builders' names start with an underscore.
+_RESERVED = """abs all any assert batch_norm_with_global_normalization clip_by_value complex exit for
+    fused_batch_norm histogram_fixed_width if max min pow print range slice stack sum while"""
 
 
 @functools.cache
@@ -26,21 +42,23 @@ def raw_builder(op_type: str) -> Callable[..., Any]:
     ]
     optional = [attr.name for attr in attrs if attr.default is not REQUIRED]
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    parameters = [inspect.Parameter(name + "_" * keyword.iskeyword(name), kind) for name in required]
-    parameters += [inspect.Parameter(name, kind, default=None) for name in (*optional, "name")]
+    shown = {name: name + "_" * keyword.iskeyword(name) for name in (*required, *optional, "name")}
+    shown |= _RENAMED.get(op_type, {})
+    own_names = {parameter: name for name, parameter in shown.items()}
+    parameters = [inspect.Parameter(shown[name], kind) for name in required]
+    parameters += [inspect.Parameter(shown[name], kind, default=None) for name in (*optional, "name")]
     accepted = inspect.Signature(parameters)
 
     def build(*args: Any, **kwargs: Any) -> Any:
-        given = accepted.bind(*args, **kwargs).arguments
-        inputs = [given.pop(parameter.name) for parameter in parameters[: len(signature.inputs)]]
+        given = {own_names[key]: value for key, value in accepted.bind(*args, **kwargs).arguments.items()}
+        inputs = [given.pop(argument.name) for argument in signature.inputs]
         return apply_op(op_type, inputs, **given)
 
     build.__name__, build.__signature__ = op_type, accepted  # type: ignore[attr-defined]
     return build
 
 
-def builder_by_snake_name(name: str) -> Callable[..., Any]:
-    """The builder that `max_pool_grad` or `_max_pool_grad` means."""
-    wanted = name.replace("_", "")
-    defined = DEFINITIONS.keys()
-    return raw_builder(next((op_type for op_type in defined if op_type.lower() == wanted), name))
+def builder_name(op_type: str) -> str:
+    """What a `gen_*_ops` module calls an op's builder: `max_pool3d_grad` for `MaxPool3DGrad`."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])", "_", op_type).lower()
+    return "_" * (name in _RESERVED.split()) + name

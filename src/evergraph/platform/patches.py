@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# The attributes of each internal module that a program has imported, by its path under `tensorflow`.
-NAMESPACES: dict[str, Mapping[str, object]] = {}
-
 
 def patchable(path: str, function: Callable[P, T]) -> Callable[P, T]:
-    """What the library calls in place of `function`: the module's attribute of that name, as it is now."""
+    """What the library calls in place of `function`: the attribute of that name in `tensorflow.PATH`."""
 
     @functools.wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
-        current = NAMESPACES.get(path, {}).get(function.__name__)
-        return (current if callable(current) else function)(*args, **kwargs)
+        # A module that no program has imported holds no replacement.
+        current = getattr(sys.modules.get(f"evergraph.tf.{path}"), function.__name__, function)
+        return current(*args, **kwargs)
 
     return call

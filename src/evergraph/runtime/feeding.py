@@ -10,6 +10,8 @@ import numpy as np
 
 from evergraph.graph import Graph, IndexedSlices, SparseTensor, Tensor, dtypes, nest
 from evergraph.ops.ragged import RaggedTensor, RaggedTensorValue
+from evergraph.runtime import fetching
+from evergraph.runtime.conversions import CONVERSIONS, conversion_for
 
 
 def flatten_feeds(feed_dict: Mapping[Any, Any]) -> Iterator[tuple[Any, Any]]:
@@ -28,8 +30,19 @@ def flatten_feeds(feed_dict: Mapping[Any, Any]) -> Iterator[tuple[Any, Any]]:
         elif isinstance(key, tuple):
             nest.assert_same_structure(key, value, check_types=False)
             yield from flatten_feeds(dict(zip(nest.flatten(key), nest.flatten(value))))
+        elif CONVERSIONS and (conversion := conversion_for(key)) and conversion.feed:
+            yield from conversion.feed(key, value)
         else:
             yield key, value
+
+
+def partial_keys(feeds: Any) -> list[Any]:
+    """The single keys behind what `partial_run_setup` is told will be fed."""
+    if isinstance(feeds, list | tuple):
+        return [key for feed in feeds for key in partial_keys(feed)]
+    if (conversion := conversion_for(feeds)) and conversion.partial_feed:
+        return list(conversion.partial_feed(feeds))
+    return fetching.flatten(feeds, [])
 
 
 def resolve(graph: Graph, key: Any) -> Tensor:

@@ -13,6 +13,7 @@ from evergraph import errors
 from evergraph.graph import Graph, Operation, Tensor
 from evergraph.ops.core.buffers import is_whole_buffer
 from evergraph.ops.core.values import Form, to_numpy
+from evergraph.runtime.conversions import CONVERSIONS, conversion_for
 
 # Up to here, a copy is quicker than finding out that none is needed.
 _MOST_BYTES_COPIED = 1 << 15
@@ -26,6 +27,8 @@ def _children(fetch: Any) -> Any:
         return None
     if isinstance(fetch, Mapping):
         return fetch.values()
+    if CONVERSIONS and (conversion := conversion_for(fetch)):
+        return conversion.fetch(fetch)[0]
     if hasattr(fetch, "_fetched"):
         return fetch._components()
     if hasattr(type(fetch), "__attrs_attrs__"):
@@ -54,6 +57,8 @@ def rebuild(fetch: Any, values: Iterator[Any]) -> Any:
         return type(fetch)(fetch.default_factory, zip(fetch, parts))
     if isinstance(fetch, Mapping):
         return type(fetch)(zip(fetch, parts))  # type: ignore[call-arg]
+    if CONVERSIONS and (conversion := conversion_for(fetch)):
+        return conversion.fetch(fetch)[1](parts)
     if hasattr(fetch, "_fetched"):
         return fetch._fetched(parts)
     return tuple(parts) if type(fetch) is tuple else type(fetch)(*parts)

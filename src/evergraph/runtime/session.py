@@ -202,7 +202,7 @@ class Session:
         self._check_usable()
         elements = [fetching.resolve(self.graph, leaf) for leaf in fetching.flatten(fetches, [])]
         fed = [
-            feeding.resolve(self.graph, key) for key in fetching.flatten([] if feeds is None else feeds, [])
+            feeding.resolve(self.graph, key) for key in feeding.partial_keys([] if feeds is None else feeds)
         ]
         handle = f"partial_run/{next(self._handles)}"
         self._partial_runs[handle] = PartialRun(self._store, self._placement, elements, fed)

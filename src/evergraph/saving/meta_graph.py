@@ -214,12 +214,18 @@ def export_scoped_meta_graph(
     graph_def: Any = None,
     graph: Graph | None = None,
     export_scope: str | None = None,
-    **options: Any,
+    as_text: bool = False,
+    unbound_inputs_col_name: str | None = _UNBOUND_KEY,
+    clear_devices: bool = False,
+    saver_def: Any = None,
+    clear_extraneous_savers: bool = False,
+    strip_default_attrs: bool = False,
+    save_debug_info: bool = False,
+    **kwargs: Any,
 ) -> tuple[Any, dict[str, Any]]:
     """As `export_meta_graph`, and also the scope's variables by their stored names."""
-    meta_graph = export_meta_graph(
-        filename, None, graph_def, graph=graph, export_scope=export_scope, **options
-    )
+    given = {name: value for name, value in locals().items() if name != "kwargs"}
+    meta_graph = export_meta_graph(**given, **kwargs)
     return meta_graph, _variables_in(graph, export_scope)
 
 
@@ -244,3 +250,13 @@ def copy_scoped_meta_graph(
         raise ValueError("'from_scope' and 'to_scope' need to be different when copying in the same graph.")
     meta_graph = export_meta_graph(graph=from_graph, export_scope=from_scope)
     return import_scoped_meta_graph(meta_graph, graph=to_graph, import_scope=to_scope)
+
+
+def ops_used_by_graph_def(graph_def: Any) -> list[str]:
+    """The op types of a graph and of its functions, without the functions' own names."""
+    functions = {function.signature.name for function in graph_def.library.function}
+    return sorted({node.op for node in _all_nodes(graph_def)} - functions)
+
+
+def stripped_op_list_for_graph(graph_def: Any) -> Any:
+    return op_list(ops_used_by_graph_def(graph_def))

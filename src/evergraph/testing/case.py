@@ -15,7 +15,15 @@ from typing import IO, Any
 
 import numpy as np
 
-from evergraph.graph import Graph, get_default_graph, get_default_session, reset_default_graph
+from evergraph.graph import (
+    Graph,
+    executing_eagerly,
+    get_default_graph,
+    get_default_session,
+    nest,
+    reset_default_graph,
+)
+from evergraph.graph.stacks import defaults
 from evergraph.runtime.session import Session
 from evergraph.testing import environment
 from evergraph.testing.assertions import Assertions
@@ -56,6 +64,15 @@ def _open_session(graph: Graph | None, config: Any, force_gpu: bool) -> Session:
     return Session(graph=graph, config=config or ConfigProto(allow_soft_placement=not force_gpu))
 
 
+def _eager_value(tensor: Any) -> Any:
+    """What a session would fetch. A function is called first, and an op that has run is None."""
+    if callable(tensor):
+        return nest.map_structure(_eager_value, tensor())
+    if hasattr(tensor, "_fetched"):
+        return tensor._fetched([_eager_value(part) for part in tensor._components()])
+    return None if tensor is None else tensor.numpy()
+
+
 class TestCase(Assertions):
     """The base class for tests of TensorFlow code."""
 
@@ -66,7 +83,9 @@ class TestCase(Assertions):
         super().setUp()
         random.seed(_SEED)
         np.random.seed(_SEED)
-        reset_default_graph()
+        # Inside an eager block, as in a test's second run, there is no graph to clear.
+        if not (defaults.graphs and executing_eagerly()):
+            reset_default_graph()
         get_default_graph().seed = _SEED
         # Test runners take the method `test_session` for a test.
         if self._testMethodName == "test_session":
@@ -94,6 +113,9 @@ class TestCase(Assertions):
         self, graph: Graph | None = None, config: Any = None, use_gpu: bool = False, force_gpu: bool = False
     ) -> Iterator[Session]:
         """The test's one lasting session, as the default. Variables keep their values between blocks."""
+        if graph is None and executing_eagerly():
+            yield SimpleNamespace(run=self.evaluate)  # type: ignore[misc]
+            return
         session = self._lasting_session(graph, config, force_gpu)
         for name, first, now in zip(
             ("graph", "config", "force_gpu value"), self._cached_session_options, (graph, config, force_gpu)
@@ -108,8 +130,10 @@ class TestCase(Assertions):
 
     def test_session(
         self, graph: Graph | None = None, config: Any = None, use_gpu: bool = False, force_gpu: bool = False
-    ) -> contextlib.AbstractContextManager[Session]:
+    ) -> contextlib.AbstractContextManager[Session | None]:
         """A new session if a graph is given, and otherwise the lasting one, whatever its options were."""
+        if graph is None and executing_eagerly():
+            return contextlib.nullcontext()
         if graph is not None:
             return self.session(graph, config, use_gpu, force_gpu)
         return _using(self._lasting_session(None, config, force_gpu), use_gpu, force_gpu)
@@ -123,6 +147,8 @@ class TestCase(Assertions):
 
     def evaluate(self, tensors: Any) -> Any:
         """Fetch a nest of tensors, from the default session or else the lasting one."""
+        if executing_eagerly():
+            return nest.map_structure(_eager_value, tensors)
         return (get_default_session() or self._lasting_session(None, None, False)).run(tensors)
 
     def checkedThread(

@@ -13,8 +13,8 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-# Asked for a path under `tf` that nothing else has. The import hook adds TensorFlow's internal modules.
-FALLBACKS: list[Callable[[str], Any]] = []
+from evergraph.ops.core import DEFINITIONS
+from evergraph.ops.raw import builder_name, raw_builder
 
 # For each namespace, the names that load late, each with its module and its name there.
 _HOMES: dict[str, dict[str, tuple[str, str]]] = {}
@@ -33,6 +33,12 @@ class _DeferringNamespace(ModuleType):
             getattr(self, name)
         return _loaded(self)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        """An export keeps its name when a submodule of that name is imported, as `arg_scope` does."""
+        is_child = isinstance(value, ModuleType) and value.__name__ == f"{self.__name__}.{name}"
+        if not (is_child and _HOMES[self.__name__].get(name, (self.__name__,))[0] != self.__name__):
+            super().__setattr__(name, value)
+
 
 def _deferred_imports(namespace: ModuleType) -> dict[str, tuple[str, str]]:
     (block,) = _TYPE_CHECKING_BLOCK.findall(inspect.getsource(namespace))
@@ -44,11 +50,15 @@ def _deferred_imports(namespace: ModuleType) -> dict[str, tuple[str, str]]:
     }
 
 
-def lazy_names(package: str, **modules: str) -> Callable[[str], Any]:
+def _imported(module: str, name: str) -> Any:
+    return getattr(__import__(module, fromlist=[name]), name)
+
+
+def lazy_names(package: str, *included: str, **modules: str) -> Callable[[str], Any]:
     """A module `__getattr__` that finds submodules, and each name of `modules` in the module given for it.
 
     What the namespace imports under `if TYPE_CHECKING:` loads in the same way. `dir()` and `import *` see
-    the names that have not loaded yet.
+    the names that have not loaded yet. Each of `included` is a late `from ... import *`.
     """
     public = package.removeprefix("evergraph.")
 
@@ -62,26 +72,56 @@ def lazy_names(package: str, **modules: str) -> Callable[[str], Any]:
     # Only a package can have modules under it, and TensorFlow's internal paths go through any namespace.
     folders = loaded.setdefault("__path__", [])
 
+    # The ways into TensorFlow's internal modules are no part of a public namespace.
+    unlisted = {"lazy_names", "python", *(["core"] if public == "tf" else [])}
+
+    def starred() -> list[str]:
+        return [name for module in included for name in importlib.import_module(module).__all__]
+
     def listed() -> list[str]:
         children = (each.name for each in pkgutil.iter_modules(folders))
-        return sorted({*loaded, *homes, *children} - {"lazy_names"})
+        return sorted({*loaded, *homes, *children, *starred()} - unlisted)
 
     def find(name: str) -> Any:
         if name == "__all__":
             return [each for each in listed() if not each.startswith("_")]
         if name in homes:
-            module, own_name = homes[name]
-            loaded[name] = getattr(importlib.import_module(module), own_name)
+            loaded[name] = _imported(*homes[name])
             return loaded[name]
         if folders and name.isidentifier() and importlib.util.find_spec(f"{package}.{name}"):
             return importlib.import_module(f"{package}.{name}")
-        for fallback in FALLBACKS:
-            if found := fallback(f"{public}.{name}".removeprefix("tf.")):
-                return found
+        for module in () if name.startswith("_") else map(importlib.import_module, reversed(included)):
+            if hasattr(module, name):
+                loaded[name] = getattr(module, name)
+                return loaded[name]
         shown = public.replace("tf", "tensorflow", 1)
         raise AttributeError(
             f"module '{shown}' has no attribute '{name}': evergraph does not have {public}.{name}"
         )
+
+    loaded["__dir__"] = listed
+    return find
+
+
+def op_builders(package: str, op_types: str) -> Callable[[str], Any]:
+    """The `__getattr__` of a `gen_*_ops` module, which has each op as `MaxPoolGrad` and `max_pool_grad`.
+
+    An op that evergraph does not define is absent. Imports under `if TYPE_CHECKING:` come first.
+    """
+    loaded = _loaded(sys.modules[package])
+    del loaded["op_builders"]
+    find_other, other_names = lazy_names(package), loaded["__dir__"]
+    spellings = {name: op_type for op_type in op_types.split() for name in (op_type, builder_name(op_type))}
+
+    def listed() -> list[str]:
+        return sorted({*other_names(), *(name for name in spellings if spellings[name] in DEFINITIONS)})
+
+    def find(name: str) -> Any:
+        if name == "__all__":
+            return [each for each in listed() if not each.startswith("_")]
+        if name in spellings and name not in _HOMES[package] and spellings[name] in DEFINITIONS:
+            return raw_builder(spellings[name])
+        return find_other(name)
 
     loaded["__dir__"] = listed
     return find

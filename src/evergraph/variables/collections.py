@@ -102,3 +102,10 @@ def assert_variables_initialized(var_list: Sequence[Any] | None = None) -> Tenso
     if len(ranks) > 1:
         return ops.stack(ranks)
     return ranks[0] if ranks else None
+
+
+def is_initialized(ref: Any, name: str | None = None) -> Tensor:
+    """As `tf.is_variable_initialized`, with a name. It also takes a bare reference."""
+    if ref.dtype._is_ref_dtype:
+        return apply_op("IsVariableInitialized", [ref], name=name)
+    return ref.is_initialized(name=name)

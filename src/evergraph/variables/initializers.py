@@ -28,6 +28,12 @@ def _full_sizes(shape: Any, partition_info: Any) -> list[int]:
     return [int(size) for size in (shape if partition_info is None else partition_info.full_shape)]
 
 
+def assert_float_dtype(dtype: DType) -> DType:
+    if not dtype.is_floating:
+        raise ValueError(f"Expected floating point type, got {dtype}.")
+    return dtype
+
+
 def compute_fans(shape: Any) -> tuple[int, int]:
     """The inputs and outputs of one unit; all but a kernel's last two axes are its window."""
     sizes = [int(size) for size in shape] or [1]

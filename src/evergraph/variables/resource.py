@@ -19,6 +19,7 @@ from evergraph.graph import (
     control_dependencies,
     convert_to_tensor,
     device,
+    dtypes,
     executing_eagerly,
     graph_of,
     name_scope,
@@ -317,3 +318,11 @@ class _UnreadVariable(ResourceVariable):
 
     def _report_read(self) -> None:
         """Tapes know the variable itself."""
+
+
+def is_resource_variable(var: object) -> bool:
+    return isinstance(var, ResourceVariable)
+
+
+def variable_shape(handle: Tensor, out_type: dtypes.DType = dtypes.int32) -> Tensor:
+    return apply_op("VariableShape", [handle], out_type=out_type)

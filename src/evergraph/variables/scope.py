@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
 # A scope's constraint is a default for its own variables too, but no other scope inherits it.
 _INHERITED = ("initializer", "regularizer", "caching_device", "partitioner", "dtype", "use_resource")
+_OPTIONS = (*_INHERITED, "reuse", "custom_getter", "constraint")
 
 
 class VariableScope:
@@ -275,6 +276,36 @@ def enter_scope(
     return scope
 
 
+class pure_variable_scope:
+    """Open a variable scope and no name scope. `old_name_scope` becomes its `original_name_scope`."""
+
+    def __init__(
+        self,
+        name_or_scope: str | VariableScope,
+        reuse: Reuse = None,
+        initializer: Function | TensorLike = None,
+        regularizer: Function | None = None,
+        caching_device: Device = None,
+        partitioner: Function | None = None,
+        custom_getter: Function | None = None,
+        old_name_scope: str | None = None,
+        dtype: Any = dtypes.float32,
+        use_resource: bool | None = None,
+        constraint: Function | None = None,
+    ) -> None:
+        given = locals()
+        self._chosen = name_or_scope, old_name_scope or None
+        self._options = {key: given[key] for key in _OPTIONS}
+        self._exits: list[contextlib.ExitStack] = []
+
+    def __enter__(self) -> VariableScope:
+        self._exits.append(contextlib.ExitStack())
+        return enter_scope(self._exits[-1], *self._chosen, **self._options)
+
+    def __exit__(self, *exception: object) -> None:
+        self._exits.pop().close()
+
+
 class variable_scope(contextlib.ContextDecorator):
     """Open a variable scope, and a name scope with it unless `auxiliary_name_scope` is False.
 
@@ -313,7 +344,7 @@ class variable_scope(contextlib.ContextDecorator):
         self._default_name = default_name or ""
         self._values = values
         self._names_ops = auxiliary_name_scope
-        self._options = {key: given[key] for key in (*_INHERITED, "reuse", "custom_getter", "constraint")}
+        self._options = {key: given[key] for key in _OPTIONS}
         self._chosen: tuple[str | VariableScope, str] | None = None
         self._exits: list[contextlib.ExitStack] = []
 

@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from evergraph.platform import logging
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+_warns = True
+
+
+@contextlib.contextmanager
+def silence() -> Iterator[None]:
+    """Hold back the warnings of these decorators."""
+    global _warns
+    before, _warns = _warns, False
+    try:
+        yield
+    finally:
+        _warns = before
 
 
 def _warning(
@@ -25,7 +39,7 @@ def _warning(
         @functools.wraps(function)
         def call(*args: Any, **kwargs: Any) -> Any:
             for what in outdated({**signature.bind(*args, **kwargs).arguments, **kwargs}):
-                if not (once and what in reported):
+                if _warns and not (once and what in reported):
                     reported.add(what)
                     when = f"after {date}" if date else "in a future version"
                     message = "%s%s is deprecated and will be removed %s. %s"
@@ -70,3 +84,27 @@ def deprecated_arg_values(
         ]
 
     return _warning(date, instructions, warn_once, outdated)
+
+
+def deprecated_alias(deprecated_name: str, name: str, func_or_class: Any, warn_once: bool = True) -> Any:
+    """A function or a subclass that says, when called, that it is now `name`."""
+    warning = deprecated(None, f"Use {name} in place of {deprecated_name}.", warn_once)
+    if not inspect.isclass(func_or_class):
+        return warning(func_or_class)
+    return type(func_or_class.__name__, (func_or_class,), {"__init__": warning(func_or_class.__init__)})
+
+
+def deprecated_endpoints(*args: str) -> Decorator:
+    """Note which of a function's exported names are outdated."""
+
+    def note(function: Any) -> Any:
+        function._tf_deprecated_api_names = args
+        return function
+
+    return note
+
+
+def rewrite_argument_docstring(old_doc: str, old_argument: str, new_argument: str) -> str:
+    return old_doc.replace(f"`{old_argument}`", f"`{new_argument}`").replace(
+        f"{old_argument}:", f"{new_argument}:"
+    )

@@ -8,10 +8,11 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.graph import Operation, Tensor, TensorLike
-from evergraph.training.optimizers.ruled import RuledOptimizer
+from evergraph.training.optimizers.base import Optimizer
+from evergraph.training.optimizers.ruled import UpdatesByRule
 
 
-class _SignOptimizer(RuledOptimizer):
+class _SignOptimizer(Optimizer, UpdatesByRule):
     _rule: str
     _tensor_suffix = "t"
     _sign_decay_fn: Callable[[Any], TensorLike] | None
@@ -48,9 +49,8 @@ class AddSignOptimizer(_SignOptimizer):
         use_locking: bool = False,
         name: str = "AddSignOptimizer",
     ) -> None:
-        super().__init__(
-            use_locking, name, lr=learning_rate, alpha=alpha, beta=beta, sign_decay_fn=sign_decay_fn
-        )
+        super().__init__(use_locking, name)
+        self._keep(lr=learning_rate, alpha=alpha, beta=beta, sign_decay_fn=sign_decay_fn)
 
 
 class PowerSignOptimizer(_SignOptimizer):
@@ -68,9 +68,8 @@ class PowerSignOptimizer(_SignOptimizer):
         use_locking: bool = False,
         name: str = "PowerSignOptimizer",
     ) -> None:
-        super().__init__(
-            use_locking,
-            name,
+        super().__init__(use_locking, name)
+        self._keep(
             lr=learning_rate,
             logbase=math.log(base),
             beta=beta,
@@ -78,7 +77,7 @@ class PowerSignOptimizer(_SignOptimizer):
         )
 
 
-class LARSOptimizer(RuledOptimizer):
+class LARSOptimizer(Optimizer, UpdatesByRule):
     """Momentum with a rate for each variable, in proportion to its norm over that of its gradient.
 
     Variables whose names contain an item of `skip_list` get plain momentum.
@@ -101,7 +100,8 @@ class LARSOptimizer(RuledOptimizer):
         for label, value in (("momentum", momentum), ("weight_decay", weight_decay)):
             if value < 0:
                 raise ValueError(f"{label} should be positive: {value}")
-        super().__init__(False, name, learning_rate=learning_rate, momentum=momentum)
+        super().__init__(False, name)
+        self._keep(learning_rate=learning_rate, momentum=momentum)
         self._weight_decay, self._eeta, self._epsilon = weight_decay, eeta, epsilon
         self._skip_list, self._use_nesterov = skip_list or (), use_nesterov
 

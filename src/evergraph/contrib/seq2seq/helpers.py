@@ -77,10 +77,10 @@ def of_rank(rank: int, value: TensorLike, name: str, dtype: Any = None) -> Tenso
     return tensor
 
 
-def unstacked(sequence: Tensor) -> Any:
+def unstacked(inp: Tensor) -> Any:
     """A TensorArray of a time-major tensor's steps."""
-    array = ops.TensorArray(sequence.dtype, ops.shape(sequence)[0], element_shape=sequence.shape[1:])
-    return array.unstack(sequence)
+    array = ops.TensorArray(inp.dtype, ops.shape(inp)[0], element_shape=inp.shape[1:])
+    return array.unstack(inp)
 
 
 def _time_major(inputs: Any, already: bool) -> Any:

@@ -49,10 +49,10 @@ def get_session(op_input_list: Sequence[Any] = ()) -> Any:
     return session
 
 
-def track_variable(variable: Any) -> None:
+def track_variable(v: Any) -> None:
     """Have `get_session` initialize a variable."""
     if not executing_eagerly():
-        variable.graph.extension(GraphState).uninitialized.append(variable)
+        v.graph.extension(GraphState).uninitialized.append(v)
 
 
 def set_session(session: Any) -> None:

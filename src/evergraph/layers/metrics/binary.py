@@ -100,6 +100,22 @@ def _counts_at(
     ]
 
 
+def confusion_matrix_at_thresholds(
+    labels: TensorLike,
+    predictions: TensorLike,
+    thresholds: Sequence[float],
+    weights: TensorLike = None,
+    includes: Sequence[str] | None = None,
+) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
+    """The counts and their updates by "tp", "fn", "tn" and "fp", or by those of them in `includes`."""
+    outcomes = dict(zip(("tp", "fn", "tn", "fp"), _OUTCOMES))
+    if unknown := set(includes or ()) - set(outcomes):
+        raise ValueError(f"Invalid key: {', '.join(sorted(unknown))}.")
+    keys = [key for key in outcomes if includes is None or key in includes]
+    counts, updates = _counts_at(thresholds, [outcomes[key] for key in keys], labels, predictions, weights)
+    return dict(zip(keys, counts)), dict(zip(keys, updates))
+
+
 def _at_thresholds(
     default_name: str, outcomes: Sequence[str], formula: Callable[..., Tensor]
 ) -> Callable[..., Metric]:

@@ -10,6 +10,7 @@ from evergraph.graph import (
     SparseTensor,
     Tensor,
     TensorLike,
+    convert_to_tensor,
     convert_to_tensor_or_sparse_tensor,
     dtypes,
     name_scope,
@@ -139,7 +140,26 @@ def average_precision_at_k(
     if k < 1:
         raise ValueError(f"Invalid k={k}.")
     with name_scope(name, _named("average_precision", k), [predictions, labels, weights]) as scope:
-        predicted = _dense(ops.top_k(predictions, k).indices)
+        top = ops.top_k(predictions, k).indices
+        return average_precision_at_top_k(
+            labels, top, weights, metrics_collections, updates_collections, scope
+        )
+
+
+def average_precision_at_top_k(
+    labels: Any,
+    predictions_idx: TensorLike,
+    weights: TensorLike = None,
+    metrics_collections: Collections = None,
+    updates_collections: Collections = None,
+    name: str | None = None,
+) -> Metric:
+    """`average_precision_at_k`, from the classes that were predicted, the best first."""
+    with name_scope(name, "average_precision_at_top_k", [predictions_idx, labels, weights]) as scope:
+        top = convert_to_tensor(predictions_idx)
+        if not top.dims or (k := top.dims[-1]) is None:
+            raise ValueError(f"The last dimension of predictions_idx must be known, but it is {top.shape}.")
+        predicted = _dense(top)
         wanted = _label_sets(labels, predicted.classes)
         hits = ops.cast(predicted.among(wanted), dtypes.float64)
         precisions = hits * ops.cumsum(hits, -1) / ops.range(1, k + 1, dtype=dtypes.float64)

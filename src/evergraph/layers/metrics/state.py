@@ -8,7 +8,7 @@ from typing import Any
 from evergraph import ops
 from evergraph.graph import GraphKeys, Tensor, TensorLike, add_to_collections, dtypes, executing_eagerly
 from evergraph.graph.replicas import across_replicas
-from evergraph.layers.weighting import broadcast_weights
+from evergraph.layers.weighting import aligned, broadcast_weights
 from evergraph.variables import Variable, VariableAggregation, VariableSynchronization
 
 Collections = Sequence[str] | None
@@ -39,3 +39,25 @@ def collected(value: Tensor, update: Tensor, values_in: Collections, updates_in:
     across_replicas(lambda: add_to_collections(values_in or (), value))
     add_to_collections(updates_in or (), update)
     return value, update
+
+
+def aggregate_variable(v: Variable, collections: Collections) -> Tensor:
+    """The value of a metric's variable over all replicas, added to `collections`."""
+    value = across_replicas(lambda: ops.identity(v))
+    across_replicas(lambda: add_to_collections(collections or (), value))
+    return value
+
+
+def remove_squeezable_dimensions(
+    predictions: TensorLike, labels: TensorLike, weights: TensorLike
+) -> tuple[Tensor, Tensor | None, Tensor | None]:
+    """`aligned`, with the predictions first."""
+    labels, predictions, weights = aligned(labels, predictions, weights)
+    return predictions, labels, weights
+
+
+def safe_scalar_div(numerator: Tensor, denominator: Tensor, name: str | None) -> Tensor:
+    """The quotient of two scalars, or zero if the denominator is."""
+    numerator.shape.with_rank_at_most(1)
+    denominator.shape.with_rank_at_most(1)
+    return ops.div_no_nan(numerator, denominator, name=name)

@@ -76,3 +76,12 @@ def best_effort_input_batch_size(flat_input: Sequence[Tensor]) -> TensorLike:
         if tensor.dims[1] is not None:
             return tensor.dims[1]
     return ops.shape(flat_input[0])[1]
+
+
+def concat_sizes(prefix: Any, suffix: Any, static: bool = False) -> Any:
+    """The shape of a batch of states: a tensor, or as much of it as is known."""
+    if not static:
+        return joined_shape(prefix, suffix)
+    first, second = (static_value(size) if isinstance(size, Tensor) else size for size in (prefix, suffix))
+    known = TensorShape(first).concatenate(second)
+    return None if known.ndims is None else known.as_list()

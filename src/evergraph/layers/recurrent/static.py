@@ -119,10 +119,10 @@ def static_state_saving_rnn(
         return outputs, nest.map_structure(ops.identity, state)
 
 
-def _reversed_steps(steps: Sequence[Any], lengths: Any) -> list[Any]:
+def _reversed_steps(input_seq: Sequence[Any], lengths: Any) -> list[Any]:
     """The steps with each row reversed within its length."""
     if lengths is None:
-        return list(reversed(steps))
+        return list(reversed(input_seq))
 
     def reverse(sequence: Sequence[Tensor]) -> list[Tensor]:
         shape = TensorShape(None)
@@ -134,8 +134,8 @@ def _reversed_steps(steps: Sequence[Any], lengths: Any) -> list[Any]:
             tensor.set_shape(shape)
         return tensors
 
-    columns = [reverse(sequence) for sequence in zip(*map(nest.flatten, steps))]
-    return [nest.pack_sequence_as(steps[0], list(parts)) for parts in zip(*columns)]
+    columns = [reverse(sequence) for sequence in zip(*map(nest.flatten, input_seq))]
+    return [nest.pack_sequence_as(input_seq[0], list(parts)) for parts in zip(*columns)]
 
 
 def static_bidirectional_rnn(

@@ -39,10 +39,10 @@ def first_state(cell: Any, given: Any, batch_size: Any, dtype: Any) -> Any:
     return cell.zero_state(batch_size, dtype)
 
 
-def output_dtype(given: Any, state: Any) -> Any:
+def output_dtype(explicit_dtype: Any, state: Any) -> Any:
     """The dtype that was given, or else the one that the whole state has."""
-    if given is not None:
-        return given
+    if explicit_dtype is not None:
+        return explicit_dtype
     found = {part.dtype.base_dtype for part in nest.flatten(state)}
     if len(found) != 1:
         raise ValueError(

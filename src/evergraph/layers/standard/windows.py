@@ -11,14 +11,14 @@ from evergraph.layers.history import dims_of
 from evergraph.layers.keras.settings import DATA_FORMATS, image_data_format
 
 
-def per_axis(value: Any, count: int, name: str) -> tuple[int, ...]:
-    """One integer for each of `count` axes, from one for all of them or from a sequence."""
+def per_axis(value: Any, n: int, name: str) -> tuple[int, ...]:
+    """One integer for each of `n` axes, from one for all of them or from a sequence."""
     try:
-        sizes = (value,) * count if isinstance(value, int) else tuple(map(int, value))
+        sizes = (value,) * n if isinstance(value, int) else tuple(map(int, value))
     except (TypeError, ValueError):
         sizes = ()
-    if len(sizes) != count:
-        raise ValueError(f"The `{name}` argument must be a tuple of {count} integers. Received: {value}")
+    if len(sizes) != n:
+        raise ValueError(f"The `{name}` argument must be a tuple of {n} integers. Received: {value}")
     return sizes
 
 

@@ -99,6 +99,29 @@ def shape_n(input: list[TensorLike], out_type: DType = dtypes.int32, name: str |
     return apply_op("ShapeN", [input], name=name, out_type=out_type)
 
 
+def shape_internal(
+    input: TensorLike, name: str | None = None, optimize: bool = True, out_type: DType = dtypes.int32
+) -> Tensor:
+    """`shape`, which without `optimize` is never a constant."""
+    if optimize or isinstance(input, _SPARSE):
+        return shape(input, name, out_type)
+    return apply_op("Shape", [input], name=name, out_type=out_type)
+
+
+def size_internal(
+    input: TensorLike, name: str | None = None, optimize: bool = True, out_type: DType = dtypes.int32
+) -> Tensor:
+    if optimize or isinstance(input, _SPARSE):
+        return size(input, name, out_type)
+    return apply_op("Size", [input], name=name, out_type=out_type)
+
+
+def rank_internal(input: TensorLike, name: str | None = None, optimize: bool = True) -> Tensor:
+    return (
+        rank(input, name) if optimize or isinstance(input, _SPARSE) else apply_op("Rank", [input], name=name)
+    )
+
+
 def size(input: TensorLike, name: str | None = None, out_type: DType = dtypes.int32) -> Tensor:
     """The number of elements: a constant if it is known already."""
     with name_scope(name, "Size", [input]) as scope:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from evergraph.graph import Operation
+from evergraph.graph import Operation, nest
 from evergraph.ops.core.definition import DEFINITIONS, UNDEFINED
 
 
@@ -65,3 +65,11 @@ def gradient_rule(op: Operation) -> GradientRule | None:
             f"No gradient defined for operation '{op.name}' (op type: {name}), made at {op.origin}"
         )
     return None if definition.gradient is None else GradientRule(definition.gradient, definition.keeps_slices)
+
+
+def get_gradient_function(op: Operation) -> Callable[..., Any] | None:
+    """The rule as TensorFlow has it: with one input, it returns that gradient and no list."""
+    rule = gradient_rule(op) if op.inputs else None
+    if rule is None:
+        return None
+    return rule[0] if len(op.inputs) > 1 else lambda *args: nest.flatten(rule[0](*args))[0]

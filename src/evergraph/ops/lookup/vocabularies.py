@@ -248,3 +248,23 @@ def index_to_string(
 ) -> Tensor:
     """The word at each position in `mapping`, through a new table."""
     return index_to_string_table_from_tensor(mapping, default_value, name).lookup(tensor)
+
+
+# The versions in `lookup_ops` call their first parameter `vocabulary_list`.
+
+
+def index_table_from_list(
+    vocabulary_list: TensorLike,
+    num_oov_buckets: int = 0,
+    default_value: int = -1,
+    hasher_spec: HasherSpec = FastHashSpec,
+    dtype: dtypes.DType = dtypes.string,
+    name: str | None = None,
+) -> LookupInterface:
+    return index_table_from_tensor(vocabulary_list, num_oov_buckets, default_value, hasher_spec, dtype, name)
+
+
+def index_to_string_table_from_list(
+    vocabulary_list: TensorLike, default_value: str = "UNK", name: str | None = None
+) -> StaticHashTable:
+    return index_to_string_table_from_tensor(vocabulary_list, default_value, name)

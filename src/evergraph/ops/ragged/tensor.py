@@ -20,6 +20,7 @@ from evergraph.graph import (
     executing_eagerly,
     name_scope,
 )
+from evergraph.graph.composites import CompositeTensor
 from evergraph.ops.ragged import partitions
 from evergraph.ops.ragged.partitions import as_partition
 from evergraph.ops.ragged.value import RaggedTensorValue
@@ -54,7 +55,7 @@ def _operator(name: str) -> Callable[..., RaggedTensor]:
     return method
 
 
-class RaggedTensor:
+class RaggedTensor(CompositeTensor):
     """Row `i` is `values[row_splits[i]:row_splits[i + 1]]`. The `from_` methods make one."""
 
     __array_priority__ = 100

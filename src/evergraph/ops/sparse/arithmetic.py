@@ -197,6 +197,12 @@ def _with_dense(op_type: str, scope_name: str, sparse: SparseTensor, dense: Tens
         return SparseTensor(sparse.indices, values, sparse.dense_shape)
 
 
+def sparse_dense_cwise_add(sp_t: SparseTensor, dense_t: TensorLike) -> SparseTensor:
+    """Add `dense_t` to the stored values only."""
+    values = apply_op("SparseDenseCwiseAdd", [sp_t.indices, sp_t.values, sp_t.dense_shape, dense_t])
+    return SparseTensor(sp_t.indices, values, sp_t.dense_shape)
+
+
 for _name, _type in (("mul", "Mul"), ("div", "Div"), ("truediv", "Div")):
     register_operator(
         f"sparse.__{_name}__", functools.partial(_with_dense, f"SparseDenseCwise{_type}", _name)

@@ -95,7 +95,17 @@ def deserialize_many_sparse(
     serialized_sparse: Tensor, dtype: Any, rank: int | None = None, name: str | None = None
 ) -> SparseTensor:
     """Stack serialized rows along a new first axis. The other axes take the largest size among them."""
-    indices, values, shape = apply_op("DeserializeManySparse", [serialized_sparse], name=name, dtype=dtype)
+    return _with_rank(rank, *apply_op("DeserializeManySparse", [serialized_sparse], name=name, dtype=dtype))
+
+
+def deserialize_sparse(
+    serialized_sparse: Tensor, dtype: dtypes.DType, rank: int | None = None, name: str | None = None
+) -> SparseTensor:
+    """As `deserialize_many_sparse`, with any number of leading axes."""
+    return _with_rank(rank, *apply_op("DeserializeSparse", [serialized_sparse], name=name, dtype=dtype))
+
+
+def _with_rank(rank: int | None, indices: Tensor, values: Tensor, shape: Tensor) -> SparseTensor:
     indices.set_shape([None, rank])
     shape.set_shape([rank])
     return SparseTensor(indices, values, shape)

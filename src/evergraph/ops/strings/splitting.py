@@ -168,3 +168,8 @@ def ngrams(
             preserve_short_sequences=preserve_short_sequences,
         )
         return ops.reshape(grams, ops.concat([shape[:-1], [-1]], 0))
+
+
+def string_split_v2(source: TensorLike, sep: str | None = None, maxsplit: int = -1) -> SparseTensor:
+    """`tf.strings.split`, which here always gives a sparse tensor."""
+    return split(source, sep, maxsplit)

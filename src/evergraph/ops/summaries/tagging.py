@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,24 @@ def _as_scope_name(name: str) -> str:
     return re.sub(r"[^-/\w.]", "_", name).lstrip("/")
 
 
+@contextlib.contextmanager
+def summary_scope(
+    name: str | None,
+    family: str | None = None,
+    default_name: str | None = None,
+    values: list[TensorLike] | None = None,
+) -> Iterator[tuple[str, str]]:
+    """Open a summary's own name scope, and give its tag and that scope."""
+    # A family comes first in the tag, whatever scopes are open: TensorBoard groups by that part.
+    prefix = "" if family is None else _as_scope_name(family) + "/"
+    with name_scope(None if name is None else prefix + _as_scope_name(name), default_name, values) as scope:
+        yield prefix + scope.rstrip("/"), scope
+
+
+def collect(val: Tensor, collections: Keys, default_collections: Iterable[str]) -> None:
+    val.graph.add_to_collections(default_collections if collections is None else collections, val)
+
+
 def summarize(
     name: str,
     family: str | None,
@@ -47,14 +66,10 @@ def summarize(
     build: Callable[[str, str], Tensor],
 ) -> Tensor:
     """Call `build(tag, op_name)` in the summary's own scope, and collect its result."""
-    # A family comes first in the tag, whatever scopes are open: TensorBoard groups by that part.
-    prefix = "" if family is None else _as_scope_name(family) + "/"
-    with name_scope(prefix + _as_scope_name(name), values=[value]) as scope:
-        summary = build(prefix + scope.rstrip("/"), scope)
+    with summary_scope(name, family, values=[value]) as (tag, scope):
+        summary = build(tag, scope)
     if not executing_eagerly():
-        summary.graph.add_to_collections(
-            [GraphKeys.SUMMARIES] if collections is None else collections, summary
-        )
+        collect(summary, collections, [GraphKeys.SUMMARIES])
     return summary
 
 

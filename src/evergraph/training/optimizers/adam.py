@@ -16,10 +16,11 @@ from evergraph.graph import (
     get_default_graph,
     init_scope,
 )
-from evergraph.training.optimizers.ruled import RuledOptimizer
+from evergraph.training.optimizers.base import Optimizer
+from evergraph.training.optimizers.ruled import UpdatesByRule
 
 
-class AdamOptimizer(RuledOptimizer):
+class AdamOptimizer(Optimizer, UpdatesByRule):
     """Adam, with `epsilon` added before the bias correction. A sparse step decays and moves every row."""
 
     _settings = {"lr": "lr", "beta1": "beta1", "beta2": "beta2", "epsilon": "epsilon"}

@@ -7,7 +7,8 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, colocate_with, dtypes
-from evergraph.training.optimizers.ruled import RuledOptimizer
+from evergraph.training.optimizers.base import Optimizer
+from evergraph.training.optimizers.ruled import UpdatesByRule
 
 _REGULARIZED = {"learning_rate": "lr", "l1_regularization_strength": "l1", "l2_regularization_strength": "l2"}
 
@@ -18,7 +19,18 @@ def _positive(name: str, value: float) -> float:
     return value
 
 
-class AdagradOptimizer(RuledOptimizer):
+class _SummedSquares(UpdatesByRule):
+    _rule: str
+
+    def _create_slots(self: Any, var_list: Sequence[Any]) -> None:
+        for var in var_list:
+            self._filled_slot(var, self._initial_accumulator_value, "accumulator", self._name)
+
+    def _update(self, var: Any, grad: Tensor, indices: Tensor | None) -> Any:
+        return self._by_rule(self._rule, var, "accumulator", grad=grad, indices=indices)
+
+
+class AdagradOptimizer(Optimizer, _SummedSquares):
     """Divides by the root of the sum of all squared gradients."""
 
     _settings = {"learning_rate": "lr"}
@@ -31,18 +43,12 @@ class AdagradOptimizer(RuledOptimizer):
         use_locking: bool = False,
         name: str = "Adagrad",
     ) -> None:
-        super().__init__(use_locking, name, learning_rate=learning_rate)
+        super().__init__(use_locking, name)
+        self._keep(learning_rate=learning_rate)
         self._initial_accumulator_value = _positive("initial_accumulator_value", initial_accumulator_value)
 
-    def _create_slots(self, var_list: Sequence[Any]) -> None:
-        for var in var_list:
-            self._filled_slot(var, self._initial_accumulator_value, "accumulator", self._name)
 
-    def _update(self, var: Any, grad: Tensor, indices: Tensor | None) -> Any:
-        return self._by_rule(self._rule, var, "accumulator", grad=grad, indices=indices)
-
-
-class ProximalAdagradOptimizer(AdagradOptimizer):
+class ProximalAdagradOptimizer(Optimizer, _SummedSquares):
     """Adagrad followed by L1 and L2 shrinkage."""
 
     _settings = _REGULARIZED
@@ -57,12 +63,14 @@ class ProximalAdagradOptimizer(AdagradOptimizer):
         use_locking: bool = False,
         name: str = "ProximalAdagrad",
     ) -> None:
-        super().__init__(learning_rate, initial_accumulator_value, use_locking, name)
+        super().__init__(use_locking, name)
+        self._keep(learning_rate=learning_rate)
+        self._initial_accumulator_value = _positive("initial_accumulator_value", initial_accumulator_value)
         self._l1_regularization_strength = l1_regularization_strength
         self._l2_regularization_strength = l2_regularization_strength
 
 
-class AdagradDAOptimizer(RuledOptimizer):
+class AdagradDAOptimizer(Optimizer, UpdatesByRule):
     """Adagrad by dual averaging: each weight is set anew from the sums of its gradients."""
 
     _settings = _REGULARIZED
@@ -77,7 +85,8 @@ class AdagradDAOptimizer(RuledOptimizer):
         use_locking: bool = False,
         name: str = "AdagradDA",
     ) -> None:
-        super().__init__(use_locking, name, learning_rate=learning_rate)
+        super().__init__(use_locking, name)
+        self._keep(learning_rate=learning_rate)
         self._l1_regularization_strength = l1_regularization_strength
         self._l2_regularization_strength = l2_regularization_strength
         self._global_step = global_step
@@ -100,7 +109,7 @@ class AdagradDAOptimizer(RuledOptimizer):
         return self._by_rule("AdagradDA", var, *sums, grad=grad, indices=indices, global_step=self._this_step)
 
 
-class AdadeltaOptimizer(RuledOptimizer):
+class AdadeltaOptimizer(Optimizer, UpdatesByRule):
     """Scales by the ratio of the running sizes of past steps and past gradients."""
 
     _settings = {"lr": "lr", "rho": "rho", "epsilon": "epsilon"}
@@ -114,7 +123,8 @@ class AdadeltaOptimizer(RuledOptimizer):
         use_locking: bool = False,
         name: str = "Adadelta",
     ) -> None:
-        super().__init__(use_locking, name, lr=learning_rate, rho=rho, epsilon=epsilon)
+        super().__init__(use_locking, name)
+        self._keep(lr=learning_rate, rho=rho, epsilon=epsilon)
 
     def _create_slots(self, var_list: Sequence[Any]) -> None:
         for var in var_list:
@@ -125,7 +135,7 @@ class AdadeltaOptimizer(RuledOptimizer):
         return self._by_rule("Adadelta", var, "accum", "accum_update", grad=grad, indices=indices)
 
 
-class RMSPropOptimizer(RuledOptimizer):
+class RMSPropOptimizer(Optimizer, UpdatesByRule):
     """Divides by the root of a running mean square, which starts at one."""
 
     _settings = {"learning_rate": "lr", "decay": "rho", "momentum": "momentum", "epsilon": "epsilon"}
@@ -140,9 +150,8 @@ class RMSPropOptimizer(RuledOptimizer):
         centered: bool = False,
         name: str = "RMSProp",
     ) -> None:
-        super().__init__(
-            use_locking, name, learning_rate=learning_rate, decay=decay, momentum=momentum, epsilon=epsilon
-        )
+        super().__init__(use_locking, name)
+        self._keep(learning_rate=learning_rate, decay=decay, momentum=momentum, epsilon=epsilon)
         self._centered = centered
 
     def _create_slots(self, var_list: Sequence[Any]) -> None:
@@ -158,7 +167,7 @@ class RMSPropOptimizer(RuledOptimizer):
         return self._by_rule("RMSProp", var, "rms", "momentum", grad=grad, indices=indices)
 
 
-class FtrlOptimizer(RuledOptimizer):
+class FtrlOptimizer(Optimizer, UpdatesByRule):
     """Follow the regularized leader."""
 
     _settings = _REGULARIZED | {"learning_rate_power": "lr_power"}
@@ -187,9 +196,8 @@ class FtrlOptimizer(RuledOptimizer):
                 raise ValueError(f"{setting} {value} needs to be positive or zero")
         if learning_rate_power > 0:
             raise ValueError(f"learning_rate_power {learning_rate_power} needs to be negative or zero")
-        super().__init__(
-            use_locking,
-            name,
+        super().__init__(use_locking, name)
+        self._keep(
             learning_rate=learning_rate,
             learning_rate_power=learning_rate_power,
             **strengths,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from evergraph import ops
@@ -44,7 +44,29 @@ def summed_by_index(values: TensorLike, indices: TensorLike) -> tuple[Tensor, Te
     return ops.unsorted_segment_sum(values, positions, ops.shape(distinct)[0]), distinct
 
 
-class Optimizer(Trackable, ChecksOverrides):
+class UpdateSteps:
+    """What a subclass of `Optimizer` supplies."""
+
+    def _create_slots(self, var_list: Sequence[Any]) -> None:
+        """Make the state that the updates need."""
+
+    def _prepare(self) -> None:
+        """Make the tensors that all the updates share."""
+
+    def _apply_dense(self, grad: Tensor, var: Any) -> Any:
+        raise NotImplementedError(f"{type(self).__name__} has no _apply_dense")
+
+    def _resource_apply_dense(self, grad: Tensor, handle: Any) -> Any:
+        raise NotImplementedError(f"{type(self).__name__} has no _resource_apply_dense")
+
+    def _apply_sparse(self, grad: IndexedSlices, var: Any) -> Any:
+        raise NotImplementedError(f"{type(self).__name__} has no _apply_sparse")
+
+    def _resource_apply_sparse(self, grad: Tensor, handle: Any, indices: Tensor) -> Any:
+        raise NotImplementedError(f"{type(self).__name__} has no _resource_apply_sparse")
+
+
+class Optimizer(Trackable, ChecksOverrides, UpdateSteps):
     """Turns gradients into updates.
 
     A subclass makes its state in `_create_slots` and one variable's update in `_apply_dense` and
@@ -299,24 +321,6 @@ class Optimizer(Trackable, ChecksOverrides):
     def _call_if_callable(self, param: Any) -> Any:
         return param() if callable(param) else param
 
-    def _create_slots(self, var_list: Sequence[Any]) -> None:
-        """Make the state that the updates need."""
-
-    def _prepare(self) -> None:
-        """Make the tensors that all the updates share."""
-
-    def _apply_dense(self, grad: Tensor, var: Any) -> Any:
-        raise NotImplementedError(f"{type(self).__name__} has no _apply_dense")
-
-    def _resource_apply_dense(self, grad: Tensor, handle: Any) -> Any:
-        raise NotImplementedError(f"{type(self).__name__} has no _resource_apply_dense")
-
-    def _apply_sparse(self, grad: IndexedSlices, var: Any) -> Any:
-        raise NotImplementedError(f"{type(self).__name__} has no _apply_sparse")
-
-    def _resource_apply_sparse(self, grad: Tensor, handle: Any, indices: Tensor) -> Any:
-        raise NotImplementedError(f"{type(self).__name__} has no _resource_apply_sparse")
-
     def _apply_sparse_duplicate_indices(self, grad: IndexedSlices, var: Any) -> Any:
         return self._apply_sparse(
             IndexedSlices(*summed_by_index(grad.values, grad.indices), grad.dense_shape), var
@@ -364,3 +368,8 @@ def _counted_up(global_step: Any, name: str) -> Any:
     if isinstance(global_step, ResourceVariable):
         return global_step.assign_add(1, name=name, read_value=False)
     return ops.assign_add(global_step, 1, name=name)
+
+
+def var_key(var: Any) -> Hashable:
+    """What TensorFlow's optimizers file a variable's slots under."""
+    return (var.op.graph, var.op.name) if hasattr(var, "op") else id(var)

@@ -7,10 +7,11 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.graph import IndexedSlices, Tensor, TensorLike
-from evergraph.training.optimizers.ruled import RuledOptimizer
+from evergraph.training.optimizers.base import Optimizer
+from evergraph.training.optimizers.ruled import UpdatesByRule
 
 
-class GradientDescentOptimizer(RuledOptimizer):
+class GradientDescentOptimizer(Optimizer, UpdatesByRule):
     """Steps against the gradient."""
 
     _settings = {"learning_rate": "alpha"}
@@ -19,7 +20,8 @@ class GradientDescentOptimizer(RuledOptimizer):
     def __init__(
         self, learning_rate: TensorLike, use_locking: bool = False, name: str = "GradientDescent"
     ) -> None:
-        super().__init__(use_locking, name, learning_rate=learning_rate)
+        super().__init__(use_locking, name)
+        self._keep(learning_rate=learning_rate)
 
     def _update(self, var: Any, grad: Tensor, indices: Tensor | None) -> Any:
         if indices is None:
@@ -37,7 +39,7 @@ class GradientDescentOptimizer(RuledOptimizer):
         return self._resource_apply_sparse(grad, handle, indices)
 
 
-class ProximalGradientDescentOptimizer(RuledOptimizer):
+class ProximalGradientDescentOptimizer(Optimizer, UpdatesByRule):
     """Gradient descent followed by L1 and L2 shrinkage."""
 
     _settings = {
@@ -54,9 +56,8 @@ class ProximalGradientDescentOptimizer(RuledOptimizer):
         use_locking: bool = False,
         name: str = "ProximalGradientDescent",
     ) -> None:
-        super().__init__(
-            use_locking,
-            name,
+        super().__init__(use_locking, name)
+        self._keep(
             learning_rate=learning_rate,
             l1_regularization_strength=l1_regularization_strength,
             l2_regularization_strength=l2_regularization_strength,
@@ -66,7 +67,7 @@ class ProximalGradientDescentOptimizer(RuledOptimizer):
         return self._by_rule("ProximalGradientDescent", var, grad=grad, indices=indices)
 
 
-class MomentumOptimizer(RuledOptimizer):
+class MomentumOptimizer(Optimizer, UpdatesByRule):
     """Steps against a decaying sum of gradients. A sparse step leaves the other rows' sums as they are."""
 
     _settings = {"learning_rate": "lr", "momentum": "momentum"}
@@ -79,7 +80,8 @@ class MomentumOptimizer(RuledOptimizer):
         name: str = "Momentum",
         use_nesterov: bool = False,
     ) -> None:
-        super().__init__(use_locking, name, learning_rate=learning_rate, momentum=momentum)
+        super().__init__(use_locking, name)
+        self._keep(learning_rate=learning_rate, momentum=momentum)
         self._use_nesterov = use_nesterov
 
     def _create_slots(self, var_list: Sequence[Any]) -> None:

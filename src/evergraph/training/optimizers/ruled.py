@@ -1,4 +1,4 @@
-"""The base of optimizers whose update is one of the rules in `ops.updates`."""
+"""The mixin of optimizers whose update is one of the rules in `ops.updates`."""
 
 from __future__ import annotations
 
@@ -8,15 +8,17 @@ from typing import Any, ClassVar
 from evergraph import ops
 from evergraph.graph import IndexedSlices, Tensor, convert_to_tensor
 from evergraph.ops.updates import apply_update
-from evergraph.training.optimizers.base import Optimizer
+from evergraph.training.optimizers.base import UpdateSteps
 from evergraph.variables.initializers import Constant
 
 
-class RuledOptimizer(Optimizer):
+class UpdatesByRule(UpdateSteps):
     """All four kinds of update go through `_update`.
 
     A setting `x` is kept as `self._x` and made a tensor as `self._x_tensor` or `self._x_t`, where 1.15
     has it: programs and subclasses read and replace both.
+
+    List it after `Optimizer`, which libraries expect to find as each optimizer's `__base__`.
     """
 
     # From each setting's name to that of the op's input.
@@ -24,18 +26,17 @@ class RuledOptimizer(Optimizer):
     _tensor_suffix = "tensor"
     _constant_names: ClassVar[Mapping[str, str]] = {}  # where a setting's op has another name
 
-    def __init__(self, use_locking: bool, name: str, **settings: Any) -> None:
-        super().__init__(use_locking, name)
+    def _keep(self, **settings: Any) -> None:
         for setting, value in settings.items():
             setattr(self, f"_{setting}", value)
 
-    def _prepare(self) -> None:
+    def _prepare(self: Any) -> None:
         for setting in self._settings:
             value = self._call_if_callable(getattr(self, f"_{setting}"))
             tensor = convert_to_tensor(value, name=self._constant_names.get(setting, setting))
             setattr(self, f"_{setting}_{self._tensor_suffix}", tensor)
 
-    def _filled_slot(self, var: Any, value: float, slot_name: str, op_name: str) -> Any:
+    def _filled_slot(self: Any, var: Any, value: float, slot_name: str, op_name: str) -> Any:
         dtype = var.dtype.base_dtype
         if var.shape.is_fully_defined():
             start = Constant(value, dtype)
@@ -43,7 +44,7 @@ class RuledOptimizer(Optimizer):
         filled = ops.cast(ops.fill(ops.shape(var.initialized_value()), value), dtype)
         return self._get_or_make_slot(var, filled, slot_name, op_name)
 
-    def _by_rule(self, rule: str, var: Any, *slot_names: str, **given: Any) -> Any:
+    def _by_rule(self: Any, rule: str, var: Any, *slot_names: str, **given: Any) -> Any:
         """The op of `rule`, with the settings cast to the variable's dtype. A `given` of None is left out."""
         dtype = var.dtype.base_dtype
         numbers = {

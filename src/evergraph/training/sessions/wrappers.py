@@ -40,10 +40,18 @@ def _add_feeds(feeds: dict[Any, Any], more: Any, by_whom: str) -> None:
 class HookedSession:
     """Joins what the hooks ask for to each run."""
 
-    def __init__(self, session: Session, hooks: Sequence[SessionRunHook]) -> None:
-        self._sess = session
+    def __init__(self, sess: Session, hooks: Sequence[SessionRunHook]) -> None:
+        self._sess = sess
         self._hooks = hooks
         self.stop_requested = False
+
+    graph = property(lambda self: self._sess.graph)
+
+    def should_stop(self) -> bool:
+        return self.stop_requested
+
+    def close(self) -> None:
+        self._sess.close()
 
     def run(self, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None) -> Any:
         if self.stop_requested:

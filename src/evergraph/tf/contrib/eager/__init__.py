@@ -20,6 +20,7 @@ from evergraph.contrib.eager.gradients import (
 )
 from evergraph.contrib.eager.network import Network, Sequential
 from evergraph.contrib.eager.saver import Saver, get_optimizer_variables, restore_variables_on_create
+from evergraph.contrib.eager.template import make_template
 from evergraph.eager.callbacks import py_function as py_func
 from evergraph.eager.execution import enable_eager_execution
 from evergraph.eager.function import defun, function
@@ -31,7 +32,7 @@ from evergraph.graph import (
 from evergraph.graph.specs import TensorSpec
 from evergraph.saving.checkpoint import Checkpoint
 from evergraph.tf._lazy import lazy_names
-from evergraph.variables import ResourceVariable as Variable, make_template
+from evergraph.variables import ResourceVariable as Variable
 from evergraph.variables.store import EagerVariableStore
 
 __getattr__ = lazy_names(__name__)

@@ -14,6 +14,12 @@ from evergraph.contrib.framework.assigning import (
     assign_from_values,
     assign_from_values_fn,
 )
+from evergraph.contrib.framework.checkpoint_utils import (
+    init_from_checkpoint,
+    list_variables,
+    load_checkpoint,
+    load_variable,
+)
 from evergraph.contrib.framework.deprecation import deprecated, deprecated_arg_values, deprecated_args
 from evergraph.contrib.framework.tensors import (
     assert_scalar_int,
@@ -53,8 +59,6 @@ from evergraph.ops import (
     smart_constant_value,
     sort,
 )
-from evergraph.saving.initializing import init_from_checkpoint
-from evergraph.saving.reading import list_variables, load_checkpoint, load_variable
 from evergraph.tf._lazy import lazy_names
 from evergraph.variables import (
     assert_global_step,

@@ -1,0 +1,5 @@
+"""`tensorflow.contrib.eager.python.metrics`."""
+
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__, "evergraph.tf.contrib.eager.python.metrics_impl")

@@ -1,0 +1,42 @@
+"""`tensorflow.contrib.metrics.python.ops.metric_ops`."""
+
+from typing import TYPE_CHECKING
+
+from evergraph.tf._lazy import lazy_names
+
+if TYPE_CHECKING:
+    from evergraph.tf.contrib.metrics import (
+        aggregate_metric_map,
+        aggregate_metrics,
+        streaming_accuracy,
+        streaming_auc,
+        streaming_covariance,
+        streaming_false_negatives,
+        streaming_false_positives,
+        streaming_mean,
+        streaming_mean_absolute_error,
+        streaming_mean_cosine_distance,
+        streaming_mean_iou,
+        streaming_mean_relative_error,
+        streaming_mean_squared_error,
+        streaming_mean_tensor,
+        streaming_pearson_correlation,
+        streaming_percentage_less,
+        streaming_precision,
+        streaming_precision_at_thresholds,
+        streaming_recall,
+        streaming_recall_at_k,
+        streaming_recall_at_thresholds,
+        streaming_root_mean_squared_error,
+        streaming_sensitivity_at_specificity,
+        streaming_sparse_average_precision_at_k,
+        streaming_sparse_precision_at_k,
+        streaming_sparse_recall_at_k,
+        streaming_specificity_at_sensitivity,
+        streaming_true_negatives,
+        streaming_true_positives,
+    )
+    from evergraph.tf.distributions import Normal
+    from evergraph.tf.python.ops import confusion_matrix
+
+__getattr__ = lazy_names(__name__)

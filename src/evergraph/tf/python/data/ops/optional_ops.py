@@ -1,0 +1,12 @@
+"""`tensorflow.python.data.ops.optional_ops`."""
+
+from typing import TYPE_CHECKING
+
+from evergraph.tf._lazy import lazy_names
+
+if TYPE_CHECKING:
+    from evergraph.platform.tf_export import tf_export
+    from evergraph.tf import OptionalSpec
+    from evergraph.tf.data.experimental import Optional
+
+__getattr__ = lazy_names(__name__)

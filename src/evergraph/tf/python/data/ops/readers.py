@@ -1,0 +1,23 @@
+"""`tensorflow.python.data.ops.readers`."""
+
+from typing import TYPE_CHECKING
+
+from evergraph.tf._lazy import lazy_names
+
+if TYPE_CHECKING:
+    from evergraph.platform.tf_export import tf_export
+    from evergraph.tf.compat.v2.data import (
+        FixedLengthRecordDataset as FixedLengthRecordDatasetV2,
+        TextLineDataset as TextLineDatasetV2,
+        TFRecordDataset as TFRecordDatasetV2,
+    )
+    from evergraph.tf.data import (
+        FixedLengthRecordDataset,
+        FixedLengthRecordDataset as FixedLengthRecordDatasetV1,
+        TextLineDataset,
+        TextLineDataset as TextLineDatasetV1,
+        TFRecordDataset,
+        TFRecordDataset as TFRecordDatasetV1,
+    )
+
+__getattr__ = lazy_names(__name__)

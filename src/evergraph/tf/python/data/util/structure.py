@@ -1,0 +1,14 @@
+"""`tensorflow.python.data.util.structure`."""
+
+from typing import TYPE_CHECKING
+
+from evergraph.tf._lazy import lazy_names
+
+if TYPE_CHECKING:
+    from evergraph.platform.tf_export import tf_export
+    from evergraph.tf.data.experimental import (
+        SparseTensorStructure as _SparseTensorStructure,
+        TensorStructure as _TensorStructure,
+    )
+
+__getattr__ = lazy_names(__name__)

@@ -1,0 +1,6 @@
+"""`tensorflow.python.debug`."""
+
+from evergraph.diagnostics.debugger import DebugTensorDatum, LocalCLIDebugWrapperSession, has_inf_or_nan
+from evergraph.tf._lazy import lazy_names
+
+__getattr__ = lazy_names(__name__)

@@ -1,0 +1,11 @@
+"""`tensorflow.python.estimator.inputs.numpy_io`."""
+
+from typing import TYPE_CHECKING
+
+from evergraph.tf._lazy import lazy_names
+
+if TYPE_CHECKING:
+    from evergraph.platform.tf_export import estimator_export
+    from evergraph.tf.estimator.inputs import numpy_input_fn
+
+__getattr__ = lazy_names(__name__)

@@ -1,0 +1,28 @@
+"""`tensorflow.python.keras.constraints`."""
+
+from typing import TYPE_CHECKING
+
+from evergraph.tf._lazy import lazy_names
+
+if TYPE_CHECKING:
+    from evergraph.platform.tf_export import keras_export
+    from evergraph.tf.keras.constraints import (
+        Constraint,
+        MaxNorm,
+        MaxNorm as maxnorm,
+        MinMaxNorm,
+        NonNeg,
+        NonNeg as nonneg,
+        UnitNorm,
+        UnitNorm as unitnorm,
+        deserialize,
+        get,
+        max_norm,
+        min_max_norm,
+        non_neg,
+        serialize,
+        unit_norm,
+    )
+    from evergraph.tf.keras.utils import serialize_keras_object
+
+__getattr__ = lazy_names(__name__)

@@ -1,0 +1,14 @@
+"""`tensorflow.python.keras.models`."""
+
+from typing import TYPE_CHECKING
+
+from evergraph.tf._lazy import lazy_names
+
+if TYPE_CHECKING:
+    from evergraph.platform.tf_export import keras_export
+    from evergraph.tf.keras import Input
+    from evergraph.tf.keras.layers import InputLayer, Layer
+    from evergraph.tf.keras.models import Model, Sequential, clone_model, model_from_config, model_from_json
+    from evergraph.tf.keras.utils import CustomObjectScope
+
+__getattr__ = lazy_names(__name__)

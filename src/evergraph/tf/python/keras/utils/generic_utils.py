@@ -1,0 +1,19 @@
+"""`tensorflow.python.keras.utils.generic_utils`."""
+
+from typing import TYPE_CHECKING
+
+from evergraph.tf._lazy import lazy_names
+
+if TYPE_CHECKING:
+    from evergraph.layers.base import snake_case as to_snake_case
+    from evergraph.layers.keras.tf_utils import to_list
+    from evergraph.platform.arguments import has_arg
+    from evergraph.platform.tf_export import keras_export
+    from evergraph.tf.keras.utils import (
+        CustomObjectScope,
+        custom_object_scope,
+        get_custom_objects,
+        serialize_keras_object,
+    )
+
+__getattr__ = lazy_names(__name__)

@@ -1,0 +1,11 @@
+"""`tensorflow.python.keras.utils.np_utils`."""
+
+from typing import TYPE_CHECKING
+
+from evergraph.tf._lazy import lazy_names
+
+if TYPE_CHECKING:
+    from evergraph.platform.tf_export import keras_export
+    from evergraph.tf.keras.utils import normalize, to_categorical
+
+__getattr__ = lazy_names(__name__)

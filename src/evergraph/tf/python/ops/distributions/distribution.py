@@ -1,0 +1,16 @@
+"""`tensorflow.python.ops.distributions.distribution`."""
+
+from typing import TYPE_CHECKING
+
+from evergraph.tf._lazy import lazy_names
+
+if TYPE_CHECKING:
+    from evergraph.platform.tf_export import tf_export
+    from evergraph.tf.distributions import (
+        FULLY_REPARAMETERIZED,
+        NOT_REPARAMETERIZED,
+        Distribution,
+        ReparameterizationType,
+    )
+
+__getattr__ = lazy_names(__name__)

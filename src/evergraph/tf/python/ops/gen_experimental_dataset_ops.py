@@ -1,0 +1,34 @@
+"""`tensorflow.python.ops.gen_experimental_dataset_ops`."""
+
+from typing import TYPE_CHECKING
+
+from evergraph.tf._lazy import op_builders
+
+if TYPE_CHECKING:
+    from evergraph.platform.tf_export import tf_export
+
+__getattr__ = op_builders(
+    __name__,
+    """AssertNextDataset AutoShardDataset BytesProducedStatsDataset CSVDataset ChooseFastestBranchDataset
+    ChooseFastestDataset DatasetCardinality DatasetFromGraph DatasetToTFRecord DenseToSparseBatchDataset
+    DirectedInterleaveDataset ExperimentalAssertNextDataset ExperimentalAutoShardDataset
+    ExperimentalBytesProducedStatsDataset ExperimentalCSVDataset ExperimentalChooseFastestDataset
+    ExperimentalDatasetCardinality ExperimentalDatasetToTFRecord ExperimentalDenseToSparseBatchDataset
+    ExperimentalDirectedInterleaveDataset ExperimentalGroupByReducerDataset
+    ExperimentalGroupByWindowDataset ExperimentalIgnoreErrorsDataset ExperimentalIteratorGetDevice
+    ExperimentalLMDBDataset ExperimentalLatencyStatsDataset ExperimentalMapAndBatchDataset
+    ExperimentalMapDataset ExperimentalMatchingFilesDataset ExperimentalMaxIntraOpParallelismDataset
+    ExperimentalNonSerializableDataset ExperimentalParallelInterleaveDataset
+    ExperimentalParseExampleDataset ExperimentalPrivateThreadPoolDataset ExperimentalRandomDataset
+    ExperimentalRebatchDataset ExperimentalScanDataset ExperimentalSetStatsAggregatorDataset
+    ExperimentalSleepDataset ExperimentalSlidingWindowDataset ExperimentalSqlDataset
+    ExperimentalStatsAggregatorHandle ExperimentalStatsAggregatorSummary ExperimentalTakeWhileDataset
+    ExperimentalThreadPoolDataset ExperimentalThreadPoolHandle ExperimentalUnbatchDataset
+    ExperimentalUniqueDataset GroupByReducerDataset GroupByWindowDataset IgnoreErrorsDataset
+    IteratorGetDevice LMDBDataset LatencyStatsDataset MapAndBatchDataset MatchingFilesDataset
+    MaxIntraOpParallelismDataset NonSerializableDataset ParallelInterleaveDataset ParseExampleDataset
+    PrivateThreadPoolDataset RandomDataset RebatchDataset SamplingDataset ScanDataset
+    SetStatsAggregatorDataset SleepDataset SlidingWindowDataset SnapshotDataset SqlDataset
+    StatsAggregatorHandle StatsAggregatorHandleV2 StatsAggregatorSetSummaryWriter StatsAggregatorSummary
+    TakeWhileDataset ThreadPoolDataset ThreadPoolHandle UnbatchDataset UniqueDataset""",
+)

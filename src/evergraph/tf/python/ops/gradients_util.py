@@ -1,0 +1,14 @@
+"""`tensorflow.python.ops.gradients_util`."""
+
+from typing import TYPE_CHECKING
+
+from evergraph.tf._lazy import lazy_names
+
+if TYPE_CHECKING:
+    from evergraph.platform.tf_export import tf_export
+    from evergraph.tf import AggregationMethod, UnconnectedGradients
+    from evergraph.tf.python.framework import dtypes
+    from evergraph.tf.python.platform import tf_logging as logging
+    from evergraph.tf.python.util import compat
+
+__getattr__ = lazy_names(__name__)

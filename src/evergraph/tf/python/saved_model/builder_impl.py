@@ -1,0 +1,12 @@
+"""`tensorflow.python.saved_model.builder_impl`."""
+
+from typing import TYPE_CHECKING
+
+from evergraph.tf._lazy import lazy_names
+
+if TYPE_CHECKING:
+    from evergraph.platform.tf_export import tf_export
+    from evergraph.tf.python.saved_model import constants, signature_def_utils
+    from evergraph.tf.saved_model.builder import SavedModelBuilder
+
+__getattr__ = lazy_names(__name__)

@@ -1,0 +1,11 @@
+"""`tensorflow.python.training.basic_loops`."""
+
+from typing import TYPE_CHECKING
+
+from evergraph.tf._lazy import lazy_names
+
+if TYPE_CHECKING:
+    from evergraph.platform.tf_export import tf_export
+    from evergraph.tf.train import basic_train_loop
+
+__getattr__ = lazy_names(__name__)

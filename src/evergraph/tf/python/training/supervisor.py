@@ -1,0 +1,12 @@
+"""`tensorflow.python.training.supervisor`."""
+
+from typing import TYPE_CHECKING
+
+from evergraph.tf._lazy import lazy_names
+
+if TYPE_CHECKING:
+    from evergraph.platform.tf_export import tf_export
+    from evergraph.tf import SessionLog, Summary
+    from evergraph.tf.train import Supervisor
+
+__getattr__ = lazy_names(__name__)
