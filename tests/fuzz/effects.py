@@ -49,7 +49,8 @@ def _effect_behind_a_shape(g, a, b):
 
 
 def _in_a_misleading_scope(g, a, b):
-    with tf.name_scope(g.pick(SCOPES)):
+    # Under such a name in a loop, 1.15.5 loses the gradients of TensorArrays.
+    with tf.name_scope(("loop_" if g.loop_depth else "") + g.pick(SCOPES)):
         if g.chance(0.5):
             return g.pick(LAYERS)(g, a, b)
         return tf.tuple([tf.sin(a), b * 2], control_inputs=[_effect(g, a)])[0]

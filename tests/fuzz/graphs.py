@@ -26,7 +26,7 @@ class RandomGraph:
             for dims in ([WIDTH, WIDTH], [WIDTH])
         ]
         self._effect_rate = self.pick([0, 0.3, 0.6]) * with_effects
-        self._budget, self._loops, self.steps = self.integer(4), 0, []
+        self._budget, self.loop_depth, self.steps = self.integer(4), 0, []
         self.result = self._block(self.inputs, depth=0)
         self.feeds = [self._feed(flag, self._rows) for flag in (True, False)]
         if shape[0] is None:
@@ -73,9 +73,9 @@ class RandomGraph:
                 rarer = [self._case, self._map, self._scan, self._slope]
                 construct = self.pick([self._cond, self._while] * 2 + rarer)
                 is_loop = construct in (self._while, self._map, self._scan)
-                self._loops += is_loop
+                self.loop_depth += is_loop
                 visible.append(construct(visible, depth + 1))
-                self._loops -= is_loop
+                self.loop_depth -= is_loop
             else:
                 visible.append(self._layer(depth)(self, visible[-1], self.pick(visible)))
             if not depth:
@@ -85,7 +85,7 @@ class RandomGraph:
     def _layer(self, depth):
         if not self.chance(self._effect_rate):
             return self.pick(LAYERS)
-        outside_loops = [] if self._loops else effects.OUTSIDE_LOOPS
+        outside_loops = [] if self.loop_depth else effects.OUTSIDE_LOOPS
         return self.pick(effects.ANYWHERE + outside_loops + ([] if depth else effects.AT_TOP_LEVEL))
 
     def _predicate(self, visible):

@@ -89,11 +89,13 @@ def runs_of(graph, grads):
     return runs
 
 
-def outcome(sess, fetches, feed, labels):
-    """What a run gives, and what it leaves in the variables."""
+def outcome(sess, fetches, feed, labels, forward):
+    """What a run gives, and what it leaves in the variables. Only the `forward` ops may refuse it."""
     try:
         values = sess.run(fetches, feed)
-    except tf.errors.InvalidArgumentError:
+    except tf.errors.InvalidArgumentError as error:
+        if error.op not in forward:
+            raise
         # Which writes a failed run has done is open.
         sess.run(tf.variables_initializer(tf.global_variables()))
         return "InvalidArgumentError"
@@ -117,12 +119,12 @@ def observe(seed):
         if not graph.has_slope:
             listing = " ".join(f"{op.name}={op.type}" for op in built.get_operations())
             lines.append(f"ops {len(built.get_operations())} {zlib.crc32(listing.encode())}")
-        grads = gradients_of(graph)
+        forward, grads = set(built.get_operations()), gradients_of(graph)
         lines.append(" ".join(f"{label}={type(grads[label]).__name__}" for label in grads if len(label) == 2))
         runs = runs_of(graph, grads)
         with session(graph.chance(0.2)) as sess:
             sess.run(tf.global_variables_initializer())
-            lines += [outcome(sess, fetches, feed, grads) for fetches, feed in runs]
+            lines += [outcome(sess, fetches, feed, grads, forward) for fetches, feed in runs]
     return "".join(line + "\n" for line in lines)
 
 

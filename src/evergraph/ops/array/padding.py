@@ -104,8 +104,8 @@ def _mirrored_edges(x: torch.Tensor, axis: int, before: int, after: int, mode: s
 @define_op("MirrorPad", shape=_pad_shape, gradient=_mirror_gradient, effects=PURE)
 def _mirror_pad_kernel(x: torch.Tensor, paddings: Ints, *, mode: str) -> torch.Tensor:
     for axis, (before, after) in enumerate(_pairs(paddings, x.ndim)):
+        head, tail = _mirrored_edges(x, axis, before, after, mode)
         if before or after:
-            head, tail = _mirrored_edges(x, axis, before, after, mode)
             x = torch.cat([head.flip(axis), x, tail.flip(axis)], axis)
     return x
 

@@ -20,7 +20,7 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.core import PURE, Memory, broadcast_shape, define_op, require
-from evergraph.ops.math.broadcasting import unbroadcast
+from evergraph.ops.math.broadcasting import after_operands, unbroadcast
 from evergraph.ops.math.elementwise import BinaryBuilder, binary, define_binary
 from evergraph.ops.math.nonfinite import larger, smaller
 
@@ -28,7 +28,7 @@ Pair = tuple[Tensor, Tensor]
 
 
 def _add_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    x, y = op.inputs
+    (x, y), grad = op.inputs, after_operands(op, grad)
     return [unbroadcast(grad, x, y), unbroadcast(grad, y, x)]
 
 
@@ -46,7 +46,7 @@ define_op(
 
 
 def _subtract_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    x, y = op.inputs
+    (x, y), grad = op.inputs, after_operands(op, grad)
     return [unbroadcast(grad, x, y), -unbroadcast(grad, y, x)]
 
 

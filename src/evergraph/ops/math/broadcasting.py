@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from evergraph import ops
-from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op
+from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op, control_dependencies
+from evergraph.ops.control_flow.contexts import loop_of
 from evergraph.ops.core import PURE, Ints, define_op, require, with_rank
 
 
@@ -47,6 +48,17 @@ def _stretched_axes(dims: Dims, other: Dims) -> list[int] | None:
         if other_size != 1 and size == 1:
             axes.append(axis)
     return axes
+
+
+def after_operands(op: Operation, grad: Tensor) -> Tensor:
+    """`grad`, once both operands of `op` are computed, if one of them has an open shape.
+
+    TensorFlow's gradient then measures both, so the effects behind them happen even if the result is fed.
+    """
+    if all(x.dims is not None and None not in x.dims for x in op.inputs) or loop_of(op):
+        return grad
+    with control_dependencies([apply_op("Shape", [x]) for x in op.inputs if x.op.type != "Const"]):
+        return ops.identity(grad)
 
 
 def unbroadcast(grad: Tensor, x: Tensor, other: Tensor | None = None, *, core_rank: int = 0) -> Tensor:

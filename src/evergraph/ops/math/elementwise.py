@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from evergraph import ops
 from evergraph.graph import Operation, SparseTensor, Tensor, TensorLike, apply_op
 from evergraph.ops.core import PURE, Memory, broadcast_shape, define_op, same_shape
-from evergraph.ops.math.broadcasting import unbroadcast
+from evergraph.ops.math.broadcasting import after_operands, unbroadcast
 
 Kernel = Callable[..., Any]
 # Rules see conjugated operands and results, so the real formula serves complex numbers as well.
@@ -55,7 +55,7 @@ def define_binary(op_type: str, kernel: Kernel, rule: BinaryRule | Any, **option
 
     def gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
         x, y = op.inputs
-        for_x, for_y = rule(grad, *_conjugates(x, y, op.outputs[0]))
+        for_x, for_y = rule(after_operands(op, grad), *_conjugates(x, y, op.outputs[0]))
         return [
             None if for_x is None else unbroadcast(for_x, x, y),
             None if for_y is None else unbroadcast(for_y, y, x),

@@ -22,6 +22,10 @@ def _is_plain(node: Node) -> bool:
     return not node.effects and node.type not in CONTROL_FLOW
 
 
+def _can_skip(control: Node) -> bool:
+    return _is_plain(control) and len(control.controls) <= _FEW
+
+
 def _counts(node: Node) -> bool:
     return bool(node.effects) and node.effects is not Effect.HOLDS
 
@@ -86,7 +90,10 @@ def lost_edges(replaced: Iterable[Node], kept: int) -> list[Node]:
     pending = [node for node in replaced if past_of(node) & ~kept]
     seen, edges = set(pending), list[Node]()
     for node in pending:
-        edges += [control for control in node.controls if past_of(control) & ~kept]
+        for control in node.controls:
+            if past_of(control) & ~kept and control not in seen:
+                seen.add(control)
+                (pending if _can_skip(control) else edges).append(control)
         for slot in node.inputs:
             source = slot.node
             if not (past_of(source) | slot.side) & ~kept:
@@ -101,14 +108,11 @@ def lost_edges(replaced: Iterable[Node], kept: int) -> list[Node]:
 
 
 def needed_controls(node: Node) -> list[Node]:
-    """What its controls add to its inputs. Of a group of pure ops, that is only the effects behind them."""
+    """What its controls add to its inputs. Of a pure one, that is only the effects behind it."""
     kept, needed = past_behind(node.inputs), list[Node]()
     for control in node.controls:
         if not past_of(control) & ~kept:
             continue
-        is_gate = (
-            control.type == "NoOp" and len(control.controls) <= _FEW and all(map(_is_plain, control.controls))
-        )
-        behind = lost_edges(control.controls, kept) if is_gate else [control]
+        behind = lost_edges([control], kept) if _can_skip(control) else [control]
         needed += behind if len(behind) <= _FEW else [control]
     return list(dict.fromkeys(needed))
