@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -14,11 +13,7 @@ from evergraph import errors, tf
 from evergraph.distribute import multi_worker, peers
 from tests.distribute import worker
 from tests.distribute.outsiders import environment_with_home
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+from tests.processes import free_port
 
 
 def tf_configs():

@@ -116,3 +116,26 @@ def test_a_handler_that_does_not_raise_sees_a_whole_step(session, monkeypatch):
     session.run(step)
     signal.signal(signal.SIGALRM, previous)
     assert seen == [[1, 1]]
+
+
+def test_an_unfinished_turn_is_undone_and_finished_ones_stay(session):
+    first, second, queue = tf.Variable(0.0), tf.Variable(0.0), tf.FIFOQueue(2, tf.float32, [()])
+
+    def turn(x):
+        with tf.control_dependencies([first.assign_add(1)]):
+            return x + second.assign_add(queue.dequeue())
+
+    loop = tf.while_loop(lambda x: x > 0, turn, [tf.constant(1.0)])
+    session.run([tf.global_variables_initializer(), queue.enqueue_many([[1.0, 1.0]])])
+    interrupted(session, loop, 2)
+    assert session.run([first, second]) == [2, 2]
+
+
+def test_a_finished_loop_is_undone_with_the_rest_of_its_run(session):
+    first, second = tf.Variable(0.0), tf.Variable(0.0)
+    loop = tf.while_loop(lambda x: x < 3, lambda x: x + first.assign_add(1), [0.0])
+    with tf.control_dependencies([loop]):
+        step = second.assign_add(blocked_dequeue())
+    session.run(tf.global_variables_initializer())
+    interrupted(session, step, 0.5)
+    assert session.run([first, second]) == [0, 0]

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from tests.processes import free_port
+
 both_kinds = pytest.mark.parametrize("use_resource", [False, True])
 
 
@@ -100,3 +102,80 @@ def test_an_input_that_ends_leaves_no_update_half_done(session):
     with pytest.raises(tf.errors.OutOfRangeError):
         session.run(steps)
     assert session.run(weights) == [-1, -1]
+
+
+@both_kinds
+def test_a_write_that_waits_for_python_comes_after_a_read(session, use_resource):
+    v = tf.Variable(1.0, use_resource=use_resource)
+    session.run(v.initializer)
+    assert session.run([v * 2, v.assign_add(tf.py_func(lambda: np.float32(1), [], tf.float32))]) == [2, 2]
+
+
+def after(op, make):
+    with tf.control_dependencies([op]):
+        return make()
+
+
+def test_a_rewritten_read_in_a_loop_stays_behind_its_write(rewritten):
+    v, x = tf.Variable([1.0, 1.0]), tf.placeholder(tf.float32, [2])
+    body = lambda i, _: after(v.assign_add(x), lambda: (i + 1, tf.add_n([v * v, v * x])))
+    assert "_Fence" in rewritten([tf.while_loop(lambda i, _: i < 1, body, [0, x])[1]], {x: [1, 1]})
+
+
+@pytest.mark.parametrize("loop_first", [False, True])
+def test_a_run_takes_what_its_loop_puts(session, loop_first):
+    queue = tf.FIFOQueue(2, tf.float32, [()])
+    fill = lambda: tf.while_loop(lambda i: i < 2, lambda i: after(queue.enqueue(7.0), lambda: i + 1), [0])
+    fetches = [fill(), queue.dequeue()] if loop_first else [queue.dequeue(), fill()][::-1]
+    assert session.run(fetches, options=tf.RunOptions(timeout_in_ms=60000)) == [2, 7]
+
+
+def test_a_function_refuses_to_write_to_a_reference_variable():
+    v = tf.Variable(1.0, use_resource=False)
+    with pytest.raises(TypeError, match="mutable tensor"):
+        tf.function(lambda: v.assign_add(1.0))()
+
+
+def test_a_server_keeps_the_two_kinds_of_variable_apart():
+    server = tf.train.Server.create_local_server()
+    for use_resource in False, True:
+        with tf.Graph().as_default(), tf.Session(server.target) as session:
+            v = tf.Variable([1.0], use_resource=use_resource)
+            old = v.read_value()
+            session.run(v.initializer)
+            seen = session.run([old, after(old, lambda: v.assign_add([1.0]))])[0]  # noqa: B023
+    assert seen == [1]
+
+
+def two_turns(body, x):
+    return tf.while_loop(lambda i, _: i < 2, lambda i, s: (i + 1, body(s)), [0, x], parallel_iterations=1)[1]
+
+
+def descend(v, x, total):
+    return after(tf.train.GradientDescentOptimizer(0.25).minimize(v * v * x), lambda: total + 1)
+
+
+# What 1.15.5 leaves in a variable that starts at 1.
+REMOTE_WRITES = {
+    "branch": (lambda v, x: tf.cond(x > 0, lambda: v.assign_add(1.0) + 0, lambda: x) * v, 2),
+    "two_in_a_turn": (lambda v, x: two_turns(lambda s: s + v.assign_add(x) + v.assign_add(x), x), 5),
+    "read_after_the_loop": (lambda v, x: two_turns(lambda s: s + v.assign_add(1.0), x) * v, 3),
+    "read_in_the_loop": (lambda v, x: two_turns(lambda s: s + v.assign_add(x) + (v + s), x), 3),
+    "training": (lambda v, x: two_turns(lambda s: descend(v, x, s), x), 0.25),
+}
+
+
+@pytest.mark.parametrize("name", REMOTE_WRITES)
+def test_writes_in_control_flow_reach_a_parameter_server(name):
+    build, wanted = REMOTE_WRITES[name]
+    cluster = {job: [f"127.0.0.1:{free_port()}"] for job in ("ps", "worker")}
+    servers = [tf.train.Server(cluster, job) for job in cluster]
+    with tf.device("/job:ps/task:0"):
+        v = tf.Variable(1.0)
+    x = tf.placeholder(tf.float32, [])
+    with tf.Session(servers[1].target) as session:
+        session.run(v.initializer)
+        session.run(build(v, x), {x: 1})
+        assert session.run(v) == wanted
+    for server in servers:
+        server.stop()

@@ -33,7 +33,7 @@ _NO_BLOCK = contextlib.nullcontext()
 
 
 class _EagerContext(KernelContext):
-    def resource(self, factory: Callable[[], T]) -> T:
+    def resource(self, factory: Callable[[], T], kind: type | None = None) -> T:
         # Only its handle holds a resource, so it is freed with its last user.
         return factory()
 

@@ -43,6 +43,7 @@ class _Blocks:
     head: list[Statement]
     body: list[Statement]
     going: Condition | None = None
+    is_past_test: bool = False
 
     def place(self, guard: Guard) -> Place:
         if self.going in guard:
@@ -157,6 +158,9 @@ class Emitter:
 
     def _node(self, node: Node, blocks: _Blocks) -> None:
         guard = self._guard_of(node)
+        # What follows a write in a loop's body must be in the body too, whatever its inputs are.
+        if node.after and blocks.going and blocks.is_past_test:
+            guard |= {blocks.going}
         place = blocks.place(guard)
         if node.type in (FEED, "NoOp"):
             self._settle(node, guard)
@@ -169,6 +173,7 @@ class Emitter:
             self._settle(node, frozenset(condition for condition in guard if condition == blocks.going))
         elif node.type == "LoopCond":
             assert blocks.going
+            blocks.is_past_test = True
             source = self._passed(node, place)
             place.add(f"{blocks.going.flag} = bool({source.name})", [source.name], [blocks.going.flag], node)
             self._settle(node, guard, [source])
@@ -225,9 +230,14 @@ class Emitter:
         reads = [register.name for register in given]
         if self._hold and node in self._hold.waits:
             text, reads = f"{_HOLD}.start_waiting(); {text}; {_HOLD}.stop_waiting()", [*reads, _HOLD]
-        elif self._hold and node in self._hold.undone:
+        elif self._hold and node.writes:
             handles = [each.name for each in given if each.form in (Form.CELL, Form.OBJECT)]
-            text, reads = "".join(f"{_HOLD}.save({name}); " for name in handles) + text, [*reads, _HOLD]
+            for method, writes in ("save", self._hold.undone), ("save_for_turn", self._hold.undone_in_turn):
+                if node in writes:
+                    text, reads = (
+                        "".join(f"{_HOLD}.{method}({name}); " for name in handles) + text,
+                        [*reads, _HOLD],
+                    )
         place.add(text, reads, [result.name for result in results], node)
         return results
 
@@ -313,6 +323,8 @@ class Emitter:
         ]
         end.block.append(_assignment(carried, nexts))
         end.add(f"{self._registers.bind(self._store.check_cancelled)}()", [], [])
+        if self._hold and frame in self._hold.training:
+            end.add(f"{_HOLD}.keep_turn()", [_HOLD], [])
         if self._hold and frame in self._hold.loops:
             end.add(f"{_HOLD}.end_turn()", [_HOLD], [])
         kept = [variable.name for variable in carried]
@@ -329,9 +341,14 @@ class Emitter:
         reads = [first.name for first in firsts] + [name for step in repeated for name in step.uses()]
         made = {name for step in repeated for name in step.writes}
         outside = [name for name in dict.fromkeys(reads) if name not in made]
+        trains = self._hold is not None and frame in self._hold.training
+        if trains:
+            place.add(f"{_HOLD}.start_training()", [_HOLD], [])
         place.block.append(
             Statement(_assignment(carried, firsts).text, outside, kept, place.guard, None, repeated)
         )
+        if trains:
+            place.add(f"{_HOLD}.stop_training()", [_HOLD], [])
 
     def _loop_variable(self, merge: Node, before: Place, inner: _Blocks) -> Register:
         """Give a loop's Merge its register, and return the value that it starts with."""

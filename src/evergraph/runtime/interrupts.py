@@ -40,8 +40,11 @@ class HoldPoints(NamedTuple):
     # What may go on for ever between them.
     waits: set[Node]
     loops: set[Frame]
-    # The writes to undo if the run is ended there.
+    # The loops that write. They may hold hours of training, so the turns that they have finished are kept.
+    training: set[Frame]
+    # The writes to undo if the run is ended outside such a loop, and if it is ended inside one.
     undone: set[Node]
+    undone_in_turn: set[Node]
 
 
 def _nodes_of(unit: Unit) -> list[Node]:
@@ -57,21 +60,28 @@ def _loops_of(units: Iterable[Unit]) -> set[Frame]:
     }
 
 
+def _writes(unit: Unit) -> bool:
+    return any(node.writes for node in _nodes_of(unit))
+
+
+def _waits(node: Node) -> bool:
+    return node.waits or Effect.CALLS in node.effects
+
+
+def _written_before_a_wait(units: list[Unit]) -> set[Node]:
+    endless = [i for i, unit in enumerate(units) if isinstance(unit, Frame) or _waits(unit)]
+    return {node for unit in units[: max(endless, default=0)] for node in _nodes_of(unit) if node.writes}
+
+
 def hold_points(root: Frame) -> HoldPoints | None:
-    writing = [index for index, unit in enumerate(root.units) if any(node.writes for node in _nodes_of(unit))]
-    if not writing:
+    if not (writing := [index for index, unit in enumerate(root.units) if _writes(unit)]):
         return None
     units = root.units[writing[0] : writing[-1] + 1]
-    waits = {
-        node for unit in units for node in _nodes_of(unit) if node.effects & (Effect.WAITS | Effect.CALLS)
-    }
+    waits = {node for unit in units for node in _nodes_of(unit) if _waits(node)}
     loops = _loops_of(units)
-    endless = [index for index, unit in enumerate(units) if unit in waits or unit in loops]
-    earlier = units[: max(endless, default=0)]
-    # A loop that writes may hold hours of training. It stops after a whole turn, and that is kept.
-    trains = any(isinstance(root.units[index], Frame) for index in writing)
-    undone = {unit for unit in earlier if isinstance(unit, Node) and unit.writes and not trains}
-    return HoldPoints(units[0], units[-1], waits, loops, undone)
+    training = set(filter(_writes, loops))
+    in_turn = set[Node]().union(*(_written_before_a_wait(loop.units) for loop in training))
+    return HoldPoints(units[0], units[-1], waits, loops, training, _written_before_a_wait(units), in_turn)
 
 
 class Hold:
@@ -81,6 +91,8 @@ class Hold:
         self._handlers: dict[int, Handler] = {}
         self._pending: dict[int, None] = {}
         self._saved: dict[Cell, Any] = {}
+        self._saved_in_turn: dict[Cell, Any] = {}
+        self._training = 0
         self._is_holding = self._is_waiting = self._is_overdue = False
 
     def begin(self) -> None:
@@ -96,7 +108,7 @@ class Hold:
         """Put the handlers back, and run those whose signals came. Calling it again is harmless."""
         if not self._handlers:
             return
-        self._saved, self._is_waiting = {}, False
+        self._saved, self._saved_in_turn, self._is_waiting = {}, {}, False
         try:
             for number, handler in self._handlers.items():
                 # A callback of the run may have set a handler of its own.
@@ -108,9 +120,24 @@ class Hold:
 
     def save(self, variable: Any) -> None:
         """Note the value of a variable that is written before a wait or a loop."""
-        if self._handlers and isinstance(variable, Cell) and variable not in self._saved:
+        self._note(self._saved, variable)
+
+    def save_for_turn(self, variable: Any) -> None:
+        self._note(self._saved_in_turn, variable)
+
+    def _note(self, saved: dict[Cell, Any], variable: Any) -> None:
+        if self._handlers and isinstance(variable, Cell) and variable not in saved:
             value = variable.value
-            self._saved[variable] = value.clone() if isinstance(value, torch.Tensor) else copy.copy(value)
+            saved[variable] = value.clone() if isinstance(value, torch.Tensor) else copy.copy(value)
+
+    def start_training(self) -> None:
+        self._training += 1
+
+    def stop_training(self) -> None:
+        self._training -= 1
+
+    def keep_turn(self) -> None:
+        self._saved_in_turn.clear()
 
     def start_waiting(self) -> None:
         self._is_waiting = True
@@ -153,6 +180,6 @@ class Hold:
                 self._handlers[number](number, sys._getframe(1))
         except BaseException:
             self._is_waiting = False
-            for variable, value in self._saved.items():
+            for variable, value in (self._saved_in_turn if self._training else self._saved).items():
                 variable.reset() if value is None else variable.assign(value)
             raise

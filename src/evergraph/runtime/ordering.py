@@ -100,7 +100,7 @@ def _start_times(nodes: list[Node]) -> dict[Node, tuple[float, float]]:
         starts[node] = earliest, latest
         if not node.effects and node.type != FEED and constants.issuperset(earlier):
             constants.add(node)
-        elif node.waits:
+        elif node.waits or Effect.CALLS in node.effects:
             earliest, latest = earliest + _WAIT_TIME, latest + _SLOWDOWN * _WAIT_TIME
         elif node.type == "Exit":
             latest += _LOOP_TIME

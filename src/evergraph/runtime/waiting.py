@@ -13,6 +13,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from evergraph.graph import dtypes
+from evergraph.ops.control_flow.contexts import loop_of
 from evergraph.ops.core import DEFINITIONS, Effect, KernelContext
 from evergraph.ops.core.binding import Kernel, bind
 from evergraph.ops.core.context import Store
@@ -61,7 +62,7 @@ def overlap_waits(program: Program, store: Store) -> Posted | None:
     for node in nodes:
         node.controls = [waits.get(control, control) for control in node.controls]
     program.targets = [waits.get(target, target) for target in program.targets]
-    _assign_turns(program.nodes())
+    _assign_turns(program.nodes(), waits)
     return posted
 
 
@@ -88,7 +89,7 @@ def _resources(node: Node) -> list[Hashable]:
     return [source.attrs.get("shared_name") or source for source in sources]
 
 
-def _assign_turns(nodes: list[Node]) -> None:
+def _assign_turns(nodes: list[Node], awaits: dict[Node, Node]) -> None:
     users: dict[Hashable, list[Node]] = defaultdict(list)
     # The waits that must be over for a node to be done, itself included.
     behind: dict[Node, frozenset[Node]] = {}
@@ -106,6 +107,10 @@ def _assign_turns(nodes: list[Node]) -> None:
             for user in users[resource]
             if user.waits == (wait.type == _AWAIT)
         ]
+        # A loop cannot be left halfway, so one that puts must run whole before a taker waits for it.
+        if wait.type == _AWAIT and loop_of(wait.op):
+            helpers = [helper for helper in helpers if loop_of(helper.op)]
+        helpers += [awaits[helper] for helper in helpers if helper in awaits and loop_of(helper.op)]
         return by_age({earlier for helper in helpers for earlier in behind[helper]})
 
     def by_age(waits: Any) -> list[Node]:

@@ -73,7 +73,7 @@ class Lowering:
         self, handles: dict[Node, RemoteHandle], peer_of: Callable[[Operation], Peer | None]
     ) -> None:
         self._handles, self._peer_of = handles, peer_of
-        self._reads: dict[tuple[Operation, frozenset[Node]], Slot] = {}
+        self._reads: dict[tuple[Operation, frozenset[Node], frozenset[Node]], Slot] = {}
         self._readers: dict[Node, list[Node]] = defaultdict(list)
         self._writes: list[tuple[Node, RemoteHandle]] = []
 
@@ -130,16 +130,18 @@ class Lowering:
 
     def _value(self, slot: Slot, user: Node) -> Slot:
         """`slot`, or a read in its place if `user` would see a remote variable's buffer through it."""
-        if not (slot.dtype._is_ref_dtype or user.controls or slot.node.after) or not (
+        if not (slot.dtype._is_ref_dtype or user.controls or slot.node.type == FENCE) or not (
             traced := self._trace_variable(slot)
         ):
             return slot
         # In TensorFlow only an op on the variable's own task sees the writes that it has waited for.
         if not slot.dtype._is_ref_dtype and self._peer_of(user.op) is not traced.handle.peer:
             return slot
-        read = self._read(traced, slot, user.op, user.controls)
+        # The value that it stands for keeps the read in its branch or loop.
+        anchors = [_passed_on(slot, [])] if not _is_handle(slot) and _crosses_control_flow(slot) else []
+        read = self._read(traced, slot, user.op, user.controls + anchors)
         return self._reads.setdefault(
-            (traced.handle.op, frozenset([*read.node.controls, *traced.after])), read
+            (traced.handle.op, frozenset(read.node.controls), frozenset(traced.after)), read
         )
 
     def _read_inputs(self, node: Node) -> None:

@@ -42,7 +42,7 @@ def _resource(node: Any, container: Container) -> tuple[Operation, Any]:
         return op, bind(op, context)([])[0]
     # The cell is not given the op, as the graph and the line that errors would cite are in another process.
     make = ResourceCell if op.type == "VarHandleOp" else Cell
-    return op, context.resource(lambda: make(op.attrs["shared_name"] or op.name))
+    return op, context.resource(lambda: make(op.attrs["shared_name"] or op.name), make)
 
 
 def _bytes_of(shape: Any, itemsize: int) -> int:

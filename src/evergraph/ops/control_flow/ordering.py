@@ -27,6 +27,11 @@ _UNORDERED = Effect.HOLDS | Effect.DRAWS | Effect.SCRATCH
 
 def _is_ordered(op: Operation) -> bool:
     """As in TensorFlow, only what it calls stateful runs though nothing uses it."""
+    if Effect.WRITES in effects_of(op.type) and op.op_def and any(each.is_ref for each in op.op_def.inputs):
+        raise TypeError(
+            f"'{op.type}' Op requires that input 'ref' be a mutable tensor. A tf.function can read a "
+            "reference variable, but not change it. Make the variable with use_resource=True."
+        )
     return bool(op.op_def and op.op_def.is_stateful) and effects_of(op.type) not in _UNORDERED
 
 

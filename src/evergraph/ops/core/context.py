@@ -85,10 +85,12 @@ class KernelContext:
         """The store that holds this op's resource."""
         return (self.store.find_home and self.store.find_home(self.op)) or self.store
 
-    def resource(self, factory: Callable[[], T]) -> T:
-        """State that ops share by their `container` and `shared_name` attributes."""
+    def resource(self, factory: Callable[[], T], kind: type | None = None) -> T:
+        """State that ops share by their `container` and `shared_name` attributes, if it is of one `kind`."""
         attrs = self.op.attrs
-        return self.home.get((attrs.get("container"), attrs.get("shared_name") or self.op.name), factory)
+        return self.home.get(
+            (attrs.get("container"), attrs.get("shared_name") or self.op.name, kind), factory
+        )
 
     def check_cancelled(self) -> None:
         """Raise if the session was closed or the run is out of time. A waiting kernel calls it often."""

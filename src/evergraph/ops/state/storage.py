@@ -32,12 +32,12 @@ from evergraph.ops.core.cell import ResourceCell
     "VariableV2", shape=lambda op: op.attrs["shape"], gradient=UNDEFINED, effects=Effect.HOLDS, once=True
 )
 def _variable_kernel(*, context: KernelContext) -> Cell:
-    return context.resource(lambda: Cell(context.op.name, context.op))
+    return context.resource(lambda: Cell(context.op.name, context.op), Cell)
 
 
 @define_op("VarHandleOp", shape=scalar_shape, gradient=None, effects=Effect.HOLDS, once=True)
 def _handle_kernel(*, shared_name: str, context: KernelContext) -> Cell:
-    return context.resource(lambda: ResourceCell(shared_name or context.op.name, context.op))
+    return context.resource(lambda: ResourceCell(shared_name or context.op.name, context.op), ResourceCell)
 
 
 def _read_gradient(op: Operation, grad: Any) -> Any:
