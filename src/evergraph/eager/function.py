@@ -44,8 +44,15 @@ def _specs(arguments: Arguments) -> list[Any]:
     return [TensorSpec(x.shape, x.dtype) if isinstance(x, Tensor) else x for x in flat(arguments)]
 
 
+def _containers(value: Any) -> Hashable:
+    """The types of a nest's containers. A function may treat a list otherwise than a tuple."""
+    if isinstance(value, dict):
+        return type(value), frozenset((key, _containers(item)) for key, item in value.items())
+    return (type(value), *map(_containers, value)) if isinstance(value, list | tuple) else None
+
+
 def _kind_of(arguments: Arguments) -> Hashable:
-    return (*nest.yield_flat_paths(arguments), *map(_key_of, _specs(arguments)))
+    return (_containers(arguments), *nest.yield_flat_paths(arguments), *map(_key_of, _specs(arguments)))
 
 
 class _Identity:

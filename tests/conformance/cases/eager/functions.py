@@ -212,3 +212,9 @@ def case_setting_the_seed_restarts_a_function_s_stream():
     for _ in range(2):
         tf.set_random_seed(1)
         print(float(draw()), float(draw()))
+
+
+def case_a_list_and_a_tuple_have_traces_of_their_own():
+    tf.enable_eager_execution()
+    f = tf.function(lambda items: tf.constant(isinstance(items, list)))
+    print([bool(f(items)) for items in ([1], (1,), [1])])
