@@ -6,6 +6,7 @@ from pathlib import Path
 
 import tensorflow as tf
 
+from evergraph.inspection.check.names import judge
 from tests.recordings import read_sections
 from tests.tf.signatures import difference
 
@@ -77,6 +78,18 @@ def test_definitions_take_the_recorded_parameters():
     in_keras = {name for name in differences if name.startswith("python.keras.")}
     assert {name.rpartition(".")[2] for name in in_keras} == set(UNLIKE_IN_KERAS.split())
     assert {name: differences[name] for name in differences.keys() - in_keras} == {}
+
+
+def test_the_checker_reports_just_the_names_that_do_not_import():
+    wrong = []
+    for path in RECORDED:
+        module = importlib.import_module(f"tensorflow.{path}")
+        # The first, the last and one that is surely absent: looking for near names takes a while.
+        names = sorted(_signatures(path))
+        for name in [*names[:1], *names[-1:], "absent"]:
+            if hasattr(module, name) != (judge(f"tensorflow.{path}.{name}") is None):
+                wrong.append(f"{path}.{name}")
+    assert wrong == []
 
 
 def test_the_docs_give_the_share_of_definitions_that_exist():

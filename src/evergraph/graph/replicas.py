@@ -47,6 +47,12 @@ def replica_count() -> int:
     return 1 if strategy is None else strategy.num_replicas_in_sync
 
 
+def skip_summary() -> bool:
+    """Whether this is a replica other than the first, whose summaries would only repeat the first one's."""
+    stance = current_stance()
+    return stance.replica is not None and bool(stance.copy_index)
+
+
 def across_replicas(build: Callable[[], Any]) -> Any:
     """Call `build` once for all replicas, where reading a variable aggregates its copies."""
     replica = current_stance().replica

@@ -59,6 +59,12 @@ def shape_tensor(shape: TensorLike) -> Tensor:
     return convert_to_tensor(shape, dtypes.int32 if is_empty else None, name="shape")
 
 
+def shape_to_tensor(
+    s: TensorShape, dtype: dtypes.DType | None = None, name: str | None = None, as_ref: bool = False
+) -> Tensor:
+    return convert_to_tensor(s, dtype, name)
+
+
 def is_constant(tensor_or_op: Tensor | Operation) -> bool:
     return (tensor_or_op.op if isinstance(tensor_or_op, Tensor) else tensor_or_op).type == "Const"
 

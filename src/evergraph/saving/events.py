@@ -155,6 +155,19 @@ class FileWriter:
         self.close()
 
 
+class EventFileWriter(FileWriter):
+    """The part of a `FileWriter` that takes whole events, as TensorFlow has it apart."""
+
+    def __init__(
+        self,
+        logdir: PathLike,
+        max_queue: int = 10,
+        flush_secs: float = 120,
+        filename_suffix: str | None = None,
+    ) -> None:
+        super().__init__(logdir, None, max_queue, flush_secs, filename_suffix=filename_suffix)
+
+
 class EventsWriter:
     """The writer underneath `FileWriter` in TensorFlow, which reinforcement learning loggers use directly."""
 

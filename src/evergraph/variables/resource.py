@@ -326,3 +326,11 @@ def is_resource_variable(var: object) -> bool:
 
 def variable_shape(handle: Tensor, out_type: dtypes.DType = dtypes.int32) -> Tensor:
     return apply_op("VariableShape", [handle], out_type=out_type)
+
+
+def to_proto_fn(v: Variable, export_scope: str | None = None) -> Any:
+    return v.to_proto(export_scope)
+
+
+def from_proto_fn(v: Any, import_scope: str | None = None) -> Variable:
+    return Variable.from_proto(v, import_scope)

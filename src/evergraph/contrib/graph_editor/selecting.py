@@ -156,8 +156,11 @@ def get_backward_walk_ops(
     within_ops_fn: Any = None,
     stop_at_ts: Any = (),
     control_inputs: bool = False,
+    only_differentiable: bool = False,
 ) -> list[Operation]:
     """The ops on which the seeds depend, nearest first. A tensor stands for its op."""
+    if only_differentiable:
+        raise NotImplementedError("evergraph does not have get_backward_walk_ops with only_differentiable.")
     stops = frozenset(make_list_of_t(stop_at_ts))
 
     def sources(op: Operation) -> list[Operation]:

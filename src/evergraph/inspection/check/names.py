@@ -94,7 +94,8 @@ def resolve_tensorflow(name: str) -> tuple[Any, str, Any]:
         if not (inspect.ismodule(found) or inspect.isclass(found)):
             return None, ".".join(parts[:count]), parent  # An instance's attributes may come at run time.
         parent, found = found, getattr(found, part, _ABSENT)
-        if found is _ABSENT:
+        # A function can hide a module of its own name, which `from ... import` still reaches.
+        if found is _ABSENT or (inspect.isfunction(found) and "python" in parts and count < len(parts) - 1):
             with contextlib.suppress(ModuleNotFoundError):
                 found = module_for(".".join(parts[: count + 1]))
         if found is _ABSENT:

@@ -306,3 +306,54 @@ def case_a_test_runs_in_both_modes():
     result = unittest.TestResult()
     unittest.TestSuite([Both("test_sum"), Both("test_skipped")]).run(result)
     print(result.errors, result.failures)
+
+
+def case_rows_changed_in_place():
+    from tensorflow.python.ops import inplace_ops
+
+    x = tf.ones([3, 2]) * tf.placeholder_with_default(1.0, [])
+    print(run(inplace_ops.alias_inplace_update(x, 1, [5.0, 6.0])).tolist())
+    print(run(inplace_ops.inplace_add(x, [0, 2], [[1.0, 2.0], [3.0, 4.0]])).tolist())
+    print(run(inplace_ops.inplace_sub(x, None, tf.fill([3, 2], 3.0))).tolist(), run(inplace_ops.empty_like(x, True)).tolist())
+
+
+def case_graphs_cut_for_inference():
+    from tensorflow.python.ops import op_selector
+    from tensorflow.python.tools import optimize_for_inference_lib, strip_unused_lib
+
+    x = tf.square(tf.constant([2.0], name="raw"), name="x")
+    y = tf.negative(tf.identity(tf.exp(x, name="e"), name="same"), name="y")
+    tf.add(y, y, name="unused")
+    stored = tf.get_default_graph().as_graph_def()
+    for cut in (strip_unused_lib.strip_unused, optimize_for_inference_lib.optimize_for_inference):
+        print([(node.name, node.op, list(node.input)) for node in cut(stored, ["x"], ["y"], 1).node])
+    raises("absent", lambda: strip_unused_lib.strip_unused(stored, ["z"], ["y"], [1]))
+    print([op.name for op in op_selector.get_backward_walk_ops([y.op], stop_at_ts=[x])])
+
+
+def case_helpers_of_distributions():
+    from tensorflow.python.ops.distributions import util
+
+    def constructor(a, b=2, **more):
+        return util.parent_frame_arguments()
+
+    x, shift = tf.zeros([2, 3, 4]), tf.placeholder_with_default(-1, [])
+    print(util.rotate_transpose(x, 1).shape, run(util.rotate_transpose(x, shift)).shape)
+    print(util.prefer_static_rank(x), util.prefer_static_shape(x).tolist(), util.dimension_size(x, -1))
+    print(run(util.pick_vector(shift < 0, [1, 2], [3])).tolist(), run(util.log_combinations(3.0, [1.0, 2.0])))
+    print(util.gen_new_seed(7, "salt"), util.gen_new_seed(8, "gamma"), sorted(constructor(1, c=3).items()))
+    print(util.AppendDocstring("Note.")(constructor).__doc__)
+
+
+def case_events_and_variables_as_protos():
+    from tensorflow.python.distribute import summary_op_util
+    from tensorflow.python.framework import constant_op
+    from tensorflow.python.ops import resource_variable_ops
+    from tensorflow.python.summary.writer.event_file_writer import EventFileWriter
+
+    writer = EventFileWriter("logs", filename_suffix=".mine")
+    writer.add_event(tf.Event(step=4))
+    writer.close()
+    print([event.step for event in tf.train.summary_iterator(tf.gfile.Glob("logs/*.mine")[0])], bool(summary_op_util.skip_summary()))
+    print(resource_variable_ops._from_proto_fn(resource_variable_ops._to_proto_fn(tf.Variable(1.0, name="v"))).name)
+    print(run(constant_op._tensor_shape_tensor_conversion_function(tf.TensorShape([2, 3]))).tolist())

@@ -6,7 +6,7 @@ from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
     from evergraph.platform.tf_export import tf_export
-    from evergraph.tf import GradientTape, UnconnectedGradients
+    from evergraph.tf import GradientTape, UnconnectedGradients, ones as _ones, zeros as _zeros
     from evergraph.tf.contrib.eager import (
         gradients_function,
         implicit_gradients as implicit_grad,

@@ -66,6 +66,6 @@ if TYPE_CHECKING:
         uniform,
         zeros,
     )
-    from evergraph.tf.keras.utils import serialize_keras_object
+    from evergraph.tf.keras.utils import deserialize_keras_object, serialize_keras_object
 
 __getattr__ = lazy_names(__name__)

@@ -52,6 +52,6 @@ if TYPE_CHECKING:
         sparse_categorical_crossentropy,
         squared_hinge,
     )
-    from evergraph.tf.keras.utils import serialize_keras_object
+    from evergraph.tf.keras.utils import deserialize_keras_object, serialize_keras_object
 
 __getattr__ = lazy_names(__name__)

@@ -1,6 +1,7 @@
 """`tensorflow.python.ops.op_selector`."""
 
 from evergraph.contrib.graph_editor.selecting import (
+    get_backward_walk_ops,
     get_consuming_ops,
     get_generating_ops,
     get_tensors,

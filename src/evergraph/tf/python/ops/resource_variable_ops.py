@@ -10,6 +10,11 @@ if TYPE_CHECKING:
     from evergraph.tf.python.framework import dtypes
     from evergraph.tf.python.util import compat
     from evergraph.variables import ResourceVariable as BaseResourceVariable
-    from evergraph.variables.resource import is_resource_variable, variable_shape
+    from evergraph.variables.resource import (
+        from_proto_fn as _from_proto_fn,
+        is_resource_variable,
+        to_proto_fn as _to_proto_fn,
+        variable_shape,
+    )
 
 __getattr__ = lazy_names(__name__, "evergraph.tf.python.ops.gen_resource_variable_ops")

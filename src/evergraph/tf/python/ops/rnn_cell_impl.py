@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         GRUCell,
         LSTMCell,
         LSTMStateTuple,
+        LSTMStateTuple as _LSTMStateTuple,
         MultiRNNCell,
         ResidualWrapper,
         RNNCell,

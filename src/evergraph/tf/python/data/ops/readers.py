@@ -14,10 +14,13 @@ if TYPE_CHECKING:
     from evergraph.tf.data import (
         FixedLengthRecordDataset,
         FixedLengthRecordDataset as FixedLengthRecordDatasetV1,
+        FixedLengthRecordDataset as _FixedLengthRecordDataset,
         TextLineDataset,
         TextLineDataset as TextLineDatasetV1,
+        TextLineDataset as _TextLineDataset,
         TFRecordDataset,
         TFRecordDataset as TFRecordDatasetV1,
+        TFRecordDataset as _TFRecordDataset,
     )
 
 __getattr__ = lazy_names(__name__)

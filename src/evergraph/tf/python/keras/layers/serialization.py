@@ -7,6 +7,7 @@ from evergraph.tf._lazy import lazy_names
 if TYPE_CHECKING:
     from evergraph.platform.tf_export import tf_export
     from evergraph.tf.keras.layers import Input, InputLayer, deserialize, serialize
+    from evergraph.tf.keras.utils import deserialize_keras_object
 
 __getattr__ = lazy_names(
     __name__,

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from evergraph.tf.keras.utils import (
         CustomObjectScope,
         custom_object_scope,
+        deserialize_keras_object,
         get_custom_objects,
         normalize,
         serialize_keras_object,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
-    from evergraph.contrib.seq2seq.beam_search import gather_tree_from_array
+    from evergraph.contrib.seq2seq.beam_search import gather_tree_from_array, tile_batch as _tile_batch
     from evergraph.tf.contrib.seq2seq import (
         BeamSearchDecoder,
         BeamSearchDecoderOutput,
