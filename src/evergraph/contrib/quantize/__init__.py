@@ -1,0 +1,1 @@
+"""Rewriting a graph for quantization-aware training."""
