@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import abc
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -53,6 +54,58 @@ class Tensor(ItemHandler):
         shape = ops.reshape(ops.stack(list(map(_dense, sizes))), [-1]) if sizes else self._shape
         value = _dense(value, self._default_value)
         return value if shape is None else ops.reshape(value, shape)
+
+
+class LookupTensor(Tensor):
+    """What `table` holds for each value of a feature."""
+
+    def __init__(
+        self, tensor_key: str, table: Any, shape_keys: Any = None, shape: Any = None, default_value: Any = ""
+    ) -> None:
+        super().__init__(tensor_key, shape_keys, shape, default_value)
+        self._table = table
+
+    def tensors_to_item(self, keys_to_tensors: Parsed) -> graph.Tensor:
+        return self._table.lookup(super().tensors_to_item(keys_to_tensors))
+
+
+class BackupHandler(ItemHandler):
+    """The item of `handler`, or where that is empty the item of `backup`."""
+
+    def __init__(self, handler: ItemHandler, backup: ItemHandler) -> None:
+        if not isinstance(handler, ItemHandler) or not isinstance(backup, ItemHandler):
+            raise ValueError(f"Both handlers must be of type ItemHandler, got {handler!r} and {backup!r}")
+        super().__init__([*handler.keys, *backup.keys])
+        self._handler, self._backup = handler, backup
+
+    def tensors_to_item(self, keys_to_tensors: Parsed) -> graph.Tensor:
+        item = self._handler.tensors_to_item(keys_to_tensors)
+        return ops.cond(
+            ops.size(item) > 0, lambda: item, lambda: self._backup.tensors_to_item(keys_to_tensors)
+        )
+
+
+class SparseTensor(ItemHandler):
+    """A sparse tensor from one feature with its positions and one with its values."""
+
+    def __init__(
+        self,
+        indices_key: str | None = None,
+        values_key: str | None = None,
+        shape_key: str | None = None,
+        shape: Any = None,
+        densify: bool = False,
+        default_value: Any = 0,
+    ) -> None:
+        super().__init__([indices_key or "indices", values_key or "values", *filter(None, [shape_key])])
+        self._shape, self._densify, self._default_value = shape, densify, default_value
+
+    def tensors_to_item(self, keys_to_tensors: Parsed) -> graph.Tensor | graph.SparseTensor:
+        positions, values, *stored_shape = (keys_to_tensors[key] for key in self.keys)
+        shape = _dense(stored_shape[0]) if stored_shape else self._shape or positions.dense_shape
+        last = ops.cast(positions.values, graph.dtypes.int64)[:, None]
+        item = graph.SparseTensor(ops.concat([positions.indices[:, :-1], last], 1), values.values, shape)
+        return _dense(item, self._default_value) if self._densify else item
 
 
 class BoundingBox(ItemHandler):
@@ -108,7 +161,19 @@ class Image(ItemHandler):
         return self._decode(content, image_format)
 
 
-class TFExampleDecoder:
+class DataDecoder(abc.ABC):
+    """Turns a record into named items."""
+
+    @abc.abstractmethod
+    def decode(self, data: Any, items: Sequence[str]) -> list[Any]:
+        """The tensor of each of `items`."""
+
+    @abc.abstractmethod
+    def list_items(self) -> list[str]:
+        """The names that `decode` knows."""
+
+
+class TFExampleDecoder(DataDecoder):
     """Parses the features `keys_to_features`, and hands them to the handler of each item."""
 
     def __init__(self, keys_to_features: Parsed, items_to_handlers: Mapping[str, ItemHandler]) -> None:

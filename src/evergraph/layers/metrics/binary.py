@@ -52,7 +52,9 @@ def _count(outcome: str) -> Callable[..., Metric]:
 true_positives, false_negatives, true_negatives, false_positives = map(_count, _OUTCOMES)
 
 
-def _share(default_name: str, misses: Callable[..., Metric]) -> Callable[..., Metric]:
+def _share(
+    default_name: str, misses: Callable[..., Metric], counted: Callable[..., Metric] = true_positives
+) -> Callable[..., Metric]:
     def metric(
         labels: TensorLike,
         predictions: TensorLike,
@@ -62,13 +64,16 @@ def _share(default_name: str, misses: Callable[..., Metric]) -> Callable[..., Me
         name: str | None = None,
     ) -> Metric:
         with variable_scope(name, default_name, [predictions, labels, weights]):
-            hits, new_hits = true_positives(labels, predictions, weights)
+            hits, new_hits = counted(labels, predictions, weights)
             missed, new_missed = misses(labels, predictions, weights)
             value = across_replicas(lambda: ops.div_no_nan(hits, hits + missed, name="value"))
             update = ops.div_no_nan(new_hits, new_hits + new_missed, name="update_op")
             return collected(value, update, metrics_collections, updates_collections)
 
-    metric.__name__, metric.__doc__ = default_name, f"True positives over those and the {misses.__name__}."
+    metric.__name__, metric.__doc__ = (
+        default_name,
+        f"The {counted.__name__} over those and the {misses.__name__}.",
+    )
     return metric
 
 
@@ -141,11 +146,11 @@ def _itself(count: Tensor, label: str) -> Tensor:
     return ops.identity(count) if label == "value" else count
 
 
-def _share_at(kind: str, misses: str) -> Callable[..., Metric]:
+def _share_at(kind: str, misses: str, counted: str = "true_positives") -> Callable[..., Metric]:
     def formula(hits: Tensor, missed: Tensor, label: str) -> Tensor:
         return ops.realdiv(hits, _EPSILON + hits + missed, name=f"{kind}_{label}")
 
-    return _at_thresholds(f"{kind}_at_thresholds", ["true_positives", misses], formula)
+    return _at_thresholds(f"{kind}_at_thresholds", [counted, misses], formula)
 
 
 (

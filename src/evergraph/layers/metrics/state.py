@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from evergraph import ops
 from evergraph.graph import GraphKeys, Tensor, TensorLike, add_to_collections, dtypes, executing_eagerly
@@ -13,6 +13,8 @@ from evergraph.variables import Variable, VariableAggregation, VariableSynchroni
 
 Collections = Sequence[str] | None
 Metric = tuple[Tensor, Tensor]
+_Value = TypeVar("_Value")
+_Update = TypeVar("_Update")
 
 
 def metric_variable(shape: Any, dtype: Any, validate_shape: bool = True, name: str | None = None) -> Any:
@@ -35,7 +37,9 @@ def weighted(values: TensorLike, weights: TensorLike, dtype: Any = dtypes.float3
     return values if weights is None else values * broadcast_weights(ops.cast(weights, dtype), values)
 
 
-def collected(value: Tensor, update: Tensor, values_in: Collections, updates_in: Collections) -> Metric:
+def collected(
+    value: _Value, update: _Update, values_in: Collections, updates_in: Collections
+) -> tuple[_Value, _Update]:
     across_replicas(lambda: add_to_collections(values_in or (), value))
     add_to_collections(updates_in or (), update)
     return value, update

@@ -21,14 +21,20 @@ from evergraph.contrib.layers.convolutions import (
 )
 from evergraph.contrib.layers.dense import (
     bias_add,
+    bow_encoder,
     elu,
     embed_sequence,
     embedding_lookup_unique,
     fully_connected,
+    legacy_fully_connected,
+    legacy_linear,
+    legacy_relu,
     linear,
     relu,
     relu6,
+    safe_embedding_lookup_sparse,
 )
+from evergraph.contrib.layers.gdn import GDN, gdn
 from evergraph.contrib.layers.initializers import (
     variance_scaling_initializer,
     xavier_initializer,
@@ -53,6 +59,7 @@ from evergraph.contrib.layers.regularizers import (
     sum_regularizer,
 )
 from evergraph.contrib.layers.repetition import repeat, stack
+from evergraph.contrib.layers.rev_block_lib import RevBlock, recompute_grad, rev_block
 from evergraph.contrib.layers.summaries import (
     summarize_activation,
     summarize_activations,

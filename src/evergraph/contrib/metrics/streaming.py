@@ -1,4 +1,4 @@
-"""`tf.contrib.metrics`: those of `tf.metrics` with predictions first, and a few more."""
+"""The metrics of `tf.metrics` with predictions first, and streaming statistics."""
 
 from __future__ import annotations
 
@@ -6,8 +6,10 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+
 from evergraph import ops
-from evergraph.graph import Tensor, TensorLike, control_dependencies, dtypes, name_scope
+from evergraph.graph import Tensor, TensorLike, control_dependencies, convert_to_tensor, dtypes, name_scope
 from evergraph.layers.metrics import binary, classes, means, ranking
 from evergraph.layers.metrics.state import Collections, Metric, collected, metric_variable, weighted
 from evergraph.variables import variable_scope
@@ -145,3 +147,134 @@ def aggregate_metric_map(
     """The values and the updates, as two dictionaries."""
     values, updates = aggregate_metrics(*names_to_tuples.values())
     return dict(zip(names_to_tuples, values)), dict(zip(names_to_tuples, updates))
+
+
+def count(
+    values: TensorLike,
+    weights: TensorLike = None,
+    metrics_collections: Collections = None,
+    updates_collections: Collections = None,
+    name: str | None = None,
+) -> Metric:
+    """The number of values, or the sum of their weights."""
+    with variable_scope(name, "count", [values, weights]):
+        total = metric_variable([], dtypes.float32, name="count")
+        update = ops.assign_add(
+            total, ops.reduce_sum(weighted(ops.ones_like(values, dtypes.float32), weights))
+        )
+        return collected(ops.identity(total), update, metrics_collections, updates_collections)
+
+
+def streaming_concat(
+    values: TensorLike,
+    axis: int = 0,
+    max_size: int | None = None,
+    metrics_collections: Collections = None,
+    updates_collections: Collections = None,
+    name: str | None = None,
+) -> Metric:
+    """All batches joined along `axis`, up to `max_size`. The update gives the size so far."""
+    with variable_scope(name, "streaming_concat", [values]):
+        values = convert_to_tensor(values)
+        if values.dims is None or not -len(values.dims) <= axis < len(values.dims):
+            raise ValueError(f"`values` must have a known rank that has the axis {axis}, got {values.shape}")
+        order = list(range(len(values.dims)))
+        order.insert(0, order.pop(axis))
+        rows = ops.transpose(values, order)
+        if not rows.shape[1:].is_fully_defined():
+            raise ValueError(f"The other axes of `values` must have statically known size: {values.shape}")
+        row_shape = rows.shape.as_list()[1:]
+        store = metric_variable([0, *row_shape], rows.dtype, validate_shape=False, name="array")
+        size = metric_variable([], dtypes.int32, name="size")
+        value = ops.transpose(ops.reshape(store[:size], [size, *row_shape]), np.argsort(order))
+
+        if max_size is not None:
+            rows = rows[: max_size - size]
+        end, room = size + ops.shape(rows)[0], ops.shape(store)[0]
+
+        def enlarge() -> Tensor:
+            # Doubling keeps the cost of all the copies linear.
+            larger = ops.concat([store, ops.zeros([2 * end - room, *row_shape], rows.dtype)], 0)
+            return ops.with_dependencies([ops.assign(store, larger, validate_shape=False)], end)
+
+        with control_dependencies([ops.cond(end > room, enlarge, lambda: end)]):
+            written = ops.scatter_update(store, ops.range(size, end), rows)
+        with control_dependencies([written]):
+            return collected(value, ops.assign(size, end), metrics_collections, updates_collections)
+
+
+def cohen_kappa(
+    labels: TensorLike,
+    predictions_idx: TensorLike,
+    num_classes: int,
+    weights: TensorLike = None,
+    metrics_collections: Collections = None,
+    updates_collections: Collections = None,
+    name: str | None = None,
+) -> Metric:
+    """How much more often labels and predictions agree than they would by chance."""
+    if num_classes < 2:
+        raise ValueError(f"`num_classes` must be >= 2. Found: {num_classes}")
+    with variable_scope(name, "cohen_kappa", [labels, predictions_idx, weights]):
+        is_whole = weights is None or convert_to_tensor(weights).dtype.is_integer
+        dtype = dtypes.int64 if is_whole else dtypes.float32
+        labels, predictions = (ops.reshape(each, [-1]) for each in (labels, predictions_idx))
+        shares = ops.reshape(ops.cast(1 if weights is None else weights, dtype), [-1]) * ops.ones_like(
+            labels, dtype
+        )
+        matrix = ops.confusion_matrix(labels, predictions, num_classes, dtype=dtype, weights=shares)
+        sums = [metric_variable([num_classes], dtype, name=key) for key in ("po", "pe_row", "pe_col")]
+        found = ops.diag_part(matrix), ops.reduce_sum(matrix, 0), ops.reduce_sum(matrix, 1)
+
+        def kappa(parts: list[Tensor], name: str) -> Tensor:
+            agreed, predicted, labelled = (ops.cast(each, dtypes.float64) for each in parts)
+            total = ops.reduce_sum(predicted)
+            by_chance = ops.div_no_nan(ops.reduce_sum(predicted * labelled), total)
+            return ops.div_no_nan(ops.reduce_sum(agreed) - by_chance, total - by_chance, name=name)
+
+        update = kappa(list(map(ops.assign_add, sums, found)), "update_op")
+        return collected(kappa(sums, "value"), update, metrics_collections, updates_collections)
+
+
+def sparse_recall_at_top_k(
+    labels: TensorLike,
+    top_k_predictions: TensorLike,
+    class_id: int | None = None,
+    weights: TensorLike = None,
+    metrics_collections: Collections = None,
+    updates_collections: Collections = None,
+    name: str | None = None,
+) -> Metric:
+    """The share of the labels that are among the predicted class numbers."""
+    return ranking.recall_at_top_k(
+        labels, top_k_predictions, None, class_id, weights, metrics_collections, updates_collections, name
+    )
+
+
+def streaming_sparse_precision_at_top_k(
+    top_k_predictions: TensorLike,
+    labels: TensorLike,
+    class_id: int | None = None,
+    weights: TensorLike = None,
+    metrics_collections: Collections = None,
+    updates_collections: Collections = None,
+    name: str | None = None,
+) -> Metric:
+    """The share of the predicted class numbers that are labels."""
+    return ranking.precision_at_top_k(
+        labels, top_k_predictions, None, class_id, weights, metrics_collections, updates_collections, name
+    )
+
+
+def streaming_sparse_average_precision_at_top_k(
+    top_k_predictions: TensorLike,
+    labels: TensorLike,
+    weights: TensorLike = None,
+    metrics_collections: Collections = None,
+    updates_collections: Collections = None,
+    name: str | None = None,
+) -> Metric:
+    """`streaming_sparse_average_precision_at_k`, given the class numbers in their order."""
+    return ranking.average_precision_at_top_k(
+        labels, top_k_predictions, weights, metrics_collections, updates_collections, name
+    )
