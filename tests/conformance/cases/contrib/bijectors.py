@@ -203,3 +203,12 @@ def case_matrix_helpers():
     show("softplus_inverse", run(ds.softplus_inverse([1e-20, 0.5, 200.0])))
     show("weighted", run(ds.reduce_weighted_logsumexp(data(2, 3), [1.0, -4.0, 0.0], 1, return_sign=True)))
     show("unweighted", run(ds.reduce_weighted_logsumexp(data(2, 3), keep_dims=True)))
+
+
+def case_bijector_transforms_a_normal():
+    distributions = tf.contrib.distributions
+    log_normal = distributions.TransformedDistribution(
+        distributions.Normal(0.0, 1.0), distributions.bijectors.Exp()
+    )
+    with tf.Session() as session:
+        show("log_prob", session.run(log_normal.log_prob([0.5, 2.0])))

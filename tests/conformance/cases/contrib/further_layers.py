@@ -120,3 +120,21 @@ def case_summaries():
     add.add_zero_fraction_summaries([x])
     add.add_zero_fraction_summary(x, "zeros", "z")
     print([value.tag for value in tf.Summary.FromString(tf.Session().run(tf.summary.merge_all())).value])
+
+
+def case_adaptive_clipping():
+    grad = tf.placeholder(tf.float32, [2])
+    clipped = slim.adaptive_clipping_fn(1.0, 0.7, 20.0, tf.constant(5))([(grad, "v"), (None, "w")])
+    print(names(tf.global_variables()), clipped[1])
+    with tf.Session() as sess:
+        sess.run(tf.global_variables_initializer())
+        for size in (1.0, 2.0, 0.5, 9.0, 3.0, 9000.0):
+            show("clipped", sess.run(clipped[0][0], {grad: [size, -size]}))
+
+
+def case_slim_data_by_its_long_path():
+    from tensorflow.contrib.slim.python.slim.data import parallel_reader
+
+    for name in ("b.rec", "a.rec"):
+        open(name, "w").close()
+    print(sorted(path[-5:] for path in parallel_reader.get_data_files("*.rec")))

@@ -1,5 +1,7 @@
 """`tf.contrib.layers`."""
 
+from typing import TYPE_CHECKING
+
 from evergraph.contrib.layers import initializers, optimizers, regularizers, summaries, utils
 from evergraph.contrib.layers.batch_normalization import batch_norm
 from evergraph.contrib.layers.convolutions import (
@@ -60,6 +62,7 @@ from evergraph.contrib.layers.regularizers import (
 )
 from evergraph.contrib.layers.repetition import repeat, stack
 from evergraph.contrib.layers.rev_block_lib import RevBlock, recompute_grad, rev_block
+from evergraph.contrib.layers.sparse_feature_cross import SPARSE_FEATURE_CROSS_DEFAULT_HASH_KEY
 from evergraph.contrib.layers.summaries import (
     summarize_activation,
     summarize_activations,
@@ -82,5 +85,32 @@ from evergraph.contrib.layers.weightless import (
     unit_norm,
 )
 from evergraph.tf._lazy import lazy_names
+
+if TYPE_CHECKING:
+    from evergraph.contrib.layers.feature_column import (
+        create_feature_spec_for_parsing,
+        crossed_column,
+        embedding_column,
+        infer_real_valued_columns,
+        make_place_holder_tensors_for_base_features,
+        one_hot_column,
+        real_valued_column,
+        shared_embedding_columns,
+        sparse_column_with_hash_bucket,
+        sparse_column_with_integerized_feature,
+        sparse_column_with_keys,
+        sparse_column_with_vocabulary_file,
+        weighted_sparse_column,
+    )
+    from evergraph.contrib.layers.feature_column_ops import (
+        check_feature_columns,
+        input_from_feature_columns,
+        parse_feature_columns_from_examples,
+        parse_feature_columns_from_sequence_examples,
+        sequence_input_from_feature_columns,
+        transform_features,
+        weighted_sum_from_feature_columns,
+    )
+    from evergraph.estimator.columns.numeric import bucketized_column
 
 __getattr__ = lazy_names(__name__)

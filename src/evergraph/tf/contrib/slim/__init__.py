@@ -1,5 +1,11 @@
 """`tf.contrib.slim`."""
 
+from evergraph.contrib.layers.adaptive_clipping import adaptive_clipping_fn
+from evergraph.contrib.layers.sparse_feature_cross import (
+    scattered_embedding_lookup,
+    scattered_embedding_lookup_sparse,
+    sparse_feature_cross,
+)
 from evergraph.contrib.slim import (
     evaluation,
     learning,
@@ -13,6 +19,7 @@ from evergraph.contrib.slim import (
     tfexample_decoder,
     tfexample_decoder as data_decoder,
 )
+from evergraph.ops import bucketize
 from evergraph.tf._lazy import lazy_names
 from evergraph.tf.contrib import layers, losses, metrics
 from evergraph.tf.contrib.framework import *

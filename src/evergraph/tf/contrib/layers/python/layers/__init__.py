@@ -6,6 +6,37 @@ from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
     from evergraph.contrib.framework.deprecation import deprecated, deprecated_arg_values
+    from evergraph.tf.contrib.layers import (
+        GDN,
+        RevBlock,
+        bucketized_column,
+        check_feature_columns,
+        create_feature_spec_for_parsing,
+        crossed_column,
+        embedding_column,
+        gdn,
+        infer_real_valued_columns,
+        input_from_feature_columns,
+        legacy_fully_connected,
+        legacy_linear,
+        legacy_relu,
+        make_place_holder_tensors_for_base_features,
+        one_hot_column,
+        parse_feature_columns_from_examples,
+        parse_feature_columns_from_sequence_examples,
+        real_valued_column,
+        recompute_grad,
+        rev_block,
+        sequence_input_from_feature_columns,
+        shared_embedding_columns,
+        sparse_column_with_hash_bucket,
+        sparse_column_with_integerized_feature,
+        sparse_column_with_keys,
+        sparse_column_with_vocabulary_file,
+        transform_features,
+        weighted_sparse_column,
+        weighted_sum_from_feature_columns,
+    )
     from evergraph.tf.contrib.slim import (
         avg_pool2d,
         avg_pool3d,

@@ -6,6 +6,7 @@ from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
     from evergraph.tf.contrib.framework.python.ops import variables
+    from evergraph.tf.contrib.layers import GDN, gdn, legacy_fully_connected, legacy_linear, legacy_relu
     from evergraph.tf.contrib.layers.python.layers import initializers, utils
     from evergraph.tf.contrib.slim import (
         add_arg_scope,

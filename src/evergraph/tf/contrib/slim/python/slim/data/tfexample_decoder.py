@@ -1,10 +1,13 @@
 """`tensorflow.contrib.slim.python.slim.data.tfexample_decoder`."""
 
 from evergraph.contrib.slim.tfexample_decoder import (
+    BackupHandler,
     BoundingBox,
     Image,
     ItemHandler,
     ItemHandlerCallback,
+    LookupTensor,
+    SparseTensor,
     Tensor,
     TFExampleDecoder,
 )
