@@ -7,6 +7,8 @@ import itertools
 from collections.abc import Iterator
 from typing import Any, Self
 
+import numpy as np
+
 from evergraph import ops
 from evergraph.autodiff.paths import ops_between
 from evergraph.autodiff.sums import Gradient
@@ -263,5 +265,9 @@ class GradientTape:
             result.set_shape(dims if isinstance(dims, tuple) else None)
             return result
 
-        stacks = ops.map_fn(rows, ops.range(count), [zeros_for(source).dtype for source in sources])
+        if count.graph.executes_eagerly and not np.asarray(count):
+            # A walk for no element still tells which sources are connected.
+            stacks = [ops.expand_dims(row, 0)[:0] for row in rows(count)]
+        else:
+            stacks = ops.map_fn(rows, ops.range(count), [zeros_for(source).dtype for source in sources])
         return [arranged(stack) if zeros or found else None for stack, found in zip(stacks, connected)]

@@ -151,8 +151,8 @@ DENSE_TYPES: list[type] = [Tensor, VariableLike]
 
 
 def is_tensor(x: Any) -> bool:
-    """Whether `x` is a tensor, a variable or one of the sparse kinds."""
-    return isinstance(x, (TensorKind, *DENSE_TYPES))
+    """Whether `x` is a tensor, a variable, one of the sparse kinds, or says that it `is_tensor_like`."""
+    return isinstance(x, (TensorKind, *DENSE_TYPES)) or bool(getattr(x, "is_tensor_like", False))
 
 
 def checked_dtype(value: Any, dtype: Any) -> Any:

@@ -26,6 +26,8 @@ class GraphPrivates(_InContext):
     _last_id = _version = _alias("version")
     _nodes_by_name = _alias("_operations")
     _seed = _alias("seed")
+    # There is no C API beneath. The functions of `pywrap_tensorflow` that exist take the objects themselves.
+    _c_graph = property(lambda self: self)
     _name_stack = property(
         lambda self: self._current.prefix, lambda self, prefix: setattr(self._current, "prefix", prefix)
     )
@@ -76,6 +78,9 @@ class TensorPrivates(TensorKind):
     _op = _alias("op")
     _dtype = _alias("dtype")
     _value_index = _alias("value_index")
+
+    def _as_tf_output(self) -> Any:
+        return self
 
     OVERLOADABLE_OPERATORS = {name for name, method in vars(Operators).items() if callable(method)} - {
         "_operand",

@@ -82,6 +82,10 @@ class AutoTrackable(Trackable):
     """A trackable whose children are its attributes, but for those whose names start with `_self_`."""
 
     def __setattr__(self, name: str, value: Any) -> None:
+        # As in TensorFlow, even a property without a setter can be given the value that it has.
+        kind = getattr(type(self), name, None)
+        if isinstance(kind, property) and kind.fset is None and getattr(self, name) is value:
+            return
         super().__setattr__(
             name, self._no_dependency(value.value) if isinstance(value, NoDependency) else value
         )

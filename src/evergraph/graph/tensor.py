@@ -22,11 +22,6 @@ TensorLike = Any
 class Tensor(Operators, TensorPrivates):
     """A value that a session can compute. It holds a dtype and a static shape, but no data."""
 
-    # Libraries copy these methods to their own classes that stand for a tensor.
-    OVERLOADABLE_OPERATORS = {
-        name for name, method in vars(Operators).items() if name.startswith("__") and callable(method)
-    } | {"__eq__", "__ne__"}
-
     _shape: TensorShape | None = None
     # Whether `dims` may say more than the op's shape rule does, so that it can be untrue.
     has_claimed_shape = False
@@ -110,9 +105,6 @@ class Tensor(Operators, TensorPrivates):
             f"using a `tf.Tensor` as a Python `bool` is not allowed in Graph execution: {self.name} has no "
             "value yet. Write `if t is not None` to test for a tensor, or tf.cond to branch on its value."
         )
-
-    def __nonzero__(self) -> bool:
-        return self.__bool__()
 
     def __iter__(self) -> Iterator[Tensor]:
         raise OperatorNotAllowedInGraphError(

@@ -14,12 +14,19 @@ from evergraph.graph import (
     TensorShape,
     VariableLike,
     as_dims,
+    convert_to_tensor,
     executing_eagerly,
     get_default_graph,
     is_tensor,
     nest,
 )
 from evergraph.layers.keras.settings import graph_state
+from evergraph.layers.keras.tf_utils import is_registered
+
+
+def passes_between_layers(value: Any) -> bool:
+    """Whether `value` is a tensor, or stands for one as a distribution of TensorFlow Probability does."""
+    return is_tensor(value) or is_registered(value)
 
 
 class KerasHistory(NamedTuple):
@@ -43,7 +50,7 @@ class Node:
     def sources(self) -> list[Any]:
         """The tensors that went into the call, through any argument."""
         given = nest.flatten([self.input_tensors, self.args, self.arguments])
-        return [value for value in given if is_tensor(value)]
+        return [value for value in given if passes_between_layers(value)]
 
     def outputs(self) -> list[Any]:
         return nest.flatten(self.output_tensors)
@@ -60,6 +67,7 @@ def symbolic_graph() -> Graph:
 
 def is_symbolic(value: Any) -> bool:
     """Whether `value` is in the side graph."""
+    value = convert_to_tensor(value) if is_registered(value) else value
     return isinstance(value, Tensor) and isinstance(value.graph, FunctionGraph)
 
 
@@ -145,7 +153,7 @@ class History:
             if hasattr(tensor, "_keras_history"):
                 tensor._keras_history.layer._outbound_nodes.append(node)
         for index, tensor in enumerate(nest.flatten(node.output_tensors)):
-            if is_tensor(tensor) and not isinstance(tensor, VariableLike):
+            if passes_between_layers(tensor) and not isinstance(tensor, VariableLike):
                 tensor._keras_history = KerasHistory(self, len(self._inbound_nodes), index)
         self._inbound_nodes.append(node)
 

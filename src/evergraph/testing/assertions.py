@@ -54,8 +54,13 @@ class Assertions(absltest.TestCase):
         fetched = iter(self.evaluate(tensors))
         return nest.pack_sequence_as(value, [next(fetched) if is_tensor(leaf) else leaf for leaf in leaves])
 
-    def _array(self, value: Any) -> np.ndarray:
-        return np.asarray(self._evaluated(value))
+    def _GetNdArray(self, value: Any) -> np.ndarray:
+        """Libraries call this in their tests. Rows of unequal length stay objects, as in NumPy 1.18."""
+        value = self._evaluated(value)
+        try:
+            return np.asarray(value)
+        except ValueError:
+            return np.fromiter(value, object)
 
     def _require_all(self, holds: Any, claim: str, *arrays: np.ndarray, msg: str | None = None) -> None:
         """Fail with the first few places where `holds` is false, and the arrays' elements there."""
@@ -67,7 +72,7 @@ class Assertions(absltest.TestCase):
             self.fail("\n".join(lines))
 
     def _same_shaped(self, a: Any, b: Any, msg: str | None) -> tuple[np.ndarray, np.ndarray]:
-        a, b = _numeric(self._array(a)), _numeric(self._array(b))
+        a, b = _numeric(self._GetNdArray(a)), _numeric(self._GetNdArray(b))
         if a.shape != b.shape:
             self.fail(f"Shape mismatch: expected {a.shape}, got {b.shape}. {msg or ''}".rstrip())
         return a, b
@@ -110,7 +115,7 @@ class Assertions(absltest.TestCase):
         msg: str | None = None,
     ) -> None:
         """`assertAllClose`, loosened to suit the coarser of the two dtypes."""
-        a, b = self._array(a), self._array(b)
+        a, b = self._GetNdArray(a), self._GetNdArray(b)
         tolerances = {
             "float32": (float_rtol, float_atol),
             "complex64": (float_rtol, float_atol),
@@ -127,23 +132,24 @@ class Assertions(absltest.TestCase):
     def assertAllEqual(self, a: Any, b: Any, msg: str | None = None) -> None:
         """Two arrays have the same shape and values. NaN equals NaN."""
         a, b = self._same_shaped(a, b, msg)
-        self._require_all((a == b) | ((a != a) & (b != b)), "equal", a, b, msg=msg)
+        are_nan = a.dtype.kind in "fc" and b.dtype.kind in "fc" and np.isnan(a) & np.isnan(b)
+        self._require_all((a == b) | are_nan, "equal", a, b, msg=msg)
 
     def assertNotAllEqual(self, a: Any, b: Any, msg: str | None = None) -> None:
         with self.assertRaises(AssertionError, msg=msg or "The two values are equal at all elements"):
             self.assertAllEqual(a, b)
 
     def assertAllGreater(self, a: Any, comparison_target: Any) -> None:
-        self.assertGreater(self._array(a).min(), comparison_target)
+        self.assertGreater(self._GetNdArray(a).min(), comparison_target)
 
     def assertAllGreaterEqual(self, a: Any, comparison_target: Any) -> None:
-        self.assertGreaterEqual(self._array(a).min(), comparison_target)
+        self.assertGreaterEqual(self._GetNdArray(a).min(), comparison_target)
 
     def assertAllLess(self, a: Any, comparison_target: Any) -> None:
-        self.assertLess(self._array(a).max(), comparison_target)
+        self.assertLess(self._GetNdArray(a).max(), comparison_target)
 
     def assertAllLessEqual(self, a: Any, comparison_target: Any) -> None:
-        self.assertLessEqual(self._array(a).max(), comparison_target)
+        self.assertLessEqual(self._GetNdArray(a).max(), comparison_target)
 
     def assertAllInRange(
         self,
@@ -153,13 +159,13 @@ class Assertions(absltest.TestCase):
         open_lower_bound: bool = False,
         open_upper_bound: bool = False,
     ) -> None:
-        target = self._array(target)
+        target = self._GetNdArray(target)
         above = target > lower_bound if open_lower_bound else target >= lower_bound
         below = target < upper_bound if open_upper_bound else target <= upper_bound
         self._require_all(above & below, f"in the range from {lower_bound} to {upper_bound}", target)
 
     def assertAllInSet(self, target: Any, expected_set: Iterable[Any]) -> None:
-        target, expected = self._array(target), list(expected_set)
+        target, expected = self._GetNdArray(target), list(expected_set)
         self._require_all(np.isin(target, expected), f"in the set {expected}", target)
 
     def assertNear(self, f1: float, f2: float, err: float, msg: str | None = None) -> None:
@@ -175,7 +181,7 @@ class Assertions(absltest.TestCase):
         self.assertLess(np.linalg.norm(ndarray1 - ndarray2), err, msg)
 
     def assertDTypeEqual(self, target: Any, expected_dtype: Any) -> None:
-        self.assertEqual(self._array(target).dtype, expected_dtype)
+        self.assertEqual(self._GetNdArray(target).dtype, expected_dtype)
 
     def assertShapeEqual(self, np_array: Any, tf_tensor: Tensor, msg: str | None = None) -> None:
         """An array's shape is a tensor's static shape."""

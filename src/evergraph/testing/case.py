@@ -86,7 +86,7 @@ class TestCase(Assertions):
         # Inside an eager block, as in a test's second run, there is no graph to clear.
         if not (defaults.graphs and executing_eagerly()):
             reset_default_graph()
-        get_default_graph().seed = _SEED
+        get_default_graph().set_seed(_SEED)
         # Test runners take the method `test_session` for a test.
         if self._testMethodName == "test_session":
             self.skipTest("Not a test.")

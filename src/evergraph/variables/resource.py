@@ -278,6 +278,11 @@ class ResourceVariable(Variable):
             return written
         return _UnreadVariable(self, write)
 
+    @property
+    def op(self) -> Any:
+        """An eager write has happened already, and its result has None here."""
+        return None if self._is_result_of_write and self.graph.executes_eagerly else super().op
+
     def _refuse_in_place(self, other: Any) -> NoReturn:
         raise RuntimeError(
             f"Variable += value not supported, nor -=, *=, /= or **=, on the resource variable {self.name}. "

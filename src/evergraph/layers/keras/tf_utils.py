@@ -29,7 +29,7 @@ def _next_elements(element: Any) -> list[Any]:
         return [] if get_default_graph().executes_eagerly else [element._as_graph_element().op]
     if isinstance(element, Tensor):
         return element.consumers()
-    if isinstance(element, tuple(_SYMBOLIC_TYPES)):
+    if is_registered(element):
         return []
     raise TypeError(f"Expected Operation, Variable, or Tensor, got {element!r}")
 
@@ -40,12 +40,16 @@ def get_reachable_from_inputs(inputs: Iterable[Element], targets: object = None)
 
 
 def register_symbolic_tensor_type(cls: type) -> None:
-    """Have `is_symbolic_tensor` convert the instances of `cls` before it judges them."""
+    """Let the instances of `cls`, which convert to tensors, pass between the layers of a model."""
     _SYMBOLIC_TYPES.append(cls)
 
 
+def is_registered(value: object) -> bool:
+    return isinstance(value, tuple(_SYMBOLIC_TYPES))
+
+
 def is_symbolic_tensor(tensor: object) -> bool:
-    if isinstance(tensor, tuple(_SYMBOLIC_TYPES)):
+    if is_registered(tensor):
         tensor = convert_to_tensor(tensor)
     if isinstance(tensor, CompositeTensor):
         return any(map(is_symbolic_tensor, nest.flatten(tensor, expand_composites=True)))

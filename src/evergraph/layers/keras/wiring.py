@@ -6,9 +6,9 @@ import collections
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from evergraph.graph import is_tensor, nest
+from evergraph.graph import nest
 from evergraph.layers.configuration import LAYERS
-from evergraph.layers.history import Node
+from evergraph.layers.history import Node, passes_between_layers
 from evergraph.layers.keras.catalog import serialize
 from evergraph.layers.keras.inputs import InputLayer, node_behind
 
@@ -58,7 +58,7 @@ class Wiring:
 
     @staticmethod
     def _end(tensor: Any) -> Node:
-        node = node_behind(tensor) if is_tensor(tensor) else None
+        node = node_behind(tensor) if passes_between_layers(tensor) else None
         if node is None:
             raise ValueError(f"Output tensors to a Model must be computed from its inputs. Found: {tensor}")
         return node
@@ -101,7 +101,7 @@ class Wiring:
         }
 
         def address(tensor: Any) -> Any:
-            if not is_tensor(tensor):
+            if not passes_between_layers(tensor):
                 return tensor
             node = self._end(tensor)
             layer = node.outbound_layer

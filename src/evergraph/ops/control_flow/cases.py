@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -25,23 +25,36 @@ def case(
 
     A run fails if none holds and there is no `default`, or if `exclusive` and several hold.
     """
-    pairs = _checked_pairs(pred_fn_pairs)
+    return _case_helper(cond, pred_fn_pairs, default, exclusive, name, strict=strict)
+
+
+def _case_helper(
+    cond_fn: Callable[..., Any],
+    pred_fn_pairs: Any,
+    default: Branch | None,
+    exclusive: bool,
+    name: str | None,
+    allow_python_preds: bool = False,
+    **cond_kwargs: Any,
+) -> Any:
+    """`case`, made of any function like `cond`. Libraries pass one that decides early where it can."""
+    pairs = _checked_pairs(pred_fn_pairs, allow_python_preds)
     if default is not None and not callable(default):
         raise TypeError(f"default must be callable, but is {default!r}.")
     with name_scope(name, "case", [pred for pred, _ in pairs]):
         if default is None:
             *pairs, last = pairs
             default = partial(_last_resort, [pred for pred, _ in pairs], *last)
-        choose = _chain(pairs, default, strict)
+        choose = _chain(pairs, default, partial(cond_fn, **cond_kwargs))
         if not exclusive or not pairs:
             return choose()
-        names = ", ".join(pred.label for pred, _ in pairs)
+        names = ", ".join(getattr(pred, "label", str(pred)) for pred, _ in pairs)
         message = f"Input error: exclusive=True: more than 1 conditions ({names}) evaluated as True:"
         with control_dependencies([_assert_at_most([pred for pred, _ in pairs], 1, message)]):
             return choose()
 
 
-def _checked_pairs(given: Any) -> list[tuple[Tensor, Branch]]:
+def _checked_pairs(given: Any, allow_python_preds: bool) -> list[tuple[Tensor, Branch]]:
     if isinstance(given, Mapping):
         is_ordered = isinstance(given, OrderedDict)
         given = list(given.items()) if is_ordered else sorted(given.items(), key=lambda pair: pair[0].name)
@@ -52,16 +65,17 @@ def _checked_pairs(given: Any) -> list[tuple[Tensor, Branch]]:
     for pair in given:
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise TypeError(f"Each entry in pred_fn_pairs must be a 2-tuple, not {pair!r}")
-        if not isinstance(pair[0], Tensor) or not pair[0].dtype.is_bool:
+        is_python = allow_python_preds and isinstance(pair[0], bool)
+        if not (is_python or (isinstance(pair[0], Tensor) and pair[0].dtype.is_bool)):
             raise TypeError(f"pred must be Tensor of type bool, got: {pair[0]!r}")
         if not callable(pair[1]):
-            raise TypeError(f"fn for pred {pair[0].name} must be callable.")
+            raise TypeError(f"fn for pred {pair[0]!r} must be callable.")
     return list(given)
 
 
-def _chain(pairs: Sequence[tuple[Tensor, Branch]], otherwise: Branch, strict: bool) -> Branch:
+def _chain(pairs: Sequence[tuple[Tensor, Branch]], otherwise: Branch, choose: Callable[..., Any]) -> Branch:
     for pred, function in reversed(pairs):
-        otherwise = partial(cond, pred, function, otherwise, strict)
+        otherwise = partial(choose, pred, function, otherwise)
     return otherwise
 
 
@@ -109,7 +123,7 @@ def switch_case(
 
     with name_scope(name, "case", [branch_index]), name_scope("indexed_case"):
         pairs = [(ops.equal(branch_index, i), partial(branch, fn)) for i, fn in enumerate(functions[:-1])]
-        result = _chain(pairs, partial(branch, functions[-1]), strict=True)()
+        result = _chain(pairs, partial(branch, functions[-1]), partial(cond, strict=True))()
         return nest.map_structure(lambda v: ops.identity(v) if isinstance(v, Tensor) else v, result)
 
 

@@ -53,6 +53,9 @@ def known_value(tensor: Tensor) -> np.ndarray | None:
     """The value of a tensor that depends only on constants and static shapes, else None. Do not change it."""
     if tensor.graph.executes_eagerly:
         return np.asarray(tensor)
+    # TensorFlow sees what a loop takes from outside, but not what the loop computes from it.
+    if tensor.op.type == "Enter" and tensor.op.attrs["is_constant"]:
+        tensor = tensor.op.inputs[0]
     if (value := _immediate(tensor)) is not None:
         return value
     known, pending = tensor.graph.extension(_KnownValues), [tensor]
@@ -90,3 +93,8 @@ def handle_dims_and_dtype(handle: Tensor) -> tuple[Dims, DType | None]:
             return None, None
         handle = op.inputs[0] if op.captured is None else op.captured
     return handle.variable_type  # type: ignore[attr-defined]
+
+
+def TF_TryEvaluateConstant_wrapper(graph: object, output: Tensor) -> np.ndarray | None:
+    """`known_value`, as libraries call it through `pywrap_tensorflow`."""
+    return known_value(output)

@@ -58,6 +58,7 @@ def case_assertions_pass_and_fail():
             ("NotAllClose", (pair, [1, 3]), (pair, [1, 2])),
             ("AllEqual", ([nan, 1], [nan, 1]), (pair, [[1, 2]])),
             ("AllEqual", (tf.constant(["a"]), [b"a"]), (1, 2)),
+            ("AllEqual", ([tf.TensorShape([]), tf.TensorShape([2])], [[], [2]]), ([[1], [1, 2]], [[1], [1, 3]])),
             ("NotAllEqual", (pair, [1, 3]), (pair, [1, 2])),
             ("AllGreater", (pair, 0), (pair, 1)),
             ("AllGreaterEqual", (pair, 1), (pair, 2)),

@@ -4,6 +4,12 @@ import numpy as np
 import tensorflow.compat.v1 as v1
 import tensorflow.compat.v2 as tf
 from probe import data, names, raises, show
+from tensorflow.python import pywrap_tensorflow
+from tensorflow.python.eager import context
+from tensorflow.python.framework import test_util
+from tensorflow.python.keras.utils import tf_utils
+from tensorflow.python.ops import control_flow_ops
+from tensorflow.python.ops.linalg import linear_operator_addition, linear_operator_util
 
 linalg = tf.linalg
 
@@ -49,3 +55,94 @@ def case_deserialize_keras_object():
     print(find(None), find("exp", known) is np.exp, find("exp", known, {"exp": np.log}) is np.log)
     print(find("Scale", known).value, find({"class_name": "Scale", "config": {"value": 3}}, known).value)
     raises("unknown", lambda: find("sin", known, None, "curve"), "Unknown curve")
+
+
+def case_add_operators():
+    scaled, diagonal = linalg.LinearOperatorScaledIdentity(2, 3.0, is_positive_definite=True), linalg.LinearOperatorDiag([1.0, 2.0])
+    lower, full = linalg.LinearOperatorLowerTriangular(data(2, 2)), linalg.LinearOperatorFullMatrix(data(3, 2, 2))
+    for terms in ([scaled], [scaled, linalg.LinearOperatorIdentity(2)], [diagonal, scaled], [lower, scaled, diagonal], [full, lower]):
+        (total,) = linear_operator_addition.add_operators(terms)
+        print(type(total).__name__, total.is_positive_definite, total.is_self_adjoint, total.is_non_singular)
+        show("sum", v1.Session().run(total.to_dense()))
+    raises("none", lambda: linear_operator_addition.add_operators([]))
+    raises("sizes", lambda: linear_operator_addition.add_operators([scaled, linalg.LinearOperatorIdentity(3)]))
+
+
+def case_triangular_solve_broadcasts():
+    for matrix, rhs in ((data(2, 2), data(3, 2, 1)), (data(3, 1, 2, 2), data(2, 2, 1))):
+        show("solution", v1.Session().run(linear_operator_util.matrix_triangular_solve_with_broadcast(matrix, rhs, False, True)))
+
+
+def case_conditions_that_are_known_early():
+    known, unknown = tf.constant(2) * 3 > 5, v1.placeholder(tf.bool, [])
+    print([str(pywrap_tensorflow.TF_TryEvaluateConstant_wrapper(x.graph._c_graph, x._as_tf_output())) for x in (known, unknown)])
+    pairs = [(False, lambda: "first"), (True, lambda: "second")]
+    choose = lambda pred, true_fn, false_fn: true_fn() if pred else false_fn()
+    print(control_flow_ops._case_helper(choose, pairs, lambda: "default", False, "case", allow_python_preds=True))
+    raises("python", lambda: tf.case(pairs))
+
+
+def case_a_loop_knows_sizes_from_outside():
+    size = tf.reduce_prod([2, 3])
+
+    def body(x):
+        print(tf.reshape(v1.placeholder(tf.float32), [size, 1]).shape, tf.reshape(v1.placeholder(tf.float32), [size + 1]).shape)
+        return [x]
+
+    tf.while_loop(lambda x: False, body, [0])
+
+
+class StandIn(tf.Module):
+    def __init__(self, value):
+        super().__init__()
+        self.value = value
+
+    shape = property(lambda self: self.value.shape)
+    dtype = property(lambda self: self.value.dtype)
+
+
+def case_a_stand_in_can_say_that_it_is_a_tensor():
+    stand_in = StandIn(tf.ones([2]))
+    stand_in.shape = stand_in.shape
+    raises("another shape", lambda: setattr(stand_in, "shape", tf.TensorShape([3])))
+    print(tf.is_tensor(stand_in))
+    stand_in.is_tensor_like = True
+    print(tf.is_tensor(stand_in))
+
+
+def case_a_registered_type_passes_between_layers():
+    class Wrapping(tf.keras.layers.Layer):
+        def call(self, x):
+            return StandIn(x * 2)
+
+    class Unwrapping(tf.keras.layers.Layer):
+        def call(self, x):
+            return x.value + 1
+
+    tf.register_tensor_conversion_function(StandIn, lambda value, **kwargs: value.value)
+    tf_utils.register_symbolic_tensor_type(StandIn)
+    inputs = tf.keras.Input([2])
+    model = tf.keras.Model(inputs, Wrapping()(Unwrapping()(Wrapping()(inputs))))
+    print(names(model.layers))
+    show("output", v1.Session().run(model(tf.ones([1, 2])).value))
+
+
+def case_the_jacobian_of_no_elements():
+    tf.enable_v2_behavior()
+    x = tf.zeros([3, 0])
+    with tf.GradientTape(persistent=True) as tape:
+        tape.watch(x)
+        y = x * 2
+    print(tape.batch_jacobian(y, x, experimental_use_pfor=False).shape)
+
+
+def case_a_test_in_both_modes():
+    class Test(tf.test.TestCase):
+        @test_util.run_in_graph_and_eager_modes
+        def runTest(self):
+            variable = tf.Variable(tf.random.uniform([2]))
+            print(context.executing_eagerly(), type(variable.assign([1.0, 2.0]).op).__name__)
+            show("array", self._GetNdArray(tf.ones([1])))
+
+    result = Test().run()
+    print(result.errors, result.failures)

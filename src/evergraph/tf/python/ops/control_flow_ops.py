@@ -7,6 +7,7 @@ from evergraph.tf._lazy import lazy_names
 if TYPE_CHECKING:
     from evergraph.contrib.framework.deprecation import deprecated_endpoints
     from evergraph.ops import merge, switch, with_dependencies
+    from evergraph.ops.control_flow.cases import _case_helper
     from evergraph.ops.control_flow.contexts import CondContext, Context as ControlFlowContext, WhileContext
     from evergraph.tf import Assert, case, cond, group, switch_case, tuple, while_loop
     from evergraph.tf.compat.v2 import (
