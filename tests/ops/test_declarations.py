@@ -6,6 +6,8 @@ from evergraph.graph.signatures import signature_of
 from evergraph.ops.core import DEFINITIONS, EVERY_EFFECT, Effect
 
 OPS = sorted(DEFINITIONS.keys())
+# They take the dropout masks from their forward op.
+CUDNN_GRADIENTS = ["CudnnRNNBackprop", "CudnnRNNBackpropV2", "CudnnRNNBackpropV3"]
 
 
 def test_every_op_declares_its_effects():
@@ -13,15 +15,17 @@ def test_every_op_declares_its_effects():
 
 
 def test_stateful_ops_are_not_pure():
-    # TensorFlow marks these two only to keep its own optimizer away from them.
+    # TensorFlow marks these for the sake of its own optimizer and kernels.
     pure = [name for name in OPS if signature_of(name).is_stateful and not DEFINITIONS[name].effects]
-    assert pure == ["Empty", "GuaranteeConst"]
+    assert pure == ["BipartiteMatch", *CUDNN_GRADIENTS, "Empty", "GuaranteeConst"]
 
 
 def test_ops_with_a_seed_draw_or_hold_a_stream():
     seeded = [name for name in OPS if "seed2" in signature_of(name).attrs]
     others = [name for name in seeded if not DEFINITIONS[name].effects & (Effect.DRAWS | Effect.HOLDS)]
-    assert others == ["ComputeAccidentalHits"]
+    conversions = ["CanonicalToParams", "CanonicalToParamsV2", "ParamsSize", "ParamsToCanonical"]
+    layouts = [f"CudnnRNN{name}" for name in (*conversions, "ParamsToCanonicalV2")]
+    assert others == ["ComputeAccidentalHits", *CUDNN_GRADIENTS, *layouts]
 
 
 def test_a_default_that_can_be_fed_settles_no_static_shape():

@@ -24,7 +24,7 @@ from evergraph.data.datasets.stages.pipeline import (
 from evergraph.data.datasets.stages.scope import Scope
 from evergraph.formats.records import TFRecordWriter, tf_record_iterator
 from evergraph.graph import DType, dtypes
-from evergraph.ops.core import define_op, to_numpy
+from evergraph.ops.core import Effect, define_op, to_numpy
 from evergraph.ops.io.checkpoints import from_stored
 from evergraph.platform.files import accessing, local_path, put_in_place, scratch_path
 
@@ -111,7 +111,7 @@ def _cache(source: Pipeline, filename: bytes, *, output_types: list[DType]) -> P
     return _in_file(source, local_path(filename), output_types) if filename else _in_memory(source)
 
 
-@define_op("AnonymousMemoryCache", shape=lambda op: [(), ()], gradient=None)
+@define_op("AnonymousMemoryCache", shape=lambda op: [(), ()], gradient=None, effects=Effect.HOLDS)
 def _memory_cache() -> tuple[_Kept, Any]:
     return _Kept(), None
 

@@ -18,7 +18,7 @@ from evergraph.data.datasets.stages.pipeline import (
     stage,
 )
 from evergraph.data.datasets.stages.scope import Scope, Seeds
-from evergraph.ops.core import define_op, require
+from evergraph.ops.core import Effect, define_op, require
 from evergraph.ops.random.philox import Philox
 
 # A shuffle that holds the ends of this many epochs takes in only one element for each that it gives.
@@ -168,7 +168,7 @@ class _SeedGenerator:
         self.seeds, self.epochs = seeds, itertools.count()
 
 
-@define_op("AnonymousRandomSeedGenerator", shape=lambda op: [(), ()], gradient=None)
+@define_op("AnonymousRandomSeedGenerator", shape=lambda op: [(), ()], gradient=None, effects=Effect.HOLDS)
 def _seed_generator(seed: int, seed2: int) -> tuple[_SeedGenerator, Any]:
     return _SeedGenerator(Seeds(seed, seed2)), None
 
