@@ -85,6 +85,17 @@ class Owner(Trackable, ChecksOverrides):
         self._replaced.discard(name)
         self._disown(self._tracked.pop(name, None))
 
+    def _track_trackable(self, trackable: Any, name: str, overwrite: bool = False) -> Any:
+        """Save `trackable` under `name`, whether or not an attribute holds it."""
+        if not overwrite and self._tracked.get(name, trackable) is not trackable:
+            raise ValueError(
+                f"Called _track_trackable() with name={name!r}, which is taken. Pass overwrite=True."
+            )
+        if self._tracked.get(name) is not trackable:
+            self._tracked[name] = trackable
+            self._replaced.add(name)
+        return trackable
+
     def _disown(self, dropped: object) -> None:
         if all(dropped is not kept for kept in vars(self).values()):
             for weights in (self._trainable_weights, self._non_trainable_weights):

@@ -6,10 +6,10 @@ import faulthandler
 import functools
 import unittest
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import Any, TypeVar
 
-from evergraph import graph
+from evergraph import behavior, graph
 from evergraph.eager.context import eager_mode, graph_mode
 from evergraph.platform import tf2
 from evergraph.testing.environment import is_gpu_available
@@ -77,6 +77,20 @@ def run_deprecated_v1(func: Test | None = None) -> Test:
             return func(*args, **kwargs)
 
     return for_all_test_methods(run_deprecated_v1)(func) if isinstance(func, type) else run
+
+
+def enable_control_flow_v2(fn: Test) -> Test:
+    """Run a test with `tf.enable_control_flow_v2` in force."""
+
+    @functools.wraps(fn)
+    def run(*args: Any, **kwargs: Any) -> Any:
+        with ExitStack() as afterwards:
+            if not behavior.control_flow_v2_enabled():
+                behavior.enable_control_flow_v2()
+                afterwards.callback(behavior.disable_control_flow_v2)
+            return fn(*args, **kwargs)
+
+    return run
 
 
 def _only_if(is_met: Callable[[], bool], reason: str, func: Test | None) -> Test:

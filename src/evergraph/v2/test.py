@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,11 @@ def _eager_jacobians(f: Callable[..., Tensor], xs: list[Tensor], index: int, del
     return gradient_check.jacobians_of(
         forward, backward, point, np.zeros_like(np.asarray(forward(point))), delta
     )
+
+
+def max_error(grad1: Iterable[np.ndarray], grad2: Iterable[np.ndarray]) -> float:
+    """The largest difference between the two results of `compute_gradient`."""
+    return np.max([0, *(np.abs(a - b).max(initial=0) for a, b in zip(grad1, grad2))])
 
 
 def compute_gradient(f: Callable[..., Tensor], x: list[Any], delta: float = 0.001) -> Iterator[Any]:

@@ -8,7 +8,7 @@ from tensorflow.python import pywrap_tensorflow
 from tensorflow.python.eager import context
 from tensorflow.python.framework import test_util
 from tensorflow.python.keras.utils import tf_utils
-from tensorflow.python.ops import control_flow_ops
+from tensorflow.python.ops import control_flow_ops, gradient_checker_v2
 from tensorflow.python.ops.linalg import linear_operator_addition, linear_operator_util
 
 linalg = tf.linalg
@@ -146,3 +146,17 @@ def case_a_test_in_both_modes():
 
     result = Test().run()
     print(result.errors, result.failures)
+
+
+def case_helpers_for_tests():
+    print(test_util.enable_control_flow_v2(v1.control_flow_v2_enabled)(), v1.control_flow_v2_enabled())
+    print(float(gradient_checker_v2.max_error([np.ones(2), np.ones(0)], [np.array([1.0, 4.0]), np.ones(0)])))
+
+
+def case_a_layer_saves_what_it_is_told_to():
+    tf.enable_v2_behavior()
+    outer, inner = tf.keras.layers.Layer(), tf.keras.layers.Dense(1, use_bias=False)
+    inner.build([1, 1])
+    print(outer._track_trackable(inner, "inner") is inner, outer.weights)
+    raises("taken", lambda: outer._track_trackable(tf.Module(), "inner"))
+    print([key for key, _ in tf.train.list_variables(tf.train.Checkpoint(outer=outer).write("./saved"))])

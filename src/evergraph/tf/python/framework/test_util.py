@@ -10,6 +10,7 @@ if TYPE_CHECKING:
         InstallStackTraceHandler,
         IsMklEnabled,
         device,
+        enable_control_flow_v2,
         for_all_test_methods,
         force_cpu,
         is_xla_enabled,
