@@ -71,8 +71,10 @@ class _Rewrite:
         consumers = op.outputs[0].consumers()
         if len(consumers) == 1 and consumers[0].type in _RECTIFIERS:
             return False
-        origins = (source(tensor, _RANGE_KEEPING).op.type for tensor in op.inputs)
-        return any(kind.startswith("FakeQuant") for kind in origins)
+        origins = (source(tensor, _RANGE_KEEPING).op for tensor in op.inputs)
+        return any(
+            each.type.startswith("FakeQuant") or each.name.endswith("delayed_quant/Merge") for each in origins
+        )
 
 
 def _rewrite(

@@ -101,6 +101,7 @@ def case_shortcuts():
         return x
 
     report(model)
+    report(model, quant_delay=2, **FINE)
 
 
 def case_arithmetic_between_layers():
@@ -112,6 +113,7 @@ def case_arithmetic_between_layers():
         return tf.nn.relu(tf.tanh(x * gate)) * 2.0 + tf.tanh(x) * 3.0
 
     report(model)
+    report(model, quant_delay=2)
 
 
 def case_default_forms():
