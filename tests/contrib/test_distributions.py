@@ -1,7 +1,11 @@
 """Where contrib's distributions correct 1.15.5."""
 
+import gc
+import weakref
+
 import numpy as np
 import tensorflow as tf
+from tensorflow.python.eager import context
 
 ds = tf.contrib.distributions
 
@@ -21,3 +25,19 @@ def test_same_family_mixture_follows_its_seed_and_picks_for_each_member(session)
 
     assert first.tolist() == second.tolist()
     assert set(np.sign(first)) == {-1, 1}
+
+
+def test_eager_bijector_follows_its_variables_and_keeps_no_dead_results():
+    with context.eager_mode():
+        scale, x = tf.Variable(2.0), tf.constant(3.0)
+        bijector = ds.bijectors.Inline(lambda x: x * scale, forward_min_event_ndims=0)
+        y = bijector.forward(x)
+        scale.assign(5.0)
+
+        assert bijector.inverse(y) is x
+        assert bijector.forward(x).numpy() == 15
+
+        source = weakref.ref(x)
+        del x, y
+        gc.collect()
+        assert source() is None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+import weakref
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +19,7 @@ from evergraph.graph import (
     TensorShape,
     convert_to_tensor,
     dtypes,
+    executing_eagerly,
     is_tensor,
     name_scope,
     nest,
@@ -239,7 +241,21 @@ class Bijector:
 
     def _point(self, direction: str, value: Tensor, conditions: Mapping[str, Any]) -> _Point:
         key = direction, id(value), _conditions_key(conditions)
-        return self._points.setdefault(key, _Point({direction: value}, {}, conditions))
+        fresh = _Point({direction: value}, {}, conditions)
+        if not executing_eagerly():
+            return self._points.setdefault(key, fresh)
+        # Eager results are not kept: variables and tapes change between calls. Only their sources are.
+        if key in self._points:
+            fresh.inputs |= self._points[key].inputs
+        return fresh
+
+    def _remember(self, direction: str, result: Tensor, point: _Point) -> None:
+        key, source = (direction, id(result), _conditions_key(point.conditions)), _OPPOSITE[direction]
+        if not executing_eagerly():
+            self._points[key] = point
+        elif result is not point.inputs[source]:
+            self._points[key] = _Point({source: point.inputs[source]}, {}, point.conditions)
+            weakref.finalize(result, self._points.pop, key, None)
 
     def _evaluate(
         self, direction: str, value: TensorLike, name: str, conditions: Mapping[str, Any]
@@ -252,7 +268,7 @@ class Bijector:
             point = self._point(direction, value, conditions)
             if back not in point.inputs:
                 result = point.inputs[back] = function(value, **conditions)
-                self._points[back, id(result), _conditions_key(conditions)] = point
+                self._remember(back, result, point)
             return point.inputs[back]
 
     def _least_log_det(self, direction: str, value: Tensor, conditions: Mapping[str, Any]) -> Tensor:
