@@ -49,9 +49,11 @@ def get_graph_from_inputs(op_input_list: Iterable[Any], graph: Graph | None = No
     """The graph that the inputs share, which must be `graph` if that is given."""
     if graph is None:
         return graph_of(op_input_list)
-    with graph.as_default():
-        if graph_of(op_input_list) is not graph:
-            raise ValueError(f"{op_input_list} is not from the passed-in graph.")
+    if inside_function():
+        return get_default_graph()
+    for value in op_input_list:
+        if isinstance(getattr(value, "graph", None), Graph) and value.graph is not graph:
+            raise ValueError(f"{value!r} is not from the passed-in graph.")
     return graph
 
 

@@ -26,6 +26,17 @@ _CONTRIB_NAMES = {
 _VARIABLE_OPTIONS = set(inspect.signature(model_variable).parameters)
 
 
+DATA_FORMAT_NHWC, DATA_FORMAT_NCHW, DATA_FORMAT_NDHWC, DATA_FORMAT_NCDHW = "NHWC", "NCHW", "NDHWC", "NCDHW"
+
+
+def build_variable_getter(rename: Mapping[str, str] | None = None) -> Callable[..., Any]:
+    return model_variable_getter(rename or {})
+
+
+def add_variable_to_collections(variable: Any, collections_set: Any, collections_name: str) -> None:
+    collect_variable(variable, collections_set, collections_name)
+
+
 def model_variable_getter(renames: Mapping[str, str]) -> Callable[..., Any]:
     """A custom getter that makes model variables, and replaces the last part of their names."""
 

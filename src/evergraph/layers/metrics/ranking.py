@@ -48,6 +48,12 @@ def _dense(classes: TensorLike) -> _Sets:
     return _Sets(ops.cast(classes, dtypes.int64), ops.ones_like(classes, dtypes.bool))
 
 
+def _predicted(classes: TensorLike) -> _Sets:
+    sets = _dense(classes)
+    sets.classes.shape.with_rank_at_least(2)
+    return sets
+
+
 def _label_sets(labels: Any, predicted: Tensor) -> _Sets:
     labels = convert_to_tensor_or_sparse_tensor(labels)
     if isinstance(labels, SparseTensor):
@@ -86,7 +92,7 @@ def _of_top_k(kind: str, miss: str) -> Callable[..., Metric]:
         name: str | None = None,
     ) -> Metric:
         with name_scope(name, _named(kind, k, class_id), [predictions_idx, labels, weights]) as scope:
-            predicted = _dense(predictions_idx)
+            predicted = _predicted(predictions_idx)
             predicted, wanted = (
                 s.distinct().only(class_id) for s in (predicted, _label_sets(labels, predicted.classes))
             )
@@ -159,7 +165,7 @@ def average_precision_at_top_k(
         top = convert_to_tensor(predictions_idx)
         if not top.dims or (k := top.dims[-1]) is None:
             raise ValueError(f"The last dimension of predictions_idx must be known, but it is {top.shape}.")
-        predicted = _dense(top)
+        predicted = _predicted(top)
         wanted = _label_sets(labels, predicted.classes)
         hits = ops.cast(predicted.among(wanted), dtypes.float64)
         precisions = hits * ops.cumsum(hits, -1) / ops.range(1, k + 1, dtype=dtypes.float64)

@@ -70,3 +70,7 @@ def _bias(scope: Any, kernel: Any, initializer: Any) -> Any:
 def _product(args: Any, kernel: Any) -> Tensor:
     tensors = nest.flatten(args)
     return ops.matmul(tensors[0] if len(tensors) == 1 else ops.concat(tensors, 1), kernel)
+
+
+# What programs' own cells call their variables, so that checkpoints match the built-in cells'.
+WEIGHTS_VARIABLE_NAME, BIAS_VARIABLE_NAME = "kernel", "bias"

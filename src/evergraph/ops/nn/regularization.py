@@ -40,7 +40,7 @@ def l2_loss(t: TensorLike, name: str | None = None) -> Tensor:
     return apply_op("L2Loss", [t], name=name)
 
 
-def _noise_shape(x: Tensor, noise_shape: TensorLike) -> TensorLike:
+def get_noise_shape(x: Tensor, noise_shape: TensorLike) -> TensorLike:
     """The shape of the mask, in which a size of None stands for the static size of `x`."""
     if noise_shape is None:
         return ops.shape(x)
@@ -84,7 +84,7 @@ def dropout(
         rate.shape.assert_has_rank(0)
         if static_value(rate) == 0:
             return x
-        noise = ops.random_uniform(_noise_shape(x, noise_shape), seed=seed, dtype=dtype)
+        noise = ops.random_uniform(get_noise_shape(x, noise_shape), seed=seed, dtype=dtype)
         scale = 1 / (1 - rate)
         kept = noise >= rate
         result = x * scale * ops.cast(kept, dtype)

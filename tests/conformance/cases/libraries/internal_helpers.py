@@ -357,3 +357,32 @@ def case_events_and_variables_as_protos():
     print([event.step for event in tf.train.summary_iterator(tf.gfile.Glob("logs/*.mine")[0])], bool(summary_op_util.skip_summary()))
     print(resource_variable_ops._from_proto_fn(resource_variable_ops._to_proto_fn(tf.Variable(1.0, name="v"))).name)
     print(run(constant_op._tensor_shape_tensor_conversion_function(tf.TensorShape([2, 3]))).tolist())
+
+
+def case_built_in_gradients_serve_overrides():
+    from tensorflow.python.ops import gradients_impl, math_grad, nn_grad
+
+    @tf.RegisterGradient("Guided")
+    def guided(op, grad):
+        name = "_%sGrad" % op.type
+        return tf.nn.relu(getattr(nn_grad if hasattr(nn_grad, name) else math_grad, name)(op, grad))
+
+    x = tf.constant([-1.0, 2.0, 3.0])
+    for op_type, function in [("Relu", tf.nn.relu), ("Elu", tf.nn.elu), ("Softplus", tf.nn.softplus), ("Tanh", tf.tanh)]:
+        with tf.get_default_graph().gradient_override_map({op_type: "Guided"}):
+            y = function(x)
+        show(op_type, run(tf.gradients(y * [1.0, -1.0, 1.0], x)[0]))
+    print([each.tolist() for each in run(list(math_grad._MulGrad((x * 2).op, x)))])
+    show("hessian", run(gradients_impl._hessian_vector_product(tf.reduce_sum(x**3), [x], [x + 1])[0]))
+
+
+def case_parts_of_cells_and_layers():
+    from tensorflow.contrib.layers.python.layers import layers
+    from tensorflow.python.ops import nn_ops, rnn_cell_impl
+
+    print(rnn_cell_impl._WEIGHTS_VARIABLE_NAME, rnn_cell_impl._BIAS_VARIABLE_NAME, layers.DATA_FORMAT_NCHW)
+    print(nn_ops._get_noise_shape(tf.zeros([2, 3]), [None, 1]))
+    with tf.variable_scope("a", custom_getter=layers._build_variable_getter({"kernel": "weights"})):
+        layers._add_variable_to_collections(tf.get_variable("kernel", [1]), {"weights": ["mine"]}, "weights")
+    print(names(tf.model_variables()), names(tf.get_collection("mine")))
+    raises("one row", lambda: tf.metrics.precision_at_top_k(tf.constant([1], tf.int64), tf.constant([1, 2])))

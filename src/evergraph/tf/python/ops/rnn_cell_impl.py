@@ -7,6 +7,10 @@ from evergraph.tf._lazy import lazy_names
 if TYPE_CHECKING:
     from evergraph.contrib.framework.deprecation import deprecated
     from evergraph.layers.recurrent.cell import assert_like_rnncell, zero_state_tensors as _zero_state_tensors
+    from evergraph.layers.recurrent.linear import (
+        BIAS_VARIABLE_NAME as _BIAS_VARIABLE_NAME,
+        WEIGHTS_VARIABLE_NAME as _WEIGHTS_VARIABLE_NAME,
+    )
     from evergraph.layers.recurrent.sizes import concat_sizes as _concat
     from evergraph.platform.tf_export import tf_export
     from evergraph.tf.contrib.rnn import LayerRNNCell

@@ -5,10 +5,18 @@ from typing import TYPE_CHECKING
 from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
+    from evergraph.contrib.layers.assembly import (
+        DATA_FORMAT_NCDHW,
+        DATA_FORMAT_NCHW,
+        DATA_FORMAT_NDHWC,
+        DATA_FORMAT_NHWC,
+        add_variable_to_collections as _add_variable_to_collections,
+        build_variable_getter as _build_variable_getter,
+    )
     from evergraph.tf.contrib.framework.python.ops import variables
-    from evergraph.tf.contrib.layers import GDN, gdn, legacy_fully_connected, legacy_linear, legacy_relu
     from evergraph.tf.contrib.layers.python.layers import initializers, utils
     from evergraph.tf.contrib.slim import (
+        GDN,
         add_arg_scope,
         avg_pool2d,
         avg_pool3d,
@@ -32,8 +40,12 @@ if TYPE_CHECKING:
         elu,
         flatten,
         fully_connected,
+        gdn,
         images_to_sequence,
         layer_norm,
+        legacy_fully_connected,
+        legacy_linear,
+        legacy_relu,
         linear,
         max_pool2d,
         max_pool3d,

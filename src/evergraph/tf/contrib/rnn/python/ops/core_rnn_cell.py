@@ -5,7 +5,12 @@ from typing import TYPE_CHECKING
 from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
-    from evergraph.layers.recurrent.linear import Linear as _Linear, linear as _linear
+    from evergraph.layers.recurrent.linear import (
+        BIAS_VARIABLE_NAME as _BIAS_VARIABLE_NAME,
+        WEIGHTS_VARIABLE_NAME as _WEIGHTS_VARIABLE_NAME,
+        Linear as _Linear,
+        linear as _linear,
+    )
     from evergraph.tf.contrib.rnn import EmbeddingWrapper, InputProjectionWrapper, OutputProjectionWrapper
     from evergraph.tf.nn.rnn_cell import RNNCell
     from evergraph.tf.python.framework import constant_op, dtypes, ops
