@@ -10,6 +10,7 @@ import tensorflow as tf
 import tensorflow.compat.v2 as v2
 
 from tests.tf.parameters import parameters
+from tests.tf.signatures import difference
 
 _HERE = Path(__file__).parent
 RECORDED = [line.split("\t") for line in (_HERE / "compat_v2.tsv").read_text().splitlines()]
@@ -17,6 +18,7 @@ SHARED = {path: path if twin == "=" else twin for path, twin, _ in RECORDED if t
 OWN = {path: signature for path, twin, signature in RECORDED if not twin}
 # Version 1's classes stand in for these, and take more arguments after the first.
 WIDER = {"data.Dataset", "distribute.StrategyExtended"}
+MADE_BY_THE_LIBRARY = {"Operation", "RaggedTensor", "data.experimental.Optional"}
 MISSING = object()
 
 
@@ -37,6 +39,19 @@ def test_version_2s_own_names_have_its_parameters():
     ours = {path: parameters(find(v2, path)) for path in OWN if find(v2, path) is not MISSING}
     ours |= {path: ours[path].split()[0] + ")" for path in WIDER}
     assert ours == {path: OWN[path] for path in ours}
+
+
+def test_shared_names_take_1_15s_arguments():
+    def differs(path, signature):
+        recorded = ",".join(re.sub("=.*", "=", word) for word in signature[1:-1].split())
+        return difference(find(v2, path), recorded)
+
+    present = [row for row in RECORDED if row[1] and row[2] != "-" and find(v2, row[0]) is not MISSING]
+    # tests/tf/test_internal_modules.py lists the functions of Keras whose parameters have other names.
+    unlike = {
+        path for path, twin, signature in present if differs(path, signature) and "keras." not in path + twin
+    }
+    assert unlike == MADE_BY_THE_LIBRARY
 
 
 def test_the_docs_list_what_is_absent():

@@ -53,8 +53,13 @@ def reset_default_graph() -> None:
         )
     _ambient.graph = Graph()
     if _process_graph is not None:
-        _process_graph._collections.clear()
-        _process_graph._extensions.clear()
+        clear_eager_graph(_process_graph)
+
+
+def clear_eager_graph(graph: Graph) -> None:
+    """There is only one eager graph, so where TensorFlow starts a new graph, this one is emptied."""
+    graph._collections.clear()
+    graph._extensions.clear()
 
 
 def executing_eagerly() -> bool:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from evergraph import behavior, graph
 from evergraph.eager.context import eager_mode, graph_mode
+from evergraph.graph.scopes import clear_eager_graph
 from evergraph.platform import tf2
 from evergraph.testing.environment import is_gpu_available
 
@@ -40,7 +41,8 @@ def run_in_graph_and_eager_modes(
                 pass  # It may be meant for eager execution only.
             if reset_test:
                 self.tearDown()
-            with graph.Graph().as_default(), eager_mode():
+            with graph.Graph().as_default(), eager_mode() as eager:
+                clear_eager_graph(eager)
                 if reset_test:
                     self.setUp()
                 test(self, *args, **kwargs)

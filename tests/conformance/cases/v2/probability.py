@@ -143,9 +143,11 @@ def case_a_test_in_both_modes():
             variable = tf.Variable(tf.random.uniform([2]))
             print(context.executing_eagerly(), type(variable.assign([1.0, 2.0]).op).__name__)
             show("array", self._GetNdArray(tf.ones([1])))
+            v1.add_to_collection("runs", 1)
+            print(v1.get_collection("runs"))
 
-    result = Test().run()
-    print(result.errors, result.failures)
+    for result in (Test().run(), Test().run()):
+        print(result.errors, result.failures)
 
 
 def case_helpers_for_tests():
