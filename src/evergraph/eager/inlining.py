@@ -86,10 +86,13 @@ def _sharing(first: _FirstCall, name: str, top: FrameType) -> Iterator[None]:
             raise refusal
         return variables.pop(0)
 
+    # A template reuses from its second call on, and then wants what the first call made.
+    store = first.store.copy()
+    store.for_reuse = default_store()
     with (
         scope_resumed(copy.copy(first.scope)),
         default_names_restarted(first.taken_names),
-        with_variable_store(first.store.copy()),
+        with_variable_store(store),
         variable_creator_scope(share),
     ):
         yield

@@ -35,6 +35,9 @@ from evergraph.variables.slices import PartitionInfo, SaveSliceInfo
 class VariableStore:
     """The variables that `get_variable` has made in one graph, by the full names that were asked for."""
 
+    # For a copy from an earlier time: the present store, where a request that only shares looks next.
+    for_reuse: VariableStore | None = None
+
     def __init__(self) -> None:
         self._vars: dict[str, Any] = {}
         self._partitioned_vars: dict[str, PartitionedVariable] = {}
@@ -66,6 +69,8 @@ class VariableStore:
         return self._find_or_make(Request(name, shape, dtype, *args, **kwargs))
 
     def _find_or_make(self, request: Request) -> Any:
+        if request.reuse is True and self.for_reuse is not None and request.name not in self._vars:
+            return self.for_reuse._find_or_make(request)
         is_scalar = isinstance(request.shape, list | tuple) and not request.shape
         if request.partitioner is not None and not is_scalar:
             with name_scope(None):

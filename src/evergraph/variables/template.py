@@ -51,7 +51,7 @@ class Template(Trackable):
         self._origin = user_line()
         self._children: dict[str, Any] = {}
         # Eagerly, only a store keeps variables. A template made inside another shares that one's.
-        self._store = EagerVariableStore(default_store()) if executing_eagerly() else None
+        self._template_store = EagerVariableStore(default_store()) if executing_eagerly() else None
         if create_scope_now:
             with contextlib.ExitStack() as stack:
                 self.variable_scope = enter_scope(
@@ -72,8 +72,8 @@ class Template(Trackable):
         was_sharing, self._sharing = self._sharing, True
         try:
             with contextlib.ExitStack() as stack:
-                if self._store is not None:
-                    stack.enter_context(self._store.as_default())
+                if self._template_store is not None:
+                    stack.enter_context(self._template_store.as_default())
                 if not was_sharing:
                     stack.enter_context(variable_creator_scope(self._adopt))
                 result = self.func(*args, **kwargs)
@@ -117,10 +117,12 @@ class Template(Trackable):
     def _own(self, key: str) -> list[Any]:
         if not self._variables_created:
             return []
-        if self._store is None or key == GraphKeys.LOCAL_VARIABLES:
+        if self._template_store is None or key == GraphKeys.LOCAL_VARIABLES:
             return get_collection(key, self.variable_scope_name)
         only_trainable = key == GraphKeys.TRAINABLE_VARIABLES
-        kept = self._store.trainable_variables() if only_trainable else self._store.variables()
+        kept = (
+            self._template_store.trainable_variables() if only_trainable else self._template_store.variables()
+        )
         return [variable for variable in kept if variable.name.startswith(self.variable_scope_name)]
 
     @property

@@ -180,3 +180,12 @@ def case_names_are_shared_inside_an_eager_function():
 
     tf.enable_eager_execution()
     show("difference", twice(tf.ones([1, 2])).numpy())
+
+
+def case_a_template_inside_a_function_that_is_called_twice():
+    template = tf.make_template("t", lambda x: x * tf.get_variable("w", initializer=2.0), create_scope_now_=True)
+    function = tf.contrib.eager.defun(lambda x: template(x))
+    results = [function(tf.ones([size])) for size in (1, 1, 2)]
+    with tf.Session() as session:
+        session.run(tf.global_variables_initializer())
+        print([result.tolist() for result in session.run(results)], [v.name for v in tf.global_variables()])

@@ -1,4 +1,4 @@
-"""What TensorFlow Probability leans on, besides tf.compat.v2."""
+"""What TensorFlow Probability and Sonnet lean on, besides tf.compat.v2."""
 
 import numpy as np
 import tensorflow.compat.v1 as v1
@@ -162,3 +162,11 @@ def case_a_layer_saves_what_it_is_told_to():
     print(outer._track_trackable(inner, "inner") is inner, outer.weights)
     raises("taken", lambda: outer._track_trackable(tf.Module(), "inner"))
     print([key for key, _ in tf.train.list_variables(tf.train.Checkpoint(outer=outer).write("./saved"))])
+
+
+def case_an_eager_template_lends_its_store():
+    tf.enable_v2_behavior()
+    template = v1.make_template("t", lambda: None, create_scope_now_=True)
+    with v1.variable_scope(template.variable_scope), template._template_store.as_default():
+        v1.get_variable("b", [])
+    print(names(v1.trainable_variables()))
