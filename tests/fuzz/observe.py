@@ -58,11 +58,12 @@ def local_server():
     return tf.train.Server.create_local_server()
 
 
-def session(on_server):
-    # 1.15.5's optimizer takes most of the time on graphs as small as these.
+def session(on_server, optimized=False):
     config = tf.ConfigProto(inter_op_parallelism_threads=1, intra_op_parallelism_threads=1)
-    config.graph_options.rewrite_options.disable_meta_optimizer = True
-    config.graph_options.optimizer_options.opt_level = tf.OptimizerOptions.L0
+    # 1.15.5's optimizer takes most of the time on graphs as small as these.
+    if not optimized:
+        config.graph_options.rewrite_options.disable_meta_optimizer = True
+        config.graph_options.optimizer_options.opt_level = tf.OptimizerOptions.L0
     return tf.Session(local_server().target if on_server else "", config=config)
 
 
@@ -111,7 +112,7 @@ def outcome(sess, fetches, feed, labels, forward):
     return " ".join([*shown, f"counts {counts} variables {digest(weights)}"])
 
 
-def observe(seed):
+def observe(seed, optimized=False):
     with tf.Graph().as_default() as built, tf.container(f"seed{seed}"):
         graph = RandomGraph(seed)
         lines = [f"{graph.dtype} {graph.result.shape.as_list()}"]
@@ -122,7 +123,7 @@ def observe(seed):
         forward, grads = set(built.get_operations()), gradients_of(graph)
         lines.append(" ".join(f"{label}={type(grads[label]).__name__}" for label in grads if len(label) == 2))
         runs = runs_of(graph, grads)
-        with session(graph.chance(0.2)) as sess:
+        with session(graph.chance(0.2), optimized) as sess:
             sess.run(tf.global_variables_initializer())
             lines += [outcome(sess, fetches, feed, grads, forward) for fetches, feed in runs]
     return "".join(line + "\n" for line in lines)

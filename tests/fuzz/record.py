@@ -11,7 +11,7 @@ RECORDING = Path(__file__).with_name("quick.expected")
 SEEDS_PER_PROCESS = 200
 
 
-def record_from(first, sender):
+def record_from(first, optimized, sender):
     """Send each seed's lines in turn, or None where 1.15.5 fails."""
     import tensorflow as tf
 
@@ -19,18 +19,18 @@ def record_from(first, sender):
 
     for seed in range(first, first + SEEDS_PER_PROCESS):
         try:
-            sender.send(observe(seed))
+            sender.send(observe(seed, optimized))
         except (TypeError, LookupError, ValueError, tf.errors.OpError) as error:
             # For one, it cannot differentiate a resource variable that is read in a branch in a loop.
             print(f"seed {seed} is left out, since 1.15.5 fails: {str(error).splitlines()[0]}", flush=True)
             sender.send(None)
 
 
-def recordings(seed):
+def recordings(seed, optimized):
     """Each seed from this one on, with its lines. A child makes them, as 1.15.5 crashes on some graphs."""
     while True:
         receiver, sender = multiprocessing.Pipe(duplex=False)
-        multiprocessing.Process(target=record_from, args=(seed, sender), daemon=True).start()
+        multiprocessing.Process(target=record_from, args=(seed, optimized, sender), daemon=True).start()
         sender.close()
         try:
             for _ in range(SEEDS_PER_PROCESS):
@@ -46,9 +46,10 @@ def main():
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=50)
     parser.add_argument("--output", type=Path, default=RECORDING)
+    parser.add_argument("--optimized", action="store_true", help="leave 1.15.5's graph optimizer on")
     options = parser.parse_args()
     load_reference()
-    sections = dict(itertools.islice(recordings(options.first), options.count))
+    sections = dict(itertools.islice(recordings(options.first, options.optimized), options.count))
     write_sections(options.output, sections, sections)
 
 
