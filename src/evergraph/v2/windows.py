@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, dtypes
 from evergraph.ops.nn.windows import AxisValues, for_every_axis
+from evergraph.v2.naming import named_after
 from evergraph.v2.random import op_seeds
 
 
@@ -48,34 +49,27 @@ def conv3d(
     return ops.conv3d(input, filters, strides, padding, data_format, rates, name)
 
 
-def conv2d_transpose(
-    input: TensorLike,
-    filters: TensorLike,
-    output_shape: TensorLike,
-    strides: AxisValues,
-    padding: str = "SAME",
-    data_format: str = "NHWC",
-    dilations: AxisValues = None,
-    name: str | None = None,
-) -> Tensor:
-    return ops.conv2d_transpose(
-        input, filters, output_shape, strides, padding, data_format, name, dilations=dilations
-    )
+def _transposed(original: Callable[..., Tensor], channels_last: str) -> Callable[..., Tensor]:
+    @named_after(original)
+    def convolve(
+        input: TensorLike,
+        filters: TensorLike,
+        output_shape: TensorLike,
+        strides: AxisValues,
+        padding: str = "SAME",
+        data_format: str = channels_last,
+        dilations: AxisValues = None,
+        name: str | None = None,
+    ) -> Tensor:
+        return original(
+            input, filters, output_shape, strides, padding, data_format, name, dilations=dilations
+        )
+
+    return convolve
 
 
-def conv3d_transpose(
-    input: TensorLike,
-    filters: TensorLike,
-    output_shape: TensorLike,
-    strides: AxisValues,
-    padding: str = "SAME",
-    data_format: str = "NDHWC",
-    dilations: AxisValues = None,
-    name: str | None = None,
-) -> Tensor:
-    return ops.conv3d_transpose(
-        input, filters, output_shape, strides, padding, data_format, name, dilations=dilations
-    )
+conv2d_transpose = _transposed(ops.conv2d_transpose, "NHWC")
+conv3d_transpose = _transposed(ops.conv3d_transpose, "NDHWC")
 
 
 def convolution(
