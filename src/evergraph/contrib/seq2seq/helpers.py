@@ -176,7 +176,11 @@ class _ScheduledHelper(TrainingHelper):
 
     def _chosen_rows(self, seed: int | None) -> Tensor:
         probability = self._sampling_probability
-        return ops.random_uniform([self.batch_size], dtype=probability.dtype, seed=seed) < probability
+        # In TensorFlow the samples have no static batch size, which the identity hides here.
+        return (
+            ops.random_uniform([ops.identity(self.batch_size)], dtype=probability.dtype, seed=seed)
+            < probability
+        )
 
     def _mixed(self, chosen: Tensor, finished: Tensor, truth: Tensor, own: Callable[[Tensor], Any]) -> Tensor:
         """`truth`, with `own(rows)` in the chosen rows."""

@@ -85,7 +85,10 @@ def _still(frames: np.ndarray) -> np.ndarray:
     return frames[0]
 
 
-@define_op("DecodeJpeg", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE, releases_gil=True)
+# Each decoder also takes the other formats, whose results need not have the shape that it promises.
+@define_op(
+    "DecodeJpeg", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE, releases_gil=True, sure_shape=False
+)
 def _decode_jpeg_kernel(contents: bytes, **attrs: Any) -> np.ndarray:
     return _still(_frames(contents, **attrs))
 
@@ -112,7 +115,14 @@ def decode_jpeg(
     return apply_op("DecodeJpeg", [contents], name, **options)
 
 
-@define_op("DecodeAndCropJpeg", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE, releases_gil=True)
+@define_op(
+    "DecodeAndCropJpeg",
+    shape=_decoded_shape,
+    gradient=UNDEFINED,
+    effects=PURE,
+    releases_gil=True,
+    sure_shape=False,
+)
 def _decode_and_crop_kernel(contents: bytes, window: Ints, **attrs: Any) -> np.ndarray:
     require(len(window) == 4, "crop_window must have four elements, got {}", window)
     return _still(_frames(contents, window=window, **attrs))
@@ -150,7 +160,9 @@ def extract_jpeg_shape(
     return apply_op("ExtractJpegShape", [contents], name, output_type=output_type)
 
 
-@define_op("DecodePng", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE, releases_gil=True)
+@define_op(
+    "DecodePng", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE, releases_gil=True, sure_shape=False
+)
 def _decode_png_kernel(contents: bytes, *, channels: int, dtype: DType) -> np.ndarray:
     return _still(_frames(contents, channels, deep=dtype is dtypes.uint16))
 
@@ -162,7 +174,7 @@ def decode_png(
     return apply_op("DecodePng", [contents], name, channels=channels, dtype=dtype)
 
 
-@define_op("DecodeGif", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE)
+@define_op("DecodeGif", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE, sure_shape=False)
 def _decode_gif_kernel(contents: bytes) -> np.ndarray:
     return _frames(contents, 3)
 
@@ -172,7 +184,7 @@ def decode_gif(contents: TensorLike, name: str | None = None) -> Tensor:
     return apply_op("DecodeGif", [contents], name)
 
 
-@define_op("DecodeBmp", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE)
+@define_op("DecodeBmp", shape=_decoded_shape, gradient=UNDEFINED, effects=PURE, sure_shape=False)
 def _decode_bmp_kernel(contents: bytes, *, channels: int) -> np.ndarray:
     with _reading("BMP data", contents):
         return bmp.decode(contents, channels)
