@@ -11,7 +11,7 @@ import copy
 import math
 from collections.abc import Iterable, Sequence
 
-from evergraph.graph import Dims, Graph, Operation, Tensor
+from evergraph.graph import Dims, Graph, Operation, Tensor, merge_dims
 from evergraph.graph.graph import infer_shapes
 from evergraph.ops.core import DEFINITIONS, element_count
 from evergraph.runtime.program import FEED, Node, Program, Slot
@@ -41,11 +41,22 @@ def _has_no_sure_shape(maker: Operation) -> bool:
     )
 
 
-def _checked_element_dims(handle: Slot) -> Dims:
+def _origin(slot: Slot) -> Node:
+    while slot.node.inputs and slot in slot.node.sharing(0) and slot.node.type != "Merge":
+        slot = slot.node.inputs[0]
+    return slot.node
+
+
+def _checked_element_dims(read: Node) -> Dims:
     """The shape to which a TensorArray holds all that is written to it."""
-    while handle.node.inputs and handle in handle.node.sharing(0) and handle.node.type != "Merge":
-        handle = handle.node.inputs[0]
-    return handle.node.attrs["element_shape"] if handle.node.type == "TensorArrayV3" else None
+    array, writer = _origin(read.inputs[0]), _origin(read.inputs[2])
+    if array.type != "TensorArrayV3":
+        return None
+    is_unstacked = writer.type == "TensorArrayScatterV3" and _origin(writer.inputs[0]) is array
+    if is_unstacked and array.attrs["identical_element_shapes"] and (dims := writer.inputs[2].dims):
+        with contextlib.suppress(ValueError):
+            return merge_dims(array.attrs["element_shape"], dims[1:])
+    return array.attrs["element_shape"]
 
 
 class _Inference:
@@ -110,7 +121,7 @@ class _Inference:
         elif node.type == "PlaceholderWithDefault":
             first.dims = _common([node.attrs["shape"], node.inputs[0].dims])
         elif node.type == "TensorArrayReadV3":
-            first.dims = _checked_element_dims(node.inputs[0])
+            first.dims = _checked_element_dims(node)
         else:
             # A rule that now fails does so on what is fed, and the kernel will report that.
             with contextlib.suppress(ValueError):
