@@ -1,4 +1,4 @@
-"""Changing rows of a tensor. The result is a new tensor, also where TensorFlow reuses the input's memory."""
+"""Copies of a tensor with some rows changed."""
 
 from __future__ import annotations
 

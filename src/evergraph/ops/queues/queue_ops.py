@@ -46,7 +46,8 @@ def _fake_queue_kernel(queue: Queue) -> Queue:
     return queue
 
 
-def _check_types(queue: Queue, given: list[DType]) -> None:
+def _check_call(queue: Queue, given: list[DType], context: KernelContext) -> None:
+    require(context.op.attrs["timeout_ms"] == -1, "Timeout not supported yet. Use RunOptions.timeout_in_ms.")
     require(given == queue.dtypes, "Signature mismatch: {} holds {}, not {}", queue, queue.dtypes, given)
 
 
@@ -67,7 +68,7 @@ def _enqueue_kernel(
     context: KernelContext,
     wait: bool = True,
 ) -> Request | None:
-    _check_types(queue, Tcomponents)
+    _check_call(queue, Tcomponents, context)
     _check_shapes(queue, [component.shape for component in components])
     request = queue.put([tuple([np.array(component)[()] for component in components])], context)
     return request.settle(wait)
@@ -82,7 +83,7 @@ def _enqueue_many_kernel(
     context: KernelContext,
     wait: bool = True,
 ) -> Request | None:
-    _check_types(queue, Tcomponents)
+    _check_call(queue, Tcomponents, context)
     counts = {component.shape[:1] for component in components}
     require(
         len(counts) == 1 and () not in counts,
@@ -98,7 +99,7 @@ def _enqueue_many_kernel(
 def _dequeue_kernel(
     queue: Queue, *, component_types: list[DType], context: KernelContext
 ) -> list[np.ndarray]:
-    _check_types(queue, component_types)
+    _check_call(queue, component_types, context)
     return list(queue.take(1, context)[0])
 
 
@@ -117,7 +118,7 @@ def _stacked(values: Sequence[Any], dtype: DType, dims: Dims) -> np.ndarray:
 def _dequeue_batch_kernel(
     queue: Queue, n: int, *, component_types: list[DType], context: KernelContext, up_to: bool
 ) -> list[np.ndarray]:
-    _check_types(queue, component_types)
+    _check_call(queue, component_types, context)
     require(n >= 0, "DequeueMany requested {} < 0 elements", n)
     require(
         queue.shapes,

@@ -312,7 +312,7 @@ def case_rows_changed_in_place():
     from tensorflow.python.ops import inplace_ops
 
     x = tf.ones([3, 2]) * tf.placeholder_with_default(1.0, [])
-    print(run(inplace_ops.alias_inplace_update(x, 1, [5.0, 6.0])).tolist())
+    print(run(inplace_ops.inplace_update(x, 1, [5.0, 6.0])).tolist())
     print(run(inplace_ops.inplace_add(x, [0, 2], [[1.0, 2.0], [3.0, 4.0]])).tolist())
     print(run(inplace_ops.inplace_sub(x, None, tf.fill([3, 2], 3.0))).tolist(), run(inplace_ops.empty_like(x, True)).tolist())
 

@@ -170,3 +170,11 @@ def case_monitored_session_recovers():
         for _ in range(3):
             sess.run_step_fn(step)
     say(calls)
+
+
+def case_a_queue_op_refuses_a_timeout_of_its_own():
+    queue = tf.FIFOQueue(3, tf.float32, [()])
+    session, given = tf.Session(), {"handle": queue.queue_ref, "timeout_ms": 5}
+    session.run(queue.enqueue(1.0))
+    raises("enqueue", lambda: session.run(tf.raw_ops.QueueEnqueueV2(components=[1.0], **given)))
+    raises("dequeue", lambda: session.run(tf.raw_ops.QueueDequeueV2(component_types=[tf.float32], **given)))
