@@ -119,7 +119,7 @@ def _names(listed: str | None) -> list[str]:
     return [name for name in (listed or "").replace(" ", "").split(",") if name]
 
 
-def _restore_by_name(sess: Session, checkpoint: PathLike) -> None:
+def restore_by_name(sess: Session, checkpoint: PathLike) -> None:
     """Restore the variable ops of a bare graph, each from the key that is its name."""
     reader = load_checkpoint(checkpoint)
     for op in sess.graph.get_operations():
@@ -165,7 +165,7 @@ def freeze_graph_with_def_protos(
             if input_saver_def:
                 Saver(saver_def=input_saver_def).restore(sess, input_checkpoint)
             else:
-                _restore_by_name(sess, input_checkpoint)
+                restore_by_name(sess, input_checkpoint)
         # Otherwise TensorFlow skips them, so a script that passes "init" still freezes trained values.
         if not (input_saver_def or input_saved_model_dir):
             sess.run(_names(initializer_nodes))

@@ -62,7 +62,7 @@ def _stored(meta_graph: Any, key: str, kind: str) -> Any:
     return getattr(meta_graph.collection_def[key], kind).value if key in meta_graph.collection_def else []
 
 
-def _asset_paths(meta_graph: Any, export_dir: PathLike) -> dict[str, str]:
+def asset_paths(meta_graph: Any, export_dir: PathLike) -> dict[str, str]:
     """For each tensor that held an asset's path, where that file is now."""
     packed = _stored(meta_graph, constants.ASSETS_KEY, "any_list")
     assets = meta_graph.asset_file_def or [AssetFileDef.FromString(item.value) for item in packed]
@@ -73,7 +73,7 @@ def _asset_paths(meta_graph: Any, export_dir: PathLike) -> dict[str, str]:
     return {asset.tensor_info.name: os.path.join(folder, asset.filename) for asset in assets}
 
 
-def _init_op_names(meta_graph: Any) -> list[str]:
+def init_op_names(meta_graph: Any) -> list[str]:
     key = constants.INIT_OP_SIGNATURE_KEY
     if key in meta_graph.signature_def:
         return [info.name for info in meta_graph.signature_def[key].outputs.values()]
@@ -92,13 +92,13 @@ def load(
 ) -> Any:
     """Add the graph with these tags to the session's, restore it, run its main op, and return its message."""
     meta_graph = find_meta_graph(export_dir, tags)
-    assets = _asset_paths(meta_graph, export_dir)
+    assets = asset_paths(meta_graph, export_dir)
     with sess.graph.as_default():
         with naming_file(export_dir):
             saver, scope = import_with_saver(meta_graph, import_scope=import_scope, **saver_kwargs)
         if saver is not None:
             saver.restore(sess, variables_path(export_dir))
-    if names := _init_op_names(meta_graph):
+    if names := init_op_names(meta_graph):
         feed = {prepend_scope(name, scope): path for name, path in assets.items()}
         sess.run([prepend_scope(name, scope) for name in names], feed)
     return meta_graph

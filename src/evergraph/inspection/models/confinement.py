@@ -1,0 +1,69 @@
+"""Keeping a stored graph to computing. It reads only the files whose paths it is fed, and writes none."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable
+
+from evergraph.graph import Operation, Tensor
+from evergraph.ops.core import DEFINITIONS, Effect
+
+_INSIDE = Effect.CHECKS | Effect.SCRATCH | Effect.DRAWS | Effect.PRINTS
+# Ops whose state is a variable or a table. Any other op with state is refused, and so is one added later.
+_IN_MEMORY = re.compile(
+    r"(Temporary)?Variable(V2|Shape)?|VarHandleOp|VarIsInitializedOp|IsVariableInitialized|ReadVariableOp"
+    r"|Assign(Add|Sub)?(VariableOp)?|(Resource)?(Gather(Nd)?|Scatter\w+|CountUpTo|StridedSliceAssign)"
+    r"|(Resource)?(Sparse)?Apply\w+|(Mutable(Dense)?)?HashTable(OfTensors)?(V2)?|LookupTable\w+"
+    r"|InitializeTable(V2)?|Timestamp"
+)
+# For each op that reads one file, the input that is its path.
+_PATH_INPUTS = {
+    **dict.fromkeys(("ReadFile", "Restore", "RestoreSlice", "RestoreV2"), 0),
+    **dict.fromkeys(("InitializeTableFromTextFile", "InitializeTableFromTextFileV2"), 1),
+}
+
+
+def needed_ops(results: Iterable[Tensor | Operation], fed: Collection[Tensor] = ()) -> list[Operation]:
+    """The ops that a run of `results` executes, in the graph's order."""
+    given = set(fed)
+    pending = [each.op if isinstance(each, Tensor) else each for each in results if each not in given]
+    found = set(pending)
+    for op in pending:
+        awaited = (
+            each for each in op.control_inputs if each.type != "Placeholder" or each.outputs[0] not in given
+        )
+        fresh = {*(tensor.op for tensor in op.inputs if tensor not in given), *awaited} - found
+        found |= fresh
+        pending += fresh
+    return sorted(found, key=lambda op: op._id)
+
+
+def _is_fed(tensor: Tensor, fed: Collection[Tensor]) -> bool:
+    while tensor not in fed and tensor.op.type in ("Identity", "IdentityN"):
+        tensor = tensor.op.inputs[tensor.value_index]
+    return tensor in fed
+
+
+def outside_reach(op: Operation, fed: Collection[Tensor]) -> str | None:
+    """How an op could reach beyond the session's memory, if it could. One without a kernel never runs."""
+    if op.type not in DEFINITIONS:
+        return None
+    if op.type in _PATH_INPUTS:
+        return (
+            None if _is_fed(op.inputs[_PATH_INPUTS[op.type]], fed) else "reads a file that the graph chooses"
+        )
+    if op.attrs.get("vocab_file"):
+        return "reads a file that the graph chooses"
+    if str(op.attrs.get("output_stream")).startswith("file://"):
+        return "writes a file"
+    effects = DEFINITIONS[op.type].effects
+    if not effects & ~_INSIDE or _IN_MEMORY.fullmatch(op.type):
+        return None
+    return "calls Python" if effects == Effect.CALLS else "can use files, queues or other processes"
+
+
+def trespassers(results: Iterable[Tensor | Operation], fed: Collection[Tensor]) -> list[str]:
+    """A line for each op of a run that reaches outside."""
+    given = set(fed)
+    reaches = ((op, outside_reach(op, given)) for op in needed_ops(results, given))
+    return [f"{op.name} ({op.type}) {reach}" for op, reach in reaches if reach]

@@ -1,0 +1,96 @@
+"""Giving a stored graph's variables and tables their values, with none of its other side effects."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from evergraph.formats.checkpoint import open_checkpoint, reading_from
+from evergraph.graph import Graph, GraphKeys, Operation, Tensor
+from evergraph.inspection.models.confinement import trespassers
+from evergraph.inspection.models.locating import Kind, ModelFile
+from evergraph.runtime.session import Session
+from evergraph.saving.freezing import restore_by_name
+from evergraph.saving.mismatches import check_needs, needs_of
+from evergraph.saving.saved_model.loader import asset_paths, init_op_names
+from evergraph.saving.saver import Saver
+
+
+def asset_feeds(file: ModelFile, graph: Graph, is_trusted: bool) -> dict[Tensor, str]:
+    """The path for each tensor that names one of a SavedModel's assets."""
+    if not file.tag_sets:
+        return {}
+    # A download cache makes every file of a model a link into one other folder.
+    homes = {file.path.resolve(), *(each.resolve().parent for each in file.path.glob("saved_model.pb*"))}
+    paths = asset_paths(file.meta_graph, file.path)
+    for path in () if is_trusted else paths.values():
+        if not any(Path(path).resolve().is_relative_to(home) for home in homes):
+            raise ValueError(f"The asset {path} is a link to a file outside the model. --trust follows it.")
+    return {graph.get_tensor_by_name(name): path for name, path in paths.items()}
+
+
+def _steps(groups: Iterable[Tensor | Operation]) -> list[Operation]:
+    """The ops behind `tf.group`s."""
+    pending = [each.op if isinstance(each, Tensor) else each for each in groups]
+    seen = set(pending)
+    for op in pending:
+        fresh = [each for each in op.control_inputs if op.type == "NoOp" and each not in seen]
+        seen.update(fresh)
+        pending += fresh
+    return [op for op in pending if op.type != "NoOp"]
+
+
+def _run_confined(
+    session: Session, groups: Iterable[Tensor | Operation], feeds: dict[Tensor, str], is_trusted: bool
+) -> list[str]:
+    """Run the steps that stay inside the session, and return what is wrong with the others."""
+    steps = _steps(groups)
+    refused = {}
+    if not is_trusted and trespassers(steps, feeds):
+        refused = {step: lines for step in steps if (lines := trespassers([step], feeds))}
+    session.run([step for step in steps if step not in refused], feeds)
+    return [line for lines in refused.values() for line in lines]
+
+
+def _restore(file: ModelFile, session: Session, assets: dict[Tensor, str], is_trusted: bool) -> list[str]:
+    assert file.checkpoint is not None
+    graph = session.graph
+    with graph.as_default():
+        if not file.meta_graph.HasField("saver_def"):
+            if graph.get_collection(GraphKeys.GLOBAL_VARIABLES):
+                Saver(name="evergraph_restore").restore(session, file.checkpoint)
+            else:
+                restore_by_name(session, file.checkpoint)
+            return []
+    names = file.meta_graph.saver_def
+    restore = graph.as_graph_element(names.restore_op_name.partition(":")[0])
+    path = graph.get_tensor_by_name(names.filename_tensor_name)
+    reader = open_checkpoint(file.checkpoint)
+    with reading_from(reader):
+        check_needs(needs_of(restore, path), reader)
+        return _run_confined(session, [restore], assets | {path: os.fspath(file.checkpoint)}, is_trusted)
+
+
+def _initializers(file: ModelFile, graph: Graph, stored: Sequence[Operation]) -> list[Tensor | Operation]:
+    if file.kind is Kind.SAVED_MODEL and (names := init_op_names(file.meta_graph)):
+        return [graph.as_graph_element(name) for name in names]
+    # A frozen graph has no collections, so its tables' initializers are known by their types alone.
+    return graph.get_collection(GraphKeys.TABLE_INITIALIZERS) or [
+        op
+        for op in stored
+        if op.type.startswith("InitializeTable")
+        or (op.type.startswith("LookupTableImport") and op.inputs[1].op.type == "Const")
+    ]
+
+
+def restore(
+    file: ModelFile,
+    session: Session,
+    stored: Sequence[Operation],
+    assets: dict[Tensor, str],
+    is_trusted: bool,
+) -> list[str]:
+    """Restore the checkpoint and fill the tables. Returns a line for each op that was not let run."""
+    refused = _restore(file, session, assets, is_trusted) if file.checkpoint else []
+    return refused + _run_confined(session, _initializers(file, session.graph, stored), assets, is_trusted)
