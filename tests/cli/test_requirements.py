@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from evergraph.inspection.requirements import packages
+from evergraph.inspection.requirements import packages, requirements_of
 from tests.libraries import REQUIREMENTS
 
 CODE = "import keras, tensorflow as tf, numpy, os\nfrom sklearn import svm\nimport rare_thing\n"
@@ -257,3 +257,21 @@ def test_a_package_that_may_not_build_cannot_stop_the_others(printed):
     lines, comments = printed({"train.py": "import mujoco_py, tqdm", "requirements.txt": "mujoco-py==0.5.7"})
 
     assert lines == ["tqdm"] and comments.endswith("with a command of its own: mujoco-py")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_listed"),
+    [
+        ("README.md", "Setup:\r\n\r\n    $ sudo pip3 install -U numpy \\\r\n  oddity==1.0\r\n", True),
+        ("README.md", "Run `pip install oddity` first.", True),
+        ("Dockerfile", "RUN apt-get update && pip install --no-cache-dir 'oddity>=1'", True),
+        ("a.ipynb", json.dumps({"cells": [{"cell_type": "code", "source": "!pip install -q oddity"}]}), True),
+        ("README.md", "You can pip install numpy and copy oddity here.", False),
+        ("setup.sh", "pip install -i https://example.invalid oddity", False),
+        ("setup.sh", "pip install -e oddity", False),
+    ],
+)
+def test_a_pip_command_of_the_project_names_an_imports_package(tmp_path, name, text, is_listed):
+    (tmp_path / "train.py").write_text("import oddity")
+    (tmp_path / name).write_bytes(text.encode())
+    assert ("oddity" in requirements_of(tmp_path)) == is_listed

@@ -122,6 +122,14 @@ FAILS = {
         {"train.py": "try:\n    for each in first: pass\nexcept NameError: pass\nprint(second)"},
     ),
     "a forgotten import in python 2": ("np", {"train.py": "print 1\nprint np.pi"}),
+    "a name that neither side of an exec defines": (
+        "slim",
+        {"train.py": "size = 1\nexec(open('model.py').read())", "model.py": "print(size, slim)"},
+    ),
+    "a name that no star import brings": (
+        "slim",
+        {"train.py": "from ops import *\nprint(size, slim)", "ops.py": "size = 1"},
+    ),
     "an imported file": (
         "tf.nn.gelu",
         {
@@ -259,3 +267,22 @@ def test_a_stored_graph_that_import_refuses_is_refused(check, tmp_path):
 def test_a_readme_that_allows_the_last_release_is_no_finding(check, tmp_path):
     check({"train.py": "import tensorflow", "README.md": "Needs TensorFlow 1.2+"})
     assert "nothing to report" in CliRunner().invoke(app, ["check", "train.py"]).stdout
+
+
+@pytest.mark.parametrize(
+    ("cells", "undefined"),
+    [
+        (["size = 1", "print(size, CuDNNLSTM)"], [("CuDNNLSTM", 2)]),
+        (["print(size)", "size = 1"], [("size", 1)]),
+        (["def show(): print(size)", "size = 1", "show()"], []),
+        (["def show(): print(size)", "show()"], [("size", 1)]),
+        (["files = !ls", "%time size = 1", "%%capture said\npass", "files, size, said, _, _2, Out"], []),
+        (["%pylab inline", "plot(1)"], []),
+        (["%run setup.py", "size"], []),
+        (["from math import *", "pi"], []),
+    ],
+)
+def test_a_notebooks_cells_define_names_in_their_order(check, cells, undefined):
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": code} for code in cells]})
+    failures = check({"train.ipynb": notebook}, "train.ipynb")[1]
+    assert [(each["name"], each["cell"]) for each in failures] == undefined

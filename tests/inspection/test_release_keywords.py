@@ -1,11 +1,14 @@
 import ast
+from pathlib import Path
 
 import pytest
 
 from evergraph.inspection.check import library_releases
 from evergraph.inspection.check.findings import Verdict
 from evergraph.inspection.requirements import requirements_of
+from evergraph.inspection.requirements.releases import method_keywords
 from evergraph.legacy import keras_release
+from evergraph.legacy.reachable import Source
 
 
 @pytest.mark.parametrize(
@@ -16,6 +19,9 @@ from evergraph.legacy import keras_release
         ("import keras\nkeras.losses.binary_crossentropy(y, p, from_logits=True)", "keras==2.3.1"),
         ("from keras import backend as K\nK.random_normal((2,), std=1)", "keras==1.2.2"),
         ("from keras.preprocessing.text import Tokenizer\nTokenizer(nb_words=9)", "keras==2.2.4"),
+        ("import keras\nmodel.fit(x, y, validation_freq=2)", "keras==2.3.1"),
+        ("import keras\ndef fit(workers): pass\nown.fit(workers=2)", "keras==2.2.4"),
+        ("import keras.utils, tensorflow as tf\ntf.keras.Model().fit(x, workers=2)", "keras==2.2.4"),
         ("import tensorlayer as tl\ntl.prepro.zoom(x, is_random=True)", "tensorlayer==1.7.4"),
     ],
 )
@@ -46,3 +52,12 @@ def test_a_release_that_may_take_the_keyword_passes(monkeypatch, installed):
 def test_a_missing_function_is_not_reported_again_for_its_keywords(monkeypatch):
     assert judged(monkeypatch, "1.2.2", "keras.utils.plot_model(m, dpi=72)") is None
     assert library_releases.judge_name("keras.utils.plot_model").verdict is Verdict.BROKEN
+
+
+@pytest.mark.parametrize(("installed", "is_broken"), [("2.2.4", True), ("2.3.1", False)])
+def test_check_judges_the_keywords_of_a_models_methods(monkeypatch, installed, is_broken):
+    monkeypatch.setattr(keras_release, "installed_version", lambda: installed)
+    (keyword,) = method_keywords([Source(Path("train.py"), "model.predict(x, batch_size=2, workers=2)")])
+
+    assert keyword.form == "keras.Model.predict(workers=)"
+    assert bool(library_releases.judge_method(keyword)) == is_broken

@@ -20,6 +20,10 @@ RELEASES = {"tensorlayer": "1.11.1 1.7.4", "keras": "1.2.2 2.0.8 2.1.6 2.2.4 2.3
 SKIPPED = ("theano", "cntk", ".db", ".cli", ".contrib", "third_party")
 
 
+METHODS = """compile evaluate evaluate_generator fit fit_generator flow flow_from_directory load_weights
+    predict predict_generator save summary test_on_batch train_on_batch"""
+
+
 def names_in(library):
     """Its modules and what they hold, each with whether it is the library's own, and its parameters."""
     package = importlib.import_module(library)
@@ -36,6 +40,29 @@ def names_in(library):
             if not member.startswith("__"):
                 is_own = is_from(library, value)
                 yield f"{name}.{member}", (is_own, parameters_of(value) if is_own else None)
+
+
+def methods_in(library):
+    """Without `**`, through which a method takes only the keywords of Keras 1."""
+    from evergraph.inspection.requirements.releases import METHODS_OF
+
+    for owner, module in METHODS_OF.items() if library == "keras" else ():
+        module = importlib.import_module(module)
+        classes = [getattr(module, name) for name in (owner, "Sequential") if hasattr(module, name)]
+        for method in METHODS.split():
+            functions = [getattr(each, method) for each in classes if hasattr(each, method)]
+            if functions:
+                parameters = (each for f in functions for each in inspect.signature(f).parameters.values())
+                named = {each.name for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD}
+                yield f"keras.{owner}.{method}()", (False, sorted(named))
+
+
+def added_keywords(name, parameters):
+    """Those that came with a release, and stayed."""
+    releases = list(parameters)
+    for keyword, taking in keywords_of(name.removesuffix("()"), parameters):
+        if taking == releases[-len(taking) :]:
+            yield keyword, taking
 
 
 def parameters_of(value):
@@ -62,7 +89,8 @@ def names_of(library, release):
         subprocess.run([sys.executable, *PIP.split(), "-t", folder, f"{library}=={release}"], check=True)
         paths = [folder, folder_of("tensorlayer"), folder_of("keras-2.2.4")]
         environment = environment_with(os.pathsep.join(map(str, paths)))
-        code = f"from tests.libraries.record_names import *; print(json.dumps(dict(names_in({library!r}))))"
+        found = f"dict([*names_in({library!r}), *methods_in({library!r})])"
+        code = f"from tests.libraries.record_names import *; print(json.dumps({found}))"
         command = [sys.executable, "-m", "evergraph", "exec", "--python", "3", sys.executable, "-c", code]
         return json.loads(subprocess.check_output(command, env=environment).splitlines()[-1])
 
@@ -101,7 +129,9 @@ def main():
                 if is_own:
                     own.add(name)
     write(NAMES, ((name, found[name]) for name in sorted(own)))
-    write(KEYWORDS, (each for name in sorted(own) for each in keywords_of(name, found[name])))
+    keywords = [each for name in sorted(own) for each in keywords_of(name, found[name])]
+    keywords += [each for name in found if name.endswith("()") for each in added_keywords(name, found[name])]
+    write(KEYWORDS, keywords)
 
 
 if __name__ == "__main__":

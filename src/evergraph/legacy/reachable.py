@@ -41,6 +41,7 @@ class Source:
     path: Path
     text: str
     cell: int | None = None
+    magics: str = ""  # the cell's lines that are for IPython, and not in `text`
     tree: ast.Module | None = None  # None if it is neither Python 3 nor Python 2
     error: SyntaxError | None = None  # why it is not Python 3
 
@@ -97,10 +98,18 @@ def read_sources(path: Path) -> list[Source]:
     cells = [cell for sheet in notebook.get("worksheets") or [notebook] for cell in sheet["cells"]]
     for number, cell in enumerate(cells, 1):
         code = "".join(cell.get("source") or cell.get("input") or "")
-        if cell["cell_type"] == "code" and (not code.startswith("%%") or _PYTHON_CELL_MAGIC.match(code)):
-            source = Source(path, code, number)
-            sources.append(source if source.tree else Source(path, _SHELL_LINE.sub(r"\1pass", code), number))
+        if cell["cell_type"] == "code":
+            sources.append(_cell(path, code, number))
     return sources
+
+
+def _cell(path: Path, code: str, number: int) -> Source:
+    if code.startswith("%%") and not _PYTHON_CELL_MAGIC.match(code):
+        return Source(path, "", number, code)
+    if (source := Source(path, code, number)).tree:
+        return source
+    magics = "\n".join(line[0] for line in _SHELL_LINE.finditer(code))
+    return Source(path, _SHELL_LINE.sub(r"\1pass", code), number, magics)
 
 
 class Reach(enum.IntEnum):
@@ -173,6 +182,7 @@ class Program:
         self.outside_imports: dict[ast.AST, set[str]] = collections.defaultdict(set)  # `imported`, by node
         self.absent: dict[ast.AST, str] = {}  # the modules that the project's own packages lack
         self.imported_from: dict[ast.AST, Path] = {}  # the project's file, where only one can be meant
+        self.followed_execs: set[ast.AST] = set()  # the calls that run those of `executed`
         self.executed: set[Path] = set()  # the files that run among the names of another
         self._folders = dict.fromkeys([entry.absolute().parent, Path.cwd(), self.root])
         self._unfound: dict[str, list[Callable[[], None]]] = collections.defaultdict(list)  # to follow again
@@ -254,6 +264,7 @@ class Program:
         for path in (self.entry.absolute().parent / file, Path.cwd() / file):
             if os.path.isfile(path):
                 self.executed.add(path)
+                self.followed_execs.add(use.node)
                 self._add_file(path, use.reach)
                 return
 
@@ -307,6 +318,10 @@ class Program:
         others = {folder.resolve() for folder in (own, *self._folders)} - {base.resolve()}
         is_first = base == self.entry.absolute().parent and name not in sys.stdlib_module_names
         return any(_module_at(folder / name) for folder in others) or (not is_first and _is_installed(name))
+
+
+def is_exec(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and ast.unparse(node.func) in (*_EXEC, "execfile")
 
 
 def _executed_file(call: ast.Call) -> str | None:

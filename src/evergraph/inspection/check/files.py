@@ -18,6 +18,7 @@ from evergraph.inspection.check.source import Scanner
 from evergraph.inspection.check.undefined import undefined_imports, undefined_names
 from evergraph.inspection.requirements.imports import files_under, imports_of
 from evergraph.inspection.requirements.log_keys import log_keys
+from evergraph.inspection.requirements.releases import method_keywords
 from evergraph.legacy.era import Era, python_choice
 from evergraph.legacy.reachable import READ_ERRORS, Source, read_sources
 from evergraph.legacy.tensorflow.release import LATEST
@@ -52,11 +53,14 @@ def _syntax(source: Source, project: Project, is_python3_forced: bool) -> Findin
     return dataclasses.replace(finding, line=line)
 
 
-def _absent_log_keys(project: Project) -> Iterator[Finding]:
-    imported = {each.name.partition(".")[0] for source in project.sources for each in imports_of(source)}
-    for read in log_keys(project.sources) if "keras" in imported else ():
-        if finding := library_releases.judge_log_key(read):
-            source, node, _ = read.use
+def _for_another_keras(project: Project) -> Iterator[Finding]:
+    sources = project.sources
+    if not any(each.name.partition(".")[0] == "keras" for source in sources for each in imports_of(source)):
+        return
+    judged = [(read.use, library_releases.judge_log_key(read)) for read in log_keys(sources)]
+    judged += [(each.use, library_releases.judge_method(each)) for each in method_keywords(sources)]
+    for (source, node, _), finding in judged:
+        if finding:
             finding, line = project.weighed(finding, node, only_if_sure=True), getattr(node, "lineno", None)
             yield dataclasses.replace(finding, file=str(source.path), cell=source.cell, line=line)
 
@@ -72,11 +76,12 @@ def _check_code(project: Project, is_python3_forced: bool) -> Iterator[Finding]:
                 found = scanner.scan(source.tree) if source.tree else []
             except RecursionError as error:
                 found = [_unreadable(source.path, error)]
-            found += [*undefined_names(source, project), *undefined_imports(source, project)]
+            found += undefined_imports(source, project)
             found += filter(None, [_syntax(source, project, is_python3_forced)])
             for finding in dict.fromkeys(found):
                 yield dataclasses.replace(finding, file=str(source.path), cell=source.cell)
-    yield from _absent_log_keys(project)
+        yield from undefined_names(cells, project)
+    yield from _for_another_keras(project)
 
 
 def _check_model(path: Path, was_named: bool, scripts: Sequence[Path]) -> list[Finding]:

@@ -58,3 +58,7 @@ def judge_log_key(read: LogKey) -> Finding | None:
         return None
     verdict = Verdict.BROKEN if read.is_required else Verdict.NOTE
     return dataclasses.replace(finding, verdict=verdict, name=f'The log key "{read.key}"')
+
+
+def judge_method(keyword: releases.MethodKeyword) -> Finding | None:
+    return _judge(keyword.form, keyword.releases)

@@ -38,6 +38,7 @@ class Project:
         program: Program | None = None,
     ) -> None:
         self.sources, self.python = sources, python
+        self.has_exec = bool(program and program.executed)
         self._by_path = {source.path.resolve(): source for source in sources}
         self.assigned: set[str] = set()  # the names that the project puts into libraries
         self._own_modules, self._libraries, self._program = own_modules, libraries, program
@@ -72,6 +73,10 @@ class Project:
     def is_executed(self, source: Source) -> bool:
         """Whether another file runs it with `exec`, and so gives it its own names and its Python."""
         return self._program is not None and source.path in self._program.executed
+
+    def follows(self, call: ast.AST) -> bool:
+        """Whether the file that this call of `exec` runs is among the sources."""
+        return self._program is not None and call in self._program.followed_execs
 
     def origin_of(self, node: ast.ImportFrom) -> Source | None:
         """The project's file that the names are imported from."""

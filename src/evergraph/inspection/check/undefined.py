@@ -5,20 +5,22 @@ from __future__ import annotations
 import ast
 import builtins
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from evergraph.inspection.check.findings import Finding, Verdict
 from evergraph.inspection.check.project import Project
 from evergraph.legacy.python2 import moved
-from evergraph.legacy.reachable import Reach, Source
+from evergraph.legacy.reachable import Reach, Source, is_exec
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 # `site`, IPython, Windows and Python 2 have builtins of their own.
 _OTHER_BUILTINS = """exit quit help copyright display get_ipython WindowsError
     StandardError apply buffer cmp coerce file intern reload"""
 _BUILTINS = {*dir(builtins), *moved.BUILTINS, *_OTHER_BUILTINS.split()}
+_IN_NOTEBOOKS = {"In", "Out", "_", "_dh", "_ih", "_oh"}
 # With any of these, names can appear that the source does not show.
-_MAKES_NAMES = re.compile(r"\b(globals|locals|vars) *\(|\bexec(file)?\b|\bsys\.modules\b")
+_MAKES_NAMES = re.compile(r"\b(globals|locals)\b *\(|\bvars *\( *\)|\bsys\.modules\b|\bget_ipython\b")
+_MAGIC_MAKES_NAMES = re.compile(r"%(run|pylab|load|loadpy|store|cython)\b|\bimport +\*")
 _CHANGES_MODULES = re.compile(r"\bsys\.(path|modules)\b|\bsetattr *\((?!self\b)")
 _MAKES_BUILTINS = re.compile(r"\b(__)?builtins?(__)?\b *[.,\[]|import .*builtin.* as |gettext")
 
@@ -40,10 +42,14 @@ def _bound_by(node: ast.AST) -> str | None:
     return getattr(node, "name", None)
 
 
-def _unbound(tree: ast.Module) -> Iterator[tuple[ast.Name, ast.AST]]:
-    """Each with its scope. A comprehension binds in the scope around it, as in Python 2."""
+def _globals_of(tree: ast.Module) -> set[str]:
     declared = {name for node in ast.walk(tree) if isinstance(node, ast.Global) for name in node.names}
-    pending: list[tuple[ast.AST, set[str]]] = [(tree, _BUILTINS | declared)]
+    return declared | set(filter(None, map(_bound_by, _own_nodes(tree))))
+
+
+def _unbound(tree: ast.Module, known: set[str]) -> Iterator[tuple[ast.Name, ast.AST]]:
+    """Each with its scope. A comprehension binds in the scope around it, as in Python 2."""
+    pending: list[tuple[ast.AST, set[str]]] = [(tree, _BUILTINS | known)]
     for scope, outer in pending:
         nodes = list(_own_nodes(scope))
         bound = outer | set(filter(None, map(_bound_by, nodes)))
@@ -66,10 +72,11 @@ def _expected_to_fail(tree: ast.Module) -> set[ast.AST]:
     }
 
 
-def _called(tree: ast.Module, project: Project) -> list[ast.AST]:
-    """The module, and the functions that it is sure to call. Any other may be dead code."""
-    functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
-    scopes: list[ast.AST] = [tree]
+def _called(parts: Sequence[Source], project: Project) -> list[ast.AST]:
+    """The modules, and the functions that they are sure to call. Any other may be dead code."""
+    trees = [part.tree for part in parts if part.tree]
+    functions = {node.name: node for tree in trees for node in tree.body if isinstance(node, ast.FunctionDef)}
+    scopes: list[ast.AST] = [*trees]
     for scope in scopes:
         for node in _own_nodes(scope):
             if isinstance(node, ast.Call) and project.reach_of(node) is Reach.SURE:
@@ -79,10 +86,42 @@ def _called(tree: ast.Module, project: Project) -> list[ast.AST]:
     return scopes
 
 
-def _has_unseen_names(source: Source, project: Project) -> bool:
-    """A notebook's magics define names too."""
-    is_open = source.cell or "*" in source.bound_names or project.is_executed(source)
-    return bool(is_open or _MAKES_NAMES.search(source.text))
+def _parts_with(source: Source, project: Project) -> list[Source]:
+    """The sources that share its global names: a notebook's cells, and both sides of an `exec`."""
+
+    def shares(part: Source) -> bool:
+        return project.is_executed(part) or any(map(project.follows, ast.walk(part.tree or ast.Pass())))
+
+    paths = {source.path}
+    if project.has_exec and any(shares(part) for part in project.sources if part.path == source.path):
+        paths.update(part.path for part in project.sources if shares(part))
+    return [part for part in project.sources if part.path in paths]
+
+
+def _names_from(source: Source, project: Project, seen: frozenset[Source] = frozenset()) -> set[str] | None:
+    """The global names that it may define. None if the source does not show them all."""
+    if source.tree is None or _MAKES_NAMES.search(source.text) or _MAGIC_MAKES_NAMES.search(source.magics):
+        return None
+    names = _globals_of(source.tree) | {*re.findall(r"\w+", source.magics)}
+    for node in ast.walk(source.tree):
+        if is_exec(node) and not project.follows(node):
+            return None
+        if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+            module = project.origin_of(node)
+            if module is None or module.path.name == "__init__.py":  # A package may export its modules.
+                return None
+            parts = [part for part in _parts_with(module, project) if part not in seen]
+            if (theirs := _names_in(parts, project, seen | {source})) is None:
+                return None
+            names |= theirs
+    return names
+
+
+def _names_in(
+    parts: Sequence[Source], project: Project, seen: frozenset[Source] = frozenset()
+) -> set[str] | None:
+    found = [_names_from(part, project, seen) for part in parts]
+    return None if None in found else set[str]().union(*filter(None, found))
 
 
 def _given_names(project: Project) -> set[str]:
@@ -105,7 +144,8 @@ def _may_have(module: Source, name: str, project: Project) -> bool:
     is_package = module.path.name == "__init__.py"
     if is_package and any(each.name.partition(".")[0] == name for each in module.path.parent.iterdir()):
         return True
-    return _has_unseen_names(module, project) or name in _given_names(project)
+    names = _names_in(_parts_with(module, project), project)
+    return names is None or name in names or name in _given_names(project)
 
 
 def undefined_imports(source: Source, project: Project) -> Iterator[Finding]:
@@ -123,23 +163,42 @@ def undefined_imports(source: Source, project: Project) -> Iterator[Finding]:
             yield project.weighed(finding, node, only_if_sure=True)
 
 
-def undefined_names(source: Source, project: Project) -> list[Finding]:
-    if source.tree is None or _has_unseen_names(source, project):
+def _unbound_in(
+    cells: Sequence[Source], known: set[str], project: Project
+) -> Iterator[tuple[Source, ast.Name, ast.AST]]:
+    """At the top of a cell, what only later cells define is missing still."""
+    is_notebook = cells[0].cell is not None
+    defined = [_names_from(cell, project) or set() for cell in cells] if is_notebook else []
+    for count, cell in enumerate(cells, 1):
+        assert cell.tree
+        later = set[str]().union(*defined[count:]).difference(*defined[:count])
+        for node, scope in _unbound(cell.tree, known - later | (_IN_NOTEBOOKS if is_notebook else set())):
+            is_output = is_notebook and re.fullmatch(r"_i?\d+", node.id)
+            if not is_output and (scope is cell.tree or node.id not in later):
+                yield cell, node, scope
+
+
+def undefined_names(cells: Sequence[Source], project: Project) -> list[Finding]:
+    """For one file, or for all the cells of a notebook."""
+    parts = _parts_with(cells[0], project)
+    if (known := _names_in(parts, project)) is None:
         return []
-    unbound = sorted(_unbound(source.tree), key=lambda each: each[0].lineno)
+    unbound = sorted(_unbound_in(cells, known, project), key=lambda each: (each[0].cell or 0, each[1].lineno))
     if not unbound or any(_MAKES_BUILTINS.search(other.text) for other in project.sources):
         return []
     given = _given_names(project)
-    called = _called(source.tree, project) if project.is_entry(source) else []
-    expected = _expected_to_fail(source.tree)
+    called = _called(parts, project) if any(map(project.is_entry, parts)) else []
+    expected = {node for cell in cells if cell.tree for node in _expected_to_fail(cell.tree)}
     findings: dict[tuple[str, bool], Finding] = {}
-    for node, scope in unbound:
+    for cell, node, scope in unbound:
         reach = project.reach_of(node)
         if node.id in given or node in expected or reach in (None, Reach.GUARDED):
             continue
         is_sure = reach is Reach.SURE and scope in called
         verdict = Verdict.BROKEN if is_sure else Verdict.NOTE
-        problem = "is not defined" if is_sure else "is not defined, which matters if this line runs"
-        finding = Finding(verdict, node.id, problem, "Define it, or import it.", line=node.lineno)
+        problem = "is defined only in a later cell" if node.id in known else "is not defined"
+        problem += "" if is_sure else ", which matters if this line runs"
+        repair = "Define it, or import it."
+        finding = Finding(verdict, node.id, problem, repair, str(cell.path), cell=cell.cell, line=node.lineno)
         findings.setdefault((node.id, is_sure), finding)
     return list(findings.values())

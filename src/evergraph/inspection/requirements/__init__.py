@@ -10,7 +10,7 @@ import re
 import sys
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import yaml
@@ -19,7 +19,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from evergraph.inspection.requirements import packages, releases
-from evergraph.inspection.requirements.declared import Declared, declared_in
+from evergraph.inspection.requirements.declared import Declared, declared_in, installed_by_commands
 from evergraph.inspection.requirements.implied import implied_by
 from evergraph.inspection.requirements.imports import Import, files_under, hides, imports_of
 from evergraph.legacy.project import root_of
@@ -79,8 +79,9 @@ class _Project:
         code = [file for file in files if file.suffix.lower() in (".py", ".pyx", ".ipynb", ".so", ".proto")]
         self.own = {part for file in code for part in (*file.relative_to(self.root).parts[:-1], file.stem)}
         self.own |= {self.root.name, *(f"{file.stem}_pb2" for file in code if file.suffix == ".proto")}
-        for file in files:
-            self._declare(file)
+        for reader in (declared_in, installed_by_commands):
+            for file in files:
+                self._declare(file, reader)
         scripts = [
             file for file in code if file.suffix.lower() in (".py", ".ipynb") and file.name != "setup.py"
         ]
@@ -93,9 +94,9 @@ class _Project:
             file.relative_to(self.root).as_posix() if file.is_relative_to(self.root) else file.name
         )
 
-    def _declare(self, file: Path) -> None:
+    def _declare(self, file: Path, reader: Callable[[Path], Iterable[Declared]]) -> None:
         try:
-            for each in declared_in(file):
+            for each in reader(file):
                 name = packages.ALIASES.get(each.name, each.name)
                 if name not in self.declared or (each.versions and not self.declared[name].versions):
                     self.declared[name] = each

@@ -25,6 +25,12 @@ _EGG = re.compile(rf"#egg=({_NAME})", re.ASCII)
 _BARE_VERSION = re.compile(r"[\s(=]*v?(\d+(?:\.\d+)*)")
 _OTHER_INDEX = re.compile(r"^\s*(-i|-f|--(extra-)?index-url|--find-links)\b", re.MULTILINE)
 _FROM_CONDA = re.compile(r"^\S+=\S+=\S+|^# (packages in environment|This file may be used)", re.MULTILINE)
+# Only a whole line or a quoted piece is a command, since words after one in a sentence are no packages.
+_PIP_COMMAND = re.compile(
+    r"(?:^|`|&&)[ \t>$!%]*(?:RUN +)?(?:sudo +)?(?:python[\d.]* +-m +)?pip[\d.]* +install +([^`&#;|\n]+)",
+    re.MULTILINE,
+)
+_PLAIN_OPTIONS = {"-q", "--quiet", "-U", "--upgrade", "--user", "--no-cache-dir"}
 
 
 class Declared(NamedTuple):
@@ -102,6 +108,22 @@ def _from_setup(path: Path) -> Iterator[Declared]:
                 pending += items
             case ast.BinOp(left, ast.Add(), right):
                 pending += [left, right]
+
+
+def installed_by_commands(path: Path) -> Iterator[Declared]:
+    """What a README, a notebook, a Dockerfile or a shell script gives to `pip install`."""
+    name = path.name.lower()
+    if name.endswith(".ipynb"):
+        text = "\n".join(cell.magics for cell in read_sources(path))
+    elif name.startswith(("readme", "dockerfile")) or name.endswith(".sh"):
+        text = _text_of(path)
+    else:
+        return
+    for command in _PIP_COMMAND.findall(re.sub(r"\\\r?\n", " ", text)):
+        words = [word.strip("\"'") for word in command.split()]
+        # Another option may take a value, or name another index.
+        if {word for word in words if word.startswith("-")} <= _PLAIN_OPTIONS:
+            yield from _from_lines((word for word in words if not word.startswith("-")), True)
 
 
 def declared_in(path: Path) -> list[Declared]:

@@ -88,11 +88,15 @@ def _provided(node: ast.AST) -> Iterator[str]:
                 yield "acc"
 
 
+def has_only_tf_keras_models(sources: Sequence[Source]) -> bool:
+    """Their methods and logs do not depend on the installed release of Keras."""
+    code = "\n".join(source.text for source in sources)
+    return bool(_TF_KERAS.search(code)) and not _KERAS_MODELS.search(code)
+
+
 def log_keys(sources: Sequence[Source]) -> list[LogKey]:
     """The reads that only some releases of standalone Keras can answer."""
-    # The logs of tf.keras do not depend on the installed release.
-    code = "\n".join(source.text for source in sources)
-    if _TF_KERAS.search(code) and not _KERAS_MODELS.search(code):
+    if has_only_tf_keras_models(sources):
         return []
     uses = [use for source in sources for use in all_uses(source)]
     provided = {key.removeprefix("val_") for use in uses for key in _provided(use.node)}

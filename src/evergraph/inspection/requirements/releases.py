@@ -10,15 +10,18 @@ import functools
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from packaging.version import Version
 
-from evergraph.inspection.requirements.log_keys import log_keys
-from evergraph.legacy.reachable import Source, all_uses
+from evergraph.inspection.requirements.log_keys import has_only_tf_keras_models, log_keys
+from evergraph.legacy.reachable import Source, Use, all_uses
 
 NAMES = Path(__file__).with_name("release_names.tsv")
 KEYWORDS = Path(__file__).with_name("release_keywords.tsv")
 TITLES = {"keras": "Keras", "tensorlayer": "TensorLayer"}
+# The classes of Keras whose methods are recorded, and their modules.
+METHODS_OF = {"Model": "keras.models", "ImageDataGenerator": "keras.preprocessing.image"}
 
 _KERAS_2 = frozenset({"2.0.8", "2.1.6", "2.2.4", "2.3.1"})
 # Calls that only some releases take although no signature shows it, written as `name()` or `name(keyword=)`.
@@ -66,6 +69,28 @@ def releases_taking(call: str) -> frozenset[str] | None:
 
 def forms_of(name: str, call: ast.Call) -> list[str]:
     return [f"{name}()", *(f"{name}({each.arg}=)" for each in call.keywords if each.arg)]
+
+
+class MethodKeyword(NamedTuple):
+    use: Use
+    form: str  # as `keras.Model.fit(validation_freq=)`
+    releases: frozenset[str]
+
+
+def method_keywords(sources: Sequence[Source]) -> Iterator[MethodKeyword]:
+    """The keywords that only some releases of Keras take, in calls such as `model.fit(...)`.
+
+    The object's class is unknown. So a call counts only if the project has no function of that name.
+    """
+    if has_only_tf_keras_models(sources):
+        return
+    uses = [use for source in sources for use in all_uses(source)]
+    own = {use.node.name for use in uses if isinstance(use.node, ast.FunctionDef)}
+    for use in uses:
+        match use.node:
+            case ast.Call(ast.Attribute(_, method)) as call if method not in own and not use.is_guarded:
+                forms = (form for owner in METHODS_OF for form in forms_of(f"keras.{owner}.{method}", call))
+                yield from (MethodKeyword(use, form, got) for form in forms if (got := releases_taking(form)))
 
 
 def lacks(library: str, release: str, having: Collection[str]) -> bool:
@@ -130,6 +155,8 @@ def best_release(library: str, wanted: str, others: Iterable[str], sources: Sequ
         nodes = [use.node for cell in cells for use in all_uses(cell) if not use.is_guarded]
         needs.update(need for node in nodes for need in _needs(node, imports))
     having = [releases for name, releases in needs if name.startswith(f"{library}.")]
+    if library == "keras":
+        having += {each.form: each.releases for each in method_keywords(sources)}.values()
     reads = log_keys(sources) if library == "keras" else []
     having += {read.key: read.releases for read in reads if read.is_required}.values()
     # A callback that misses its key does not stop the program, so such keys only break ties.

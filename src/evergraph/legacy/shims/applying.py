@@ -17,7 +17,7 @@ from evergraph.legacy import callers
 from evergraph.legacy.callers import Purpose
 from evergraph.legacy.hook import is_probe
 from evergraph.legacy.shims import rewriting, stand_ins, subscripts, vendored
-from evergraph.legacy.shims.reporting import report
+from evergraph.legacy.shims.reporting import report, show_warnings_at_callers
 from evergraph.legacy.shims.rows import Kind, Shim
 from evergraph.legacy.shims.table import ADAPTERS, NOT_EXPORTED, OLD_PROTOC, SHIMS
 from evergraph.legacy.watching import after_import
@@ -168,6 +168,7 @@ def install() -> None:
     sys.meta_path.append(_FINDER)
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _OldGeneratedProtos())
     subscripts.install()
+    show_warnings_at_callers()
     by_module = defaultdict(list)
     for shim in SHIMS:
         if "." in shim.name:

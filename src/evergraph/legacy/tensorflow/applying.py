@@ -27,7 +27,7 @@ _adapted: dict[object, Any] = {}
 def _is_served(row: Name) -> bool:
     if is_probe(outside_frame()) and not (reporting.is_own_call() and reporting.behaves_as(row.last)):
         return False
-    reporting.report("FLAGS._parse_flags" if row is table.PARSE_FLAGS else row.name, row.last, row.repair)
+    reporting.report("FLAGS._parse_flags" if row is table.PARSE_FLAGS else row.name, row)
     return True
 
 
@@ -78,7 +78,7 @@ def _with_old_form(row: Call, function: Function, is_method: bool) -> Function:
             return function(*args, **kwargs)
         current = functools.partial(function, *own)
         keywords = _in_todays_form(row, current, given, kwargs)
-        reporting.report(f"This form of {row.name}", row.last, row.repair)
+        reporting.report(f"This form of {row.name}", row)
         return load(row.source)(current, **keywords) if row.source else current(**keywords)
 
     return call

@@ -19,6 +19,7 @@ class Name(NamedTuple):
     last: Release
     source: str
     repair: str
+    is_older: bool = False  # It was gone before `last`, which is then the oldest release that is imitated.
 
 
 class Call(NamedTuple):
@@ -51,3 +52,7 @@ class Change(NamedTuple):
 
 def load(source: str) -> Any:
     return pkgutil.resolve_name(f"{__package__}{source}" if source.startswith(".") else source)
+
+
+def when_removed(row: Name | Call) -> str:
+    return f"{'before' if isinstance(row, Name) and row.is_older else 'after'} TensorFlow {row.last}"

@@ -76,7 +76,7 @@ NAMES = [
     *_moved(V0_12, f"{_OPS}.array_ops", "tf", "pack=stack unpack=unstack concat_v2=concat"),
     *_rewritten(V0_12, "tf", "math_ops", batch_matmul="tf.matmul", select="tf.where", split_v="tf.split"),
     *_rewritten(V0_12, f"{_OPS}.math_ops", "math_ops", batch_matmul="tf.matmul", select="tf.where"),
-    Name(f"{_OPS}.control_flow_ops.While", V0_12, ".while_loop:while_loop", "tf.while_loop"),
+    Name(f"{_OPS}.control_flow_ops.While", V0_12, ".while_loop:while_loop", "tf.while_loop", is_older=True),
     *_rewritten(V0_12, "tf.image", "math_ops", per_image_whitening="tf.image.per_image_standardization"),
     *_moved(V0_12, "tf.TensorArray", "tf", "pack=TensorArray.stack unpack=TensorArray.unstack"),
     *_moved(V0_12, "tf.SparseTensorValue", "tf", "shape=SparseTensorValue.dense_shape"),
