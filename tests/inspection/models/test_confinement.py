@@ -11,7 +11,7 @@ REACHING = {
     "SaveV2": lambda path: tf.raw_ops.SaveV2(
         prefix=path, tensor_names=["a"], shape_and_slices=[""], tensors=[1]
     ),
-    "TextLineDataset": lambda path: tf.data.experimental.get_single_element(tf.data.TextLineDataset(path)),
+    "FlatMapDataset": lambda path: tf.data.experimental.get_single_element(tf.data.TextLineDataset(path)),
     "FixedUnigramCandidateSampler": lambda path: tf.nn.fixed_unigram_candidate_sampler(
         [[0]], 1, 1, True, 2, vocab_file=path
     )[0],
