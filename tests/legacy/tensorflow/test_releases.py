@@ -160,6 +160,7 @@ def test_while_keeps_steady_shapes_and_lets_others_grow(tmp_path):
     write(tmp_path / "main.py", source)
     finished = run(tmp_path / "main.py")
     expected = ["[1, 2] [None, 2]", "[[1.0, 2.0], [2.0, 4.0], [4.0, 8.0]]", "[[7.0, 7.0]]"]
+    assert "While was removed before TensorFlow 0.12" in finished.stderr
     assert finished.stdout.splitlines() == expected, finished.stderr
 
 

@@ -20,7 +20,7 @@ from evergraph.legacy.shims import vendored
 from evergraph.legacy.shims.rows import Kind, Shim, module
 from evergraph.legacy.shims.table import SHIMS
 from evergraph.legacy.tensorflow import lookup
-from evergraph.legacy.tensorflow.rows import Call, Name, when_removed
+from evergraph.legacy.tensorflow.rows import Call, Name
 
 _SHIMS = {shim.name: shim for shim in SHIMS if shim.kind in (Kind.NAME, Kind.MODULE)}
 _ABSENT: Any = object()
@@ -37,7 +37,8 @@ def shimmed(name: str, shim: Shim) -> Finding:
 
 
 def earlier(name: str, fate: str, row: Name | Call) -> Finding:
-    problem = f"{fate} {when_removed(row)}, and evergraph supplies it"
+    when = "before" if isinstance(row, Name) and row.is_older else "after"
+    problem = f"{fate} {when} TensorFlow {row.last}, and evergraph supplies it"
     return Finding(Verdict.SHIMMED, name, problem, f"Today: {row.repair}.")
 
 

@@ -27,7 +27,8 @@ _adapted: dict[object, Any] = {}
 def _is_served(row: Name) -> bool:
     if is_probe(outside_frame()) and not (reporting.is_own_call() and reporting.behaves_as(row.last)):
         return False
-    reporting.report("FLAGS._parse_flags" if row is table.PARSE_FLAGS else row.name, row)
+    name = "FLAGS._parse_flags" if row is table.PARSE_FLAGS else row.name
+    reporting.report(name, row.last, row.repair, row.is_older)
     return True
 
 
@@ -78,7 +79,7 @@ def _with_old_form(row: Call, function: Function, is_method: bool) -> Function:
             return function(*args, **kwargs)
         current = functools.partial(function, *own)
         keywords = _in_todays_form(row, current, given, kwargs)
-        reporting.report(f"This form of {row.name}", row)
+        reporting.report(f"This form of {row.name}", row.last, row.repair)
         return load(row.source)(current, **keywords) if row.source else current(**keywords)
 
     return call

@@ -9,7 +9,6 @@ from evergraph.legacy.callers import outside_frame
 from evergraph.legacy.project import is_library
 from evergraph.legacy.shims.reporting import ShimWarning
 from evergraph.legacy.tensorflow.release import Release
-from evergraph.legacy.tensorflow.rows import Call, Name, when_removed
 
 _reported: set[str] = set()
 
@@ -19,7 +18,7 @@ def is_own_call() -> bool:
     return not is_library(outside_frame().f_code.co_filename)
 
 
-def report(subject: str, row: Name | Call) -> None:
+def report(subject: str, last: Release, repair: str, is_older: bool = False) -> None:
     """Warn at the program's line. What a library does is not the user's to repair."""
     if subject in _reported:
         return
@@ -28,9 +27,8 @@ def report(subject: str, row: Name | Call) -> None:
         frame = frame.f_back
     if not is_library(frame.f_code.co_filename):
         _reported.add(subject)
-        message = (
-            f"{subject} was removed {when_removed(row)}, and evergraph supplies it. Today: {row.repair}."
-        )
+        when = f"{'before' if is_older else 'after'} TensorFlow {last}"
+        message = f"{subject} was removed {when}, and evergraph supplies it. Today: {repair}."
         warnings.warn_explicit(message, ShimWarning, frame.f_code.co_filename, frame.f_lineno)
 
 

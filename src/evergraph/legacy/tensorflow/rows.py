@@ -52,7 +52,3 @@ class Change(NamedTuple):
 
 def load(source: str) -> Any:
     return pkgutil.resolve_name(f"{__package__}{source}" if source.startswith(".") else source)
-
-
-def when_removed(row: Name | Call) -> str:
-    return f"{'before' if isinstance(row, Name) and row.is_older else 'after'} TensorFlow {row.last}"
