@@ -23,7 +23,7 @@ from evergraph.ops.core import (
 )
 
 
-def _known_totals(paddings: Tensor, rank: int) -> Sequence[int | None]:
+def known_totals(paddings: Tensor, rank: int) -> Sequence[int | None]:
     """How much each axis grows. Rows that are constant count even if others are computed."""
     rows: Sequence[Any]
     if (amounts := known_value(paddings)) is not None:
@@ -44,7 +44,7 @@ def _pad_shape(op: Operation, sign: int = 1) -> Dims:
     rank = x.rank if rank is None else rank
     if rank is None:
         return None
-    pairs = zip(with_rank(x.dims, rank), _known_totals(paddings, rank))
+    pairs = zip(with_rank(x.dims, rank), known_totals(paddings, rank))
     return tuple(None if n is None or total is None else n + sign * total for n, total in pairs)
 
 
@@ -102,7 +102,7 @@ def _mirrored_edges(x: torch.Tensor, axis: int, before: int, after: int, mode: s
 
 
 @define_op("MirrorPad", shape=_pad_shape, gradient=_mirror_gradient, effects=PURE)
-def _mirror_pad_kernel(x: torch.Tensor, paddings: Ints, *, mode: str) -> torch.Tensor:
+def mirror_pad_kernel(x: torch.Tensor, paddings: Ints, *, mode: str) -> torch.Tensor:
     for axis, (before, after) in enumerate(_pairs(paddings, x.ndim)):
         head, tail = _mirrored_edges(x, axis, before, after, mode)
         if before or after:

@@ -11,7 +11,7 @@ from evergraph.ops.array.joining import joined_dims
 from evergraph.ops.core import PURE, UNDEFINED, define_op, require, same_shape
 
 
-def _round_away(x: Any) -> Any:
+def round_away(x: Any) -> Any:
     return np.trunc(x + np.copysign(0.5, x))
 
 
@@ -38,11 +38,11 @@ def _quantize_kernel(
             (level / end for level, end in ((first, low), (last, high)) if level * end > 0), default=1
         )
         low, high = first / scale, last / scale
-        levels = np.rint(x * scale) if round_mode == "HALF_TO_EVEN" else _round_away(x * scale)
+        levels = np.rint(x * scale) if round_mode == "HALF_TO_EVEN" else round_away(x * scale)
     elif mode == "MIN_FIRST":
-        levels = _round_away(x * scale) - _round_away(float(np.float32(low) * np.float32(scale))) + first
+        levels = round_away(x * scale) - round_away(float(np.float32(low) * np.float32(scale))) + first
     else:
-        levels = _round_away((x - low) * scale + first)
+        levels = round_away((x - low) * scale + first)
     result = np.clip(np.asarray(levels, np.float64), first, last).astype(T.numpy)
     return result, np.array(low, np.float32), np.array(high, np.float32)
 
@@ -55,7 +55,7 @@ def _dequantize_kernel(levels: np.ndarray, low: float, high: float, *, mode: str
     step = (high - low) / (last - first)
     if mode == "MIN_FIRST" and step:
         # For a symmetric range the quotient is a tie, which the rounding to float32 breaks.
-        low = _round_away(float(np.float32(low) / np.float32(step))) * step
+        low = round_away(float(np.float32(low) / np.float32(step))) * step
     return np.asarray((levels - float(first)) * step + low, np.float32)
 
 

@@ -38,7 +38,7 @@ def _restore_shape(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [reshape(grad, ops.shape(op.inputs[0])), *[None] * (len(op.inputs) - 1)]
 
 
-def _reshape_shape(op: Operation) -> Dims:
+def reshaped_dims(op: Operation) -> Dims:
     with_rank(op.inputs[1].dims, 1)
     old, new = op.inputs[0].dims, known_dims(op.inputs[1])
     if old is None or new is None:
@@ -85,14 +85,14 @@ def _reshape_on_host(x: np.ndarray, shape: Ints) -> np.ndarray:
 
 @define_op(
     "Reshape",
-    shape=_reshape_shape,
+    shape=reshaped_dims,
     gradient=_restore_shape,
     effects=PURE,
     host=_reshape_on_host,
     memory=Memory.SHARED,
     exact=True,
 )
-def _reshape_kernel(x: torch.Tensor, shape: Ints) -> torch.Tensor:
+def reshape_kernel(x: torch.Tensor, shape: Ints) -> torch.Tensor:
     try:
         return torch.reshape(x, shape)
     except RuntimeError:

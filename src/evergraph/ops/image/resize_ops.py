@@ -122,6 +122,18 @@ def _resize_kernel(
     return images
 
 
+resize_bilinear_kernel = functools.partial(_resize_kernel, _linear)
+
+
+def linear_taps(
+    images: torch.Tensor, size: Ints, *, align_corners: bool, half_pixel_centers: bool
+) -> list[tuple[torch.Tensor, torch.Tensor]]:
+    """The sources and weights of a bilinear resize, for the rows and for the columns."""
+    _check(images, size, align_corners, half_pixel_centers)
+    sizes = zip(images.shape[1:3], size)
+    return [_taps(_linear, old, new, align_corners, half_pixel_centers, images.device) for old, new in sizes]
+
+
 def _resize_grad_kernel(
     method: Method,
     grads: torch.Tensor,

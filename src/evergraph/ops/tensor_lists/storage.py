@@ -1,0 +1,96 @@
+"""The value behind a TensorList's handle."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+import torch
+
+from evergraph import errors
+from evergraph.graph import Dims, DType, TensorShape, dtypes, merge_dims
+from evergraph.ops.core import Value, require, torch_dtype
+
+# Elements are kept in pages, so that a loop's write copies one page and not the whole list.
+_PAGE = 256
+
+Pages = tuple[tuple[Value, ...], ...]
+
+
+def paged(items: Iterable[Value]) -> Pages:
+    rest = iter(items)
+    return tuple(iter(lambda: tuple(itertools.islice(rest, _PAGE)), ()))
+
+
+def unset(count: int) -> Pages:
+    full, rest = divmod(count, _PAGE)
+    return ((None,) * _PAGE,) * full + paged([None] * rest)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class TensorList:
+    """A list that never changes: each op makes a new one. None stands for an element that was not set."""
+
+    dtype: DType
+    element_dims: Dims
+    pages: Pages = ()
+    capacity: int = -1
+    # As a tensor, and so as an element of another list, a list is a scalar.
+    shape: ClassVar[tuple[int, ...]] = ()
+    ndim: ClassVar[int] = 0
+
+    @property
+    def length(self) -> int:
+        return (len(self.pages) - 1) * _PAGE + len(self.pages[-1]) if self.pages else 0
+
+    def items(self) -> list[Value]:
+        return list(itertools.chain.from_iterable(self.pages))
+
+    def holding(self, items: Iterable[Value]) -> TensorList:
+        return replace(self, pages=paged(items))
+
+    def at(self, index: int) -> Value:
+        message = "Trying to access element {} in a list with {} elements."
+        require(0 <= index < self.length, message, index, self.length)
+        return self.pages[index // _PAGE][index % _PAGE]
+
+    def with_item(self, index: int, item: Value) -> TensorList:
+        """`index` may be the length, which appends."""
+        self.check_shape(tuple(item.shape))
+        number, place = divmod(index, _PAGE)
+        page = self.pages[number] if number < len(self.pages) else ()
+        pages = (*self.pages[:number], (*page[:place], item, *page[place + 1 :]), *self.pages[number + 1 :])
+        return TensorList(self.dtype, self.element_dims, pages, self.capacity)
+
+    def without_last(self) -> TensorList:
+        return replace(self, pages=self.pages[:-1] + paged(self.pages[-1][:-1]))
+
+    def check_dtype(self, dtype: DType) -> None:
+        message = "Invalid data types; op elements {} but list elements {}"
+        require(dtype is self.dtype, message, dtype.name, self.dtype.name)
+
+    def check_shape(self, dims: Dims) -> Dims:
+        """What `dims` and the list's element shape say together."""
+        return dims if dims == self.element_dims else merged(self.element_dims, dims)
+
+    def zeros(self, dims: Dims, device: torch.device) -> Value:
+        if dims is None or None in dims:
+            raise errors.InvalidArgumentError.of(
+                "Tried to read from a list that is empty or holds only uninitialized tensors, and whose "
+                f"element_shape is not fully defined: {TensorShape(dims)}"
+            )
+        if self.dtype is dtypes.string:
+            return np.full(dims, b"", object)  # type: ignore[arg-type]
+        return torch.zeros(dims, dtype=torch_dtype(self.dtype), device=device)  # type: ignore[arg-type]
+
+
+def merged(known: Dims, other: Dims) -> Dims:
+    try:
+        return merge_dims(known, other)
+    except ValueError:
+        raise errors.InvalidArgumentError.of(
+            f"Incompatible shapes in a list: {TensorShape(other)} where its elements have {TensorShape(known)}"
+        ) from None
