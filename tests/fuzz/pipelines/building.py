@@ -242,9 +242,17 @@ class RandomPipeline:
         return dataset
 
     def nested(self):
-        if not self.depth and self.chance(0.2):
-            captured = self.other()
-            return lambda n: captured.take(n % 3 + 1)
+        if not self.depth and self.chance(0.4):
+            captured, how = self.other(), self.pick("take", "take", "repeat", "twice", "batch", "inner")
+            self.note("captured", how)
+            use = {
+                "take": lambda: captured,
+                "repeat": lambda: captured.repeat(2).skip(3),
+                "twice": lambda: captured.take(1).concatenate(captured),
+                "batch": lambda: self.batched(captured, 2).map(digest),
+                "inner": lambda: Dataset.range(2).flat_map(lambda _: captured.take(1)),
+            }[how]
+            return lambda n: use().take(n % 3 + 1)
         return lambda n: self.inner(Dataset.range(n, n + n % 3 + 2))
 
     def flat_map(self, dataset):

@@ -193,7 +193,7 @@ def _check_pack(values: Sequence[Any]) -> None:
 
 def _pack_on_host(values: list[np.ndarray], *, axis: int) -> np.ndarray:
     first = values[0]
-    if first.dtype != object and all(x.ndim == 0 for x in values):
+    if first.dtype != object and axis in (0, -1) and all(x.ndim == 0 for x in values):
         return np.array(values, first.dtype)
     _check_pack(values)
     return np.stack(values, axis)

@@ -143,7 +143,11 @@ class Function:
         self.facts = _facts[graph] = _facts.get(graph) or _Facts(graph)
         arrays = [to_numpy(value) for value in captured]
         live = self.facts.variables
-        self.captured = tuple(a if i in live else owned([a])[0] for i, a in enumerate(arrays))
+        values = (a if i in live else owned([a])[0] for i, a in enumerate(arrays))
+        self.captured = tuple(
+            value.captured_as(f"{graph.name}:{i}") if isinstance(value, Pipeline) else value
+            for i, value in enumerate(values)
+        )
         datasets = [value for value in self.captured if isinstance(value, Pipeline)]
         self.seeds = tuple(seeds for dataset in datasets for seeds in dataset.seeds)
         traits = [dataset.traits for dataset in datasets]

@@ -98,6 +98,7 @@ class Pipeline:
     repeated: Callable[[int], Pipeline] | None = None
     # For a map: the same in batches of a given size, with or without the remainder.
     batched: Callable[[int, bool], Pipeline] | None = None
+    is_captured: bool = False
 
     @staticmethod
     def using(
@@ -129,6 +130,15 @@ class Pipeline:
 
     def unchanged(self) -> Pipeline:
         return Pipeline.using([self], self.open, self.size, same_as=self)
+
+    def captured_as(self, label: str) -> Pipeline:
+        """This as a function sees it. TensorFlow's optimizations fuse nothing across that border."""
+        if self.is_captured:
+            return self
+        result = Pipeline.using([self], lambda scope: self.open(scope.in_capture(label)), self.size)
+        result.grouped = lambda scope, count: self.groups(scope.in_capture(label), count)
+        result.is_captured = True
+        return result
 
     def search(self) -> Trait:
         """The trait of a stage that may leave out any number of these elements."""

@@ -118,6 +118,9 @@ class Scope(NamedTuple):
     fence: Fence | None = None
     # What all workers agree on, for the stages before a `shard`.
     shared_choices: Choices | None = None
+    # Within a dataset that a function captured: which capture it is, and the length of the path up to it.
+    capture: Path = ()
+    capture_start: int = 0
 
     # These two run for each element of a `flat_map`, where `_replace` would be too slow.
 
@@ -144,7 +147,14 @@ class Scope(NamedTuple):
         """Where seeded ops keep their place. Optimizing gives each use of a dataset kernels of its own."""
         if not self.optimizations:
             return self.store
-        return self.store.get(_Key(Pass, self.caller or self.path), lambda: Pass(self.store))
+        return self.store.get(_Key(Pass, self._use()), lambda: Pass(self.store))
+
+    def _use(self) -> Path:
+        return (*self.capture, *(self.caller or self.path)[self.capture_start :])
+
+    def in_capture(self, label: str) -> Scope:
+        """The scope of a dataset that a function captured. Its parts are uses of their own, for all calls."""
+        return self._replace(capture=(*self._use(), label), capture_start=len(self.path), caller=None)
 
     def entropy(self, *labels: int) -> Entropy:
         """Numbers for unseeded ops, which differ with the place and the turn, and follow from the choices."""
