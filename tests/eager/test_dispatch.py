@@ -48,3 +48,40 @@ def test_each_walk_of_a_tape_skips_only_the_gradients_that_it_does_not_want():
         tape.watch([a, b])
         product = tf.matmul(a, b) * a
     assert [float(tape.gradient(product, source)) for source in (a, b, a)] == [12.0, 4.0, 12.0]
+
+
+@pytest.mark.parametrize(
+    "kind, settings",
+    [
+        (tf.train.GradientDescentOptimizer, {}),
+        (tf.train.MomentumOptimizer, {"momentum": 0.9, "use_nesterov": True}),
+        (tf.train.AdamOptimizer, {}),
+        (tf.train.AdagradOptimizer, {}),
+        (tf.train.RMSPropOptimizer, {"momentum": 0.5}),
+        (tf.train.RMSPropOptimizer, {"centered": True}),
+    ],
+)
+def test_variables_updated_together_get_what_each_op_gives(kind, settings):
+    class Counting(kind):
+        calls = 0
+
+        def _resource_apply_dense(self, grad, handle):
+            self.calls += 1
+            return super()._resource_apply_dense(grad, handle)
+
+    def trained(optimizer):
+        variables = [tf.Variable([[1.0, 2.0], [3.0, 4.0]]), tf.Variable(-2.0)]
+        before = variables[0].read_value()
+        for _ in range(3):
+            optimizer.apply_gradients([(tf.transpose(tf.square(v)), v) for v in variables])
+        assert before.numpy().tolist() == [[1, 2], [3, 4]]
+        return [v.numpy().tolist() for v in variables]
+
+    subclass = Counting(0.1, **settings)
+    assert trained(kind(0.1, **settings)) == trained(subclass)
+    assert subclass.calls == 6
+
+
+def test_a_gradient_of_the_wrong_shape_is_refused_by_its_op():
+    with pytest.raises(tf.errors.InvalidArgumentError, match="same shape"):
+        tf.train.AdamOptimizer().apply_gradients([(tf.ones([3]), tf.Variable([1.0, 2.0]))])

@@ -10,16 +10,15 @@ import functools
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-import numpy as np
-
 from evergraph.eager import kernels
 from evergraph.eager.tensor import EagerTensor
-from evergraph.graph import DType, TensorLike, convert_to_tensor
+from evergraph.graph import DType, TensorLike, dtypes
 from evergraph.graph.apply import checked_eager_call, grouped_results
 from evergraph.graph.recording import ExecutedOperation, listening
 from evergraph.ops.core.definition import DEFINITIONS
 from evergraph.ops.core.effects import Effect
 from evergraph.ops.core.values import CPU, Form, convert, converter
+from evergraph.platform.quiet_numpy import quietly
 from evergraph.runtime.blame import as_op_error
 from evergraph.variables.resource import ResourceVariable
 
@@ -28,6 +27,7 @@ _MAX_LITERALS = 16
 _INT, _EAGER = {int}, {EagerTensor}
 _EXACT = {bool, int, str, type(None)}
 _TENSOR = Form.TENSOR
+_PLAIN = (dtypes.float32, dtypes.float64)
 
 
 class _KnownCall:
@@ -52,6 +52,7 @@ class _KnownCall:
             operands += group
         # A random stream belongs to the kernel that all equal ops share, so that is looked up each time.
         self.is_repeatable &= not DEFINITIONS[op_type].effects & Effect.DRAWS and op_type != "VarHandleOp"
+        self.is_repeatable &= not DEFINITIONS[op_type].effects & Effect.CALLS
         self.kernel = kernel = kernels.kernel_for(op_type, operands, self.output_types, attrs)
         self.conversions = [
             (index, _conversion(tensor, form))
@@ -61,7 +62,6 @@ class _KnownCall:
         self.takes_lists = any(count is not None for count in kernel.input_groups)
         self.gives_one_tensor = kernel.output_groups == (None,) and kernel.outputs == (_TENSOR,)
 
-    @np.errstate(all="ignore")
     def run(self, operands: list[Any]) -> Any:
         for index, literal in self.literals:
             operands.insert(index, literal)
@@ -69,7 +69,7 @@ class _KnownCall:
         try:
             for index, conversion in self.conversions:
                 values[index] = conversion(values[index])
-            results = kernel(values) if self.takes_lists else kernel.function(*values)
+            results = quietly(kernel, values) if self.takes_lists else quietly(kernel.function, *values)
         except kernels.FAILURES as error:
             raise as_op_error(error, None, f" [Op:{self.type}]") from None
         outputs: list[Any]
@@ -109,17 +109,33 @@ def _literal_key(value: Any) -> tuple[object, ...] | None:
     return None
 
 
+def _read(handle: Any, dtype: Any = None) -> EagerTensor | None:
+    """The commonest op of all. None leaves what is unusual or wrong to the general path."""
+    if type(handle) is not EagerTensor or handle.variable_type[1] is not dtype or dtype not in _PLAIN:
+        return None
+    if handle.held.value is None:
+        return None
+    result = EagerTensor(handle.held.read(), _TENSOR, dtype)
+    if recorders := listening.recorders:
+        op = ExecutedOperation("ReadVariableOp", [handle], [result], {"dtype": dtype})
+        for recorder in recorders:
+            recorder.note_operation(op)
+    return result
+
+
 _calls: dict[Hashable, _KnownCall] = {}
 
 
 def apply_known(op_type: str, inputs: Sequence[TensorLike], given: dict[str, Any]) -> Any:
     """What `apply_op` returns, or NotImplemented for a call that has to take the long way."""
+    if op_type == "ReadVariableOp" and (read := _read(*inputs, **given)) is not None:
+        return read
     key: list[object] = [op_type]
     operands: list[Any] = []
     for position, value in enumerate(inputs):
         kind = type(value)
         if kind is ResourceVariable and value._eager_name:
-            value = convert_to_tensor(value)
+            value = value.value()
             kind, inputs = type(value), [*inputs[:position], value, *inputs[position + 1 :]]
         if kind is EagerTensor:
             key += value.dtype.name, value.form is _TENSOR

@@ -23,6 +23,7 @@ class AdamOptimizer(Optimizer, UpdatesByRule):
     """Adam, with `epsilon` added before the bias correction. A sparse step decays and moves every row."""
 
     _settings = {"lr": "lr", "beta1": "beta1", "beta2": "beta2", "epsilon": "epsilon"}
+    _updates_groups = True
     _tensor_suffix = "t"
     _constant_names = {"lr": "learning_rate"}
     _lr_t: Tensor

@@ -34,6 +34,7 @@ class AdagradOptimizer(Optimizer, _SummedSquares):
     """Divides by the root of the sum of all squared gradients."""
 
     _settings = {"learning_rate": "lr"}
+    _updates_groups = True
     _rule = "Adagrad"
 
     def __init__(
@@ -139,6 +140,7 @@ class RMSPropOptimizer(Optimizer, UpdatesByRule):
     """Divides by the root of a running mean square, which starts at one."""
 
     _settings = {"learning_rate": "lr", "decay": "rho", "momentum": "momentum", "epsilon": "epsilon"}
+    _updates_groups = True
 
     def __init__(
         self,

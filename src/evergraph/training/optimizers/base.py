@@ -53,6 +53,10 @@ class UpdateSteps:
     def _prepare(self) -> None:
         """Make the tensors that all the updates share."""
 
+    def _updated_together(self, pairs: Sequence[tuple[Any, Any]]) -> bool:
+        """Update all the variables now, in one call, if that is possible."""
+        return False
+
     def _apply_dense(self, grad: Tensor, var: Any) -> Any:
         raise NotImplementedError(f"{type(self).__name__} has no _apply_dense")
 
@@ -184,7 +188,7 @@ class Optimizer(Trackable, ChecksOverrides, UpdateSteps):
         with name_scope(name, self._name) as scope:
             self._prepare()
             updates = []
-            for grad, variable in pairs:
+            for grad, variable in () if self._updated_together(pairs) else pairs:
                 with name_scope("update_" + slots.primary_name(variable)), colocate_with(variable):
                     updates.append(self._constrained_update(grad, variable))
             if global_step is None:

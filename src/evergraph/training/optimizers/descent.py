@@ -15,6 +15,7 @@ class GradientDescentOptimizer(Optimizer, UpdatesByRule):
     """Steps against the gradient."""
 
     _settings = {"learning_rate": "alpha"}
+    _updates_groups = True
     _learning_rate_tensor: Tensor
 
     def __init__(
@@ -71,6 +72,7 @@ class MomentumOptimizer(Optimizer, UpdatesByRule):
     """Steps against a decaying sum of gradients. A sparse step leaves the other rows' sums as they are."""
 
     _settings = {"learning_rate": "lr", "momentum": "momentum"}
+    _updates_groups = True
 
     def __init__(
         self,

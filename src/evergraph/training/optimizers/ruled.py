@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from evergraph import ops
 from evergraph.graph import IndexedSlices, Tensor, convert_to_tensor
 from evergraph.ops.updates import apply_update
 from evergraph.training.optimizers.base import UpdateSteps
+from evergraph.training.optimizers.groups import VariableGroup
 from evergraph.variables.initializers import Constant
 
 
@@ -25,6 +26,8 @@ class UpdatesByRule(UpdateSteps):
     _settings: ClassVar[Mapping[str, str]] = {}
     _tensor_suffix = "tensor"
     _constant_names: ClassVar[Mapping[str, str]] = {}  # where a setting's op has another name
+    # Whether `_update` takes a `VariableGroup`. Subclasses, which may change any step, do not inherit this.
+    _updates_groups = False
 
     def _keep(self, **settings: Any) -> None:
         for setting, value in settings.items():
@@ -52,11 +55,21 @@ class UpdatesByRule(UpdateSteps):
             for name, key in self._settings.items()
         }
         given = {key: value for key, value in (numbers | given).items() if value is not None}
+        if type(var) is VariableGroup:
+            slots = [[self.get_slot(each, name) for each in var.variables] for name in slot_names]
+            return var.update(rule, slots, given)
         state = [self.get_slot(var, slot_name) for slot_name in slot_names]
         return apply_update(rule, var, *state, use_locking=self._use_locking, **given)
 
     def _update(self, var: Any, grad: Tensor, indices: Tensor | None) -> Any:
         raise NotImplementedError
+
+    def _updated_together(self, pairs: Sequence[tuple[Any, Any]]) -> bool:
+        is_plain = getattr(self._resource_apply_dense, "__func__", None) is _RESOURCE_APPLY_DENSE
+        if not (is_plain and vars(type(self)).get("_updates_groups") and (group := VariableGroup.of(pairs))):
+            return False
+        self._update(group, group.grads[0], None)
+        return True
 
     def _apply_dense(self, grad: Tensor, var: Any) -> Any:
         return self._update(var, grad, None)
@@ -69,3 +82,6 @@ class UpdatesByRule(UpdateSteps):
 
     def _resource_apply_sparse(self, grad: Tensor, handle: Any, indices: Tensor) -> Any:
         return self._update(handle, grad, indices)
+
+
+_RESOURCE_APPLY_DENSE = UpdatesByRule._resource_apply_dense

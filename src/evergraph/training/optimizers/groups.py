@@ -1,0 +1,50 @@
+"""Eager variables that one call of an update rule changes together."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from evergraph.graph import DType, Tensor, convert_to_tensor, dtypes, executing_eagerly
+from evergraph.graph.signatures import signature_of
+from evergraph.ops.core.values import Form
+from evergraph.ops.updates.family import JOINT_RULES
+from evergraph.variables import ResourceVariable
+
+
+def _held(value: Any, form: Form) -> Any:
+    tensor: Any = convert_to_tensor(value)
+    return tensor.held_as(form)
+
+
+class VariableGroup(NamedTuple):
+    """It stands in for one variable in an optimizer's `_update`."""
+
+    variables: tuple[ResourceVariable, ...]
+    grads: tuple[Any, ...]
+    dtype: DType
+
+    @staticmethod
+    def of(pairs: Sequence[tuple[Any, Any]]) -> VariableGroup | None:
+        """None unless all are plain dense updates. Any other, or a wrong one, is left to its own op."""
+        grads, variables = zip(*pairs)
+        dtype = variables[0].dtype
+        if not executing_eagerly() or dtype not in (dtypes.float32, dtypes.float64):
+            return None
+        for grad, variable in pairs:
+            if type(variable) is not ResourceVariable or variable.constraint is not None:
+                return None
+            if not (isinstance(grad, Tensor) and grad.is_eager and grad.dtype is variable.dtype is dtype):
+                return None
+            if not variable._eager_name or variable.shape.as_list() != list(grad.dims or ()):
+                return None
+        return VariableGroup(variables, grads, dtype) if len(set(map(id, variables))) == len(pairs) else None
+
+    def update(self, rule_name: str, slots: Sequence[Sequence[Any]], given: dict[str, Any]) -> None:
+        """`slots` has a list for each kind of slot, and `given` the op's other inputs and attributes."""
+        rule, signature = JOINT_RULES["ResourceApply" + rule_name], signature_of("ResourceApply" + rule_name)
+        assert signature
+        numbers = {name: _held(given[name], Form.SCALAR) for name in rule.numbers}
+        options = {name: given.get(name, signature.attrs[name].default) for name in rule.options}
+        cells = [[variable.handle.held for variable in kind] for kind in (self.variables, *slots)]
+        rule(cells, [_held(grad, Form.TENSOR) for grad in self.grads], **numbers, **options)
