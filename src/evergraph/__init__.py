@@ -37,8 +37,19 @@ def to_torch(session: Any, inputs: Any, outputs: Any) -> Any:
     return GraphModule(session, inputs, outputs)
 
 
+def open_model(path: Any, **options: Any) -> Any:
+    """Open a frozen or text graph, a meta graph, a SavedModel, a Hub module or a Keras file.
+
+    The result has a `graph`, a `session`, `signatures` and `run(inputs)`. The options are `tags`,
+    `checkpoint`, `custom_objects` and `trust`.
+    """
+    from evergraph.inspection import models
+
+    return models.open_model(path, **options)
+
+
 def variable_report(source: Any = None) -> Any:
-    """The variables of a graph, by default the default one, or of a `.meta` file, by scope.
+    """The variables of a graph, by default the default one, or of a stored model, by scope.
 
     The report prints as a tree, and a notebook shows it as a page. `report.why(name)` explains one variable.
     """

@@ -4,6 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from evergraph.cli import app
+from tests.stored_models import example, models  # noqa: F401
 
 
 @pytest.fixture

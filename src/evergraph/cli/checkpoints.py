@@ -20,7 +20,7 @@ app = typer.Typer(no_args_is_help=True, help="List, compare, rename and export c
 Checkpoint = Annotated[
     str,
     typer.Argument(
-        metavar="CHECKPOINT", help="A prefix, one of its files, a folder for its latest, or a Keras file."
+        metavar="CHECKPOINT", help="A prefix, one of its files, a folder for its latest, or a model."
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -113,6 +113,7 @@ def rename(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the new names and write nothing.")] = False,
 ) -> None:
     """Write a copy with other keys. No existing file is changed."""
+    from evergraph.formats.checkpoint import BundleReader, Version1Reader
     from evergraph.inspection.checkpoints import contents, renaming
     from evergraph.inspection.wording import counted, table
 
@@ -124,8 +125,9 @@ def rename(
     elif not dry_run:
         raise ValueError("Give the prefix of the copy, or --dry-run.")
     reader = contents.open_named(checkpoint)
-    if is_hdf5_file(reader.path):
-        raise ValueError(f"{reader.path} is a Keras file, and a copy with other keys would be a checkpoint.")
+    if not isinstance(reader, BundleReader | Version1Reader):
+        kind = "a Keras file" if is_hdf5_file(reader.path) else "a frozen graph"
+        raise ValueError(f"{reader.path} is {kind}, and a copy with other keys would be a checkpoint.")
     rules = [*(renaming.OLD_LSTM_RULES if old_lstm else []), *zip(patterns, replacements)]
     names = renaming.new_keys(sorted(reader.tensors), rules)
     changes = [(key, "->", name) for key, name in names.items() if key != name]

@@ -7,13 +7,17 @@ Python's own rather than imitations.
 from __future__ import annotations
 
 import os
+import shlex
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
+from evergraph.cli.output import show
+from evergraph.formats.model_files import holds_model
 from evergraph.legacy.launch import hooked_environment
 from evergraph.legacy.tensorflow.release import parse_release
 
@@ -50,6 +54,11 @@ TensorFlow = Annotated[
 ]
 
 
+def _is_model(path: Path) -> bool:
+    is_checkpoint = os.path.isfile(f"{str(path).removesuffix('.index')}.index") and path.suffix != ".py"
+    return not os.path.exists(path / "__main__.py") and (is_checkpoint or holds_model(path))
+
+
 def run(
     program: Annotated[
         list[str],
@@ -63,6 +72,14 @@ def run(
     tensorflow: TensorFlow = None,
 ) -> None:
     """Run a program as `python` does, with evergraph as its `tensorflow`."""
+    if not module and _is_model(Path(program[0])):
+        model = shlex.quote(program[0])
+        show([f"evergraph: {program[0]} is a stored model, and no program."], sys.stderr)
+        show(
+            [f"`evergraph model show {model}` gives its inputs, and `evergraph model run` runs it."],
+            sys.stderr,
+        )
+        raise typer.Exit(2)
     _become(
         [sys.executable, "-m" if module else "--", *program],
         hooked_environment(full_traceback, shims, device, python, tensorflow),

@@ -11,6 +11,7 @@ import typer
 
 from evergraph.cli.output import refusing_bad_input, show
 from evergraph.formats.hdf5 import is_hdf5_file
+from evergraph.formats.model_files import MODEL_SUFFIXES
 from evergraph.platform.files import replacing
 
 if TYPE_CHECKING:
@@ -29,9 +30,7 @@ KeepGoing = Annotated[
 def variables(
     source: Annotated[
         Path,
-        typer.Argument(
-            metavar="SCRIPT|FILE", exists=True, dir_okay=False, help="A script, a .meta file or a Keras file."
-        ),
+        typer.Argument(metavar="SCRIPT|MODEL", exists=True, help="A script, or a stored model of any kind."),
     ],
     arguments: ScriptArguments = None,
     why: Annotated[str | None, typer.Option(metavar="NAME", help="Explain one variable in words.")] = None,
@@ -60,13 +59,13 @@ def variables(
 
 
 def load_report(source: Path, arguments: list[str], keep_going: bool) -> tuple[VariableReport, bool]:
-    """The report on a script or a meta graph, and whether the script failed on the way."""
-    is_graph = source.suffix in GRAPH_SUFFIXES or is_hdf5_file(str(source))
+    """The report on a script or a stored model, and whether the script failed on the way."""
+    is_graph = source.is_dir() or source.name.endswith(MODEL_SUFFIXES) or is_hdf5_file(str(source))
     if is_graph and arguments:
         raise ValueError(f"Only a script takes arguments: {' '.join(arguments)}")
     if not is_graph and source.suffix not in (".py", ""):
         raise ValueError(
-            f"{source} is neither a script (.py) nor a meta graph (.meta) nor a Keras file (.h5). "
+            f"{source} is neither a script (.py) nor a model (.pb, .pbtxt, .meta, .h5). "
             "For a checkpoint, use `evergraph checkpoint list`."
         )
     from evergraph.inspection.variables import report_of, scripts

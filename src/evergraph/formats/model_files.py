@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 
@@ -20,7 +21,18 @@ _FOREIGN = {
 
 
 def is_saved_model(folder: Path) -> bool:
-    return any((folder / f"saved_model{suffix}").is_file() for suffix in (".pb", ".pbtxt"))
+    return any(os.path.isfile(folder / f"saved_model{suffix}") for suffix in (".pb", ".pbtxt"))
+
+
+def models_in(folder: Path) -> list[Path]:
+    """macOS leaves a "._" file beside each file of an archive."""
+    entries = (each for each in sorted(folder.iterdir()) if not each.name.startswith("._"))
+    return [each for each in entries if each.name.endswith(MODEL_SUFFIXES) or is_saved_model(each)]
+
+
+def holds_model(path: Path) -> bool:
+    """Whether the names say that this is a model's file, or a folder with models."""
+    return bool(models_in(path)) if path.is_dir() else path.name.endswith(MODEL_SUFFIXES) and path.is_file()
 
 
 def foreign_format(path: Path) -> str | None:

@@ -13,7 +13,7 @@ from google.protobuf import text_format
 from tensorboard.compat.proto.saver_pb2 import SaverDef
 
 from evergraph import errors
-from evergraph.formats.checkpoint import bundle, describe_folder
+from evergraph.formats.checkpoint import bundle, describe_folder, describe_shards
 from evergraph.formats.protos.checkpoint_pb2 import CheckpointState
 from evergraph.platform import gfile
 from evergraph.platform.files import PathLike, local_path
@@ -163,6 +163,8 @@ def _resolved(stored: str, folder: str) -> str:
 
 def whereabouts(path: str) -> str:
     """Sentences to append to the error for a missing checkpoint, saying what there is instead."""
+    if shards := describe_shards(path):
+        return shards
     folder = _named_in.get(path)
     if folder is None or os.path.abspath(folder) == os.path.abspath(os.path.dirname(path)):
         return describe_folder(path if gfile.isdir(path) else os.path.dirname(path))

@@ -2,7 +2,12 @@
 
 from evergraph.formats.checkpoint.bundle_reader import BundleReader
 from evergraph.formats.checkpoint.bundle_writer import merge_bundles, remove_bundle, write_bundle
-from evergraph.formats.checkpoint.locating import describe_folder, open_checkpoint, reading_from
+from evergraph.formats.checkpoint.locating import (
+    describe_folder,
+    describe_shards,
+    open_checkpoint,
+    reading_from,
+)
 from evergraph.formats.checkpoint.reader import Reader
 from evergraph.formats.checkpoint.tensors import (
     Piece,

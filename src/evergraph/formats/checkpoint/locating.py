@@ -39,9 +39,8 @@ def open_checkpoint(path: PathLike) -> Reader:
     except errors.NotFoundError as error:
         raise errors.NotFoundError.of(f"Failed to get matching files on {prefix}: {error.message}") from None
     if not paths:
-        raise errors.NotFoundError.of(
-            f"Failed to find any matching files for {prefix}.{describe_folder(folder)}"
-        )
+        instead = describe_shards(prefix) or describe_folder(folder)
+        raise errors.NotFoundError.of(f"Failed to find any matching files for {prefix}.{instead}")
     stem = _SUFFIX.sub("", prefix)
     hint = f". This is one of a checkpoint's files; pass its prefix, {stem}" if stem != prefix else ""
     if prefix.endswith(".index"):
@@ -62,6 +61,26 @@ def reading_from(reader: Reader) -> Iterator[None]:
         _kept.reset(token)
 
 
+def shard_pattern(prefix: str) -> str | None:
+    """The pattern that names a sharded version 1 checkpoint, if there is one with this prefix."""
+    folder, name = os.path.split(prefix)
+    shard = re.compile(re.escape(name) + r"-\d{5}-of-(\d{5})")
+    found = filter(
+        None, map(shard.fullmatch, os.listdir(folder or ".") if os.path.isdir(folder or ".") else ())
+    )
+    return next((f"{prefix}-?????-of-{each[1]}" for each in found), None)
+
+
+def describe_shards(prefix: str) -> str:
+    """A sentence to append to a message, if `prefix` lacks only the ending of its shards."""
+    pattern = shard_pattern(prefix)
+    return (
+        f" It is a sharded version 1 checkpoint, which is named by the pattern {pattern!r}."
+        if pattern
+        else ""
+    )
+
+
 def describe_folder(folder: str) -> str:
     """A sentence to append to a message, naming the checkpoints in `folder`; empty if it has none."""
     names = gfile.listdir(folder or ".") if gfile.isdir(folder or ".") else []
@@ -72,5 +91,6 @@ def describe_folder(folder: str) -> str:
         return ""
     # Higher steps first.
     listed = sorted(prefixes, key=lambda prefix: (len(prefix), prefix), reverse=True)
+    listed[:_MOST_LISTED] = (shard_pattern(prefix) or prefix for prefix in listed[:_MOST_LISTED])
     more = f" and {len(listed) - _MOST_LISTED} more" if len(listed) > _MOST_LISTED else ""
     return f" The folder {folder or '.'} holds these checkpoints: {', '.join(listed[:_MOST_LISTED])}{more}."

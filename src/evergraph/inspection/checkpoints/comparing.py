@@ -41,7 +41,7 @@ def saved_entries(records: Iterable[Record]) -> dict[str, Entry]:
     return {
         record.part_of or record.name: Entry(record.dtype, record.whole_shape or record.shape)
         for record in records
-        if "global" in record.collections
+        if "global" in record.collections or not record.knows_collections
     }
 
 

@@ -6,14 +6,17 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from evergraph import errors
 from evergraph.formats.checkpoint import Reader, dtype_name, open_checkpoint, region_shape, slice_spec
+from evergraph.formats.checkpoint.locating import shard_pattern
 from evergraph.formats.checkpoint.tensors import STORAGE_TYPES
 from evergraph.formats.hdf5 import is_hdf5_file
+from evergraph.formats.model_files import holds_model
 from evergraph.graph import Dims, dtypes
 from evergraph.inspection.wording import shape_text
 
@@ -29,15 +32,29 @@ class Entry(NamedTuple):
         return f"{self.dtype} {shape_text(self.shape)}"
 
 
+def _is_graph_or_its_folder(path: Path) -> bool:
+    if (
+        os.path.exists(f"{str(path).removesuffix('.meta')}.index")
+        or (path / "variables/variables.index").exists()
+    ):
+        return False
+    return holds_model(path) and not (path / "checkpoint").is_file()
+
+
 def open_named(path: str) -> Reader:
-    """Open a prefix, one of its files, a folder's latest, a SavedModel's variables or a Keras file."""
+    """Open a prefix, one of its files, a folder's latest, or the weights of any stored model."""
     if is_hdf5_file(path):
         from evergraph.formats.hdf5.tensors import KerasReader
 
         return KerasReader(path)
+    if _is_graph_or_its_folder(Path(path)):
+        from evergraph.inspection.models.locating import find_model
+        from evergraph.inspection.models.weights import open_weights
+
+        return open_weights(find_model(path))
     if not os.path.isdir(path):
         prefix = re.sub(r"\.(index|meta|data-\d{5}-of-\d{5})$", "", path)
-        return open_checkpoint(prefix if os.path.exists(prefix + ".index") else path)
+        return open_checkpoint(prefix if os.path.exists(prefix + ".index") else shard_pattern(prefix) or path)
     if os.path.exists((saved := os.path.join(path, "variables", "variables")) + ".index"):
         return open_checkpoint(saved)
     from evergraph.saving.reading import checkpoint_prefix  # it brings torch, which the rest does without

@@ -57,7 +57,7 @@ def _write_safetensors(
         advance(file.write(reader.read(key).ravel().view(np.uint8).data))
 
 
-def _escaped_npz_keys(keys: Collection[str]) -> dict[str, str]:
+def escaped_npz_keys(keys: Collection[str]) -> dict[str, str]:
     """Percent-encoded names for the keys that, as paths, would leave the archive's folder or meet another."""
     names: dict[str, str] = {}
     taken = set(keys)
@@ -73,7 +73,7 @@ def _escaped_npz_keys(keys: Collection[str]) -> dict[str, str]:
 
 
 def _write_npz(file: BinaryIO, reader: Reader, entries: Mapping[str, Entry], advance: Advance) -> None:
-    names = _escaped_npz_keys(entries)
+    names = escaped_npz_keys(entries)
     with zipfile.ZipFile(file, "w") as archive:
         for key, entry in entries.items():
             with archive.open(f"{names.get(key, key)}.npy", "w", force_zip64=True) as member:
@@ -83,5 +83,5 @@ def _write_npz(file: BinaryIO, reader: Reader, entries: Mapping[str, Entry], adv
 
 FORMATS = {
     ".safetensors": Format(_write_safetensors, lacks=("string", "complex128")),
-    ".npz": Format(_write_npz, ("string",), _escaped_npz_keys),  # NumPy would have to pickle strings.
+    ".npz": Format(_write_npz, ("string",), escaped_npz_keys),  # NumPy would have to pickle strings.
 }

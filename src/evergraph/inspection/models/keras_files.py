@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -17,6 +18,11 @@ def load_keras_file(path: Path, session: Session, custom_objects: Mapping[str, o
         set_learning_phase(0)
         try:
             model = load_model_from_hdf5(str(path), custom_objects, compile=False)
+        except ValueError as error:
+            if not re.search("custom_objects|Unknown ", str(error)):
+                raise
+            hint = "The commands take a Python file that defines it, as --custom-objects FILE.py."
+            raise ValueError(f"{error}\n{hint}") from error
         except (TypeError, LookupError, AttributeError, NotImplementedError) as error:
             raise ValueError(f"Cannot build the model in {path}: {error}") from error
     if not model.inputs:

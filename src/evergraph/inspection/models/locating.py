@@ -12,15 +12,16 @@ from pathlib import Path
 from tensorboard.compat.proto.graph_pb2 import GraphDef
 from tensorboard.compat.proto.meta_graph_pb2 import MetaGraphDef
 
+from evergraph.formats.checkpoint.locating import shard_pattern
 from evergraph.formats.hdf5 import is_hdf5_file
-from evergraph.formats.model_files import MODEL_SUFFIXES, foreign_format, is_saved_model
+from evergraph.formats.model_files import MODEL_SUFFIXES, foreign_format, is_saved_model, models_in
 from evergraph.formats.protos.saved_model_pb2 import SavedModel
 from evergraph.saving.checkpoint_state import get_checkpoint_state
 from evergraph.saving.message_files import read_message
-from evergraph.saving.saved_model.loader import parse_saved_model, variables_path
+from evergraph.saving.saved_model.loader import variables_path
 
 VARIABLES = ("Variable", "VariableV2", "VarHandleOp")
-_CHECKPOINT_PART = re.compile(r"\.(index|meta|data-\d{5}-of-\d{5})$")
+_CHECKPOINT_PART = re.compile(r"(\.index|\.meta|(\.data)?-[\d?]{5}-of-[\d?]{5})$")
 _MOST_LISTED = 8
 
 
@@ -47,10 +48,10 @@ class ModelFile:
 def find_model(given: str, tags: Collection[str] | None = None, checkpoint: str | None = None) -> ModelFile:
     """`given` is a file, a checkpoint's prefix or one of its files, or a folder with one model."""
     path = Path(given)
-    if path.stem == "saved_model" and path.is_file():
-        found = _from_file(path, tags) if _holds_bare_graph(path) else _saved_model(path.parent, tags)
-    elif is_saved_model(path):
-        found = _saved_model(path, tags)
+    if is_saved_model(path):
+        found = _from_file(
+            next(filter(Path.is_file, (path / "saved_model.pb", path / "saved_model.pbtxt"))), tags
+        )
     elif path.is_dir():
         return find_model(str(_only_model_in(path)), tags, checkpoint)
     else:
@@ -62,14 +63,6 @@ def find_model(given: str, tags: Collection[str] | None = None, checkpoint: str 
             raise ValueError(f"{given} is a {found.kind}, which holds its weights and takes no checkpoint.")
         found.checkpoint = _named_checkpoint(checkpoint)
     return found
-
-
-def _holds_bare_graph(path: Path) -> bool:
-    """People give a frozen graph the name saved_model.pb, too."""
-    try:
-        return not read_message(path, SavedModel).meta_graphs
-    except OSError:
-        return True
 
 
 def _graph_file(given: str) -> Path:
@@ -94,18 +87,27 @@ def _from_file(path: Path, tags: Collection[str] | None) -> ModelFile:
         raise ValueError(f"{path} {what}")
     if is_hdf5_file(str(path)):
         return ModelFile(Kind.KERAS, path)
-    is_meta = path.suffix == ".meta"
+    # The name is only a first guess: people call a frozen graph saved_model.pb, too.
+    likeliest = (
+        SavedModel
+        if path.stem == "saved_model"
+        else MetaGraphDef
+        if path.name.endswith(".meta")
+        else GraphDef
+    )
     failures = []
-    for kind in (MetaGraphDef, GraphDef, SavedModel) if is_meta else (GraphDef, MetaGraphDef, SavedModel):
+    for kind in dict.fromkeys((likeliest, GraphDef, MetaGraphDef, SavedModel)):
         try:
             message = read_message(path, kind)
         except OSError as error:
             failures.append(error)
             continue
         if kind is SavedModel and message.meta_graphs and message.meta_graphs[0].graph_def.node:
-            return _with_tags(message, Kind.SAVED_MODEL, path.parent, tags)
+            return _saved_model(message, path.parent, tags)
         if kind is MetaGraphDef and message.graph_def.node:
-            return ModelFile(Kind.META_GRAPH, path, message, _checkpoint_at(str(path).removesuffix(".meta")))
+            # A saver that is given a folder's name writes files named only ".meta" and ".index".
+            prefix = str(path).removesuffix(".meta") or os.path.join(os.curdir, "")
+            return ModelFile(Kind.META_GRAPH, path, message, _checkpoint_at(prefix))
         if kind is GraphDef and message.node and all(node.op for node in message.node):
             if not any(node.op in VARIABLES for node in message.node):
                 return ModelFile(Kind.FROZEN_GRAPH, path, MetaGraphDef(graph_def=message))
@@ -117,12 +119,8 @@ def _from_file(path: Path, tags: Collection[str] | None) -> ModelFile:
     )
 
 
-def _saved_model(folder: Path, tags: Collection[str] | None) -> ModelFile:
+def _saved_model(stored: SavedModel, folder: Path, tags: Collection[str] | None) -> ModelFile:
     kind = Kind.HUB_MODULE if (folder / "tfhub_module.pb").exists() else Kind.SAVED_MODEL
-    return _with_tags(parse_saved_model(folder), kind, folder, tags)
-
-
-def _with_tags(stored: SavedModel, kind: Kind, folder: Path, tags: Collection[str] | None) -> ModelFile:
     tag_sets = [sorted(each.meta_info_def.tags) for each in stored.meta_graphs]
     usual = [["serve"], [], *(tag_sets if len(tag_sets) == 1 else ())]
     for wanted in usual if tags is None else [sorted(set(tags))]:
@@ -136,10 +134,7 @@ def _with_tags(stored: SavedModel, kind: Kind, folder: Path, tags: Collection[st
 def _checkpoint_at(prefix: str) -> str | None:
     if os.path.isfile(prefix + ".index") or (os.path.isfile(prefix) and not prefix.endswith(MODEL_SUFFIXES)):
         return prefix
-    folder, name = os.path.split(prefix)
-    shard = re.compile(re.escape(name) + r"-\d{5}-of-\d{5}")
-    is_sharded = os.path.isdir(folder or ".") and any(map(shard.fullmatch, os.listdir(folder or ".")))
-    return f"{prefix}-?????-of-?????" if is_sharded else None
+    return shard_pattern(prefix)
 
 
 def _latest_in(folder: Path) -> str | None:
@@ -159,9 +154,7 @@ def _named_checkpoint(given: str) -> str:
 
 
 def _only_model_in(folder: Path) -> Path:
-    entries = sorted(folder.iterdir())
-    found = [each for each in entries if each.suffix in MODEL_SUFFIXES and not each.name.startswith(".")]
-    found += filter(is_saved_model, entries)
+    found = models_in(folder)
     latest = _latest_in(folder)
     if latest and (meta := Path(latest + ".meta")) in found:
         found = [each for each in found if each == meta or each.suffix not in (".meta", ".pbtxt")]

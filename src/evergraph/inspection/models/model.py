@@ -16,6 +16,7 @@ from evergraph.inspection.models import endpoints, restoring
 from evergraph.inspection.models.confinement import trespassers
 from evergraph.inspection.models.locating import Kind, ModelFile, find_model
 from evergraph.inspection.models.signatures import Signature, find_tensor, stored_signatures
+from evergraph.inspection.wording import shape_text
 from evergraph.platform.files import PathLike
 from evergraph.runtime.session import Session
 from evergraph.saving.meta_graph import import_scoped_meta_graph
@@ -128,10 +129,13 @@ class StoredModel:
     ) -> dict[str, np.ndarray]:
         """The outputs by their names. The names are as for `signature`."""
         chosen = self.signature(signature, inputs, outputs)
-        if missing := [
-            name for name, each in chosen.inputs.items() if name not in inputs and endpoints.needs_value(each)
-        ]:
-            raise ValueError(f"These inputs need a value: {', '.join(missing)}.")
+        missing = [
+            f"{name}: {each.dtype.name} {shape_text(each.dims)}"
+            for name, each in chosen.inputs.items()
+            if name not in inputs and endpoints.needs_value(each)
+        ]
+        if missing:
+            raise ValueError(f"These inputs need a value, from --input or --set:{_listed(missing)}")
         feeds = {chosen.inputs[name]: value for name, value in inputs.items()}
         self.check_confined(chosen.outputs.values(), feeds)
         session = self.session

@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evergraph.graph import Dims, DType, Graph, GraphKeys, Operation, Tensor, VariableLike
+from evergraph.graph.dtypes import as_dtype
+from evergraph.inspection.models.locating import Kind, ModelFile, find_model
+from evergraph.inspection.models.weights import FrozenReader, is_frozen
 from evergraph.platform.files import PathLike
 from evergraph.saving.collection_protos import stored_messages
 from evergraph.saving.importing.nodes import read_attributes
 from evergraph.saving.message_files import naming_file
-from evergraph.saving.meta_graph import read_meta_graph_file
 from evergraph.variables.provenance import Hook, MadeVariables
 from evergraph.variables.store import VariableStore
 
@@ -38,6 +40,7 @@ class Record:
     bytes: int | None
     kind: str
     collections: list[str]
+    knows_collections: bool = True
     part_of: str | None = None
     whole_shape: Dims = None
     made_by: str | None = None
@@ -53,7 +56,7 @@ class Record:
     trained_by: list[str] = field(default_factory=list)  # compiled Keras models
 
 
-def _record(name: str, op_type: str, attrs: dict[str, Any], keys: list[Any], part: Any) -> Record:
+def _record(name: str, kind: str, attrs: dict[str, Any], keys: list[Any], part: Any) -> Record:
     dtype, shape = attrs.get("dtype"), attrs.get("shape")
     if not isinstance(dtype, DType) or not isinstance(shape, tuple | None):
         raise ValueError(f"The variable {name!r} has no valid dtype and shape")
@@ -61,7 +64,7 @@ def _record(name: str, op_type: str, attrs: dict[str, Any], keys: list[Any], par
     weight = None if size is None or dtype.name == "string" else size * dtype.size
     collections = [short for key, short in _SHORT_NAMES.items() if key in keys]
     collections += [key for key in dict.fromkeys(keys) if isinstance(key, str) and key not in _SHORT_NAMES]
-    record = Record(name, shape, dtype.base_dtype.name, size, weight, _KINDS[op_type], collections)
+    record = Record(name, shape, dtype.base_dtype.name, size, weight, kind, collections)
     record.is_trainable = "trainable" in collections
     if part is not None and part.full_name:
         record.part_of, record.whole_shape = part.full_name, tuple(map(int, part.full_shape))
@@ -85,7 +88,9 @@ def records_of_graph(graph: Graph) -> list[Record]:
         if op.type in _KINDS:
             variable = variables.get(op)
             records.append(
-                _record(op.name, op.type, op.attrs, keys[op], getattr(variable, "_save_slice_info", None))
+                _record(
+                    op.name, _KINDS[op.type], op.attrs, keys[op], getattr(variable, "_save_slice_info", None)
+                )
             )
             _add_history(records[-1], op, variable, asked.get(id(variable)))
     return records
@@ -111,11 +116,25 @@ def _nearby(line: object) -> str:
 
 
 def records_of_file(path: PathLike) -> list[Record]:
-    """The variables of a meta graph. It is not imported, so unknown ops do no harm."""
-    meta_graph = read_meta_graph_file(path)
+    """A stored graph's variables or frozen weights. It is not imported, so unknown ops do no harm."""
+    file = find_model(os.fsdecode(path))
+    records = _stored_records(file)
+    for record in records:
+        record.knows_collections = file.kind is not Kind.GRAPH and record.kind != "constant"
+    return records
+
+
+def _stored_records(file: ModelFile) -> list[Record]:
+    meta_graph = file.meta_graph
+    if is_frozen(file):
+        tensors = FrozenReader(str(file.path), meta_graph.graph_def).tensors.items()
+        return [
+            _record(name, "constant", {"dtype": as_dtype(x.dtype), "shape": x.shape}, [], None)
+            for name, x in tensors
+        ]
     keys: dict[str, list[Any]] = defaultdict(list)
     parts: dict[str, Any] = {}
-    with naming_file(path):
+    with naming_file(file.path):
         for key, collection in sorted(meta_graph.collection_def.items()):
             names = list(collection.node_list.value)
             for proto in stored_messages(key, collection) if key in _PROTO_COLLECTIONS else ():
@@ -124,7 +143,9 @@ def records_of_file(path: PathLike) -> list[Record]:
             for name in names:
                 keys[name.partition(":")[0]].append(key)
         return [
-            _record(node.name, node.op, read_attributes(node, None), keys[node.name], parts.get(node.name))
+            _record(
+                node.name, _KINDS[node.op], read_attributes(node, None), keys[node.name], parts.get(node.name)
+            )
             for node in meta_graph.graph_def.node
             if node.op in _KINDS
         ]

@@ -13,6 +13,7 @@ from typing import Any
 
 from evergraph.formats.hdf5 import is_hdf5_file
 from evergraph.graph import Graph, get_default_graph
+from evergraph.inspection.models.locating import Kind, find_model
 from evergraph.inspection.variables import text, why
 from evergraph.inspection.variables.keras_models import WeightNames, describe_models, records_of_keras_file
 from evergraph.inspection.variables.records import Record, records_of_file, records_of_graph
@@ -70,13 +71,15 @@ class VariableReport:
 
 
 def report_of(source: Graph | PathLike | None = None) -> VariableReport:
-    """The report on a graph, by default the default one, or on a meta graph or a Keras file."""
+    """The report on a graph, by default the default one, or on a stored model."""
     if isinstance(source, str | bytes | os.PathLike):
         path = os.fsdecode(source)
+        if os.path.isdir(path) and (found := find_model(path)).kind is Kind.KERAS:
+            path = str(found.path)
         return VariableReport((records_of_keras_file if is_hdf5_file(path) else records_of_file)(path), path)
     graph = get_default_graph() if source is None else source
     if not isinstance(graph, Graph):
-        raise TypeError(f"Expected a tf.Graph or the path of a .meta file, but got {type(source)}")
+        raise TypeError(f"Expected a tf.Graph or the path of a model, but got {type(source)}")
     if graph.executes_eagerly:
         raise ValueError("The variable report needs a graph, and eager variables belong to none.")
     return report_of_graph(graph, "Graph")

@@ -46,7 +46,9 @@ def _row(scope: Scope, label: str) -> tuple[str, ...]:
         return label + "/", "", "", f"{totals.size:,}", held, ""
     size = "?" if record.size is None else f"{record.size:,}"
     collections = " ".join(record.collections) or "none"
-    if record.keras_layer or record.kind == "stored":  # Keras pays no heed to the collections.
+    if not record.knows_collections:
+        collections = "constant" if record.kind == "constant" else "unknown"
+    elif record.keras_layer or record.kind == "stored":  # Keras pays no heed to the collections.
         collections = "trainable" if record.is_trainable else "frozen" if record.is_frozen else "not trained"
     return label, shape_text(record.shape), record.dtype, size, collections, record.created_at or ""
 

@@ -42,7 +42,13 @@ def explain(name: str, records: Mapping[str, Record]) -> Iterator[str]:
         near = inside or difflib.get_close_matches(name, records)
         hint = f" Similar names: {', '.join(near)}." if near else ""
         raise ValueError(f"There is no variable named {name}.{hint}")
+    if record.kind == "constant":
+        yield f"{record.name} is a constant of a frozen graph, {record.dtype} {shape_text(record.shape)}."
+        return
     yield f"{record.name} is a {record.kind} variable, {record.dtype} {shape_text(record.shape)}."
+    if not record.knows_collections:
+        yield "It comes from a bare graph, which holds no collections."
+        return
     if record.created_at:
         yield f"It was made at {record.created_at}" + (f": {record.code}" if record.code else ".")
     if record.part_of:
