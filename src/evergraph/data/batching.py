@@ -68,7 +68,7 @@ class _Batcher:
         return batch[0] if isinstance(batch, list) and len(batch) == 1 else batch
 
     def _queue(self, examples: Examples) -> QueueBase:
-        layout = examples.dtypes, examples.shapes(self.shapes)
+        layout = examples.dtypes, examples.shapes(self.shapes, self.pads)
         if self.reserve is not None:
             return RandomShuffleQueue(
                 self.capacity, self.reserve, *layout, seed=self.seed, shared_name=self.shared_name

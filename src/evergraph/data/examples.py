@@ -91,7 +91,7 @@ class Examples:
             self._parkings[position] = _Parking(tickets.op.name, item.dtype, batched_rank)
         return ops.expand_dims(tickets, -1)
 
-    def shapes(self, given: Any) -> Any:
+    def shapes(self, given: Any, pads: bool = False) -> Any:
         """The shapes of one example: as given, or else what all the sources agree on."""
         if given is not None:
             return given
@@ -100,7 +100,9 @@ class Examples:
             if tensor.rank is None:
                 raise ValueError(f"Cannot infer Tensor's rank: {tensor}. Use set_shape, or pass `shapes`.")
         shapes = [[t.shape.with_rank_at_least(1)[1:] if self._many else t.shape for t in c] for c in columns]
-        return [functools.reduce(TensorShape.merge_with, column) for column in shapes]
+        merged = [functools.reduce(TensorShape.merge_with, column) for column in shapes]
+        # As in 1.15, a size that the first source leaves open stays open where the queue pads.
+        return [column[0] for column in shapes] if pads else merged
 
     def if_kept(self, source: list[Tensor], enqueue: Any) -> Any:
         """What runs `enqueue(tensors)` for the examples of `source` that are to be kept."""

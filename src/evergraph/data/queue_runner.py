@@ -18,7 +18,7 @@ from evergraph.graph import GraphKeys, add_to_collection, get_default_graph, get
 from evergraph.platform import logging
 from evergraph.runtime.session import Session
 from evergraph.saving.collection_protos import register_proto_function
-from evergraph.variables.slices import prepend_scope, strip_scope
+from evergraph.graph.naming import prepend_scope, strip_scope
 
 _EXIT_GRACE_SECS = 2.0
 _filling: dict[threading.Thread, Session] = {}

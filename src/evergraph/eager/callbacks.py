@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evergraph import ops
+from evergraph import errors, ops
 from evergraph.autodiff import GradientTape
 from evergraph.eager.execution import EAGER
 from evergraph.graph import (
@@ -22,6 +22,7 @@ from evergraph.graph import (
     executing_eagerly,
 )
 from evergraph.graph.recording import reporting_to
+from evergraph.ops.control_flow.callbacks import callback_error
 
 
 def _results(func: Callable[..., Any], inputs: list[Tensor], types: list[DType]) -> list[Tensor]:
@@ -77,7 +78,12 @@ def py_function(
     types = [dtypes.as_dtype(dtype) for dtype in (Tout if is_list else [Tout])]
     inputs = [convert_to_tensor(value) for value in inp]
     if executing_eagerly():
-        results = _results(func, inputs, types)
+        try:
+            results = _results(func, inputs, types)
+        except errors.OpError:
+            raise
+        except Exception as error:
+            raise callback_error(error) from error
     else:
         callback = _Callback(func, [tensor.dtype.base_dtype for tensor in inputs], types)
         results = ops.py_func(callback.forward, inputs, types, name=name or "EagerPyFunc")

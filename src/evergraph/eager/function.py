@@ -18,7 +18,7 @@ from evergraph.eager.concrete import (
     repacked,
     with_known_initial_value,
 )
-from evergraph.eager.inlining import call_inline
+from evergraph.eager.inlining import call_inline, seen_as
 from evergraph.graph import (
     FunctionGraph,
     Tensor,
@@ -160,11 +160,13 @@ class Function:
         return self._traces[key]
 
     def _inline(self, arguments: Arguments) -> Any:
-        args, kwargs = arguments
         key = (self, _kind_of(self._as_declared(arguments)))
 
         def call() -> Any:
-            return as_tensors(call_inline(key, self._name, lambda: self._call((), *args, **kwargs)))
+            (args, kwargs), specs = arguments, self.input_signature or ()
+            with seen_as(specs, args[: len(specs)]) as declared:
+                args = (*declared, *args[len(specs) :])
+                return as_tensors(call_inline(key, self._name, lambda: self._call((), *args, **kwargs)))
 
         if current_order() is not None:
             return call()

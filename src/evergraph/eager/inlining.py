@@ -9,12 +9,15 @@ import contextlib
 import copy
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from types import CodeType, FrameType
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from evergraph.graph import get_default_graph
+from evergraph import ops
+from evergraph.graph import Tensor, as_dims, get_default_graph, merge_dims, nest
+from evergraph.graph.graph import infer_shapes
+from evergraph.graph.specs import TensorSpec
 from evergraph.variables import VariableScope, VariableV2, get_variable_scope, variable_creator_scope
 from evergraph.variables.scope import default_names_restarted, scope_resumed, taken_scope_names
 from evergraph.variables.store import VariableStore, default_store, with_variable_store
@@ -43,7 +46,7 @@ def call_inline(key: Hashable, name: str, body: Callable[[], T]) -> T:
     """Run `body`. Calls with equal keys have the same variables."""
     graph = get_default_graph()
     first_calls = graph.extension(_FirstCalls)
-    with graph.collections_of_a_function():
+    with graph.collections_of_a_function(), graph.surroundings.changed(function_scope=graph.get_name_scope()):
         if key in first_calls:
             with _sharing(first_calls[key], name, sys._getframe()):
                 return body()
@@ -53,6 +56,32 @@ def call_inline(key: Hashable, name: str, body: Callable[[], T]) -> T:
     if first.variables:
         first_calls[key] = first
     return result
+
+
+@contextlib.contextmanager
+def seen_as(specs: Sequence[Any], arguments: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    """Give the block `arguments` with only the static shapes of `specs`. Its results get the full ones after."""
+    graph = get_default_graph()
+    start = graph.version
+
+    def hidden(spec: TensorSpec, tensor: Tensor) -> Tensor:
+        if tensor.dims != as_dims(spec.shape):
+            tensor = ops.identity(tensor, "args")
+            tensor.dims = as_dims(spec.shape)
+        return tensor
+
+    declared = nest.map_structure(hidden, specs, arguments, check_types=False)
+    hides_any = graph.version > start
+    yield declared
+    for op in graph.get_operations()[start:] if hides_any else ():
+        before = [tensor.dims for tensor in op.outputs]
+        try:
+            infer_shapes(op)
+            found = [merge_dims(tensor.dims, dims) for tensor, dims in zip(op.outputs, before)]
+        except ValueError:  # The op may be in a branch that these shapes never take.
+            found = before
+        for tensor, dims in zip(op.outputs, found):
+            tensor.dims = dims
 
 
 def _site(top: FrameType) -> Site:

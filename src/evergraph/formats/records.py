@@ -7,6 +7,7 @@ import io
 import logging
 import os
 import struct
+import types
 import weakref
 import zlib
 from collections.abc import Generator, Iterator
@@ -21,6 +22,7 @@ _LENGTH = struct.Struct("<Q")
 _CHECKSUM = struct.Struct("<I")
 _BUFFER_SIZE = 256 * 1024
 _PIECE_SIZE = 16 * 1024 * 1024
+_ENDED = types.SimpleNamespace(eof=True, unused_data=b"")
 
 
 class TFRecordCompressionType:
@@ -152,7 +154,8 @@ class _Inflater(io.RawIOBase):
 
     def __init__(self, file: BinaryIO, window_bits: int) -> None:
         self._file = file
-        self._window_bits = window_bits
+        # zlib writes a window of 9 bits when it is asked for 8.
+        self._window_bits = window_bits + (window_bits in (8, 24, -8))
         self._stream: Any = None
 
     @property
@@ -171,6 +174,9 @@ class _Inflater(io.RawIOBase):
             if not self.cut_short:
                 if not pending:
                     return 0
+                if self._stream is not None and not pending.strip(b"\0"):  # Padding, as from a tape or a disk.
+                    self._stream = _ENDED
+                    continue
                 self._stream = zlib.decompressobj(self._window_bits)
             content = self._stream.decompress(pending, len(buffer))
             if content or not pending:

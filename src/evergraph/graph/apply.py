@@ -35,9 +35,20 @@ def renamed(new_name: str, new_value: Any, old_name: str, old_value: Any) -> Any
 def apply_op(op_type: str, inputs: Sequence[TensorLike], /, name: str | None = None, **given: Any) -> Any:
     """Add an op. Returns its one output, a named tuple of several, or the op itself if it has none."""
     known = get_default_graph().apply_known
-    if known is not None and (results := known(op_type, inputs, given)) is not NotImplemented:
-        return results
-    return _apply(op_type, inputs, name, given)
+    try:
+        if known is not None and (results := known(op_type, inputs, given)) is not NotImplemented:
+            return results
+        return _apply(op_type, inputs, name, given)
+    except (TypeError, errors.InvalidArgumentError):
+        # A ragged tensor has its own form of some ops. Looking only after a failure costs the others nothing.
+        ragged = next((each for each in _flat(inputs) if hasattr(type(each), "_apply_op")), None)
+        if ragged is None:
+            raise
+    return ragged._apply_op(op_type, inputs, name, given)
+
+
+def _flat(inputs: Sequence[TensorLike]) -> list[TensorLike]:
+    return [item for value in inputs for item in (value if isinstance(value, (list, tuple)) else (value,))]
 
 
 def _checked_attributes(
@@ -54,10 +65,7 @@ def _checked_attributes(
 
 def _apply(op_type: str, inputs: Sequence[TensorLike], name: str | None, given: dict[str, Any]) -> Any:
     signature, attrs = _checked_attributes(op_type, inputs, given)
-    operands = [
-        item for value in inputs for item in (value if isinstance(value, (list, tuple)) else (value,))
-    ]
-    graph = graph_of(operands)
+    graph = graph_of(_flat(inputs))
     if graph.executes_eagerly:
         with graph.as_default():
             flat = [tensor for group in _eager_operands(signature, inputs, attrs) for tensor in group]

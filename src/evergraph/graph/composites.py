@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from evergraph.graph import dtypes, nest
@@ -43,6 +43,14 @@ class CompositeTensor:
     def _from_components(self, parts: Sequence[Any]) -> Any:
         layout = self._type_spec._to_components(self)
         return self._type_spec._from_components(nest.pack_sequence_as(layout, parts))
+
+
+class RaggedLike(CompositeTensor):
+    """The base of RaggedTensor, by which the ops that it is built from can know one."""
+
+    flat_values: Any
+    with_flat_values: Callable[[Tensor], Any]
+    shape: Any
 
 
 class _Composite(CompositeTensor, TensorKind):

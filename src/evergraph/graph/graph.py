@@ -79,6 +79,9 @@ class Graph(Naming, Collections, GraphPrivates):
         kept = [self.surroundings, self._current, *self._extensions.values(), *scopes]
         return [state for state in kept if isinstance(state, threading.local)]
 
+    def switch_to_thread_local(self) -> None:
+        """Give each thread its own device, colocation and dependency blocks. Here they always have."""
+
     def set_seed(self, seed: int | None) -> None:
         self.seed = seed
 
@@ -152,7 +155,7 @@ class Graph(Naming, Collections, GraphPrivates):
         """Add an op whose inputs are tensors and whose attributes are complete. Builders use `apply_op`."""
         self._check_not_finalized()
         attrs = attrs or {}
-        name = name or op_type
+        name = name.decode() if isinstance(name, bytes) else name or op_type
         name = name[:-1] if name.endswith("/") else self.unique_name(name)
         if not OP_NAME.match(name):
             raise ValueError(f"'{name}' is not a valid node name")

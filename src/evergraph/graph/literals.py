@@ -167,6 +167,8 @@ def _accepted_types(dtype: DType) -> tuple[type, ...]:
 
 
 def _from_python(value: Any, dtype: DType | None) -> tuple[np.ndarray, DType]:
+    if dtype is not None and dtype.is_quantized:
+        value = _without_records(value)
     samples = {type(leaf): leaf for leaf in _leaves(value)}
     if dtype is not None:
         for kind, leaf in samples.items():
@@ -195,6 +197,13 @@ def _from_python(value: Any, dtype: DType | None) -> tuple[np.ndarray, DType]:
     return _from_numpy(array, dtype or _narrowed(array))
 
 
+def _without_records(value: Any) -> Any:
+    """NumPy's quantized types are records, so a program writes each element as a tuple of one."""
+    if isinstance(value, tuple) and len(value) == 1 and isinstance(value[0], numbers.Integral):
+        return value[0]
+    return list(map(_without_records, value)) if isinstance(value, list | tuple) else value
+
+
 def _plain_sizes(value: Any) -> Any:
     if isinstance(value, list | tuple | TensorShape):
         return [_plain_sizes(item) for item in value]
@@ -210,8 +219,12 @@ def _narrowed(array: np.ndarray) -> DType:
     return as_dtype(array.dtype)
 
 
+class Unconvertible(TypeError):
+    """A value of a type that no tensor can hold."""
+
+
 def _unconvertible(value: Any) -> TypeError:
-    return TypeError(
+    return Unconvertible(
         f"Failed to convert object of type {type(value)} to Tensor. "
         f"Contents: {reprlib.repr(value)}. The elements must be all numbers or all strings; "
         "write an unknown size as -1 or take it from tf.shape."

@@ -12,6 +12,14 @@ _is_top_name = functools.lru_cache(4096)(OP_NAME.match)
 _is_nested_name = functools.lru_cache(4096)(_NESTED_NAME.match)
 
 
+def strip_scope(name: str, scope: str | None) -> str:
+    return name.removeprefix(scope.rstrip("/") + "/") if scope else name
+
+
+def prepend_scope(name: str, scope: str | None) -> str:
+    return f"{scope.rstrip('/')}/{name}" if scope else name
+
+
 class _Current(threading.local):
     prefix = ""
 

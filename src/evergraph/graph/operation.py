@@ -65,7 +65,12 @@ class Operation(OperationPrivates):
     @property
     def traceback(self) -> list[tuple[str, int, str, str]]:
         """The user's line that made the op, as a traceback of one entry."""
-        return [(*self.origin, self.origin.source)]
+        return [(*self.origin[:3], self.origin.source)]
+
+    @property
+    def traceback_with_start_lines(self) -> list[tuple[str, int, str, str, int]]:
+        """As `traceback`, with the line on which that function starts."""
+        return [(*entry, self.origin.function_line) for entry in self.traceback]
 
     def values(self) -> tuple[Tensor, ...]:
         return tuple(self.outputs)

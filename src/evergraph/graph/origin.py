@@ -15,6 +15,7 @@ class Origin(NamedTuple):
     file: str
     line: int
     function: str
+    function_line: int = 0
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"
@@ -32,4 +33,5 @@ def user_line() -> Origin:
         or str(frame.f_globals.get("__name__")).startswith("keras.")
     ):
         frame = frame.f_back
-    return Origin(frame.f_code.co_filename, frame.f_lineno, frame.f_code.co_name)
+    code = frame.f_code
+    return Origin(code.co_filename, frame.f_lineno, code.co_name, code.co_firstlineno)

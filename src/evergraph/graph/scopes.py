@@ -128,12 +128,13 @@ def init_scope() -> Iterator[None]:
         yield  # There is nothing to leave.
         return
     prefix = graph.get_name_scope()
+    prefix = (prefix and prefix + "/").removeprefix(graph.surroundings.function_scope + "/")
     outer = graph_outside_functions()
     with (
         outer.as_default(),
-        outer.name_scope(prefix and prefix + "/"),
+        outer.name_scope(prefix),
         outer.control_dependencies(None),
-        outer.surroundings.changed(function_collections=None),
+        outer.surroundings.changed(function_collections=None, function_scope=""),
     ):
         yield
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evergraph.graph import dtypes
-from evergraph.graph.composites import SparseTensor, SparseTensorValue
+from evergraph.graph.composites import IndexedSlices, SparseTensor, SparseTensorValue
 from evergraph.graph.shapes import TensorShape
 from evergraph.graph.tensor import Tensor
 
@@ -170,10 +170,36 @@ class SparseTensorSpec(BatchableTypeSpec):
         return self.shape, self.dtype
 
 
+class IndexedSlicesSpec(TypeSpec):
+    """Slices of tensors of one dtype and a partly known shape. No `dense_shape_dtype` means no dense shape."""
+
+    value_type = IndexedSlices
+
+    def __init__(
+        self,
+        shape: Any = None,
+        dtype: Any = dtypes.float32,
+        indices_dtype: Any = dtypes.int64,
+        dense_shape_dtype: Any = None,
+        indices_shape: Any = None,
+    ) -> None:
+        self.shape, self.dtype = TensorShape(shape), dtypes.as_dtype(dtype)
+        self._indices_dtype = dtypes.as_dtype(indices_dtype)
+        self._dense_shape_dtype = None if dense_shape_dtype is None else dtypes.as_dtype(dense_shape_dtype)
+        self._indices_shape = TensorShape(indices_shape).with_rank(1)
+
+    def _serialize(self) -> tuple[Any, ...]:
+        return self.shape, self.dtype, self._indices_dtype, self._dense_shape_dtype, self._indices_shape
+
+
 def spec_of(value: Any) -> TypeSpec:
     """The spec of a tensor, an array, a sparse tensor or an object with a `_type_spec`."""
     if isinstance(value, SparseTensor | SparseTensorValue):
         return SparseTensorSpec.from_value(value)
+    if isinstance(value, IndexedSlices):
+        shape = TensorShape([None]).concatenate(value.values.shape[1:])
+        shape_dtype = getattr(value.dense_shape, "dtype", None)
+        return IndexedSlicesSpec(shape, value.dtype, value.indices.dtype, shape_dtype, value.indices.shape)
     if hasattr(value, "_type_spec"):
         spec: TypeSpec = value._type_spec
         return spec

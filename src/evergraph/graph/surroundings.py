@@ -31,6 +31,7 @@ class Surroundings(threading.local):
     container = ""
     program_order: ProgramOrder | None = None
     function_collections: dict[Hashable, list[Any]] | None = None
+    function_scope = ""  # The name scope around an inlined function, of which its code knows nothing.
 
     def __init__(self) -> None:
         self.gradient_overrides: dict[str, str] = {}

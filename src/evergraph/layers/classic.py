@@ -93,6 +93,14 @@ class _WholeStatistics(_InferenceByDefault):
             scope.set_partitioner(partitioner)
 
 
+class _ExplicitStrides(base_layer.Layer):
+    """In `tf.layers`, the strides do not default to the pool's size."""
+
+    def _check_strides(self, strides: object) -> None:
+        if strides is None:
+            raise ValueError("Argument `strides` must not be None. Give the pool's size for no overlap.")
+
+
 _WEIGHTED: dict[str, Any] = {"trainable": True, "name": None}
 _CONV: dict[str, Any] = {"data_format": "channels_last", **_WEIGHTED}
 _POOL: dict[str, Any] = {"data_format": "channels_last", "name": None}
@@ -107,12 +115,12 @@ Conv2DTranspose = _scoped_class(convolutional.Conv2DTranspose, without=_NOT_IN_T
 Conv3DTranspose = _scoped_class(convolutional.Conv3DTranspose, without=_NOT_IN_TRANSPOSED, **_CONV)
 SeparableConv1D = _scoped_class(convolutional.SeparableConv1D, **_CONV)
 SeparableConv2D = _scoped_class(convolutional.SeparableConv2D, **_CONV)
-MaxPooling1D = _scoped_class(pooling.MaxPooling1D, **_POOL)
-MaxPooling2D = _scoped_class(pooling.MaxPooling2D, **_POOL)
-MaxPooling3D = _scoped_class(pooling.MaxPooling3D, **_POOL)
-AveragePooling1D = _scoped_class(pooling.AveragePooling1D, **_POOL)
-AveragePooling2D = _scoped_class(pooling.AveragePooling2D, **_POOL)
-AveragePooling3D = _scoped_class(pooling.AveragePooling3D, **_POOL)
+MaxPooling1D = _scoped_class(pooling.MaxPooling1D, _ExplicitStrides, **_POOL)
+MaxPooling2D = _scoped_class(pooling.MaxPooling2D, _ExplicitStrides, **_POOL)
+MaxPooling3D = _scoped_class(pooling.MaxPooling3D, _ExplicitStrides, **_POOL)
+AveragePooling1D = _scoped_class(pooling.AveragePooling1D, _ExplicitStrides, **_POOL)
+AveragePooling2D = _scoped_class(pooling.AveragePooling2D, _ExplicitStrides, **_POOL)
+AveragePooling3D = _scoped_class(pooling.AveragePooling3D, _ExplicitStrides, **_POOL)
 Flatten = _scoped_class(reshaping.Flatten)
 Dropout = _scoped_class(noise.Dropout, _InferenceByDefault, rate=0.5, name=None)
 BatchNormalization = _scoped_class(normalization.BatchNormalization, _WholeStatistics)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from typing import Any
+import copy
+from typing import Any, Self
+from evergraph.graph import Operation, Tensor, VariableLike, nest
 
 from evergraph.graph import (
     GraphKeys,
@@ -81,6 +83,14 @@ class Layer(base_layer.Layer):
         if scope:
             with variable_scope(scope) as self._scope:
                 pass
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """A layer with the same settings. Its scope, tensors and variables are shared, not copied."""
+        shared = (Tensor, Operation, VariableLike, VariableScope)
+        memo.update({id(item): item for item in nest.flatten(vars(self)) if isinstance(item, shared)})
+        twin = memo[id(self)] = type(self).__new__(type(self))
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
 
     def _init_set_name(self, name: Any) -> None:
         default = base_layer.snake_case(type(self).__name__)

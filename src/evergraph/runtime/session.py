@@ -6,6 +6,7 @@ import contextlib
 import itertools
 import threading
 import time
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ import torch
 from evergraph import errors
 from evergraph.graph import Graph
 from evergraph.graph.scopes import graph_for_sessions
-from evergraph.graph.stacks import Pushed
+from evergraph.graph.stacks import Pushed, defaults
 from evergraph.ops.core.context import Store
 from evergraph.platform import process
 from evergraph.platform.compat import as_text
@@ -233,6 +234,11 @@ class InteractiveSession(Session):
 
     def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
         super().__init__(target, graph, config)
+        if any(isinstance(other, InteractiveSession) for other in defaults.sessions):
+            warnings.warn(
+                "An interactive session is already active, and keeps its variables' memory. Call its close().",
+                stacklevel=2,
+            )
         self._defaults = contextlib.ExitStack()
         self._defaults.enter_context(self.as_default())
         if graph is not None:

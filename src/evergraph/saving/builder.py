@@ -11,6 +11,7 @@ from tensorboard.compat.proto.saver_pb2 import SaverDef
 from evergraph import ops
 from evergraph.graph import (
     DeviceSpec,
+    Graph,
     Operation,
     SaveableObject,
     SaveSpec,
@@ -23,6 +24,7 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.saving import variable_saveables
+from evergraph.variables import PartitionedVariable
 
 Saveables = Sequence[SaveableObject]
 
@@ -71,6 +73,7 @@ class BaseSaverBuilder:
                 restore = ops.group(
                     *self._assigns(path, restored, -1, restore_sequentially, reshape), name="restore_all"
                 )
+        _name_partitioned_variables(path.graph)
         return SaverDef(
             filename_tensor_name=path.name,
             save_tensor_name=saved.name,
@@ -169,6 +172,15 @@ class BulkSaverBuilder(BaseSaverBuilder):
 def on_cpu(name: str) -> str:
     """The first CPU of the task that has the device `name`."""
     return DeviceSpec.from_string(name).replace(device_type="CPU", device_index=0).to_string()
+
+
+def _name_partitioned_variables(graph: Graph) -> None:
+    """A stored collection holds only a partitioned variable's name, so a tensor must bear that name."""
+    for items in list(graph._collections.values()):
+        for item in items:
+            if isinstance(item, PartitionedVariable) and item.name not in graph._operations:
+                with graph.as_default():
+                    item.as_tensor()
 
 
 def _specs(saveables: Saveables) -> list[SaveSpec]:

@@ -17,10 +17,10 @@ from evergraph.formats.protos.control_flow_pb2 import CondContextDef, WhileConte
 from evergraph.graph import GraphKeys, get_default_graph
 from evergraph.platform.compat import as_bytes
 from evergraph.platform.registry import Registry
-from evergraph.saving.context_protos import context_to_proto
+from evergraph.ops.control_flow.context_protos import context_to_proto
 from evergraph.saving.saver import Saver
 from evergraph.variables import Variable
-from evergraph.variables.slices import prepend_scope, strip_scope
+from evergraph.graph.naming import prepend_scope, strip_scope
 
 _log = logging.getLogger("tensorflow")
 

@@ -24,7 +24,7 @@ from evergraph.saving.context_protos import StoredContexts
 from evergraph.saving.importing import import_nodes
 from evergraph.saving.message_files import naming_file, read_message, write_message
 from evergraph.saving.saver import Saver
-from evergraph.variables.slices import strip_scope
+from evergraph.graph.naming import strip_scope
 
 _CONTEXT_KEYS = (GraphKeys.COND_CONTEXT, GraphKeys.WHILE_CONTEXT)
 _UNBOUND_KEY = "unbound_inputs"

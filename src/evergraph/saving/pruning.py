@@ -67,7 +67,8 @@ def remove_training_nodes(input_graph: Any, protected_nodes: Sequence[str] | Non
         return text
 
     result = GraphDef(node=(node for node in input_graph.node if node.name not in sources))
-    result.library.MergeFrom(input_graph.library)
+    if input_graph.library.function:  # 1.15 drops them, and so breaks a graph that calls one.
+        result.library.MergeFrom(input_graph.library)
     for node in result.node:
         node.input[:] = [
             bypassed(text) for text in node.input if not (text[:1] == "^" and text[1:] in checks)

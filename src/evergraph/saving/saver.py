@@ -24,7 +24,7 @@ from evergraph.saving.builder import BulkSaverBuilder
 from evergraph.saving.immediate import restore_now, save_now
 from evergraph.saving.mismatches import check_needs, needs_of
 from evergraph.saving.variable_saveables import op_list_to_dict, validate_and_slice_inputs
-from evergraph.variables.slices import prepend_scope, strip_scope
+from evergraph.graph.naming import prepend_scope, strip_scope
 
 _log = logging.getLogger("tensorflow")
 _NAME_FIELDS = ("filename_tensor_name", "save_tensor_name", "restore_op_name")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import SaveableObject, SaveSpec, Tensor, apply_op, device
+from evergraph.graph import SaveableObject, SaveSpec, Tensor, Trackable, apply_op, device
 from evergraph.variables import PartitionedVariable, VariableV2
 
 _REFERENCE_OPS = ("Variable", "VariableV2", "AutoReloadVariable")
@@ -29,8 +29,8 @@ class ResourceVariableSaveable(SaveableObject):
         def read() -> Tensor:
             with device(var.device):
                 value = var.read_value()
-            with device("/device:CPU:0"):
-                return ops.identity(value)
+                with device("/device:CPU:0"):
+                    return ops.identity(value)
 
         is_read = isinstance(var, Tensor)
         self.handle_op = var.op.inputs[0] if is_read else var.handle
@@ -50,7 +50,7 @@ def _reshaped(tensors: Sequence[Tensor], shapes: Sequence[Any] | None) -> Tensor
 
 def checkpoint_key(variable: Any) -> str:
     """The key that a variable has by default: its name, or that of the whole which it is a part of."""
-    if isinstance(variable, SaveableObject | PartitionedVariable):
+    if isinstance(variable, SaveableObject | PartitionedVariable) or _has_own_saveables(variable):
         return variable.name
     if isinstance(variable, VariableV2) and (part := variable._save_slice_info) is not None:
         return part.full_name
@@ -98,8 +98,9 @@ def validate_and_slice_inputs(names_to_saveables: Any) -> list[SaveableObject]:
     saveables: dict[int, SaveableObject] = {}
     for key in sorted(names_to_saveables):
         for saveable in saveables_for(names_to_saveables[key], key):
-            if saveables.setdefault(id(saveable.op), saveable) is not saveable:
-                raise ValueError(f"The same saveable will be restored with two names: {key}")
+            if id(saveable.op) in saveables:
+                raise ValueError(f"The same saveable will be restored with two names: {saveable.name}")
+            saveables[id(saveable.op)] = saveable
     return list(saveables.values())
 
 
@@ -114,6 +115,8 @@ def saveables_for(item: Any, key: str) -> list[SaveableObject]:
     """The saveables that store a variable, or a list of its parts, under `key`."""
     if isinstance(item, SaveableObject):
         return [item]
+    if _has_own_saveables(item):
+        return [make(name=key) for make in item._gather_saveables_for_checkpoint().values()]
     if hasattr(item, "_saveable"):  # A distributed variable.
         return [item._saveable(key)]
     if _is_eager(item):
@@ -126,6 +129,12 @@ def saveables_for(item: Any, key: str) -> list[SaveableObject]:
     if len(wholes := {checkpoint_key(part) for part in item}) > 1:
         raise ValueError(f"Slices must all be from the same tensor, but {key} has parts of {sorted(wholes)}")
     return [_saveable(part, part._save_slice_info.spec, key) for part in item]
+
+
+def _has_own_saveables(item: Any) -> bool:
+    """Whether it is an object with one piece of state that no variable holds, such as a mutable table."""
+    is_object = isinstance(item, Trackable) and not isinstance(item, VariableV2)
+    return is_object and len(item._gather_saveables_for_checkpoint()) == 1
 
 
 def _stands_as_tensor(item: Any) -> bool:

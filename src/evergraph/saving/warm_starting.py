@@ -6,9 +6,11 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Self
 
 from evergraph import ops
+from evergraph.formats.checkpoint import open_checkpoint
 from evergraph.graph import GraphKeys, Tensor, apply_op, dtypes, get_collection
 from evergraph.platform.files import PathLike
 from evergraph.saving.initializing import init_from_checkpoint, parts_of, set_initial_value
+from evergraph.saving.object_graph import keys_by_variable_name
 from evergraph.saving.reading import checkpoint_prefix
 from evergraph.saving.variable_saveables import op_list_to_dict
 from evergraph.variables import PartitionedVariable, VariableV2
@@ -58,8 +60,10 @@ def warm_start(
                 f"{argument} has variables that were not used: {unused}. Those chosen are {sorted(chosen)}."
             )
     prefix = checkpoint_prefix(ckpt_to_initialize_from)
+    object_keys = keys_by_variable_name(open_checkpoint(prefix))
     for name, variable in chosen.items():
         key = old_names.get(name, name)
+        key = object_keys.get(key, key)
         if name in vocabularies:
             for part in parts_of(variable):
                 set_initial_value(part, _remapped(part, prefix, key, vocabularies[name]))

@@ -11,7 +11,7 @@ import numpy as np
 from absl.testing import absltest
 
 from evergraph import errors
-from evergraph.graph import DeviceSpec, Tensor, is_tensor, nest
+from evergraph.graph import DeviceSpec, Tensor, TensorShape, is_tensor, nest
 from evergraph.platform.version import GRAPH_DEF_VERSION, GRAPH_DEF_VERSION_MIN_CONSUMER
 
 # Test runners end a failure's traceback at the line that called into such a module.
@@ -54,14 +54,19 @@ class Assertions(absltest.TestCase):
 
     def _evaluated(self, value: Any) -> Any:
         leaves = nest.flatten(value)
+        leaves = [x.numpy() if isinstance(x, Tensor) and x.is_eager else x for x in leaves]
         tensors = [leaf for leaf in leaves if is_tensor(leaf)]
-        if not tensors:
+        if not any(map(is_tensor, nest.flatten(value))):
             return value
-        fetched = iter(self.evaluate(tensors))
+        fetched = iter(self.evaluate(tensors) if tensors else ())
         return nest.pack_sequence_as(value, [next(fetched) if is_tensor(leaf) else leaf for leaf in leaves])
 
     def _GetNdArray(self, value: Any) -> np.ndarray:
         """Libraries call this in their tests. Rows of unequal length stay objects, as in NumPy 1.18."""
+        if hasattr(value, "row_splits"):
+            value = (self.evaluate(value) if hasattr(value, "to_tensor") else value).to_list()
+        if isinstance(value, TensorShape) and value.ndims is None:
+            return np.asarray(None)
         value = self._evaluated(value)
         try:
             return np.asarray(value)

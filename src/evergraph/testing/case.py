@@ -15,6 +15,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from evergraph.eager.execution import EAGER
 from evergraph.graph import (
     Graph,
     executing_eagerly,
@@ -23,6 +24,7 @@ from evergraph.graph import (
     nest,
     reset_default_graph,
 )
+from evergraph.graph.scopes import clear_eager_graph
 from evergraph.graph.stacks import defaults
 from evergraph.runtime.session import Session
 from evergraph.testing import environment
@@ -86,6 +88,7 @@ class TestCase(Assertions):
         # Inside an eager block, as in a test's second run, there is no graph to clear.
         if not (defaults.graphs and executing_eagerly()):
             reset_default_graph()
+            clear_eager_graph(EAGER)
         get_default_graph().set_seed(_SEED)
         # Test runners take the method `test_session` for a test.
         if self._testMethodName == "test_session":

@@ -56,7 +56,8 @@ def _jacobians(
         raise AssertionError(f"x_shape is {list(x_shape)}, but x_init_value has shape {list(point.shape)}.")
 
     weights = ops.placeholder(y_dtype, y_shape)
-    (gradient,) = gradients(y, x, weights)
+    # `y_shape` need only have the right size, as [1] has for a scalar.
+    (gradient,) = gradients(y, x, ops.reshape(weights, y.shape) if y.shape.is_fully_defined() else weights)
     if gradient is None:
         raise AssertionError(f"No gradient flows from {y.name} to {x.name}.")
     gradient = convert_to_tensor(gradient)

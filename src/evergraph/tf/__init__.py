@@ -525,7 +525,8 @@ if TYPE_CHECKING:
         TFRecordReader,
         WholeFileReader,
     )
-    from evergraph.ops.ragged import RaggedTensor
+    from evergraph.graph.specs import IndexedSlicesSpec
+    from evergraph.ops.ragged import RaggedTensor, RaggedTensorSpec
     from evergraph.ops.signal import fft, fft2d, fft3d, ifft, ifft2d, ifft3d
     from evergraph.ops.sparse import (
         add as sparse_add,

@@ -2,6 +2,9 @@
 
 from evergraph.ops.ragged import (
     RaggedTensorValue,
+    boolean_mask,
+    stack,
+    stack_dynamic_partitions,
     constant,
     constant_value,
     map_flat_values,

@@ -31,8 +31,6 @@ def reduce_join(
 
 def split(input: TensorLike, sep: TensorLike = None, maxsplit: int = -1, name: str | None = None) -> Any:
     """The tokens along a new ragged axis. Those of one string are a plain vector."""
-    if isinstance(input, RaggedTensor):
-        return input.with_flat_values(split(input.flat_values, sep, maxsplit, name))
     return ops.strings.split(input, sep, maxsplit, "RaggedTensor", name=name)
 
 

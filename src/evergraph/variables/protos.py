@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from evergraph.variables.slices import strip_scope
+from evergraph.graph.naming import strip_scope
 
 
 def variable_to_proto(variable: Any, export_scope: str | None) -> Any:

@@ -25,7 +25,7 @@ def _history(variable: Any) -> str | None:
     if not hasattr(variable, "origin"):  # a creator may have returned anything
         return None
     shared = ", ".join(dict.fromkeys(map(str, variable.shared_at)))
-    created = f"It was created at {variable.origin} with shape {variable.shape}"
+    created = f"Originally defined at: {variable.origin}, with shape {variable.shape}"
     return f"{created}, and shared at {shared}." if shared else f"{created}."
 
 
@@ -72,8 +72,9 @@ def missing(request: Request, known: Mapping[str, Any]) -> ValueError:
 
 
 def mismatch(variable: Any, name: str, what: str, wanted: Any, found: Any) -> ValueError:
+    action = "reuse partitioned" if isinstance(variable, PartitionedVariable) else "share"
     lines = [
-        f"Trying to share variable {name}, but specified {what} {wanted} and found {what} {found}.",
+        f"Trying to {action} variable {name}, but specified {what} {wanted} and found {what} {found}.",
         _history(variable),
         f"To share it at {asking_line()}, ask for the same {what}. For separate weights, use another name.",
     ]
@@ -116,7 +117,7 @@ def shape_with_constant(request: Request) -> ValueError:
 
 def unknown_shape(request: Request) -> ValueError:
     return _error(
-        f"The initializer passed is not valid for variable {request.name}: it needs a shape that is fully "
+        f"The initializer passed is not valid. That of variable {request.name} needs a shape that is fully "
         f"defined, but the shape is {request.shape}.",
         "Give every size, or an initializer that is a value or a callable with no arguments.",
         "If you meant to share an existing variable, check the name and use reuse=True.",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, NoReturn
@@ -208,6 +209,14 @@ class ResourceVariable(Variable):
         return ResourceVariable(
             self._read(), self.trainable, name=self._shared_name + "_copy", constraint=self.constraint
         )
+
+    def __copy__(self) -> ResourceVariable:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the value, so only an eager variable can make one."""
+        options = {"name": self._shared_name, "dtype": self.dtype.name, "constraint": self.constraint}
+        return functools.partial(ResourceVariable, **options), (self.numpy(), self.trainable)
 
     def __bool__(self) -> bool:
         return bool(self.read_value())

@@ -346,7 +346,7 @@ class variable_scope(contextlib.ContextDecorator):
         self._names_ops = auxiliary_name_scope
         self._options = {key: given[key] for key in _OPTIONS}
         self._chosen: tuple[str | VariableScope, str] | None = None
-        self._exits: list[contextlib.ExitStack] = []
+        self._exits: list[tuple[_ScopeState, VariableScope, contextlib.ExitStack]] = []
 
     def __enter__(self) -> VariableScope:
         target = self._target
@@ -369,11 +369,18 @@ class variable_scope(contextlib.ContextDecorator):
                 op_prefix,
             )
             scope = enter_scope(stack, *self._chosen, **self._options)
-            self._exits.append(stack.pop_all())
+            self._exits.append((_state(), scope, stack.pop_all()))
         return scope
 
     def __exit__(self, *exception: Any) -> None:
-        self._exits.pop().close()
+        state, scope, stack = self._exits[-1]
+        if state.current_scope is not scope and exception[0] is None:
+            raise RuntimeError(
+                f'Improper nesting of variable_scope: "{scope.name}" is being left while '
+                f'"{state.current_scope.name}" is the current one. Leave the inner scope first.'
+            )
+        del self._exits[-1]
+        stack.close()
 
     def _enter_name_scope(self, stack: contextlib.ExitStack) -> str:
         if not self._names_ops:

@@ -6,13 +6,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-
-def strip_scope(name: str, scope: str | None) -> str:
-    return name.removeprefix(scope.rstrip("/") + "/") if scope else name
-
-
-def prepend_scope(name: str, scope: str | None) -> str:
-    return f"{scope.rstrip('/')}/{name}" if scope else name
+from evergraph.graph.naming import prepend_scope, strip_scope
 
 
 class SaveSliceInfo:

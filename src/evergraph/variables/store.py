@@ -63,6 +63,18 @@ class VariableStore:
         with passing_through("getter", [custom_getter]):
             return custom_getter(getter=self._getter, **keywords)
 
+    def get_variable(
+        self,
+        name: str,
+        shape: Any = None,
+        dtype: Any = dtypes.float32,
+        *args: Any,
+        custom_getter: Function | None = None,
+        **kwargs: Any,
+    ) -> Any:
+        """As `tf.get_variable`, by the full name and with no scope's defaults."""
+        return self.get(Request(name, shape, dtype, *args, **kwargs), custom_getter)
+
     def _getter(
         self, name: str, shape: Any = None, dtype: Any = dtypes.float32, *args: Any, **kwargs: Any
     ) -> Any:

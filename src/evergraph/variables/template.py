@@ -44,6 +44,11 @@ class Template(Trackable):
     ) -> None:
         if name is None:
             raise ValueError("name cannot be None: a template needs one for its variable scope.")
+        if unique_name is not None and executing_eagerly():
+            raise ValueError(
+                "unique_name_ cannot be used when eager execution is enabled: each eager template keeps "
+                "its own variables. To share them, share the template."
+            )
         self.name, self.func = name, func
         self.variable_scope: VariableScope | None = None
         self._unique_name, self._custom_getter = unique_name, custom_getter

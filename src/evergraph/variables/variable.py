@@ -36,7 +36,8 @@ from evergraph.variables.request import (
     VariableAggregation,
     VariableSynchronization,
 )
-from evergraph.variables.slices import SaveSliceInfo, prepend_scope
+from evergraph.graph.naming import prepend_scope
+from evergraph.variables.slices import SaveSliceInfo
 
 # What each kind of variable supplies. A user's subclass may do without those that it never needs.
 _LEFT_TO_SUBCLASSES = frozenset(
@@ -140,7 +141,7 @@ class VariableV2(VariableLike, metaclass=_ThroughCreators):
         if value.op.control_flow_context is not None:
             raise ValueError(
                 f"Initializer for variable {scope} is from inside a control-flow construct: {value.name} "
-                "exists only while that loop or branch runs. Pass a lambda that makes the initial value."
+                "exists only while that loop or branch runs. Use a lambda as the initializer."
             )
         return value
 
@@ -261,6 +262,9 @@ class VariableV2(VariableLike, metaclass=_ThroughCreators):
 
     def load(self, value: Any, session: Any = None) -> None:
         """Store `value` by feeding the initializer, which adds no op to the graph."""
+        if executing_eagerly() and self.graph.executes_eagerly:
+            self.assign(value)
+            return
         session = session or get_default_session()
         if session is None:
             raise ValueError(

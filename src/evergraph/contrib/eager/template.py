@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 from evergraph import variables
+from evergraph.eager.function import defun
 from evergraph.variables.request import Function
 
 
@@ -18,5 +20,5 @@ def make_template(
     **kwargs: Any,
 ) -> variables.Template:
     if create_graph_function_:
-        raise NotImplementedError("evergraph does not have create_graph_function_: templates run untraced.")
+        func_, kwargs = defun(functools.partial(func_, **kwargs)), {}
     return variables.make_template(name_, func_, create_scope_now_, unique_name_, custom_getter_, **kwargs)

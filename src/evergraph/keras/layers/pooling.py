@@ -35,12 +35,16 @@ class _Pooling(Spatial):
         **kwargs: Any,
     ) -> None:
         super().__init__(name=name, **kwargs)
+        self._check_strides(strides)
         self.pool_function = pool_function
         self.pool_size = normalize_tuple(pool_size, self.rank, "pool_size")
         self.strides = normalize_tuple(pool_size if strides is None else strides, self.rank, "strides")
         self.padding = normalize_padding(padding, ("valid", "same"))
         self.data_format = normalize_data_format(data_format)
         self.input_spec = InputSpec(ndim=self.rank + 2)
+
+    def _check_strides(self, strides: Sizes | None) -> None:
+        """Keras takes None for the pool's size, and `tf.layers` refuses it."""
 
     @classmethod
     def _settings(cls) -> list[str]:

@@ -75,12 +75,9 @@ class RNNCell(Layer):
             return super().__call__(inputs, state)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        """A cell with the same settings. Tensors among them, such as a keep probability, are shared."""
-        shared = (Tensor, VariableLike, VariableScope)
-        memo.update({id(item): item for item in nest.flatten(vars(self)) if isinstance(item, shared)})
-        twin = memo[id(self)] = type(self).__new__(type(self))
-        vars(twin).update(copy.deepcopy(vars(self) | {"_owning_scope": None}, memo))
-        return twin
+        if self._owning_scope is not None:
+            memo[id(self._owning_scope)] = None  # It is bound to this cell.
+        return super().__deepcopy__(memo)
 
     def _rnn_get_variable(self, getter: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         variable = getter(*args, **kwargs)

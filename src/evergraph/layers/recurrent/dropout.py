@@ -37,6 +37,11 @@ class DropoutWrapper(WeightlessWrapper):
     `dropout_state_filter_visitor` says of each part of the state whether to drop from it.
     """
 
+    _config_names = (
+        *("input_keep_prob", "output_keep_prob", "state_keep_prob"),
+        *("variational_recurrent", "input_size", "seed", "dropout_state_filter_visitor"),
+    )
+
     def __init__(
         self,
         cell: Any,
@@ -59,6 +64,7 @@ class DropoutWrapper(WeightlessWrapper):
             self._state_keep_prob = _checked("state_keep_prob", state_keep_prob)
             self._output_keep_prob = _checked("output_keep_prob", output_keep_prob)
         self._variational_recurrent, self._seed = variational_recurrent, seed
+        self._input_size, self._dropout_state_filter_visitor = input_size, dropout_state_filter_visitor
         self._noise: dict[str, list[Any]] = {}
         if variational_recurrent:
             if dtype is None:

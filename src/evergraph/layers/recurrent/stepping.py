@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import Tensor, executing_eagerly, get_default_graph, nest
+from evergraph.graph import Tensor, dtypes, executing_eagerly, get_default_graph, nest
 from evergraph.keras.engine.base_layer import Layer
 from evergraph.variables import variable_scope
 
@@ -43,7 +43,7 @@ def output_dtype(explicit_dtype: Any, state: Any) -> Any:
     """The dtype that was given, or else the one that the whole state has."""
     if explicit_dtype is not None:
         return explicit_dtype
-    found = {part.dtype.base_dtype for part in nest.flatten(state)}
+    found = {dtypes.as_dtype(part.dtype).base_dtype for part in nest.flatten(state)}
     if len(found) != 1:
         raise ValueError(
             f"Unable to infer a single dtype from a state with {found or 'no tensors'}: give dtype."

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 from evergraph import graph, ops
 from evergraph.errors import MistakeWarning
 from evergraph.graph import name_scope, nest
+from evergraph.keras.utils.catalog import defined_in, deserialize_keras_object, serialize
 from evergraph.layers.recurrent.cell import RNNCell, assert_like_rnncell
 from evergraph.variables import variable_scope
 
@@ -44,9 +46,25 @@ class WeightlessWrapper(CellWrapper):
     def _trackable_children(self) -> Mapping[str, Any]:
         return {"cell": self.cell, **super()._trackable_children()}  # The first name gives the keys.
 
+    _config_names: tuple[str, ...] = ()
+
+    def get_config(self) -> dict[str, Any]:
+        """The keywords with which `from_config` makes a wrapper like this one. A function stays itself."""
+        config = {"name": self.name, "trainable": self.trainable, "dtype": self.dtype}
+        return config | {"cell": serialize(self.cell)} | {n: getattr(self, f"_{n}") for n in self._config_names}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], custom_objects: Mapping[str, Any] | None = None) -> Self:
+        from evergraph.layers.recurrent import cells, dropout  # `dropout` imports this module
+
+        known = defined_in(cells, dropout, sys.modules[__name__])
+        return cls(**config | {"cell": deserialize_keras_object(config["cell"], known, custom_objects, "cell")})
+
 
 class ResidualWrapper(WeightlessWrapper):
     """Add a cell's inputs to its outputs, or combine the two with `residual_fn(inputs, outputs)`."""
+
+    _config_names = ("residual_fn",)
 
     def __init__(
         self, cell: Any, residual_fn: Callable[[Any, Any], Any] | None = None, **kwargs: Any
@@ -69,6 +87,8 @@ def assert_same_shapes(inputs: Any, outputs: Any) -> None:
 
 class DeviceWrapper(WeightlessWrapper):
     """Put a cell's ops on `device`."""
+
+    _config_names = ("device",)
 
     def __init__(self, cell: Any, device: Any, **kwargs: Any) -> None:
         super().__init__(cell, **kwargs)

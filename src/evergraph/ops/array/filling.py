@@ -26,6 +26,7 @@ from evergraph.graph import (
     is_tensor,
     name_scope,
 )
+from evergraph.graph.composites import RaggedLike
 from evergraph.ops.core import (
     PURE,
     UNDEFINED,
@@ -141,6 +142,8 @@ def zeros_like(
     tensor: TensorLike, dtype: Any = None, name: str | None = None, optimize: bool = True
 ) -> Tensor:
     """Zeros in the shape of `tensor`. With `optimize`, a known shape means that `tensor` need not run."""
+    if isinstance(tensor, RaggedLike):
+        return tensor.with_flat_values(zeros_like(tensor.flat_values, dtype, name, optimize))
     with name_scope(name, "zeros_like", [tensor]) as scope:
         tensor = convert_to_tensor(tensor, name="tensor")
         dtype = dtypes.as_dtype(tensor.dtype if dtype is None else dtype).base_dtype
@@ -155,6 +158,8 @@ def ones_like(
     tensor: TensorLike, dtype: Any = None, name: str | None = None, optimize: bool = True
 ) -> Tensor:
     """Ones in the shape of `tensor`. With `optimize`, a known shape means that `tensor` need not run."""
+    if isinstance(tensor, RaggedLike):
+        return tensor.with_flat_values(ones_like(tensor.flat_values, dtype, name, optimize))
     with name_scope(name, "ones_like", [tensor]) as scope:
         tensor = convert_to_tensor(tensor, name="tensor")
         sizes = (

@@ -52,8 +52,7 @@ def _py_func_kernel(
         with torch.inference_mode(False), np.errstate(all="warn", under="ignore"):
             results = callbacks[token](*arguments)
     except Exception as error:
-        kind = next(kind for raised, kind in _ERROR_CLASSES if isinstance(error, raised))
-        raise kind.of(f"{type(error).__name__}: {error}") from error
+        raise callback_error(error) from error
     if not isinstance(results, list | tuple):
         results = [] if results is None else [results]
     require(
@@ -75,6 +74,12 @@ def _py_func_kernel(
             dtype.name,
         )
     return arrays
+
+
+def callback_error(error: Exception) -> errors.OpError:
+    """What an op raises when the Python function that it calls has raised `error`."""
+    kind = next(kind for raised, kind in _ERROR_CLASSES if isinstance(error, raised))
+    return kind.of(f"{type(error).__name__}: {error}")
 
 
 def _to_array(result: Any) -> np.ndarray:

@@ -144,6 +144,12 @@ class Context:
         """This context if it is a loop, or else the innermost loop around it."""
         return None if self.outer is None else self.outer.loop
 
+    def to_proto(self, export_scope: str | None = None) -> Any:
+        """Its `CondContextDef` or `WhileContextDef`, or None if it lies outside `export_scope`."""
+        from evergraph.ops.control_flow.context_protos import context_to_proto  # it needs these classes
+
+        return context_to_proto(self, export_scope)
+
     def outward(self) -> Iterator[Context]:
         """This context, and then each one around it."""
         context: Context | None = self

@@ -25,6 +25,8 @@ from evergraph.graph import (
     nest,
     static_value,
 )
+from evergraph.graph.composites import RaggedLike
+from evergraph.graph.specs import TypeSpec
 from evergraph.ops.control_flow.contexts import LoopVariable, WhileContext, building_in, is_ref
 from evergraph.ops.control_flow.ordering import current_order, ordered_loop
 from evergraph.ops.control_flow.structures import (
@@ -183,6 +185,17 @@ def _invariants(start: Any, shape_invariants: Any) -> list[Dims]:
 
 def _leaf_invariants(leaf: Any, invariant: Any) -> list[Dims]:
     parts = components(leaf)
+    if isinstance(invariant, TypeSpec) and not isinstance(leaf, TensorArray):
+        if not (isinstance(leaf, invariant.value_type) and leaf.dtype.base_dtype == invariant.dtype):
+            raise TypeError(f"TypeSpec {invariant!r} is not compatible with the loop variable {leaf!r}")
+        if isinstance(leaf, SparseTensor):
+            invariant = [invariant.shape.ndims]
+    if isinstance(leaf, RaggedLike):
+        values, splits, *inner = (part.dims for part in parts)
+        if invariant is not None:
+            shape = TensorShape(getattr(invariant, "shape", invariant)).with_rank(leaf.shape.ndims)
+            values, splits = as_dims(shape[len(inner) + 1 :]), as_dims([shape[0] + 1])
+        return [values and (None, *values[1:]), splits, *[(None,)] * len(inner)]
     if invariant is None and isinstance(leaf, SparseTensor):
         invariant = leaf.dense_shape.shape
     if invariant is None or isinstance(leaf, TensorArray):

@@ -54,7 +54,7 @@ def merge(inputs: Sequence[Any], name: str | None = None) -> tuple[Any, Tensor]:
         for parts in zip(*map(components, values))
     ]
     template = min(values, key=lambda value: len(components(value)))
-    return rebuild(template, (output for output, _ in merged)), merged[0][1]
+    return type(merged[0])(rebuild(template, (output for output, _ in merged)), merged[0][1])
 
 
 def _with_common_indices(values: list[IndexedSlices]) -> list[IndexedSlices]:

@@ -7,18 +7,19 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.graph import IndexedSlices, SparseTensor, Tensor, convert_to_tensor, nest
+from evergraph.graph.composites import CompositeTensor
 from evergraph.ops.control_flow.tensor_array import TensorArray
 
 
 def convert_leaf(value: Any, dtype: Any = None, name: str | None = None) -> Any:
     """`value` as a tensor, unless it is one of the types that are made of tensors."""
-    if isinstance(value, IndexedSlices | SparseTensor | TensorArray):
+    if isinstance(value, CompositeTensor | TensorArray):
         return value
     return convert_to_tensor(value, dtype, name)
 
 
 def components(leaf: Any) -> list[Any]:
-    if isinstance(leaf, IndexedSlices | SparseTensor):
+    if isinstance(leaf, CompositeTensor):
         return leaf._components()
     return [leaf.flow if isinstance(leaf, TensorArray) else leaf]
 
@@ -26,7 +27,7 @@ def components(leaf: Any) -> list[Any]:
 def rebuild(leaf: Any, tensors: Iterator[Tensor]) -> Any:
     """A value of the same kind as `leaf`, made of the next few `tensors`."""
     parts = [next(tensors) for _ in components(leaf)]
-    if isinstance(leaf, IndexedSlices | SparseTensor):
+    if isinstance(leaf, CompositeTensor):
         return leaf._from_components(parts)
     return leaf.with_flow(parts[0]) if isinstance(leaf, TensorArray) else parts[0]
 

@@ -20,6 +20,7 @@ from evergraph.graph import (
     convert_to_tensor,
     dtypes,
     executing_eagerly,
+    get_default_graph,
     merge_dims,
     name_scope,
     static_value,
@@ -38,6 +39,14 @@ class TensorArray:
 
     A method that writes returns a new object. Go on with that: its `flow` puts later ops after the write.
     """
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> TensorArray:
+        # `copy` passes no arguments, and must keep the class.
+        if cls is TensorArray and (args or kwargs) and kwargs.get("handle") is None and executing_eagerly():
+            from evergraph.ops.control_flow.eager_tensor_array import EagerTensorArray  # a subclass
+
+            return super().__new__(EagerTensorArray)
+        return super().__new__(cls)
 
     def __init__(
         self,
@@ -72,6 +81,11 @@ class TensorArray:
             return
         if size is None:
             raise ValueError("Size must be provided if handle is not provided")
+        self._create(size, clear_after_read, tensor_array_name, name)
+
+    def _create(
+        self, size: TensorLike, clear_after_read: bool | None, tensor_array_name: str | None, name: str | None
+    ) -> None:
         with name_scope(name, "TensorArray", [size]) as scope:
             self._handle, self._flow = apply_op(
                 "TensorArrayV3",
@@ -79,7 +93,7 @@ class TensorArray:
                 name=scope,
                 dtype=self._dtype,
                 element_shape=self._element.dims,
-                identical_element_shapes=infer_shape,
+                identical_element_shapes=self._infer_shape,
                 dynamic_size=self._dynamic_size,
                 clear_after_read=clear_after_read,
                 tensor_array_name=tensor_array_name,
@@ -112,6 +126,9 @@ class TensorArray:
         later._flow = flow
         return later
 
+    def mark_used(self) -> None:
+        """Say that this result of a write is dropped on purpose. Only TensorFlow warns of that."""
+
     def identity(self) -> TensorArray:
         """The same array, after the current control dependencies."""
         return self.with_flow(ops.identity(self._flow))
@@ -142,7 +159,11 @@ class TensorArray:
         """The elements at `indices`, stacked."""
         dims = self._element.dims
         inputs = [self._handle, indices, self._flow]
-        return apply_op("TensorArrayGatherV3", inputs, name=name, dtype=self._dtype, element_shape=dims)
+        value = apply_op("TensorArrayGatherV3", inputs, name=name, dtype=self._dtype, element_shape=dims)
+        if dims is not None and get_default_graph().surroundings.program_order:
+            # In a function 1.15 uses lists, which also know how many elements are gathered.
+            value.set_shape(value.op.inputs[1].shape.with_rank(1).concatenate(dims))
+        return value
 
     def stack(self, name: str | None = None) -> Tensor:
         """All the elements, along a new first axis."""
@@ -183,7 +204,7 @@ class TensorArray:
             value = convert_to_tensor(value, self._dtype, "value")
             lengths = ops.cast(lengths, dtypes.int64)
             known = static_value(lengths)
-            if value.dims and known is not None and len(set(known.tolist())) == 1:
+            if value.dims and known is not None and known.ndim == 1 and len(set(known.tolist())) == 1:
                 self._note_element((int(known[0]), *value.dims[1:]))
             return self._after("TensorArraySplitV3", value, lengths, name)
 

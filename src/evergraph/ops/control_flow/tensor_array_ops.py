@@ -183,10 +183,9 @@ def _concat_kernel(
 ) -> tuple[Value, np.ndarray]:
     array.check_dtype(dtype, "read")
     values = [array.read(index) for index in range(len(array.items))]
-    require(
-        all(value.ndim for value in values),
-        "Concat saw a scalar shape but requires at least vectors. Use stack().",
-    )
+    for index, value in enumerate(values):
+        message = "Concat saw a scalar shape at index {} but requires at least vectors. Use stack()."
+        require(value.ndim > 0, message, index)
     check_alike([value.shape[1:] for value in values])
     joined = join(values, along_new_axis=False) if values else _nothing(array, element_shape_except0)
     return joined, np.array([len(value) for value in values], np.int64)

@@ -64,6 +64,14 @@ class Elements:
         else:
             message = "Could not write to TensorArray index {} because it has already been written to."
             require(self.primal is not None, message, index)
+            require(
+                items[index].shape == value.shape,
+                "Could not aggregate to TensorArray index {} because the existing shape is {} but the new "
+                "input shape is {}.",
+                index,
+                list(items[index].shape),
+                list(value.shape),
+            )
             items[index], self._block = items[index] + value, None
 
     def write_first(self, value: Value) -> None:

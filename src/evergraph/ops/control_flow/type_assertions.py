@@ -42,7 +42,7 @@ def assert_type(
         tensor = convert_to_tensor(tensor, name="tensor")
         if tensor.dtype != tf_type:
             raise TypeError(
-                f"{message or ''}  {tensor.name} must be of type {tf_type}, not {tensor.dtype.name}"
+                f"{message or ''}  {tensor.label} must be of type {tf_type}, not {tensor.dtype.name}"
             )
         return ops.no_op("statically_determined_correct_type")
 
@@ -53,7 +53,7 @@ def assert_integer(x: TensorLike, message: str | None = None, name: str | None =
         x = convert_to_tensor(x, name="x")
         if not x.dtype.is_integer:
             raise TypeError(
-                f'{message or ""}  Expected "x" to be integer type, but {x.name} is {x.dtype.name}'
+                f'{message or ""}  Expected "x" to be integer type, but {x.label} is {x.dtype.name}'
             )
         return ops.no_op("statically_determined_was_integer")
 
@@ -66,7 +66,8 @@ def assert_same_float_dtype(tensors: Iterable[Any] | None = None, dtype: DType |
         dtype = dtype or tensor.dtype.base_dtype
         if tensor.dtype.base_dtype != dtype:
             raise ValueError(
-                f"{tensor.name}, type={tensor.dtype.name}, must be of the same type ({dtype.name})."
+                f"{getattr(tensor, 'name', tensor)}, type={tensor.dtype.name}, must be of the same type "
+                f"({dtype.name})."
             )
     if dtype is not None and not dtype.is_floating:
         raise ValueError(f"Expected floating point type, got {dtype.name}.")

@@ -17,7 +17,7 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
-from evergraph.ops.core import PURE, UNDEFINED, define_op, require, with_rank_at_least
+from evergraph.ops.core import PURE, UNDEFINED, define_op, require, with_rank, with_rank_at_least
 from evergraph.ops.image.checks import after, checked, expect
 from evergraph.ops.image.codecs import decode_jpeg
 from evergraph.ops.image.colours import convert_image_dtype, from_hue, to_hue
@@ -33,6 +33,8 @@ def _in_floats(image: TensorLike, adjust: Callable[[Tensor], Tensor], saturate: 
 
 
 def _image_shape(op: Operation) -> Dims:
+    for setting in op.inputs[1:]:
+        with_rank(setting.dims, 0)
     return with_rank_at_least(op.inputs[0].dims, 3)
 
 

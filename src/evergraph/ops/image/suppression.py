@@ -39,6 +39,8 @@ def _intersections_over_unions(boxes: np.ndarray, scores: np.ndarray, threshold:
 
 def _suppression_shape(op: Operation) -> list[Dims]:
     boxes, scores = with_rank(op.inputs[0].dims, 2), with_rank(op.inputs[1].dims, 1)
+    for setting in op.inputs[2:]:
+        with_rank(setting.dims, 0)
     merge_size(boxes[0], scores[0])
     merge_size(boxes[1], scores[0] if op.type.endswith("Overlaps") else 4)
     limit = known_value(op.inputs[2]) if op.attrs.get("pad_to_max_output_size") else None

@@ -21,6 +21,7 @@ from evergraph.graph import (
     is_tensor,
     name_scope,
 )
+from evergraph.graph.composites import RaggedLike
 from evergraph.ops.core import PURE, Value, define_op, same_shape, torch_dtype
 from evergraph.ops.math.elementwise import UnaryBuilder, describe, with_values
 
@@ -85,6 +86,8 @@ def cast(x: TensorLike, dtype: Any, name: str | None = None) -> Any:
     with name_scope(name, "Cast", [x]) as scope:
         if isinstance(x, SparseTensor):
             return with_values(x, cast(x.values, target, scope))
+        if isinstance(x, RaggedLike):
+            return x.with_flat_values(cast(x.flat_values, target, scope))
         if isinstance(x, IndexedSlices):
             return IndexedSlices(cast(x.values, target, scope), x.indices, x.dense_shape)
         x = convert_to_tensor(x, name="x")

@@ -203,7 +203,8 @@ def convolution(
     filter = renamed("filters", filters, "filter", filter)
     dilation_rate = renamed("dilations", dilations, "dilation_rate", dilation_rate)
     with name_scope(name, "convolution", [input, filter]) as scope:
-        input, filter = convert_to_tensor(input, name="input"), convert_to_tensor(filter, name="filter")
+        input = convert_to_tensor(input, name="input")
+        filter = convert_to_tensor(filter, name="filter", preferred_dtype=input.dtype.base_dtype)
         count = _spatial_count(input.rank, filter.rank)
         steps, rates = (
             list(windows.spatial(windows.for_every_axis(values, count, data_format, what), data_format))

@@ -59,7 +59,7 @@ class QueueBase(Components):
 
     @property
     def name(self) -> str:
-        return self.queue_ref.op.name
+        return "queue" if self.queue_ref.is_eager else self.queue_ref.op.name
 
     def _default_name(self, action: str) -> str:
         return f"{self.name.rpartition('/')[2]}_{action}"
@@ -93,7 +93,7 @@ class QueueBase(Components):
     def dequeue_many(self, n: TensorLike, name: str | None = None) -> Any:
         """`n` elements, stacked. A closed queue with fewer raises `OutOfRangeError`, and keeps them."""
         tensors = self._apply("DequeueMany", name, n, component_types=self.dtypes)
-        count = static_value(tensors[0].op.inputs[1])
+        count = n if tensors[0].is_eager else static_value(tensors[0].op.inputs[1])
         return self._packed(tensors, [None if count is None else int(count)])
 
     def dequeue_up_to(self, n: TensorLike, name: str | None = None) -> Any:

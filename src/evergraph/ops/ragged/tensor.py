@@ -20,23 +20,25 @@ from evergraph.graph import (
     executing_eagerly,
     name_scope,
 )
-from evergraph.graph.composites import CompositeTensor
+from evergraph.graph.composites import RaggedLike
+from evergraph.graph.specs import TypeSpec
 from evergraph.ops.ragged import partitions
 from evergraph.ops.ragged.partitions import as_partition
 from evergraph.ops.ragged.value import RaggedTensorValue
 
 
-def _as_values(values: Any) -> Any:
+def as_values(values: Any, dtype: DType | None = None) -> Any:
+    """A ragged tensor, or else a dense one, which has `dtype` if its elements fit that."""
     if isinstance(values, RaggedTensorValue):
-        return RaggedTensor(_as_values(values.values), convert_to_tensor(values.row_splits))
-    return values if isinstance(values, RaggedTensor) else convert_to_tensor(values, name="values")
+        return RaggedTensor(as_values(values.values), convert_to_tensor(values.row_splits))
+    return values if isinstance(values, RaggedTensor) else convert_to_tensor(values, None, "values", dtype)
 
 
 def _count(values: Any, dtype: DType) -> Tensor:
     return values.nrows(dtype) if isinstance(values, RaggedTensor) else ops.shape(values, out_type=dtype)[0]
 
 
-def _checked(tensor: Tensor, condition: Tensor, rule: str) -> Tensor:
+def checked(tensor: Tensor, condition: Tensor, rule: str) -> Tensor:
     with control_dependencies([ops.Assert(condition, [f"Not a valid RaggedTensor: {rule}", tensor])]):
         return ops.identity(tensor)
 
@@ -46,7 +48,7 @@ def _is_sorted(vector: Tensor) -> Tensor:
 
 
 def _operator(name: str) -> Callable[..., RaggedTensor]:
-    """An operator for a scalar, or for a ragged tensor with the same rows."""
+    """An operator for a dense tensor, which broadcasts, or for a ragged one with the same rows."""
 
     def method(self: RaggedTensor, *others: Any) -> RaggedTensor:
         operands = [self._flat_operand(other) for other in others]
@@ -55,7 +57,7 @@ def _operator(name: str) -> Callable[..., RaggedTensor]:
     return method
 
 
-class RaggedTensor(CompositeTensor):
+class RaggedTensor(RaggedLike):
     """Row `i` is `values[row_splits[i]:row_splits[i + 1]]`. The `from_` methods make one."""
 
     __array_priority__ = 100
@@ -68,12 +70,12 @@ class RaggedTensor(CompositeTensor):
         cls, values: Any, row_splits: TensorLike, name: str | None = None, validate: bool = True
     ) -> RaggedTensor:
         with name_scope(name, "RaggedFromRowSplits", [values, row_splits]):
-            values, splits = _as_values(values), as_partition(row_splits, "row_splits")
+            values, splits = as_values(values), as_partition(row_splits, "row_splits")
             values.shape.with_rank_at_least(1)
             if validate:
                 spans = ops.equal(splits[0], 0) & ops.equal(splits[-1], _count(values, splits.dtype))
                 rule = "row_splits must rise from 0 to the number of values, but are"
-                splits = _checked(splits, spans & _is_sorted(splits), rule)
+                splits = checked(splits, spans & _is_sorted(splits), rule)
             return cls(values, splits)
 
     @classmethod
@@ -87,7 +89,7 @@ class RaggedTensor(CompositeTensor):
     def from_row_starts(
         cls, values: Any, row_starts: TensorLike, name: str | None = None, validate: bool = True
     ) -> RaggedTensor:
-        values, starts = _as_values(values), as_partition(row_starts, "row_starts")
+        values, starts = as_values(values), as_partition(row_starts, "row_starts")
         splits = ops.concat([starts, [_count(values, starts.dtype)]], 0)
         return cls.from_row_splits(values, splits, name, validate)
 
@@ -109,7 +111,7 @@ class RaggedTensor(CompositeTensor):
     ) -> RaggedTensor:
         ids = as_partition(value_rowids, "value_rowids")
         if validate:
-            ids = _checked(ids, _is_sorted(ids), "value_rowids must be sorted and not negative, but are")
+            ids = checked(ids, _is_sorted(ids), "value_rowids must be sorted and not negative, but are")
         return cls.from_row_splits(values, partitions.segment_ids_to_row_splits(ids, nrows), name, validate)
 
     @classmethod
@@ -166,7 +168,7 @@ class RaggedTensor(CompositeTensor):
             rows, columns = st_input.indices[:, 0], st_input.indices[:, 1]
             splits = partitions.segment_ids_to_row_splits(rows, st_input.dense_shape[0])
             is_packed = ops.reduce_all(ops.equal(columns, ops.range(splits[-1]) - ops.gather(splits, rows)))
-            splits = _checked(splits, is_packed, "the SparseTensor is not right-ragged. Its rows start at")
+            splits = checked(splits, is_packed, "the SparseTensor is not right-ragged. Its rows start at")
             return cls(st_input.values, ops.cast(splits, row_splits_dtype))
 
     @property
@@ -221,7 +223,7 @@ class RaggedTensor(CompositeTensor):
             return shape if axis is None else ops.gather(shape, axis)
 
     def with_values(self, new_values: Any) -> RaggedTensor:
-        new_values = _as_values(new_values)
+        new_values = as_values(new_values)
         self.values.shape[:1].assert_is_compatible_with(new_values.shape[:1])
         return RaggedTensor(new_values, self.row_splits)
 
@@ -254,28 +256,64 @@ class RaggedTensor(CompositeTensor):
         return self._fetched([np.asarray(part) for part in self._components()]).to_list()
 
     def __getitem__(self, key: Any) -> Any:
-        first, *rest = key if isinstance(key, tuple) else (key,)
-        if isinstance(first, (int, Tensor)):
+        keys = _spelled_out(list(key) if isinstance(key, tuple | list) else [key], self.shape.ndims)
+        if not keys:
+            return self
+        first, *rest = keys
+        if first is None:
+            return ops.expand_dims(self[tuple(rest)], 0)
+        if not isinstance(first, slice):
             row = self.values[self.row_starts()[first] : self.row_limits()[first]]
             return row[tuple(rest)] if rest else row
-        if not isinstance(first, slice) or len(rest) > 1 or not all(_is_run(each) for each in rest):
-            raise NotImplementedError(f"evergraph's RaggedTensor cannot be indexed by {key!r}.")
-        starts, lengths = self.row_starts()[first], self.row_lengths()[first]
-        for columns in rest:
-            low, high = _bound(columns.start, lengths, 0 * lengths), _bound(columns.stop, lengths, lengths)
-            starts, lengths = starts + low, ops.maximum(high - low, 0)
-        return _runs(self.values, starts, lengths)
+        if rest and rest[0] is None:
+            return ops.expand_dims(self[(first, *rest[1:])], 1)
+        if rest and not isinstance(rest[0], slice):
+            raise ValueError("Cannot index into an inner ragged dimension: some rows may lack that place.")
+        if rest and rest[0].step not in (None, 1):
+            raise NotImplementedError(f"evergraph cannot slice a ragged axis in steps, as {key!r} does.")
+        rows = self
+        if not all(each.start is each.stop is each.step is None for each in keys[:2]):
+            starts, lengths = self.row_starts()[first], self.row_lengths()[first]
+            for columns in rest[:1]:
+                low, high = _bound(columns.start, lengths, 0 * lengths), _bound(columns.stop, lengths, lengths)
+                starts, lengths = starts + low, ops.maximum(high - low, 0)
+            rows = runs(self.values, starts, lengths)
+        return rows.with_values(rows.values[(slice(None), *rest[1:])]) if rest[1:] else rows
+
+    def _spread(self, dense: Tensor) -> Tensor:
+        """A tensor of this one's rank, broadcast along the first two axes, with one entry for each value."""
+        count, width = ops.unstack(ops.shape(dense, out_type=self.row_splits.dtype)[:2], 2)
+        fits = ops.equal(count, 1) | ops.equal(count, self.nrows())
+        fits &= ops.equal(width, 1) | ops.reduce_all(ops.equal(self.row_lengths(), width))
+        rows, offsets = run_offsets(checked(self.row_splits, fits, "Unable to broadcast to rows that start at"))
+        return ops.gather_nd(dense, ops.stack([rows % count, offsets % width], 1))
 
     def _flat_operand(self, other: Any) -> Any:
         if not isinstance(other, RaggedTensor):
-            dense = convert_to_tensor(other, preferred_dtype=self.dtype)
+            dense, rank = convert_to_tensor(other, preferred_dtype=self.dtype), self.shape.ndims
             if dense.rank is not None and dense.rank < (self.flat_values.rank or 1):
                 return dense
+            if dense.rank is not None and rank is not None and dense.rank <= rank:
+                spread = self._spread(dense[(None,) * (rank - dense.rank) + (...,)])
+                return self.values._flat_operand(spread) if self.ragged_rank > 1 else spread
         elif other.ragged_rank == self.ragged_rank:
             pairs = zip(self.nested_row_splits, other.nested_row_splits)
             is_same = ops.reduce_all([ops.reduce_all(ops.equal(*pair)) for pair in pairs])
-            return _checked(other.flat_values, is_same, "the operands' rows differ. The second holds")
-        raise NotImplementedError("evergraph does not broadcast along a RaggedTensor's ragged axes.")
+            return checked(other.flat_values, is_same, "the operands' rows differ. The second holds")
+        raise NotImplementedError(
+            f"evergraph cannot broadcast a RaggedTensor of shape {self.shape} to that of {other!r}."
+        )
+
+    def _apply_op(self, op_type: str, inputs: Sequence[Any], name: str | None, attrs: dict[str, Any]) -> Any:
+        from evergraph.ops.ragged.dispatch import apply_ragged  # it builds on this class
+
+        return apply_ragged(op_type, inputs, name, attrs)
+
+    @property
+    def _type_spec(self) -> TypeSpec:
+        from evergraph.ops.ragged.spec import RaggedTensorSpec  # it names this class
+
+        return RaggedTensorSpec.from_value(self)
 
     def _components(self) -> list[Tensor]:
         return [self.flat_values, *self.nested_row_splits]
@@ -288,7 +326,7 @@ class RaggedTensor(CompositeTensor):
 
     def _to_tensor(self, dtype: Any = None, name: str | None = None, as_ref: bool = False) -> NoReturn:
         raise TypeError(
-            "evergraph's ops do not take a RaggedTensor. Use its to_tensor(), or tf.ragged.map_flat_values."
+            "A RaggedTensor is not a dense tensor. Use its to_tensor(), or tf.ragged.map_flat_values."
         )
 
     def __bool__(self) -> NoReturn:
@@ -319,8 +357,15 @@ def _nested(kind: Callable[[Any, Any], Any], parts: Sequence[Any]) -> Any:
     return values
 
 
-def _is_run(key: Any) -> bool:
-    return isinstance(key, slice) and key.step in (None, 1)
+def _spelled_out(keys: list[Any], rank: int | None) -> list[Any]:
+    """`keys` with whole slices in the place of an ellipsis."""
+    for position, key in enumerate(keys):
+        if key is ...:
+            if rank is None:
+                raise ValueError("Ellipsis not supported for unknown shape RaggedTensors")
+            named = sum(each is not None for each in keys) - 1
+            return [*keys[:position], *[slice(None)] * (rank - named), *keys[position + 1 :]]
+    return keys
 
 
 def _bound(index: Any, lengths: Tensor, default: Tensor) -> Tensor:
@@ -337,7 +382,7 @@ def run_offsets(splits: Tensor) -> tuple[Tensor, Tensor]:
     return rows, ops.range(splits[-1]) - ops.gather(splits, rows)
 
 
-def _runs(values: Any, starts: Tensor, lengths: Tensor) -> RaggedTensor:
+def runs(values: Any, starts: Tensor, lengths: Tensor) -> RaggedTensor:
     """A row for each run of `values`."""
     splits = partitions.splits_of_lengths(lengths)
     rows, offsets = run_offsets(splits)
@@ -345,7 +390,7 @@ def _runs(values: Any, starts: Tensor, lengths: Tensor) -> RaggedTensor:
     if not isinstance(values, RaggedTensor):
         return RaggedTensor(ops.gather(values, picks), splits)
     inner = ops.gather(values.row_starts(), picks), ops.gather(values.row_lengths(), picks)
-    return RaggedTensor(_runs(values.values, *inner), splits)
+    return RaggedTensor(runs(values.values, *inner), splits)
 
 
 def shaped_like(rows: RaggedTensor, source: Tensor) -> Any:

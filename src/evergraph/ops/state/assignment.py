@@ -43,7 +43,8 @@ def _define_accumulation(op_type: str, accumulate: Any) -> None:
             buffer = cell.writable()
             require(
                 buffer.shape == delta.shape,
-                "Parameters and update must be the same size, but {} has shape {} and the update {}",
+                "Parameters and update must be the same size: their shapes must be equal, but {} has shape {} "
+                "and the update {}",
                 cell.name,
                 buffer.shape,
                 delta.shape,
@@ -87,7 +88,9 @@ def _strided_slice_assign_kernel(
     key = slice_key(begin, end, strides, begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask)
     with cell.lock:
         buffer = cell.writable()
-        if (dims := key.result_dims(tuple(buffer.shape))) != value.shape:
+        if 0 in (dims := key.result_dims(tuple(buffer.shape))):
+            return cell  # 1.15 does not look at a value that has nowhere to go.
+        if dims != value.shape:
             raise errors.UnimplementedError.of(
                 f"sliced l-value shape {list(dims)} does not match r-value shape {list(value.shape)}. "
                 "Assignment does not broadcast; use tf.broadcast_to."

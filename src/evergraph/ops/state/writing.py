@@ -32,13 +32,14 @@ def define_write(
 ) -> Callable[[Any], Any]:
     """Define an op's reference and resource forms by one kernel, which returns its cell.
 
-    `check(op, dims)` raises if the op cannot change a variable of that static shape.
+    `check(op, dims)` raises if the op cannot change a variable of that static shape. It may return
+    a shape that says more.
     """
 
     def shape(op: Operation) -> Dims:
         dims = variable_dims(op.inputs[0])
-        check(op, dims)
-        return dims
+        known = check(op, dims)
+        return known if isinstance(known, tuple) else dims
 
     def define(kernel: Any) -> Any:
         define_op(op_type, shape=shape, gradient=gradient, effects=Effect.WRITES)(kernel)

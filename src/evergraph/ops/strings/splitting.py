@@ -39,7 +39,9 @@ def _lines(strings: np.ndarray) -> list[bytes]:
 
 
 @define_op("StringSplit", shape=_split_shape, gradient=None, effects=PURE)
-def _split_kernel(strings: np.ndarray, delimiter: bytes, *, skip_empty: bool) -> Sparse:
+def _split_kernel(strings: np.ndarray, marks_given: np.ndarray, *, skip_empty: bool) -> Sparse:
+    require(marks_given.ndim == 0, "delimiter must be a scalar, got shape: {}", list(marks_given.shape))
+    delimiter = marks_given.item()
     marks = re.escape(delimiter)
     split: Callable[[bytes], list[bytes]]
     if not delimiter:
@@ -95,6 +97,9 @@ def split(
     """Split as Python's `str.split` does: at the whole of `sep`, or else at runs of whitespace."""
     input = renamed("input", input, "source", source)
     with name_scope(name, "StringSplit", [input]):
+        if isinstance(input, RaggedTensor):
+            rows = input.with_flat_values(split(input.flat_values, sep, maxsplit, "RaggedTensor"))
+            return rows if _wants_ragged(result_type) else rows.to_sparse()
         strings = convert_to_tensor(input, dtypes.string, "input")
         sep = convert_to_tensor("" if sep is None else sep, dtypes.string)
         if _wants_ragged(result_type):
@@ -110,6 +115,8 @@ def split(
 def bytes_split(input: TensorLike, name: str | None = None) -> Any:
     """The bytes of each string, as strings along a new ragged axis."""
     with name_scope(name, "StringsByteSplit", [input]):
+        if isinstance(input, RaggedTensor):
+            return input.with_flat_values(bytes_split(input.flat_values))
         text = convert_to_tensor(input, dtypes.string, "input")
         if text.rank != 0:
             return shaped_like(string_split(ops.reshape(text, [-1]), "", result_type="RaggedTensor"), text)

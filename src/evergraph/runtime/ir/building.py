@@ -89,7 +89,7 @@ class _Builder:
     def frame(self, frame: Frame, blocks: _Blocks) -> None:
         for unit in frame.units:
             if isinstance(unit, Frame):
-                self._loop(unit, blocks)
+                (self._loop if unit.nodes_of("LoopCond") else self._once)(unit, blocks)
             elif unit.type == "Merge":
                 if not unit.is_loop_merge:
                     self._merge(unit, blocks)
@@ -113,7 +113,7 @@ class _Builder:
             block.append(Forward(inner, node))
             for slot, side in zip(node.outputs, (False, True)):
                 self.guards[slot] = guard | {Condition(flag, side)}
-        elif node.type in _FORWARDING:
+        elif node.type in _FORWARDING or node.type == "Exit":
             block.append(Forward(inner, node))
         elif node.type not in (FEED, "NoOp", "ControlTrigger"):
             block.append(Call(inner, node))
@@ -145,6 +145,21 @@ class _Builder:
             common |= {Condition(flag, True)}
         block, guard = self._settle(node, common, blocks)
         block.append(Choice(guard, node, cases))
+
+    def _once(self, frame: Frame, blocks: _Blocks) -> None:
+        """A frame that is no loop, as raw Enter and Exit ops can make it, is part of the block around it."""
+        for node in frame.nodes_of("NextIteration"):
+            message = f"evergraph cannot run the loop of '{node.op.name}', which has no LoopCond op."
+            raise errors.UnimplementedError(None, node.op, message)
+        for unit in frame.units:
+            if isinstance(unit, Node) and unit.type in ("Enter", "Exit"):
+                self._node(unit, blocks)
+                continue
+            for slot in unit.inputs if isinstance(unit, Node) else ():
+                if slot.node.type == "Enter" and slot.node not in frame.units:
+                    message = f"'{unit.op.name}' has inputs from different frames."
+                    raise errors.InvalidArgumentError(None, unit.op, message)
+            self.frame(Frame(units=[unit]), blocks)
 
     def _loop(self, frame: Frame, outer: _Blocks) -> None:
         enters = frame.nodes_of("Enter")

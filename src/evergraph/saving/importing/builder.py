@@ -77,6 +77,15 @@ class NodeBuilder:
             if following.dtype.base_dtype is not merge.attrs["T"]:
                 raise ValueError(f"Node '{name}': its next value, {following}, has another dtype")
             merge.update_input(position, following)
+        self._place_with_peers()
+
+    def _place_with_peers(self) -> None:
+        """A colocated op takes the device of the first of its peers that has one."""
+        by_name = {f"loc:@{op.name}": op for op in self.built.values()}
+        for op in self.built.values():
+            peers = [by_name[group] for group in op.attrs.get("_class", ()) if group in by_name]
+            if peers := [peer for peer in peers if peer is not op]:
+                op.device = next((peer.device for peer in peers if peer.device), op.device)
 
     def find(self, edge: Edge) -> Any:
         """The tensor, or for a control edge the op, that a stored name stands for."""

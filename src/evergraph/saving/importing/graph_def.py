@@ -71,6 +71,8 @@ def import_nodes(
         raise TypeError("return_elements must be a list of strings.")
     if (needed := graph_def.versions.min_consumer) > GRAPH_DEF_VERSION:
         raise ValueError(f"GraphDef min consumer version {needed} above current version {GRAPH_DEF_VERSION}.")
+    if GRAPH_DEF_VERSION in graph_def.versions.bad_consumers:
+        raise ValueError(f"GraphDef disallows consumer version {GRAPH_DEF_VERSION}, which is that of 1.15.")
     graph = get_default_graph()
     graph._check_not_finalized()
     with graph.all_or_nothing(), graph.name_scope("import" if name is None else name) as prefix:

@@ -16,7 +16,7 @@ from evergraph.runtime.session import Session
 from evergraph.saving.message_files import naming_file, read_message
 from evergraph.saving.meta_graph import import_with_saver
 from evergraph.saving.saved_model import constants
-from evergraph.variables.slices import prepend_scope
+from evergraph.graph.naming import prepend_scope
 
 _FILENAMES = (constants.SAVED_MODEL_FILENAME_PB, constants.SAVED_MODEL_FILENAME_PBTXT)
 

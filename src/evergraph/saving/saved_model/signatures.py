@@ -18,7 +18,7 @@ from evergraph.graph import (
     get_default_graph,
 )
 from evergraph.saving.saved_model import signature_constants as keys
-from evergraph.variables.slices import prepend_scope
+from evergraph.graph.naming import prepend_scope
 
 _SPARSE_PARTS = ("indices", "values", "dense_shape")
 

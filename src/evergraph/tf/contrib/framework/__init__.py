@@ -31,6 +31,7 @@ from evergraph.contrib.framework.tensors import (
     with_same_shape,
     with_shape,
 )
+from evergraph.ops.weights_broadcast import remove_squeezable_dimensions
 from evergraph.contrib.framework.variables import (
     VariableDeviceChooser,
     add_model_variable,
