@@ -26,7 +26,7 @@ def test_a_duplicate_names_the_lines_that_made_and_shared_the_variable():
         message = refusal("kernel", [128, 64])
 
     assert message.startswith("Variable encoder/kernel already exists, disallowed.")
-    assert f"created at {made} with shape (128, 64), and shared at {shared}." in message
+    assert f"Originally defined at: {made}, with shape (128, 64), and shared at {shared}." in message
     assert 'tf.variable_scope("encoder", reuse=tf.AUTO_REUSE)' in message
     assert "reset_default_graph" not in message
 
@@ -68,7 +68,7 @@ def test_a_mismatch_gives_both_sides_and_the_first_line(wanted, words):
         message = refusal("w", **wanted)
 
     assert words in message
-    assert f"created at {made}" in message
+    assert f"Originally defined at: {made}" in message
 
 
 @pytest.mark.parametrize("cell", ["<ipython-input-{}-5f2a>", "/tmp/ipykernel_77/{}.py"])
@@ -83,7 +83,7 @@ def test_the_lines_are_those_that_asked_and_not_a_getters():
         made, _ = here(), tf.get_variable("w", [])
         message = refusal("w", [])
 
-    assert f"created at {made}" in message
+    assert f"Originally defined at: {made}" in message
     assert "reset_default_graph" not in message
 
 

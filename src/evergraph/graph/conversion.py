@@ -31,7 +31,12 @@ def constant(
             return value
         value, dtype = np.asarray(value), value.dtype
     graph = get_default_graph()
-    array, dtype = to_array(value, dtype, shape, verify_shape, compact=not graph.executes_eagerly)
+    try:
+        array, dtype = to_array(value, dtype, shape, verify_shape, compact=not graph.executes_eagerly)
+    except TypeError as error:
+        if graph.executes_eagerly and dtype is None and shape is None:
+            raise ValueError(f"Attempt to convert a value with an unsupported type. {error}") from None
+        raise
     attrs = {"value": array, "dtype": dtype}
     return graph.make_op("Const", [], [dtype], name, attrs).outputs[0]
 

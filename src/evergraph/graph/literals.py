@@ -219,12 +219,8 @@ def _narrowed(array: np.ndarray) -> DType:
     return as_dtype(array.dtype)
 
 
-class Unconvertible(TypeError):
-    """A value of a type that no tensor can hold."""
-
-
 def _unconvertible(value: Any) -> TypeError:
-    return Unconvertible(
+    return TypeError(
         f"Failed to convert object of type {type(value)} to Tensor. "
         f"Contents: {reprlib.repr(value)}. The elements must be all numbers or all strings; "
         "write an unknown size as -1 or take it from tf.shape."
