@@ -18,6 +18,7 @@ def model():
     tf.set_random_seed(1)
     images, tokens = tf.placeholder(tf.float32, [None, 9, 9, 3]), tf.placeholder(tf.int32, [None, None])
     seen = tf.layers.batch_normalization(tf.layers.conv2d(images, 21, 3, 2, "same"), training=True)
+    seen = tf.layers.conv2d(tf.layers.dense(tf.tile(seen, [1, 2, 2, 1]), 48), 48, 3, padding="same")
     seen = tf.layers.flatten(tf.layers.max_pooling2d(tf.nn.elu(seen), 2, 2))
     words = tf.nn.dropout(tf.gather(tf.get_variable("table", [30, 70]), tokens), 0.8)
     _, read = tf.nn.dynamic_rnn(tf.nn.rnn_cell.GRUCell(37), words, dtype=tf.float32)
@@ -57,6 +58,6 @@ def test_other_vectors_give_the_same_results_and_compile_for_their_processors(
     # LLVM splits or joins the vectors for the host, which so runs the same loops and tiles.
     use(monkeypatch, vector_bytes=target.vector_bytes, vector_registers=target.vector_registers)
     outcome = compiled(*model())
-    assert outcome.is_whole
+    assert outcome.is_whole and outcome.count("convolve")
     routines = [routine(machine.execute), *outcome.native.executable.routines]
     assert instruction in library.Library(target).assembly(routines)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import operator
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from evergraph.runtime.backends.native.lowering.joining import padded
 from evergraph.runtime.backends.native.lowering.matmul import multiply
 from evergraph.runtime.backends.native.lowering.registry import Lowering, lowers
 from evergraph.runtime.backends.native.lowering.windows import Axis, Window
+from evergraph.runtime.backends.native.lowering.winograd import Tiling
 from evergraph.runtime.backends.native.sizes import Size, floor_quotient, hint, larger, product
 from evergraph.runtime.backends.native.views import View
 
@@ -63,6 +65,10 @@ def _convolve(c: Lowering, patches: View, filter: View, result: View) -> None:
     return b.assign(result, total[0])
 
 
+def _tiling(c: Lowering, window: Window, images: View, columns: Size) -> Tiling | None:
+    return None if _is_depthwise(c) else Tiling.if_faster(c.b, window, images, columns)
+
+
 def _is_too_thin(c: Lowering, columns: Size) -> bool:
     """Whether most lanes would be idle. The op's kernel has ways for that."""
     return not _is_depthwise(c) and hint(columns) < 3
@@ -74,7 +80,10 @@ def _forward(c: Lowering, images: Any, filter: Any) -> View:
     window, sizes = _window(c, images.sizes, filter.sizes)
     b.require(not _is_too_thin(c, sizes[3]))
     result = b.new(images.dtype, sizes)
-    _convolve(c, window.patches(b, images), filter.at(3, 0) if _is_depthwise(c) else filter, result)
+    if tiling := _tiling(c, window, images, sizes[3]):
+        tiling.convolve(images, filter, result)
+    else:
+        _convolve(c, window.patches(b, images), filter.at(3, 0) if _is_depthwise(c) else filter, result)
     return result
 
 
@@ -84,6 +93,8 @@ def _backprop_filter(c: Lowering, images: Any, shape: Any, grad: Any) -> View:
     window, sizes = _window(c, images.sizes, filter := b.checked_sizes(b.sizes(shape)))
     grad = grad.broadcast(b.same_sizes(sizes, grad.sizes))
     b.require(not _is_too_thin(c, sizes[3]))
+    if tiling := _tiling(c, window, images, sizes[3]):
+        return b.reshape(tiling.filter_gradient(images, grad), filter)
     patches, result = window.patches(b, images), b.new(grad.dtype, filter)
     if not _is_depthwise(c):
         multiply(
@@ -144,19 +155,25 @@ def _backprop_input(c: Lowering, shape: Any, filter: Any, grad: Any) -> View:
     b.require(not _is_too_thin(c, images[3]) and window.height.stride * window.width.stride <= 16)
     phases = [list(_phases(b, axis)) for axis in window]
     margins, zero = list(map(_reach, window, phases)), b.constant(0, grad.dtype)
-    whole, result = padded(b, grad, [(0, 0), *margins, (0, 0)], zero), b.new(grad.dtype, images)
+    whole = functools.cache(lambda: padded(b, grad, [(0, 0), *margins, (0, 0)], zero))
+    result = b.new(grad.dtype, images)
     turned = filter.at(3, 0) if _is_depthwise(c) else filter.permuted((0, 1, 3, 2))
     for pair in itertools.product(*phases):
-        source, part, cells = whole, result, turned
+        part, cells, axes = result, turned, []
         for index, (axis, phase) in enumerate(zip(window, pair)):
-            source = source.sliced(index + 1, margins[index][0] + phase.start, 1)
             part = part.sliced(index + 1, phase.first, phase.positions, axis.stride)
             cells = cells.sliced(index, phase.last_cell, phase.cells, -axis.stride)
-        if all(phase.cells for phase in pair):
-            inner = Window(
-                *(a._replace(window=p.cells, stride=1, output=p.positions) for a, p in zip(window, pair))
+            axes.append(
+                axis._replace(window=phase.cells, stride=1, before=-phase.start, output=phase.positions)
             )
-            _convolve(c, inner.over(source), cells, part)
-        else:
+        inner = Window(*axes)
+        if not inner.cells:
             b.assign(part, zero)
+        elif tiling := _tiling(c, inner, grad, images[3]):
+            tiling.convolve(grad, cells, part)
+        else:
+            source = whole()
+            for index, phase in enumerate(pair):
+                source = source.sliced(index + 1, margins[index][0] + phase.start, 1)
+            _convolve(c, inner.over(source), cells, part)
     return result

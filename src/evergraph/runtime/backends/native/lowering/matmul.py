@@ -34,12 +34,15 @@ def _axes(count: int, views: Sequence[View], axes: slice) -> list[Size]:
     return [size for size, _ in joined] + [each[number] for number in range(len(views)) for _, each in joined]
 
 
-def _packed(b: Builder, matrix: View) -> View:
-    kind, (depth, columns) = KINDS[matrix.dtype], matrix.sizes
-    width = products.panel_width(b.target, kind)
-    panels = b.new(matrix.dtype, (floor_quotient(columns + width - 1, width), depth, width))
-    operands = panels.address, matrix.address, depth, columns, *matrix.byte_strides
-    b.invoke(routine(products.pack, kind), *operands, writes=panels, work=weight(matrix.sizes) // 4)
+def panel_sizes(b: Builder, matrix: View) -> tuple[Size, ...]:
+    width, (depth, columns) = products.panel_width(b.target, KINDS[matrix.dtype]), matrix.sizes
+    return floor_quotient(columns + width - 1, width), depth, width
+
+
+def pack_into(b: Builder, matrix: View, panels: View) -> View:
+    operands = panels.address, matrix.address, *matrix.sizes, *matrix.byte_strides
+    pack = routine(products.pack, KINDS[matrix.dtype])
+    b.invoke(pack, *operands, writes=panels, work=weight(matrix.sizes) // 4)
     return panels
 
 
@@ -54,7 +57,8 @@ def _shared_panels(b: Builder, matrix: View, rows: int) -> View | None:
         uses.append(None)
         if b.regions[-1].loop is loop and len(uses) < 3:
             return None
-        return b.once(("panels", matrix), lambda: _packed(b, matrix))
+        sizes = panel_sizes(b, matrix)
+        return b.once(("panels", matrix), lambda: pack_into(b, matrix, b.new(matrix.dtype, sizes)))
 
 
 def multiply(

@@ -5,7 +5,15 @@ Each result is summed in one order, however the work is shared among threads.
 
 from __future__ import annotations
 
-from evergraph.runtime.backends.native.llvm.function import WORD, Function, Routine, Target, Words, routine
+from evergraph.runtime.backends.native.llvm.function import (
+    WORD,
+    Function,
+    Number,
+    Routine,
+    Target,
+    Words,
+    routine,
+)
 from evergraph.runtime.backends.native.llvm.kinds import Kind
 from evergraph.runtime.backends.native.llvm.values import Value
 from evergraph.runtime.backends.native.routines.conventions import c_function, in_parallel, operands
@@ -21,6 +29,7 @@ _BY_BATCH, _BY_ROWS, _BY_COLUMNS = range(3)
 # A panel stays in the first cache, and a block of rows in the second.
 _PANEL_BYTES, _MOST_DEPTH, _BLOCK_ROWS = 20480, 320, 192
 _TILE_ROWS = (6, 4, 2, 1)
+TILE_WORDS = 2 * len(_TILE_ROWS) + 1
 # The multiplications that a thread is worth waking for.
 _GRAIN = 200_000
 # What a tile is told.
@@ -254,6 +263,31 @@ def _block(f: Function, kind: Kind) -> None:
                 tiles = given.beyond((orders[_WIDTH] < width).where(_TILES + len(_TILE_ROWS), _TILES))
                 _tiles(tiles, orders, addresses, rows)
     f.call(c_function("free"), copies.get())
+
+
+def multiply_here(
+    kind: Kind,
+    tiles: Words,
+    sizes: tuple[Value, Value, Value],
+    a: tuple[Value, Number, Number],
+    panels: Value,
+    c: Value,
+    adds: Number,
+) -> None:
+    """In this thread, to a dense C. `sizes` are rows, depth and columns; `a` is an address and strides."""
+    f, (rows, depth, columns) = c.function, sizes
+    given, bounds = Words(f.scratch((_TILES + TILE_WORDS) * WORD)), Words(f.scratch(7 * WORD))
+    filled: list[tuple[Words, tuple[Number, ...]]] = [
+        (given.beyond(_COLUMNS), (columns, adds, -1, 0)),
+        (given.beyond(_ROWS), (1, 1, rows, 0, 0, a[1], 0, 0, columns * kind.size)),
+        (given.beyond(_DEPTH), (1, 1, depth, 0, 0, a[2])),
+        (bounds, (a[0], panels, c, 0, rows, 0, columns)),
+    ]
+    for words, values in filled:
+        for index, value in enumerate(values):
+            words[index] = value
+    f.copy(given.beyond(_TILES).address, tiles.address, TILE_WORDS * WORD)
+    f.call(routine(_block, kind), given.address, bounds.address)
 
 
 def _share(f: Function, kind: Kind) -> None:
