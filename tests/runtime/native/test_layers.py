@@ -93,3 +93,24 @@ def test_sampled_candidates(compiled, unique):
     labels = tf.placeholder(tf.int64, [None, 2])
     sampled = tf.random.log_uniform_candidate_sampler(labels, 2, 40, unique, 700, seed=5)
     assert compiled(list(sampled), [{labels: [[0, 699], [3, 50]]}] * 20, 1e-6).is_whole
+
+
+@pytest.mark.parametrize("by_transposing", [False, True], ids=["NCHW ops", "as Keras does on a CPU"])
+def test_a_network_with_channels_first_is_compiled_whole(compiled, by_transposing):
+    def layer(kind, x, *settings):
+        if not by_transposing:
+            return kind(x, *settings, padding="same", data_format="channels_first")
+        return tf.transpose(kind(tf.transpose(x, [0, 2, 3, 1]), *settings, padding="same"), [0, 3, 1, 2])
+
+    tf.set_random_seed(1)
+    images = tf.placeholder(tf.float32, [None, 9, 7, 6])
+    first = tf.sin(layer(tf.layers.conv2d, images, 8, 3))
+    joined = tf.concat([first, layer(tf.layers.separable_conv2d, first, 10, 3)], 1)
+    mean, variance = tf.nn.moments(joined, [0, 2, 3], keep_dims=True)
+    scaled = tf.pad(
+        (joined - mean) * tf.rsqrt(variance + 0.1), [[0, 0], [0, 0], [1, 0], [0, 2]], "CONSTANT", None, -9
+    )
+    pooled = layer(tf.layers.max_pooling2d, scaled, 2, 2) + layer(tf.layers.average_pooling2d, scaled, 3, 2)
+    y = layer(tf.layers.conv2d, pooled, 8, 2, (2, 1))
+    fetches = [y, tf.argmax(y, 1), *tf.gradients(tf.sin(y), [images, *tf.trainable_variables()])]
+    assert compiled(fetches, [{images: data(rows, 9, 7, 6)} for rows in (2, 3, 5)], 1e-3).is_whole

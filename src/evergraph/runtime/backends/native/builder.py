@@ -26,6 +26,7 @@ from evergraph.runtime.backends.native.views import (
     Scalars,
     Sizes,
     View,
+    memory_order,
     weight,
 )
 from evergraph.runtime.program import Node
@@ -326,6 +327,11 @@ class Builder:
             self.assign(result, self.constant(0, dtype))
         return result
 
+    def new_like(self, views: Sequence[View], sizes: Sequence[Size]) -> View:
+        """Transposed in memory as the views are, which are to be copied into it."""
+        order = memory_order(views) or list(range(len(sizes)))
+        return self.new(views[0].dtype, [sizes[axis] for axis in order]).permuted(np.argsort(order).tolist())
+
     def changeable(self, source: View) -> View:
         """A copy to write to. It costs nothing if this is the last use of `source`."""
         source = self.dense(source)
@@ -368,6 +374,10 @@ class Builder:
         views = [self.view(value) for value in values]
         sizes = self.broadcast_sizes(view.sizes for view in views)
         views = [view.broadcast(sizes) for view in views]
+        # The result of transposed operands is transposed too, so that the loop reads adjacent elements.
+        if order := memory_order(views):
+            result = self.map(function, *(view.permuted(order) for view in views), options=options)
+            return result.permuted(np.argsort(order).tolist())
         # What is the same all along an axis is computed once.
         distinct = tuple(
             1 if all(view.strides[axis] == 0 for view in views) else size for axis, size in enumerate(sizes)
@@ -409,6 +419,9 @@ class Builder:
         sizes, dtype = views[0].sizes, views[0].dtype
         if not (axes := [axis for axis in axes if sizes[axis] != 1]):
             return list(views)
+        if order := memory_order(views):
+            results = self.reduce_each(how, [view.permuted(order) for view in views], map(order.index, axes))
+            return [result.permuted(np.argsort(order).tolist()) for result in results]
         kept = tuple(1 if axis in axes else size for axis, size in enumerate(sizes))
         if isinstance(count := product(sizes[axis] for axis in axes), int) and 0 < count <= _MOST_UNROLLED:
             return [self._unrolled(how, view, axes) for view in views]

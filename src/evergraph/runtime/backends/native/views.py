@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Sizes = tuple[Size, ...]
 # The dtype of a buffer whose address is a Python object.
 OBJECT = np.dtype(object)
+# A loop along fewer adjacent elements than this gains nothing from vectors.
+_SHORTEST_ROW = 8
 
 
 class Buffer:
@@ -219,6 +221,25 @@ class View(NamedTuple):
                 return None
         offset = sum((start * stride for start, (_, stride) in zip(starts, runs)), operand.offset)
         return View(operand.buffer, self.sizes, tuple(strides), offset)
+
+
+def memory_order(views: Sequence[View]) -> list[int] | None:
+    """The axes from the outermost in memory to the innermost, for transposed views that all agree on that.
+
+    The views have one rank, and broadcast ones have no say.
+    """
+    orders = set[tuple[int, ...]]()
+    for view in (view for view in views if not view.repeats):
+        axes = [axis for axis, size in enumerate(view.sizes) if size != 1]
+        order = sorted(axes, key=lambda axis: -abs(hint(view.strides[axis])))
+        if (
+            order[-1:] == axes[-1:]
+            or view.strides[order[-1]] != 1
+            or hint(view.sizes[order[-1]]) < _SHORTEST_ROW
+        ):
+            return None
+        orders.add((*(axis for axis in range(view.rank) if axis not in axes), *order))
+    return list(orders.pop()) if len(orders) == 1 else None
 
 
 def weight(sizes: Iterable[Size]) -> int:

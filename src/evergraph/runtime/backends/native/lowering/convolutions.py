@@ -13,7 +13,13 @@ from evergraph.runtime.backends.native.llvm.values import Value
 from evergraph.runtime.backends.native.lowering.joining import padded
 from evergraph.runtime.backends.native.lowering.matmul import multiply
 from evergraph.runtime.backends.native.lowering.registry import Lowering, lowers
-from evergraph.runtime.backends.native.lowering.windows import Axis, Window
+from evergraph.runtime.backends.native.lowering.windows import (
+    Axis,
+    Window,
+    as_output,
+    channels_last,
+    images_of,
+)
 from evergraph.runtime.backends.native.lowering.winograd import Tiling
 from evergraph.runtime.backends.native.sizes import Size, floor_quotient, hint, larger, product
 from evergraph.runtime.backends.native.views import View
@@ -76,7 +82,7 @@ def _is_too_thin(c: Lowering, columns: Size) -> bool:
 
 @lowers("Conv2D", _DEPTHWISE)
 def _forward(c: Lowering, images: Any, filter: Any) -> View:
-    b, images, filter = c.b, c.floats(images), c.floats(filter)
+    b, images, filter = c.b, images_of(c, images), c.floats(filter)
     window, sizes = _window(c, images.sizes, filter.sizes)
     b.require(not _is_too_thin(c, sizes[3]))
     result = b.new(images.dtype, sizes)
@@ -84,12 +90,12 @@ def _forward(c: Lowering, images: Any, filter: Any) -> View:
         tiling.convolve(images, filter, result)
     else:
         _convolve(c, window.patches(b, images), filter.at(3, 0) if _is_depthwise(c) else filter, result)
-    return result
+    return as_output(c, result)
 
 
 @lowers("Conv2DBackpropFilter", f"{_DEPTHWISE}BackpropFilter")
 def _backprop_filter(c: Lowering, images: Any, shape: Any, grad: Any) -> View:
-    b, images, grad = c.b, c.floats(images), c.floats(grad)
+    b, images, grad = c.b, images_of(c, images), images_of(c, grad)
     window, sizes = _window(c, images.sizes, filter := b.checked_sizes(b.sizes(shape)))
     grad = grad.broadcast(b.same_sizes(sizes, grad.sizes))
     b.require(not _is_too_thin(c, sizes[3]))
@@ -149,8 +155,8 @@ def _reach(axis: Axis, phases: list[_Phase]) -> tuple[Size, Size]:
 @lowers("Conv2DBackpropInput", f"{_DEPTHWISE}BackpropInput")
 def _backprop_input(c: Lowering, shape: Any, filter: Any, grad: Any) -> View:
     """For each phase, a convolution of the gradient with some of the filter's cells, mirrored."""
-    b, filter, grad = c.b, c.floats(filter), c.floats(grad)
-    window, sizes = _window(c, images := b.checked_sizes(b.sizes(shape)), filter.sizes)
+    b, filter, grad = c.b, c.floats(filter), images_of(c, grad)
+    window, sizes = _window(c, images := channels_last(c, b.checked_sizes(b.sizes(shape))), filter.sizes)
     grad = b.dense(grad.broadcast(b.same_sizes(sizes, grad.sizes)))
     b.require(not _is_too_thin(c, images[3]) and window.height.stride * window.width.stride <= 16)
     phases = [list(_phases(b, axis)) for axis in window]
@@ -176,4 +182,4 @@ def _backprop_input(c: Lowering, shape: Any, filter: Any, grad: Any) -> View:
             for index, phase in enumerate(pair):
                 source = source.sliced(index + 1, margins[index][0] + phase.start, 1)
             _convolve(c, inner.over(source), cells, part)
-    return result
+    return as_output(c, result)

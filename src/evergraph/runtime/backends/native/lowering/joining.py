@@ -20,7 +20,7 @@ def concatenated(b: Builder, parts: Sequence[View], axis: int) -> View:
     for part in parts[1:]:
         b.require(part.rank == parts[0].rank)
         sizes = b.same_sizes(sizes, part.at(axis, 0).sizes)
-    result = b.new(parts[0].dtype, (*sizes[:axis], sum(part.sizes[axis] for part in parts), *sizes[axis:]))
+    result = b.new_like(parts, (*sizes[:axis], sum(part.sizes[axis] for part in parts), *sizes[axis:]))
     start: Size = 0
     for part in parts:
         b.assign(result.sliced(axis, start, part.sizes[axis]), part)
@@ -58,7 +58,7 @@ def _framed(b: Builder, x: View, margins: Margins) -> tuple[View, list[tuple[int
 
     Each part is whole along its axis and those that come before it in the list.
     """
-    inside = whole = b.new(x.dtype, [size + sum(pair) for size, pair in zip(x.sizes, margins)])
+    inside = whole = b.new_like([x], [size + sum(pair) for size, pair in zip(x.sizes, margins)])
     parts = []
     for axis, pair in enumerate(margins):
         if pair != (0, 0):

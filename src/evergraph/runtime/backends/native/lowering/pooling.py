@@ -11,7 +11,7 @@ import numpy as np
 from evergraph.runtime.backends.native.llvm.kinds import I32
 from evergraph.runtime.backends.native.llvm.values import Value
 from evergraph.runtime.backends.native.lowering.registry import Lowering, lowers
-from evergraph.runtime.backends.native.lowering.windows import Window
+from evergraph.runtime.backends.native.lowering.windows import Window, as_output, channels_last, images_of
 from evergraph.runtime.backends.native.sizes import Size, hint
 from evergraph.runtime.backends.native.steps import Store
 from evergraph.runtime.backends.native.views import View
@@ -20,8 +20,8 @@ _MOST_CELLS = 16
 
 
 def _window(c: Lowering, sizes: tuple[Size, ...]) -> Window:
-    ksize = c.attrs["ksize"]
-    c.b.require(len(ksize) == 4 and ksize[0] == ksize[3] == 1)
+    ksize = channels_last(c, c.attrs["ksize"])
+    c.b.require(ksize[0] == ksize[3] == 1)
     return Window.of(c, sizes, ksize[1:3])
 
 
@@ -48,7 +48,7 @@ def _counts(c: Lowering, window: Window, dtype: np.dtype) -> View:
 
 @lowers("MaxPool", "AvgPool")
 def _pool(c: Lowering, images: Any) -> View:
-    b, images, is_max = c.b, c.floats(images), c.node.type == "MaxPool"
+    b, images, is_max = c.b, images_of(c, images), c.node.type == "MaxPool"
     window = _window(c, images.sizes)
     patches, lowest = window.patches(b, images, -np.inf if is_max else 0), float(np.finfo(images.dtype).min)
     if window.cells > _MOST_CELLS:
@@ -56,8 +56,8 @@ def _pool(c: Lowering, images: Any) -> View:
     else:
         cells = list(window.each_cell(patches))
     if is_max:
-        return b.map(_largest, *cells, options=(lowest,))
-    return b.map(operator.truediv, b.map(_total, *cells), _counts(c, window, images.dtype))
+        return as_output(c, b.map(_largest, *cells, options=(lowest,)))
+    return as_output(c, b.map(operator.truediv, b.map(_total, *cells), _counts(c, window, images.dtype)))
 
 
 def _spread(c: Lowering, window: Window, sizes: tuple[Size, ...], shares: list[View]) -> View:
@@ -74,7 +74,7 @@ def _spread(c: Lowering, window: Window, sizes: tuple[Size, ...], shares: list[V
     # Windows that overlap would have two threads add to one place.
     for together in [stores] if all(axis.stride >= axis.window for axis in window) else zip(stores):
         b.store(*together)
-    return window.inside(result)
+    return as_output(c, window.inside(result))
 
 
 def _winner(*cells: Value) -> Value:
@@ -92,7 +92,7 @@ def _if_winner(winner: Value, grad: Value, index: int) -> Value:
 
 @lowers("MaxPoolGrad")
 def _max_pool_grad(c: Lowering, images: Any, _: Any, grad: Any) -> View:
-    b, images, grad = c.b, c.floats(images), c.floats(grad)
+    b, images, grad = c.b, images_of(c, images), images_of(c, grad)
     window = _window(c, images.sizes)
     b.require(window.cells <= _MOST_CELLS)
     b.same_sizes(window.output_sizes(images.sizes[0], images.sizes[3]), grad.sizes)
@@ -104,11 +104,11 @@ def _max_pool_grad(c: Lowering, images: Any, _: Any, grad: Any) -> View:
 
 @lowers("AvgPoolGrad")
 def _avg_pool_grad(c: Lowering, shape: Any, grad: Any) -> View:
-    b, grad = c.b, c.floats(grad)
-    window = _window(c, sizes := b.checked_sizes(b.sizes(shape)))
+    b, grad = c.b, images_of(c, grad)
+    window = _window(c, sizes := channels_last(c, b.checked_sizes(b.sizes(shape))))
     b.same_sizes(window.output_sizes(sizes[0], sizes[3]), grad.sizes)
     share = b.map(operator.truediv, grad, _counts(c, window, grad.dtype))
     if all(axis.window == axis.size and axis.output == 1 and axis.after == 0 for axis in window):
-        return share.broadcast(sizes)
+        return as_output(c, share.broadcast(sizes))
     b.require(window.cells <= _MOST_CELLS)
     return _spread(c, window, sizes, [share] * window.cells)

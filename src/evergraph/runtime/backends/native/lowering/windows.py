@@ -4,13 +4,32 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from evergraph.runtime.backends.native.builder import Builder
 from evergraph.runtime.backends.native.lowering.joining import padded
 from evergraph.runtime.backends.native.lowering.registry import Lowering
 from evergraph.runtime.backends.native.sizes import Size, at_most, floor_quotient, larger
 from evergraph.runtime.backends.native.views import View
+
+T = TypeVar("T")
+_TO_NHWC = {"NHWC": (0, 1, 2, 3), "NCHW": (0, 2, 3, 1)}
+
+
+def channels_last(c: Lowering, items: Sequence[T]) -> tuple[T, ...]:
+    """Sizes or steps in the op's `data_format`, in the order of NHWC."""
+    c.b.require(len(items) == 4 and c.attrs["data_format"] in _TO_NHWC)
+    return tuple(items[axis] for axis in _TO_NHWC[c.attrs["data_format"]])
+
+
+def images_of(c: Lowering, value: Any) -> View:
+    """An input in the op's `data_format`, as NHWC."""
+    return c.floats(value, 4).permuted(channels_last(c, range(4)))
+
+
+def as_output(c: Lowering, images: View) -> View:
+    """NCHW is only a view, so a network of such ops stays NHWC in memory."""
+    return images if c.attrs["data_format"] == "NHWC" else images.permuted((0, 3, 1, 2))
 
 
 class Axis(NamedTuple):
@@ -34,11 +53,10 @@ class Window(NamedTuple):
         """As the op's attributes slide it over images of those sizes."""
         b, attrs = c.b, c.attrs
         strides, dilations = attrs["strides"], attrs.get("dilations") if is_dilated else None
-        b.require(
-            attrs["data_format"] == "NHWC" and attrs["padding"] in ("SAME", "VALID") and len(sizes) == 4
-        )
-        for steps in strides, (dilations := dilations or [1] * 4):
-            b.require(len(steps) == 4 and steps[0] == steps[3] == 1 and min(steps) > 0)
+        b.require(attrs["padding"] in ("SAME", "VALID") and len(sizes) == 4)
+        strides, dilations = channels_last(c, strides), channels_last(c, dilations or [1] * 4)
+        for steps in strides, dilations:
+            b.require(steps[0] == steps[3] == 1 and min(steps) > 0)
         axes = []
         for size, width, stride, dilation in zip(sizes[1:3], window, strides[1:3], dilations[1:3]):
             b.require(isinstance(width, int) and width > 0)
