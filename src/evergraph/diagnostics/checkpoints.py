@@ -5,7 +5,10 @@ from __future__ import annotations
 import math
 import re
 
+import numpy as np
+
 from evergraph import errors
+from evergraph.platform.tool_flags import parse_flags, reporting_errors
 from evergraph.saving.reading import NewCheckpointReader
 
 
@@ -36,3 +39,30 @@ def print_tensors_in_checkpoint_file(
         counts = f"{len(excluded)} tensors ({size} params)"
         print(f"# Excluding {counts} that match {count_exclude_pattern} when counting.")
     print("# Total number of params:", sum(math.prod(shapes[name]) for name in shapes.keys() - excluded))
+
+
+def parse_numpy_printoption(kv_str: str) -> None:
+    """Set one of NumPy's print options from text such as "precision=3"."""
+    key, _, text = kv_str.partition("=")
+    kind = type(np.get_printoptions().get(key))
+    if not text or kind not in (int, bool, str):
+        raise ValueError(f"'{kv_str}' is not a print option of NumPy in the form k=v.")
+    np.set_printoptions(**{key: text.lower() in ("true", "1") if kind is bool else kind(text)})
+
+
+@reporting_errors()
+def run_inspect_checkpoint() -> None:
+    flags = parse_flags(
+        "Print a checkpoint's keys or tensors. --file_name is its prefix.",
+        file_name="",
+        tensor_name="",
+        count_exclude_pattern="",
+        all_tensors=False,
+        all_tensor_names=False,
+        printoptions=[],
+    )
+    if not flags.file_name:
+        raise ValueError("Give the checkpoint's prefix as --file_name.")
+    for option in vars(flags).pop("printoptions"):
+        parse_numpy_printoption(option)
+    print_tensors_in_checkpoint_file(**vars(flags))

@@ -14,7 +14,7 @@ from evergraph.graph.literals import repeats_one_element
 from evergraph.graph.operation import Operation
 from evergraph.graph.shapes import Dims
 from evergraph.graph.signatures import Signature
-from evergraph.graph.tensor_protos import make_ndarray, make_tensor_proto
+from evergraph.graph.tensor_protos import make_tensor_proto, read_constant
 
 # For each kind of attribute, the field that holds it.
 _FIELDS = {"string": "s", "int": "i", "float": "f", "bool": "b"}
@@ -108,7 +108,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "s": lambda text: text.decode(errors="surrogateescape"),
     "type": lambda number: as_dtype(number).base_dtype,
     "shape": shape_from_proto,
-    "tensor": make_ndarray,
+    "tensor": read_constant,
     "func": lambda function: NameAttrList(name=function.name, attr=function.attr),
 }
 

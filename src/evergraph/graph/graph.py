@@ -13,6 +13,7 @@ from evergraph.graph.collections import Collections, GraphKeys
 from evergraph.graph.devices import DeviceSpec, canonical_device
 from evergraph.graph.dtypes import DType
 from evergraph.graph.families import LATE_FAMILIES
+from evergraph.graph.limits import current_allowance
 from evergraph.graph.naming import OP_NAME, Naming
 from evergraph.graph.operation import Operation
 from evergraph.graph.operators import VariableLike
@@ -184,6 +185,8 @@ class Graph(Naming, Collections, GraphPrivates):
             self.version = op._id = self.version + 1
         for tensor in op.inputs:
             tensor._consumers.append(op)
+        if allowance := current_allowance():
+            allowance.count_op(op)
 
     @contextlib.contextmanager
     def all_or_nothing(self) -> Iterator[None]:

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from evergraph.graph.limits import may_evaluate
 from evergraph.graph.operation import Operation
 from evergraph.graph.shapes import Dims
 from evergraph.graph.tensor import Tensor
@@ -39,6 +40,8 @@ def value_from_shape(tensor: Tensor) -> np.ndarray | None:
 
 def _evaluate(tensor: Tensor, partial: bool) -> np.ndarray | None:
     op = tensor.op
+    if not may_evaluate(tensor):
+        return None
     if op.type == "Const":
         return op.attrs["value"].copy()
     if op.type in ("Shape", "Size", "Rank"):
@@ -79,6 +82,8 @@ def static_dims(vector: Tensor, value_of: Callable[[Tensor], Any] = static_value
         return tuple(size if size >= 0 else None for size in sizes)
     op = vector.op
     found: Any = None
+    if not may_evaluate(vector):
+        return None
     if op.type in ("Shape", "ShapeN"):
         return op.inputs[vector.value_index].dims
     if op.type == "Pack" and vector.rank in (1, None):

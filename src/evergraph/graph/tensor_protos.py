@@ -11,12 +11,13 @@ import numpy as np
 from evergraph.formats.encoding import Malformed, read_varint, varint
 from evergraph.graph import dtypes
 from evergraph.graph.dtypes import DType, as_dtype
+from evergraph.graph.limits import MAX_TENSOR_BYTES, Allowance, current_allowance
 from evergraph.graph.literals import pad_to_shape, target_sizes, to_array
 from evergraph.graph.shapes import TensorShape
 
-# A message cannot hold more. One repeated value may stand for a larger tensor, up to the second.
+# A message cannot hold more. One repeated value may stand for a larger tensor.
 _MAX_CONTENT_BYTES = 2**31
-_MAX_PADDED_BYTES = 2**34
+_SMALLEST_VIEW_BYTES = 2**12
 
 _VALUE_FIELDS = {
     dtypes.float16: "half_val",
@@ -99,6 +100,19 @@ def make_tensor_proto(
 
 def make_ndarray(tensor: Any) -> np.ndarray:
     """The array that a TensorProto holds. Raises ValueError if its shape and values disagree."""
+    return _read_array(tensor, None)
+
+
+def read_constant(tensor: Any) -> np.ndarray:
+    """As `make_ndarray`, for a value that nothing changes. In an import, a repeated value is a view."""
+    if (allowance := current_allowance()) is None:
+        return make_ndarray(tensor)
+    if id(tensor) not in allowance.constants:
+        allowance.constants[id(tensor)] = tensor, _read_array(tensor, allowance)
+    return allowance.constants[id(tensor)][1]
+
+
+def _read_array(tensor: Any, allowance: Allowance | None) -> np.ndarray:
     dtype = as_dtype(tensor.dtype).base_dtype
     if not dtype.is_numpy_compatible:
         raise TypeError(f"Unsupported tensor type: {dtype.name}")
@@ -117,10 +131,10 @@ def make_ndarray(tensor: Any) -> np.ndarray:
             )
         stored = np.frombuffer(content, _stored_dtype(dtype)).copy()
         return _from_stored(stored, dtype).reshape(sizes)
-    if declared_bytes > _MAX_PADDED_BYTES:
+    if declared_bytes > MAX_TENSOR_BYTES:
         raise ValueError(
             f"A TensorProto of shape {sizes} would take {declared_bytes} bytes; "
-            f"the limit is {_MAX_PADDED_BYTES}"
+            f"the limit is {MAX_TENSOR_BYTES}"
         )
     field = _value_field(tensor, dtype)
     try:
@@ -128,7 +142,12 @@ def make_ndarray(tensor: Any) -> np.ndarray:
     except OverflowError as error:
         raise ValueError(f"A TensorProto holds a value that is no {dtype.name}: {error}") from None
     values = _from_stored(stored, dtype)
-    return pad_to_shape(values, target_sizes(values, sizes))
+    sizes = target_sizes(values, sizes)
+    if allowance and values.size <= 1 and declared_bytes >= _SMALLEST_VIEW_BYTES:
+        return np.broadcast_to(pad_to_shape(values, ()), sizes)
+    if allowance:
+        allowance.count_padding(declared_bytes - values.nbytes)
+    return pad_to_shape(values, sizes)
 
 
 def _unpack_strings(content: bytes, count: int) -> np.ndarray:

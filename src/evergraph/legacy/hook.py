@@ -9,9 +9,12 @@ from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from itertools import islice
 from traceback import walk_stack
-from types import ModuleType
+from types import CodeType, ModuleType
+
+from evergraph.platform.left_out import other_route
 
 _PUBLIC_NAMESPACE = "evergraph.tf"
+_COMMANDS = "tensorflow.python.tools."
 
 
 def _resolve(name: str) -> ModuleType | None:
@@ -32,7 +35,8 @@ def _resolve(name: str) -> ModuleType | None:
 def module_for(name: str) -> ModuleType:
     """What `import name` gives once the hook is installed."""
     if (module := _resolve(name)) is None:
-        raise ModuleNotFoundError(f"No module named {name!r}: evergraph does not have it", name=name)
+        message = f"No module named {name!r}: evergraph does not have it{other_route(name)}"
+        raise ModuleNotFoundError(message, name=name)
     return module
 
 
@@ -54,7 +58,12 @@ class _AliasImporter:
             if is_probe() and _resolve(name) is None:
                 return None
             module_for(name)
-        return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+        return ModuleSpec(name, self, is_package=not name.startswith(_COMMANDS))  # type: ignore[arg-type]
+
+    def get_code(self, name: str) -> CodeType | None:
+        """For `python -m`."""
+        own = module_for(name).__spec__
+        return own.loader.get_code(own.name)  # type: ignore[union-attr]
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None

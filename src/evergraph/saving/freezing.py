@@ -115,7 +115,7 @@ def convert_variables_to_constants(
     return result
 
 
-def _names(listed: str | None) -> list[str]:
+def listed_names(listed: str | None) -> list[str]:
     return [name for name in (listed or "").replace(" ", "").split(",") if name]
 
 
@@ -168,9 +168,11 @@ def freeze_graph_with_def_protos(
                 restore_by_name(sess, input_checkpoint)
         # Otherwise TensorFlow skips them, so a script that passes "init" still freezes trained values.
         if not (input_saver_def or input_saved_model_dir):
-            sess.run(_names(initializer_nodes))
-        chosen = _names(variable_names_whitelist) or None, _names(variable_names_blacklist)
-        frozen = convert_variables_to_constants(sess, input_graph_def, _names(output_node_names), *chosen)
+            sess.run(listed_names(initializer_nodes))
+        chosen = listed_names(variable_names_whitelist) or None, listed_names(variable_names_blacklist)
+        frozen = convert_variables_to_constants(
+            sess, input_graph_def, listed_names(output_node_names), *chosen
+        )
     for node in frozen.node if clear_devices else ():
         node.device = ""
     if output_graph:
@@ -211,6 +213,6 @@ def freeze_graph(
         variable_names_blacklist,
         read_meta_graph_file(input_meta_graph) if input_meta_graph else None,
         input_saved_model_dir,
-        _names(saved_model_tags),
+        listed_names(saved_model_tags),
         checkpoint_version,
     )

@@ -7,7 +7,10 @@ from collections.abc import Sequence
 from tensorboard.compat.proto.graph_pb2 import GraphDef
 from tensorboard.compat.proto.node_def_pb2 import NodeDef
 
-from evergraph.saving.pruning import extract_sub_graph, remove_training_nodes
+from evergraph.platform.files import PathLike
+from evergraph.saving.freezing import listed_names
+from evergraph.saving.message_files import read_message, write_message
+from evergraph.saving.pruning import extract_sub_graph
 
 
 def _placeholder(node: NodeDef, type_enum: int) -> NodeDef:
@@ -41,13 +44,20 @@ def strip_unused(
     return extract_sub_graph(cut, list(output_node_names))
 
 
-def optimize_for_inference(
-    input_graph_def: GraphDef,
-    input_node_names: Sequence[str],
-    output_node_names: Sequence[str],
+def strip_unused_from_files(
+    input_graph: PathLike,
+    input_binary: bool,
+    output_graph: PathLike,
+    output_binary: bool,
+    input_node_names: str,
+    output_node_names: str,
     placeholder_type_enum: int | Sequence[int],
-    toco_compatible: bool = False,
-) -> GraphDef:
-    """`strip_unused`, less the nodes that only training needs. Batch normalization is not folded."""
-    stripped = strip_unused(input_graph_def, input_node_names, output_node_names, placeholder_type_enum)
-    return remove_training_nodes(stripped, output_node_names)
+) -> None:
+    """`strip_unused` from one file to another. Lists of names are strings with commas."""
+    if not (output_graph and output_node_names):
+        raise ValueError("You need to supply --output_graph, and the name of a node to --output_node_names.")
+    graph_def = read_message(input_graph, GraphDef, as_text=not input_binary)
+    names = listed_names(input_node_names), listed_names(output_node_names)
+    stripped = strip_unused(graph_def, *names, placeholder_type_enum)
+    write_message(output_graph, stripped, as_text=not output_binary)
+    print(f"{len(stripped.node)} ops in the final graph.")

@@ -15,6 +15,7 @@ from typing import Any
 
 from evergraph.ops.core import DEFINITIONS
 from evergraph.ops.raw import builder_name, raw_builder
+from evergraph.platform.left_out import other_route
 
 # For each namespace, the names that load late, each with its module and its name there.
 _HOMES: dict[str, dict[str, tuple[str, str]]] = {}
@@ -73,7 +74,7 @@ def lazy_names(package: str, *included: str, **modules: str) -> Callable[[str], 
     folders = loaded.setdefault("__path__", [])
 
     # The ways into TensorFlow's internal modules are no part of a public namespace.
-    unlisted = {"lazy_names", "python", *(["core"] if public == "tf" else [])}
+    unlisted = {"lazy_names", "python", *(["core", "tools"] if public == "tf" else [])}
 
     def starred() -> list[str]:
         return [name for module in included for name in importlib.import_module(module).__all__]
@@ -97,6 +98,7 @@ def lazy_names(package: str, *included: str, **modules: str) -> Callable[[str], 
         shown = public.replace("tf", "tensorflow", 1)
         raise AttributeError(
             f"module '{shown}' has no attribute '{name}': evergraph does not have {public}.{name}"
+            + other_route(name)
         )
 
     loaded["__dir__"] = listed

@@ -21,6 +21,7 @@ from evergraph.legacy.shims.rows import Kind, Shim, module
 from evergraph.legacy.shims.table import SHIMS
 from evergraph.legacy.tensorflow import lookup
 from evergraph.legacy.tensorflow.rows import Call, Name
+from evergraph.platform.left_out import other_route
 
 _SHIMS = {shim.name: shim for shim in SHIMS if shim.kind in (Kind.NAME, Kind.MODULE)}
 _ABSENT: Any = object()
@@ -82,6 +83,7 @@ def _judge_tensorflow(name: str) -> Finding | None:
         return earlier(short(reached), "was removed", row)
     near = difflib.get_close_matches(reached.rpartition(".")[2], dir(parent), n=2, cutoff=0.75)
     repair = f"The nearest names are {' and '.join(near)}." if near else "See docs/compatibility.md."
+    repair = other_route(reached).removeprefix(". ") or repair
     return Finding(Verdict.MISSING, short(reached), "is not in evergraph", repair)
 
 

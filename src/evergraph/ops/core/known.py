@@ -9,6 +9,7 @@ import numpy as np
 
 from evergraph import errors
 from evergraph.graph import Dims, DType, Operation, Tensor, static_dims
+from evergraph.graph.limits import may_evaluate
 from evergraph.graph.static import value_from_shape
 from evergraph.ops.core.binding import Bindable, bind, prefers_host
 from evergraph.ops.core.context import KernelContext, Store
@@ -56,6 +57,8 @@ def known_value(tensor: Tensor) -> np.ndarray | None:
     # TensorFlow sees what a loop takes from outside, but not what the loop computes from it.
     if tensor.op.type == "Enter" and tensor.op.attrs["is_constant"]:
         tensor = tensor.op.inputs[0]
+    if not may_evaluate(tensor):
+        return None
     if (value := _immediate(tensor)) is not None:
         return value
     known, pending = tensor.graph.extension(_KnownValues), [tensor]
@@ -64,6 +67,8 @@ def known_value(tensor: Tensor) -> np.ndarray | None:
         op = current.op
         if current in known:
             continue
+        if not may_evaluate(*op.outputs):
+            return None
         if (value := _immediate(current)) is not None:
             known[current] = value
         elif op.type == "PlaceholderWithDefault" or not is_pure(op):  # a default is there to be fed

@@ -1,0 +1,1 @@
+"""Rewriting stored graphs: `optimize_for_inference` and the Graph Transform Tool."""
