@@ -21,7 +21,7 @@ from evergraph.platform.switches import switch
 
 # Linux says here how long the main thread has waited for a core.
 SCHEDULING = "/proc/self/schedstat"
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _SECONDS_BETWEEN_LOOKS = 0.2
 # The share of its time that the main thread may wait for a core, and the quiet looks that end a spell.
 _CROWDED, _PATIENCE = 0.1, 10
@@ -108,6 +108,8 @@ def prepare() -> None:
         # Blocks of 128 MB or more are mostly initial values, which are needed once.
         for option, size in (_M_TRIM_THRESHOLD, 1 << 30), (_M_MMAP_THRESHOLD, 1 << 27):
             ctypes.CDLL(None).mallopt(option, size)
+        # Each arena keeps its own freed blocks, and no more threads than cores can be using them.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, len(os.sched_getaffinity(0)))
     # A worker keeps the denormal mode of the thread that starts it, and runs need denormals flushed.
     torch.set_flush_denormal(True)
     _start_workers()
