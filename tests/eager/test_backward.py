@@ -11,9 +11,9 @@ from evergraph.eager.execution import EAGER
 @pytest.fixture(autouse=True)
 def plans(monkeypatch):
     """The plans that are made, in eager execution."""
-    made, plan = [], backward.Plan
+    made, plan = [], backward.EagerPlan
     monkeypatch.setattr(
-        backward, "Plan", lambda *args, **options: made.append(plan(*args, **options)) or made[-1]
+        backward, "EagerPlan", lambda *args, **options: made.append(plan(*args, **options)) or made[-1]
     )
     backward._backward_for.cache_clear()
     with EAGER.as_default():

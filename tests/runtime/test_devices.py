@@ -1,6 +1,7 @@
-"""Placement, with PyTorch's meta device standing in for a GPU: it has no data, so reading one back fails."""
+"""Where ops run, on a simulated GPU."""
 
 import contextlib
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -12,12 +13,11 @@ from evergraph.runtime import devices
 from evergraph.runtime.plan import Plan
 from tests.simulated_gpu import simulated_gpu
 
-GPU = torch.device("meta")
-
 
 @pytest.fixture
-def with_gpu(monkeypatch):
-    monkeypatch.setattr(devices, "accelerators", lambda: [GPU])
+def with_gpu():
+    with simulated_gpu() as machine:
+        yield machine
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_ops_and_variables_go_to_the_gpu_unless_they_are_pinned(where):
         pinned = tf.matmul(x, table)
     weight = tf.Variable(tf.ones([2, 2]))
     fetches = [pinned, table.assign_add(tf.ones([2, 2])), weight.value(), tf.matmul(pinned, weight)]
-    assert where(fetches, {x: np.ones([3, 2], "float32")}) == ["cpu", "cpu", "meta", "meta"]
+    assert where(fetches, {x: np.ones([3, 2], "float32")}) == ["cpu", "cpu", "cuda", "cuda"]
 
 
 def test_shapes_counters_and_rates_never_wait_for_the_gpu(where):
@@ -51,14 +51,84 @@ def test_shapes_counters_and_rates_never_wait_for_the_gpu(where):
     rate = tf.train.exponential_decay(0.1, step, 10, 0.5)
     with tf.control_dependencies([tf.train.MomentumOptimizer(rate, 0.9).minimize(tf.reduce_mean(h), step)]):
         fetches = [tf.identity(weight), rate, tf.shape(h)]
-    assert where(fetches, {x: np.ones([3, 2], "float32")}) == ["meta", "cpu", "host"]
+    assert where(fetches, {x: np.ones([3, 2], "float32")}) == ["cuda", "cpu", "host"]
+
+
+def test_lengths_and_masks_are_worked_out_on_the_cpu(where):
+    lengths = tf.placeholder(tf.int64, [None])
+    fetches = [tf.sequence_mask(lengths), tf.sequence_mask(lengths, dtype=tf.float32)]
+    mask, weights = where(fetches, {lengths: np.array([1, 3])})
+    assert mask in ("cpu", "host")
+    assert weights == "cuda"
+
+
+def test_a_queue_runners_work_stays_on_the_cpu(with_gpu):
+    image = tf.nn.relu(tf.random_normal([8, 8, 3]) * 2)
+    queue = tf.FIFOQueue(2, tf.float32, image.shape)
+    weight = tf.Variable(tf.ones([8, 8, 3]))
+    with tf.Session() as session:
+        session.run(queue.enqueue(image))
+        assert not with_gpu.launches
+        session.run(weight.initializer)
+        session.run(queue.enqueue(tf.tanh(weight)))
+        assert with_gpu.launches["tanh"] == 1
+        np.testing.assert_allclose(session.run(queue.dequeue_many(2))[1], np.tanh(1), rtol=1e-6)
+
+
+@pytest.mark.parametrize("use_resource", [False, True])
+def test_a_datasets_function_reads_the_present_value_of_a_variable_on_the_gpu(with_gpu, use_resource):
+    scale = tf.Variable([1.0, 2.0], use_resource=use_resource)
+    dataset = tf.data.Dataset.from_tensors([3.0, 3.0]).repeat().map(lambda x: x * scale).batch(1)
+    iterator = tf.data.make_initializable_iterator(dataset)
+    element = iterator.get_next()
+    with tf.Session() as session:
+        session.run(scale.initializer)
+        session.run(iterator.initializer)
+        assert session.run(element).tolist() == [[3, 6]]
+        session.run(scale.assign_add([1.0, 1.0]))
+        assert session.run(element).tolist() == [[6, 9]]
+
+
+def test_each_rank_sums_its_gradients_on_its_own_gpu(monkeypatch):
+    from evergraph.distribute import multi_worker
+
+    ranks = {"RANK": "1", "WORLD_SIZE": "2", "LOCAL_RANK": "1", "LOCAL_WORLD_SIZE": "2"}
+    for name, value in (ranks | {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": "0"}).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(multi_worker, "join", lambda membership: None)
+    with simulated_gpu(count=2):
+        strategy = tf.distribute.experimental.MultiWorkerMirroredStrategy()
+        with strategy.scope():
+            weights = [tf.Variable(tf.ones([2])), tf.Variable(tf.ones([3]))]
+            optimizer = tf.train.GradientDescentOptimizer(0.1)
+            strategy.experimental_run_v2(lambda: optimizer.minimize(sum(map(tf.nn.l2_loss, weights))))
+    operations = tf.get_default_graph().get_operations()
+    found = {(op.type, op.device[-5:]) for op in operations if op.type.startswith(("Collective", "Concat"))}
+    assert found == {("CollectiveBcastRecv", "GPU:1"), ("ConcatV2", "GPU:1"), ("CollectiveReduce", "GPU:1")}
+
+
+def test_apples_gpu_is_used_only_when_asked_for(monkeypatch):
+    with simulated_gpu("mps"), monkeypatch.context() as patch:
+        patch.delenv("EVERGRAPH_MPS")
+        assert not tf.test.is_gpu_available()
+        patch.setenv("EVERGRAPH_DEVICE", "gpu")
+        assert tf.test.is_gpu_available()
+
+
+def test_threads_take_turns_on_apples_gpu_and_give_it_up_while_they_wait():
+    weight, queue = tf.Variable(tf.eye(64)), tf.FIFOQueue(1, tf.float32, [64, 64])
+    put, taken = queue.enqueue(weight @ weight), tf.reduce_sum(queue.dequeue() @ weight)
+    with simulated_gpu("mps"), tf.Session() as session, ThreadPoolExecutor(4) as pool:
+        session.run(weight.initializer)
+        runs = [pool.submit(session.run, fetch) for fetch in [taken, put] * 20]
+        assert [run.result(60) for run in runs] == [64, None] * 20
 
 
 def test_the_config_can_hide_the_gpu(where):
     assert where([tf.Variable([1.0]) * 2], config=tf.ConfigProto(device_count={"GPU": 0})) == ["cpu"]
 
 
-@pytest.mark.parametrize(("chosen", "pinned", "kind"), [("cpu", "/gpu:3", "cpu"), ("gpu", "/cpu:0", "meta")])
+@pytest.mark.parametrize(("chosen", "pinned", "kind"), [("cpu", "/gpu:3", "cpu"), ("gpu", "/cpu:0", "cuda")])
 def test_the_device_setting_overrides_the_program(where, monkeypatch, chosen, pinned, kind):
     monkeypatch.setenv("EVERGRAPH_DEVICE", chosen)
     with tf.device(pinned):

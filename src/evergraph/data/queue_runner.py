@@ -15,10 +15,10 @@ from evergraph import errors
 from evergraph.data.bursts import run_enqueue
 from evergraph.formats.protos.queue_runner_pb2 import QueueRunnerDef
 from evergraph.graph import GraphKeys, add_to_collection, get_default_graph, get_default_session
+from evergraph.graph.naming import prepend_scope, strip_scope
 from evergraph.platform import logging
 from evergraph.runtime.session import Session
 from evergraph.saving.collection_protos import register_proto_function
-from evergraph.graph.naming import prepend_scope, strip_scope
 
 _EXIT_GRACE_SECS = 2.0
 _filling: dict[threading.Thread, Session] = {}

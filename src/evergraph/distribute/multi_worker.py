@@ -5,6 +5,7 @@ from __future__ import annotations
 import enum
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from evergraph import ops
@@ -25,6 +26,7 @@ from evergraph.graph import (
     Tensor,
     control_dependencies,
     convert_to_tensor,
+    device,
     dtypes,
     executing_eagerly,
     is_tensor,
@@ -58,25 +60,31 @@ def _buckets(tensors: Sequence[Any]) -> Iterator[list[int]]:
     yield from (members for members, _ in filling.values())
 
 
+def _on_own_gpu(name: str) -> AbstractContextManager[None]:
+    """Ops without a device go to the first GPU, which under torchrun is another rank's."""
+    return device(name) if "GPU" in name else nullcontext()
+
+
 class CollectiveAllReduce(CrossDeviceOps):
     """Adds within each process first, and then between the processes, in buckets."""
 
-    def __init__(self, worker_count: int, communication: CollectiveCommunication) -> None:
-        self._worker_count, self._hint = worker_count, communication.value.lower()
+    def __init__(self, worker_count: int, communication: CollectiveCommunication, device: str) -> None:
+        self._worker_count, self._hint, self._device = worker_count, communication.value.lower(), device
 
     def reduce_implementation(self, reduce_op: ReduceOp, per_replica_value: Any, destinations: Any) -> Any:
         return self.batch_reduce_implementation(reduce_op, [(per_replica_value, destinations)])[0]
 
     def batch_reduce_implementation(self, reduce_op: ReduceOp, value_destination_pairs: Pairs) -> list[Any]:
         pairs = [(local_results(value), destinations) for value, destinations in value_destination_pairs]
-        sums = [total(parts) for parts, _ in pairs]
-        for bucket in list(_buckets(sums)):
-            for index, summed in zip(bucket, self._summed_together([sums[index] for index in bucket])):
-                sums[index] = summed
-        return [
-            delivered(finished(reduce_op, summed, len(parts) * self._worker_count), destinations)
-            for summed, (parts, destinations) in zip(sums, pairs)
-        ]
+        with _on_own_gpu(self._device):
+            sums = [total(parts) for parts, _ in pairs]
+            for bucket in list(_buckets(sums)):
+                for index, summed in zip(bucket, self._summed_together([sums[index] for index in bucket])):
+                    sums[index] = summed
+            sums = [
+                finished(reduce_op, x, len(parts) * self._worker_count) for x, (parts, _) in zip(sums, pairs)
+            ]
+        return [delivered(summed, destinations) for summed, (_, destinations) in zip(sums, pairs)]
 
     def _summed_together(self, tensors: list[Any]) -> list[Any]:
         if len(tensors) == 1:
@@ -127,7 +135,9 @@ class MultiWorkerExtended(MirroredExtended):
         self._worker_index, self._worker_count = membership.rank, membership.size
         self.should_checkpoint = self.should_save_summary = membership.rank == 0
         if membership.size > 1:
-            self._cross_device_ops = CollectiveAllReduce(membership.size, self._communication)
+            self._cross_device_ops = CollectiveAllReduce(
+                membership.size, self._communication, self._devices[0]
+            )
             join(membership)
 
     def _differs(self, value: Any) -> bool:
@@ -168,11 +178,13 @@ class MultiWorkerExtended(MirroredExtended):
             raise ValueError(f"The chief can share only values whose shapes are fully known, not {value}.")
         if value.dtype.is_bool or (value.dtype.is_integer and value.dtype.size < 4):
             return ops.cast(self._from_first_worker(ops.cast(value, dtypes.int32)), value.dtype)
-        if self._worker_index == 0:
-            return collective("CollectiveBcastSend", [value], self._worker_count, shape=value.shape)
-        # Waiting for the unused value puts the op at the same place in the run as the chief's.
-        with control_dependencies([value]):
-            return collective("CollectiveBcastRecv", [], self._worker_count, shape=value.shape, T=value.dtype)
+        count = self._worker_count
+        with _on_own_gpu(self._devices[0]):
+            if self._worker_index == 0:
+                return collective("CollectiveBcastSend", [value], count, shape=value.shape)
+            # Waiting for the unused value puts the op at the same place in the run as the chief's.
+            with control_dependencies([value]):
+                return collective("CollectiveBcastRecv", [], count, shape=value.shape, T=value.dtype)
 
     def _distribute_dataset(self, dataset: Any) -> DistributedDataset:
         if self._worker_count == 1:

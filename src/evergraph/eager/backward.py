@@ -13,14 +13,13 @@ from evergraph import errors, ops
 from evergraph.autodiff.sums import Gradient
 from evergraph.autodiff.walk import ReverseWalk
 from evergraph.eager import kernels
+from evergraph.eager.plans import EagerPlan
 from evergraph.eager.tensor import EagerTensor
 from evergraph.graph import Graph, IndexedSlices, Operation, Tensor, constant
 from evergraph.graph.recording import ExecutedOperation, listening
 from evergraph.ops.core import Effect, effects_of
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.gradient_rules import has_custom_gradient
-from evergraph.ops.core.values import Form
-from evergraph.runtime.plan import Plan
 from evergraph.runtime.program import prune
 
 # Planning takes about as long as this many eager walks.
@@ -66,7 +65,7 @@ class _Backward:
 
     def __init__(self) -> None:
         self.walks = 0
-        self._plan: Plan | None = None
+        self._plan: EagerPlan | None = None
 
     def _build(
         self,
@@ -110,8 +109,8 @@ class _Backward:
         needed = prune(fetches, [], list(recorded))
         read = {slot for node in needed.nodes() for slot in node.inputs}.union(needed.fetches)
         fed = [tensor for tensor, slot in zip(recorded, needed.feeds) if slot in read]
-        self._fed, self._dtypes = [recorded[tensor] for tensor in fed], [tensor.dtype for tensor in fetches]
-        self._plan = Plan(Store(), fetches, fed=fed, feeds_are_checked=True)
+        self._fed = [recorded[tensor] for tensor in fed]
+        self._plan = EagerPlan(Store(), fetches, (), fed)
 
     def run(
         self,
@@ -123,11 +122,7 @@ class _Backward:
         if self._plan is None:
             self._build(tensors, steps, seeds, sources)
         assert self._plan
-        given = (tensors[number] for number in self._fed)
-        values = self._plan.fetch([x.held if x.form is Form.OBJECT else x.held_as(Form.ARRAY) for x in given])
-        results = (
-            kernels.from_result(value, Form.ARRAY, dtype) for value, dtype in zip(values, self._dtypes)
-        )
+        results = iter(self._plan.run([tensors[number] for number in self._fed]))
         gradients = [(gradient, [next(results) for _ in _parts(gradient)]) for gradient in self._gradients]
         return [
             IndexedSlices(*parts) if len(parts) > 1 else next(iter(parts), None) for _, parts in gradients

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from evergraph.eager.execution import EAGER
-from evergraph.eager.kernels import from_result
+from evergraph.eager.plans import EagerPlan
 from evergraph.eager.replay import Replay
 from evergraph.graph import (
     FunctionGraph,
@@ -23,8 +23,6 @@ from evergraph.graph.shapes import TensorShape
 from evergraph.graph.specs import TensorSpec
 from evergraph.ops.control_flow.ordering import current_order, in_program_order
 from evergraph.ops.core.context import Store
-from evergraph.ops.core.values import Form, natural_form
-from evergraph.runtime.plan import Plan
 from evergraph.variables import variable_creator_scope
 from evergraph.variables.resource import restore_what_is_due
 from evergraph.variables.store import EagerVariableStore
@@ -68,7 +66,7 @@ class ConcreteFunction:
         graph.variables = tuple(read)
         self.inputs, self.outputs = [*graph.inputs, *graph.captures.values()], graph.outputs
         self.captured_inputs = list(graph.captures)
-        self._planned: tuple[int, Plan] | None = None
+        self._planned: tuple[int, EagerPlan] | None = None
 
     def _input_for(self, spec: TensorSpec) -> Tensor:
         tensor = self.graph.add_input(spec.dtype, None)
@@ -84,12 +82,12 @@ class ConcreteFunction:
         return nest.map_structure(lambda x: getattr(x, "dtype", None), self.structured_outputs)
 
     @property
-    def _plan(self) -> Plan:
+    def _plan(self) -> EagerPlan:
         """Made anew after `tf.set_random_seed`, which restarts a function's random streams too."""
         if self._planned is None or self._planned[0] != EAGER.times_seeded:
             self._planned = (
                 EAGER.times_seeded,
-                Plan(Store(), self.outputs, self.graph.effects, self.inputs, feeds_are_checked=True),
+                EagerPlan(Store(), self.outputs, self.graph.effects, self.inputs),
             )
         return self._planned[1]
 
@@ -113,15 +111,7 @@ class ConcreteFunction:
             report_read(variable)
         graph, given = get_default_graph(), [*tensors, *self.captured_inputs]
         if graph is EAGER and not any(recorder.is_watching(given) for recorder in listening.recorders):
-            fed = [
-                x.held if x.form is Form.OBJECT else x.held_as(Form.ARRAY) for x in map(EAGER.adopt, given)
-            ]
-            types = [tensor.dtype for tensor in self.outputs]
-            # Only arrays can come from a compiled plan.
-            if any(natural_form(dtype) is Form.OBJECT for dtype in types):
-                results: list[Any] = list(map(from_result, self._plan(*fed), self._plan.forms, types))
-            else:
-                results = [from_result(x, Form.ARRAY, t) for x, t in zip(self._plan.fetch(fed), types)]
+            results: list[Any] = self._plan.run([*map(EAGER.adopt, given)])
         else:
             with contextlib.nullcontext() if graph is EAGER or current_order() else in_program_order():
                 results = self._replay(graph, dict(zip(self.inputs, given)))

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from evergraph.eager import backward, dispatch, kernels
+from evergraph.eager import backward, devices, dispatch, kernels
 from evergraph.eager.tensor import EagerTensor
 from evergraph.graph import DType, FunctionGraph, Graph, Operation, Tensor, get_default_graph
 from evergraph.graph.recording import ExecutedOperation, listening, report_operation
@@ -21,7 +21,7 @@ _NO_BLOCK = contextlib.nullcontext()
 
 
 class EagerGraph(Graph):
-    """Ops have no names, order or place here, so the blocks that set those do nothing."""
+    """Ops have no names or order here, so the blocks that set those do nothing."""
 
     executes_eagerly = True
     times_seeded = 0
@@ -39,9 +39,10 @@ class EagerGraph(Graph):
     ) -> Operation:
         attrs = attrs or {}
         if op_type == "Const":
-            return ExecutedOperation(
-                op_type, [], [EagerTensor(attrs["value"], Form.ARRAY, attrs["dtype"])], attrs
-            )
+            value = EagerTensor(attrs["value"], Form.ARRAY, attrs["dtype"])
+            if value.dims and (gpu := devices.asked_gpu()) and value.dtype.is_floating:
+                value.moved_to(gpu)
+            return ExecutedOperation(op_type, [], [value], attrs)
         operands = [self.adopt(tensor) for tensor in inputs]
         if dtypes is None and (signature := signature_of(op_type)):
             dtypes = signature.output_dtypes(attrs)
@@ -81,10 +82,12 @@ class EagerGraph(Graph):
         return symbolic[0].graph.control_dependencies(symbolic) if symbolic else _NO_BLOCK
 
     def device(self, device_name_or_function: Any) -> Any:
-        return _NO_BLOCK
+        if not devices.gpus() or callable(device_name_or_function):
+            return _NO_BLOCK
+        return devices.device_block(device_name_or_function)
 
     def colocate_with(self, op: Any, ignore_existing: bool = False) -> Any:
-        return _NO_BLOCK
+        return self.device(op.device) if devices.gpus() and hasattr(op, "device") else _NO_BLOCK
 
 
 EAGER = EagerTensor.owning_graph = EagerGraph()
@@ -99,6 +102,9 @@ def enable_eager_execution(config: Any = None, device_policy: Any = None, execut
             f"the first from {graph.get_operations()[0].origin}."
         )
     process.prepare()
+    if config is not None:
+        devices.EagerPlacement.config = config
+        devices.gpus.cache_clear()
     set_process_graph(EAGER)
 
 

@@ -8,14 +8,16 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
+import torch
 
+from evergraph.eager import devices
 from evergraph.eager.tensor import EagerTensor
 from evergraph.graph import DType, Operation, Tensor
 from evergraph.ops.core.binding import Kernel, bind, prefers_host
 from evergraph.ops.core.context import KernelContext, Store
 from evergraph.ops.core.definition import DEFINITIONS
 from evergraph.ops.core.known import KERNEL_FAILURES
-from evergraph.ops.core.values import Form, convert
+from evergraph.ops.core.values import CPU, Form, convert
 from evergraph.runtime.blame import as_op_error
 
 T = TypeVar("T")
@@ -56,7 +58,12 @@ def _kernel_for(call: _Call) -> Kernel:
     name = call.attrs.get("shared_name") or call.type
     op = Operation(EagerTensor.owning_graph, call.type, name, [], call.attrs, call.output_types)
     op.inputs = [Tensor(op, index, dtype) for index, dtype in enumerate(call.input_types)]
-    return bind(op, _EagerContext(op, Store()), call.on_host and prefers_host(op))
+    store, on_host = Store(), call.on_host and prefers_host(op)
+
+    def bound_to(device: torch.device, on_gpu: bool) -> Kernel:
+        return bind(op, _EagerContext(op, store, device, on_gpu=on_gpu), on_host)
+
+    return devices.placed(op, bound_to) if devices.gpus() else bound_to(CPU, False)
 
 
 def from_result(value: Any, form: Form, dtype: DType) -> EagerTensor:

@@ -7,10 +7,16 @@ import operator
 from typing import Any, NoReturn
 
 import numpy as np
+import torch
 
 from evergraph import ops
+from evergraph.eager import devices
 from evergraph.graph import Dims, DType, Graph, Tensor, TensorShape, constant, dtypes
+from evergraph.ops.core import PURE
+from evergraph.ops.core.cell import device_of
+from evergraph.ops.core.transfers import MPS_LOCK, to_device
 from evergraph.ops.core.values import Form, convert
+from evergraph.runtime.devices import can_hold
 
 _ids = itertools.count()
 _OBJECT = Form.OBJECT  # Looking up a member is slow, and every eager op would.
@@ -30,7 +36,7 @@ class EagerTensor(Tensor):
     graph = _meaningless("graph")
     owning_graph: Graph  # The one eager graph, which sets it.
     is_eager = True
-    device = backing_device = "/job:localhost/replica:0/task:0/device:CPU:0"
+    device = backing_device = property(lambda self: devices.device_name(device_of(self.held)))
 
     # For a variable's handle, the variable's static shape and dtype.
     variable_type: tuple[Dims, DType | None] = (None, None)
@@ -68,7 +74,26 @@ class EagerTensor(Tensor):
             )
 
     def cpu(self) -> Tensor:
-        return ops.identity(self)
+        with self.owning_graph.device("/cpu:0"):
+            return ops.identity(self)
+
+    def gpu(self, gpu_index: int = 0) -> Tensor:
+        """A copy on that GPU, through which gradients flow."""
+        if not 0 <= gpu_index < len(devices.gpus()):
+            raise RuntimeError(
+                f"Error copying tensor to device: GPU:{gpu_index}. There are {len(devices.gpus())} GPUs here."
+            )
+        with self.owning_graph.device(f"/gpu:{gpu_index}"):
+            copy = ops.identity(self)
+        assert isinstance(copy, EagerTensor)
+        return copy.moved_to(devices.gpus()[gpu_index])
+
+    def moved_to(self, device: torch.device) -> EagerTensor:
+        """This new tensor, with its value now on `device` if that can hold it."""
+        if self.form is not _OBJECT and can_hold(device, PURE, [self.dtype]):
+            with MPS_LOCK:
+                self.held, self.form = to_device(self.held_as(Form.TENSOR), device), Form.TENSOR
+        return self
 
     def consumers(self) -> NoReturn:
         raise NotImplementedError("Tensor.consumers is meaningless when eager execution is enabled.")

@@ -174,7 +174,9 @@ class _Inflater(io.RawIOBase):
             if not self.cut_short:
                 if not pending:
                     return 0
-                if self._stream is not None and not pending.strip(b"\0"):  # Padding, as from a tape or a disk.
+                if self._stream is not None and not pending.strip(
+                    b"\0"
+                ):  # Padding, as from a tape or a disk.
                     self._stream = _ENDED
                     continue
                 self._stream = zlib.decompressobj(self._window_bits)

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
 import copy
+from collections.abc import Iterator
 from typing import Any, Self
-from evergraph.graph import Operation, Tensor, VariableLike, nest
 
 from evergraph.graph import (
     GraphKeys,
+    Operation,
+    Tensor,
+    VariableLike,
     dtypes,
     executing_eagerly,
     get_collection_ref,
     init_scope,
     name_scope,
+    nest,
 )
 from evergraph.keras import regularizers
 from evergraph.keras.backend import settings

@@ -42,6 +42,9 @@ def operations_behind(results: Sequence[Tensor], fed: Sequence[Tensor]) -> list[
 
 
 class _Everywhere:
+    # With one device for all ops, there is no choice between it and the CPU.
+    gpus = ()
+
     def __init__(self, device: torch.device) -> None:
         self._device = device
 
@@ -62,6 +65,8 @@ class TorchPlan:
     ) -> None:
         self._results, self._device, store = results, device, Store()
         self._cells = [cell_of(variable, store) for variable in variables]
+        for cell in self._cells:
+            cell.device = device
         program = prepare(results, [], fed)
         for node in program.nodes():
             if node.type != FEED and happens_once(node.op):

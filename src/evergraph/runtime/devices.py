@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
 import os
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import torch
 
 from evergraph import errors
-from evergraph.graph import DeviceSpec, Operation, dtypes
+from evergraph.graph import DeviceSpec, DType, Operation, Tensor, dtypes
+from evergraph.ops.core import Effect
+from evergraph.ops.core.binding import Bindable
 from evergraph.ops.core.values import CPU
+from evergraph.ops.nn.autotuning import configure_cudnn
 from evergraph.platform.switches import switch
 from evergraph.runtime.program import Node, Program
 
 LOCAL_TASK = "/job:localhost/replica:0/task:0"
 _NOT_ON_APPLE = (dtypes.string, dtypes.float64, dtypes.complex128)
+_COUNTING = (dtypes.int32, dtypes.int64, dtypes.bool)
+_STATELESS = Effect.CHECKS | Effect.DRAWS
+BLOCKING = Effect.WAITS | Effect.CALLS
+_ENQUEUES = ("QueueEnqueue", "QueueEnqueueV2", "QueueEnqueueMany", "QueueEnqueueManyV2")
 
 
 class DeviceAttributes(NamedTuple):
@@ -46,7 +54,36 @@ def accelerators() -> list[torch.device]:
     if torch.cuda.is_available():
         return [torch.device("cuda", index) for index in range(torch.cuda.device_count())]
     is_hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
-    return [torch.device("mps", 0)] if torch.backends.mps.is_available() and not is_hidden else []
+    # No real Apple GPU has been run yet, and MPS is known for wrong results that raise no error.
+    is_asked_for = switch("EVERGRAPH_MPS", False) or os.environ.get("EVERGRAPH_DEVICE", "")[:3] in (
+        "gpu",
+        "mps",
+    )
+    is_usable = is_asked_for and not is_hidden and torch.backends.mps.is_available()
+    return [torch.device("mps", 0)] if is_usable else []
+
+
+def dtypes_of(op: Bindable) -> list[DType]:
+    """Of an op's inputs and outputs, and of what the resource that it makes will hold."""
+    held = [value for value in op.attrs.values() if isinstance(value, DType)]
+    return held + [tensor.dtype.base_dtype for tensor in (*op.inputs, *op.outputs)]
+
+
+def is_tensor_list(op: Bindable) -> bool:
+    """A list is a scalar, but what it holds is not, and all lists of a program must agree on a device."""
+    return "element_dtype" in op.attrs
+
+
+def can_hold(device: torch.device, effects: Effect, kinds: Iterable[DType]) -> bool:
+    """Whether an op with these effects, on these dtypes, may be on the device."""
+    if device.type == "mps":  # An op that blocks lets other threads have the device.
+        return not effects & BLOCKING and all(kind not in _NOT_ON_APPLE for kind in kinds)
+    return dtypes.string not in kinds
+
+
+def is_counting(effects: Effect, kinds: Iterable[DType]) -> bool:
+    """Whether an op works out lengths, indices or masks. Loops and kernels read those on the host."""
+    return effects in _STATELESS and all(kind in _COUNTING for kind in kinds)
 
 
 def chosen_device() -> torch.device | None:
@@ -92,7 +129,7 @@ class Placement:
 
     def __init__(self, config: Any) -> None:
         self._chosen = chosen_device()
-        self._gpus = (
+        self.gpus = (
             _visible(config) if self._chosen is None else [] if self._chosen is CPU else [self._chosen]
         )
         self._soft = self._chosen is not None or getattr(
@@ -104,12 +141,14 @@ class Placement:
         self._fraction = 0 if config is None else config.gpu_options.per_process_gpu_memory_fraction
         self._allows_tf32 = switch("EVERGRAPH_TF32", False)
         self._by_name: dict[str, torch.device] = {}
+        self._fills_queues = False
 
     def prepare(self) -> None:
         """Apply the settings that PyTorch keeps for the whole process."""
-        for gpu in (gpu for gpu in self._gpus if gpu.type == "cuda"):
+        for gpu in (gpu for gpu in self.gpus if gpu.type == "cuda"):
             # TF32 rounds to 10 bits, which programs from before it existed did not expect.
             torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = self._allows_tf32
+            configure_cudnn()
             if 0 < self._fraction < 1:
                 torch.cuda.set_per_process_memory_fraction(self._fraction, gpu)
 
@@ -117,7 +156,7 @@ class Placement:
         cpus = [
             DeviceAttributes(f"{LOCAL_TASK}/device:CPU:{index}", "CPU") for index in range(self._cpu_count)
         ]
-        return cpus + [_described(index, gpu) for index, gpu in enumerate(self._gpus)]
+        return cpus + [_described(index, gpu) for index, gpu in enumerate(self.gpus)]
 
     def all_devices(self) -> list[DeviceAttributes]:
         """Also those of other tasks, which must be asked."""
@@ -125,7 +164,7 @@ class Placement:
 
     @property
     def default_device(self) -> torch.device:
-        return [*self._gpus, CPU][0]
+        return [*self.gpus, CPU][0]
 
     # Whether all state is in this process.
     is_local = True
@@ -133,24 +172,44 @@ class Placement:
     def connect(self, program: Program) -> None:
         """Point the program at state that is not the session's own. Only a cluster has any."""
 
+    def for_run(self, fetches: Sequence[Tensor], targets: Sequence[Operation]) -> Placement:
+        """In a run that only enqueues, as a queue runner's does, what comes from the CPU stays there."""
+        if not self.gpus or fetches or not targets or any(op.type not in _ENQUEUES for op in targets):
+            return self
+        placement = copy.copy(self)
+        placement._fills_queues = True
+        return placement
+
+    def has_on_gpu(self, node: Node) -> bool:
+        """Whether the program has the op on a GPU, wherever it is best computed."""
+        if not self.gpus or any(slot.dtype.base_dtype is dtypes.string for slot in node.inputs):
+            return False
+        return (self._chosen or self._named(node.op)) is not CPU
+
     def device_for(self, node: Node, inputs_on_cpu: bool) -> torch.device:
-        if not self._gpus:
+        if not self.gpus:
             return CPU
         # Counters, rates and predicates stay off the GPU, so that reading one never waits for it.
-        shapes = [node.attrs["shape"]] if node.type == "VarHandleOp" else [slot.dims for slot in node.outputs]
-        if inputs_on_cpu and all(dims == () for dims in (*shapes, *(slot.dims for slot in node.inputs))):
+        outputs = node.outputs[:1] if node.type == "Merge" else node.outputs
+        shapes = [node.attrs["shape"]] if node.type == "VarHandleOp" else [slot.dims for slot in outputs]
+        is_scalar = all(dims == () for dims in (*shapes, *(slot.dims for slot in node.inputs)))
+        if inputs_on_cpu and is_scalar and not is_tensor_list(node):
+            return CPU
+        kinds = dtypes_of(node)
+        if inputs_on_cpu and is_counting(node.effects, kinds):
+            return CPU
+        is_input_work = self._fills_queues and not (Effect.HOLDS in node.effects or "GPU" in node.op.device)
+        if inputs_on_cpu and is_input_work:
             return CPU
         device = self._chosen or self._named(node.op)
-        kinds = [node.attrs.get("dtype"), *(slot.dtype.base_dtype for slot in node.inputs + node.outputs)]
-        lacking = _NOT_ON_APPLE if device.type == "mps" else (dtypes.string,)
-        return CPU if any(kind in lacking for kind in kinds) else device
+        return device if can_hold(device, node.effects, kinds) else CPU
 
     def check(self, operations: Iterable[Operation]) -> None:
         """Raise if any op names a device that is not here, whether or not a run needs that op."""
         for op in operations:
             device = self._named(op)
             if self._logs:
-                index = self._cpu_count + self._gpus.index(device) if device in self._gpus else 0
+                index = self._cpu_count + self.gpus.index(device) if device in self.gpus else 0
                 print(f"{op.name}: ({op.type}): {self.devices()[index].name}", file=sys.stderr)
 
     def _named(self, op: Operation) -> torch.device:
@@ -165,7 +224,7 @@ class Placement:
         spec, default = DeviceSpec.from_string(op.device), self.default_device
         is_local = self._is_here(spec)
         index = spec.device_index or 0
-        kinds = {None: [default], "CPU": [CPU] * self._cpu_count, "GPU": self._gpus}.get(spec.device_type, [])
+        kinds = {None: [default], "CPU": [CPU] * self._cpu_count, "GPU": self.gpus}.get(spec.device_type, [])
         if (is_local or self._soft) and index < len(kinds):
             return kinds[index]
         if is_local and spec.device_type == "GPU" and not index and not self._soft:

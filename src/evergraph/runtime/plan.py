@@ -6,6 +6,8 @@ import functools
 from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING, Any
 
+import torch
+
 from evergraph.graph import Operation, Tensor
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.values import CPU
@@ -44,8 +46,9 @@ def _advice(roots: Sequence[Operation], fed: frozenset[Tensor], node: Node) -> s
 class Plan:
     """Computes `fetches` and runs `targets`, given host arrays for `fed`.
 
-    Without a `placement`, everything runs on the CPU. The static shapes of `fed` are relied on only if
-    `feeds_are_checked` against them.
+    Without a `placement`, all but the ops on a GPU's variables run on the CPU. The static shapes of `fed` are
+    relied on only if `feeds_are_checked` against them. `fed_on` has a device for each: a handle's is that of
+    its variable, and a value on a GPU is given as a tensor.
     """
 
     @collector_paused()
@@ -58,6 +61,7 @@ class Plan:
         done: Container[Operation] = (),
         placement: Placement | None = None,
         feeds_are_checked: bool = False,
+        fed_on: Sequence[torch.device] = (),
     ) -> None:
         self.fed = frozenset(fed)
         self.roots = [*(tensor.op for tensor in fetches if tensor not in self.fed), *targets]
@@ -68,12 +72,14 @@ class Plan:
         program = self._prepare()
         if placement is not None:
             placement.connect(program)
+            placement = placement.for_run(fetches, targets)
         rewrite(program)
-        self._python = PythonPlan(program, store, placement, functools.partial(_advice, self.roots, self.fed))
+        advice = functools.partial(_advice, self.roots, self.fed)
+        self._python = PythonPlan(program, store, placement, advice, fed_on=fed_on)
         self.forms = self._python.forms
         can_compile = placement is None or (placement.default_device is CPU and placement.is_local)
         self._heat = None
-        if can_compile and compiling.is_on():
+        if can_compile and not self._python.uses_gpu and compiling.is_on():
             self._heat = compiling.Heat(self._python.function, self._python.turns)
         self.native: Speculation | None = None
 

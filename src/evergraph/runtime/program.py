@@ -20,6 +20,10 @@ FEED = "_Feed"
 REMOTE = "_Remote"
 # Hands its input on at no cost. No pass looks through it, so none moves a read across a write.
 FENCE = "_Fence"
+# A loop's stack as a bare list. The second has the first as its attribute "push".
+PUSH, POP = "_Push", "_Pop"
+# A tensor's sizes as Python integers.
+SIZES = "_Sizes"
 _REFERENCE_FORMS = {"Ref" + name: name for name in ("Switch", "Merge", "Enter", "Exit", "NextIteration")}
 CONTROL_FLOW = {*_REFERENCE_FORMS.values(), "LoopCond", "ControlTrigger"}
 

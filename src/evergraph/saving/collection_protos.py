@@ -15,12 +15,12 @@ from tensorboard.compat.proto.variable_pb2 import VariableDef
 
 from evergraph.formats.protos.control_flow_pb2 import CondContextDef, WhileContextDef
 from evergraph.graph import GraphKeys, get_default_graph
+from evergraph.graph.naming import prepend_scope, strip_scope
+from evergraph.ops.control_flow.context_protos import context_to_proto
 from evergraph.platform.compat import as_bytes
 from evergraph.platform.registry import Registry
-from evergraph.ops.control_flow.context_protos import context_to_proto
 from evergraph.saving.saver import Saver
 from evergraph.variables import Variable
-from evergraph.graph.naming import prepend_scope, strip_scope
 
 _log = logging.getLogger("tensorflow")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from evergraph.formats.protos.control_flow_pb2 import CondContextDef, ValuesDef, WhileContextDef
+from evergraph.formats.protos.control_flow_pb2 import WhileContextDef
 from evergraph.graph import Operation, Tensor
 from evergraph.ops.control_flow.contexts import (
     ENTERS,
@@ -17,7 +17,6 @@ from evergraph.ops.control_flow.contexts import (
     WhileContext,
     is_invariant,
 )
-from evergraph.graph.naming import strip_scope
 
 
 class StoredContexts:

@@ -14,6 +14,7 @@ from tensorboard.compat.proto.meta_graph_pb2 import MetaGraphDef
 from tensorboard.compat.proto.saver_pb2 import SaverDef
 
 from evergraph.graph import Graph, GraphKeys, get_default_graph
+from evergraph.graph.naming import strip_scope
 from evergraph.graph.serialization import op_list
 from evergraph.platform.compat import as_str
 from evergraph.platform.files import PathLike
@@ -24,7 +25,6 @@ from evergraph.saving.context_protos import StoredContexts
 from evergraph.saving.importing import import_nodes
 from evergraph.saving.message_files import naming_file, read_message, write_message
 from evergraph.saving.saver import Saver
-from evergraph.graph.naming import strip_scope
 
 _CONTEXT_KEYS = (GraphKeys.COND_CONTEXT, GraphKeys.WHILE_CONTEXT)
 _UNBOUND_KEY = "unbound_inputs"

@@ -15,6 +15,7 @@ from tensorboard.compat.proto.saver_pb2 import SaverDef
 from evergraph import errors, variables
 from evergraph.formats.checkpoint import Reader, open_checkpoint, reading_from
 from evergraph.graph import Graph, GraphKeys, executing_eagerly, get_collection, get_default_graph
+from evergraph.graph.naming import prepend_scope, strip_scope
 from evergraph.platform import gfile
 from evergraph.platform.files import PathLike
 from evergraph.platform.locks import keeping_lock_of
@@ -24,7 +25,6 @@ from evergraph.saving.builder import BulkSaverBuilder
 from evergraph.saving.immediate import restore_now, save_now
 from evergraph.saving.mismatches import check_needs, needs_of
 from evergraph.saving.variable_saveables import op_list_to_dict, validate_and_slice_inputs
-from evergraph.graph.naming import prepend_scope, strip_scope
 
 _log = logging.getLogger("tensorflow")
 _NAME_FIELDS = ("filename_tensor_name", "save_tensor_name", "restore_op_name")

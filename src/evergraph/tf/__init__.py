@@ -472,6 +472,7 @@ if TYPE_CHECKING:
     from evergraph.eager.concrete import wrap_function
     from evergraph.eager.execution import disable_eager_execution, enable_eager_execution
     from evergraph.eager.function import function
+    from evergraph.graph.specs import IndexedSlicesSpec
     from evergraph.graph.tensor_protos import make_ndarray, make_tensor_proto
     from evergraph.ops.io import matching_files, read_file, write_file
     from evergraph.ops.linalg import (
@@ -525,7 +526,6 @@ if TYPE_CHECKING:
         TFRecordReader,
         WholeFileReader,
     )
-    from evergraph.graph.specs import IndexedSlicesSpec
     from evergraph.ops.ragged import RaggedTensor, RaggedTensorSpec
     from evergraph.ops.signal import fft, fft2d, fft3d, ifft, ifft2d, ifft3d
     from evergraph.ops.sparse import (

@@ -3,8 +3,6 @@
 from evergraph.ops.ragged import (
     RaggedTensorValue,
     boolean_mask,
-    stack,
-    stack_dynamic_partitions,
     constant,
     constant_value,
     map_flat_values,
@@ -12,6 +10,8 @@ from evergraph.ops.ragged import (
     range,
     row_splits_to_segment_ids,
     segment_ids_to_row_splits,
+    stack,
+    stack_dynamic_partitions,
 )
 from evergraph.tf._lazy import lazy_names
 

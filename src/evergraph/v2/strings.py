@@ -6,7 +6,6 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, dtypes
-from evergraph.ops.ragged import RaggedTensor
 
 
 def length(input: TensorLike, unit: str = "BYTE", name: str | None = None) -> Tensor:

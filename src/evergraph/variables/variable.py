@@ -26,6 +26,7 @@ from evergraph.graph import (
     init_scope,
     name_scope,
 )
+from evergraph.graph.naming import prepend_scope
 from evergraph.variables.dependent import ancestors
 from evergraph.variables.protos import variable_to_proto
 from evergraph.variables.provenance import MadeVariables, Provenance, asking_line, hooks_passed
@@ -36,7 +37,6 @@ from evergraph.variables.request import (
     VariableAggregation,
     VariableSynchronization,
 )
-from evergraph.graph.naming import prepend_scope
 from evergraph.variables.slices import SaveSliceInfo
 
 # What each kind of variable supplies. A user's subclass may do without those that it never needs.

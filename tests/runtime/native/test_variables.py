@@ -84,4 +84,4 @@ def test_a_function_that_captures_variables_is_compiled(always):
         v = tf.Variable(1.0, use_resource=True)
         double = tf.function(lambda x: v.assign(v * 2) + x)
         assert [float(double(tf.constant(0.5))) for _ in range(3)] == [2.5, 4.5, 8.5]
-        assert not double.get_concrete_function(tf.constant(0.5))._plan.native.executable.calls_kernels
+        assert not double.get_concrete_function(tf.constant(0.5))._plan.on_cpu.native.executable.calls_kernels

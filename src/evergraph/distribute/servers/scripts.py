@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import torch
 
 from evergraph.distribute.servers import operations, wire
 from evergraph.distribute.servers.container import Container
@@ -78,7 +77,7 @@ class _Step:
                 self._check_variables(dict(zip(self._names, arrays)), allowance)
             elif self.kind is Queue:
                 self._check_queue(first, arrays, allowance)
-            device = first.value.device if isinstance(getattr(first, "value", None), torch.Tensor) else CPU
+            device = first.device if self.kind is Cell else CPU
             given = zip(arrays, self._kernel.inputs[len(self._states) :], self.input_types)
             inputs = [convert(array, Form.ARRAY, form, dtype, device) for array, form, dtype in given]
             pieces = []

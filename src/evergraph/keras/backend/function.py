@@ -11,6 +11,8 @@ import numpy as np
 from evergraph import ops
 from evergraph.autodiff.paths import reachable
 from evergraph.eager.execution import EAGER
+from evergraph.eager.plans import EagerPlan
+from evergraph.eager.tensor import EagerTensor
 from evergraph.graph import (
     FunctionGraph,
     Operation,
@@ -29,7 +31,6 @@ from evergraph.keras.engine.node import symbolic_graph
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.values import Form
 from evergraph.runtime import feeding, fetching
-from evergraph.runtime.plan import Plan
 from evergraph.runtime.session import Session
 from evergraph.variables.resource import restore_what_is_due
 
@@ -176,26 +177,23 @@ class EagerExecutionFunction(_ExecutionFunction):
         captures = graph.captures if isinstance(graph, FunctionGraph) else {}
         outer = {inner.op: tensor for tensor, inner in captures.items()}
         self._captured = {op.outputs[0]: EAGER.adopt(outer[op]) for op in needed if op in outer}
-        self._plans: dict[tuple[Tensor, ...], Plan] = {}
+        self._plans: dict[tuple[Tensor, ...], EagerPlan] = {}
         self._store, self._times_seeded = Store(), EAGER.times_seeded
 
-    def _plan(self, fed: tuple[Tensor, ...]) -> Plan:
+    def _plan(self, fed: tuple[Tensor, ...]) -> EagerPlan:
         if self._times_seeded != EAGER.times_seeded:  # which restarts the random streams
             self._plans, self._store, self._times_seeded = {}, Store(), EAGER.times_seeded
         if fed not in self._plans:
-            self._plans[fed] = Plan(
-                self._store, self.outputs, [self.updates_op], [*fed, *self._captured], feeds_are_checked=True
+            self._plans[fed] = EagerPlan(
+                self._store, self.outputs, [self.updates_op], [*fed, *self._captured]
             )
         return self._plans[fed]
 
     def _run(self, feeds: Feeds) -> list[Any]:
         restore_what_is_due()
         plan = self._plan(tuple(feeds))
-        values = [feeding.fed_array(tensor, value) for tensor, value in feeds.items()]
-        values += [
-            x.held if x.form is Form.OBJECT else x.held_as(Form.ARRAY) for x in self._captured.values()
-        ]
-        return plan.fetch(values)
+        given = [EagerTensor(feeding.fed_array(x, value), Form.ARRAY, x.dtype) for x, value in feeds.items()]
+        return plan.fetch([*given, *self._captured.values()])
 
 
 def function(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
@@ -10,18 +9,16 @@ from evergraph import ops
 from evergraph.graph import (
     GraphKeys,
     Tensor,
-    VariableLike,
     convert_to_tensor,
     executing_eagerly,
     get_collection_ref,
     is_tensor,
     name_scope,
-    nest,
     static_value,
 )
 from evergraph.layers.recurrent.sizes import zero_state_tensors
 from evergraph.layers.scoped import Layer
-from evergraph.variables import PartitionedVariable, VariableScope, get_variable_scope, variable_scope
+from evergraph.variables import PartitionedVariable, get_variable_scope, variable_scope
 
 
 class LSTMStateTuple(NamedTuple):

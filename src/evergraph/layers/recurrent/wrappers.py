@@ -51,14 +51,18 @@ class WeightlessWrapper(CellWrapper):
     def get_config(self) -> dict[str, Any]:
         """The keywords with which `from_config` makes a wrapper like this one. A function stays itself."""
         config = {"name": self.name, "trainable": self.trainable, "dtype": self.dtype}
-        return config | {"cell": serialize(self.cell)} | {n: getattr(self, f"_{n}") for n in self._config_names}
+        return (
+            config | {"cell": serialize(self.cell)} | {n: getattr(self, f"_{n}") for n in self._config_names}
+        )
 
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: Mapping[str, Any] | None = None) -> Self:
         from evergraph.layers.recurrent import cells, dropout  # `dropout` imports this module
 
         known = defined_in(cells, dropout, sys.modules[__name__])
-        return cls(**config | {"cell": deserialize_keras_object(config["cell"], known, custom_objects, "cell")})
+        return cls(
+            **config | {"cell": deserialize_keras_object(config["cell"], known, custom_objects, "cell")}
+        )
 
 
 class ResidualWrapper(WeightlessWrapper):

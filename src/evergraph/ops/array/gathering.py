@@ -21,7 +21,7 @@ from evergraph.graph import (
     dtypes,
     name_scope,
 )
-from evergraph.ops.array.bounds import check_indices, flat_offsets
+from evergraph.ops.array.bounds import Rows, check_indices
 from evergraph.ops.array.joining import known_axis
 from evergraph.ops.core import PURE, define_op, known_value, require, to_torch, with_rank_at_least
 
@@ -83,13 +83,19 @@ def _gather_gradient(op: Operation, grad: Tensor) -> list[Any]:
     return [gather_gradient(grad, indices, shape, along, op.attrs["batch_dims"]), None, None]
 
 
-def take(params: torch.Tensor, indices: torch.Tensor, axis: int = 0, batch_dims: int = 0) -> torch.Tensor:
-    """The kernel of every gather. It refuses negative indices, as `index_select` does."""
+def take(
+    params: torch.Tensor, indices: torch.Tensor, axis: int = 0, batch_dims: int = 0, on_gpu: bool = False
+) -> torch.Tensor:
+    """The kernel of every gather. A negative or too large index is an error, or `on_gpu` gives zeros."""
     sizes, rank = params.shape, params.ndim
     require(-rank <= axis < rank, "Expected axis in the range [{}, {}), but got {}", -rank, rank, axis)
     axis %= rank
     if batch_dims:
-        return _take_in_batches(params, indices, axis, batch_dims + indices.ndim * (batch_dims < 0))
+        return _take_in_batches(params, indices, axis, batch_dims + indices.ndim * (batch_dims < 0), on_gpu)
+    if on_gpu:
+        rows = Rows.at(indices, sizes[axis], True)
+        picked = rows.zeroed(params.index_select(axis, rows.numbers), axis)
+        return picked.reshape(sizes[:axis] + indices.shape + sizes[axis + 1 :])
     try:
         if indices.ndim == 1:
             return params.index_select(axis, indices)
@@ -100,7 +106,9 @@ def take(params: torch.Tensor, indices: torch.Tensor, axis: int = 0, batch_dims:
     return picked.view(sizes[:axis] + indices.shape + sizes[axis + 1 :])
 
 
-def _take_in_batches(params: torch.Tensor, indices: torch.Tensor, axis: int, batch_dims: int) -> torch.Tensor:
+def _take_in_batches(
+    params: torch.Tensor, indices: torch.Tensor, axis: int, batch_dims: int, on_gpu: bool
+) -> torch.Tensor:
     sizes, picks = params.shape, indices.shape[batch_dims:]
     require(
         0 <= batch_dims <= axis, "batch_dims ({}) must be less than or equal to axis ({})", batch_dims, axis
@@ -112,36 +120,40 @@ def _take_in_batches(params: torch.Tensor, indices: torch.Tensor, axis: int, bat
         list(indices.shape),
         batch_dims,
     )
-    check_indices(indices, sizes[axis], advice=_GPU_ADVICE)
+    if not on_gpu:
+        check_indices(indices, sizes[axis], advice=_GPU_ADVICE)
+    numbers, bad = Rows.at(indices, sizes[axis], True) if on_gpu else Rows(indices.long())
     spread = [*sizes[:batch_dims], *[1] * (params.ndim - batch_dims)]
     target = list(sizes)
     spread[axis] = target[axis] = math.prod(picks)
-    picked = params.gather(axis, indices.long().reshape(spread).expand(target))
+    picked = params.gather(axis, numbers.reshape(spread).expand(target))
+    if bad is not None:
+        picked = picked.masked_fill(bad.reshape(spread), 0)
     return picked.reshape(sizes[:axis] + picks + sizes[axis + 1 :])
 
 
-def _gather_on_host(params: np.ndarray, indices: np.ndarray, axis: int, *, batch_dims: int) -> np.ndarray:
+def _gather_on_host(
+    params: np.ndarray, indices: np.ndarray, axis: int, *, batch_dims: int, on_gpu: bool
+) -> np.ndarray:
     inside = indices.size == 0 or 0 <= indices.min() <= indices.max() < params.shape[axis]
     if batch_dims or not inside:
-        positions = torch.arange(params.size).reshape(params.shape)
-        params, indices, axis = (
-            params.ravel(),
-            take(positions, to_torch(indices), axis, batch_dims).numpy(),
-            0,
-        )
+        # Position 0 is the zero that a GPU gives for a bad index.
+        positions = torch.arange(1, params.size + 1).reshape(params.shape)
+        indices = take(positions, to_torch(indices), axis, batch_dims, on_gpu).numpy()
+        params, axis = np.concatenate([np.zeros(1, params.dtype), params.ravel()]), 0
     return np.asarray(params.take(indices, axis), params.dtype)
 
 
 @define_op("GatherV2", shape=_gather_shape, gradient=_gather_gradient, effects=PURE, host=_gather_on_host)
 def _gather_kernel(
-    params: torch.Tensor, indices: torch.Tensor, axis: int, *, batch_dims: int
+    params: torch.Tensor, indices: torch.Tensor, axis: int, *, batch_dims: int, on_gpu: bool
 ) -> torch.Tensor:
-    return take(params, indices, axis, batch_dims)
+    return take(params, indices, axis, batch_dims, on_gpu)
 
 
 @define_op("Gather", shape=_gather_shape, gradient=_gather_gradient, effects=PURE)
-def _old_gather_kernel(params: torch.Tensor, indices: torch.Tensor) -> torch.Tensor:
-    return take(params, indices)
+def _old_gather_kernel(params: torch.Tensor, indices: torch.Tensor, *, on_gpu: bool) -> torch.Tensor:
+    return take(params, indices, on_gpu=on_gpu)
 
 
 def _is_resource_variable(params: Any) -> bool:
@@ -159,7 +171,7 @@ def gather(
 ) -> Tensor:
     """The slices of `params` at `indices` along `axis`, separately for each of `batch_dims` leading axes.
 
-    Indices are always checked, whatever `validate_indices` says, and negative ones are errors.
+    Whatever `validate_indices` says, a negative or too large index is an error, or on a GPU gives zeros.
     """
     axis = batch_dims if axis is None else axis
     if _is_resource_variable(params) and isinstance(axis, int) and axis == 0:
@@ -202,12 +214,12 @@ def _gather_nd_gradient(op: Operation, grad: Tensor) -> list[Any]:
 
 
 @define_op("GatherNd", shape=_gather_nd_shape, gradient=_gather_nd_gradient, effects=PURE)
-def take_nd(params: torch.Tensor, indices: torch.Tensor) -> torch.Tensor:
+def take_nd(params: torch.Tensor, indices: torch.Tensor, *, on_gpu: bool) -> torch.Tensor:
     """The kernel of `gather_nd`."""
-    offsets, depth = flat_offsets(indices, params.shape, "param shape"), indices.shape[-1]
+    rows, depth = Rows.at_coordinates(indices, params.shape, on_gpu, "param shape"), indices.shape[-1]
     rest = params.shape[depth:]
-    rows = params.reshape(math.prod(params.shape[:depth]), *rest)
-    return rows.index_select(0, offsets).view(indices.shape[:-1] + rest)
+    table = params.reshape(math.prod(params.shape[:depth]), *rest)
+    return rows.zeroed(table.index_select(0, rows.numbers)).view(indices.shape[:-1] + rest)
 
 
 def gather_nd(

@@ -12,6 +12,7 @@ from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims
 from evergraph.ops.array.bounds import check_indices
 from evergraph.ops.core import PURE, define_op, known_value, require, with_rank_at_least
+from evergraph.ops.core.transfers import beside
 
 
 def _slice_dims(data: Tensor, labels: Tensor) -> Dims:
@@ -46,14 +47,17 @@ def _partition_gradient(op: Operation, *grads: Tensor) -> list[Tensor | None]:
     return [ops.reshape(dynamic_stitch(places, list(grads)), ops.shape(data)), None]
 
 
-@define_op("DynamicPartition", shape=_partition_shape, gradient=_partition_gradient, effects=PURE)
+@define_op(
+    "DynamicPartition", shape=_partition_shape, gradient=_partition_gradient, effects=PURE, host_inputs=(1,)
+)
 def _partition_kernel(
     data: torch.Tensor, partitions: torch.Tensor, *, num_partitions: int
 ) -> list[torch.Tensor]:
     rows, labels = _slices(data, partitions), partitions.reshape(-1)
     check_indices(partitions, num_partitions, "partitions")
     counts = torch.bincount(labels, minlength=num_partitions)
-    return list(rows.index_select(0, labels.argsort(stable=True)).split_with_sizes(counts.tolist()))
+    order = beside(labels.argsort(stable=True), data)
+    return list(rows.index_select(0, order).split_with_sizes(counts.tolist()))
 
 
 def dynamic_partition(
@@ -98,14 +102,19 @@ def _stitch_on_host(indices: list[np.ndarray], data: list[np.ndarray]) -> np.nda
 def _stitch_kernel(indices: list[torch.Tensor], data: list[torch.Tensor]) -> torch.Tensor:
     result = data[0].new_zeros(_stitched_size(indices), *data[0].shape[indices[0].ndim :])
     for places, part in zip(indices, data):
-        result.index_copy_(0, places.reshape(-1).long(), _slices(part, places))
+        result.index_copy_(0, beside(places.reshape(-1).long(), part), _slices(part, places))
     return result
 
 
 for _type in ("DynamicStitch", "ParallelDynamicStitch"):
-    define_op(_type, shape=_stitch_shape, gradient=_stitch_gradient, effects=PURE, host=_stitch_on_host)(
-        _stitch_kernel
-    )
+    define_op(
+        _type,
+        shape=_stitch_shape,
+        gradient=_stitch_gradient,
+        effects=PURE,
+        host=_stitch_on_host,
+        host_inputs=(0,),
+    )(_stitch_kernel)
 
 
 def dynamic_stitch(indices: list[TensorLike], data: list[TensorLike], name: str | None = None) -> Tensor:

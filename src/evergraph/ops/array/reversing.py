@@ -17,6 +17,7 @@ from evergraph.ops.core import (
     same_shape,
     with_rank,
 )
+from evergraph.ops.core.transfers import beside
 
 
 def _self_adjoint(op: Operation, grad: Tensor) -> list[Tensor | None]:
@@ -78,7 +79,9 @@ def _reverse_sequence_shape(op: Operation) -> Dims:
     return tuple(sizes)
 
 
-@define_op("ReverseSequence", shape=_reverse_sequence_shape, gradient=_self_adjoint, effects=PURE)
+@define_op(
+    "ReverseSequence", shape=_reverse_sequence_shape, gradient=_self_adjoint, effects=PURE, host_inputs=(1,)
+)
 def _reverse_sequence_kernel(
     x: torch.Tensor, lengths: torch.Tensor, *, seq_dim: int, batch_dim: int
 ) -> torch.Tensor:
@@ -90,7 +93,7 @@ def _reverse_sequence_kernel(
         require(shortest >= 0, "seq_lens has {} < 0", shortest)
         require(longest <= steps, "seq_lens has {} > input.dims({}), which is {}", longest, seq_dim, steps)
     rows, positions = (torch.arange(n, device=x.device) for n in (batch, steps))
-    mirrored = lengths.unsqueeze(1) - 1 - positions
+    mirrored = beside(lengths, x).unsqueeze(1) - 1 - positions
     sources = torch.where(mirrored >= 0, mirrored, positions)
     axes = (batch_dim, seq_dim)
     return x.movedim(axes, (0, 1))[rows.unsqueeze(1), sources].movedim((0, 1), axes)

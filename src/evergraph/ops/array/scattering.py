@@ -9,7 +9,7 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims
-from evergraph.ops.array.bounds import flat_offsets
+from evergraph.ops.array.bounds import Rows
 from evergraph.ops.core import PURE, Ints, define_op, known_dims, require
 
 
@@ -26,10 +26,10 @@ def _check_updates(target: Dims, indices: Dims, updates: Dims) -> None:
 
 
 def _as_rows(
-    target: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor
-) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    target: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor, on_gpu: bool
+) -> tuple[torch.Tensor, Rows, torch.Tensor]:
     """A view of a contiguous target with one row for each coordinate, the rows to write, and the updates."""
-    offsets, depth = flat_offsets(indices, target.shape), indices.shape[-1]
+    rows, depth = Rows.at_coordinates(indices, target.shape, on_gpu), indices.shape[-1]
     rest = target.shape[depth:]
     require(
         updates.shape == indices.shape[:-1] + rest,
@@ -39,13 +39,16 @@ def _as_rows(
         list(indices.shape),
         list(target.shape),
     )
-    return target.view(math.prod(target.shape[:depth]), *rest), offsets, updates.reshape(len(offsets), *rest)
+    table = target.view(math.prod(target.shape[:depth]), *rest)
+    return table, rows, updates.reshape(len(rows.numbers), *rest)
 
 
-def add_at(target: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor) -> torch.Tensor:
+def add_at(
+    target: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor, on_gpu: bool = False
+) -> torch.Tensor:
     """Add `updates` at the coordinates `indices` of the contiguous `target`, in place."""
-    rows, offsets, updates = _as_rows(target, indices, updates)
-    rows.index_add_(0, offsets, updates)
+    table, rows, updates = _as_rows(target, indices, updates, on_gpu)
+    table.index_add_(0, rows.numbers, rows.zeroed(updates))
     return target
 
 
@@ -61,8 +64,10 @@ def _scatter_nd_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 
 @define_op("ScatterNd", shape=_scatter_nd_shape, gradient=_scatter_nd_gradient, effects=PURE)
-def _scatter_nd_kernel(indices: torch.Tensor, updates: torch.Tensor, shape: Ints) -> torch.Tensor:
-    return add_at(updates.new_zeros(shape), indices, updates)
+def _scatter_nd_kernel(
+    indices: torch.Tensor, updates: torch.Tensor, shape: Ints, *, on_gpu: bool
+) -> torch.Tensor:
+    return add_at(updates.new_zeros(shape), indices, updates, on_gpu)
 
 
 def scatter_nd(
@@ -89,19 +94,23 @@ def _copy(x: torch.Tensor) -> torch.Tensor:
     return x.clone(memory_format=torch.contiguous_format)
 
 
-def _tensor_scatter_add_kernel(x: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor) -> torch.Tensor:
-    return add_at(_copy(x), indices, updates)
+def _tensor_scatter_add_kernel(
+    x: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor, *, on_gpu: bool
+) -> torch.Tensor:
+    return add_at(_copy(x), indices, updates, on_gpu)
 
 
-def _tensor_scatter_sub_kernel(x: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor) -> torch.Tensor:
-    return add_at(_copy(x), indices, -updates)
+def _tensor_scatter_sub_kernel(
+    x: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor, *, on_gpu: bool
+) -> torch.Tensor:
+    return add_at(_copy(x), indices, -updates, on_gpu)
 
 
 def _tensor_scatter_update_kernel(
-    x: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor
+    x: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor, *, on_gpu: bool
 ) -> torch.Tensor:
-    rows, offsets, updates = _as_rows(_copy(x), indices, updates)
-    return rows.index_copy_(0, offsets, updates).view(x.shape)
+    table, rows, updates = _as_rows(_copy(x), indices, updates, on_gpu)
+    return table.index_copy_(0, *rows.for_replacing(table, updates)).view(x.shape)
 
 
 for _type, _kernel in {

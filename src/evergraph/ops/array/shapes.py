@@ -55,12 +55,13 @@ def _shape_on_host(x: np.ndarray, *, out_type: DType) -> np.ndarray:
     effects=PURE,
     host=_shape_on_host,
     exact=True,
+    any_device=True,
 )
 def _shape_kernel(x: Value, *, out_type: DType) -> np.ndarray:
     return np.array(tuple(x.shape), out_type.numpy)
 
 
-@define_op("ShapeN", shape=_shape_vectors, gradient=None, effects=PURE, exact=True)
+@define_op("ShapeN", shape=_shape_vectors, gradient=None, effects=PURE, exact=True, any_device=True)
 def _shape_n_kernel(values: list[Value], *, out_type: DType) -> list[np.ndarray]:
     return [np.array(tuple(x.shape), out_type.numpy) for x in values]
 
@@ -69,7 +70,9 @@ def _size_on_host(x: np.ndarray, *, out_type: DType) -> np.ndarray:
     return np.array(x.size, out_type.numpy)
 
 
-@define_op("Size", shape=scalar_shape, gradient=None, effects=PURE, host=_size_on_host, exact=True)
+@define_op(
+    "Size", shape=scalar_shape, gradient=None, effects=PURE, host=_size_on_host, exact=True, any_device=True
+)
 def _size_kernel(x: Value, *, out_type: DType) -> np.ndarray:
     return np.array(math.prod(x.shape), out_type.numpy)
 
@@ -78,7 +81,9 @@ def _rank_on_host(x: np.ndarray) -> np.ndarray:
     return np.array(x.ndim, np.int32)
 
 
-@define_op("Rank", shape=scalar_shape, gradient=None, effects=PURE, host=_rank_on_host, exact=True)
+@define_op(
+    "Rank", shape=scalar_shape, gradient=None, effects=PURE, host=_rank_on_host, exact=True, any_device=True
+)
 def _rank_kernel(x: Value) -> np.ndarray:
     return np.array(x.ndim, np.int32)
 

@@ -52,7 +52,9 @@ class EagerTensorArray(TensorArray):
         values = [self._at(index) for index in np.asarray(indices).tolist()]
         if values:
             return ops.stack(values, name=name or "stack")
-        return ops.zeros([0, *self.element_shape] if self.element_shape.is_fully_defined() else [0], self.dtype)
+        return ops.zeros(
+            [0, *self.element_shape] if self.element_shape.is_fully_defined() else [0], self.dtype
+        )
 
     def stack(self, name: str | None = None) -> Tensor:
         return self.gather(range(len(self._items)), name)
@@ -60,7 +62,11 @@ class EagerTensorArray(TensorArray):
     def concat(self, name: str | None = None) -> Tensor:
         values = [self._at(index) for index in range(len(self._items))]
         for index, value in enumerate(values):
-            require(bool(value.dims), "Concat saw a scalar shape at index {} but requires at least vectors.", index)
+            require(
+                bool(value.dims),
+                "Concat saw a scalar shape at index {} but requires at least vectors.",
+                index,
+            )
         return ops.concat(values, 0) if values else ops.zeros([0], self.dtype)
 
     def write(self, index: TensorLike, value: TensorLike, name: str | None = None) -> Self:
@@ -93,7 +99,9 @@ class EagerTensorArray(TensorArray):
         tensor = self._converted(value)
         rows = ops.unstack(tensor)
         if len(rows) > len(self._items) and not self._dynamic_size:
-            raise ValueError(f"Cannot unstack {len(rows)} tensors into a TensorArray of size {len(self._items)}")
+            raise ValueError(
+                f"Cannot unstack {len(rows)} tensors into a TensorArray of size {len(self._items)}"
+            )
         if not rows:  # No element is left to tell the shape of an empty stack.
             self._element.dims = merge_dims(self._element.dims, tensor.dims and tensor.dims[1:])
         return self._holding(rows)

@@ -131,7 +131,9 @@ def assert_shapes(
         size_checks = []
         symbols: dict[Any, tuple[Any, str]] = {}
         for x, pattern, is_open in patterns:
-            for axis, symbol in enumerate(pattern if pattern or is_open else [1], -len(pattern) if is_open else 0):
+            for axis, symbol in enumerate(
+                pattern if pattern or is_open else [1], -len(pattern) if is_open else 0
+            ):
                 if symbol in _ANY_SIZE:
                     continue
                 with control_dependencies(rank_checks):

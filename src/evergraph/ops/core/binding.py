@@ -153,8 +153,8 @@ def _keywords(
                 pooled = dtypes.int64 if value is dtypes.string else value
                 value = torch_dtype(WIDER.get(pooled, pooled) if widens else pooled)
             bound[name] = value
-        elif name in ("context", "device"):
-            bound[name] = context if name == "context" else context.device
+        elif name in ("context", "device", "on_gpu"):
+            bound[name] = context if name == "context" else getattr(context, name)
     return bound
 
 
@@ -178,6 +178,16 @@ def bind(op: Bindable, context: KernelContext, on_host: bool = False) -> Kernel:
         kernel.__call__, kernel.inputs, kernel.outputs, types[0], types[1], layout.widens
     )
     return Kernel(function, inputs, outputs, (len(inputs),), (len(outputs),))
+
+
+def host_inputs(op: Bindable) -> set[int]:
+    """The positions of the inputs that the op's kernel takes on the CPU, wherever it runs."""
+    definition, signature = DEFINITIONS.get(op.type), signature_of(op.type)
+    if not (definition and definition.host_inputs and signature):
+        return set()
+    counts = [argument.count_in(op.attrs) if argument.is_list else 1 for argument in signature.inputs]
+    groups = regroup(range(len(op.inputs)), tuple(counts))
+    return {position for argument in definition.host_inputs for position in groups[argument]}
 
 
 def prefers_host(op: Bindable) -> bool:

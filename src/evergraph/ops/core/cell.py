@@ -12,7 +12,7 @@ from evergraph import errors
 from evergraph.graph import Operation
 from evergraph.ops.core.buffers import is_unshared, is_whole_buffer, new_buffer
 from evergraph.ops.core.uninitialized import initializer_advice
-from evergraph.ops.core.values import Value
+from evergraph.ops.core.values import CPU, Value
 
 
 def given_away(value: torch.Tensor) -> torch.Tensor:
@@ -29,22 +29,23 @@ def _copy(value: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
     return target
 
 
-def _own_copy(value: Value) -> Value:
+def _own_copy(value: Value, device: torch.device) -> Value:
     if not isinstance(value, torch.Tensor):
         return np.array(value, dtype=object)
     # A tensor made in inference mode could never be changed outside it.
     with torch.inference_mode(False):
-        if hasattr(value, "is_given_away") and is_whole_buffer(value):
+        if hasattr(value, "is_given_away") and device is CPU and is_whole_buffer(value):
             return torch.empty(0, dtype=value.dtype).set_(value.untyped_storage(), 0, value.shape)
-        return _copy(value, new_buffer(value.shape, value.dtype, value.device))
+        return _copy(value, new_buffer(value.shape, value.dtype, device))
 
 
 class Cell:
     """The buffer of a reference variable. Reads share it, so they see later writes."""
 
-    def __init__(self, name: str, op: Operation | None = None) -> None:
+    def __init__(self, name: str, op: Operation | None = None, device: torch.device = CPU) -> None:
         self.name = name
         self.op = op
+        self.device = device
         self.value: Any = None
         self.lock = threading.RLock()
 
@@ -79,7 +80,7 @@ class Cell:
             if isinstance(held, torch.Tensor) and held.shape == value.shape and self._can_overwrite():
                 _copy(value, held)
             else:
-                self.value = _own_copy(value)
+                self.value = _own_copy(value, self.device)
 
     def reset(self) -> None:
         self.value = None
@@ -107,8 +108,14 @@ class ResourceCell(Cell):
         if self.value is None:
             raise errors.NotFoundError.of(f"Resource localhost/{self.name} does not exist.\n{self._advice()}")
         if not self._can_overwrite():
-            self.value = _own_copy(self.value)
+            self.value = _own_copy(self.value, self.device)
         return self.value
 
     def _can_overwrite(self) -> bool:
         return isinstance(self.value, torch.Tensor) and is_unshared(self.value)
+
+
+def device_of(held: object) -> torch.device:
+    """Where a value is, or the variable behind a handle."""
+    device = held.device if isinstance(held, torch.Tensor | Cell) else CPU
+    return CPU if device.type == "cpu" else device

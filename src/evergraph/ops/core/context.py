@@ -75,6 +75,8 @@ class KernelContext:
     device: torch.device = CPU
     # For an op that `gives_back`, in a run with other waits: it takes the function that does so.
     note_undo: Callable[[Callable[[], None]], None] | None = None
+    # Whether the program has the op on a GPU, even if `device` is the CPU. Bad indices are no error there.
+    on_gpu: bool = False
 
     def state(self, factory: Callable[[], T]) -> T:
         """This op's own state, made by `factory` at its first use in the session."""

@@ -36,6 +36,8 @@ class OpDefinition:
     releases_gil: bool = False
     optimizes: bool = False
     sure_shape: bool = True
+    host_inputs: tuple[int, ...] = ()
+    any_device: bool = False
 
 
 DEFINITIONS: Registry[OpDefinition] = Registry(LATE_FAMILIES, signature_of)

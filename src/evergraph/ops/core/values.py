@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import enum
 import functools
-import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +12,7 @@ import torch
 
 from evergraph import errors
 from evergraph.graph import DType, dtypes
+from evergraph.ops.core.transfers import MPS_LOCK, to_device
 
 # A tensor for numbers, an object array for strings, or the object behind a handle.
 Value = Any
@@ -63,13 +63,20 @@ def to_torch(array: Any, device: torch.device | None = None) -> torch.Tensor:
         tensor = torch.from_numpy(array)
     except ValueError:  # Its strides are negative, or no multiple of an element's size.
         tensor = torch.from_numpy(array.copy())
-    return tensor if device is None or device is CPU else tensor.to(device)
+    if device is None or device is CPU:
+        return tensor
+    if not tensor.ndim and tensor.is_floating_point():  # A fill needs no copy.
+        return torch.full((), tensor.item(), dtype=tensor.dtype, device=device)
+    return to_device(tensor, device)
 
 
 def to_numpy(value: Value) -> np.ndarray:
     """An array that may share the value's memory. bfloat16 becomes float32."""
     if not isinstance(value, torch.Tensor):
         return value
+    if value.is_mps:
+        with MPS_LOCK:
+            value = value.cpu()
     return (value.float() if value.dtype is torch.bfloat16 else value).numpy(force=True)
 
 
@@ -100,7 +107,7 @@ def converter(source: Form, target: Form, dtype: DType, device: torch.device) ->
         onward = converter(Form.ARRAY, target, dtype, device)
         return lambda value: onward(to_array(value))
     if target is Form.TENSOR and source is Form.TENSOR:
-        return operator.methodcaller("to", device)
+        return functools.partial(to_device, device=device)
     if target is Form.TENSOR and source is Form.ARRAY:
         if dtype.base_dtype is dtypes.bfloat16:
             return lambda array: to_torch(array, device).bfloat16()

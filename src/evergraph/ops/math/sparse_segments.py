@@ -16,6 +16,7 @@ from evergraph.ops.core import (
     with_rank,
     with_rank_at_least,
 )
+from evergraph.ops.core.transfers import beside
 from evergraph.ops.math.elementwise import describe
 from evergraph.ops.math.segments import along_rows, count_sorted_segments, reduce_rows, segment_count
 
@@ -47,7 +48,7 @@ def _check_indices(indices: torch.Tensor, ids: torch.Tensor, rows: int) -> None:
 def _scaled(segments: torch.Tensor, ids: torch.Tensor, power: float) -> torch.Tensor:
     if not power:
         return segments
-    sizes = torch.bincount(ids, minlength=len(segments)).clamp_(min=1).to(segments.dtype)
+    sizes = beside(torch.bincount(ids, minlength=len(segments)).clamp_(min=1), segments).to(segments.dtype)
     return segments / along_rows(sizes**power, segments)
 
 
@@ -63,13 +64,20 @@ def _define_family(kind: str, power: float) -> None:
 
     def reduce(data: torch.Tensor, indices: torch.Tensor, ids: torch.Tensor, count: int) -> torch.Tensor:
         _check_indices(indices, ids, len(data))
-        return _scaled(reduce_rows(data.index_select(0, indices), ids, count, "sum"), ids, power)
+        rows = data.index_select(0, beside(indices, data))
+        return _scaled(reduce_rows(rows, beside(ids, data), count, "sum"), ids, power)
 
-    @define_op(f"SparseSegment{kind}", shape=_shape, gradient=gradient, effects=PURE)
+    @define_op(f"SparseSegment{kind}", shape=_shape, gradient=gradient, effects=PURE, host_inputs=(1, 2))
     def kernel(data: torch.Tensor, indices: torch.Tensor, ids: torch.Tensor) -> torch.Tensor:
         return reduce(data, indices, ids, count_sorted_segments(ids))
 
-    @define_op(f"SparseSegment{kind}WithNumSegments", shape=_shape, gradient=gradient, effects=PURE)
+    @define_op(
+        f"SparseSegment{kind}WithNumSegments",
+        shape=_shape,
+        gradient=gradient,
+        effects=PURE,
+        host_inputs=(1, 2),
+    )
     def counted_kernel(
         data: torch.Tensor, indices: torch.Tensor, ids: torch.Tensor, count: int
     ) -> torch.Tensor:
@@ -80,10 +88,19 @@ def _define_family(kind: str, power: float) -> None:
         grad: torch.Tensor, indices: torch.Tensor, ids: torch.Tensor, rows: int
     ) -> torch.Tensor:
         _check_indices(indices, ids, rows)
-        return reduce_rows(_scaled(grad, ids, power).index_select(0, ids), indices, rows, "sum")
+        require(
+            not len(ids) or 0 <= ids.min() <= ids.max() < len(grad),
+            "Segment id out of range [0, {})",
+            len(grad),
+        )
+        return reduce_rows(
+            _scaled(grad, ids, power).index_select(0, beside(ids, grad)), beside(indices, grad), rows, "sum"
+        )
 
     if power:
-        define_op(f"SparseSegment{kind}Grad", shape=_shape, gradient=UNDEFINED, effects=PURE)(gradient_kernel)
+        define_op(
+            f"SparseSegment{kind}Grad", shape=_shape, gradient=UNDEFINED, effects=PURE, host_inputs=(1, 2)
+        )(gradient_kernel)
 
 
 for _kind, _power in _SIZE_POWERS.items():

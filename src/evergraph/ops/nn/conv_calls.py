@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import torch
 
 from evergraph.ops.core import require
-from evergraph.ops.nn import thin_convolutions as thin, windows
+from evergraph.ops.nn import autotuning, thin_convolutions as thin, windows
 
 # Copying this many elements takes about as long as starting a oneDNN convolution.
 _FEW_ELEMENTS = 1 << 17
@@ -89,6 +89,8 @@ def prepare(
     input_shape: tuple[int, ...], filter_shape: tuple[int, ...], sliding: Sliding, on_cpu: bool
 ) -> Call:
     """Plan the call for shapes in the op's layout."""
+    if not on_cpu:
+        autotuning.note_shape((filter_shape, sliding), input_shape)
     data_format = sliding.data_format
     rank = len(data_format)
     require(len(input_shape) == rank, "input must be {}-dimensional: {}", rank, list(input_shape))

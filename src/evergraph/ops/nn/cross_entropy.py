@@ -18,6 +18,7 @@ from evergraph.graph import (
     renamed,
     static_value,
 )
+from evergraph.ops.array.bounds import Rows
 from evergraph.ops.core import PURE, Memory, broadcast_dims, define_op, merge_size, require, with_rank
 from evergraph.ops.nn.softmaxes import through_softmax
 
@@ -76,14 +77,21 @@ def _sparse_gradient(op: Operation, grad: Tensor, _: Tensor) -> list[Tensor | No
     effects=PURE,
     memory=Memory.NEW,
 )
-def _sparse_kernel(logits: torch.Tensor, labels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+def _sparse_kernel(
+    logits: torch.Tensor, labels: torch.Tensor, *, on_gpu: bool
+) -> tuple[torch.Tensor, torch.Tensor]:
     require(
         logits.ndim == 2 and labels.shape == logits.shape[:1],
         "logits and labels must have the same first dimension, got logits shape {} and labels shape {}",
         logits.shape,
         labels.shape,
     )
-    logs, columns = logits.log_softmax(1), labels.long().unsqueeze(1)
+    logs = logits.log_softmax(1)
+    if on_gpu:
+        labels, bad = Rows.at(labels, logits.shape[1], True)
+        if bad is not None:  # TensorFlow's GPU kernel gives NaN for the loss and gradient of a bad label.
+            logs.masked_fill_(bad.unsqueeze(1), torch.nan)
+    columns = labels.long().unsqueeze(1)
     try:
         loss = logs.gather(1, columns)
     except (RuntimeError, IndexError):

@@ -194,7 +194,10 @@ def safe_embedding_lookup_sparse(
         raise ValueError(f"Missing embedding_weights {embedding_weights}.")
     shards = _as_shards(embedding_weights)
     if sparse_weights is not None:
-        shards = [each if isinstance(each, VariableLike) else convert_to_tensor(each, sparse_weights.dtype) for each in shards]
+        shards = [
+            each if isinstance(each, VariableLike) else convert_to_tensor(each, sparse_weights.dtype)
+            for each in shards
+        ]
     with name_scope(name, "embedding_lookup", [*shards, sparse_ids.values]) as scope:
         sizes = sparse_ids.dense_shape
         rank = sizes.shape[0].value

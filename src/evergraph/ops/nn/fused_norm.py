@@ -143,6 +143,7 @@ def _backward_kernel(
     # The fast kernel needs both operands dense and in one layout.
     layout = torch.contiguous_format if data_format == "NCHW" else torch.channels_last
     x, grad = (t.contiguous(memory_format=layout) for t in (x, windows.torch_layout(grad, data_format)))
+    x, grad = windows.for_gradient(x, grad)
     inverse = (variance + epsilon).rsqrt_()
     to_x, to_scale, to_offset = _backward(
         grad, x, scale, mean, variance, mean, inverse, is_training, epsilon, (True, True, True)

@@ -11,6 +11,7 @@ import torch
 
 from evergraph import errors, ops
 from evergraph.graph import Dims, Operation, Tensor, apply_op
+from evergraph.ops.array.bounds import check_indices
 from evergraph.ops.core import (
     PURE,
     UNDEFINED,
@@ -117,13 +118,16 @@ def _picked(x: torch.Tensor, positions: torch.Tensor) -> torch.Tensor:
     return x.flatten(2).gather(2, positions.flatten(2)).reshape(positions.shape)
 
 
+def _unless_first_is_nan(best: torch.Tensor, x: torch.Tensor, call: _Call) -> torch.Tensor:
+    first = _torch_maxima(torch.zeros_like(x[:1, :1]), call)[1].expand_as(best)
+    return torch.where(_picked(x, first).isnan(), first, best)
+
+
 def _maxima(x: torch.Tensor, call: _Call) -> tuple[torch.Tensor, torch.Tensor]:
     """The search behind gradients and argmax, in which NaN wins only as a window's first cell."""
     if is_surely_finite(x):
         return _torch_maxima(x, call)
-    first = _torch_maxima(torch.zeros_like(x), call)[1]
-    best = _torch_maxima(without_nan(x, -math.inf), call)[1]
-    winners = torch.where(_picked(x, first).isnan(), first, best)
+    winners = _unless_first_is_nan(_torch_maxima(without_nan(x, -math.inf), call)[1], x, call)
     return _picked(x, winners), winners
 
 
@@ -162,7 +166,10 @@ def max_pool_kernel(input: torch.Tensor, *window: Ints, **attrs: Any) -> torch.T
 
 def _winners(x: torch.Tensor, output: torch.Tensor, call: _Call) -> torch.Tensor:
     winners = getattr(output, "pool_winners", None)
-    return _maxima(x, call)[1] if winners is None else winners
+    if winners is None:
+        return _maxima(x, call)[1]
+    # On a CPU they are kept only if there is no NaN, which a GPU cannot tell without waiting.
+    return winners if x.is_cpu or not x.is_floating_point() else _unless_first_is_nan(winners, x, call)
 
 
 def _to_every_tie(x: torch.Tensor, maxima: torch.Tensor, grad: torch.Tensor, call: _Call) -> torch.Tensor:
@@ -189,7 +196,8 @@ def _max_pool_grad_kernel(
         result = _to_every_tie(x, windows.torch_layout(output, pooling.data_format), grad, call)
     else:
         arguments = *call.arguments, call.placement.dilations, call.round_up
-        result = _MAX_BACKWARD(call.untrim(grad), x, *arguments, _winners(x, output, call))
+        grad, x, winners = windows.for_gradient(call.untrim(grad), x, _winners(x, output, call))
+        result = _MAX_BACKWARD(grad, x, *arguments, winners)
     return windows.op_layout(result, pooling.data_format)
 
 
@@ -293,7 +301,10 @@ def _max_pool_with_argmax_kernel(
 
 
 def _flat_positions(input: torch.Tensor, argmax: torch.Tensor, include_batch_in_index: bool) -> torch.Tensor:
-    return (argmax if include_batch_in_index else argmax + _image_offsets(input)).flatten()
+    positions = (argmax if include_batch_in_index else argmax + _image_offsets(input)).flatten()
+    if not positions.is_cpu:  # There torch's own check would end the process.
+        check_indices(positions, input.numel(), "argmax")
+    return positions
 
 
 @define_op("MaxPoolGradWithArgmax", shape=shape_of_input(0), gradient=UNDEFINED, effects=PURE)
@@ -339,14 +350,14 @@ def _avg_pool_grad_kernel(shape: Ints, grad: torch.Tensor, **attrs: Any) -> torc
     call = _prepare(sizes, pooling)
     grad = windows.torch_layout(grad, pooling.data_format)
     if grad.ndim == 4:
-        x = windows.stand_in(grad, (*grad.shape[:2], *sizes), pooling.data_format)
-        result = _aten.avg_pool2d_backward.default(
-            call.untrim(grad), x, *call.arguments, call.round_up, False, None
-        )
+        # With channels last, this gradient is wrong on CUDA (pytorch#188344) and on MPS (pytorch#175190).
+        x = windows.stand_in(grad, (*grad.shape[:2], *sizes), pooling.data_format if grad.is_cpu else "NCHW")
+        grad = call.untrim(grad) if grad.is_cpu else call.untrim(grad).contiguous()
+        result = _aten.avg_pool2d_backward.default(grad, x, *call.arguments, call.round_up, False, None)
     else:
         strides, _, before, after, _ = call.placement
         padded = grad.new_empty(*grad.shape[:2], *map(sum, zip(sizes, before, after)))
-        shares = grad / _sum_volumes(grad.new_ones(1, *sizes), call)
+        (shares,) = windows.for_gradient(grad / _sum_volumes(grad.new_ones(1, *sizes), call))
         spread = _aten.avg_pool3d_backward(shares, padded, call.window, strides, [0] * 3, False, True, 1)
         result = windows.crop_spatial(spread, before, after)
     return windows.op_layout(result, pooling.data_format)

@@ -158,6 +158,11 @@ def torch_layout(x: torch.Tensor, data_format: str) -> torch.Tensor:
     return x.movedim(-1, 1).to(memory_format=_TORCH_CHANNELS_LAST[x.ndim])
 
 
+def for_gradient(*operands: torch.Tensor) -> Sequence[torch.Tensor]:
+    """On MPS, pooling and batch normalization have wrong gradients with channels last (pytorch#175189)."""
+    return [x.contiguous() for x in operands] if operands[0].is_mps else operands
+
+
 def op_layout(x: torch.Tensor, data_format: str) -> torch.Tensor:
     """Undo `torch_layout`."""
     return x if data_format[1] == "C" else x.movedim(1, -1)

@@ -59,7 +59,10 @@ def concat(values: Sequence[TensorLike], axis: TensorLike) -> Rows:
     ranks = {part.shape.ndims for part in parts} - {None}
     if len(ranks) > 1:
         raise ValueError(f"Tensors of different ranks cannot be joined: {[part.shape for part in parts]}")
-    axis, ragged = static_axis(axis, min(ranks, default=None)), [_ragged(each, splits.dtype) for each in parts]
+    axis, ragged = (
+        static_axis(axis, min(ranks, default=None)),
+        [_ragged(each, splits.dtype) for each in parts],
+    )
     first, count = ragged[0], len(ragged)
     if axis == 0:
         lengths = ops.concat([part.row_lengths() for part in ragged], 0)

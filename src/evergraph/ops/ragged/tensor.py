@@ -275,7 +275,10 @@ class RaggedTensor(RaggedLike):
         if not all(each.start is each.stop is each.step is None for each in keys[:2]):
             starts, lengths = self.row_starts()[first], self.row_lengths()[first]
             for columns in rest[:1]:
-                low, high = _bound(columns.start, lengths, 0 * lengths), _bound(columns.stop, lengths, lengths)
+                low, high = (
+                    _bound(columns.start, lengths, 0 * lengths),
+                    _bound(columns.stop, lengths, lengths),
+                )
                 starts, lengths = starts + low, ops.maximum(high - low, 0)
             rows = runs(self.values, starts, lengths)
         return rows.with_values(rows.values[(slice(None), *rest[1:])]) if rest[1:] else rows
@@ -285,7 +288,9 @@ class RaggedTensor(RaggedLike):
         count, width = ops.unstack(ops.shape(dense, out_type=self.row_splits.dtype)[:2], 2)
         fits = ops.equal(count, 1) | ops.equal(count, self.nrows())
         fits &= ops.equal(width, 1) | ops.reduce_all(ops.equal(self.row_lengths(), width))
-        rows, offsets = run_offsets(checked(self.row_splits, fits, "Unable to broadcast to rows that start at"))
+        rows, offsets = run_offsets(
+            checked(self.row_splits, fits, "Unable to broadcast to rows that start at")
+        )
         return ops.gather_nd(dense, ops.stack([rows % count, offsets % width], 1))
 
     def _flat_operand(self, other: Any) -> Any:

@@ -37,7 +37,7 @@ from evergraph.ops.core import (
     with_rank,
 )
 from evergraph.ops.core.buffers import new_buffer
-from evergraph.ops.random import unseeded, variates
+from evergraph.ops.random import on_device, unseeded, variates
 from evergraph.ops.random.philox import Philox
 from evergraph.ops.random.seeds import op_stream, seed_attrs
 
@@ -84,8 +84,20 @@ def _with_scalar_bounds(rule: Callable[[Operation], Dims], op: Operation) -> Dim
     return rule(op)
 
 
-def _as_tensor(values: np.ndarray, shape: list[int], dtype: DType, device: torch.device) -> torch.Tensor:
-    tensor = to_torch(values.reshape(shape), device)
+# A truncated normal is not here: its rejections would each wait for the device.
+_ON_DEVICE: dict[_Sampler, on_device.Transform] = {
+    variates.uniform: on_device.uniform,
+    variates.normal: on_device.normal,
+}
+
+
+def _seeded(
+    sample: _Sampler, start: Philox, shape: list[int], dtype: DType, device: torch.device
+) -> torch.Tensor:
+    count = sample_count(shape)
+    if count >= on_device.FEWEST_VALUES and device.type != "cpu" and sample in _ON_DEVICE:
+        return on_device.draw(_ON_DEVICE[sample], start, count, dtype, device).view(shape)
+    tensor = to_torch(sample(start, count, dtype).reshape(shape), device)
     return tensor if dtype.size >= 4 else tensor.to(torch_dtype(dtype))
 
 
@@ -97,13 +109,12 @@ def _define_floats(op_type: str, stateless_type: str, sample: _Sampler, fill: _F
         count, stream = sample_count(shape), op_stream(context)
         if stream.seeded:
             start = stream.reserve(count * variates.RESERVED_PER_OUTPUT)
-            return _as_tensor(sample(start, count, dtype), shape, dtype, device)
+            return _seeded(sample, start, shape, dtype, device)
         return fill(new_buffer(shape, torch_dtype(dtype), device))
 
     @define_op(stateless_type, shape=_stateless_shape, gradient=None, effects=PURE, exact=True)
     def _stateless_kernel(shape: Ints, seed: Ints, *, dtype: DType, device: torch.device) -> torch.Tensor:
-        values = sample(stateless_start(seed), sample_count(shape), dtype)
-        return _as_tensor(values, shape, dtype, device)
+        return _seeded(sample, stateless_start(seed), shape, dtype, device)
 
 
 _define_floats("RandomUniform", "StatelessRandomUniform", variates.uniform, unseeded.uniform)

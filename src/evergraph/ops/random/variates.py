@@ -15,7 +15,7 @@ from evergraph.ops.random.philox import WORDS_PER_BLOCK, Philox
 RESERVED_PER_OUTPUT = 256
 TRUNCATION = 2.0
 
-_MANTISSA_BITS = {dtypes.bfloat16: 7, dtypes.float16: 10, dtypes.float32: 23}
+MANTISSA_BITS = {dtypes.bfloat16: 7, dtypes.float16: 10, dtypes.float32: 23}
 SMALLEST_RADIUS_INPUT = 1e-7
 _CHUNK = 1 << 18
 
@@ -29,7 +29,7 @@ def unit_floats(words: np.ndarray, dtype: DType) -> np.ndarray:
     if dtype is dtypes.float64:
         high = (words[..., 0::2] & 0xFFFFF).astype(np.int64)
         return np.asarray((high << 32 | words[..., 1::2]) * 2.0**-52)
-    bits = _MANTISSA_BITS[dtype]
+    bits = MANTISSA_BITS[dtype]
     values = (words & (2**bits - 1)).view(np.int32).astype(np.float32)
     values *= 2.0**-bits
     return values

@@ -35,6 +35,7 @@ from evergraph.ops.core import (
     shape_of_input,
     with_rank,
 )
+from evergraph.ops.core.transfers import beside
 from evergraph.ops.sparse.entries import Entries, align, as_sparse, entry_shapes, parts, spread, values_at
 
 
@@ -163,7 +164,13 @@ def _scaling_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 
 def _define_with_dense(op_type: str, combine: Callable[..., torch.Tensor], gradient: Any) -> None:
-    @define_op(op_type, shape=lambda op: with_rank(op.inputs[0].dims, 2)[:1], gradient=gradient, effects=PURE)
+    @define_op(
+        op_type,
+        shape=lambda op: with_rank(op.inputs[0].dims, 2)[:1],
+        gradient=gradient,
+        effects=PURE,
+        host_inputs=(0,),
+    )
     def kernel(indices: torch.Tensor, values: torch.Tensor, shape: Ints, dense: torch.Tensor) -> torch.Tensor:
         require(
             dense.ndim <= len(shape)
@@ -175,7 +182,8 @@ def _define_with_dense(op_type: str, combine: Callable[..., torch.Tensor], gradi
         if dense.ndim == 0:
             return combine(values, dense)
         require(not (indices < 0).any(), "Provided indices are out-of-bounds: some are negative")
-        return combine(values, dense.expand(shape)[indices.unbind(1)])
+        require(values.is_cpu or (indices < torch.tensor(shape)).all(), "Provided indices are out-of-bounds")
+        return combine(values, dense.expand(shape)[beside(indices, dense).unbind(1)])
 
 
 def _divide(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:

@@ -21,7 +21,7 @@ from evergraph.graph import (
     is_tensor,
     name_scope,
 )
-from evergraph.ops.core import PURE, Ints, define_op, require, shape_from_input
+from evergraph.ops.core import PURE, Ints, define_op, require, shape_from_input, to_torch
 from evergraph.ops.sparse.entries import as_sparse, check_entries
 from evergraph.ops.sparse.rearranging import reorder
 
@@ -65,7 +65,7 @@ def _to_dense_kernel(
     )
     require(default.ndim == 0, "default_value should be a scalar, not shape {}", list(default.shape))
     result = default.expand(shape).clone(memory_format=torch.contiguous_format)
-    offsets = torch.as_tensor(indices @ np.array(result.stride(), np.int64), device=result.device)
+    offsets = to_torch(indices @ np.array(result.stride(), np.int64), result.device)
     result.view(-1).index_copy_(0, offsets, values.expand(len(offsets)))
     return result
 

@@ -24,6 +24,7 @@ from evergraph.ops.core import (
     require,
     with_rank,
 )
+from evergraph.ops.core.transfers import beside
 from evergraph.ops.sparse.entries import parts
 
 
@@ -58,7 +59,7 @@ def _check_bounds(places: torch.Tensor, limit: int, label: str) -> None:
         )
 
 
-@define_op("SparseTensorDenseMatMul", shape=_shape, gradient=_gradient, effects=PURE)
+@define_op("SparseTensorDenseMatMul", shape=_shape, gradient=_gradient, effects=PURE, host_inputs=(0,))
 def _kernel(
     indices: torch.Tensor,
     values: torch.Tensor,
@@ -92,9 +93,15 @@ def _kernel(
     rows, inner = places
     _check_bounds(rows, shape[0], "m")
     _check_bounds(inner, shape[1], "k")
+    if not b.is_cpu:
+        # A sparse tensor would be sorted first, which waits for the device.
+        rows, inner = beside(places, b)
+        return b.new_zeros(shape[0], b.shape[1]).index_add_(
+            0, rows, b.index_select(0, inner) * values[:, None]
+        )
     if b.is_floating_point() and (rows[1:] >= rows[:-1]).all():
         # With sorted rows this is about three times as fast as the general product.
-        starts = torch.searchsorted(rows, torch.arange(shape[0], device=rows.device))
+        starts = torch.searchsorted(rows, torch.arange(shape[0]))
         return torch.nn.functional.embedding_bag(
             inner, b.contiguous(), starts, mode="sum", per_sample_weights=values
         )

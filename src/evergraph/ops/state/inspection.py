@@ -57,13 +57,13 @@ def variable_shape(handle: Tensor, out_type: Any = dtypes.int32) -> Tensor:
     return constant(dims, out_type)
 
 
-def _picked(cell: Cell, pick: Any, *arguments: Any) -> Any:
+def _picked(cell: Cell, pick: Any, *arguments: Any, on_gpu: bool) -> Any:
     """What a gather kernel takes from a variable. Strings are picked by their positions."""
     with cell.lock:
         table = _held(cell)
         if isinstance(table, torch.Tensor):
-            return pick(table, *arguments)
-        positions = pick(torch.arange(table.size).reshape(table.shape), *arguments)
+            return pick(table, *arguments, on_gpu=on_gpu)
+        positions = pick(torch.arange(table.size).reshape(table.shape), *arguments, on_gpu=False)
         return table.ravel()[positions.numpy().ravel()].reshape(positions.shape)
 
 
@@ -83,8 +83,8 @@ def _gather_gradient(op: Operation, grad: Tensor) -> list[Any]:
 
 
 @define_op("ResourceGather", shape=_gather_shape, gradient=_gather_gradient, effects=Effect.READS)
-def _gather_kernel(cell: Cell, indices: torch.Tensor, *, batch_dims: int) -> Value:
-    return _picked(cell, take, indices, batch_dims, batch_dims)
+def _gather_kernel(cell: Cell, indices: torch.Tensor, *, batch_dims: int, on_gpu: bool) -> Value:
+    return _picked(cell, take, indices, batch_dims, batch_dims, on_gpu=on_gpu)
 
 
 def _gather_nd_shape(op: Operation) -> Dims:
@@ -101,5 +101,5 @@ def _gather_nd_gradient(op: Operation, grad: Tensor) -> list[Any]:
 
 
 @define_op("ResourceGatherNd", shape=_gather_nd_shape, gradient=_gather_nd_gradient, effects=Effect.READS)
-def _gather_nd_kernel(cell: Cell, indices: torch.Tensor) -> Value:
-    return _picked(cell, take_nd, indices)
+def _gather_nd_kernel(cell: Cell, indices: torch.Tensor, *, on_gpu: bool) -> Value:
+    return _picked(cell, take_nd, indices, on_gpu=on_gpu)

@@ -21,7 +21,7 @@ from evergraph.ops.core import (
 
 @define_op("TemporaryVariable", shape=lambda op: op.attrs["shape"], gradient=UNDEFINED, effects=Effect.HOLDS)
 def _temporary_kernel(*, shape: Dims, dtype: dtypes.DType, context: KernelContext) -> Cell:
-    cell = Cell(context.op.name, context.op)
+    cell = Cell(context.op.name, context.op, context.device)
     if dtype is dtypes.string:
         cell.assign(np.full(shape, b"", object))
     else:

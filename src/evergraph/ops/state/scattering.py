@@ -12,36 +12,38 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, TensorLike, convert_to_tensor, merge_dims, name_scope
-from evergraph.ops.array.bounds import check_indices, flat_offsets
+from evergraph.ops.array.bounds import Rows
 from evergraph.ops.core import UNDEFINED, Cell, Value, require, with_rank_at_least
 from evergraph.ops.state.writing import apply_write, define_write, signed
 
-# Changes `table` in place, given a vector of row numbers and one update for each.
-RowUpdate = Callable[[Any, torch.Tensor, Any], Any]
+# Changes `table` in place, given some rows and one update for each.
+RowUpdate = Callable[[Any, Rows, Any], Any]
 
 
-def _replace(table: Any, rows: torch.Tensor, updates: Any) -> None:
+def _replace(table: Any, rows: Rows, updates: Any) -> None:
     if isinstance(table, np.ndarray):
-        table[rows.cpu().numpy()] = updates
+        table[rows.numbers.numpy()] = updates
     else:
-        signed(table).index_copy_(0, rows, signed(updates))
+        signed(table).index_copy_(0, *rows.for_replacing(signed(table), signed(updates)))
 
 
-def _add(table: torch.Tensor, rows: torch.Tensor, updates: torch.Tensor, sign: int = 1) -> None:
-    signed(table).index_add_(0, rows, signed(updates), alpha=sign)
+def _add(table: torch.Tensor, rows: Rows, updates: torch.Tensor, sign: int = 1) -> None:
+    signed(table).index_add_(0, rows.numbers, rows.zeroed(signed(updates)), alpha=sign)
 
 
 def _in_turns(
-    combine: Callable[..., torch.Tensor], table: torch.Tensor, rows: torch.Tensor, updates: torch.Tensor
+    combine: Callable[..., torch.Tensor], table: torch.Tensor, chosen: Rows, updates: torch.Tensor
 ) -> None:
     """Apply each row's first update, then each row's second, and so on."""
+    rows, bad = chosen
+    if bad is not None:
+        rows, updates = rows[~bad], updates[~bad]
     rows, order = rows.sort(stable=True)
     turns = torch.arange(len(rows), device=rows.device) - torch.searchsorted(rows, rows)
     for turn in turns.unique():
         due = turns == turn
-        _replace(
-            table, rows[due], combine(table.index_select(0, rows[due]), updates.index_select(0, order[due]))
-        )
+        combined = combine(table.index_select(0, rows[due]), updates.index_select(0, order[due]))
+        _replace(table, Rows(rows[due]), combined)
 
 
 def _divide(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
@@ -61,18 +63,18 @@ def _check_rows(op: Operation, dims: Dims) -> None:
 
 def _define_scatter(op_type: str, update: RowUpdate, gradient: Any = None) -> None:
     @define_write(op_type, "Resource" + op_type, _check_rows, gradient)
-    def kernel(cell: Cell, indices: torch.Tensor, updates: Value) -> Cell:
+    def kernel(cell: Cell, indices: torch.Tensor, updates: Value, *, on_gpu: bool) -> Cell:
         with cell.lock:
             table = cell.writable()
             require(table.ndim > 0, "params must be at least 1-D, but {} is a scalar", cell.name)
-            check_indices(indices, len(table))
+            rows = Rows.at(indices, len(table), on_gpu)
             shape = (indices.numel(), *table.shape[1:])
             if updates.ndim == 0:
                 updates = updates if isinstance(updates, np.ndarray) else updates.expand(shape)
             else:
                 _check_updates(updates, indices.shape + table.shape[1:])
                 updates = updates.reshape(shape)
-            update(table, indices.reshape(-1).long(), _apart_from(table, updates))
+            update(table, rows, _apart_from(table, updates))
         return cell
 
 
@@ -84,14 +86,14 @@ def _check_coordinates(op: Operation, dims: Dims) -> None:
 
 def _define_scatter_nd(op_type: str, update: RowUpdate) -> None:
     @define_write(op_type, "Resource" + op_type, _check_coordinates)
-    def kernel(cell: Cell, indices: torch.Tensor, updates: Value) -> Cell:
+    def kernel(cell: Cell, indices: torch.Tensor, updates: Value, *, on_gpu: bool) -> Cell:
         with cell.lock:
             buffer = cell.writable()
-            rows, depth = flat_offsets(indices, buffer.shape), indices.shape[-1]
+            rows, depth = Rows.at_coordinates(indices, buffer.shape, on_gpu), indices.shape[-1]
             rest = buffer.shape[depth:]
             _check_updates(updates, indices.shape[:-1] + rest)
             table = buffer.reshape(math.prod(buffer.shape[:depth]), *rest)  # a view: cells are contiguous
-            update(table, rows, _apart_from(table, updates.reshape(len(rows), *rest)))
+            update(table, rows, _apart_from(table, updates.reshape(len(rows.numbers), *rest)))
         return cell
 
 

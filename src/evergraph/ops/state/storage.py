@@ -32,12 +32,13 @@ from evergraph.ops.core.cell import ResourceCell
     "VariableV2", shape=lambda op: op.attrs["shape"], gradient=UNDEFINED, effects=Effect.HOLDS, once=True
 )
 def _variable_kernel(*, context: KernelContext) -> Cell:
-    return context.resource(lambda: Cell(context.op.name, context.op), Cell)
+    return context.resource(lambda: Cell(context.op.name, context.op, context.device), Cell)
 
 
 @define_op("VarHandleOp", shape=scalar_shape, gradient=None, effects=Effect.HOLDS, once=True)
 def _handle_kernel(*, shared_name: str, context: KernelContext) -> Cell:
-    return context.resource(lambda: ResourceCell(shared_name or context.op.name, context.op), ResourceCell)
+    name = shared_name or context.op.name
+    return context.resource(lambda: ResourceCell(name, context.op, context.device), ResourceCell)
 
 
 def _read_gradient(op: Operation, grad: Any) -> Any:

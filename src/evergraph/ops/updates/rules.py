@@ -12,16 +12,22 @@ from evergraph.ops.updates.family import update_rule
 Tensors = list[Tensor]
 
 # At such a step torch's bias corrections are 1, so TensorFlow's corrected rate can take their place.
-_LATE_STEP = torch.tensor(1e9)
+_LATE = 1e9
+_LATE_STEP = torch.tensor(_LATE)
 
 
 def _has_fused_kernels(like: Tensor) -> bool:
-    return like.is_cpu and like.dtype in (torch.float32, torch.float64)
+    return like.dtype in (torch.float32, torch.float64)
 
 
-def _repeated(number: float, like: Tensors) -> Tensors:
-    """The `_foreach` kernels would wrap and convert a Python number anew for each tensor."""
-    return [like[0].new_full((), number)] * len(like)
+def _late_steps(like: Tensors) -> Tensors:
+    first = like[0]
+    return [_LATE_STEP if first.is_cpu else first.new_full((), _LATE, dtype=torch.float32)] * len(like)
+
+
+def _repeated(number: float, like: Tensors) -> Tensors | float:
+    """A CPU's `_foreach` kernels convert a number anew for each tensor. A GPU's join only for a number."""
+    return [like[0].new_full((), number)] * len(like) if like[0].is_cpu else number
 
 
 @update_rule("GradientDescent", joint=True)
@@ -47,17 +53,22 @@ def _momentum(
             is_first_step=False,
         )
         return
-    for var, accum, grad in zip(variables, accums, grads):
-        torch.add(grad, accum, alpha=momentum, out=accum)
-        var.sub_(grad.add(accum, alpha=momentum) if use_nesterov else accum, alpha=lr)
+    torch._foreach_mul_(accums, _repeated(momentum, grads))
+    torch._foreach_add_(accums, grads)
+    steps = torch._foreach_add(grads, accums, alpha=momentum) if use_nesterov else accums
+    torch._foreach_sub_(variables, steps, alpha=lr)
 
 
-@update_rule("KerasMomentum")
+@update_rule("KerasMomentum", joint=True)
 def _velocity(
-    var: Tensor, accum: Tensor, grad: Tensor, *, lr: float, momentum: float, use_nesterov: bool
+    variables: Tensors, accums: Tensors, grads: Tensors, *, lr: float, momentum: float, use_nesterov: bool
 ) -> None:
-    accum.mul_(momentum).sub_(grad, alpha=lr)
-    var.add_(accum.mul(momentum).sub_(grad, alpha=lr) if use_nesterov else accum)
+    steps, factor = accums, _repeated(momentum, grads)
+    torch._foreach_mul_(accums, factor)
+    torch._foreach_sub_(accums, grads, alpha=lr)
+    if use_nesterov:
+        torch._foreach_sub_(steps := torch._foreach_mul(accums, factor), grads, alpha=lr)
+    torch._foreach_add_(variables, steps)
 
 
 @update_rule("Adam", "AdamWithAmsgrad", joint=True)
@@ -88,7 +99,7 @@ def _adam(
         first,
         second,
         peaks[0] if peaks else [],
-        [_LATE_STEP.to(grads[0].device)] * len(grads),
+        _late_steps(grads),
         lr=0.0 if use_nesterov else rate,
         beta1=beta1,
         beta2=beta2,
@@ -97,16 +108,17 @@ def _adam(
         amsgrad=bool(peaks),
         maximize=False,
     )
-    for var, m, v, grad in zip(*tensors) if use_nesterov else ():
-        var.addcdiv_(torch.lerp(grad, m, beta1), v.sqrt().add_(epsilon), value=-rate)
+    if use_nesterov:
+        torch._foreach_add_(roots := torch._foreach_sqrt(second), _repeated(epsilon, grads))
+        torch._foreach_addcdiv_(variables, torch._foreach_lerp(grads, first, beta1), roots, -rate)
 
 
-@update_rule("AdaMax")
+@update_rule("AdaMax", joint=True)
 def _adamax(
-    var: Tensor,
-    m: Tensor,
-    v: Tensor,
-    grad: Tensor,
+    variables: Tensors,
+    means: Tensors,
+    peaks: Tensors,
+    grads: Tensors,
     *,
     beta1_power: float,
     lr: float,
@@ -114,9 +126,11 @@ def _adamax(
     beta2: float,
     epsilon: float,
 ) -> None:
-    m.lerp_(grad, 1 - beta1)
-    torch.maximum(v.mul_(beta2), grad.abs(), out=v)
-    var.addcdiv_(m, v + epsilon, value=-lr / (1 - beta1_power))
+    torch._foreach_lerp_(means, grads, 1 - beta1)
+    torch._foreach_mul_(peaks, _repeated(beta2, grads))
+    torch._foreach_maximum_(peaks, torch._foreach_abs(grads))
+    divisors = torch._foreach_add(peaks, _repeated(epsilon, grads))
+    torch._foreach_addcdiv_(variables, means, divisors, -lr / (1 - beta1_power))
 
 
 @update_rule("Adagrad", "AdagradV2", joint=True)
@@ -129,13 +143,12 @@ def _adagrad(
     update_slots: bool,
     epsilon: float = 0.0,
 ) -> None:
-    if update_slots and _has_fused_kernels(grads[0]):
-        steps = [_LATE_STEP] * len(grads)
+    if update_slots and grads[0].is_cpu and _has_fused_kernels(grads[0]):
         torch._fused_adagrad_(
             variables,
             grads,
             accums,
-            steps,
+            _late_steps(grads),
             lr=lr,
             lr_decay=0.0,
             weight_decay=0.0,
@@ -143,20 +156,33 @@ def _adagrad(
             maximize=False,
         )
         return
-    for var, accum, grad in zip(variables, accums, grads):
-        if update_slots:
-            accum.addcmul_(grad, grad)
-        var.addcmul_(grad, accum.sqrt().add_(epsilon).reciprocal_() if epsilon else accum.rsqrt(), value=-lr)
+    if update_slots:
+        torch._foreach_addcmul_(accums, grads, grads)
+    torch._foreach_add_(roots := torch._foreach_sqrt(accums), _repeated(epsilon, grads))
+    torch._foreach_addcdiv_(variables, grads, roots, -lr)
 
 
-@update_rule("Adadelta")
+@update_rule("Adadelta", joint=True)
 def _adadelta(
-    var: Tensor, accum: Tensor, accum_update: Tensor, grad: Tensor, *, lr: float, rho: float, epsilon: float
+    variables: Tensors,
+    accums: Tensors,
+    step_accums: Tensors,
+    grads: Tensors,
+    *,
+    lr: float,
+    rho: float,
+    epsilon: float,
 ) -> None:
-    accum.mul_(rho).addcmul_(grad, grad, value=1 - rho)
-    step = (accum_update + epsilon).sqrt_().mul_((accum + epsilon).rsqrt_()).mul_(grad)
-    var.sub_(step, alpha=lr)
-    accum_update.mul_(rho).addcmul_(step, step, value=1 - rho)
+    decay, floor = _repeated(rho, grads), _repeated(epsilon, grads)
+    torch._foreach_mul_(accums, decay)
+    torch._foreach_addcmul_(accums, grads, grads, 1 - rho)
+    torch._foreach_sqrt_(steps := torch._foreach_add(step_accums, floor))
+    torch._foreach_rsqrt_(inverses := torch._foreach_add(accums, floor))
+    torch._foreach_mul_(steps, inverses)
+    torch._foreach_mul_(steps, grads)
+    torch._foreach_sub_(variables, steps, alpha=lr)
+    torch._foreach_mul_(step_accums, decay)
+    torch._foreach_addcmul_(step_accums, steps, steps, 1 - rho)
 
 
 @update_rule("RMSProp", "CenteredRMSProp", joint=True)

@@ -13,14 +13,13 @@ from evergraph.graph import Dims, dtypes
 from evergraph.ops.core import PURE, Effect, Memory
 from evergraph.ops.core.binding import Kernel
 from evergraph.ops.core.values import Form
-from evergraph.runtime.program import Node, Program, Slot
+from evergraph.runtime.program import SIZES, Node, Program, Slot
 from evergraph.runtime.rewrites.dependencies import handed_on, lost_edges, past_behind
 
 Pass = Callable[[Program], None]
 Rule = Callable[[Node], Sequence[Slot] | None]
 
 # The type of a node that gives a tensor's sizes, and does not look at its elements.
-SIZES = "_Sizes"
 
 
 def _standing_for(old: Slot, new: Slot) -> Slot:

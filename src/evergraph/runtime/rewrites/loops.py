@@ -8,7 +8,7 @@ import torch
 
 from evergraph.ops.core import require
 from evergraph.ops.core.values import Form, natural_form
-from evergraph.runtime.program import Node, Program, Slot
+from evergraph.runtime.program import POP, PUSH, Node, Program, Slot
 from evergraph.runtime.rewrites.editing import Uses, become, copied, fused, is_real, number
 
 
@@ -41,11 +41,10 @@ def bare_stacks(program: Program) -> None:
         form = _form_at_hand(push.inputs[1])
         become(
             push,
-            fused("_Push", list.append, push.inputs, push.outputs, (), [Form.OBJECT, form], [Form.OBJECT]),
+            fused(PUSH, list.append, push.inputs, push.outputs, (), [Form.OBJECT, form], [Form.OBJECT]),
         )
-        become(
-            pop, fused("_Pop", list.pop, pop.inputs, pop.outputs, (), [Form.OBJECT], [form], allocates=False)
-        )
+        become(pop, fused(POP, list.pop, pop.inputs, pop.outputs, (), [Form.OBJECT], [form], allocates=False))
+        pop.attrs = {"push": push}
 
 
 def _transposed(matrix: torch.Tensor) -> torch.Tensor:

@@ -17,8 +17,8 @@ import numpy as np
 from evergraph.graph import dtypes
 from evergraph.ops.array.slice_keys import MASKS, slice_key
 from evergraph.ops.core.values import Form
-from evergraph.runtime.program import Node, Program, Slot
-from evergraph.runtime.rewrites.editing import SIZES, controls_of, fused, sweep
+from evergraph.runtime.program import SIZES, Node, Program, Slot
+from evergraph.runtime.rewrites.editing import controls_of, fused, sweep
 
 _MAX_ITEMS, _MAX_TEXT = 16, 400
 

@@ -10,13 +10,13 @@ from typing import Any
 from tensorboard.compat.proto.meta_graph_pb2 import AssetFileDef
 
 from evergraph.formats.protos.saved_model_pb2 import SavedModel
+from evergraph.graph.naming import prepend_scope
 from evergraph.platform import gfile
 from evergraph.platform.files import PathLike
 from evergraph.runtime.session import Session
 from evergraph.saving.message_files import naming_file, read_message
 from evergraph.saving.meta_graph import import_with_saver
 from evergraph.saving.saved_model import constants
-from evergraph.graph.naming import prepend_scope
 
 _FILENAMES = (constants.SAVED_MODEL_FILENAME_PB, constants.SAVED_MODEL_FILENAME_PBTXT)
 

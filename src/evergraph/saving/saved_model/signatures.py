@@ -17,8 +17,8 @@ from evergraph.graph import (
     dtypes,
     get_default_graph,
 )
-from evergraph.saving.saved_model import signature_constants as keys
 from evergraph.graph.naming import prepend_scope
+from evergraph.saving.saved_model import signature_constants as keys
 
 _SPARSE_PARTS = ("indices", "values", "dense_shape")
 

@@ -8,6 +8,8 @@ import weakref
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import torch
+
 from evergraph import errors
 from evergraph.data.datasets.stages.pipeline import (
     STAGE_TRAITS,
@@ -21,9 +23,10 @@ from evergraph.data.datasets.stages.pipeline import (
 from evergraph.data.datasets.stages.scope import Pass, Scope
 from evergraph.graph import FunctionGraph, Operation, Tensor, dtypes
 from evergraph.ops.core import Effect, Value, to_numpy
+from evergraph.ops.core.cell import device_of
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.definition import DEFINITIONS, effects_of
-from evergraph.ops.core.values import Form, to_strings
+from evergraph.ops.core.values import CPU, Form, to_strings
 from evergraph.ops.lookup.storage import StaticTable, Table
 from evergraph.ops.random.seeds import Entropy
 from evergraph.runtime.plan import Plan
@@ -91,9 +94,10 @@ def compile_call(
     fetches: Sequence[Tensor],
     targets: Sequence[Operation] = (),
     done: Sequence[Operation] = (),
+    fed_on: Sequence[torch.device] = (),
 ) -> Callable[[Element], Element]:
     """A function from the components for `fed` to those of `fetches`."""
-    plan = Plan(store, fetches, targets, fed, done)
+    plan = Plan(store, fetches, targets, fed, done, fed_on=fed_on)
     strings = [position for position, tensor in enumerate(fed) if tensor.dtype is dtypes.string]
     deliveries = [_TO_COMPONENT[form] for form in plan.forms]
 
@@ -141,13 +145,17 @@ class Function:
             raise errors.NotFoundError.of(f"The dataset's function {graph} is not in this graph")
         self.graph = graph
         self.facts = _facts[graph] = _facts.get(graph) or _Facts(graph)
-        arrays = [to_numpy(value) for value in captured]
         live = self.facts.variables
+        # A variable on a GPU stays there, so that each call reads it anew.
+        arrays = [x if i in live and device_of(x) is not CPU else to_numpy(x) for i, x in enumerate(captured)]
         values = (a if i in live else owned([a])[0] for i, a in enumerate(arrays))
         self.captured = tuple(
             value.captured_as(f"{graph.name}:{i}") if isinstance(value, Pipeline) else value
             for i, value in enumerate(values)
         )
+        devices = [device_of(value) for value in self.captured]
+        # Empty if all are on the CPU.
+        self.captured_on = devices if any(device is not CPU for device in devices) else []
         datasets = [value for value in self.captured if isinstance(value, Pipeline)]
         self.seeds = tuple(seeds for dataset in datasets for seeds in dataset.seeds)
         traits = [dataset.traits for dataset in datasets]
@@ -169,7 +177,9 @@ class Function:
         """
         graph, captured, store = self.graph, self.captured, self.store_in(scope)
         fed = [*graph.inputs, *graph.captures.values()]
-        call = store.get(graph, lambda: compile_call(store, fed, graph.outputs, graph.effects))
+        fed_on = self.captured_on and [CPU] * len(graph.inputs) + self.captured_on
+        key = (graph, *fed_on) if fed_on else graph
+        call = store.get(key, lambda: compile_call(store, fed, graph.outputs, graph.effects, fed_on=fed_on))
         # A result may be a view of a variable.
         copies = bool(self.traits & Trait.STATE)
         own_entropy = self.entropy_in(scope, label)

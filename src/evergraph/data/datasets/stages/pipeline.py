@@ -186,7 +186,7 @@ def stage(*op_types: str, traits: Trait = Trait.NONE) -> Callable[[Kernel], Kern
         effects = Effect.HOLDS | Effect.DRAWS if traits & Trait.SHUFFLES else Effect.HOLDS
         for op_type in op_types:
             STAGE_TRAITS[op_type] = traits
-            define_op(op_type, shape=scalar_shape, gradient=None, effects=effects)(marked)
+            define_op(op_type, shape=scalar_shape, gradient=None, effects=effects, any_device=True)(marked)
         return kernel
 
     return register

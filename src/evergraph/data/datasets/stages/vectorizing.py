@@ -218,7 +218,7 @@ class Vectorized:
         """It gives the stacked results, or None if the elements must run one by one."""
         store = function.store_in(scope)
         vectorized = store.get(_VectorizedKey(function.graph), lambda: cls.build(function.graph, store))
-        if vectorized is None:
+        if vectorized is None or function.captured_on:
             return None
         single, entropy = function.bound(scope, 1), function.entropy_in(scope, 2)
         if entropy is None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,13 +13,16 @@ import torch
 
 from evergraph import errors
 from evergraph.graph import dtypes
-from evergraph.ops.core import DEFINITIONS, Effect, KernelContext, Memory
+from evergraph.ops.core import DEFINITIONS, Cell, Effect, KernelContext, Memory
 from evergraph.ops.core.binding import Grouping, Kernel, bind, prefers_host, regroup
 from evergraph.ops.core.context import Store
+from evergraph.ops.core.transfers import releasing_mps
 from evergraph.ops.core.values import CPU, HOST_FORMS, Form, natural_form
+from evergraph.runtime.backends.python.placing import Placer
 from evergraph.runtime.backends.python.registers import Place, Register, Registers
 from evergraph.runtime.backends.python.source import Compiled, Statement, compile_statements, guard_text
-from evergraph.runtime.devices import Placement
+from evergraph.runtime.devices import BLOCKING, Placement
+from evergraph.runtime.fallback import moved, with_cpu_fallback
 from evergraph.runtime.interrupts import HoldPoints, hold_points
 from evergraph.runtime.ir import (
     Call,
@@ -78,17 +82,26 @@ class Emitter:
     """Emits one function. Several slots may share a register."""
 
     def __init__(self, store: Store, placement: Placement | None, observer: Observer | None = None) -> None:
-        self._store, self._placement, self._observer = store, placement, observer or Observer()
+        self._store, self._placer, self._observer = store, Placer(placement), observer or Observer()
         self._registers = Registers()
         self._held: dict[Slot, Register] = {}
         self._goings: set[str] = set()
         self._used: set[Slot] = set()
         self._has_writes = False
+        # The names of the kernels that may wait for another thread.
+        self._blocking: set[str] = set()
         self._hold: HoldPoints | None = None
         # How often each loop has turned in all runs together, by the name of its flag.
         self.turns: dict[str, int] = {}
 
-    def compile(self, function: Function, feed_forms: Sequence[Form]) -> tuple[Compiled, list[Form]]:
+    @property
+    def gpu_types(self) -> set[str]:
+        """The kinds of GPU that the function uses."""
+        return self._registers.device_types - {"cpu"}
+
+    def compile(
+        self, function: Function, feed_forms: Sequence[Form], fed_on: Sequence[torch.device] = ()
+    ) -> tuple[Compiled, list[Form]]:
         """A Python function of the feeds, and the form in which it returns each fetch.
 
         If `Compiled.holds`, it takes an `interrupts.Hold` before them.
@@ -96,12 +109,18 @@ class Emitter:
         self._used, self._hold = function.used, hold_points(function.body)
         self._has_writes = any(Effect.WRITES in node.effects for node in calls_in(function.body))
         top = Place([])
-        for slot, form in zip(function.feeds, feed_forms):
-            self._held[slot] = self._registers.new(form, slot.dtype, top)
+        for slot, form, device in zip(function.feeds, feed_forms, fed_on or itertools.repeat(CPU)):
+            self._held[slot] = self._registers.new(form, slot.dtype, top, device=device)
+        self._registers.feeds.update(self._held.values())
         self._block(function.body, top.block)
         results = [self._result(slot, guard, top) for slot, guard in zip(function.results, function.guards)]
         parameters = [_HOLD] * bool(self._hold) + [self._held[slot].name for slot in function.feeds]
-        compiled = compile_statements(parameters, top.block, [r.name for r in results], self._registers.bound)
+        for name in self._blocking if "mps" in self.gpu_types else ():
+            self._registers.bound[name] = releasing_mps(self._registers.bound[name])
+        statements = self._registers.start.block + top.block
+        compiled = compile_statements(
+            parameters, statements, [r.name for r in results], self._registers.bound
+        )
         return compiled._replace(holds=bool(self._hold)), [result.form for result in results]
 
     def _result(self, slot: Slot, guard: Guard, end: Place) -> Register:
@@ -149,35 +168,51 @@ class Emitter:
             case Loop():
                 self._loop(instruction, place)
 
-    def _device(self, node: Node, sources: Sequence[Register]) -> torch.device:
-        """An op on a variable or another resource runs where that is."""
-        if self._placement is None:
-            return CPU
-        for source in sources:
-            if source.form is Form.OBJECT or source.form is Form.CELL:
-                return source.device
-        return self._placement.device_for(node, all(source.device is CPU for source in sources))
+    def _kernel(self, node: Node, sources: Sequence[Register], device: torch.device) -> Kernel:
+        on_gpu = self._placer.is_on_gpu(node, sources, device)
+
+        def bound_to(device: torch.device) -> Kernel:
+            context = KernelContext(node.op, self._store, device, on_gpu=on_gpu)
+            if node.kernel is None:
+                on_host = all(source.form in HOST_FORMS for source in sources) and prefers_host(node)
+                return bind(node, context, on_host)
+            if not node.needs_context:
+                return node.kernel
+            return node.kernel._replace(function=functools.partial(node.kernel.function, context=context))
+
+        kernel = bound_to(device)
+        if node.effects & BLOCKING and self._placer.has_gpus:
+            # What another run has put in, or the user's code has made, may be on any device.
+            function = kernel.function
+            return kernel._replace(function=lambda *arguments: moved(function(*arguments), device))
+        if device.type == "cpu" or Form.TENSOR not in kernel.inputs + kernel.outputs:
+            return kernel
+        return with_cpu_fallback(node.type, node.effects, kernel, device, functools.partial(bound_to, CPU))
 
     def _call(self, node: Node, place: Place) -> list[Register]:
         if node.type == "Const":
             return [self._registers.constant(node.attrs["value"], Form.ARRAY, node.outputs[0].dtype)]
         registers, sources = self._registers, [self._held[slot] for slot in node.inputs]
         definition = DEFINITIONS.get(node.type)
-        kernel, device = node.kernel, self._device(node, sources)
-        if kernel is None:
-            on_host = all(source.form in HOST_FORMS for source in sources) and prefers_host(node)
-            kernel = bind(node, KernelContext(node.op, self._store, device), on_host)
-        elif node.needs_context:
-            context = KernelContext(node.op, self._store, device)
-            kernel = kernel._replace(function=functools.partial(kernel.function, context=context))
+        device = self._placer.device(node, sources)
+        kernel = self._kernel(node, sources, device)
         if definition and definition.once and not sources:
             made = zip(kernel([]), kernel.outputs, node.outputs)
-            return [registers.constant(value, form, slot.dtype, device) for value, form, slot in made]
+            return [
+                registers.constant(
+                    value, form, slot.dtype, value.device if isinstance(value, Cell) else device
+                )
+                for value, form, slot in made
+            ]
         kernel = self._observer.kernel(kernel, node)
         given = [
-            registers.in_form(source, form, place, node, device)
-            for source, form in zip(sources, kernel.inputs)
+            registers.in_form(source, form, place, node, wanted)
+            for source, form, wanted in zip(
+                sources, kernel.inputs, self._placer.input_devices(node, sources, device)
+            )
         ]
+        if node.effects & BLOCKING:
+            self._blocking.add(registers.bind(kernel.function))
         shared = [register for register in given if register.shared and register.form is Form.TENSOR]
         aliases = bool(shared) and node.memory is Memory.SHARED
         aliases_rows = bool(shared) and node.memory is Memory.ROWS
@@ -223,7 +258,7 @@ class Emitter:
         forms = {self._held[slot].form for slot in node.inputs}
         form = Form.ARRAY if forms.issubset(HOST_FORMS) else natural_form(output.dtype)
         form = Form.CELL if output.dtype._is_ref_dtype else form
-        device = self._device(node, [self._held[slot] for slot in node.inputs])
+        device = self._placer.device(node, [self._held[slot] for slot in node.inputs])
         value = self._registers.new(form, output.dtype, place, device=device)
         index = self._registers.new(Form.ARRAY, dtypes.int32, place)
         # In reverse, so that the first input wins where several are alive.
@@ -285,7 +320,7 @@ class Emitter:
         is_flow = output.dims == () and carried.first.node.inputs[0].node.type not in (FEED, "Const")
         on_host = entering.form in HOST_FORMS and (dtype.is_integer or dtype.is_bool or is_flow)
         form = Form.CELL if dtype._is_ref_dtype else Form.ARRAY if on_host else natural_form(dtype)
-        device = self._device(output.node, [entering])
+        device = self._placer.loop_device(carried, self._held)
         first = self._registers.in_form(entering, form, before, output.node, device)
         self._held[output] = self._registers.new(form, dtype, head, first.shared, device)
         return first

@@ -53,6 +53,10 @@ class Registers:
         self.bound: dict[str, Any] = {}
         self._numbers = itertools.count()
         self._names_by_identity: dict[int, str] = {}
+        # The kinds of device that any value is on.
+        self.device_types: set[str] = set()
+        # Feeds are copied to a GPU here, before it has any work that a copy could wait for.
+        self.start, self.feeds = Place([]), set[Register]()
 
     def name(self, letter: str) -> str:
         return f"{letter}{next(self._numbers)}"
@@ -68,12 +72,14 @@ class Registers:
         if form is Form.ARRAY and value.ndim == 0 and value.dtype != object:
             # Arithmetic on NumPy scalars is ten times as fast as on arrays of rank 0.
             value = value[()]
+        self.device_types.add(device.type)
         return Register(self.bind(value), form, dtype, None, device=CPU if form in HOST_FORMS else device)
 
     def new(
         self, form: Form, dtype: DType, place: Place, shared: bool = False, device: torch.device = CPU
     ) -> Register:
         letter = "n" if form in (Form.SCALAR, Form.INTS, Form.CELL) else "v"
+        self.device_types.add(device.type)
         return Register(self.name(letter), form, dtype, place, shared, CPU if form in HOST_FORMS else device)
 
     def in_form(
@@ -103,7 +109,8 @@ class Registers:
         # Converting beside the source serves all its users, and keeps the work out of loops.
         home = place if source.shared or source.place is None else source.place
         result = self.new(form, source.dtype, home, device=device)
-        home.add(f"{result.name} = {self.bind(convert)}({source.name})", [source.name], [result.name], node)
+        at = self.start if source in self.feeds and key[1].type != "cpu" else home
+        at.add(f"{result.name} = {self.bind(convert)}({source.name})", [source.name], [result.name], node)
         if home is source.place and not source.shared:
             source.converted[key] = result
         return result

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextvars
 import functools
+import itertools
 import traceback
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -15,7 +16,8 @@ import torch
 from evergraph.ops.core import Effect
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.known import KERNEL_FAILURES
-from evergraph.ops.core.values import fed_form
+from evergraph.ops.core.transfers import holding_mps
+from evergraph.ops.core.values import CPU, fed_form, natural_form
 from evergraph.runtime.backends.python.emit import Emitter, Observer
 from evergraph.runtime.blame import blamed
 from evergraph.runtime.devices import Placement
@@ -61,14 +63,22 @@ class PythonPlan:
         placement: Placement | None,
         advice: Callable[[Node], str],
         observer: Observer | None = None,
+        fed_on: Sequence[torch.device] = (),
     ) -> None:
         self.advice, self._posted = advice, overlap_waits(program, store)
         self.function = structured(program)
         if is_verifying():
             check_form(self.function)
         emitter = Emitter(store, placement, observer or (CheckedKernels() if is_verifying() else None))
-        self.compiled, self.forms = emitter.compile(self.function, [fed_form(x.dtype) for x in program.feeds])
+        forms = [
+            fed_form(x.dtype) if device is CPU else natural_form(x.dtype)
+            for x, device in zip(program.feeds, fed_on or itertools.repeat(CPU))
+        ]
+        self.compiled, self.forms = emitter.compile(self.function, forms, fed_on)
         self._function, self._holds, self.turns = self.compiled.function, self.compiled.holds, emitter.turns
+        self.uses_gpu = bool(emitter.gpu_types)
+        if "mps" in emitter.gpu_types:
+            self._function = holding_mps(self._function)
         # Entering the usual modes would take longer than a light plan's kernels gain by them.
         self._light_context = _quiet_context() if _is_light(program) else None
         counts = Counter(program.fetches)

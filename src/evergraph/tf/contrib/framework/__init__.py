@@ -31,7 +31,6 @@ from evergraph.contrib.framework.tensors import (
     with_same_shape,
     with_shape,
 )
-from evergraph.ops.weights_broadcast import remove_squeezable_dimensions
 from evergraph.contrib.framework.variables import (
     VariableDeviceChooser,
     add_model_variable,
@@ -60,6 +59,7 @@ from evergraph.ops import (
     smart_constant_value,
     sort,
 )
+from evergraph.ops.weights_broadcast import remove_squeezable_dimensions
 from evergraph.tf._lazy import lazy_names
 from evergraph.variables import (
     assert_global_step,
