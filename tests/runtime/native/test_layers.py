@@ -114,3 +114,16 @@ def test_a_network_with_channels_first_is_compiled_whole(compiled, by_transposin
     y = layer(tf.layers.conv2d, pooled, 8, 2, (2, 1))
     fetches = [y, tf.argmax(y, 1), *tf.gradients(tf.sin(y), [images, *tf.trainable_variables()])]
     assert compiled(fetches, [{images: data(rows, 9, 7, 6)} for rows in (2, 3, 5)], 1e-3).is_whole
+
+
+@pytest.mark.parametrize(
+    ("size", "options"),
+    [([13, 20], {}), ([3, 2], {"align_corners": True}), ([5, 9], {"half_pixel_centers": True}), ([5, 4], {})],
+)
+def test_a_bilinear_resize_is_compiled_whole(compiled, size, options):
+    images = tf.placeholder(tf.float32, [None, 5, 4, 11])
+    y = tf.layers.conv2d(
+        tf.image.resize_bilinear(tf.sin(images), size, **options), 2, 1, kernel_initializer="ones"
+    )
+    fetches = [y, *tf.gradients(tf.sin(y), [images, *tf.trainable_variables()])]
+    assert compiled(fetches, [{images: data(rows, 5, 4, 11)} for rows in (2, 3, 70)]).is_whole

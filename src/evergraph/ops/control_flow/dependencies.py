@@ -33,7 +33,7 @@ def group(*inputs: Any, name: str | None = None, **unknown: Any) -> Operation:
     members = nest.flatten(inputs)
     by_device: dict[str, list[Any]] = {}
     for member in members:
-        if not hasattr(member, "device"):
+        if not _is_in_a_graph(member):
             raise TypeError(f"tf.group() expected Tensor arguments or operations, not {member!r}.")
         by_device.setdefault(member.device or "", []).append(member)
     with name_scope(name, "group_deps", members) as scope:
@@ -76,7 +76,7 @@ def gated_tuple(
     if executing_eagerly():
         return list(tensors)
     with name_scope(name, "tuple", tensors):
-        members = [t if t is None or hasattr(t, "device") else convert_to_tensor(t) for t in tensors]
+        members = [t if t is None or _is_in_a_graph(t) else convert_to_tensor(t) for t in tensors]
         gating = [_producer(member) for member in members if member is not None]
         for extra in control_inputs or ():
             if not isinstance(extra, Operation | Tensor):
@@ -86,6 +86,11 @@ def gated_tuple(
             raise ValueError(f"Must have at least one Tensor: {tensors}")
         gate = group(*sorted(gating, key=lambda op: op._id))
         return [None if member is None else _after(gate, member) for member in members]
+
+
+def _is_in_a_graph(member: Any) -> bool:
+    # NumPy's arrays have a device too.
+    return hasattr(member, "device") and not hasattr(member, "to_device")
 
 
 def _producer(member: Any) -> Operation:

@@ -7,11 +7,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-# The overlaps of one box with several others, by their indices.
-Overlaps = Callable[[int, np.ndarray], np.ndarray]
+# The overlaps of a box, or of each of several, with some others, by their indices.
+Overlaps = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 # std::sort leaves runs of this length to a stable sort.
 _SHORT_RUN = 16
+# So many candidates are compared at once.
+_BLOCK = 128
 
 
 class _Entry(float):
@@ -27,10 +29,9 @@ def _push(queue: list[_Entry], box: int, score: float) -> None:
     heapq.heappush(queue, entry)
 
 
-def select_by_queue(
-    overlaps: Overlaps, scores: np.ndarray, limit: int, threshold: float, floor: float, sigma: float = 0
+def _select_with_queue(
+    overlaps: Overlaps, scores: np.ndarray, limit: int, threshold: float, floor: float, sigma: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The indices and scores kept, best first. With `sigma`, smaller overlaps lower a score."""
     scores, is_open = scores.copy(), scores > floor
     others, queue, chosen = np.flatnonzero(is_open), list[_Entry](), list[int]()
     for box, score in zip(others.tolist(), scores[others].tolist()):
@@ -44,12 +45,45 @@ def select_by_queue(
         if score == -entry:
             chosen.append(box)
             is_open[box], others = False, others[others != box]
-            overlap = overlaps(box, others)
+            overlap = overlaps(np.array(box), others)
             if sigma > 0:
                 scores[others] *= np.exp(-0.5 / sigma * overlap**2)
             stays = (overlap < threshold) & (scores[others] > floor)
             is_open[others], others = stays, others[stays]
     return np.array(chosen, np.int32), scores[chosen]
+
+
+def _select_in_order(
+    overlaps: Overlaps, order: np.ndarray, limit: int, threshold: float
+) -> tuple[list[int], int]:
+    """The boxes kept, and how many were looked at. Those after the last that is needed cost nothing."""
+    chosen = list[int]()
+    for start in range(0, len(order), _BLOCK):
+        if len(chosen) == limit:
+            return chosen, start
+        block = order[start : start + _BLOCK]
+        block = block[(overlaps(np.array(chosen, np.intp), block) < threshold).all(0)]
+        is_open = np.ones(len(block), bool)
+        for place, spared in enumerate(overlaps(block, block) < threshold):
+            if is_open[place] and len(chosen) != limit:
+                chosen.append(block[place])
+                is_open &= spared
+    return chosen, len(order)
+
+
+def select_by_queue(
+    overlaps: Overlaps, scores: np.ndarray, limit: int, threshold: float, floor: float, sigma: float = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """The indices and scores kept, best first. With `sigma`, smaller overlaps lower a score."""
+    if sigma == 0:
+        order = np.flatnonzero(scores > floor)
+        order = order[np.argsort(-scores[order])]
+        chosen, seen = _select_in_order(overlaps, order, limit, threshold)
+        # Only the queue knows which of equal scores comes first. That matters if one of them was chosen.
+        values = scores[order[: seen + 1]]
+        if not np.isin(values[1:][values[1:] == values[:-1]], scores[chosen]).any():
+            return np.array(chosen, np.int32), scores[chosen]
+    return _select_with_queue(overlaps, scores, limit, threshold, floor, sigma)
 
 
 def _split(order: np.ndarray, scores: np.ndarray) -> int:

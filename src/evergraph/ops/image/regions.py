@@ -70,7 +70,7 @@ class _Grid:
 
     def read(self, images: torch.Tensor) -> list[torch.Tensor]:
         pixels = images.flatten(0, 2)
-        return [pixels[corner].float() for corner in self.corners()]
+        return [pixels.index_select(0, at.flatten()).unflatten(0, at.shape).float() for at in self.corners()]
 
     def fractions(self) -> tuple[torch.Tensor, torch.Tensor]:
         return self.rows.fraction[..., None], self.columns.fraction[..., None]

@@ -22,6 +22,7 @@ from evergraph.ops.core import (
     to_torch,
     with_rank,
 )
+from evergraph.ops.core.values import CPU
 
 # Source positions and their weights, each of shape [taps, new size]. The arithmetic is float32, as in
 # TensorFlow, because rounding decides which pixel is taken.
@@ -123,6 +124,11 @@ def _resize_kernel(
 
 
 resize_bilinear_kernel = functools.partial(_resize_kernel, _linear)
+
+
+def bilinear_taps(old: int, new: int, align_corners: bool, half_pixel: bool) -> Taps:
+    sources, weights = _taps(_linear, old, new, align_corners, half_pixel, CPU)
+    return sources.numpy(), weights.numpy()
 
 
 def linear_taps(

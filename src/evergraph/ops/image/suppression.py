@@ -27,11 +27,15 @@ def _intersections_over_unions(boxes: np.ndarray, scores: np.ndarray, threshold:
     low, high = np.minimum(boxes[:, :2], boxes[:, 2:]).T, np.maximum(boxes[:, :2], boxes[:, 2:]).T
     areas = (high - low).prod(0)
 
-    def overlaps(box: int, others: np.ndarray) -> np.ndarray:
-        sides = np.minimum(high[:, [box]], high[:, others]) - np.maximum(low[:, [box]], low[:, others])
-        shared = sides.clip(0).prod(0)
+    def overlaps(chosen: np.ndarray, others: np.ndarray) -> np.ndarray:
+        first = chosen[..., None]
+        height, width = (
+            (np.minimum(ends[first], ends[others]) - np.maximum(starts[first], starts[others])).clip(0)
+            for starts, ends in zip(low, high)
+        )
+        shared = height * width
         return np.divide(
-            shared, areas[box] + areas[others] - shared, out=np.zeros_like(shared), where=shared > 0
+            shared, areas[first] + areas[others] - shared, out=np.zeros_like(shared), where=shared > 0
         )
 
     return overlaps
@@ -105,7 +109,9 @@ def _overlaps_kernel(
         "overlaps must be square, with a row for each score: {}",
         matrix.shape,
     )
-    return select_by_queue(lambda box, others: matrix[others, box], scores, limit, threshold, floor)[0]
+    return select_by_queue(
+        lambda boxes, others: matrix[others, boxes[..., None]], scores, limit, threshold, floor
+    )[0]
 
 
 def _thresholds(iou: TensorLike, score: TensorLike) -> tuple[Tensor, Tensor]:

@@ -51,6 +51,12 @@ def _greedy_kernel(
     return *_as_sparse([[label for label in row if label != classes - 1] for row in best]), scores[:, None]
 
 
+def _log_sum(a: float, b: float) -> float:
+    """`np.logaddexp`, which is several times slower on single numbers."""
+    larger, smaller = (a, b) if a > b else (b, a)
+    return larger if smaller == -math.inf else larger + math.log1p(math.exp(smaller - larger))
+
+
 def _advance(beam: dict[_Path, _Scores], frame: list[float], width: int) -> dict[_Path, _Scores]:
     """The beam after one more frame, the best first.
 
@@ -67,8 +73,8 @@ def _advance(beam: dict[_Path, _Scores], frame: list[float], width: int) -> dict
     for prefix, (total, _, open_) in beam.items():
         open_ += frame[prefix[-1]] if prefix else 0
         if prefix and prefix[:-1] in beam:
-            open_ = np.logaddexp(open_, reach(prefix[:-1], prefix[-1]))
-        scores[prefix] = np.logaddexp(total + frame[blank], open_), total + frame[blank], open_
+            open_ = _log_sum(open_, reach(prefix[:-1], prefix[-1]))
+        scores[prefix] = _log_sum(total + frame[blank], open_), total + frame[blank], open_
     heap = sorted((total, -rank, prefix) for rank, (prefix, (total, _, _)) in enumerate(scores.items()))
     arrivals, best, stunted = itertools.count(len(heap)), max(frame[:blank], default=-math.inf), set[_Path]()
     children = collections.defaultdict(set)
@@ -79,7 +85,7 @@ def _advance(beam: dict[_Path, _Scores], frame: list[float], width: int) -> dict
         if prefix in stunted:
             continue
         bar = heap[0][0] if len(heap) == width else -math.inf
-        promising = np.flatnonzero(labels > bar - total).tolist() if total + best > bar else ()
+        promising = (labels > bar - total).nonzero()[0].tolist() if total + best > bar else ()
         for label in sorted({*promising, *children[prefix]}):
             if (child := (*prefix, label)) in scores:
                 continue

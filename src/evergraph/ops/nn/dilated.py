@@ -84,6 +84,7 @@ class _Dilation:
         """Call `undilated(input, padding)`, on the interleaved grids of the input if there is dilation."""
         if not self.dilates:
             return undilated(input, self.padding)
+        input = convert_to_tensor(input)
         if input.rank is not None and input.rank <= self.axes[-1]:
             raise ValueError(f"input tensor must have rank {self.axes[-1] + 1} at least, got {input.shape}")
         sizes: TensorLike = [None if input.dims is None else input.dims[axis] for axis in self.axes]

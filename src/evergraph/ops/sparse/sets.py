@@ -202,13 +202,19 @@ def set_size(a: SparseTensor, validate_indices: bool = True) -> Tensor:
     return apply_op("SetSize", parts(a), validate_indices=validate_indices)
 
 
-def _levenshtein(guess: list[Any], truth: np.ndarray) -> int:
-    steps = costs = np.arange(len(truth) + 1)
-    for row, token in enumerate(guess, 1):
-        costs = np.append(row, np.minimum(costs[1:] + 1, costs[:-1] + (truth != [token])))
-        # A run of insertions costs one for each step, which a running minimum finds.
-        costs = np.minimum.accumulate(costs - steps) + steps
-    return int(costs[-1])
+def _levenshtein(guess: list[Any], truth: list[Any]) -> int:
+    """By Myers's method: a column of the table is two integers, with a bit for each rise and each fall."""
+    places: dict[Any, int] = collections.defaultdict(int)
+    for place, token in enumerate(truth):
+        places[token] |= 1 << place
+    column = rises = (1 << len(truth)) - 1
+    falls = 0
+    for token in guess:
+        matches = places.get(token, 0) | falls
+        free = (((matches & rises) + rises) ^ rises) | matches
+        gains, losses = (falls | ~(free | rises)) << 1 | 1, (rises & free) << 1
+        rises, falls = (losses | ~(free | gains)) & column, gains & free & column
+    return len(guess) + rises.bit_count() - falls.bit_count()
 
 
 def _edit_distance_shape(op: Operation) -> Dims:
@@ -240,7 +246,7 @@ def _edit_distance_kernel(
     truths = _rows((truth_indices, truth_values, shape), ordered=False)
     distances = np.zeros(shape[:-1], np.float32)
     for row in guesses.keys() | truths.keys():
-        distance = _levenshtein(guesses[row], np.array(truths[row], truth_values.dtype))
+        distance = _levenshtein(guesses[row], truths[row])
         length = len(truths[row]) if normalize else 1
         distances[row] = distance / length if length else np.inf
     return distances

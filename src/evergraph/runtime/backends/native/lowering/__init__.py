@@ -11,6 +11,7 @@ from evergraph.runtime.backends.native.lowering import (
     pooling,
     random,
     reductions,
+    resizing,
     shapes,
     slicing,
     sums,

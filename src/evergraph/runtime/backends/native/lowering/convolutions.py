@@ -75,16 +75,16 @@ def _tiling(c: Lowering, window: Window, images: View, columns: Size) -> Tiling 
     return None if _is_depthwise(c) else Tiling.if_faster(c.b, window, images, columns)
 
 
-def _is_too_thin(c: Lowering, columns: Size) -> bool:
+def _is_too_thin(c: Lowering, window: Window, columns: Size) -> bool:
     """Whether most lanes would be idle. The op's kernel has ways for that."""
-    return not _is_depthwise(c) and hint(columns) < 3
+    return not _is_depthwise(c) and hint(columns) < 3 and window.cells > 1
 
 
 @lowers("Conv2D", _DEPTHWISE)
 def _forward(c: Lowering, images: Any, filter: Any) -> View:
     b, images, filter = c.b, images_of(c, images), c.floats(filter)
     window, sizes = _window(c, images.sizes, filter.sizes)
-    b.require(not _is_too_thin(c, sizes[3]))
+    b.require(not _is_too_thin(c, window, sizes[3]))
     result = b.new(images.dtype, sizes)
     if tiling := _tiling(c, window, images, sizes[3]):
         tiling.convolve(images, filter, result)
@@ -98,7 +98,7 @@ def _backprop_filter(c: Lowering, images: Any, shape: Any, grad: Any) -> View:
     b, images, grad = c.b, images_of(c, images), images_of(c, grad)
     window, sizes = _window(c, images.sizes, filter := b.checked_sizes(b.sizes(shape)))
     grad = grad.broadcast(b.same_sizes(sizes, grad.sizes))
-    b.require(not _is_too_thin(c, sizes[3]))
+    b.require(not _is_too_thin(c, window, sizes[3]))
     if tiling := _tiling(c, window, images, sizes[3]):
         return b.reshape(tiling.filter_gradient(images, grad), filter)
     patches, result = window.patches(b, images), b.new(grad.dtype, filter)
@@ -158,7 +158,7 @@ def _backprop_input(c: Lowering, shape: Any, filter: Any, grad: Any) -> View:
     b, filter, grad = c.b, c.floats(filter), images_of(c, grad)
     window, sizes = _window(c, images := channels_last(c, b.checked_sizes(b.sizes(shape))), filter.sizes)
     grad = b.dense(grad.broadcast(b.same_sizes(sizes, grad.sizes)))
-    b.require(not _is_too_thin(c, images[3]) and window.height.stride * window.width.stride <= 16)
+    b.require(not _is_too_thin(c, window, images[3]) and window.height.stride * window.width.stride <= 16)
     phases = [list(_phases(b, axis)) for axis in window]
     margins, zero = list(map(_reach, window, phases)), b.constant(0, grad.dtype)
     whole = functools.cache(lambda: padded(b, grad, [(0, 0), *margins, (0, 0)], zero))

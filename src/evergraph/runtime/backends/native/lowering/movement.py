@@ -120,23 +120,3 @@ def _one_hot(c: Lowering, indices: Any, depth: Any, on: Any, off: Any) -> View:
     indices = indices if indices.dtype.kind == "i" else b.map(converted, indices, options=(INT64,))
     positions = b.reshape(b.counting(count, indices.dtype), (count,) + (1,) * (indices.rank - axis))
     return b.map(_hot, indices.with_axis(axis), positions, on, off)
-
-
-@lowers("ResizeNearestNeighbor", "ResizeNearestNeighborGrad")
-def _resize_nearest(c: Lowering, x: Any, size: Any) -> View:
-    """By a whole factor, each pixel becomes a block."""
-    b = c.b
-    x, given = b.view(x), b.fixed(size).tolist()
-    b.require(x.rank == 4 and len(given) == 2 and not c.attrs["align_corners"])
-    is_forward = c.node.type == "ResizeNearestNeighbor"
-    small, large = (x.sizes[1:3], given)[:: 1 if is_forward else -1]
-    b.require(
-        all(type(s) is type(g) is int and 0 < s <= g < 4096 and g % s == 0 for s, g in zip(small, large))
-    )
-    factors = [whole // part for whole, part in zip(large, small)]
-    if is_forward:
-        return b.reshape(
-            x.with_axis(3, factors[1]).with_axis(2, factors[0]), (x.sizes[0], *large, x.sizes[3])
-        )
-    blocks = b.reshape(x, (x.sizes[0], small[0], factors[0], small[1], factors[1], x.sizes[3]))
-    return b.reduce("sum", blocks, (2, 4)).permuted((0, 1, 3, 5))
