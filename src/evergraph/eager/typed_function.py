@@ -14,6 +14,7 @@ from evergraph.graph import (
     Operation,
     Tensor,
     apply_op,
+    convert_n_to_tensor,
     convert_to_tensor,
     dtypes,
     executing_eagerly,
@@ -63,20 +64,24 @@ class Defun:
         def call(*args: Any, name: str | None = None) -> Any:
             if self._types and len(args) != len(self._types):
                 raise ValueError(f"Expected number of arguments: {len(self._types)}, received: {len(args)}")
-            with name_scope(name, self._name or func.__name__.strip("<>_")):
+            with name_scope(name, self._name or func.__name__.strip("<>_")) as scope:
                 inputs = [convert_to_tensor(*pair) for pair in itertools.zip_longest(args, self._types)]
                 key = (call, *(tensor.dtype.base_dtype for tensor in inputs))
                 returned = call_inline(key, func.__name__, lambda: func(*inputs))
-                results = [ops.identity(result) for result in nest.flatten(returned)]
-                outputs = self._with_rules(inputs, results)
+                if returned is None:
+                    return ops.no_op(name=scope)
+                outputs = self._with_rules(inputs, convert_n_to_tensor(nest.flatten(returned)), scope)
             return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
         return call
 
-    def _with_rules(self, inputs: list[Tensor], results: list[Tensor]) -> list[Tensor]:
+    def _with_rules(self, inputs: list[Tensor], results: list[Tensor], name: str) -> list[Tensor]:
         count, rule = len(results), self._gradient
-        if rule is not None:
-            results = apply_op("IdentityN", [[*results, *inputs]])[:count]
+        # One op bears the call's name, so that "name:1" is its second result.
+        if rule is None and count == 1:
+            results = [ops.identity(results[0], name)]
+        else:
+            results = apply_op("IdentityN", [[*results, *(inputs if rule else ())]], name)[:count]
         # What the user's rules take for the op: the call as a whole.
         whole = ExecutedOperation(self._name or "Defun", inputs, results, {})
         if rule is not None:

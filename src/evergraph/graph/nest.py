@@ -10,7 +10,7 @@ import abc
 import functools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView, Sequence
-from typing import Any, TypeAlias
+from typing import Never, Any, TypeAlias
 
 import numpy as np
 
@@ -172,8 +172,11 @@ def map_structure(
     *structure: Any,
     check_types: bool = True,
     expand_composites: bool = False,
+    **unknown: Never,
 ) -> Any:
     """Call `func` on matching leaves, and nest the results like the first structure."""
+    if unknown:
+        raise ValueError(f"Only valid keyword arguments are check_types and expand_composites, not {[*unknown]}")
     if not callable(func):
         raise TypeError(f"func must be callable, got: {func}")
     if not structure:
@@ -292,6 +295,8 @@ def yield_flat_paths(nest: Any, expand_composites: bool = False) -> Iterator[Pat
 
 def flatten_dict_items(dictionary: Mapping[Any, Any]) -> dict[Any, Any]:
     """Spread a mapping of nested keys to equally nested values into one of leaves."""
+    if not isinstance(dictionary, Mapping):
+        raise TypeError(f"input must be a dictionary, not {dictionary!r}")
     flat: dict[Any, Any] = {}
     for keys, values in dictionary.items():
         if is_nested(keys):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from evergraph.graph import dtypes
-from evergraph.graph.composites import IndexedSlices, SparseTensor, SparseTensorValue
+from evergraph.graph.composites import IndexedSlicesValue, IndexedSlices, SparseTensor, SparseTensorValue
 from evergraph.graph.shapes import TensorShape
 from evergraph.graph.tensor import Tensor
 
@@ -190,6 +191,22 @@ class IndexedSlicesSpec(TypeSpec):
 
     def _serialize(self) -> tuple[Any, ...]:
         return self.shape, self.dtype, self._indices_dtype, self._dense_shape_dtype, self._indices_shape
+
+    @property
+    def _component_specs(self) -> tuple[TensorSpec, ...]:
+        values = TensorSpec(self._indices_shape.concatenate(self.shape[1:]), self.dtype)
+        parts = values, TensorSpec(self._indices_shape, self._indices_dtype)
+        if self._dense_shape_dtype is None:
+            return parts
+        return *parts, TensorSpec([self.shape.ndims], self._dense_shape_dtype)
+
+    def _to_components(self, value: IndexedSlices) -> tuple[Tensor, ...]:
+        return tuple(value._components())
+
+    def _from_components(self, tensor_list: Sequence[Any]) -> IndexedSlices | IndexedSlicesValue:
+        if all(isinstance(part, np.ndarray) for part in tensor_list):
+            return IndexedSlicesValue(*[*tensor_list, None][:3])
+        return IndexedSlices(*tensor_list)
 
 
 def spec_of(value: Any) -> TypeSpec:

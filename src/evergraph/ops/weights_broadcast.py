@@ -109,6 +109,13 @@ def remove_squeezable_dimensions(
     """Drop a last axis of size 1 from whichever of the two has one axis too many."""
     with name_scope(name, "remove_squeezable_dimensions", [labels, predictions]):
         predictions, labels = convert_to_tensor(predictions), convert_to_tensor(labels)
+        if labels.rank is not None and predictions.rank is not None:
+            # Here 1.15 does not look at the last size first, so a wrong one is an error.
+            excess = predictions.rank - labels.rank - expected_rank_diff
+            return (
+                ops.squeeze(labels, [-1]) if excess == -1 else labels,
+                ops.squeeze(predictions, [-1]) if excess == 1 else predictions,
+            )
         return (
             squeezed_if_deeper(labels, predictions, 1 - expected_rank_diff),
             squeezed_if_deeper(predictions, labels, 1 + expected_rank_diff),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import zlib
+from filecmp import cmp as same_content
 import contextlib
 import fnmatch
 import functools
@@ -232,3 +234,18 @@ def Stat(filename: PathLike) -> FileStatistics:
 
 def Walk(top: PathLike, in_order: bool = True) -> Iterator[_Listing]:
     return walk(top, in_order)
+
+
+def filecmp(filename_a: PathLike, filename_b: PathLike) -> bool:
+    """Whether two files hold the same bytes."""
+    with accessing(filename_a) as first, accessing(filename_b) as second:
+        return same_content(first, second, shallow=False)
+
+
+def file_crc32(filename: PathLike, block_size: int = 16 * 1024 * 1024) -> str:
+    """The file's checksum in hexadecimal. With a `block_size` of -1 the file is read at once."""
+    checksum = 0
+    with accessing(filename) as local, open(local, "rb") as file:
+        while block := file.read(block_size):
+            checksum = zlib.crc32(block, checksum)
+    return hex(checksum)

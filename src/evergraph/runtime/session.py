@@ -206,6 +206,8 @@ class Session:
         fed = [
             feeding.resolve(self.graph, key) for key in feeding.partial_keys([] if feeds is None else feeds)
         ]
+        if not elements:
+            raise errors.InvalidArgumentError.of("Must specify at least one target to fetch or execute.")
         handle = f"partial_run/{next(self._handles)}"
         self._partial_runs[handle] = PartialRun(self._store, self._placement, elements, fed)
         return handle

@@ -56,7 +56,7 @@ class Saver:
         filename: str | None = None,
     ) -> None:
         if defer_build and var_list:
-            raise ValueError("If `var_list` is provided then build cannot be deferred: drop one of the two.")
+            raise ValueError("If `var_list` is provided then build cannot be deferred: drop it, or defer_build.")
         self.saver_def = saver_def
         # Programs read and set these by their names in TensorFlow.
         self._var_list = var_list
@@ -317,6 +317,10 @@ class Saver:
             return
         check_needs(needs, reader)
         sess.run(names.restore_op_name, {names.filename_tensor_name: path})
+
+    @property
+    def _write_version(self) -> int:
+        return self._builder._write_version
 
     def _by_other_keys(self, reader: Reader, graph: Graph) -> Saver | None:
         """A saver for the same variables, if `tf.train.Checkpoint` or the first release chose the keys."""

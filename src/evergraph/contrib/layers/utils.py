@@ -91,7 +91,7 @@ def _known_size(shape: TensorShape, axis: int, min_rank: int) -> int:
         raise ValueError(f"rank of shape must be at least {min_rank} not: {shape.ndims}")
     size = shape.as_list()[axis]
     if size is None:
-        raise ValueError(f"The channel dimension of shape {shape} must be known but is None")
+        raise ValueError(f"Shape {shape} has an undefined channels dimension: it must be known but is None")
     return size
 
 

@@ -36,7 +36,7 @@ class _Rows:
         self.static_count: int | None = None
         for tensor in self.tensors:
             if tensor.dims == ():
-                raise ValueError(f"elems must be 1+ dimensional Tensors, but {tensor} is a scalar.")
+                raise ValueError(f"elems must be 1+ dimensional Tensors, not scalars: it takes a vector, not a scalar like {tensor}.")
             if tensor.dims:
                 (self.static_count,) = merge_dims((self.static_count,), tensor.dims[:1]) or ()
         first = self.tensors[0]

@@ -8,6 +8,7 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.graph import (
+    IndexedSlices,
     Operation,
     Tensor,
     TensorLike,
@@ -69,6 +70,9 @@ def ordered_cond(
         with in_program_order() as inner:
             results.append(function())
         nest.assert_same_structure(results[0], results[-1], check_types=False)
+        for index, (a, b) in enumerate(zip(nest.flatten(results[0]), nest.flatten(results[-1]))):
+            if isinstance(a, IndexedSlices) != isinstance(b, IndexedSlices):
+                raise TypeError(f"Cannot reconcile tf.cond {index}-th outputs: {a} and {b}")
         return [leaf for leaf in nest.flatten(results[-1]) if leaf is not None], after(inner, True)
 
     with _unordered():

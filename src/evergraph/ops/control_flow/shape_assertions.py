@@ -142,8 +142,8 @@ def assert_shapes(
                 if str(symbol).isdigit():
                     wanted, origin = int(symbol), "explicitly"
                 else:
-                    wanted, origin = symbols.setdefault(symbol, (size, f"by {here}"))
-                claim = f"{message or ''}.  Specified {origin}.  {here} must have size"
+                    wanted, origin = symbols.setdefault(symbol, (size, f"by t{here[1:]}"))
+                claim = f"{message + '.  ' if message else ''}Specified {origin}.  {here} must have size"
                 if isinstance(size, Tensor) or isinstance(wanted, Tensor):
                     shown = data or [claim, wanted, "Received shape: ", ops.shape(x)]
                     size_checks.append(Assert(ops.equal(size, wanted), shown, summarize))

@@ -83,4 +83,10 @@ def shape_of_input(index: int) -> Callable[[Operation], Dims]:
 
 def shape_from_input(index: int) -> Callable[[Operation], Dims]:
     """For ops that take their result's shape as a vector."""
-    return lambda op: known_dims(op.inputs[index])
+
+    def shape(op: Operation) -> Dims:
+        if ((sizes := op.inputs[index]).rank or 0) > 1:
+            with_rank(sizes.dims, 1)
+        return known_dims(sizes)
+
+    return shape

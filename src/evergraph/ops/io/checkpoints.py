@@ -16,6 +16,7 @@ import torch
 
 from evergraph import errors
 from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op, dtypes, static_value
+from evergraph.graph import merge_dims
 from evergraph.ops.core import (
     PURE,
     UNDEFINED,
@@ -150,6 +151,8 @@ def _restored(reader: Reader, key: str, spec: str, dtype: DType, device: torch.d
 def _restore_shape(op: Operation) -> list[Dims]:
     """Only a slice's shape can be known."""
     specs = static_value(op.inputs[2]) if len(op.inputs) > 2 else None
+    if op.type == "RestoreV2":
+        merge_dims(op.inputs[1].dims, op.inputs[2].dims)
     if specs is None:
         return [None] * len(op.outputs)
     if len(texts(specs)) != len(op.outputs):

@@ -77,6 +77,8 @@ class KeyValueTensorInitializer(TableInitializerBase):
         super().__init__(self._keys.dtype.base_dtype, self._values.dtype.base_dtype)
 
     def initialize(self, table: Any) -> Operation:
+        if not executing_eagerly():
+            self._keys.shape[:1].assert_is_compatible_with(self._values.shape[:1])
         return self._fill(table, "LookupTableImportV2", [self._keys, self._values], self._name)
 
 
@@ -109,9 +111,10 @@ class TextFileInitializer(TableInitializerBase):
         _check_column("key", key_index, self.key_dtype)
         _check_column("value", value_index, self.value_dtype)
         if vocab_size is not None and vocab_size <= 0:
-            raise ValueError(f"Invalid vocab_size {vocab_size}.")
+            raise ValueError(f"Invalid vocab_size: vocab_size must be greater than 0, got {vocab_size}. vocabulary_file: {filename}")
         with init_scope():
             self._filename = convert_to_tensor(filename, dtypes.string, "asset_path")
+        self._filename.shape.assert_has_rank(0)
         self._name = name or "text_file_init"
         self._layout = {"key_index": key_index, "value_index": value_index, "delimiter": delimiter}
         self._vocab_size = vocab_size

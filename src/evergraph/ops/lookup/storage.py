@@ -33,6 +33,7 @@ class Table(Cell):
         self.value = np.array([b"", name.encode()], object)
         self.key_dtype, self.value_dtype, self.value_dims = key_dtype, value_dtype, value_dims
         self.entries: dict[Any, Any] = {}
+        require(len(value_dims) <= 1, "Default value must be a vector, got shape {}", list(value_dims))
 
     def _keys(self, keys: np.ndarray) -> list[Any]:
         require(keys.dtype == self.key_dtype.numpy, "Key must be type {}", self.key_dtype.name)
@@ -130,35 +131,59 @@ class DenseTable(Table):
     def __init__(self, name: str, reserved: Sequence[np.ndarray], attrs: dict[str, Any]) -> None:
         super().__init__(name, attrs["key_dtype"], attrs["value_dtype"], attrs["value_shape"])
         self.key_dims = reserved[0].shape
+        self._removed: dict[Any, Any] = {}  # Entries whose buckets an export marks as deleted.
         # The key that marks an empty bucket, then the one for a deleted entry.
         self._reserved = [_items(key, self.key_dims)[0] for key in reserved]
         self._buckets, self._load = attrs["initial_num_buckets"], attrs["max_load_factor"]
+        require(len({key.shape for key in reserved}) == 1, "Empty and deleted keys must have same shape")
         require(len(set(self._reserved)) == len(reserved), "Empty and deleted keys cannot be equal")
         require(0 < self._load < 1, "max_load_factor must be between 0 and 1, got: {}", self._load)
         message = "Number of buckets must be at least 4 and a power of 2, got: {}"
         require(self._buckets >= 4 and self._buckets.bit_count() == 1, message, self._buckets)
 
     def _keys(self, keys: np.ndarray) -> list[Any]:
+        inner = keys.shape[keys.ndim - len(self.key_dims) :]
+        require(inner == self.key_dims, "Expected key shape {}, got {}", list(self.key_dims), list(keys.shape))
         items = super()._keys(keys)
         message = "Using the empty_key or the deleted_key as a table key is not allowed"
         require(not any(key in items for key in self._reserved), message)
         return items
 
+    def insert(self, keys: np.ndarray, values: np.ndarray) -> None:
+        pairs = list(self.pairs(keys, values))
+        with self.lock:
+            # As in 1.15, room is made as if all the keys were new.
+            while len(self.entries) + len(pairs) > self._buckets * self._load:
+                self._buckets *= 2
+                self._removed.clear()
+            self.entries.update(pairs)
+            for key, _ in pairs if self._removed else ():
+                self._removed.pop(key, None)
+
+    def remove(self, keys: np.ndarray) -> None:
+        with self.lock:
+            self._removed.update((key, self.entries.pop(key)) for key in self._keys(keys) if key in self.entries)
+            # Marks take up buckets, so there is room for only so many.
+            if len(self.entries) + len(self._removed) > self._buckets * self._load:
+                self._removed.clear()
+
     def load(self, keys: np.ndarray, values: np.ndarray) -> None:
         pairs = zip(_items(keys, self.key_dims), _items(values, self.value_dims))
         self.entries = {key: value for key, value in pairs if key not in self._reserved}
+        self._buckets, self._removed = max(4, 1 << (len(keys) - 1).bit_length()), {}
 
     def export(self) -> tuple[np.ndarray, np.ndarray]:
-        entries, count = self.entries.copy(), self._buckets
-        while len(entries) > count * self._load:
-            count *= 2
+        with self.lock:
+            entries, count, removed = self.entries.copy(), self._buckets, self._removed.copy()
+        if len(entries) + len(removed) >= count:
+            removed = {}
         keys = np.empty((count, math.prod(self.key_dims)), self.key_dtype.numpy)
         values = np.empty((count, math.prod(self.value_dims)), self.value_dtype.numpy)
         keys[:], values[:] = self._reserved[0], b"" if values.dtype == object else 0
         taken: set[int] = set()
-        for key, value in entries.items():
+        for key, value in (entries | removed).items():
             probes = itertools.accumulate(itertools.count(1), initial=_bucket_hash(key))
             bucket = next(place % count for place in probes if place % count not in taken)
             taken.add(bucket)
-            keys[bucket], values[bucket] = key, value
+            keys[bucket], values[bucket] = self._reserved[1] if key in removed else key, value
         return keys, values

@@ -40,7 +40,8 @@ def _decode_raw_kernel(strings: np.ndarray, *, out_type: DType, little_endian: b
     require(len(sizes) <= 1, "DecodeRaw requires input strings to all be the same size, got {}", sizes)
     size = max(sizes, default=0)
     count, rest = divmod(size, out_type.size)
-    require(not rest, "Input to DecodeRaw has length {} that is not a multiple of {}", size, out_type.size)
+    message = "Input to DecodeRaw has length {} that is not a multiple of {}, the size of {}"
+    require(not rest, message, size, out_type.size, out_type.name)
     stored = out_type.numpy.newbyteorder("<" if little_endian else ">")
     numbers = np.frombuffer(bytearray().join(items), stored)
     return numbers.astype(out_type.numpy, copy=False).reshape(*strings.shape, count)

@@ -21,12 +21,15 @@ from evergraph.ops.queues.shared import define_both, handle_shape, unknown_shape
 from evergraph.ops.queues.storage import Element, Queue, Request, ShufflingQueue, SortingQueue
 
 
+_FIELD_NAMES = {"dtypes": "component types", "shapes": "component shapes"}
+
+
 def _handle_kernel(kind: type[Queue], *, context: KernelContext) -> Queue:
     wanted = kind(context.op)
     queue = context.resource(lambda: wanted)
     for field in "kind", "capacity", "dtypes", "shapes":
         has, needs = getattr(queue, field, None), getattr(wanted, field)
-        require(has == needs, "Shared queue '{}' has {} {}, but requested {}", wanted.name, field, has, needs)
+        require(has == needs, "Shared queue '{}' has {} {}, but requested {}", wanted.name, _FIELD_NAMES.get(field, field), has, needs)
     return queue
 
 

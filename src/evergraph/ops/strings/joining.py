@@ -62,13 +62,23 @@ def _reduce_join_shape(op: Operation) -> Dims:
     dims, axes, keep_dims = op.inputs[0].dims, known_value(op.inputs[1]), op.attrs["keep_dims"]
     if dims is None or axes is None:
         return (None,) * len(dims) if dims is not None and keep_dims else None
-    return _reduced(dims, [normalize_axis(axis, len(dims)) for axis in axes.flat], keep_dims)
+    return _reduced(dims, _distinct_axes(list(axes.flat), len(dims), False), keep_dims)
+
+
+def _distinct_axes(axes: Ints, rank: int, must_differ: bool = True) -> list[int]:
+    """`axes`, counted from the front."""
+    found: list[int] = []
+    for axis in axes:
+        if not -rank <= axis < rank:
+            raise ValueError(f"Invalid reduction dimension {axis} for input with {rank} dimensions")
+        require(not must_differ or axis % rank not in found, "Duplicate reduction dimension {}", axis)
+        found.append(int(axis) % rank)
+    return found
 
 
 @define_op("ReduceJoin", shape=_reduce_join_shape, gradient=None, effects=PURE)
 def _reduce_join_kernel(strings: np.ndarray, axes: Ints, *, keep_dims: bool, separator: str) -> np.ndarray:
-    axes = [normalize_axis(axis, strings.ndim) for axis in axes]
-    require(len(set(axes)) == len(axes), "Duplicate reduction dimension in {}", axes)
+    axes = _distinct_axes(axes, strings.ndim)
     shape = _reduced(strings.shape, axes, keep_dims)
     # The first axis given is joined first, so it varies fastest.
     rows = np.moveaxis(strings, axes[::-1], range(-len(axes), 0))
@@ -134,6 +144,6 @@ def format(
     """One string with the tensors in place of the placeholders, as `tf.print` shows them."""
     inputs = [inputs] if is_tensor(inputs) else list(inputs)
     if (count := template.count(placeholder)) != len(inputs):
-        raise ValueError(f"{count} placeholder(s) in template does not match {len(inputs)} tensor(s)")
+        raise ValueError(f"{count} placeholder(s) in template does not match {len(inputs)} tensor(s) provided as input")
     attrs = {"template": template, "placeholder": placeholder, "summarize": summarize}
     return apply_op("StringFormat", [inputs], name, **attrs)

@@ -77,10 +77,11 @@ def _as_string_kernel(
     inexact = T.is_floating or T.is_complex
     require(
         inexact or not (scientific or shortest or precision >= 0),
-        "precision, scientific and shortest are not supported for datatype {}",
+        "scientific, shortest and precision not supported for datatype {}",
         T.name,
     )
     require(not (scientific and shortest), "Cannot select both scientific and shortest notation")
+    require(len(fill) <= 1, "Fill string must be one or fewer characters, not {!r}", fill)
     require(fill in ("", " ", "+", "-", "0", "#"), "Fill argument not supported: {!r}", fill)
     if T.is_bool:
         return each(lambda flag: b"true" if flag else b"false", x)

@@ -18,7 +18,11 @@ from evergraph.platform.overrides import ChecksOverrides
 from evergraph.saving.events import FileWriterCache
 from evergraph.training.hooks.base import SessionRunArgs, SessionRunContext, SessionRunHook, SessionRunValues
 from evergraph.training.hooks.timing import SecondOrStepTimer, StepHook
+from evergraph.platform.patches import patchable
 from evergraph.variables import get_global_step
+
+# Programs and their tests replace this function to collect the logged values.
+_info = patchable("python.platform.tf_logging", logging.info)
 
 
 def report_step_rate(tag: str, rate: float, step: int, writer: Any) -> None:
@@ -92,10 +96,10 @@ class LoggingTensorHook(SessionRunHook):
         seconds = self._timer and self._timer.update_last_triggered_step(self._iter_count)[0]
         with np.printoptions(suppress=True):
             if self._formatter is not None:
-                logging.info(self._formatter(values))
+                _info(self._formatter(values))
                 return
             line = ", ".join(f"{tag} = {values[tag]!s}" for tag in self._tag_order)
-        logging.info("%s", line if seconds is None else f"{line} ({seconds:.3f} sec)")
+        _info("%s", line if seconds is None else f"{line} ({seconds:.3f} sec)")
 
 
 class StepCounterHook(StepHook):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from evergraph.graph import Graph, Tensor, get_default_graph, name_scope
+from evergraph import ops
+from evergraph.graph import Graph, Tensor, TensorLike, get_default_graph, name_scope
 from evergraph.training.hooks.base import SessionRunArgs, SessionRunContext, SessionRunHook
 from evergraph.variables import get_global_step
 
@@ -31,6 +32,17 @@ def global_step_read(graph: Graph | None = None) -> Tensor | None:
             # The sum has a buffer of its own, which a later increment cannot change.
             graph.add_to_collection(_READ_KEY, value + 0)
     return graph.get_collection(_READ_KEY)[0]
+
+
+def increment_global_step(increment: TensorLike, graph: Graph | None = None) -> Tensor:
+    """An op that adds to the step, after the read that the hooks of the same run see."""
+    graph = graph or get_default_graph()
+    step = get_global_step(graph)
+    if step is None:
+        raise ValueError("There is no global step to increment. Call tf.train.get_or_create_global_step().")
+    with graph.as_default(), graph.name_scope(f"{step.op.name}/"):
+        with graph.control_dependencies([global_step_read(graph)]):
+            return ops.assign_add(step, increment)
 
 
 class SecondOrStepTimer:

@@ -87,6 +87,9 @@ class MonitoredSession:
     def _tf_sess(self) -> Any:
         return self._coordinated_creator.tf_sess
 
+    def _is_closed(self) -> bool:
+        return self._sess is None
+
     def _open(self) -> RecoverableSession | CoordinatedSession:
         if self._sess is None:
             raise RuntimeError("Session is already closed.")

@@ -43,18 +43,18 @@ class HookedSession:
     def __init__(self, sess: Session, hooks: Sequence[SessionRunHook]) -> None:
         self._sess = sess
         self._hooks = hooks
-        self.stop_requested = False
+        self._should_stop = False
 
     graph = property(lambda self: self._sess.graph)
 
     def should_stop(self) -> bool:
-        return self.stop_requested
+        return self._should_stop
 
     def close(self) -> None:
         self._sess.close()
 
     def run(self, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None) -> Any:
-        if self.stop_requested:
+        if self._should_stop:
             raise RuntimeError("Run called even after should_stop requested.")
         context = SessionRunContext(SessionRunArgs(fetches, feed_dict), self._sess)
         requests = [hook.before_run(context) or SessionRunArgs(None) for hook in self._hooks]
@@ -72,7 +72,7 @@ class HookedSession:
         for hook, request in zip(self._hooks, requests):
             share = None if request.fetches is None else next(shares)
             hook.after_run(context, SessionRunValues(share, options, run_metadata))
-        self.stop_requested |= context.stop_requested
+        self._should_stop |= context.stop_requested
         return result
 
 
@@ -99,7 +99,7 @@ class CoordinatedSession:
 
     def should_stop(self) -> bool:
         self._coord.raise_requested_exception()
-        return self._coord.should_stop() or self._sess.stop_requested
+        return self._coord.should_stop() or self._sess.should_stop()
 
     def close(self) -> None:
         self._coord.request_stop()

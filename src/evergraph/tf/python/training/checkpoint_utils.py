@@ -6,6 +6,7 @@ from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
     from evergraph.platform.tf_export import tf_export
+    from evergraph.saving.checkpoint_state import wait_for_new_checkpoint
     from evergraph.tf.train import (
         checkpoints_iterator,
         init_from_checkpoint,

@@ -14,5 +14,9 @@ if TYPE_CHECKING:
         global_step,
         write_graph,
     )
+    from evergraph.training.hooks.timing import (
+        global_step_read as _get_or_create_global_step_read,
+        increment_global_step as _increment_global_step,
+    )
 
 __getattr__ = lazy_names(__name__)

@@ -8,6 +8,8 @@ from evergraph.tf._lazy import lazy_names
 if TYPE_CHECKING:
     from evergraph.platform.gfile import (
         atomic_write_string_to_file,
+        file_crc32,
+        filecmp,
         read_file_to_string,
         write_string_to_file,
     )

@@ -1,0 +1,79 @@
+"""`If`, `While` and `For`: control flow over functions of a list of tensors, such as those of `Defun`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from evergraph import ops
+from evergraph.graph import Tensor, TensorLike, TensorShape, convert_to_tensor, dtypes, name_scope, nest
+
+Function = Callable[..., Any]
+
+
+def _truth(value: TensorLike) -> Tensor:
+    """A scalar holds unless it is zero or empty, and any other tensor if it has elements."""
+    tensor = convert_to_tensor(value)
+    if tensor.rank:
+        return ops.size(tensor) > 0
+    is_text = tensor.dtype is dtypes.string
+    holds = ops.not_equal(tensor, "") if is_text else ops.cast(tensor, dtypes.bool)
+    if tensor.rank == 0:
+        return holds
+    return ops.where(ops.equal(ops.rank(tensor), 0), ops.reduce_all(holds), ops.size(tensor) > 0)
+
+
+def _results(function: Function, *inputs: Tensor) -> list[Tensor]:
+    return [each for each in nest.flatten(function(*inputs)) if isinstance(each, Tensor)]
+
+
+def If(
+    cond: TensorLike,
+    inputs: Sequence[TensorLike],
+    then_branch: Function,
+    else_branch: Function,
+    name: str | None = None,
+) -> list[Tensor]:
+    """The results of one of the two functions for `inputs`."""
+    with name_scope(name, "If"):
+        tensors = [convert_to_tensor(each) for each in inputs]
+        return ops.cond(
+            _truth(cond),
+            lambda: _results(then_branch, *tensors),
+            lambda: _results(else_branch, *tensors),
+            strict=True,
+        )
+
+
+def While(
+    input_: Sequence[TensorLike], cond: Function, body: Function, name: str | None = None, hostmem: Any = None
+) -> list[Tensor]:
+    """Repeat `body` while `cond` holds. The values may change their shapes."""
+    with name_scope(name, "While"):
+        return ops.while_loop(
+            lambda *values: _truth(cond(*values)),
+            lambda *values: _results(body, *values),
+            list(input_),
+            [TensorShape(None)] * len(input_),
+            return_same_structure=True,
+        )
+
+
+def For(
+    start: TensorLike,
+    limit: TensorLike,
+    delta: TensorLike,
+    inputs: Sequence[TensorLike],
+    body: Function,
+    name: str | None = None,
+    hostmem: Any = None,
+    rewrite_with_while: bool | None = None,
+) -> list[Tensor]:
+    """Repeat `inputs = body(index, *inputs)` for each index in a range."""
+    with name_scope(name, "For"):
+        indices = ops.range(start, limit, delta, dtypes.int32)
+        return While(
+            [0, *inputs],
+            lambda turn, *_: turn < ops.size(indices),
+            lambda turn, *values: [turn + 1, *_results(body, ops.gather(indices, turn), *values)],
+        )[1:]
