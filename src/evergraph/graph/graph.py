@@ -50,6 +50,8 @@ class Graph(Naming, Collections, GraphPrivates):
 
     building_function = False
     executes_eagerly = False
+    # The oldest producer and the newest required consumer among the graphs that were imported.
+    imported_versions = GRAPH_DEF_VERSION, 0
     # The eager graph's short path for `apply_op`.
     apply_known: Callable[[str, Sequence[Any], dict[str, Any]], Any] | None = None
 
@@ -110,7 +112,8 @@ class Graph(Naming, Collections, GraphPrivates):
     def graph_def_versions(self) -> Any:
         from tensorboard.compat.proto.versions_pb2 import VersionDef
 
-        return VersionDef(producer=GRAPH_DEF_VERSION)
+        producer, min_consumer = self.imported_versions
+        return VersionDef(producer=producer, min_consumer=min_consumer)
 
     # Making ops
 
@@ -317,6 +320,8 @@ class Graph(Naming, Collections, GraphPrivates):
         rules = () if rule is None else (rule, *self.surroundings.device_rules)
         with self.surroundings.changed(device_rules=rules):
             yield
+            if len(self.surroundings.device_rules) != len(rules):
+                raise RuntimeError("Exiting device scope without proper scope nesting. Leave the inner one first.")
 
     @contextlib.contextmanager
     def colocate_with(self, op: Any, ignore_existing: bool = False) -> Iterator[None]:

@@ -55,11 +55,6 @@ class SaveableObject:
         raise NotImplementedError(f"{type(self).__name__} is a SaveableObject that lacks restore().")
 
 
-class TrackableReference(NamedTuple):
-    name: str
-    ref: Any
-
-
 class Trackable:
     """An object that `tf.train.Checkpoint` finds by its place among other objects, not by any name.
 
@@ -72,12 +67,6 @@ class Trackable:
     def _trackable_children(self) -> Mapping[str, Any]:
         """Variables, trackables, and lists and dicts of them, by name. Other values are ignored."""
         return vars(self).get("_self_tracked", {})
-
-    @property
-    def _checkpoint_dependencies(self) -> list[TrackableReference]:
-        """The children that are variables or trackables themselves."""
-        children = self._trackable_children().items()
-        return [TrackableReference(*pair) for pair in children if isinstance(pair[1], Trackable | VariableLike)]
 
     def _track_trackable(self, trackable: T, name: str, overwrite: bool = False) -> T:
         """Save `trackable` under `name`, whether or not an attribute holds it."""

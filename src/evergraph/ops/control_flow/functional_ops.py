@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from evergraph import ops
+import functools
+from evergraph import errors, ops
+from evergraph.graph import apply_op
+from evergraph.ops.core import require
 from evergraph.graph import Tensor, TensorLike, TensorShape, convert_to_tensor, dtypes, name_scope, nest
 
 Function = Callable[..., Any]
@@ -25,6 +28,12 @@ def _truth(value: TensorLike) -> Tensor:
 
 def _results(function: Function, *inputs: Tensor) -> list[Tensor]:
     return [each for each in nest.flatten(function(*inputs)) if isinstance(each, Tensor)]
+
+
+def _next_values(loop: str, body: Function, indices: int, *inputs: Tensor) -> list[Tensor]:
+    results, count = _results(body, *inputs), len(inputs) - indices
+    require(len(results) == count, "{} loop body returned {} arguments. Expected: {}", loop, len(results), count)
+    return results
 
 
 def If(
@@ -49,14 +58,17 @@ def While(
     input_: Sequence[TensorLike], cond: Function, body: Function, name: str | None = None, hostmem: Any = None
 ) -> list[Tensor]:
     """Repeat `body` while `cond` holds. The values may change their shapes."""
-    with name_scope(name, "While"):
-        return ops.while_loop(
-            lambda *values: _truth(cond(*values)),
-            lambda *values: _results(body, *values),
-            list(input_),
-            [TensorShape(None)] * len(input_),
-            return_same_structure=True,
-        )
+
+    def goes_on(*values: Tensor) -> Tensor:
+        results = nest.flatten(cond(*values))
+        require(len(results) == 1, "Expected a single scalar from cond, but got {} tensors.", len(results))
+        return _truth(results[0])
+
+    with name_scope(name, "While") as scope:
+        shapes = [TensorShape(None)] * len(input_)
+        step = functools.partial(_next_values, "While", body, 0)
+        last = ops.while_loop(goes_on, step, list(input_), shapes, return_same_structure=True)
+        return apply_op("IdentityN", [last], scope)
 
 
 def For(
@@ -71,9 +83,12 @@ def For(
 ) -> list[Tensor]:
     """Repeat `inputs = body(index, *inputs)` for each index in a range."""
     with name_scope(name, "For"):
-        indices = ops.range(start, limit, delta, dtypes.int32)
+        try:
+            indices = ops.range(start, limit, delta, dtypes.int32)
+        except ValueError as error:
+            raise errors.InvalidArgumentError.of(f"Invalid start/limit/delta; each must be a scalar. {error}") from None
         return While(
             [0, *inputs],
             lambda turn, *_: turn < ops.size(indices),
-            lambda turn, *values: [turn + 1, *_results(body, ops.gather(indices, turn), *values)],
+            lambda turn, *values: [turn + 1, *_next_values("For", body, 1, ops.gather(indices, turn), *values)],
         )[1:]

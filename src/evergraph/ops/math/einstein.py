@@ -104,12 +104,6 @@ def _contract(left: _Labelled, right: _Labelled, needed: set[str]) -> _Labelled:
     return _Labelled(product, batch + rows + columns)
 
 
-def _inner_trace(x: Tensor, pairs: int) -> Tensor:
-    """The trace over the two middle axes of a tensor with `pairs` pairs of them."""
-    outer = [axis for axis in range(2 * pairs) if axis not in (pairs - 1, pairs)]
-    return ops.linalg.trace(ops.transpose(x, [*outer, pairs - 1, pairs]) if outer else x)
-
-
 def einsum(equation: str, *inputs: TensorLike, **kwargs: Any) -> Tensor:
     """The sum of products that `equation` describes, such as "ij,jk->ik". `name` is the only keyword."""
     name = kwargs.pop("name", None)
@@ -119,9 +113,9 @@ def einsum(equation: str, *inputs: TensorLike, **kwargs: Any) -> Tensor:
         tensors = [convert_to_tensor(x) for x in inputs]
         terms, output = _parse(equation, [tensor.rank for tensor in tensors])
         for term in terms:
-            # 1.15 takes any such palindrome for a trace, which is the right sum only for a matrix.
+            # 1.15 takes any such palindrome for the trace of the last two axes.
             if len(terms) == 1 and term == term[::-1] and set(map(term.count, term)) == {2} and "->" not in equation:
-                return functools.reduce(_inner_trace, range(len(term) // 2, 0, -1), tensors[0])
+                return ops.linalg.trace(tensors[0])
             if len(set(term)) != len(term):
                 raise ValueError(f"Subscript not supported: an axis appears more than once: {term}")
         result = _Labelled(tensors[0], terms[0])

@@ -21,7 +21,8 @@ from evergraph.training.hooks.timing import SecondOrStepTimer, StepHook
 from evergraph.platform.patches import patchable
 from evergraph.variables import get_global_step
 
-# Programs and their tests replace this function to collect the logged values.
+# Programs and their tests replace these functions to collect what is logged.
+_log_first_n = patchable("python.platform.tf_logging", logging.log_first_n)
 _info = patchable("python.platform.tf_logging", logging.info)
 
 
@@ -105,6 +106,8 @@ class LoggingTensorHook(SessionRunHook):
 class StepCounterHook(StepHook):
     """Reports the global steps per second."""
 
+    _step_seen: int | None = None
+
     def __init__(
         self,
         every_n_steps: int | None = 100,
@@ -125,6 +128,10 @@ class StepCounterHook(StepHook):
         self._summary_tag = f"{get_global_step().op.name}/sec"
 
     def after_run(self, run_context: SessionRunContext, run_values: SessionRunValues) -> None:
+        if run_values.results == self._step_seen:
+            message = "The global step has not been increased from %s. Pass it to minimize or apply_gradients."
+            _log_first_n(logging.WARN, message, 5, run_values.results)
+        self._step_seen = run_values.results
         step = self._step_if_due(self._timer, run_context.session, run_values.results)
         if step is not None:
             seconds, steps = self._timer.update_last_triggered_step(step)
