@@ -8,7 +8,7 @@ import tensorflow as tf
 from tensorflow.python.framework import op_def_registry
 
 TARGET = Path(__file__).resolve().parents[1] / "src/evergraph/graph/signatures.tsv"
-OUT_OF_SCOPE = re.compile(r"^_|TPU|^Xla|BoostedTrees|TensorForest|^Nccl|^Infeed|^Outfeed|Bigtable")
+OUT_OF_SCOPE = re.compile(r"^_|TPU|^Xla|TensorForest|^Nccl|^Infeed|^Outfeed|Bigtable")
 
 
 def plain(kind, value):
@@ -50,6 +50,15 @@ def argument(proto):
     return "%s: %s%s%s" % (proto.name, count, dtype, "&" if proto.is_ref else "")
 
 
+def facts_of(op):
+    return {
+        "inputs": [argument(arg) for arg in op.input_arg],
+        "outputs": [argument(arg) for arg in op.output_arg],
+        "attrs": {attr.name: attribute(attr) for attr in op.attr},
+        "stateful": op.is_stateful,
+    }
+
+
 def main():
     # Touching a contrib package registers its ops.
     for package in ("layers", "rnn", "seq2seq", "image", "framework"):
@@ -58,13 +67,7 @@ def main():
     for name, op in sorted(op_def_registry.get_registered_ops().items()):
         if OUT_OF_SCOPE.search(name):
             continue
-        facts = {
-            "inputs": [argument(arg) for arg in op.input_arg],
-            "outputs": [argument(arg) for arg in op.output_arg],
-            "attrs": {attr.name: attribute(attr) for attr in op.attr},
-            "stateful": op.is_stateful,
-        }
-        lines.append("%s\t%s\n" % (name, json.dumps(facts)))
+        lines.append("%s\t%s\n" % (name, json.dumps(facts_of(op))))
     TARGET.write_text("".join(lines), encoding="utf-8")
 
 

@@ -113,8 +113,8 @@ def plain_attribute(kind: str, value: Any) -> Any:
 
 
 @functools.cache
-def _table() -> dict[str, str]:
-    text = Path(__file__).with_name("signatures.tsv").read_text(encoding="utf-8")
+def _table(filename: str = "signatures.tsv") -> dict[str, str]:
+    text = Path(__file__).with_name(filename).read_text(encoding="utf-8")
     return dict(line.split("\t") for line in text.splitlines())
 
 
@@ -143,9 +143,19 @@ def _attribute(name: str, facts: dict[str, Any]) -> Attribute:
 @functools.cache
 def signature_of(op_type: str) -> Signature | None:
     """The signature of an op type, or None for one that TensorFlow 1.15 does not have."""
-    if op_type not in _table():
+    return _signature(op_type, _table())
+
+
+@functools.cache
+def later_signature_of(op_type: str) -> Signature | None:
+    """TensorFlow 2's signature of an op that has gained attributes, or of a later op that import translates."""
+    return _signature(op_type, _table("later_signatures.tsv"))
+
+
+def _signature(op_type: str, table: dict[str, str]) -> Signature | None:
+    if op_type not in table:
         return None
-    facts = json.loads(_table()[op_type])
+    facts = json.loads(table[op_type])
     attrs = {name: _attribute(name, described) for name, described in facts["attrs"].items()}
     inputs, outputs = (tuple(_argument(text, attrs) for text in facts[key]) for key in ("inputs", "outputs"))
     return Signature(op_type, inputs, outputs, attrs, facts["stateful"])

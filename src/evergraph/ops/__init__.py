@@ -16,7 +16,7 @@ from evergraph.ops.state import *
 
 _LATE = (
     *("updates", "io", "strings", "sparse", "summaries", "linalg", "image", "lookup", "parsing", "queues"),
-    *("recurrent", "signal", "distributions", "tensor_lists", "inference"),
+    *("recurrent", "signal", "distributions", "tensor_lists", "inference", "retired", "ragged.ragged_ops"),
 )
 LATE_FAMILIES += [f"{__name__}.{family}" for family in _LATE]
 

@@ -9,6 +9,7 @@ import numpy as np
 from evergraph import errors
 from evergraph.graph import (
     Dims,
+    DType,
     IndexedSlices,
     Operation,
     SparseTensor,
@@ -54,6 +55,12 @@ def _placeholder_kernel(*, context: KernelContext) -> Value:
     raise errors.InvalidArgumentError.of(
         f"You must feed a value for placeholder tensor '{op.name}' with dtype {runtime_name(dtype)}{sizes}"
     )
+
+
+@define_op("FakeParam", shape=_declared_shape, gradient=UNDEFINED, effects=PURE, sure_shape=False)
+def _fake_param_kernel(*, dtype: DType, shape: Dims) -> np.ndarray:
+    """What a branch gives for a result that only the other branch has. Nothing reads it."""
+    return np.full([size or 0 for size in shape or ()], b"" if dtype.numpy.hasobject else 0, dtype.numpy)
 
 
 def placeholder(dtype: Any, shape: Any = None, name: str | None = None) -> Tensor:

@@ -10,16 +10,6 @@ from evergraph.graph import SparseTensor, Tensor, TensorLike, convert_to_tensor,
 from evergraph.variables import PartitionedVariable
 
 SPARSE_FEATURE_CROSS_DEFAULT_HASH_KEY = 0xDECAFCAFFE
-_MIXER = 0x9E3779B97F4A7800 - 2**64
-
-
-def _as_integers(feature: Tensor | SparseTensor) -> Tensor | SparseTensor:
-    if isinstance(feature, SparseTensor):
-        return SparseTensor(feature.indices, _as_integers(feature.values), feature.dense_shape)
-    if feature.dtype.is_integer:
-        return feature
-    prints = ops.bitcast(ops.fingerprint(ops.reshape(feature, [-1, 1])), dtypes.int64)
-    return ops.reshape(prints, ops.shape(feature))
 
 
 def sparse_feature_cross(
@@ -34,19 +24,7 @@ def sparse_feature_cross(
         return ops.sparse.cross(inputs, name)
     if hash_key:
         return ops.sparse.cross_hashed(inputs, num_buckets, hash_key, name)
-    with name_scope(name, "SparseFeatureCross"):
-        crossed = ops.sparse.cross(list(map(_as_integers, inputs)))
-        words = ops.strings.split(crossed.values, "_X_").values
-        ids = ops.reshape(ops.strings.to_number(words, dtypes.int64), [-1, len(inputs)])
-        state = ops.constant(SPARSE_FEATURE_CROSS_DEFAULT_HASH_KEY, dtypes.int64)
-        for each in ops.unstack(ids, len(inputs), 1):
-            state = ops.bitwise_xor(
-                state, each + _MIXER + ops.left_shift(state, 10) + ops.right_shift(state, 4)
-            )
-        # The remainder is that of the hash as an unsigned number.
-        count = num_buckets or 2**63 - 1
-        wrapped = ops.cast(state < 0, dtypes.int64) * (2**64 % count - count)
-        return SparseTensor(crossed.indices, (state % count + wrapped) % count, crossed.dense_shape)
+    return ops.sparse.cross_with_early_hash(inputs, num_buckets, name)
 
 
 def scattered_embedding_lookup(

@@ -1,6 +1,6 @@
 """Ops that measure, make, cut, join and rearrange dense tensors."""
 
-from evergraph.ops.array import bands
+from evergraph.ops.array import bands, data_formats, inplace_ops
 from evergraph.ops.array.batch_blocks import (
     batch_to_space,
     batch_to_space_nd,

@@ -207,6 +207,37 @@ def _quantize_and_dequantize_kernel(
     return (levels.round() if round_mode == "HALF_TO_EVEN" else (levels + 0.5).floor()) / scale
 
 
+@define_op("QuantizeAndDequantize", shape=same_shape, gradient=lambda op, grad: [grad], effects=PURE)
+def _first_version_kernel(
+    x: torch.Tensor,
+    *,
+    input_min: float,
+    input_max: float,
+    signed_input: bool,
+    num_bits: int,
+    range_given: bool,
+) -> torch.Tensor:
+    options = {"signed_input": signed_input, "range_given": range_given, "narrow_range": False}
+    return _third_version_kernel(x, input_min, input_max, num_bits, **options)
+
+
+@define_op(
+    "QuantizeAndDequantizeV3", shape=same_shape, gradient=lambda op, grad: [grad, *[None] * 3], effects=PURE
+)
+def _third_version_kernel(
+    x: torch.Tensor,
+    low: float,
+    high: float,
+    bits: int,
+    *,
+    signed_input: bool,
+    range_given: bool,
+    narrow_range: bool,
+) -> torch.Tensor:
+    options = {"signed_input": signed_input, "range_given": range_given, "narrow_range": narrow_range}
+    return _quantize_and_dequantize_kernel(x, low, high, num_bits=bits, round_mode="HALF_TO_EVEN", **options)
+
+
 def quantize_and_dequantize(
     input: TensorLike,
     input_min: TensorLike,

@@ -2,10 +2,32 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
+
+import torch
 
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, convert_to_tensor, dtypes
+from evergraph.ops.core import PURE, UNDEFINED, Ints, define_op, require, same_shape
+
+define_op("DeepCopy", shape=same_shape, gradient=UNDEFINED, effects=PURE, exact=True)(torch.clone)
+
+
+def _inplace_kernel(sign: int, x: torch.Tensor, i: Ints, v: torch.Tensor) -> torch.Tensor:
+    """On a copy: TensorFlow's own builders give these ops a `DeepCopy`, which nothing else reads."""
+    fits = x.ndim == v.ndim > 0 and v.shape == (len(i), *x.shape[1:])
+    require(fits, "v has the shape {}, which is not that of {} rows of {}", [*v.shape], len(i), [*x.shape])
+    result = x.clone()
+    for index, row in zip(i, v):
+        result[index % len(x)] = result[index % len(x)] + sign * row if sign else row
+    return result
+
+
+for _type, _sign in {"InplaceUpdate": 0, "InplaceAdd": 1, "InplaceSub": -1}.items():
+    define_op(_type, shape=same_shape, gradient=UNDEFINED, effects=PURE)(
+        functools.partial(_inplace_kernel, _sign)
+    )
 
 
 def _rows_changed(scatter: Callable[..., Tensor], x: TensorLike, i: TensorLike, v: TensorLike) -> Tensor:

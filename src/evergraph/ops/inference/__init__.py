@@ -1,3 +1,9 @@
-"""Ops that TensorFlow's graph tools write when they prepare a model for inference."""
+"""Ops that only exported models hold: what TensorFlow's graph tools write, and boosted trees."""
 
-from evergraph.ops.inference import fused_convolutions, quantized_math, quantized_normalization, requantize
+from evergraph.ops.inference import (
+    boosted_trees,
+    fused_convolutions,
+    quantized_math,
+    quantized_normalization,
+    requantize,
+)

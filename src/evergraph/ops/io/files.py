@@ -6,8 +6,8 @@ import os
 
 import numpy as np
 
-from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
-from evergraph.ops.core import Effect, define_op, with_rank
+from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op, dtypes
+from evergraph.ops.core import Effect, define_op, element_count, require, with_rank
 from evergraph.platform import gfile
 
 
@@ -20,6 +20,17 @@ def _scalar_operands(op: Operation) -> list[Dims]:
 @define_op("ReadFile", shape=_scalar_operands, gradient=None, effects=Effect.READS)
 def _read_file_kernel(filename: bytes) -> np.ndarray:
     return np.array(gfile.read_file_to_string(filename, binary_mode=True), object)
+
+
+@define_op("ImmutableConst", shape=lambda op: op.attrs["shape"], gradient=None, effects=Effect.READS)
+def _immutable_kernel(*, dtype: DType, shape: Dims, memory_region_name: str) -> np.ndarray:
+    content, count = gfile.read_file_to_string(memory_region_name, binary_mode=True), element_count(shape)
+    is_plain = not dtype.numpy.hasobject and dtype is not dtypes.bfloat16
+    require(
+        is_plain and count is not None, "ImmutableConst needs a whole shape, and cannot be {}", dtype.name
+    )
+    require(len(content) >= (count or 0) * dtype.size, "The file {} is too short", memory_region_name)
+    return np.frombuffer(content, dtype.numpy, count or 0).reshape(shape)  # type: ignore[arg-type]
 
 
 def read_file(filename: TensorLike, name: str | None = None) -> Tensor:

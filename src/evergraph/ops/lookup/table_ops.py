@@ -51,7 +51,7 @@ def _mutable_table_kernel(*, context: KernelContext, key_dtype: DType, value_dty
     return context.resource(lambda: Table(op.name, key_dtype, value_dtype, op.attrs.get("value_shape", ())))
 
 
-@define_op("MutableDenseHashTableV2", shape=scalar_shape, gradient=None, effects=Effect.HOLDS)
+@_define_both("MutableDenseHashTable", _handle_shape, effects=Effect.HOLDS)
 def _dense_table_kernel(*reserved: np.ndarray, context: KernelContext) -> Table:
     return context.resource(lambda: DenseTable(context.op.name, reserved, context.op.attrs))
 

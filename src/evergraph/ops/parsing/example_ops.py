@@ -103,12 +103,17 @@ def _parse_example_kernel(
     )
 
 
-@define_op("ParseSingleExample", shape=functools.partial(_example_shape, 0), gradient=None, effects=PURE)
-def _parse_single_example_kernel(serialized: bytes, defaults: list[np.ndarray], **attrs: Any) -> Parsed:
-    maps = [_parse("Example", [serialized])[0].features.feature]
+def parse_features(records: Sequence[bytes], defaults: list[np.ndarray], attrs: dict[str, Any]) -> Parsed:
+    """For the ops that have the features' keys among their attributes."""
+    maps = [example.features.feature for example in _parse("Example", records)]
     sparse = attrs["sparse_keys"], attrs["sparse_types"]
     dense = attrs["dense_keys"], attrs["Tdense"], attrs["dense_shapes"]
-    return _only_record(_features(maps, *sparse, *dense, defaults))
+    return _features(maps, *sparse, *dense, defaults)
+
+
+@define_op("ParseSingleExample", shape=functools.partial(_example_shape, 0), gradient=None, effects=PURE)
+def _parse_single_example_kernel(serialized: bytes, defaults: list[np.ndarray], **attrs: Any) -> Parsed:
+    return _only_record(parse_features([serialized], defaults, attrs))
 
 
 def _steps(examples: Sequence[Any], key: str, required: bool) -> tuple[list[Any], list[int]]:

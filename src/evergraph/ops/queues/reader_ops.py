@@ -16,7 +16,7 @@ from evergraph import errors
 from evergraph.formats.records import tf_record_iterator
 from evergraph.formats.streams import fixed_length_records, text_lines
 from evergraph.graph import Operation, dtypes
-from evergraph.ops.core import Effect, KernelContext, define_op, no_outputs, require
+from evergraph.ops.core import Effect, KernelContext, no_outputs, require
 from evergraph.ops.queues.shared import Shared, define_both, handle_shape, scalar_shapes, wait_for
 from evergraph.ops.queues.storage import Queue
 from evergraph.platform import gfile
@@ -42,7 +42,7 @@ def _tf_records(path: bytes, attrs: dict[str, Any]) -> Records:
 
 def _fixed_records(path: bytes, attrs: dict[str, Any]) -> Records:
     size, header, footer, hop = [attrs[f"{part}_bytes"] for part in ("record", "header", "footer", "hop")]
-    records = fixed_length_records(path, size, header, footer, hop, attrs["encoding"])
+    records = fixed_length_records(path, size, header, footer, hop, attrs.get("encoding", ""))
     for number, record in enumerate(records):
         yield b"%s:%d" % (path, number), record
 
@@ -134,14 +134,13 @@ def _handle_kernel(records_of: Any, *, context: KernelContext) -> Reader:
 
 
 for _type, _records_of in {
-    "TextLineReaderV2": _lines,
-    "TFRecordReaderV2": _tf_records,
-    "FixedLengthRecordReaderV2": _fixed_records,
+    "TextLineReader": _lines,
+    "TFRecordReader": _tf_records,
+    "FixedLengthRecordReader": _fixed_records,
     "WholeFileReader": _whole_file,
-    "WholeFileReaderV2": _whole_file,
-    "IdentityReaderV2": _itself,
+    "IdentityReader": _itself,
 }.items():
-    define_op(_type, shape=handle_shape, gradient=None, effects=Effect.HOLDS, once=True)(
+    define_both(_type, handle_shape, effects=Effect.HOLDS, once=True)(
         functools.partial(_handle_kernel, _records_of)
     )
 

@@ -11,7 +11,8 @@ from evergraph.ops.sparse.conversions import (
     to_dense,
     to_indicator,
 )
-from evergraph.ops.sparse.joining import concat, cross, cross_hashed
+from evergraph.ops.sparse.crosses import cross, cross_hashed, cross_with_early_hash
+from evergraph.ops.sparse.joining import concat
 from evergraph.ops.sparse.products import sparse_dense_matmul
 from evergraph.ops.sparse.rearranging import expand_dims, reorder, reset_shape, reshape, transpose
 from evergraph.ops.sparse.reductions import (

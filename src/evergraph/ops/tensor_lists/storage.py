@@ -92,5 +92,5 @@ def merged(known: Dims, other: Dims) -> Dims:
         return merge_dims(known, other)
     except ValueError:
         raise errors.InvalidArgumentError.of(
-            f"Incompatible shapes in a list: {TensorShape(other)} where its elements have {TensorShape(known)}"
+            f"Incompatible shapes in a list: {TensorShape(other)} against {TensorShape(known)}"
         ) from None

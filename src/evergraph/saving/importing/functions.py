@@ -24,9 +24,17 @@ from evergraph.graph import (
     control_dependencies,
     dtypes,
     name_scope,
+    nest,
+    convert_to_tensor,
 )
 from evergraph.saving.importing.builder import Element, NodeBuilder
 from evergraph.saving.importing.nodes import CONTROL, Edge
+from evergraph.saving.importing.translations import TRANSLATIONS, truth
+from evergraph.saving.importing.upgrading import renamed
+from evergraph.graph.signatures import group_by_argument, later_signature_of
+from evergraph.autodiff import gradients
+from evergraph.autodiff.walk import is_differentiable
+from evergraph.ops.control_flow.primitives import zeros_for
 
 MAX_CALL_DEPTH = 40
 MAX_EXPANDED_NODES = 2_000_000
@@ -34,7 +42,7 @@ MAX_EXPANDED_NODES = 2_000_000
 _CALLS = {"PartitionedCall", "StatefulPartitionedCall"}
 _CHOICES = {"If", "StatelessIf", "Case"}
 _LOOPS = {"While", "StatelessWhile"}
-LOWERED = _CALLS | _CHOICES | _LOOPS
+LOWERED = _CALLS | _CHOICES | _LOOPS | {"SymbolicGradient"}
 
 
 class Library:
@@ -100,10 +108,14 @@ class Library:
                     results = self._loop(attrs, inputs)
                 elif op_type in _CHOICES:
                     results = self._choice(attrs, inputs[0], inputs[1:])
+                elif op_type == "SymbolicGradient":
+                    results = self._differentiated(attrs, inputs)
                 elif op_type in self._gradients:
                     results = self._call_with_gradient(op_type, inputs)
-                else:
+                elif op_type in _CALLS or op_type in self.functions:
                     results = self._call(attrs["f"].name if op_type in _CALLS else op_type, inputs)
+                else:
+                    results = [*_translated(op_type, attrs, inputs), ops.constant(True, name="done")]
             for tensor, dims in zip(results, attrs.get("output_shapes", [])):
                 tensor.set_shape(dims)
             *values, done = results
@@ -124,7 +136,7 @@ class Library:
         for argument, tensor in zip(signature.input_arg, arguments):
             given |= {Edge(argument.name, 0): tensor, Edge(argument.name, CONTROL): tensor.op}
         with name_scope("body") as scope:
-            builder = NodeBuilder(function.node_def, scope, given, self)
+            builder = NodeBuilder(renamed(function.node_def), scope, given, self)
             builder.build()
         results = [builder.find(Edge.parse(function.ret.get(arg.name, ""))) for arg in signature.output_arg]
         return results, [builder.find(Edge(node, CONTROL)) for node in sorted(function.control_ret.values())]
@@ -143,13 +155,24 @@ class Library:
 
         return custom_gradient(lambda *given: (self._call(name, given), gradient))(*arguments)
 
+    def _differentiated(self, attrs: dict[str, Any], inputs: list[Tensor]) -> list[Tensor]:
+        """`inputs` are a function's arguments, and then the gradients of its results."""
+        name, count = attrs["f"].name, len(attrs["Tout"])
+        arguments, grads = inputs[:count], inputs[count:]
+        if name in self._gradients:
+            return self._call(self._gradients[name], inputs)
+        *results, done = self._call(name, arguments)
+        pairs = [(result, grad) for result, grad in zip(results, grads) if is_differentiable(result)]
+        found = gradients([y for y, _ in pairs], arguments, [grad for _, grad in pairs])
+        return [*(zeros_for(x) if grad is None else convert_to_tensor(grad) for x, grad in zip(arguments, found)), done]
+
     def _choice(self, attrs: dict[str, Any], selector: Tensor, arguments: list[Tensor]) -> list[Tensor]:
         functions = attrs.get("branches") or [attrs["then_branch"], attrs["else_branch"]]
         branches = [functools.partial(self._call, function.name, arguments) for function in functions]
         if "branches" in attrs:
             results = ops.switch_case(selector, branches)
         else:
-            results = ops.cond(_truth(selector), branches[0], branches[1])
+            results = ops.cond(truth(selector), branches[0], branches[1])
         return results if isinstance(results, list) else [results]
 
     def _loop(self, attrs: dict[str, Any], initial: list[Tensor]) -> list[Tensor]:
@@ -164,7 +187,7 @@ class Library:
         def keep_going(*values: Tensor) -> Tensor:
             verdict, done = self._call(attrs["cond"].name, complete(values))
             with control_dependencies([done]):
-                return ops.identity(_truth(verdict))
+                return ops.identity(truth(verdict))
 
         def step(*values: Tensor) -> list[Tensor]:
             *results, done = self._call(attrs["body"].name, complete(values))
@@ -182,16 +205,13 @@ class Library:
         return [*complete(final), final[-1]]
 
 
+def _translated(op_type: str, attrs: dict[str, Any], inputs: list[Tensor]) -> list[Tensor]:
+    signature = later_signature_of(op_type)
+    assert signature
+    return nest.flatten(TRANSLATIONS[op_type].build(attrs, *group_by_argument(signature.inputs, attrs, inputs)))
+
+
 def _referenced(node: Any) -> Iterator[str]:
     yield node.op
     for attribute in node.attr.values():
         yield from (function.name for function in [attribute.func, *attribute.list.func])
-
-
-def _truth(value: Tensor) -> Tensor:
-    """A scalar is true unless it is zero or empty, and any other tensor if it has elements."""
-    if value.rank:
-        return ops.size(value) > 0
-    if value.dtype is dtypes.bool:
-        return ops.reshape(value, []) if value.rank is None else value
-    return ops.not_equal(value, ops.zeros_like(value))

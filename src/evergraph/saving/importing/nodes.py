@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from evergraph.graph.apply import check_attribute
 from evergraph.graph.attribute_protos import read_attribute
 from evergraph.graph.naming import OP_NAME
-from evergraph.graph.signatures import REQUIRED, signature_of
+from evergraph.graph.signatures import REQUIRED
 from evergraph.ops.control_flow.contexts import MERGES, with_ref_form
+from evergraph.saving.importing.later import is_unused, signature_for
 
 CONTROL = -1
 MAX_OUTPUTS = 2**20
@@ -83,20 +84,21 @@ def in_order(nodes: Mapping[str, Any], edges: Mapping[str, list[Edge]], given: C
 def read_attributes(node: Any, producer_op: Any = None) -> dict[str, Any]:
     """A node's plain attributes, with defaults for those that its writer did not know or left out.
 
-    `producer_op` is the writer's `OpDef`. By it, an attribute newer than 1.15 is dropped if it is unused.
+    `producer_op` is the writer's `OpDef`. An attribute newer than 1.15 is dropped if it has its default, by
+    that or by TensorFlow 2's own signature.
     """
-    signature = signature_of(node.op)
+    signature = signature_for(node)
     known = signature.attrs if signature else {}
     attrs = {}
     for name, stored in node.attr.items():
         if signature and name not in known and not name.startswith("_"):
             newer = producer_op.attr if producer_op else ()
-            if not any(other.name == name and other.default_value == stored for other in newer):
-                raise ValueError(
-                    f"NodeDef mentions attr '{name}' not in Op {node.op} as TensorFlow 1.15 has it. "
-                    "Export the graph with strip_default_attrs=True."
-                )
-            continue
+            if is_unused(node, name) or any(x.name == name and x.default_value == stored for x in newer):
+                continue
+            raise ValueError(
+                f"NodeDef mentions attr '{name}' not in Op {node.op} as TensorFlow 1.15 has it. evergraph "
+                "drops a later attribute only if it is known to have its default value."
+            )
         try:
             attrs[name] = read_attribute(stored, known[name].kind if name in known else None)
             if signature and name in known:

@@ -1,4 +1,4 @@
-"""Rewriting what early versions of TensorFlow stored, into the ops that replaced it."""
+"""Rewriting what other versions of TensorFlow stored, into the spelling of 1.15."""
 
 from __future__ import annotations
 
@@ -21,28 +21,88 @@ _WITH_STRING_HANDLES = {
     **{f"TensorArray{op}{version}": f"TensorArray{op}V3" for op in _ARRAY_OPS for version in ("", "V2")},
     **{f"Stack{op}": f"Stack{op}V2" for op in ("", "Push", "Pop", "Close")},
 }
-_WITHOUT_SUCCESSOR = {"TensorArrayPack", "TensorArrayUnpack"}
+_WITH_STRING_HANDLES |= {
+    "TensorArrayPack": "TensorArrayGatherV3",
+    "TensorArrayUnpack": "TensorArrayScatterV3",
+}
+
+_EXPERIMENTAL = (
+    "MapAndBatch",
+    "ParallelInterleave",
+    "ParseExample",
+    "GroupByWindow",
+    "Unbatch",
+    "IgnoreErrors",
+)
+# The last input that some of the successors have gained, with the value that changes nothing.
+_ADDED_INPUT = {"BatchDataset": False, "PaddedBatchDataset": False, "FixedLengthRecordDataset": b""}
+_RENAMED = {
+    **{f"Experimental{stage}Dataset": f"{stage}Dataset" for stage in _EXPERIMENTAL},
+    **{op: f"{op}V2" for op in ("Iterator", "IteratorFromStringHandle", *_ADDED_INPUT)},
+    "IteratorGetNextSync": "IteratorGetNext",
+    "StatelessCase": "Case",
+    "HostConst": "Const",
+    "PlaceholderV2": "Placeholder",
+}
 _FORWARDING = {"Identity", "Switch", "Merge", "Enter", "Exit", "NextIteration"}
 
 
 def upgraded(graph_def: Any) -> Sequence[Any]:
     """The nodes of `graph_def`, in today's spelling. It is not changed itself."""
     is_early = graph_def.versions.producer <= _LAST_WITHOUT_SCALAR_PLACEHOLDERS
-    nodes = [_upgrade_placeholder(node, is_early) for node in graph_def.node]
-    op_types = {node.op for node in nodes}
-    if op_types.isdisjoint(_WITH_STRING_HANDLES) or not op_types.isdisjoint(_WITHOUT_SUCCESSOR):
+    nodes = renamed(map(_with_open_shape, graph_def.node) if is_early else graph_def.node)
+    if not any(node.op in _WITH_STRING_HANDLES for node in nodes):
         return nodes
     return _upgrade_handles([node if node.op == "Const" else copy.copy(node) for node in nodes])
 
 
-def _upgrade_placeholder(node: Any, is_early: bool) -> Any:
-    if node.op == "PlaceholderV2":
-        node = copy.copy(node)
-        node.op = "Placeholder"
-    elif node.op == "Placeholder" and is_early and "shape" in node.attr and not node.attr["shape"].shape.dim:
+def _with_open_shape(node: Any) -> Any:
+    if node.op == "Placeholder" and "shape" in node.attr and not node.attr["shape"].shape.dim:
         node = copy.copy(node)
         del node.attr["shape"]
     return node
+
+
+def renamed(nodes: Iterable[NodeDef]) -> list[NodeDef]:
+    """`nodes`, a graph's or a function's, with copies in place of those whose op has a new name."""
+    found = []
+    for node in nodes:
+        if (old := node.op) in _RENAMED:
+            node = copy.copy(node)
+            node.op = _RENAMED[old]
+            if old in _ADDED_INPUT and node.input:
+                found.append(_constant(f"{node.name}/default", _ADDED_INPUT[old], [_after(node.input[0])]))
+                node.input.insert(sum(not name.startswith("^") for name in node.input), found[-1].name)
+        found.append(node)
+    return found
+
+
+def _after(edge: str) -> str:
+    return "^" + Edge.parse(edge).node
+
+
+def _constant(name: str, value: int | bytes, controls: Iterable[str]) -> NodeDef:
+    """`controls` hold it in the loop or the branch of its user."""
+    node = NodeDef(name=name, op="Const", input=controls)
+    node.attr["value"].tensor.CopyFrom(make_tensor_proto(value))
+    node.attr["dtype"].type = node.attr["value"].tensor.dtype
+    return node
+
+
+def _with_all_indices(node: NodeDef) -> list[NodeDef]:
+    """Give a Pack or an Unpack the indices that its successor takes. Returns the nodes that compute those."""
+    size, shape, zero, one, indices = (f"{node.name}/{x}" for x in ("size", "shape", "zero", "one", "range"))
+    if node.op == "TensorArrayPack":
+        added = [NodeDef(name=size, op="TensorArraySizeV3", input=node.input[:2])]
+    else:
+        int32 = {"type": dtypes.int32.as_datatype_enum}
+        added = [
+            NodeDef(name=shape, op="Shape", input=node.input[1:2], attr={"T": node.attr["T"]}),
+            NodeDef(name=size, op="Gather", input=[shape, zero], attr={"Tparams": int32, "Tindices": int32}),
+        ]
+    node.input.insert(1, indices)
+    constants = [_constant(name, value, [_after(added[0].name)]) for value, name in enumerate([zero, one])]
+    return [*added, *constants, NodeDef(name=indices, op="Range", input=[zero, size, one])]
 
 
 def carriers(nodes: Iterable[Any], sources: Iterable[str]) -> Iterator[tuple[Any, str]]:
@@ -74,17 +134,15 @@ def _upgrade_handles(nodes: list[Any]) -> list[Any]:
     """Make resources of the strings that named stacks and arrays."""
     makers = []
     for node in [node for node in nodes if node.op in _WITH_STRING_HANDLES]:
+        if node.op in ("TensorArrayPack", "TensorArrayUnpack"):
+            nodes += _with_all_indices(node)
         node.op = _WITH_STRING_HANDLES[node.op]
         if node.op in ("TensorArrayV3", "TensorArrayGradV3", "StackV2"):
             makers.append(node.name)
             node.attr.pop("_output_shapes", None)
         if node.op == "StackV2":
-            # It takes over the control inputs, which hold the stack in its loop.
-            limit = NodeDef(name=f"{node.name}/max_size", op="Const", input=node.input)
-            limit.attr["dtype"].type = dtypes.int32.as_datatype_enum
-            limit.attr["value"].tensor.CopyFrom(make_tensor_proto(-1, dtypes.int32))
-            node.input[:] = [limit.name]
-            nodes.append(limit)
+            nodes.append(_constant(f"{node.name}/max_size", -1, node.input))
+            node.input[:] = [nodes[-1].name]
     for node, _ in carriers(nodes, makers):
         if forwards(node):
             node.op = node.op.removeprefix("Ref")
@@ -93,4 +151,4 @@ def _upgrade_handles(nodes: list[Any]) -> list[Any]:
 
 
 def is_upgraded(op_type: str) -> bool:
-    return op_type == "PlaceholderV2" or op_type in _WITH_STRING_HANDLES
+    return op_type in _RENAMED or op_type in _WITH_STRING_HANDLES
