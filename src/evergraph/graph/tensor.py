@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from evergraph.errors import OperatorNotAllowedInGraphError
 from evergraph.graph.dtypes import DType
 from evergraph.graph.operators import Operators
-from evergraph.graph.private_names import TensorPrivates
+from evergraph.graph.private_shapes import PrivateShapes
 from evergraph.graph.shapes import Dims, TensorShape, as_dims, merge_dims
 from evergraph.graph.stacks import session_for
 
@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 TensorLike = Any
 
 
-class Tensor(Operators, TensorPrivates):
+class Tensor(PrivateShapes, Operators):
     """A value that a session can compute. It holds a dtype and a static shape, but no data."""
 
-    _shape: TensorShape | None = None
+    _wrapped_dims: TensorShape | None = None
     # Whether `dims` may say more than the op's shape rule does, so that it can be untrue.
     has_claimed_shape = False
     # An earlier tensor whose value this one is sure to have, though no edge joins them.
@@ -65,9 +65,9 @@ class Tensor(Operators, TensorPrivates):
     @property
     def shape(self) -> TensorShape:
         # With unknown sizes, a shape equals only itself and its copies.
-        if self._shape is None or as_dims(self._shape) != self.dims:
-            self._shape = TensorShape(self.dims)
-        return self._shape
+        if self._wrapped_dims is None or as_dims(self._wrapped_dims) != self.dims:
+            self._wrapped_dims = TensorShape(self.dims)
+        return self._wrapped_dims
 
     def get_shape(self) -> TensorShape:
         return self.shape

@@ -149,6 +149,14 @@ row(
 )
 
 
+row(
+    "FakeParam",
+    lambda dtype, shape: tf.shape_n([raw("FakeParam", dtype=dtype, shape=shape)()]),
+    [(DTYPE, const([2, 3])), (DTYPE, const([None, 3]))],
+    ("float32",),
+)
+
+
 def pushed_to_each(x, y, more):
     both = stacked(put(put(reserved(tf.variant, 2), 0, listed(x)), 1, listed(y)), tf.variant)
     handles = listed(raw("TensorListPushBackBatch")(both, more))

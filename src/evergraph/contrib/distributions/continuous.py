@@ -12,7 +12,7 @@ from evergraph.contrib.distributions.transformed import TransformedDistribution
 from evergraph.graph import Tensor, TensorLike, convert_to_tensor, name_scope
 from evergraph.ops.distributions import Distribution, Gamma, Normal, Uniform
 from evergraph.ops.distributions.distribution import checked
-from evergraph.ops.distributions.location_scale import _LocationScale, _normal_quantile
+from evergraph.ops.distributions.location_scale import _LocationScale, normal_quantile
 from evergraph.ops.distributions.parametric import Parametric
 
 
@@ -78,7 +78,7 @@ class HalfNormal(Parametric):
         return ops.erf(ops.relu(x) / (self.scale * math.sqrt(2)))
 
     def _quantile(self, p: Tensor) -> Tensor:
-        return -self.scale * _normal_quantile((1 - p) / 2)
+        return -self.scale * normal_quantile((1 - p) / 2)
 
     def _entropy(self) -> Tensor:
         return ops.log(ops.square(self.scale) * (math.pi * math.e / 2)) / 2

@@ -32,7 +32,7 @@ def _normal_log_cdf(z: Tensor) -> Tensor:
     return ops.where_v2(z < _FAR_TAIL, tail, ops.where_v2(z < 0, lower, upper))
 
 
-def _normal_quantile(p: Tensor) -> Tensor:
+def normal_quantile(p: Tensor) -> Tensor:
     """Hastings' estimate for the lower tail, refined by Newton's method on the logarithm."""
     log_tail = ops.log(ops.minimum(p, 1 - p))
     t = ops.sqrt(-2 * log_tail)
@@ -94,7 +94,7 @@ class Normal(_LocationScale):
         return _normal_log_cdf(-self._z(x))
 
     def _quantile(self, p: Tensor) -> Tensor:
-        return _normal_quantile(p) * self.scale + self.loc
+        return normal_quantile(p) * self.scale + self.loc
 
     def _entropy(self) -> Tensor:
         return 0.5 + _LOG_SQRT_2PI + ops.log(self._stddev())

@@ -58,6 +58,17 @@ def _restore_ensemble_kernel(ensemble: _Ensemble, stamp: int, serialized: bytes)
         raise errors.InvalidArgumentError.of("Unable to parse tree ensemble proto.") from None
 
 
+@define_op("BoostedTreesCreateEnsemble", shape=no_outputs, gradient=None, effects=Effect.WRITES)
+def _create_ensemble_kernel(ensemble: _Ensemble, stamp: int, serialized: bytes) -> None:
+    if ensemble.stored is None:
+        _restore_ensemble_kernel(ensemble, stamp, serialized)
+
+
+@define_op("BoostedTreesCreateQuantileStreamResource", shape=no_outputs, gradient=None, effects=Effect.WRITES)
+def _create_quantiles_kernel(quantiles: _Quantiles, epsilon: float, num_streams: int) -> None:
+    quantiles.boundaries = quantiles.boundaries or [np.zeros(0, np.float32)] * num_streams
+
+
 @define_op(
     "BoostedTreesQuantileStreamResourceDeserialize", shape=no_outputs, gradient=None, effects=Effect.WRITES
 )

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from evergraph.graph import INPUT_CHECKS, DType, Operation, Tensor, dtypes, get_default_graph
 from evergraph.graph.devices import canonical_device
 from evergraph.graph.graph import infer_shapes
-from evergraph.graph.signatures import Signature, group_by_argument, signature_of
+from evergraph.graph.signatures import Signature, group_by_argument
 from evergraph.ops.control_flow.contexts import ENTERS
+from evergraph.saving.importing.later import is_translated, signature_for
 from evergraph.saving.importing.nodes import (
     CONTROL,
     MAX_OUTPUTS,
@@ -45,6 +46,7 @@ class NodeBuilder:
         self._prefix, self._given, self._library = prefix, given, library
         self._names = {name: prefix + name for name in self.nodes}
         self._frames: dict[str, str] = {}
+        self._translated: dict[str, tuple[Signature | None, dict[str, Any]]] = {}
         self._uses: dict[str, dict[int, DType | None]] | None = None
 
     def avoid(self, taken: set[str]) -> None:
@@ -96,11 +98,12 @@ class NodeBuilder:
         op = self.built[edge.node]
         if edge.port == CONTROL:
             return op
-        stored_type = self.nodes[edge.node].op
-        if self._library.expands(stored_type):
-            outputs, index = op.outputs, edge.port + self._library.result_position(stored_type, edge.argument)
+        node = self.nodes[edge.node]
+        if self._library.expands(node.op):
+            outputs, index = op.outputs, edge.port + self._library.result_position(node.op, edge.argument)
         else:
-            outputs, index = _outputs_named(op, edge.argument), edge.port
+            signature, attrs = self._translated.get(edge.node) or (op.op_def, op.attrs)
+            outputs, index = _outputs_named(op, signature, attrs, edge.argument), edge.port
         if index >= len(outputs):
             raise ValueError(f"'{edge}' not found in graph def: the node has {len(outputs)} outputs")
         return outputs[index]
@@ -118,10 +121,12 @@ class NodeBuilder:
         controls = [self.find(edge) for edge in edges[len(data) :]]
         attrs = self._localized(node, read_attributes(node, self._library.producer_ops.get(node.op)))
         stored_shapes = attrs.pop("_output_shapes", [])
-        name, signature = self._names[node.name], signature_of(node.op)
+        name, signature = self._names[node.name], signature_for(node)
         if signature:
             _check_inputs(signature, attrs, inputs)
-        if self._library.expands(node.op):
+        if is_translated(node):
+            self._translated[node.name] = signature, attrs
+        if self._library.expands(node.op) or node.name in self._translated:
             op = self._library.expand(node.op, name, attrs, inputs, controls)
         else:
             types = signature.output_dtypes(attrs) if signature else self._guess_dtypes(node, attrs)
@@ -175,7 +180,7 @@ class NodeBuilder:
             self._uses = defaultdict(dict)
             for name, edges in self.edges.items():
                 data = [edge for edge in edges if edge.port != CONTROL]
-                signature, wanted = signature_of(self.nodes[name].op), []
+                signature, wanted = signature_for(self.nodes[name]), []
                 if signature and data:
                     attrs = read_attributes(self.nodes[name], self._library.producer_ops.get(signature.name))
                     wanted = _input_dtypes(signature, attrs, len(data))
@@ -189,11 +194,13 @@ def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _outputs_named(op: Operation, argument: str) -> list[Tensor]:
-    if not argument or op.op_def is None:
+def _outputs_named(
+    op: Operation, signature: Signature | None, attrs: dict[str, Any], argument: str
+) -> list[Tensor]:
+    if not argument or signature is None:
         return op.outputs
-    groups = group_by_argument(op.op_def.outputs, op.attrs, op.outputs)
-    named = {output.name: group for output, group in zip(op.op_def.outputs, groups)}
+    groups = group_by_argument(signature.outputs, attrs, op.outputs)
+    named = {output.name: group for output, group in zip(signature.outputs, groups)}
     return _as_list(named.get(argument, []))
 
 

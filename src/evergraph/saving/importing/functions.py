@@ -14,7 +14,9 @@ from tensorboard.compat.proto.attr_value_pb2 import NameAttrList
 from tensorboard.compat.proto.node_def_pb2 import NodeDef
 
 from evergraph import ops
+from evergraph.autodiff import gradients
 from evergraph.autodiff.custom import custom_gradient
+from evergraph.autodiff.walk import is_differentiable
 from evergraph.graph import (
     FunctionGraph,
     Operation,
@@ -22,19 +24,18 @@ from evergraph.graph import (
     TensorShape,
     apply_op,
     control_dependencies,
+    convert_to_tensor,
     dtypes,
+    get_default_graph,
     name_scope,
     nest,
-    convert_to_tensor,
 )
+from evergraph.graph.signatures import group_by_argument, later_signature_of
+from evergraph.ops.control_flow.primitives import zeros_for
 from evergraph.saving.importing.builder import Element, NodeBuilder
 from evergraph.saving.importing.nodes import CONTROL, Edge
 from evergraph.saving.importing.translations import TRANSLATIONS, truth
 from evergraph.saving.importing.upgrading import renamed
-from evergraph.graph.signatures import group_by_argument, later_signature_of
-from evergraph.autodiff import gradients
-from evergraph.autodiff.walk import is_differentiable
-from evergraph.ops.control_flow.primitives import zeros_for
 
 MAX_CALL_DEPTH = 40
 MAX_EXPANDED_NODES = 2_000_000
@@ -122,6 +123,13 @@ class Library:
             with control_dependencies([done]):
                 return apply_op("IdentityN", [values], name + "/")[0].op if values else ops.no_op(name + "/")
 
+    def call(self, name: str, inputs: list[Tensor]) -> Operation:
+        """Add a call that no stored node makes."""
+        if self._size([NodeDef(op=name)], 0) > MAX_EXPANDED_NODES:
+            raise ValueError(f"Function '{name}' expands to more than {MAX_EXPANDED_NODES} ops")
+        attrs = {"f": NameAttrList(name=name)}
+        return self.expand("PartitionedCall", get_default_graph().unique_name("call"), attrs, inputs, [])
+
     def _inline(self, name: str, arguments: Sequence[Tensor]) -> tuple[list[Tensor], list[Operation]]:
         """Add a function's ops in a new scope. Returns its results, and the ops that must run besides."""
         if name not in self.functions:
@@ -164,7 +172,10 @@ class Library:
         *results, done = self._call(name, arguments)
         pairs = [(result, grad) for result, grad in zip(results, grads) if is_differentiable(result)]
         found = gradients([y for y, _ in pairs], arguments, [grad for _, grad in pairs])
-        return [*(zeros_for(x) if grad is None else convert_to_tensor(grad) for x, grad in zip(arguments, found)), done]
+        return [
+            *(zeros_for(x) if grad is None else convert_to_tensor(grad) for x, grad in zip(arguments, found)),
+            done,
+        ]
 
     def _choice(self, attrs: dict[str, Any], selector: Tensor, arguments: list[Tensor]) -> list[Tensor]:
         functions = attrs.get("branches") or [attrs["then_branch"], attrs["else_branch"]]
@@ -208,7 +219,9 @@ class Library:
 def _translated(op_type: str, attrs: dict[str, Any], inputs: list[Tensor]) -> list[Tensor]:
     signature = later_signature_of(op_type)
     assert signature
-    return nest.flatten(TRANSLATIONS[op_type].build(attrs, *group_by_argument(signature.inputs, attrs, inputs)))
+    return nest.flatten(
+        TRANSLATIONS[op_type].build(attrs, *group_by_argument(signature.inputs, attrs, inputs))
+    )
 
 
 def _referenced(node: Any) -> Iterator[str]:

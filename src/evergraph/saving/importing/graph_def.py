@@ -9,14 +9,14 @@ from tensorboard.compat.proto.graph_pb2 import GraphDef
 
 from evergraph import errors
 from evergraph.graph import Graph, Operation, Tensor, convert_to_tensor, get_default_graph, name_scope
-from evergraph.graph.signatures import signature_of
 from evergraph.ops.core import DEFINITIONS
 from evergraph.platform.compat import as_str
 from evergraph.platform.version import GRAPH_DEF_VERSION
 from evergraph.saving.importing.builder import Element, NodeBuilder
 from evergraph.saving.importing.functions import Library
+from evergraph.saving.importing.later import signature_for
 from evergraph.saving.importing.nodes import CONTROL, Edge
-from evergraph.saving.importing.upgrading import upgraded
+from evergraph.saving.importing.upgrading import is_upgraded, upgraded
 
 
 def import_graph_def(
@@ -45,7 +45,7 @@ def _check_registered(graph_def: Any, producer_op_list: Any) -> None:
     unknown = {
         node.op: node.name
         for node in graph_def.node
-        if node.op not in described and not signature_of(node.op)
+        if node.op not in described and not signature_for(node) and not is_upgraded(node.op)
     }
     if unknown:
         listed = ", ".join(f"'{op_type}' (node '{node}')" for op_type, node in sorted(unknown.items()))

@@ -81,7 +81,7 @@ def _device_index(op_type: str, attrs: Attrs) -> Tensor:
 
 @_translates("Ndtri", "Erfinv")
 def _inverse_normal(op_type: str, attrs: Attrs, x: Tensor) -> Tensor:
-    from evergraph.ops.distributions.special_math import ndtri
+    from evergraph.ops.distributions.location_scale import normal_quantile as ndtri
 
     wide = ops.cast(x, dtypes.float64)
     return ops.cast(ndtri(wide) if op_type == "Ndtri" else ndtri((wide + 1) / 2) / math.sqrt(2), x.dtype)
@@ -117,7 +117,9 @@ def _top_k(op_type: str, attrs: Attrs, x: Tensor, k: Tensor) -> list[Tensor]:
     *(f"SparseSegment{kind}{more}" for kind in ("Sum", "Mean", "SqrtN") for more in ("", "WithNumSegments")),
     attrs=["Tsegmentids"],
 )
-def _sparse_segments(op_type: str, attrs: Attrs, data: Tensor, indices: Tensor, ids: Tensor, *count: Tensor) -> Tensor:
+def _sparse_segments(
+    op_type: str, attrs: Attrs, data: Tensor, indices: Tensor, ids: Tensor, *count: Tensor
+) -> Tensor:
     return _as_earlier(op_type, [data, indices, ops.cast(ids, dtypes.int32), *count], attrs)
 
 
@@ -175,8 +177,12 @@ def _bincount(op_type: str, attrs: Attrs, values: Tensor, size: Tensor, weights:
     bins = ops.where_v2(values < 0, total, ops.where_v2(values < size, starts + values, -1))
     bins = ops.reshape(bins, [-1])
     # No weights mean ones.
-    amounts = ops.concat([ops.reshape(weights, [-1]), ops.ones_like(bins, weights.dtype)], 0)[: ops.size(bins)]
-    counts = ops.unsorted_segment_sum(ops.ones_like(amounts) if attrs["binary_output"] else amounts, bins, total)
+    amounts = ops.concat([ops.reshape(weights, [-1]), ops.ones_like(bins, weights.dtype)], 0)[
+        : ops.size(bins)
+    ]
+    counts = ops.unsorted_segment_sum(
+        ops.ones_like(amounts) if attrs["binary_output"] else amounts, bins, total
+    )
     counts = ops.sign(counts) if attrs["binary_output"] else counts
     return ops.reshape(counts, ops.concat([leading, [size]], 0))
 
@@ -188,12 +194,20 @@ def _decode_image(op_type: str, attrs: Attrs, contents: Tensor) -> Tensor:
 
 
 @_translates("ParseExampleV2")
-def _parse_example(op_type: str, attrs: Attrs, serialized: Tensor, names: Tensor, *inputs: Any) -> list[Tensor]:
+def _parse_example(
+    op_type: str, attrs: Attrs, serialized: Tensor, names: Tensor, *inputs: Any
+) -> list[Tensor]:
     sparse_keys, dense_keys, ragged_keys = (_constant(keys, "each key").tolist() for keys in inputs[:3])
     count, defaults = len(sparse_keys), inputs[3]
     indices, values, shapes, dense = apply_op(
         "ParseExample",
-        [ops.reshape(serialized, [-1]), ops.reshape(names, [-1]), sparse_keys + ragged_keys, dense_keys, defaults],
+        [
+            ops.reshape(serialized, [-1]),
+            ops.reshape(names, [-1]),
+            sparse_keys + ragged_keys,
+            dense_keys,
+            defaults,
+        ],
         sparse_types=attrs["sparse_types"] + attrs["ragged_value_types"],
         dense_shapes=attrs["dense_shapes"],
     )
@@ -219,19 +233,28 @@ def _algorithm(op_type: str, attrs: Attrs) -> Tensor:
 
 @_translates("StatelessRandomGetKeyCounter", "StatelessRandomGetKeyCounterAlg")
 def _key_and_counter(op_type: str, attrs: Attrs, seed: Tensor) -> list[Tensor]:
-    """The earlier ops scramble their seed in the same way, so the counter only has to carry it to them."""
-    counter = ops.bitcast(ops.cast(seed, dtypes.int64), dtypes.uint64, "stateless_seed")
-    return [counter[:1], counter, *[ops.constant(_PHILOX)] * op_type.endswith("Alg")]
+    """This op cannot run. The draws look through it for the seed, which the ops of 1.15 scramble alike."""
+    op = seed.graph.make_op("StatelessRandomGetKeyCounter", [seed], [dtypes.uint64] * 2, attrs=attrs)
+    return [*op.outputs, *[ops.constant(_PHILOX)] * op_type.endswith("Alg")]
 
 
 @_translates(
-    "StatelessRandomNormalV2", "StatelessRandomUniformV2", "StatelessRandomUniformIntV2", "StatelessTruncatedNormalV2"
+    "StatelessRandomNormalV2",
+    "StatelessRandomUniformV2",
+    "StatelessRandomUniformIntV2",
+    "StatelessTruncatedNormalV2",
 )
 def _stateless_draw(
-    op_type: str, attrs: Attrs, shape: Tensor, key: Tensor, counter: Tensor, algorithm: Tensor, *limits: Tensor
+    op_type: str,
+    attrs: Attrs,
+    shape: Tensor,
+    key: Tensor,
+    counter: Tensor,
+    algorithm: Tensor,
+    *limits: Tensor,
 ) -> Tensor:
     while counter.op.type in ("Identity", "IdentityN"):
         counter = counter.op.inputs[counter.value_index]
-    if counter.op.type != "Bitcast" or not counter.op.name.endswith("stateless_seed"):
+    if counter.op.type != "StatelessRandomGetKeyCounter":
         raise _refuse("a random counter that is not made from a seed")
     return _as_earlier(op_type.removesuffix("V2"), [shape, counter.op.inputs[0], *limits], attrs)

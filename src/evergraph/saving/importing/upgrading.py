@@ -12,6 +12,7 @@ from tensorboard.compat.proto.node_def_pb2 import NodeDef
 from evergraph.graph import dtypes
 from evergraph.graph.tensor_protos import make_tensor_proto
 from evergraph.saving.importing.nodes import Edge
+from evergraph.saving.importing.translations import TRANSLATIONS
 
 # Up to this version, a placeholder's empty shape meant an unknown one.
 _LAST_WITHOUT_SCALAR_PLACEHOLDERS = 21
@@ -44,6 +45,8 @@ _RENAMED = {
     "HostConst": "Const",
     "PlaceholderV2": "Placeholder",
 }
+MAX_BRANCHES = 1024
+_INT32 = {"type": dtypes.int32.as_datatype_enum}
 _FORWARDING = {"Identity", "Switch", "Merge", "Enter", "Exit", "NextIteration"}
 
 
@@ -51,6 +54,8 @@ def upgraded(graph_def: Any) -> Sequence[Any]:
     """The nodes of `graph_def`, in today's spelling. It is not changed itself."""
     is_early = graph_def.versions.producer <= _LAST_WITHOUT_SCALAR_PLACEHOLDERS
     nodes = renamed(map(_with_open_shape, graph_def.node) if is_early else graph_def.node)
+    if any(node.op == "_SwitchN" for node in nodes):
+        nodes = _with_two_way_switches(nodes)
     if not any(node.op in _WITH_STRING_HANDLES for node in nodes):
         return nodes
     return _upgrade_handles([node if node.op == "Const" else copy.copy(node) for node in nodes])
@@ -95,14 +100,43 @@ def _with_all_indices(node: NodeDef) -> list[NodeDef]:
     if node.op == "TensorArrayPack":
         added = [NodeDef(name=size, op="TensorArraySizeV3", input=node.input[:2])]
     else:
-        int32 = {"type": dtypes.int32.as_datatype_enum}
         added = [
             NodeDef(name=shape, op="Shape", input=node.input[1:2], attr={"T": node.attr["T"]}),
-            NodeDef(name=size, op="Gather", input=[shape, zero], attr={"Tparams": int32, "Tindices": int32}),
+            NodeDef(
+                name=size, op="Gather", input=[shape, zero], attr={"Tparams": _INT32, "Tindices": _INT32}
+            ),
         ]
     node.input.insert(1, indices)
     constants = [_constant(name, value, [_after(added[0].name)]) for value, name in enumerate([zero, one])]
     return [*added, *constants, NodeDef(name=indices, op="Range", input=[zero, size, one])]
+
+
+def _with_two_way_switches(nodes: list[NodeDef]) -> list[NodeDef]:
+    """Freezing lowers a `Case` to `_SwitchN` nodes. Each becomes a chain, with a test for each branch."""
+    tests: dict[str, NodeDef] = {}
+    moved: dict[Edge, str] = {}
+    found = []
+    for node in nodes:
+        if node.op != "_SwitchN" or len(node.input) < 2:
+            found.append(node if node.op == "Const" else copy.copy(node))
+            continue
+        (rest, index, *controls), last = node.input, node.attr["num_outs"].i - 1
+        if not 0 <= last < MAX_BRANCHES:
+            raise ValueError(f"Node '{node.name}' has {last + 1} branches; the limit is {MAX_BRANCHES}")
+        for branch in range(last):
+            # All switches on one index share its tests, as the two sides of a conditional must.
+            test, switch = f"{index.replace(':', '_')}/is_{branch}", f"{node.name}/switch_{branch}"
+            tests[test + "/y"] = _constant(test + "/y", branch, [_after(index)])
+            tests[test] = NodeDef(name=test, op="Equal", input=[index, test + "/y"], attr={"T": _INT32})
+            found.append(
+                NodeDef(name=switch, op="Switch", input=[rest, test, *controls], attr={"T": node.attr["T"]})
+            )
+            moved[Edge(node.name, branch)], rest = f"{switch}:1", switch
+        moved[Edge(node.name, last)] = rest
+    for node in (*found, *tests.values()):
+        if node.op != "Const":
+            node.input[:] = [moved.get(Edge.parse(edge), edge) for edge in node.input]
+    return [*found, *tests.values()]
 
 
 def carriers(nodes: Iterable[Any], sources: Iterable[str]) -> Iterator[tuple[Any, str]]:
@@ -151,4 +185,5 @@ def _upgrade_handles(nodes: list[Any]) -> list[Any]:
 
 
 def is_upgraded(op_type: str) -> bool:
-    return op_type in _RENAMED or op_type in _WITH_STRING_HANDLES
+    """Whether importing turns the op, which 1.15 may not have, into others."""
+    return any(op_type in known for known in (_RENAMED, _WITH_STRING_HANDLES, TRANSLATIONS, ["_SwitchN"]))

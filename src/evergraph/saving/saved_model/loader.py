@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any
 
-from tensorboard.compat.proto.meta_graph_pb2 import AssetFileDef
+from tensorboard.compat.proto.meta_graph_pb2 import AssetFileDef, MetaGraphDef
 
 from evergraph.formats.protos.saved_model_pb2 import SavedModel
 from evergraph.graph.naming import prepend_scope
@@ -92,6 +92,17 @@ def load(
 ) -> Any:
     """Add the graph with these tags to the session's, restore it, run its main op, and return its message."""
     meta_graph = find_meta_graph(export_dir, tags)
+    restore_into(sess, meta_graph, export_dir, import_scope, **saver_kwargs)
+    return meta_graph
+
+
+def restore_into(
+    sess: Session,
+    meta_graph: MetaGraphDef,
+    export_dir: PathLike,
+    import_scope: str | None = None,
+    **saver_kwargs: Any,
+) -> None:
     assets = asset_paths(meta_graph, export_dir)
     with sess.graph.as_default():
         with naming_file(export_dir):
@@ -101,4 +112,3 @@ def load(
     if names := init_op_names(meta_graph):
         feed = {prepend_scope(name, scope): path for name, path in assets.items()}
         sess.run([prepend_scope(name, scope) for name in names], feed)
-    return meta_graph

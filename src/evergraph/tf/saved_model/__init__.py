@@ -43,4 +43,6 @@ from evergraph.saving.saved_model.signatures import (
 from evergraph.saving.saved_model.tag_constants import GPU, SERVING, TPU, TRAINING
 from evergraph.tf._lazy import lazy_names
 
-__getattr__ = lazy_names(__name__, save="evergraph.keras.saving.saved_model")
+__getattr__ = lazy_names(
+    __name__, save="evergraph.keras.saving.saved_model", load_v2="evergraph.eager.saved_model"
+)
