@@ -32,7 +32,8 @@ def _chain_hash(state: int, feature: int) -> int:
 
 def _early_hash(state: int, feature: int) -> int:
     """The weaker combination of the first op, which has no `hash_key`."""
-    return (state ^ (feature + 0x9E3779B97F4A7800 + (state << 10) + (state >> 4))) % _WORD
+    signed = state - _WORD * (state >= _WORD // 2)
+    return (signed ^ (feature + 0x9E3779B97F4A7800 + (signed << 10) + (signed >> 4))) % _WORD
 
 
 def _features(values: np.ndarray, hashed: bool) -> list[Any]:

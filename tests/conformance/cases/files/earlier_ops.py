@@ -214,7 +214,7 @@ def case_crosses_of_contrib_layers():
     from tensorflow.contrib.layers.python.ops.sparse_feature_cross_op import sparse_feature_cross as cross
 
     for buckets in (0, 1000):
-        show("first", tf.Session().run(cross([words, tf.constant([[-5], [7]])], True, buckets).values))
+        show("first", tf.Session().run(cross([words, words, tf.constant([[-5], [7]])], True, buckets).values))
     tf.identity(tf.sparse.cross_hashed([words, words], 1000, 12).values, "y")
     graph = tf.get_default_graph()
     with tf.Graph().as_default():
