@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Show memory over many steps and many plans, and time and memory at ten times the size. For Linux."""
+"""Show memory over many steps, shapes and plans, and time and memory at ten times the size. For Linux."""
 
 import argparse
 import itertools
@@ -11,6 +11,9 @@ import time
 import numpy as np
 
 from evergraph import tf
+
+# Enough for the smallest model to be compiled.
+STEPS = 20
 
 
 def resident_mb():
@@ -37,6 +40,24 @@ def repeat(label, session, fetch_lists, feed, count):
     print(f"{label}: {sizes[0]:.0f} MB after {count // 10:,}, {sizes[1]:.0f} MB after {count:,}")
 
 
+def timed(session, step, feed):
+    start = time.perf_counter()
+    session.run(step, feed)
+    return time.perf_counter() - start
+
+
+def changing_shapes(count):
+    """Each batch of a recurrent model has a new pair of sizes. Their order is random, so the work is even."""
+    x = tf.placeholder(tf.float32, [None, None, 16])
+    _, state = tf.nn.dynamic_rnn(tf.nn.rnn_cell.GRUCell(32), x, dtype=tf.float32)
+    step, session = tf.train.AdamOptimizer().minimize(tf.reduce_mean(tf.square(state))), tf.Session()
+    session.run(tf.global_variables_initializer())
+    shapes = np.random.RandomState(0).permutation([*np.ndindex(50, 20)])[:count] + 1
+    for number, part in enumerate(np.array_split(shapes, 5), 1):
+        steps = [timed(session, step, {x: np.ones([*shape, 16], "float32")}) for shape in part]
+        print(f"new shapes, fifth {number}: {np.mean(steps) * 1e3:.2f} ms each, {resident_mb():.0f} MB")
+
+
 def scaled(depth, batch):
     # Each size gets a process, so that none finds memory that another has freed.
     if os.fork():
@@ -48,11 +69,10 @@ def scaled(depth, batch):
     feed = {layers[0]: np.ones([batch, 256], "float32")}
     session.run(step, feed)
     first = time.perf_counter()
-    for _ in range(5):
-        session.run(step, feed)
-    step_ms = (time.perf_counter() - first) / 5 * 1e3
+    steps = [timed(session, step, feed) for _ in range(STEPS)]
     figures = (
-        f"{first - start:.2f} s to the first step, {step_ms:.1f} ms a step, {resident_mb() - before:.0f} MB"
+        f"{first - start:.2f} s to the first step, {max(steps):.2f} s for the step that compiles, "
+        f"{min(steps) * 1e3:.1f} ms a step, {resident_mb() - before:.0f} MB"
     )
     print(f"{depth} layers, batch {batch}: {figures}", flush=True)
     os._exit(0)
@@ -68,6 +88,7 @@ if __name__ == "__main__":
         parser.error("--steps must be at least 100")
     for deeper, wider in ((1, 1), (1, 10), (10, 1)):
         scaled(options.layers * deeper, options.batch * wider)
+    changing_shapes(min(options.steps // 10, 1000))
     session, layers, step = model(1, 4)
     feed = {layers[0]: np.ones([2, 4], "float32")}
     repeat("training steps", session, itertools.repeat(step), feed, options.steps)
