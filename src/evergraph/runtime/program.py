@@ -26,6 +26,7 @@ PUSH, POP = "_Push", "_Pop"
 SIZES = "_Sizes"
 _REFERENCE_FORMS = {"Ref" + name: name for name in ("Switch", "Merge", "Enter", "Exit", "NextIteration")}
 CONTROL_FLOW = {*_REFERENCE_FORMS.values(), "LoopCond", "ControlTrigger"}
+_MANY_CONTROLS = 16
 
 
 @dataclass(eq=False, slots=True)
@@ -210,6 +211,7 @@ def prune(
     feeds = {t: Node(FEED, t.op, {}, effects=PURE).add_output(t.dtype.base_dtype, t.dims) for t in fed}
     nodes: dict[Operation, Node] = {}
     pending: list[Node] = []
+    gates: dict[tuple[Operation, ...], Node] = {}
 
     def node_for(op: Operation) -> Node:
         if op not in nodes:
@@ -226,11 +228,20 @@ def prune(
         )
         return [node_for(op) for op in wanted]
 
+    def controls_for(node: Node) -> list[Node]:
+        # Under `control_dependencies(update_ops)` thousands of ops each wait for the same hundreds.
+        ops = tuple(node.op.control_inputs)
+        if len(ops) < _MANY_CONTROLS or node.type in CONTROL_FLOW or node.type == "NoOp":
+            return nodes_for(ops)
+        if ops not in gates:
+            gates[ops] = Node.defined("NoOp", node.op, {}, controls=nodes_for(ops))
+        return [gates[ops]]
+
     program = Program(list(feeds.values()), [slot_for(tensor) for tensor in fetches], nodes_for(targets))
     while pending:
         node = pending.pop()
         node.inputs = [slot_for(tensor) for tensor in node.op.inputs]
-        node.controls = nodes_for(node.op.control_inputs)
+        node.controls = controls_for(node)
     _check_known(list(nodes.values()))
     return program
 
