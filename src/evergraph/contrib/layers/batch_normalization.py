@@ -26,7 +26,7 @@ from evergraph.graph import (
     convert_to_tensor,
     dtypes,
 )
-from evergraph.layers.classic import BatchNormalization
+from evergraph.layers.normalization import BatchNormalization
 from evergraph.training.moving_averages import assign_moving_average
 from evergraph.variables import get_variable_scope, variable_scope
 

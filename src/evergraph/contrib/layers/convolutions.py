@@ -11,9 +11,9 @@ from evergraph.contrib.framework.argument_scopes import add_arg_scope
 from evergraph.contrib.layers.assembly import XAVIER, ZEROS, Weighted, core_format
 from evergraph.contrib.layers.utils import channel_dimension, last_dimension, two_element_tuple
 from evergraph.graph import Tensor, TensorLike, convert_to_tensor
-from evergraph.layers import classic
+from evergraph.layers import convolutional
 
-_LAYERS_BY_RANK = {3: classic.Conv1D, 4: classic.Conv2D, 5: classic.Conv3D}
+_LAYERS_BY_RANK = {3: convolutional.Conv1D, 4: convolutional.Conv2D, 5: convolutional.Conv3D}
 
 
 @add_arg_scope
@@ -117,8 +117,8 @@ def _transposed_over(axes: int, layer_class: Any, last: str, first: str) -> Call
 
 
 convolution1d, convolution2d, convolution3d = map(_convolution_over, (1, 2, 3))
-convolution2d_transpose = _transposed_over(2, classic.Conv2DTranspose, "NHWC", "NCHW")
-convolution3d_transpose = _transposed_over(3, classic.Conv3DTranspose, "NDHWC", "NCDHW")
+convolution2d_transpose = _transposed_over(2, convolutional.Conv2DTranspose, "NHWC", "NCHW")
+convolution3d_transpose = _transposed_over(3, convolutional.Conv3DTranspose, "NDHWC", "NCDHW")
 
 
 @add_arg_scope
@@ -151,7 +151,7 @@ def separable_convolution2d(
         inputs, rate = convert_to_tensor(inputs), two_element_tuple(rate)
         if num_outputs is not None:
             return options.through(
-                classic.SeparableConv2D,
+                convolutional.SeparableConv2D,
                 inputs,
                 scope,
                 filters=num_outputs,

@@ -22,7 +22,7 @@ from evergraph.graph import (
     convert_to_tensor,
     name_scope,
 )
-from evergraph.layers.classic import Dense
+from evergraph.layers.core import Dense
 from evergraph.variables import get_variable, variable_scope
 
 

@@ -16,7 +16,7 @@ from evergraph.contrib.layers.utils import (
     n_positive_integers,
 )
 from evergraph.graph import Tensor, TensorLike, convert_to_tensor, name_scope
-from evergraph.layers import classic
+from evergraph.layers import pooling
 from evergraph.variables import variable_scope
 from evergraph.variables.initializers import Constant
 
@@ -41,10 +41,10 @@ def _pooling(name: str, default_scope: str, layer_class: Any, last: str, first: 
     return add_arg_scope(layer)
 
 
-max_pool2d = _pooling("max_pool2d", "MaxPool2D", classic.MaxPooling2D, "NHWC", "NCHW")
-avg_pool2d = _pooling("avg_pool2d", "AvgPool2D", classic.AveragePooling2D, "NHWC", "NCHW")
-max_pool3d = _pooling("max_pool3d", "MaxPool3D", classic.MaxPooling3D, "NDHWC", "NCDHW")
-avg_pool3d = _pooling("avg_pool3d", "AvgPool3D", classic.AveragePooling3D, "NDHWC", "NCDHW")
+max_pool2d = _pooling("max_pool2d", "MaxPool2D", pooling.MaxPooling2D, "NHWC", "NCHW")
+avg_pool2d = _pooling("avg_pool2d", "AvgPool2D", pooling.AveragePooling2D, "NHWC", "NCHW")
+max_pool3d = _pooling("max_pool3d", "MaxPool3D", pooling.MaxPooling3D, "NDHWC", "NCDHW")
+avg_pool3d = _pooling("avg_pool3d", "AvgPool3D", pooling.AveragePooling3D, "NDHWC", "NCDHW")
 
 
 @add_arg_scope

@@ -9,7 +9,7 @@ from evergraph.contrib.framework.argument_scopes import add_arg_scope
 from evergraph.contrib.layers.assembly import core_format
 from evergraph.contrib.layers.utils import collect_named_outputs, last_dimension
 from evergraph.graph import SparseTensor, Tensor, TensorLike, convert_to_tensor, dtypes, name_scope
-from evergraph.layers import classic
+from evergraph.layers import core
 from evergraph.variables import variable_scope
 
 
@@ -26,7 +26,7 @@ def dropout(
     """Dropout, which unlike that of `tf.layers` is on unless told otherwise."""
     with variable_scope(scope, "Dropout", [inputs]) as scope:
         inputs = convert_to_tensor(inputs)
-        layer = classic.Dropout(1 - keep_prob, noise_shape, seed, name=scope.name, _scope=scope)
+        layer = core.Dropout(1 - keep_prob, noise_shape, seed, name=scope.name, _scope=scope)
         outputs = layer.apply(inputs, training=is_training)
         return collect_named_outputs(outputs_collections, scope.name, outputs)
 
@@ -35,7 +35,7 @@ def dropout(
 def flatten(inputs: TensorLike, outputs_collections: Any = None, scope: Any = None) -> Tensor:
     """Join all axes but the first."""
     with name_scope(scope, "Flatten", [inputs]) as scope:
-        return collect_named_outputs(outputs_collections, scope, classic.flatten(convert_to_tensor(inputs)))
+        return collect_named_outputs(outputs_collections, scope, core.flatten(convert_to_tensor(inputs)))
 
 
 @add_arg_scope

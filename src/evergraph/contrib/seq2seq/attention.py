@@ -17,7 +17,7 @@ from evergraph.graph import (
     nest,
 )
 from evergraph.keras.engine import base_layer
-from evergraph.layers.classic import Dense
+from evergraph.layers.core import Dense
 from evergraph.layers.recurrent.sizes import zero_state_tensors
 from evergraph.variables import get_variable, variable_scope
 from evergraph.variables.initializers import Constant, Ones, Zeros

@@ -13,7 +13,8 @@ from evergraph.estimator.columns.layers import DenseFeatures
 from evergraph.estimator.columns.state import StateManager
 from evergraph.estimator.spec import ModeKeys
 from evergraph.graph import GraphKeys, Tensor, dtypes, is_tensor, name_scope
-from evergraph.layers.classic import BatchNormalization, Dense, Dropout
+from evergraph.layers.core import Dense, Dropout
+from evergraph.layers.normalization import BatchNormalization
 from evergraph.ops.summaries import histogram, scalar
 from evergraph.platform.arguments import call_with_named
 from evergraph.variables import get_variable, get_variable_scope, variable_scope

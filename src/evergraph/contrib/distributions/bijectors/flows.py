@@ -12,7 +12,7 @@ from evergraph.contrib.distributions.bijectors.affine import vector_size
 from evergraph.contrib.distributions.bijectors.bijector import Bijector
 from evergraph.contrib.distributions.bijectors.elementwise import zero_log_det
 from evergraph.graph import DType, Tensor, TensorLike, convert_to_tensor, name_scope
-from evergraph.layers import classic
+from evergraph.layers import core, normalization
 from evergraph.variables import Template, initializers, make_template
 
 ShiftAndLogScale = tuple[Tensor | None, Tensor | None]
@@ -93,8 +93,8 @@ def real_nvp_default_template(
 
     def network(x: Tensor, output_units: int) -> ShiftAndLogScale:
         for units in hidden_layers:
-            x = classic.dense(x, units, activation, *args, **kwargs)
-        x = classic.dense(x, output_units * (1 if shift_only else 2), None, *args, **kwargs)
+            x = core.dense(x, units, activation, *args, **kwargs)
+        x = core.dense(x, output_units * (1 if shift_only else 2), None, *args, **kwargs)
         return (x, None) if shift_only else (x[..., :output_units], x[..., output_units:])
 
     with name_scope(name, "real_nvp_default_template"):
@@ -178,7 +178,7 @@ def masked_dense(
 
     with name_scope(name, "masked_dense", [inputs]):
         options = {"kernel_initializer": masked, "kernel_constraint": lambda kernel: kernel * mask}
-        return classic.dense(inputs, units, *args, name=name, reuse=reuse, **options, **kwargs)
+        return core.dense(inputs, units, *args, name=name, reuse=reuse, **options, **kwargs)
 
 
 def masked_autoregressive_default_template(
@@ -219,15 +219,15 @@ class BatchNormalization(Bijector):
 
     def __init__(
         self,
-        batchnorm_layer: classic.BatchNormalization | None = None,
+        batchnorm_layer: normalization.BatchNormalization | None = None,
         training: bool = True,
         validate_args: bool = False,
         name: str = "batch_normalization",
     ) -> None:
-        layer = batchnorm_layer or classic.BatchNormalization(
+        layer = batchnorm_layer or normalization.BatchNormalization(
             gamma_constraint=lambda gamma: ops.relu(gamma) + 1e-6
         )
-        if not isinstance(layer, classic.BatchNormalization):
+        if not isinstance(layer, normalization.BatchNormalization):
             raise ValueError(f"batchnorm_layer must be an instance of BatchNormalization layer: {layer}")
         if layer.renorm or layer.virtual_batch_size:
             raise ValueError("BatchNorm Bijector does not support renormalization or virtual batch sizes.")
