@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 LIBRARIES := libraries
 
-.PHONY: demo test compiled libraries lint bench
+.PHONY: demo test compiled libraries lint bench gpu-check lowest newest
 
 demo: $(INSTALLED)
 	$(BIN)/evergraph run examples/digits.py
@@ -29,6 +29,19 @@ lint: $(INSTALLED)
 bench: $(INSTALLED)
 	reference=$${TF1_PYTHON:-$$(tools/install-reference)} && \
 	$(BIN)/python benchmarks/compare.py "$$reference" $(WORKLOADS)
+
+gpu-check: $(INSTALLED)
+	$(BIN)/python -m tests.gpu_check $(GPU_CHECK_ARGS)
+
+# Only the product's own dependencies are lowered. The test tools then fit themselves to those.
+lowest: RESOLUTION := lowest-direct
+newest: RESOLUTION := highest
+lowest newest: $(INSTALLED)
+	$(BIN)/uv venv --quiet --clear --seed --python $(PYTHON) .venv/$@
+	$(BIN)/uv pip compile --quiet --python .venv/$@ --resolution $(RESOLUTION) --extra demo \
+		--output-file .venv/$@/pins.txt pyproject.toml
+	$(BIN)/uv pip install --quiet --python .venv/$@ --constraint .venv/$@/pins.txt --editable '.[dev]'
+	.venv/$@/bin/pytest -rfEs $(PYTEST_ARGS)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

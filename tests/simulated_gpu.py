@@ -9,6 +9,7 @@ import contextlib
 import functools
 import re
 import threading
+import warnings
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
@@ -74,12 +75,14 @@ class Machine:
     """`waits` counts how often the host has stopped for work that the device had yet to finish."""
 
     def __init__(self, kind):
-        self.kind, self.waits, self.is_busy = kind, 0, False
+        self.kind, self.waits, self.is_busy, self.warns = kind, 0, False, False
         # The names of the operators that were run, and of those that were refused.
         self.launches, self.refusals = collections.Counter(), collections.Counter()
         self._in_use = threading.Lock()
 
     def wait(self):
+        if self.warns and self.is_busy:
+            warnings.warn("called a synchronizing CUDA operation", stacklevel=2)
         self.waits += self.is_busy
         self.is_busy = False
 
@@ -266,6 +269,11 @@ def _has_list_index(name, args):
     return any(isinstance(key, list) or type(key).__name__ == "ndarray" for key in keys)
 
 
+class _Generator(torch.Generator):
+    def __new__(cls, device=None):
+        return super().__new__(cls)
+
+
 def _forget_eager_devices():
     devices.gpus.cache_clear()
     kernels.restart_streams()
@@ -275,7 +283,7 @@ def _forget_eager_devices():
 @contextlib.contextmanager
 def simulated_gpu(kind="cuda", count=1):
     """Give the machine `count` GPUs, in this thread and in those that start meanwhile."""
-    machine, start, generator = Machine(kind), threading.Thread.start, torch.Generator
+    machine, start = Machine(kind), threading.Thread.start
 
     def start_under_rules(thread):
         run = thread.run
@@ -295,10 +303,11 @@ def simulated_gpu(kind="cuda", count=1):
             device_count=lambda: count,
             get_device_properties=lambda device: facts,
             set_per_process_memory_fraction=lambda fraction, device: None,
+            set_sync_debug_mode=lambda mode: setattr(machine, "warns", mode == "warn"),
             synchronize=lambda device=None: machine.wait(),
         ),
         mock.patch.object(torch.backends.mps, "is_available", lambda: kind == "mps"),
-        mock.patch.object(torch, "Generator", lambda device=None: generator()),
+        mock.patch.object(torch, "Generator", _Generator),
         mock.patch.dict("os.environ", EVERGRAPH_MPS="1"),
         mock.patch.object(threading.Thread, "start", start_under_rules),
         Rules(machine),

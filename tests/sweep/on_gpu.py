@@ -10,7 +10,7 @@ from tests.sweep.test_sweep import first_difference
 
 # The CPU's errors for the indices that TensorFlow's GPU kernels let pass.
 BAD_INDEX = re.compile(
-    r"(indices\S* = -?\d+ is not in|does not index into|outside the valid range|segment_ids\S* = \d+ is out of range)"
+    r"indices\S* = -?\d+ is not in|does not index into|outside the valid range|segment_ids\S* = \d+ is out"
 )
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -103,7 +104,9 @@ def _become(command: list[str], environment: dict[str, str]) -> NoReturn:
         if sys.platform == "win32":
             # Windows cannot replace a process. The child gets Ctrl-C from the console by itself.
             signal.signal(signal.SIGINT, lambda *_: None)
-            raise typer.Exit(subprocess.call(command, env=environment))
+            # Windows looks beside the running program first, which for a venv is the base Python.
+            program = shutil.which(command[0], path=environment["PATH"]) or command[0]
+            raise typer.Exit(subprocess.call([program, *command[1:]], env=environment))
         # Python ignores this signal, and a shell script's pipelines would inherit that.
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         os.execvpe(command[0], command, environment)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import ipaddress
+import os
+import re
 import socket
 
 EVERY_INTERFACE = "0.0.0.0"
@@ -33,6 +35,22 @@ def listening_host(host: str) -> str:
         if "localhost" not in host.lower() and all(each.is_loopback for each in found):
             return EVERY_INTERFACE
     return host
+
+
+def listening_address(host: str, port: int) -> tuple[str, int]:
+    """Where the task listens that its cluster has at this address. EVERGRAPH_LISTEN may name another place.
+
+    A server on a free port is in no other task's cluster, and so stays where it is.
+    """
+    asked = os.environ.get("EVERGRAPH_LISTEN", "").strip()
+    if not (asked and port):
+        return listening_host(host), port
+    found = re.fullmatch(r"(?:\[([^]]+)\]|([^]:/\s]+))(?::([1-9]\d*))?", asked)
+    if not found or int(found[3] or port) >= 1 << 16:
+        raise ValueError(
+            f"EVERGRAPH_LISTEN is {asked!r}. Give a host or host:port, such as 0.0.0.0 or [::]:2222."
+        )
+    return found[1] or found[2], int(found[3] or port)
 
 
 def listening_socket(host: str) -> socket.socket:

@@ -6,7 +6,7 @@ import ipaddress
 import os
 from typing import Any, NamedTuple
 
-from evergraph.distribute.addresses import EVERY_INTERFACE, host_and_port, listening_host
+from evergraph.distribute.addresses import EVERY_INTERFACE, host_and_port, listening_address
 from evergraph.distribute.cluster import ClusterSpec
 
 
@@ -46,7 +46,7 @@ class Membership(NamedTuple):
     def own_host(self) -> str:
         """Where this worker listens. Across machines, torchrun names only the chief's."""
         if self.addresses:
-            return listening_host(self.host_of(self.rank))
+            return listening_address(*host_and_port(self.addresses[self.rank]))[0]
         return "127.0.0.1" if self._is_one_torchrun() else EVERY_INTERFACE
 
     def host_of(self, rank: int, seen_at: str = "127.0.0.1") -> str:

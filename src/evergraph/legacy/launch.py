@@ -8,7 +8,15 @@ import sys
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from evergraph.legacy import era, hook, keras_release, project, random_streams, tracebacks
+from evergraph.legacy import (
+    era,
+    hook,
+    keras_release,
+    project,
+    random_streams,
+    tensorboard_plugins,
+    tracebacks,
+)
 from evergraph.legacy.python2 import importing, notebooks
 from evergraph.legacy.shims import applying
 from evergraph.legacy.tensorflow import release
@@ -33,6 +41,9 @@ def hooked_environment(
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, dict.fromkeys([_STARTUP_FOLDER, *search_path])))
     environment["PATH"] = os.pathsep.join([*os.get_exec_path(), os.path.join(_STARTUP_FOLDER, "bin")])
     environment["EVERGRAPH_EXECUTABLE"] = sys.executable
+    if sys.platform == "win32":
+        # Redirected output would be in the machine's code page, and a print outside that would raise.
+        environment.setdefault("PYTHONIOENCODING", "utf-8")
     if python:
         environment[era.PYTHON] = str(python)
     if tensorflow:
@@ -67,6 +78,7 @@ def _install_here(shims: bool | None) -> None:
         after_import("evergraph.tf", _supply_earlier_tensorflows)
     keras_release.install()
     random_streams.install()
+    tensorboard_plugins.install()
     _translate_python2()
 
 

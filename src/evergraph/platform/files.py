@@ -8,7 +8,9 @@ import os
 import pathlib
 import re
 import secrets
-from collections.abc import Iterator
+import sys
+import time
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from evergraph import errors
@@ -17,6 +19,8 @@ PathLike = str | bytes | os.PathLike
 
 # Two letters at least, so that a Windows drive is no scheme.
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9.]+)://")
+
+_SECONDS_FOR_READERS = 60
 
 _ERROR_CLASSES: dict[int | None, type[errors.OpError]] = {
     code: error_class
@@ -108,11 +112,32 @@ def sync_tree(path: str) -> None:
     sync(path)
 
 
+def _after_readers(change: Callable[[], None], path: str) -> None:
+    """Windows refuses to replace or remove a file while any process has it open, such as an evaluator."""
+    deadline = time.monotonic() + _SECONDS_FOR_READERS
+    while True:
+        try:
+            return change()
+        except PermissionError:
+            may_be_open = sys.platform == "win32" and os.path.isfile(path) and os.access(path, os.W_OK)
+            if not may_be_open or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+
+
+def rename_over(source: str, target: str) -> None:
+    _after_readers(lambda: os.replace(source, target), target)
+
+
+def remove_file(path: str) -> None:
+    _after_readers(lambda: os.remove(path), path)
+
+
 def put_in_place(source: str, target: str) -> None:
     """Rename a finished file or folder, so that a power failure leaves either what was there or all of it."""
     is_new = not os.path.lexists(target)
     sync_tree(source)
-    os.replace(source, target)
+    rename_over(source, target)
     folder = pathlib.Path(os.path.dirname(target)).resolve()
     # The folders above a new name may be just as new.
     for each in (folder, *folder.parents) if is_new else (folder,):

@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
-import zlib
-from filecmp import cmp as same_content
 import contextlib
 import fnmatch
 import functools
 import os
 import re
 import shutil
+import zlib
 from collections.abc import Callable, Iterable, Iterator
+from filecmp import cmp as same_content
 from stat import S_ISDIR
 from typing import Any, BinaryIO, NamedTuple
 
 from evergraph import errors
 from evergraph.platform.file_object import GFile
-from evergraph.platform.files import PathLike, accessing, local_path, put_in_place, replacing, scratch_path
+from evergraph.platform.files import (
+    PathLike,
+    accessing,
+    local_path,
+    put_in_place,
+    remove_file,
+    rename_over,
+    replacing,
+    scratch_path,
+)
 
 Open = FastGFile = GFile
 _Listing = tuple[str, list[str], list[str]]
@@ -68,7 +77,7 @@ def makedirs(path: PathLike) -> None:
 def remove(path: PathLike) -> None:
     """Delete a file."""
     with accessing(path) as local:
-        os.remove(local)
+        remove_file(local)
 
 
 def rmtree(path: PathLike) -> None:
@@ -112,7 +121,7 @@ def _copy_whole(original: BinaryIO, target: str) -> None:
 def rename(src: PathLike, dst: PathLike, overwrite: bool = False) -> None:
     """Move a file or a folder."""
     with accessing(src) as source:
-        os.replace(source, _destination(dst, overwrite))
+        rename_over(source, _destination(dst, overwrite))
 
 
 def walk(

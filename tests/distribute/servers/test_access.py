@@ -242,3 +242,37 @@ def test_a_machine_s_name_is_not_taken_for_loopback(monkeypatch, host, resolved,
     monkeypatch.setattr(socket, "getaddrinfo", lambda *_: [(socket.AF_INET, 0, 0, "", (resolved, 0))])
 
     assert addresses.listening_host(host) == listening
+
+
+def test_a_server_listens_elsewhere_than_its_cluster_says(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    monkeypatch.setenv("EVERGRAPH_LISTEN", f"127.0.0.1:{port}")
+    # The cluster's port is taken, as by a proxy that would pass calls on.
+    with socket.create_server(("127.0.0.1", 0)) as outer:
+        named = f"127.0.0.1:{outer.getsockname()[1]}"
+        server = tf.train.Server({"ps": [named]})
+    try:
+        assert server.target == f"grpc://{named}"
+        with tf.Session(f"grpc://127.0.0.1:{port}") as session:
+            assert session.list_devices()[0].name.startswith("/job:ps")
+    finally:
+        server.stop()
+
+
+@pytest.mark.parametrize(
+    ("asked", "port", "listening"),
+    [("0.0.0.0", 7, ("0.0.0.0", 7)), ("[::]:8", 7, ("::", 8)), ("0.0.0.0:8", 0, ("127.0.0.1", 0))],
+)
+def test_the_listening_address_leaves_local_servers_alone(monkeypatch, asked, port, listening):
+    monkeypatch.setenv("EVERGRAPH_LISTEN", asked)
+
+    assert addresses.listening_address("127.0.0.1", port) == listening
+
+
+@pytest.mark.parametrize("asked", [":8", "host:0", "host:70000", "::", "grpc://host:8"])
+def test_a_bad_listening_address_is_refused(monkeypatch, asked):
+    monkeypatch.setenv("EVERGRAPH_LISTEN", asked)
+
+    with pytest.raises(ValueError, match="EVERGRAPH_LISTEN"):
+        addresses.listening_address("127.0.0.1", 7)

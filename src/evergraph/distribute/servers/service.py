@@ -13,7 +13,7 @@ import torch
 from google.protobuf.message import DecodeError
 
 from evergraph import errors
-from evergraph.distribute.addresses import address_of, host_and_port, listening_host
+from evergraph.distribute.addresses import address_of, host_and_port, listening_address
 from evergraph.distribute.servers import wire
 from evergraph.distribute.servers.container import Container
 from evergraph.distribute.servers.scripts import Script
@@ -77,17 +77,21 @@ class Service(grpc.GenericRpcHandler):
         self.port = self._bind(address)
 
     def _bind(self, address: str) -> int:
+        """Listen, and give the port at which the other tasks call."""
         own, (host, port) = self._settings.credentials, host_and_port(address)
         credentials = grpc.ssl_server_credentials(
             [(own.key, own.certificate)], own.authority, require_client_auth=True
         )
+        local = address_of(*listening_address(host, port))
         try:
-            return self.transport.add_secure_port(address_of(listening_host(host), port), credentials)
+            bound = self.transport.add_secure_port(local, credentials)
         except RuntimeError:
             raise errors.UnknownError.of(
-                f"Could not start gRPC server on {address}. The port is taken, the host is not this machine, "
-                "or EVERGRAPH_TLS_KEY is not the key of EVERGRAPH_TLS_CERT."
+                f"Could not start gRPC server on {local}. The port is taken, the host is not this machine, "
+                "or EVERGRAPH_TLS_KEY is not the key of EVERGRAPH_TLS_CERT. "
+                "Behind NAT or a Kubernetes service, set EVERGRAPH_LISTEN=0.0.0.0."
             ) from None
+        return port or bound
 
     def service(self, details: Any) -> Any:
         return self._methods.get(details.method)

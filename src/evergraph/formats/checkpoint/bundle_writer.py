@@ -36,7 +36,7 @@ from evergraph.formats.encoding import mask
 from evergraph.formats.protos.checkpoint_pb2 import BundleEntryProto, BundleHeaderProto
 from evergraph.formats.table import write_table
 from evergraph.platform import gfile
-from evergraph.platform.files import accessing, replacing, scratch_path, sync
+from evergraph.platform.files import accessing, rename_over, replacing, scratch_path, sync
 from evergraph.platform.locks import locking_folder_of
 
 
@@ -158,7 +158,7 @@ def _switch(prefix: str, shards: list[str], entries: bundle.Entries, count: int,
         write_table(index, items)
         index.flush()
         for number, shard in enumerate(shards):
-            (_duplicate if keep_sources else os.replace)(shard, bundle.shard_path(prefix, number, count))
+            (_duplicate if keep_sources else rename_over)(shard, bundle.shard_path(prefix, number, count))
         sync(os.path.dirname(prefix) or ".")
     for path, other_count in bundle.shard_paths(prefix).items():
         if other_count != count:
@@ -173,4 +173,4 @@ def _duplicate(source: str, target: str) -> None:
         except OSError:  # FAT and most cloud mounts have no hard links.
             shutil.copyfile(source, scratch)
             sync(scratch)
-        os.replace(scratch, target)
+        rename_over(scratch, target)

@@ -45,12 +45,12 @@ def _fingerprint_shape(op: Operation) -> Dims:
 
 @define_op("Fingerprint", shape=_fingerprint_shape, gradient=UNDEFINED, effects=PURE, exact=True)
 def _fingerprint_kernel(data: np.ndarray, method: bytes) -> np.ndarray:
-    import farmhash
+    from evergraph.formats.fingerprints import fingerprint64
 
     require(method == b"farmhash64", "Unsupported method: {}. The only one is farmhash64", method)
 
     def digest(content: bytes) -> bytes:
-        return farmhash.Fingerprint64(content).to_bytes(8, "little")
+        return fingerprint64(content).to_bytes(8, "little")
 
     def row_content(row: np.ndarray) -> bytes:
         if row.dtype != object:

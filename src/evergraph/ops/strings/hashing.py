@@ -78,9 +78,9 @@ def to_hash_bucket(
 
 @define_op("StringToHashBucketFast", shape=same_shape, gradient=None, effects=PURE)
 def _fast_bucket_kernel(strings: np.ndarray, *, num_buckets: int) -> np.ndarray:
-    import farmhash
+    from evergraph.formats.fingerprints import fingerprint64
 
-    return _buckets(farmhash.Fingerprint64, strings, num_buckets)
+    return _buckets(fingerprint64, strings, num_buckets)
 
 
 def to_hash_bucket_fast(input: TensorLike, num_buckets: int, name: str | None = None) -> Tensor:

@@ -1,0 +1,24 @@
+"""A sample of the cases prints the same on a simulated GPU. With EVERY=1, all do, on both kinds."""
+
+import os
+
+import pytest
+
+from evergraph.platform import process
+from tests.conformance.on_gpu import comparable_cases, difference
+from tests.simulated_gpu import KINDS, simulated_gpu
+
+ALL = [
+    pytest.param(topic, case, kind, id=f"{topic.name}-{case}-{kind}")
+    for topic, case in comparable_cases()
+    for kind in KINDS
+]
+
+
+@pytest.mark.parametrize(("topic", "case", "kind"), ALL if os.environ.get("EVERY") else ALL[::301])
+def test_prints_what_tensorflow_printed(topic, case, kind):
+    process.prepare()
+    with simulated_gpu(kind):
+        fault = difference(topic, case)
+    if fault:
+        pytest.fail(fault, pytrace=False)

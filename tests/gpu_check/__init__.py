@@ -1,0 +1,1 @@
+"""`make gpu-check`: the sweep, the conformance cases and the benchmarks on this machine's GPU."""
