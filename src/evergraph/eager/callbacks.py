@@ -74,6 +74,8 @@ def py_function(
     func: Callable[..., Any], inp: Sequence[TensorLike], Tout: Any, name: str | None = None
 ) -> Any:
     """Call `func` in each run, with `inp` as eager tensors. It can be differentiated once."""
+    if not callable(func):
+        raise ValueError(f"Expected func to be callable, got {func!r}")
     is_list = isinstance(Tout, list | tuple)
     types = [dtypes.as_dtype(dtype) for dtype in (Tout if is_list else [Tout])]
     inputs = [convert_to_tensor(value) for value in inp]

@@ -103,6 +103,12 @@ def completed_config(config: RunConfig | None, model_dir: PathLike | None) -> Ru
     return config.replace(model_dir=folder, session_config=session_config)
 
 
+def stored_global_step(checkpoint_dir: PathLike) -> int:
+    """The step of a folder's latest checkpoint, or 0 if it has none."""
+    checkpoint = latest_checkpoint(checkpoint_dir)
+    return int(load_variable(checkpoint, GraphKeys.GLOBAL_STEP)) if checkpoint else 0
+
+
 def _check_positive(**counts: int | None) -> None:
     for name, count in counts.items():
         if count is not None and count <= 0:
@@ -165,6 +171,10 @@ class Estimator:
         return copy.copy(self._config)
 
     @property
+    def _session_config(self) -> Any:
+        return self._config.session_config
+
+    @property
     def params(self) -> Any:
         return copy.deepcopy(self._params)
 
@@ -202,7 +212,7 @@ class Estimator:
         if not all(isinstance(listener, CheckpointSaverListener) for listener in listeners):
             raise TypeError(f"saving_listeners must be a list of CheckpointSaverListener, given: {listeners}")
         checkpoint = self.latest_checkpoint()
-        if max_steps and checkpoint and load_variable(checkpoint, GraphKeys.GLOBAL_STEP) >= max_steps:
+        if max_steps and checkpoint and stored_global_step(self.model_dir) >= max_steps:
             logging.info("Skipping training since max_steps has already saved.")
             return self
         if steps or max_steps:

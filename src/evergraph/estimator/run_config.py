@@ -34,6 +34,16 @@ def setting(name: str) -> Any:
     return property(lambda self: getattr(self, f"_{name}"))
 
 
+class TaskType:
+    """The kinds of task that `TF_CONFIG` can name."""
+
+    MASTER = "master"
+    PS = "ps"
+    WORKER = "worker"
+    CHIEF = "chief"
+    EVALUATOR = "evaluator"
+
+
 class RunConfig:
     """An estimator's settings. They cannot be changed; `replace` makes a copy that differs.
 
@@ -58,7 +68,10 @@ class RunConfig:
         "protocol": (lambda name: name in ("grpc", "grpc+verbs"), "should be grpc or grpc+verbs"),
         "eval_distribute": _ANY,
         "experimental_distribute": (lambda _: False, "is not in evergraph; use train_distribute instead"),
-        "experimental_max_worker_delay_secs": _NOT_NEGATIVE,
+        "experimental_max_worker_delay_secs": (
+            lambda delay: isinstance(delay, int | float) and delay >= 0,
+            "must be an integer if set. It should be >= 0",
+        ),
         "session_creation_timeout_secs": _POSITIVE,
     }
     _task_from = staticmethod(task_from)
@@ -91,6 +104,8 @@ class RunConfig:
         is_mirrored = isinstance(getattr(train_distribute, "extended", None), MultiWorkerExtended)
         self._task = self._task_from(tf_config, is_mirrored)
         self._service = tf_config.get("service")
+        if not isinstance(self._service, dict | None):
+            raise TypeError(f'If "service" is set in TF_CONFIG, it must be a dict. Given {self._service!r}')
         self._master = self._task.master
         self._evaluation_master = tf_config.get("eval_session_master", "")
         if (shared_dir := tf_config.get("model_dir")) is not None:

@@ -318,10 +318,15 @@ class Graph(Naming, Collections, GraphPrivates):
         if not (rule is None or callable(rule)):
             rule = canonical_device(rule)
         rules = () if rule is None else (rule, *self.surroundings.device_rules)
-        with self.surroundings.changed(device_rules=rules):
+        outer, self.surroundings.device_rules = self.surroundings.device_rules, rules
+        try:
             yield
-            if len(self.surroundings.device_rules) != len(rules):
-                raise RuntimeError("Exiting device scope without proper scope nesting. Leave the inner one first.")
+        except BaseException:
+            self.surroundings.device_rules = outer
+            raise
+        if self.surroundings.device_rules is not rules:
+            raise RuntimeError("Exiting device scope without proper scope nesting. Leave the inner one first.")
+        self.surroundings.device_rules = outer
 
     @contextlib.contextmanager
     def colocate_with(self, op: Any, ignore_existing: bool = False) -> Iterator[None]:

@@ -26,6 +26,7 @@ class GraphPrivates(_InContext):
     _last_id = _version = _alias("version")
     _nodes_by_name = _alias("_operations")
     _seed = _alias("seed")
+    _building_function = _alias("building_function")
     _container = property(lambda self: self.surroundings.container)
     # There is no C API beneath. The functions of `pywrap_tensorflow` that exist take the objects themselves.
     _c_graph = property(lambda self: self)

@@ -5,6 +5,8 @@ Unlike in `tf.nest`, a list is not structure here: it is a value, which becomes 
 
 from __future__ import annotations
 
+import dataclasses
+import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -24,6 +26,8 @@ from evergraph.graph import (
     nest,
 )
 from evergraph.graph.specs import spec_of
+from evergraph.ops.ragged import RaggedTensor, RaggedTensorSpec, RaggedTensorValue, from_variant, to_variant
+from evergraph.ops.ragged.tensor import as_values
 
 # Tuples, named tuples and dicts, nested in any way around leaves.
 Nest = Any
@@ -36,6 +40,14 @@ class VariantSpec(TypeSpec):
 
     def _wrap(self, variant: Tensor) -> Any:
         raise NotImplementedError(f"{type(self).__name__} is a VariantSpec that lacks _wrap().")
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class VariantBatch:
+    """Several datasets as one value, which can only be passed on and unbatched."""
+
+    _variant_tensor: Tensor
+    _type_spec: TypeSpec
 
 
 def is_sequence(seq: Any) -> bool:
@@ -108,6 +120,12 @@ def normalized(element: Nest) -> Nest:
     def component(position: int, value: Any) -> Any:
         if isinstance(value, SparseTensor | SparseTensorValue):
             return value if isinstance(value, SparseTensor) else SparseTensor.from_value(value)
+        if isinstance(value, RaggedTensor | RaggedTensorValue):
+            return as_values(value)
+        if isinstance(value, list) and value and all(hasattr(each, "_variant_tensor") for each in value):
+            spec = functools.reduce(TypeSpec.most_specific_compatible_type, map(spec_of, value))
+            variants = apply_op("Pack", [[each._variant_tensor for each in value]])
+            return VariantBatch(variants, batched(spec, len(value)))
         return (
             value
             if hasattr(value, "_variant_tensor")
@@ -122,21 +140,23 @@ def specs_of(element: Nest) -> Nest:
     return map_structure(spec_of, element)
 
 
-def reshaped(spec: Any, shape: Any) -> TypeSpec:
-    """`spec` with another shape."""
+def reshaped(spec: Any, shape: Any, new_axes: int = 0) -> TypeSpec:
+    """`spec` with another shape, which has `new_axes` more axes in front."""
+    if isinstance(spec, RaggedTensorSpec):
+        return RaggedTensorSpec(shape, spec.dtype, spec.ragged_rank + new_axes, spec.row_splits_dtype)
     if isinstance(spec, TensorSpec | SparseTensorSpec):
         return type(spec)(shape, spec.dtype)
     return type(spec)(spec._serialize()[0], shape)
 
 
 def batched(specs: Nest, size: int | None) -> Nest:
-    return map_structure(lambda spec: reshaped(spec, TensorShape([size]).concatenate(spec.shape)), specs)
+    return map_structure(lambda spec: reshaped(spec, TensorShape([size]).concatenate(spec.shape), 1), specs)
 
 
 def unbatched(specs: Nest) -> Nest:
     if any(spec.shape.ndims == 0 for spec in flatten(specs)):
         raise ValueError("Unbatching a tensor is only supported for rank >= 1")
-    return map_structure(lambda spec: reshaped(spec, spec.shape[1:]), specs)
+    return map_structure(lambda spec: reshaped(spec, spec.shape[1:], -1), specs)
 
 
 def encoded_specs(specs: Nest) -> list[TensorSpec]:
@@ -144,7 +164,7 @@ def encoded_specs(specs: Nest) -> list[TensorSpec]:
     return [
         spec
         if isinstance(spec, TensorSpec)
-        else TensorSpec(None if is_sparse(spec) else spec.shape, dtypes.variant)
+        else TensorSpec(spec.shape if isinstance(spec, VariantSpec) else None, dtypes.variant)
         for spec in flatten(specs)
     ]
 
@@ -162,6 +182,8 @@ def encode(element: Nest, by_row: bool = False) -> list[Tensor]:
     """One tensor for each component. `by_row` gives sparse tensors a first axis that can be sliced."""
 
     def tensor(value: Any) -> Any:
+        if isinstance(value, RaggedTensor):
+            return to_variant(value, by_row)
         if not isinstance(value, SparseTensor):
             return getattr(value, "_variant_tensor", value)
         op_type = "SerializeManySparse" if by_row else "SerializeSparse"
@@ -182,7 +204,11 @@ def decode(specs: Nest, tensors: Iterable[Tensor]) -> Nest:
     def value(spec: TypeSpec, tensor: Tensor) -> Any:
         if isinstance(spec, SparseTensorSpec):
             return _decode_sparse(spec, tensor)
-        return spec._wrap(tensor) if isinstance(spec, VariantSpec) else tensor
+        if isinstance(spec, RaggedTensorSpec):
+            return from_variant(spec, tensor)
+        if isinstance(spec, VariantSpec):
+            return VariantBatch(tensor, spec) if spec.shape.ndims else spec._wrap(tensor)
+        return tensor
 
     return pack_sequence_as(specs, map(value, flatten(specs), tensors))
 
@@ -208,7 +234,7 @@ class Described:
 
     def _part(self, name: str) -> Nest:
         return map_structure(
-            lambda s: s if isinstance(s, VariantSpec) else getattr(s, name), self.element_spec
+            lambda s: s if isinstance(s, VariantSpec | RaggedTensorSpec) else getattr(s, name), self.element_spec
         )
 
     @property

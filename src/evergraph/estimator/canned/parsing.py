@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from evergraph.estimator.canned.head import weight_column_of
+from evergraph.estimator.columns.numeric import NumericColumn
 from evergraph.estimator.columns.base import FeatureColumn, make_parse_example_spec
 from evergraph.graph import DType, dtypes
 from evergraph.ops.parsing import FixedLenFeature
@@ -22,6 +23,8 @@ def regressor_parse_example_spec(
     """`make_parse_example_spec`, with the label and the weight too."""
     spec = make_parse_example_spec(feature_columns)
     extras = {"label_key": {label_key: FixedLenFeature((label_dimension,), label_dtype, label_default)}}
+    if not isinstance(weight_column, str | NumericColumn | None):
+        raise ValueError(f"weight_column should be a tf.feature_column.numeric_column, not {weight_column!r}")
     if weight_column is not None:
         extras["weight_column"] = weight_column_of(weight_column).parse_example_spec
     for role, extra in extras.items():

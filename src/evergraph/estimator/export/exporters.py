@@ -60,7 +60,8 @@ class LatestExporter(Exporter):
                 f"`exports_to_keep`, if provided, must be positive number. Got {exports_to_keep}"
             )
         self._name = name
-        self._arguments = serving_input_receiver_fn, assets_extra, as_text
+        self._receiver_fn = serving_input_receiver_fn
+        self._options: dict[str, Any] = {"assets_extra": assets_extra, "as_text": as_text}
         self._exports_to_keep = exports_to_keep
 
     name = property(lambda self: self._name)
@@ -78,7 +79,7 @@ class LatestExporter(Exporter):
     ) -> bytes | None:
         if not self._is_due(estimator, eval_result, is_the_final_export):
             return None
-        folder = estimator.export_saved_model(export_path, *self._arguments, checkpoint_path)
+        folder = estimator.export_saved_model(export_path, self._receiver_fn, **self._options, checkpoint_path=checkpoint_path)
         delete_old_exports(os.fsdecode(export_path), self._exports_to_keep)
         return folder
 

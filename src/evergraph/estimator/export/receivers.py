@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 from evergraph import ops
-from evergraph.graph import SparseTensor, Tensor, dtypes
+from evergraph.estimator.feeding import features_and_labels, next_batch
+from evergraph.graph import Graph, SparseTensor, Tensor, dtypes
 from evergraph.ops.parsing.examples import parse_example
 
 _ReceiverFields = namedtuple("_ReceiverFields", "features receiver_tensors receiver_tensors_alternatives")
@@ -105,3 +106,12 @@ def build_raw_supervised_input_receiver_fn(
         return SupervisedInputReceiver(given, wanted, inputs)
 
     return receive
+
+
+def build_supervised_input_receiver_fn_from_input_fn(
+    input_fn: Callable[..., Any], **input_fn_args: Any
+) -> Callable[[], SupervisedInputReceiver]:
+    """A receiver of features and labels like those of `input_fn`, which is called now in a graph of its own."""
+    with Graph().as_default():
+        features, labels = features_and_labels(next_batch(input_fn(**input_fn_args))[0])
+    return build_raw_supervised_input_receiver_fn(features, labels)

@@ -59,6 +59,8 @@ class WeightlessWrapper(CellWrapper):
     def from_config(cls, config: dict[str, Any], custom_objects: Mapping[str, Any] | None = None) -> Self:
         from evergraph.layers.recurrent import cells, dropout  # `dropout` imports this module
 
+        if not isinstance(config["cell"], dict):  # 1.15 needs the cell itself here.
+            return cls(**config)
         known = defined_in(cells, dropout, sys.modules[__name__])
         return cls(
             **config | {"cell": deserialize_keras_object(config["cell"], known, custom_objects, "cell")}

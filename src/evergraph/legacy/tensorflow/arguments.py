@@ -81,7 +81,9 @@ def shape_first(args: Arguments) -> bool:
 
 
 def height_and_width(args: Arguments) -> bool:
-    return len(args) > 2 and (_is_count(args[1]) or _rank(args[1]) == 0)
+    # A third argument of 0 is no width, but today's bilinear method.
+    is_method = len(args) > 2 and isinstance(args[2], int) and args[2] == 0
+    return len(args) > 2 and not is_method and (_is_count(args[1]) or _rank(args[1]) == 0)
 
 
 def size_second(args: Arguments) -> bool:

@@ -23,6 +23,7 @@ from evergraph.graph import (
 )
 from evergraph.ops.array.bounds import Rows, check_indices
 from evergraph.ops.array.joining import known_axis
+from evergraph.ops.core import known_value, normalize_axis
 from evergraph.ops.core import PURE, define_op, known_value, require, to_torch, with_rank_at_least
 
 _GPU_ADVICE = """
@@ -226,6 +227,10 @@ def gather_nd(
     params: TensorLike, indices: TensorLike, name: str | None = None, batch_dims: int = 0
 ) -> Tensor:
     """The elements or slices of `params` at the coordinates that lie along the last axis of `indices`."""
+    if isinstance(batch_dims, Tensor):
+        if (known := known_value(batch_dims)) is None:
+            raise ValueError(f"batch_dims must be known while the graph is built, but is {batch_dims}")
+        batch_dims = known.item()
     if batch_dims == 0:
         return apply_op("GatherNd", [params, indices], name=name)
     with name_scope(name, "BatchGatherND", [params, indices]):

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import statistics
+from evergraph.graph import merge_dims, Dims
+from evergraph.ops.core import with_rank_at_least
 import numpy as np
 import torch
 
@@ -29,7 +32,7 @@ def _check_axes(axes: Ints, rank: int) -> None:
     if not all(-rank <= axis < rank for axis in axes):
         raise ValueError(f"'axis' = {axes} is out of valid range [{-rank}, {rank})")
     if len({axis % rank for axis in axes}) < len(axes):
-        raise ValueError(f"An axis is specified more than once in {axes}")
+        raise ValueError(f"axis {statistics.mode(axis % rank for axis in axes)} specified more than once: {axes}")
 
 
 def _reverse_shape(op: Operation) -> Dims:
@@ -122,8 +125,18 @@ def _roll_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [roll(grad, -op.inputs[1], op.inputs[2]), None, None]
 
 
-@define_op("Roll", shape=same_shape, gradient=_roll_gradient, effects=PURE)
+def _roll_shape(op: Operation) -> Dims:
+    x, shift, axis = op.inputs
+    if (rank := max(shift.rank or 0, axis.rank or 0)) > 1:
+        raise ValueError(f"Shape must be at most rank 1 but is rank {rank}")
+    merge_dims(shift.dims, axis.dims)
+    return with_rank_at_least(x.dims, 1)
+
+
+@define_op("Roll", shape=_roll_shape, gradient=_roll_gradient, effects=PURE)
 def _roll_kernel(x: torch.Tensor, shifts: Ints, axes: Ints) -> torch.Tensor:
+    require(x.ndim > 0, "input must be 1-D or higher")
+    require(all(-x.ndim <= axis < x.ndim for axis in axes), "axis {} is out of range", axes)
     require(len(shifts) == len(axes), "shift and axis must have the same size, got {} and {}", shifts, axes)
     return x.roll(shifts, axes) if axes else x
 

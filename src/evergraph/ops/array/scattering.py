@@ -5,17 +5,26 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import numpy as np
+from evergraph.graph import DType
+from evergraph.ops.core import Value
+from evergraph.ops.core.adapters import WIDER
+from evergraph.ops.core.values import torch_dtype
 import torch
 
 from evergraph import ops
-from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims
+from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op, merge_dims
 from evergraph.ops.array.bounds import Rows
-from evergraph.ops.core import PURE, Ints, define_op, known_dims, require
+from evergraph.ops.core import PURE, Ints, Value, define_op, known_dims, require
+from evergraph.ops.core.adapters import WIDER
+from evergraph.ops.core.values import torch_dtype
 
 
 def _check_updates(target: Dims, indices: Dims, updates: Dims) -> None:
     if target is None or not indices or indices[-1] is None:
         return
+    if 0 in target and all(dims and None not in dims and 0 not in dims for dims in (indices, updates)):
+        raise ValueError(f"Indices and updates specified for empty output shape {target}")
     try:
         merge_dims(updates, indices[:-1] + target[indices[-1] :])
     except ValueError:
@@ -65,9 +74,17 @@ def _scatter_nd_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 @define_op("ScatterNd", shape=_scatter_nd_shape, gradient=_scatter_nd_gradient, effects=PURE)
 def _scatter_nd_kernel(
-    indices: torch.Tensor, updates: torch.Tensor, shape: Ints, *, on_gpu: bool
-) -> torch.Tensor:
-    return add_at(updates.new_zeros(shape), indices, updates, on_gpu)
+    indices: torch.Tensor, updates: Value, shape: Ints, *, T: DType, on_gpu: bool
+) -> Value:
+    if isinstance(updates, torch.Tensor):
+        wide = updates.to(torch_dtype(WIDER[T])) if T in WIDER else updates
+        return add_at(wide.new_zeros(shape), indices, wide, on_gpu).to(updates.dtype)
+    # Strings that meet are joined.
+    places = torch.arange(math.prod(shape)).reshape(shape)
+    table, rows, _ = _as_rows(places, indices.cpu(), torch.empty(updates.shape), False)
+    joined = np.full(places.numel(), b"", object)
+    np.add.at(joined, table[rows.numbers].numpy().ravel(), updates.ravel())
+    return joined.reshape(shape)
 
 
 def scatter_nd(

@@ -24,6 +24,7 @@ from evergraph.graph import (
     merge_dims,
     name_scope,
 )
+from evergraph.graph.composites import RaggedLike
 from evergraph.ops.core import (
     PURE,
     UNDEFINED,
@@ -132,7 +133,7 @@ def size(input: TensorLike, name: str | None = None, out_type: DType = dtypes.in
     with name_scope(name, "Size", [input]) as scope:
         if isinstance(input, _SPARSE):
             return apply_op("Prod", [apply_op("Cast", [input.dense_shape], DstT=out_type), 0], name=scope)
-        input = convert_to_tensor(input)
+        input = convert_to_tensor(input.flat_values if isinstance(input, RaggedLike) else input)
         count = element_count(input.dims)
         if count is not None:
             return constant(count, out_type, name=scope)
@@ -144,6 +145,9 @@ def rank(input: TensorLike, name: str | None = None) -> Tensor:
     with name_scope(name, "Rank", [input]) as scope:
         if isinstance(input, _SPARSE):
             return apply_op("Size", [input.dense_shape], name=scope)
+        if isinstance(input, RaggedLike):
+            known = input.shape.ndims
+            return rank(input.flat_values) + len(input._components()[1:]) if known is None else constant(known)
         input = convert_to_tensor(input)
         if input.rank is not None:
             return constant(input.rank, dtypes.int32, name=scope)

@@ -84,6 +84,8 @@ def callback_error(error: Exception) -> errors.OpError:
 
 def _to_array(result: Any) -> np.ndarray:
     array = np.array(result, object if isinstance(result, bytes) else None)
+    if array.dtype.kind in "VMm":
+        raise errors.InternalError.of(f"Unsupported numpy data type {array.dtype}")
     if array.dtype.kind not in "OSU":
         return array
     texts = [item.encode() if isinstance(item, str) else item for item in array.reshape(-1).tolist()]

@@ -88,6 +88,10 @@ def _define_family(kind: str, power: float) -> None:
         grad: torch.Tensor, indices: torch.Tensor, ids: torch.Tensor, rows: int
     ) -> torch.Tensor:
         _check_indices(indices, ids, rows)
+        if len(ids):
+            require(int(ids[-1]) + 1 == len(grad), "Invalid number of segments: {} ids end at {}", len(grad), int(ids[-1]))
+            outside = ids[(ids < 0) | (ids >= len(grad))].tolist()
+            require(not outside, "Segment id {} out of range [0, {})", outside and outside[0], len(grad))
         require(
             not len(ids) or 0 <= ids.min() <= ids.max() < len(grad),
             "Segment id out of range [0, {})",

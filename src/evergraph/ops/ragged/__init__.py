@@ -6,3 +6,4 @@ from evergraph.ops.ragged.partitions import row_splits_to_segment_ids, segment_i
 from evergraph.ops.ragged.spec import RaggedTensorSpec
 from evergraph.ops.ragged.tensor import RaggedTensor
 from evergraph.ops.ragged.value import RaggedTensorValue
+from evergraph.ops.ragged.variants import from_variant, to_variant

@@ -100,11 +100,9 @@ def stack(values: Sequence[TensorLike], axis: int = 0, name: str | None = None) 
         if not parts:
             raise ValueError("rt_inputs may not be empty.")
         rank = parts[0].shape.ndims
-        if rank == 0:
+        if rank in (0, 1):
             return ops.stack(parts, axis)
         axis = static_axis(axis, rank and rank + 1)
-        if rank == 1:
-            return concat([_ragged(ops.expand_dims(part, axis)) for part in parts], axis)
         return concat([expand_dims(_ragged(part), axis) for part in parts], axis)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 import torch
 
+from evergraph import errors
 from evergraph.graph import Dims, dtypes
 from evergraph.ops.core import (
     UNDEFINED,
@@ -21,7 +22,7 @@ from evergraph.ops.core import (
 
 @define_op("TemporaryVariable", shape=lambda op: op.attrs["shape"], gradient=UNDEFINED, effects=Effect.HOLDS)
 def _temporary_kernel(*, shape: Dims, dtype: dtypes.DType, context: KernelContext) -> Cell:
-    cell = Cell(context.op.name, context.op, context.device)
+    cell = Cell(context.op.attrs["var_name"] or context.op.name, context.op, context.device)
     if dtype is dtypes.string:
         cell.assign(np.full(shape, b"", object))
     else:
@@ -30,8 +31,13 @@ def _temporary_kernel(*, shape: Dims, dtype: dtypes.DType, context: KernelContex
 
 
 @define_op("DestroyTemporaryVariable", shape=same_shape, gradient=UNDEFINED, effects=Effect.SCRATCH)
-def _destroy_temporary_kernel(cell: Cell) -> Value:
-    return cell.read()
+def _destroy_temporary_kernel(cell: Cell, *, var_name: str) -> Value:
+    # An import puts a prefix before an op's name, but not before this attribute.
+    if cell.value is None or not cell.name.endswith(var_name):
+        raise errors.NotFoundError.of(f"The temporary variable {var_name} does not exist, or no longer.")
+    value = cell.read()
+    cell.reset()
+    return value
 
 
 @define_op("DestroyResourceOp", shape=no_outputs, gradient=UNDEFINED, effects=Effect.WRITES)

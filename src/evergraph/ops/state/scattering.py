@@ -28,7 +28,10 @@ def _replace(table: Any, rows: Rows, updates: Any) -> None:
 
 
 def _add(table: torch.Tensor, rows: Rows, updates: torch.Tensor, sign: int = 1) -> None:
-    signed(table).index_add_(0, rows.numbers, rows.zeroed(signed(updates)), alpha=sign)
+    if table.dtype is torch.float16 and table.is_cpu:  # 1.15 rounds after each update of a row.
+        _in_turns(functools.partial(torch.add, alpha=sign), table, rows, updates)
+    else:
+        signed(table).index_add_(0, rows.numbers, rows.zeroed(signed(updates)), alpha=sign)
 
 
 def _in_turns(

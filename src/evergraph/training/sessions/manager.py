@@ -117,7 +117,7 @@ class SessionManager(ChecksOverrides):
         deadline = time.monotonic() + (float("inf") if max_wait_secs is None else max_wait_secs)
         pause = _FIRST_PAUSE_SECS
         while True:
-            session = Session(master, self._graph, config)
+            session = Session(master, graph=self._graph, config=config)
             problem = self._initialize_locals(session) or _lacking(self._ready_op, session)
             if not problem:
                 return session

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
+    from evergraph.estimator.export.receivers import build_supervised_input_receiver_fn_from_input_fn
     from evergraph.tf.estimator.experimental import build_raw_supervised_input_receiver_fn
     from evergraph.tf.estimator.export import (
         ClassificationOutput,
