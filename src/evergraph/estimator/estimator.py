@@ -212,7 +212,7 @@ class Estimator:
         if not all(isinstance(listener, CheckpointSaverListener) for listener in listeners):
             raise TypeError(f"saving_listeners must be a list of CheckpointSaverListener, given: {listeners}")
         checkpoint = self.latest_checkpoint()
-        if max_steps and checkpoint and stored_global_step(self.model_dir) >= max_steps:
+        if max_steps and checkpoint and load_variable(checkpoint, GraphKeys.GLOBAL_STEP) >= max_steps:
             logging.info("Skipping training since max_steps has already saved.")
             return self
         if steps or max_steps:
