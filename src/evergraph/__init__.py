@@ -5,9 +5,17 @@ New code writes `from evergraph import tf`. Old code keeps its `import tensorflo
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evergraph.platform.process import limit_spinning
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from os import PathLike
+
+    from onnx import ModelProto
+
+    from evergraph.runtime.session import Session
 
 __version__ = "0.1.0"
 
@@ -46,6 +54,30 @@ def open_model(path: Any, **options: Any) -> Any:
     from evergraph.inspection import models
 
     return models.open_model(path, **options)
+
+
+def to_onnx(
+    session: Session,
+    inputs: Any,
+    outputs: Any,
+    path: str | PathLike[str] | None = None,
+    *,
+    fixed: Mapping[Any, Any] | None = None,
+    shapes: Mapping[Any, Sequence[int | None]] | None = None,
+    samples: Mapping[Any, Any] | None = None,
+    check: bool = True,
+    overwrite: bool = False,
+) -> ModelProto:
+    """An ONNX model that computes `outputs` from `inputs`, with the session's variables as its weights.
+
+    Both are tensors or their names, alone, in a list, or in a dict whose keys name them in the model. `fixed`
+    gives tensors such as `is_training` a value for good, and `shapes` narrows the shapes of inputs. The model
+    is checked against the session, on `samples` or on made-up inputs, and then written to `path` if there is
+    one. Its `metadata_props` give the `largest_difference`. ValueError names every op that cannot go along.
+    """
+    from evergraph.runtime.backends.onnx import export
+
+    return export.to_onnx(session, inputs, outputs, path, fixed, shapes, samples, check, overwrite)
 
 
 def variable_report(source: Any = None) -> Any:

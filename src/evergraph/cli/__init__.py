@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import evergraph
-from evergraph.cli import checking, checkpoints, models, requirements, running, variables
+from evergraph.cli import checking, checkpoints, converting, models, requirements, running, variables
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("run", context_settings=running.PASS_ARGUMENTS_ON)(running.run)
@@ -16,6 +16,7 @@ app.command("requirements")(requirements.requirements)
 app.command("check")(checking.check)
 app.command("variables", context_settings=variables.PASS_UNKNOWN_ON)(variables.variables)
 app.add_typer(checkpoints.app, name="checkpoint")
+models.app.command("convert")(converting.convert)
 app.add_typer(models.app, name="model")
 
 

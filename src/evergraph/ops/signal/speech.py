@@ -11,10 +11,10 @@ import torch
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
 from evergraph.ops.core import PURE, UNDEFINED, define_op, require, with_rank
 
-_QUIETEST = 1e-12
+QUIETEST = 1e-12
 
 
-def _fft_length(window_size: int) -> int:
+def fft_length(window_size: int) -> int:
     return 1 << (window_size - 1).bit_length()
 
 
@@ -22,7 +22,7 @@ def _spectrogram_shape(op: Operation) -> Dims:
     samples, channels = with_rank(op.inputs[0].dims, 2)
     size, stride = op.attrs["window_size"], op.attrs["stride"]
     frames = None if samples is None or stride < 1 else max(0, 1 + (samples - size) // stride)
-    return channels, frames, _fft_length(size) // 2 + 1
+    return channels, frames, fft_length(size) // 2 + 1
 
 
 @define_op("AudioSpectrogram", shape=_spectrogram_shape, gradient=UNDEFINED, effects=PURE)
@@ -36,7 +36,7 @@ def _spectrogram_kernel(
         window_size,
         stride,
     )
-    length = _fft_length(window_size)
+    length = fft_length(window_size)
     if len(audio) < window_size:
         return audio.new_empty(audio.shape[1], 0, length // 2 + 1)
     window = torch.hann_window(window_size, dtype=torch.float64, device=audio.device)
@@ -59,7 +59,7 @@ def audio_spectrogram(
 
 
 @functools.lru_cache(maxsize=16)
-def _mel_filters(bins: int, hertz_per_bin: float, lower: float, upper: float, count: int) -> np.ndarray:
+def mel_filters(bins: int, hertz_per_bin: float, lower: float, upper: float, count: int) -> np.ndarray:
     """Triangles that are evenly spaced in mels, as a `[bins, count]` matrix."""
     corners, spacing = np.linspace(math.log1p(lower / 700), math.log1p(upper / 700), count + 2, retstep=True)
     mels = np.log1p(np.arange(bins) * hertz_per_bin / 700)
@@ -103,8 +103,8 @@ def _mfcc_kernel(
     if upper_frequency_limit / hertz_per_bin >= bins:
         # 1.15 gives zeros when the bands reach past the spectrum.
         return power.new_zeros(*power.shape[:2], dct_coefficient_count)
-    filters = torch.as_tensor(_mel_filters(bins, hertz_per_bin, *limits, bands), device=power.device)
-    loudness = (power.double().sqrt() @ filters).clamp_min(_QUIETEST).log()
+    filters = torch.as_tensor(mel_filters(bins, hertz_per_bin, *limits, bands), device=power.device)
+    loudness = (power.double().sqrt() @ filters).clamp_min(QUIETEST).log()
     angles = np.outer(np.arange(bands) + 0.5, np.arange(dct_coefficient_count)) * (math.pi / bands)
     return (loudness @ loudness.new_tensor(np.cos(angles) * math.sqrt(2 / bands))).float()
 
