@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from typing import Any
 
 import numpy as np
 
@@ -47,7 +48,8 @@ def parse_numpy_printoption(kv_str: str) -> None:
     kind = type(np.get_printoptions().get(key))
     if not text or kind not in (int, bool, str):
         raise ValueError(f"'{kv_str}' is not a print option of NumPy in the form k=v.")
-    np.set_printoptions(**{key: text.lower() in ("true", "1") if kind is bool else kind(text)})
+    value: Any = text.lower() in ("true", "1") if kind is bool else kind(text)
+    np.set_printoptions(**{key: value})
 
 
 @reporting_errors()

@@ -13,6 +13,7 @@ import numpy as np
 
 from evergraph.graph import dtypes
 from evergraph.graph.dtypes import DType
+from evergraph.graph.limits import MAX_OUTPUTS, current_allowance
 from evergraph.graph.shapes import as_dims
 
 REQUIRED: Any = object()
@@ -73,6 +74,8 @@ class Signature:
         return getattr(op_list([self.name]).op[0], field)
 
     def output_dtypes(self, attrs: dict[str, Any]) -> list[DType]:
+        if current_allowance() and sum(output.count_in(attrs) for output in self.outputs) > MAX_OUTPUTS:
+            raise ValueError(f"A {self.name} op declares more than {MAX_OUTPUTS} outputs")
         return [dtype for output in self.outputs for dtype in output.dtypes_in(attrs)]
 
 
@@ -148,7 +151,7 @@ def signature_of(op_type: str) -> Signature | None:
 
 @functools.cache
 def later_signature_of(op_type: str) -> Signature | None:
-    """TensorFlow 2's signature of an op that has gained attributes, or of a later op that import translates."""
+    """TensorFlow 2's signature of an op with new attributes, or of a later op that import translates."""
     return _signature(op_type, _table("later_signatures.tsv"))
 
 

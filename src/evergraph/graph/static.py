@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from evergraph.graph.limits import may_evaluate
+from evergraph.graph.limits import is_too_large, may_evaluate
 from evergraph.graph.operation import Operation
 from evergraph.graph.shapes import Dims
 from evergraph.graph.tensor import Tensor
@@ -40,13 +40,11 @@ def value_from_shape(tensor: Tensor) -> np.ndarray | None:
 
 def _evaluate(tensor: Tensor, partial: bool) -> np.ndarray | None:
     op = tensor.op
-    if not may_evaluate(tensor):
-        return None
     if op.type == "Const":
-        return op.attrs["value"].copy()
+        return None if is_too_large(tensor) else op.attrs["value"].copy()
     if op.type in ("Shape", "Size", "Rank"):
         return value_from_shape(tensor)
-    if op.type not in _FROM_VALUES or (op.type == "Pack" and op.attrs["axis"]):
+    if op.type not in _FROM_VALUES or (op.type == "Pack" and op.attrs["axis"]) or not may_evaluate(tensor):
         return None
     parts = [static_value(operand, partial and op.type == "Pack") for operand in op.inputs]
     if any(part is None for part in parts):

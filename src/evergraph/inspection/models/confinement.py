@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Collection, Iterable
 
 from evergraph.graph import Operation, Tensor
+from evergraph.graph.limits import MAX_TENSOR_BYTES
 from evergraph.ops.core import DEFINITIONS, Effect
 
 _INSIDE = Effect.CHECKS | Effect.SCRATCH | Effect.DRAWS | Effect.PRINTS
@@ -16,6 +18,7 @@ _IN_MEMORY = re.compile(
     r"|(Resource)?(Sparse)?Apply\w+|(Mutable(Dense)?)?HashTable(OfTensors)?(V2)?|LookupTable\w+"
     r"|InitializeTable(V2)?|Timestamp"
 )
+_STORED = ("Variable", "VariableV2", "ReadVariableOp", "Restore", "RestoreSlice", "RestoreV2")
 # For each op that reads one file, the input that is its path.
 _PATH_INPUTS = {
     **dict.fromkeys(("ReadFile", "Restore", "RestoreSlice", "RestoreV2"), 0),
@@ -60,6 +63,22 @@ def outside_reach(op: Operation, fed: Collection[Tensor]) -> str | None:
     if not effects & ~_INSIDE or _IN_MEMORY.fullmatch(op.type):
         return None
     return "calls Python" if effects == Effect.CALLS else "can use files, queues or other processes"
+
+
+def check_sizes(results: Iterable[Tensor | Operation], fed: Collection[Tensor]) -> None:
+    """Raise ValueError if the shapes alone show that a run would make a tensor past the limit."""
+    for op in needed_ops(results, fed):
+        # A variable's size comes from its checkpoint, and so does that of what is made from it.
+        largest = max(map(_byte_count, op.outputs), default=0)
+        if largest > max([MAX_TENSOR_BYTES, *map(_byte_count, op.inputs)]) and op.type not in _STORED:
+            raise ValueError(
+                f"{op.name} ({op.type}) would make a tensor of {largest:,} bytes, and the limit is "
+                f"{MAX_TENSOR_BYTES:,}. --trust lifts it."
+            )
+
+
+def _byte_count(tensor: Tensor) -> int:
+    return math.prod(1 if size is None else size for size in tensor.dims or ()) * tensor.dtype.size
 
 
 def trespassers(results: Iterable[Tensor | Operation], fed: Collection[Tensor]) -> list[str]:

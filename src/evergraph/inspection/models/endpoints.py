@@ -99,9 +99,8 @@ def _predictions(
     flowing = _reached(sources, forward)
     layers = {op for op in _reached(variables, forward) & flowing if _LAYERS.fullmatch(op.type)}
     # Labels reach an optimizer, and pass through no layer on their way.
-    trained_on = {
-        tensor for op in needed_ops(filter(_is_update, operations), sources) for tensor in op.inputs
-    }
+    updates = [op for op in operations if _is_update(op)]
+    trained_on = {tensor for op in needed_ops(updates, sources) for tensor in op.inputs}
     features = {tensor for op in needed_ops(layers, sources) for tensor in op.inputs}
     loss = _reached((each for each in sources if each in trained_on and each not in features), forward)
     values = {op for op in forward - loss if not _SIZES.fullmatch(op.type)}

@@ -152,7 +152,7 @@ def read_image(path: Path, name: str, tensor: Tensor, options: ImageOptions) -> 
     low, high = options.range
     values = pixels[None] if options.range == (0, 255) else low + pixels[None] * ((high - low) / 255)
     axes = ["NHWC".index(axis) for axis in dict.fromkeys(order + "NC")]
-    values = values.transpose(axes)[(..., *[0] * (4 - len(order)))]
+    values = values.transpose(axes).squeeze(tuple(range(len(order), 4)))
     return fitted(values, name, tensor), f"Read {path} as {', '.join(_steps(image, size, mode, options))}."
 
 

@@ -22,6 +22,7 @@ from evergraph.saving.saved_model.loader import variables_path
 
 VARIABLES = ("Variable", "VariableV2", "VarHandleOp")
 _CHECKPOINT_PART = re.compile(r"(\.index|\.meta|(\.data)?-[\d?]{5}-of-[\d?]{5})$")
+MAX_SCOPE_DEPTH = 200
 _MOST_LISTED = 8
 
 
@@ -56,6 +57,8 @@ def find_model(given: str, tags: Collection[str] | None = None, checkpoint: str 
         return find_model(str(_only_model_in(path)), tags, checkpoint)
     else:
         found = _from_file(_graph_file(given), tags)
+    if any(node.name.count("/") >= MAX_SCOPE_DEPTH for node in found.meta_graph.graph_def.node):
+        raise ValueError(f"{found.path} has name scopes that are nested past the limit of {MAX_SCOPE_DEPTH}.")
     if tags is not None and not found.tag_sets:
         raise ValueError(f"{given} is a {found.kind}, and only SavedModels and Hub modules have tags.")
     if checkpoint is not None:

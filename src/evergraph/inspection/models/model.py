@@ -13,7 +13,7 @@ import evergraph.tf  # noqa: F401  Some ops are defined outside `ops`, and this 
 from evergraph import errors
 from evergraph.graph import Graph, GraphKeys, Tensor
 from evergraph.inspection.models import endpoints, restoring
-from evergraph.inspection.models.confinement import trespassers
+from evergraph.inspection.models.confinement import check_sizes, trespassers
 from evergraph.inspection.models.locating import Kind, ModelFile, find_model
 from evergraph.inspection.models.signatures import Signature, find_tensor, stored_signatures
 from evergraph.inspection.wording import shape_text
@@ -117,8 +117,10 @@ class StoredModel:
         return Signature(found.inputs, found.outputs, optional)
 
     def check_confined(self, outputs: Iterable[Tensor], fed: Iterable[Tensor]) -> None:
-        """Raise ValueError if such a run could use files or other processes, unless the model is trusted."""
-        if not self._is_trusted and (lines := trespassers(outputs, [*fed, *self.assets])):
+        """Raise ValueError if such a run could use files or make a huge tensor, unless it is trusted."""
+        results, given = [] if self._is_trusted else list(outputs), [*fed, *self.assets]
+        check_sizes(results, given)
+        if lines := trespassers(results, given):
             raise ValueError(
                 f"This run needs ops that reach outside the model:{_listed(lines)}\n"
                 "Give their outputs as inputs, or use --trust if you trust the file."

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evergraph.formats.checkpoint import open_checkpoint, reading_from
 from evergraph.graph import Graph, GraphKeys, Operation, Tensor
-from evergraph.inspection.models.confinement import trespassers
+from evergraph.inspection.models.confinement import check_sizes, trespassers
 from evergraph.inspection.models.locating import Kind, ModelFile
 from evergraph.runtime.session import Session
 from evergraph.saving.freezing import restore_by_name
@@ -49,7 +49,9 @@ def _run_confined(
     refused = {}
     if not is_trusted and trespassers(steps, feeds):
         refused = {step: lines for step in steps if (lines := trespassers([step], feeds))}
-    session.run([step for step in steps if step not in refused], feeds)
+    allowed = [step for step in steps if step not in refused]
+    check_sizes(() if is_trusted else allowed, feeds)
+    session.run(allowed, feeds)
     return [line for lines in refused.values() for line in lines]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 
 import numpy as np
@@ -11,6 +12,7 @@ from tensorboard.compat.proto.node_def_pb2 import NodeDef
 from evergraph.formats.checkpoint import Reader, Region, StoredTensor, open_checkpoint
 from evergraph.formats.checkpoint.tensors import STORAGE_TYPES
 from evergraph.graph import dtypes
+from evergraph.graph.limits import MAX_PADDING_BYTES
 from evergraph.graph.tensor_protos import make_ndarray
 from evergraph.inspection.models.locating import VARIABLES, Kind, ModelFile
 from evergraph.saving.importing.nodes import Edge
@@ -49,7 +51,22 @@ class FrozenReader(Reader):
         for name, node in self._nodes.items():
             self.tensors[name] = StoredTensor(node.attr["value"].tensor.dtype, _shape(node))
 
+    @functools.cached_property
+    def _left_out_bytes(self) -> int:
+        """A constant may give its last value once for any number of elements."""
+        stored = (node.attr["value"].tensor.ByteSize() for node in self._nodes.values())
+        declared = (
+            math.prod(each.shape) * STORAGE_TYPES[each.dtype].itemsize for each in self.tensors.values()
+        )
+        # A number takes at least one byte of its eight.
+        return sum(max(size - 8 * held, 0) for size, held in zip(declared, stored))
+
     def _read_stored(self, name: str, region: Region | None, mapped: bool) -> np.ndarray:
+        if self._left_out_bytes > MAX_PADDING_BYTES:
+            raise ValueError(
+                f"The constants of {self.path} declare {self._left_out_bytes:,} bytes that it does not hold. "
+                f"The limit is {MAX_PADDING_BYTES:,}."
+            )
         values, number = make_ndarray(self._nodes[name].attr["value"].tensor), self.tensors[name].dtype
         if number == dtypes.bfloat16.as_datatype_enum:
             return np.asarray(values.view(np.uint32) >> 16, np.uint16)

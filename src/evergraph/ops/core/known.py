@@ -9,7 +9,7 @@ import numpy as np
 
 from evergraph import errors
 from evergraph.graph import Dims, DType, Operation, Tensor, static_dims
-from evergraph.graph.limits import may_evaluate
+from evergraph.graph.limits import current_allowance, is_too_large, may_evaluate
 from evergraph.graph.static import value_from_shape
 from evergraph.ops.core.binding import Bindable, bind, prefers_host
 from evergraph.ops.core.context import KernelContext, Store
@@ -18,6 +18,11 @@ from evergraph.ops.core.values import Form, convert, natural_form
 
 KERNEL_FAILURES = (errors.OpError, RuntimeError, ValueError, IndexError, ArithmeticError)
 _FORWARDS_HANDLE = {"Identity", "Switch", "Enter", "Exit", "Merge", "NextIteration", "PlaceholderWithDefault"}
+# Besides the ops with a formula or a host kernel, those with which graphs work out sizes.
+_SIZE_OPS = """AddN ArgMax ArgMin BroadcastArgs BroadcastGradientArgs BroadcastTo ClipByValue Concat Const
+    Cumprod Cumsum DynamicPartition Gather GatherNd Identity IdentityN InvertPermutation ListDiff Mean Mod
+    OneHot Pad PadV2 Pow Range Reverse ScatterNd ShapeN Snapshot SparseToDense Split SplitV StopGradient
+    TruncateDiv TruncateMod Unique Where"""
 
 
 def is_pure(op: Bindable) -> bool:
@@ -50,6 +55,12 @@ def _immediate(tensor: Tensor) -> np.ndarray | None:
     return value_from_shape(tensor) if tensor.op.type in ("Shape", "ShapeN", "Size", "Rank") else None
 
 
+def _is_size_arithmetic(op: Operation) -> bool:
+    """An import evaluates only these. What others cost can lie in their values, as with a pool's window."""
+    definition = DEFINITIONS.get(op.type)
+    return op.type in _SIZE_OPS.split() or bool(definition and (definition.host or definition.formula))
+
+
 def known_value(tensor: Tensor) -> np.ndarray | None:
     """The value of a tensor that depends only on constants and static shapes, else None. Do not change it."""
     if tensor.is_eager:
@@ -57,7 +68,7 @@ def known_value(tensor: Tensor) -> np.ndarray | None:
     # TensorFlow sees what a loop takes from outside, but not what the loop computes from it.
     if tensor.op.type == "Enter" and tensor.op.attrs["is_constant"]:
         tensor = tensor.op.inputs[0]
-    if not may_evaluate(tensor):
+    if is_too_large(tensor):
         return None
     if (value := _immediate(tensor)) is not None:
         return value
@@ -67,7 +78,7 @@ def known_value(tensor: Tensor) -> np.ndarray | None:
         op = current.op
         if current in known:
             continue
-        if not may_evaluate(*op.outputs):
+        if current_allowance() and (is_too_large(current) or not _is_size_arithmetic(op)):
             return None
         if (value := _immediate(current)) is not None:
             known[current] = value
@@ -75,6 +86,8 @@ def known_value(tensor: Tensor) -> np.ndarray | None:
             return None
         elif missing := [operand for operand in op.inputs if operand not in known]:
             pending += [current, *missing]
+        elif not may_evaluate(*op.outputs):
+            return None
         else:
             try:
                 known.update(zip(op.outputs, evaluate(op, op, [known[operand] for operand in op.inputs])))

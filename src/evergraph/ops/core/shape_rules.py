@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable
 
 from evergraph.graph import Dims, Operation, merge_dims
+from evergraph.graph.limits import check_rank
 from evergraph.ops.core.known import known_dims
 
 Sizes = tuple[int | None, ...]
@@ -30,6 +31,7 @@ def broadcast_dims(a: Dims, b: Dims) -> Dims:
 
 def with_rank(dims: Dims, rank: int) -> Sizes:
     if dims is None:
+        check_rank(rank)
         return (None,) * rank
     if len(dims) != rank:
         raise ValueError(f"Shape must be rank {rank} but is rank {len(dims)}")

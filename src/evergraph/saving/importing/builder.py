@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 from evergraph.graph import INPUT_CHECKS, DType, Operation, Tensor, dtypes, get_default_graph
 from evergraph.graph.devices import canonical_device
 from evergraph.graph.graph import infer_shapes
+from evergraph.graph.limits import MAX_OUTPUTS
 from evergraph.graph.signatures import Signature, group_by_argument
 from evergraph.ops.control_flow.contexts import ENTERS
 from evergraph.saving.importing.later import is_translated, signature_for
 from evergraph.saving.importing.nodes import (
     CONTROL,
-    MAX_OUTPUTS,
     Edge,
     by_name,
     in_order,

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tensorboard.compat.proto.attr_value_pb2 import NameAttrList
+from tensorboard.compat.proto.graph_pb2 import GraphDef
 from tensorboard.compat.proto.node_def_pb2 import NodeDef
 
 from evergraph import ops
@@ -30,6 +31,7 @@ from evergraph.graph import (
     name_scope,
     nest,
 )
+from evergraph.graph.limits import Allowance, limited_import
 from evergraph.graph.signatures import group_by_argument, later_signature_of
 from evergraph.ops.control_flow.primitives import zeros_for
 from evergraph.saving.importing.builder import Element, NodeBuilder
@@ -38,12 +40,15 @@ from evergraph.saving.importing.translations import TRANSLATIONS, truth
 from evergraph.saving.importing.upgrading import renamed
 
 MAX_CALL_DEPTH = 40
-MAX_EXPANDED_NODES = 2_000_000
 
 _CALLS = {"PartitionedCall", "StatefulPartitionedCall"}
 _CHOICES = {"If", "StatelessIf", "Case"}
 _LOOPS = {"While", "StatelessWhile"}
 LOWERED = _CALLS | _CHOICES | _LOOPS | {"SymbolicGradient"}
+
+
+def node_count(graph_def: GraphDef) -> int:
+    return len(graph_def.node) + sum(len(function.node_def) for function in graph_def.library.function)
 
 
 class Library:
@@ -56,8 +61,9 @@ class Library:
         self._graphs: dict[str, FunctionGraph] = {}
         self._sizes: dict[str, int] = {}
         calls = [*graph_def.node, *(NodeDef(op=name) for name in self._gradients.values())]
-        if self.functions and self._size(calls, 0) - len(calls) > MAX_EXPANDED_NODES:
-            raise ValueError(f"The graph's function calls expand to more than {MAX_EXPANDED_NODES} ops")
+        self.node_count = node_count(graph_def)
+        if self.functions:
+            Allowance(self.node_count).check_room_for(self._size(calls, 0))
 
     def _size(self, nodes: Sequence[Any], depth: int) -> int:
         total = len(nodes)
@@ -125,10 +131,10 @@ class Library:
 
     def call(self, name: str, inputs: list[Tensor]) -> Operation:
         """Add a call that no stored node makes."""
-        if self._size([NodeDef(op=name)], 0) > MAX_EXPANDED_NODES:
-            raise ValueError(f"Function '{name}' expands to more than {MAX_EXPANDED_NODES} ops")
         attrs = {"f": NameAttrList(name=name)}
-        return self.expand("PartitionedCall", get_default_graph().unique_name("call"), attrs, inputs, [])
+        with limited_import(self.node_count) as allowance:
+            allowance.check_room_for(self._size([NodeDef(op=name)], 0))
+            return self.expand("PartitionedCall", get_default_graph().unique_name("call"), attrs, inputs, [])
 
     def _inline(self, name: str, arguments: Sequence[Tensor]) -> tuple[list[Tensor], list[Operation]]:
         """Add a function's ops in a new scope. Returns its results, and the ops that must run besides."""

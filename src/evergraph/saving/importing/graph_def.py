@@ -9,11 +9,12 @@ from tensorboard.compat.proto.graph_pb2 import GraphDef
 
 from evergraph import errors
 from evergraph.graph import Graph, Operation, Tensor, convert_to_tensor, get_default_graph, name_scope
+from evergraph.graph.limits import limited_import
 from evergraph.ops.core import DEFINITIONS
 from evergraph.platform.compat import as_str
 from evergraph.platform.version import GRAPH_DEF_VERSION
 from evergraph.saving.importing.builder import Element, NodeBuilder
-from evergraph.saving.importing.functions import Library
+from evergraph.saving.importing.functions import Library, node_count
 from evergraph.saving.importing.later import signature_for
 from evergraph.saving.importing.nodes import CONTROL, Edge
 from evergraph.saving.importing.upgrading import is_upgraded, upgraded
@@ -75,7 +76,11 @@ def import_nodes(
         raise ValueError(f"GraphDef disallows consumer version {GRAPH_DEF_VERSION}, which is that of 1.15.")
     graph = get_default_graph()
     graph._check_not_finalized()
-    with graph.all_or_nothing(), graph.name_scope("import" if name is None else name) as prefix:
+    with (
+        limited_import(node_count(graph_def)),
+        graph.all_or_nothing(),
+        graph.name_scope("import" if name is None else name) as prefix,
+    ):
         given = {
             Edge.parse(as_str(key)): _replacement(key, value, prefix) for key, value in input_map.items()
         }

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from evergraph.graph.apply import check_attribute
 from evergraph.graph.attribute_protos import read_attribute
+from evergraph.graph.limits import MAX_OUTPUTS
 from evergraph.graph.naming import OP_NAME
 from evergraph.graph.signatures import REQUIRED
 from evergraph.ops.control_flow.contexts import MERGES, with_ref_form
 from evergraph.saving.importing.later import is_unused, signature_for
 
 CONTROL = -1
-MAX_OUTPUTS = 2**20
 
 
 class Edge(NamedTuple):

@@ -104,7 +104,7 @@ def round_weights(editor: Editor, num_steps: int) -> None:
         node.attr["value"].CopyFrom(constant_node("", rounded).attr["value"])
 
 
-def _nearest(values: np.ndarray) -> np.ndarray:
+def _nearest(values: np.ndarray | np.float32) -> np.ndarray:
     """Halves go away from zero."""
     return np.trunc(values + np.copysign(0.5, values))
 

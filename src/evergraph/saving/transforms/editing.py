@@ -41,7 +41,7 @@ def ensure_graph_is_valid(graph_def: GraphDef) -> None:
             raise ValueError(f"Input for {node.name} not found: {missing[0]}")
 
 
-def constant_node(name: str, value: np.ndarray, dtype: DType | None = None) -> NodeDef:
+def constant_node(name: str, value: object, dtype: DType | None = None) -> NodeDef:
     tensor = make_tensor_proto(value, dtype)
     return NodeDef(name=name, op="Const", attr={"dtype": {"type": tensor.dtype}, "value": {"tensor": tensor}})
 
@@ -100,7 +100,7 @@ class Editor:
         first = self._uses[Edge(node.name, 0)] + self._uses[Edge(node.name, CONTROL)]
         return self._node_uses[node.name] > first
 
-    def add_constant(self, name: str, value: np.ndarray, dtype: DType | None = None) -> str:
+    def add_constant(self, name: str, value: object, dtype: DType | None = None) -> str:
         """Returns its name, which has a suffix if `name` was taken."""
         while name in self.nodes:
             name += "_1"
