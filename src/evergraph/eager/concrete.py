@@ -21,7 +21,7 @@ from evergraph.graph import (
 from evergraph.graph.recording import listening, report_read, variables_read
 from evergraph.graph.shapes import TensorShape
 from evergraph.graph.specs import TensorSpec
-from evergraph.ops.control_flow.ordering import current_order, in_program_order
+from evergraph.ops.control_flow.ordering import after, current_order, in_program_order
 from evergraph.ops.core.context import Store
 from evergraph.variables import variable_creator_scope
 from evergraph.variables.resource import restore_what_is_due
@@ -50,19 +50,25 @@ def as_tensors(result: Any) -> Any:
 
 
 class ConcreteFunction:
-    """The graph of one call. `leaves` fill `arguments`, with an input for each `TensorSpec` among them."""
+    """The graph of one call. `leaves` fill `arguments`, with an input for each `TensorSpec` among them.
+
+    If it `prunes`, a call runs only what its results need, as a session does.
+    """
 
     def __init__(
-        self, function: Callable[..., Any], arguments: Any, leaves: list[Any], graph: FunctionGraph
+        self, function: Callable[..., Any], arguments: Any, leaves: list[Any], graph: FunctionGraph, prunes: bool = False
     ) -> None:
         self.name, self.graph = graph.name, graph
         self._specs = [leaf for leaf in leaves if isinstance(leaf, TensorSpec)]
-        with graph.as_default(), variables_read() as read, in_program_order() as order:
+        with graph.as_default(), variables_read() as read, contextlib.ExitStack() as blocks:
+            order = None if prunes else blocks.enter_context(in_program_order())
             leaves = [self._input_for(x) if isinstance(x, TensorSpec) else x for x in leaves]
             args, kwargs = repacked(arguments, leaves)
-            self.structured_outputs = as_tensors(function(*args, **kwargs))
+            result = function(*args, **kwargs)
+            self.structured_outputs = as_tensors(result)
             graph.outputs = [graph.adopt(x) for x in flat(self.structured_outputs) if x is not None]
-        graph.effects = [order.last] if order.last else []
+        wanted = flat(result) if order is None else [order.last]
+        graph.effects = [op for op in wanted if isinstance(op, Operation)]
         graph.variables = tuple(read)
         self.inputs, self.outputs = [*graph.inputs, *graph.captures.values()], graph.outputs
         self.captured_inputs = list(graph.captures)
@@ -112,9 +118,11 @@ class ConcreteFunction:
         graph, given = get_default_graph(), [*tensors, *self.captured_inputs]
         if graph is EAGER and not any(recorder.is_watching(given) for recorder in listening.recorders):
             results: list[Any] = self._plan.run([*map(EAGER.adopt, given)])
+        elif graph is EAGER or current_order():
+            results = self._replay(graph, dict(zip(self.inputs, given)))
         else:
-            with contextlib.nullcontext() if graph is EAGER or current_order() else in_program_order():
-                results = self._replay(graph, dict(zip(self.inputs, given)))
+            with in_program_order() as order:
+                results = [after(order, x) for x in self._replay(graph, dict(zip(self.inputs, given)))]
         remaining = iter(results)
         leaves = [None if x is None else next(remaining) for x in flat(self.structured_outputs)]
         return repacked(self.structured_outputs, leaves)
@@ -144,7 +152,7 @@ def with_known_initial_value(make: Callable[..., Any], known: Sequence[Tensor], 
 def wrap_function(
     fn: Callable[..., Any], signature: Sequence[Any], name: str | None = None
 ) -> ConcreteFunction:
-    """Trace graph-building code once, with variables and collections of its own."""
+    """Trace graph-building code once, with variables and collections of its own. Ops that it does not return, or need for a result, never run."""
     graph = FunctionGraph(name or getattr(fn, "__name__", "wrapped"))
     graph._collections = {}
 
@@ -155,4 +163,4 @@ def wrap_function(
         return variable
 
     with variable_creator_scope(create), EagerVariableStore().as_default():
-        return ConcreteFunction(fn, (signature, {}), flat(signature), graph)
+        return ConcreteFunction(fn, (signature, {}), flat(signature), graph, prunes=True)

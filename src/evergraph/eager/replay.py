@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, TypeGuard
 
+from evergraph import ops
 from evergraph.autodiff.paths import reachable
 from evergraph.graph import Graph, Operation, Tensor, constant
 from evergraph.ops.control_flow.contexts import WhileContext, loop_of
@@ -45,7 +46,7 @@ class Replay:
     """The ops behind `outputs` and `effects`, in order for each loop. A loop is one step of its parent."""
 
     def __init__(self, outputs: Sequence[Tensor], effects: Sequence[Operation]) -> None:
-        self._outputs = outputs
+        self._outputs, self._effects = outputs, effects
         waits: dict[WhileContext | None, dict[Step, list[Step]]] = defaultdict(lambda: defaultdict(list))
         for op in reachable([*(tensor.op for tensor in outputs), *effects], _awaited):
             loops = _enclosing(op)
@@ -64,11 +65,35 @@ class Replay:
         }
 
     def __call__(self, graph: Graph, fed: dict[Tensor, Tensor]) -> list[Tensor]:
+        if not graph.executes_eagerly:
+            if len(self._steps) > 1:
+                raise NotImplementedError(
+                    "evergraph cannot call a concrete function that has a loop while a graph is being "
+                    "built. Call the tf.function that it came from."
+                )
+            if any(isinstance(step, Operation) and step.type == "Switch" for step in self._steps.get(None, ())):
+                return self._copied(graph, fed)
         values: Values = {**fed, **dict.fromkeys([tensor.op for tensor in fed], True)}
         for step in self._steps.get(None, ()):
             if step not in values:
                 self._run(graph, step, values)
         return [values[tensor] for tensor in self._outputs]
+
+    def _copied(self, graph: Graph, fed: dict[Tensor, Tensor]) -> list[Tensor]:
+        """In a graph no branch is known to be taken, so the ops are copied with all their edges."""
+        order, copies = graph.surroundings.current_order(), dict[Any, Any](fed)
+        earlier = [order.last] if order and order.last else []
+        with graph.surroundings.changed(program_order=None):
+            for op in self._steps[None]:
+                if isinstance(op, Operation) and not (op.outputs and op.outputs[0] in fed):
+                    copies[op] = made = _remade(graph, op, [copies[tensor] for tensor in op.inputs])
+                    made.add_control_inputs(copies[other] for other in op.control_inputs if other in copies)
+                    made.add_control_inputs(earlier if op.op_def and op.op_def.is_stateful else ())
+                    copies.update(zip(op.outputs, made.outputs))
+            results = [copies[tensor] for tensor in self._outputs]
+            if order:
+                order.last = ops.group(*earlier, *results, *(copies[op] for op in self._effects))
+        return results
 
     def _run(self, graph: Graph, step: Step, values: Values) -> None:
         if isinstance(step, Operation):
@@ -98,13 +123,12 @@ def _results(graph: Graph, op: Operation, values: Values) -> list[Any] | None:
     if op.type in _FORWARDING:
         return inputs
     if op.type == "Switch":
-        if not graph.executes_eagerly:
-            raise NotImplementedError(
-                "evergraph cannot call a concrete function that has a conditional or a loop while a graph "
-                "is being built. Call the tf.function that it came from."
-            )
         return [None, inputs[0]] if inputs[1] else [inputs[0], None]
+    return _remade(graph, op, inputs).outputs
+
+
+def _remade(graph: Graph, op: Operation, inputs: list[Tensor]) -> Operation:
     attrs = {name: value for name, value in op.attrs.items() if name != "_class"}
     made = graph.make_op(op.type, inputs, [tensor.dtype for tensor in op.outputs], op.name, attrs)
     made.own_gradient = op.own_gradient
-    return made.outputs
+    return made

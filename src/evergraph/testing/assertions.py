@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from absl.testing import absltest
+from google.protobuf import text_format  # Unlike `str`, it gives a map's entries in one order.
 
 from evergraph import errors
 from evergraph.graph import DeviceSpec, Tensor, TensorShape, is_tensor, nest
@@ -215,13 +216,11 @@ class Assertions(absltest.TestCase):
         self, expected_message_maybe_ascii: Any, message: Any, msg: str | None = None
     ) -> None:
         """A protocol buffer equals another, which may be given in the text format."""
-        from google.protobuf import text_format
-
         expected = expected_message_maybe_ascii
         if isinstance(expected, str):
             expected = text_format.Merge(expected, type(message)())
         self.assertIsInstance(expected, type(message), msg)
-        self.assertMultiLineEqual(str(expected), str(message), msg)
+        self.assertMultiLineEqual(*map(text_format.MessageToString, (expected, message)), msg)
 
     def assertProtoEqualsVersion(
         self,
@@ -266,7 +265,7 @@ def assert_equal_graph_def(
     def listing(graph_def: Any) -> str:
         if not hasattr(graph_def, "node"):
             raise TypeError(f"Expected tf.GraphDef, got {type(graph_def).__name__}")
-        text = "".join(sorted(map(str, graph_def.node)))
+        text = "".join(sorted(map(text_format.MessageToString, graph_def.node)))
         return re.sub("|".join(random_parts), "", text)
 
     absltest.TestCase().assertMultiLineEqual(listing(actual), listing(expected))

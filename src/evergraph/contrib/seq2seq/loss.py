@@ -7,6 +7,7 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.graph import Tensor, name_scope
+from evergraph.keras.losses.classes import Loss, Reduction
 
 
 def sequence_loss(
@@ -59,3 +60,26 @@ def sequence_loss(
         if averages:
             return ops.div_no_nan(total, ops.reduce_sum(weights, axis))
         return ops.div_no_nan(total, ops.cast(ops.count_nonzero(weights, axis), total.dtype))
+
+
+class SequenceLoss(Loss):
+    """`sequence_loss` as a Keras loss. By default it divides by the number of weights that are not 0."""
+
+    def __init__(
+        self,
+        average_across_timesteps: bool = False,
+        average_across_batch: bool = False,
+        sum_over_timesteps: bool = True,
+        sum_over_batch: bool = True,
+        softmax_loss_function: Callable[..., Any] | None = None,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(Reduction.NONE, name)
+        self.average_across_timesteps, self.average_across_batch = average_across_timesteps, average_across_batch
+        self.sum_over_timesteps, self.sum_over_batch = sum_over_timesteps, sum_over_batch
+        self.softmax_loss_function = softmax_loss_function
+
+    def __call__(self, y_true: Tensor, y_pred: Tensor, sample_weight: Any = None) -> Tensor:
+        averages = self.average_across_timesteps, self.average_across_batch
+        sums = self.sum_over_timesteps, self.sum_over_batch
+        return sequence_loss(y_pred, y_true, sample_weight, *averages, *sums, self.softmax_loss_function, self.name)
