@@ -8,6 +8,7 @@ from evergraph import graph
 from evergraph.eager.execution import EAGER
 from evergraph.graph import Graph, executing_eagerly
 from evergraph.graph.scopes import graph_for_sessions
+from evergraph.platform import process
 from evergraph.runtime.devices import accelerators
 
 
@@ -25,6 +26,11 @@ def num_gpus() -> int:
 
 def device(name: str | None) -> AbstractContextManager[None]:
     return graph.device(name)
+
+
+def ensure_initialized() -> None:
+    """Settle now what the first op would: the process's threads and other settings."""
+    process.prepare()
 
 
 def global_seed() -> int | None:

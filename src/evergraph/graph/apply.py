@@ -105,6 +105,8 @@ def _eager_operands(
         ]
     except TypeError as error:
         has_no_kernel = "not in list of allowed values" in str(error)
+        if str(error).startswith("Expected "):  # A Python value that does not convert never reaches a kernel.
+            raise
         kind = errors.NotFoundError if has_no_kernel else errors.InvalidArgumentError
         raise kind.of(f"cannot compute {signature.name}: {error} [Op:{signature.name}]") from None
     _complete(signature, attrs)

@@ -217,7 +217,8 @@ class ShufflingQueue(Queue):
             self.capacity,
         )
         self._elements = []
-        self._words = Stream(op.attrs["seed"], op.attrs["seed2"]).reserve(0).iter_words(256)
+        self.seeds = op.attrs["seed"], op.attrs["seed2"]
+        self._words = Stream(*self.seeds).reserve(0).iter_words(256)
 
     def _available(self, wanted: int) -> int:
         return max(min(wanted, self.size - self._reserve), 0)

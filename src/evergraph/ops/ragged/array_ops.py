@@ -51,14 +51,21 @@ def gather(params: TensorLike, indices: TensorLike, axis: TensorLike = 0) -> Row
     return shaped_like(runs(params.values, starts, lengths), indices)
 
 
-def concat(values: Sequence[TensorLike], axis: TensorLike) -> Rows:
-    parts = _alike(values)
+def concat(values: Sequence[TensorLike], axis: TensorLike, name: str | None = None) -> Rows:
+    """Like `tf.concat`, for tensors that may be ragged."""
+    with name_scope(name, "RaggedConcat"):
+        return _concat(_alike(values if isinstance(values, list | tuple) else [values]), axis)
+
+
+def _concat(parts: list[Rows], axis: TensorLike) -> Rows:
+    if not parts:
+        raise ValueError("rt_inputs may not be empty.")
     splits = next((part.row_splits for part in parts if isinstance(part, RaggedTensor)), None)
     if splits is None:
         return ops.concat(parts, axis)
     ranks = {part.shape.ndims for part in parts} - {None}
     if len(ranks) > 1:
-        raise ValueError(f"Tensors of different ranks cannot be joined: {[part.shape for part in parts]}")
+        raise ValueError(f"Every tensor to join must have rank {min(ranks)}: {[part.shape for part in parts]}")
     axis, ragged = (
         static_axis(axis, min(ranks, default=None)),
         [_ragged(each, splits.dtype) for each in parts],

@@ -72,6 +72,8 @@ def import_nodes(
         raise TypeError("return_elements must be a list of strings.")
     if (needed := graph_def.versions.min_consumer) > GRAPH_DEF_VERSION:
         raise ValueError(f"GraphDef min consumer version {needed} above current version {GRAPH_DEF_VERSION}.")
+    if (producer := graph_def.versions.producer) < 0:
+        raise ValueError(f"GraphDef producer version {producer} below min producer 0.")
     if GRAPH_DEF_VERSION in graph_def.versions.bad_consumers:
         raise ValueError(f"GraphDef disallows consumer version {GRAPH_DEF_VERSION}, which is that of 1.15.")
     graph = get_default_graph()
@@ -89,6 +91,8 @@ def import_nodes(
         builder.build()
         _check_mapped(builder, given)
         found = [_requested(builder, as_str(element)) for element in wanted]
+    oldest, newest = graph.imported_versions
+    graph.imported_versions = min(oldest, producer), max(newest, needed)
     return builder, None if return_elements is None else found
 
 

@@ -43,7 +43,7 @@ def by_name(nodes: Iterable[Any]) -> dict[str, Any]:
         if not OP_NAME.match(node.name.lstrip("_")):
             raise ValueError(f"Node {node.name!r}: Node name contains invalid characters")
         if node.name in named:
-            raise ValueError(f"Node name '{node.name}' is not unique")
+            raise ValueError(f"Node '{node.name}' is not unique")
         named[node.name] = node
     return named
 

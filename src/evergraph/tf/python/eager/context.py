@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
+    from evergraph.eager.context import ensure_initialized
     from evergraph.eager.context import (
         Context,
         context,
