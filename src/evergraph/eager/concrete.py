@@ -56,7 +56,12 @@ class ConcreteFunction:
     """
 
     def __init__(
-        self, function: Callable[..., Any], arguments: Any, leaves: list[Any], graph: FunctionGraph, prunes: bool = False
+        self,
+        function: Callable[..., Any],
+        arguments: Any,
+        leaves: list[Any],
+        graph: FunctionGraph,
+        prunes: bool = False,
     ) -> None:
         self.name, self.graph = graph.name, graph
         self._specs = [leaf for leaf in leaves if isinstance(leaf, TensorSpec)]
@@ -152,7 +157,10 @@ def with_known_initial_value(make: Callable[..., Any], known: Sequence[Tensor], 
 def wrap_function(
     fn: Callable[..., Any], signature: Sequence[Any], name: str | None = None
 ) -> ConcreteFunction:
-    """Trace graph-building code once, with variables and collections of its own. Ops that it does not return, or need for a result, never run."""
+    """Trace graph-building code once, with variables and collections of its own.
+
+    Ops that it neither returns nor needs for a result never run.
+    """
     graph = FunctionGraph(name or getattr(fn, "__name__", "wrapped"))
     graph._collections = {}
 

@@ -99,7 +99,9 @@ def enable_eager_execution(config: Any = None, device_policy: Any = None, execut
         raise TypeError(f"config must be a tf.ConfigProto, but got {type(config)}")
     for label, choice, count in ("device_policy", device_policy, 4), ("execution_mode", execution_mode, 2):
         if choice is not None and choice not in range(count):
-            raise ValueError(f"{label} must be one of None and the constants of tf.contrib.eager: got {choice!r}")
+            raise ValueError(
+                f"{label} must be one of None and the constants of tf.contrib.eager: got {choice!r}"
+            )
     graph = get_default_graph()
     if graph is not EAGER and graph.version:
         raise ValueError(

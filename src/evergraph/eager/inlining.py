@@ -60,7 +60,7 @@ def call_inline(key: Hashable, name: str, body: Callable[[], T]) -> T:
 
 @contextlib.contextmanager
 def seen_as(specs: Sequence[Any], arguments: Sequence[Any]) -> Iterator[Sequence[Any]]:
-    """Give the block `arguments` with only the static shapes of `specs`. Its results get the full ones after."""
+    """Give the block `arguments` with only the static shapes of `specs`. Afterwards the full ones count."""
     graph = get_default_graph()
     start = graph.version
 

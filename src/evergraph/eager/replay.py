@@ -71,7 +71,9 @@ class Replay:
                     "evergraph cannot call a concrete function that has a loop while a graph is being "
                     "built. Call the tf.function that it came from."
                 )
-            if any(isinstance(step, Operation) and step.type == "Switch" for step in self._steps.get(None, ())):
+            if any(
+                isinstance(step, Operation) and step.type == "Switch" for step in self._steps.get(None, ())
+            ):
                 return self._copied(graph, fed)
         values: Values = {**fed, **dict.fromkeys([tensor.op for tensor in fed], True)}
         for step in self._steps.get(None, ()):

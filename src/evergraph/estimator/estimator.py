@@ -412,7 +412,7 @@ class Estimator:
     def _evaluation_ops(self, spec: EstimatorSpec) -> tuple[Any, dict[str, Any]]:
         """One op that updates all the metrics, and their values by name."""
         for reserved in spec.eval_metric_ops.keys() & {LOSS_METRIC_KEY, GraphKeys.GLOBAL_STEP}:
-            raise ValueError(f'Metric with name "{reserved}" is not allowed, because Estimator reports it.')
+            raise ValueError(f"Metric with name `{reserved}` is not allowed, because Estimator reports it.")
         loss = mean_loss(self._config.eval_distribute, spec.loss)
         metrics = dict(sorted({**spec.eval_metric_ops, LOSS_METRIC_KEY: loss}.items()))
         values = {key: value for key, (value, _) in metrics.items()}

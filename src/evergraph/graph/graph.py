@@ -325,7 +325,9 @@ class Graph(Naming, Collections, GraphPrivates):
             self.surroundings.device_rules = outer
             raise
         if self.surroundings.device_rules is not rules:
-            raise RuntimeError("Exiting device scope without proper scope nesting. Leave the inner one first.")
+            raise RuntimeError(
+                "Exiting device scope without proper scope nesting. Leave the inner one first."
+            )
         self.surroundings.device_rules = outer
 
     @contextlib.contextmanager

@@ -10,7 +10,7 @@ import abc
 import functools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView, Sequence
-from typing import Never, Any, TypeAlias
+from typing import Any, Never, TypeAlias
 
 import numpy as np
 
@@ -176,7 +176,9 @@ def map_structure(
 ) -> Any:
     """Call `func` on matching leaves, and nest the results like the first structure."""
     if unknown:
-        raise ValueError(f"Only valid keyword arguments are check_types and expand_composites, not {[*unknown]}")
+        raise ValueError(
+            f"Only valid keyword arguments are check_types and expand_composites, not {[*unknown]}"
+        )
     if not callable(func):
         raise TypeError(f"func must be callable, got: {func}")
     if not structure:

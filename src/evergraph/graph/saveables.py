@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from evergraph.graph.dtypes import DType
-from evergraph.graph.operators import VariableLike
 from evergraph.graph.tensor import Tensor
 
 T = TypeVar("T")

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evergraph.graph import dtypes
-from evergraph.graph.composites import IndexedSlicesValue, IndexedSlices, SparseTensor, SparseTensorValue
+from evergraph.graph.composites import IndexedSlices, IndexedSlicesValue, SparseTensor, SparseTensorValue
 from evergraph.graph.shapes import TensorShape
 from evergraph.graph.tensor import Tensor
 
@@ -172,7 +172,7 @@ class SparseTensorSpec(BatchableTypeSpec):
 
 
 class IndexedSlicesSpec(TypeSpec):
-    """Slices of tensors of one dtype and a partly known shape. No `dense_shape_dtype` means no dense shape."""
+    """Slices of tensors of one dtype and a partly known shape. A dense shape needs its dtype given."""
 
     value_type = IndexedSlices
 

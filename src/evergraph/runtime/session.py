@@ -238,7 +238,7 @@ class InteractiveSession(Session):
         super().__init__(target, graph, config)
         if any(isinstance(other, InteractiveSession) for other in defaults.sessions):
             warnings.warn(
-                "An interactive session is already active, and keeps its variables' memory. Call its close().",
+                "An interactive session is already active, and keeps its memory. Call its close().",
                 stacklevel=2,
             )
         self._defaults = contextlib.ExitStack()

@@ -56,7 +56,9 @@ class Saver:
         filename: str | None = None,
     ) -> None:
         if defer_build and var_list:
-            raise ValueError("If `var_list` is provided then build cannot be deferred: drop it, or defer_build.")
+            raise ValueError(
+                "If `var_list` is provided then build cannot be deferred: drop it, or defer_build."
+            )
         self.saver_def = saver_def
         # Programs read and set these by their names in TensorFlow.
         self._var_list = var_list

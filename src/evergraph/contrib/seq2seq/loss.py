@@ -75,11 +75,16 @@ class SequenceLoss(Loss):
         name: str | None = None,
     ) -> None:
         super().__init__(Reduction.NONE, name)
-        self.average_across_timesteps, self.average_across_batch = average_across_timesteps, average_across_batch
+        self.average_across_timesteps, self.average_across_batch = (
+            average_across_timesteps,
+            average_across_batch,
+        )
         self.sum_over_timesteps, self.sum_over_batch = sum_over_timesteps, sum_over_batch
         self.softmax_loss_function = softmax_loss_function
 
     def __call__(self, y_true: Tensor, y_pred: Tensor, sample_weight: Any = None) -> Tensor:
         averages = self.average_across_timesteps, self.average_across_batch
         sums = self.sum_over_timesteps, self.sum_over_batch
-        return sequence_loss(y_pred, y_true, sample_weight, *averages, *sums, self.softmax_loss_function, self.name)
+        return sequence_loss(
+            y_pred, y_true, sample_weight, *averages, *sums, self.softmax_loss_function, self.name
+        )

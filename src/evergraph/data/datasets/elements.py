@@ -234,7 +234,8 @@ class Described:
 
     def _part(self, name: str) -> Nest:
         return map_structure(
-            lambda s: s if isinstance(s, VariantSpec | RaggedTensorSpec) else getattr(s, name), self.element_spec
+            lambda s: s if isinstance(s, VariantSpec | RaggedTensorSpec) else getattr(s, name),
+            self.element_spec,
         )
 
     @property

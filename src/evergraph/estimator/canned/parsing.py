@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from evergraph.estimator.canned.head import weight_column_of
-from evergraph.estimator.columns.numeric import NumericColumn
 from evergraph.estimator.columns.base import FeatureColumn, make_parse_example_spec
+from evergraph.estimator.columns.numeric import NumericColumn
 from evergraph.graph import DType, dtypes
 from evergraph.ops.parsing import FixedLenFeature
 
@@ -30,7 +30,7 @@ def regressor_parse_example_spec(
     for role, extra in extras.items():
         if spec.keys() & extra.keys():
             raise ValueError(
-                f"{role} should not be used as feature. It is {[*extra]}, and they are {[*spec]}."
+                f"{role.removesuffix('_key')} should not be used as feature. It is {[*extra]}, and they are {[*spec]}."
             )
         spec |= extra
     return spec

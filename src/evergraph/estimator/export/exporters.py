@@ -79,7 +79,9 @@ class LatestExporter(Exporter):
     ) -> bytes | None:
         if not self._is_due(estimator, eval_result, is_the_final_export):
             return None
-        folder = estimator.export_saved_model(export_path, self._receiver_fn, **self._options, checkpoint_path=checkpoint_path)
+        folder = estimator.export_saved_model(
+            export_path, self._receiver_fn, **self._options, checkpoint_path=checkpoint_path
+        )
         delete_old_exports(os.fsdecode(export_path), self._exports_to_keep)
         return folder
 

@@ -111,7 +111,7 @@ def build_raw_supervised_input_receiver_fn(
 def build_supervised_input_receiver_fn_from_input_fn(
     input_fn: Callable[..., Any], **input_fn_args: Any
 ) -> Callable[[], SupervisedInputReceiver]:
-    """A receiver of features and labels like those of `input_fn`, which is called now in a graph of its own."""
+    """A receiver of features and labels like those of `input_fn`, which is called now, in another graph."""
     with Graph().as_default():
         features, labels = features_and_labels(next_batch(input_fn(**input_fn_args))[0])
     return build_raw_supervised_input_receiver_fn(features, labels)

@@ -40,7 +40,10 @@ def open_checkpoint(path: PathLike) -> Reader:
         raise errors.NotFoundError.of(f"Failed to get matching files on {prefix}: {error.message}") from None
     if not paths:
         instead = describe_shards(prefix) or describe_folder(folder)
-        raise errors.NotFoundError.of(f"Unsuccessful TensorSliceReader constructor: Failed to find any matching files for {prefix}.{instead}")
+        raise errors.NotFoundError.of(
+            f"Unsuccessful TensorSliceReader constructor: Failed to find any matching files for {prefix}."
+            + instead
+        )
     stem = _SUFFIX.sub("", prefix)
     hint = f". This is one of a checkpoint's files; pass its prefix, {stem}" if stem != prefix else ""
     if prefix.endswith(".index"):

@@ -107,7 +107,9 @@ class RNNCell(Layer):
             given = static_value(batch_size) if is_tensor(batch_size) else batch_size
             known = None if inputs.dims is None else inputs.dims[0]
             if batch_size is not None and given != known:
-                raise ValueError(f"batch size from input tensor is different from {batch_size}: it is {known}.")
+                raise ValueError(
+                    f"batch size from input tensor is different from {batch_size}: it is {known}."
+                )
             if dtype is not None and inputs.dtype != dtype:
                 raise ValueError(f"dtype from input tensor is different from {dtype}: it is {inputs.dtype}.")
             batch_size, dtype = known or ops.shape(inputs)[0], inputs.dtype

@@ -23,8 +23,14 @@ from evergraph.graph import (
 )
 from evergraph.ops.array.bounds import Rows, check_indices
 from evergraph.ops.array.joining import known_axis
-from evergraph.ops.core import known_value, normalize_axis
-from evergraph.ops.core import PURE, define_op, known_value, require, to_torch, with_rank_at_least
+from evergraph.ops.core import (
+    PURE,
+    define_op,
+    known_value,
+    require,
+    to_torch,
+    with_rank_at_least,
+)
 
 _GPU_ADVICE = """
 TensorFlow refuses such an index only on a CPU. On a GPU it gives zeros, so the fault can have gone unseen.

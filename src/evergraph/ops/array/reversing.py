@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import statistics
-from evergraph.graph import merge_dims, Dims
-from evergraph.ops.core import with_rank_at_least
+
 import numpy as np
 import torch
 
-from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, renamed
+from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims, renamed
 from evergraph.ops.array.shapes import vector_length
 from evergraph.ops.core import (
     PURE,
@@ -19,6 +18,7 @@ from evergraph.ops.core import (
     require,
     same_shape,
     with_rank,
+    with_rank_at_least,
 )
 from evergraph.ops.core.transfers import beside
 
@@ -32,7 +32,9 @@ def _check_axes(axes: Ints, rank: int) -> None:
     if not all(-rank <= axis < rank for axis in axes):
         raise ValueError(f"'axis' = {axes} is out of valid range [{-rank}, {rank})")
     if len({axis % rank for axis in axes}) < len(axes):
-        raise ValueError(f"axis {statistics.mode(axis % rank for axis in axes)} specified more than once: {axes}")
+        raise ValueError(
+            f"axis {statistics.mode(axis % rank for axis in axes)} specified more than once: {axes}"
+        )
 
 
 def _reverse_shape(op: Operation) -> Dims:

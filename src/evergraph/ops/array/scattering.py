@@ -6,10 +6,6 @@ import math
 from typing import Any
 
 import numpy as np
-from evergraph.graph import DType
-from evergraph.ops.core import Value
-from evergraph.ops.core.adapters import WIDER
-from evergraph.ops.core.values import torch_dtype
 import torch
 
 from evergraph import ops

@@ -147,7 +147,9 @@ def rank(input: TensorLike, name: str | None = None) -> Tensor:
             return apply_op("Size", [input.dense_shape], name=scope)
         if isinstance(input, RaggedLike):
             known = input.shape.ndims
-            return rank(input.flat_values) + len(input._components()[1:]) if known is None else constant(known)
+            return (
+                rank(input.flat_values) + len(input._components()[1:]) if known is None else constant(known)
+            )
         input = convert_to_tensor(input)
         if input.rank is not None:
             return constant(input.rank, dtypes.int32, name=scope)

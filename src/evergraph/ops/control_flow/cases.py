@@ -149,7 +149,9 @@ def _in_order(branch_fns: Any) -> list[Branch]:
     if not all(
         isinstance(entry, tuple) and len(entry) == 2 and isinstance(entry[0], int) for entry in entries
     ):
-        raise TypeError(f"branch_fns must hold functions, or pairs whose key must be a Python `int`: {entries!r}")
+        raise TypeError(
+            f"branch_fns must hold functions, or pairs whose key must be a Python `int`: {entries!r}"
+        )
     keys = sorted(key for key, _ in entries)
     if keys != list(range(len(entries))):
         raise ValueError(

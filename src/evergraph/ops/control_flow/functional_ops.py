@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import functools
 from evergraph import errors, ops
-from evergraph.graph import apply_op
+from evergraph.graph import (
+    Tensor,
+    TensorLike,
+    TensorShape,
+    apply_op,
+    convert_to_tensor,
+    dtypes,
+    name_scope,
+    nest,
+)
 from evergraph.ops.core import require
-from evergraph.graph import Tensor, TensorLike, TensorShape, convert_to_tensor, dtypes, name_scope, nest
 
 Function = Callable[..., Any]
 
@@ -32,7 +40,9 @@ def _results(function: Function, *inputs: Tensor) -> list[Tensor]:
 
 def _next_values(loop: str, body: Function, indices: int, *inputs: Tensor) -> list[Tensor]:
     results, count = _results(body, *inputs), len(inputs) - indices
-    require(len(results) == count, "{} loop body returned {} arguments. Expected: {}", loop, len(results), count)
+    require(
+        len(results) == count, "{} loop body returned {} arguments. Expected: {}", loop, len(results), count
+    )
     return results
 
 
@@ -86,9 +96,14 @@ def For(
         try:
             indices = ops.range(start, limit, delta, dtypes.int32)
         except ValueError as error:
-            raise errors.InvalidArgumentError.of(f"Invalid start/limit/delta; each must be a scalar. {error}") from None
+            raise errors.InvalidArgumentError.of(
+                f"Invalid start/limit/delta; each must be a scalar. {error}"
+            ) from None
         return While(
             [0, *inputs],
             lambda turn, *_: turn < ops.size(indices),
-            lambda turn, *values: [turn + 1, *_next_values("For", body, 1, ops.gather(indices, turn), *values)],
+            lambda turn, *values: [
+                turn + 1,
+                *_next_values("For", body, 1, ops.gather(indices, turn), *values),
+            ],
         )[1:]

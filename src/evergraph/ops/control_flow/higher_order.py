@@ -36,7 +36,9 @@ class _Rows:
         self.static_count: int | None = None
         for tensor in self.tensors:
             if tensor.dims == ():
-                raise ValueError(f"elems must be 1+ dimensional Tensors, not scalars: it takes a vector, not a scalar like {tensor}.")
+                raise ValueError(
+                    f"elems must be 1+ dimensional Tensors, not scalars. Give rows, not a scalar: {tensor}"
+                )
             if tensor.dims:
                 (self.static_count,) = merge_dims((self.static_count,), tensor.dims[:1]) or ()
         first = self.tensors[0]

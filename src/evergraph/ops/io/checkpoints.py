@@ -15,8 +15,17 @@ import numpy as np
 import torch
 
 from evergraph import errors
-from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op, dtypes, static_value
-from evergraph.graph import merge_dims
+from evergraph.graph import (
+    Dims,
+    DType,
+    Operation,
+    Tensor,
+    TensorLike,
+    apply_op,
+    dtypes,
+    merge_dims,
+    static_value,
+)
 from evergraph.ops.core import (
     PURE,
     UNDEFINED,

@@ -111,7 +111,10 @@ class TextFileInitializer(TableInitializerBase):
         _check_column("key", key_index, self.key_dtype)
         _check_column("value", value_index, self.value_dtype)
         if vocab_size is not None and vocab_size <= 0:
-            raise ValueError(f"Invalid vocab_size: vocab_size must be greater than 0, got {vocab_size}. vocabulary_file: {filename}")
+            raise ValueError(
+                f"Invalid vocab_size: vocab_size must be greater than 0, got {vocab_size}. "
+                f"vocabulary_file: {filename}"
+            )
         with init_scope():
             self._filename = convert_to_tensor(filename, dtypes.string, "asset_path")
         self._filename.shape.assert_has_rank(0)

@@ -143,7 +143,9 @@ class DenseTable(Table):
 
     def _keys(self, keys: np.ndarray) -> list[Any]:
         inner = keys.shape[keys.ndim - len(self.key_dims) :]
-        require(inner == self.key_dims, "Expected key shape {}, got {}", list(self.key_dims), list(keys.shape))
+        require(
+            inner == self.key_dims, "Expected key shape {}, got {}", list(self.key_dims), list(keys.shape)
+        )
         items = super()._keys(keys)
         message = "Using the empty_key or the deleted_key as a table key is not allowed"
         require(not any(key in items for key in self._reserved), message)
@@ -162,7 +164,9 @@ class DenseTable(Table):
 
     def remove(self, keys: np.ndarray) -> None:
         with self.lock:
-            self._removed.update((key, self.entries.pop(key)) for key in self._keys(keys) if key in self.entries)
+            self._removed.update(
+                (key, self.entries.pop(key)) for key in self._keys(keys) if key in self.entries
+            )
             # Marks take up buckets, so there is room for only so many.
             if len(self.entries) + len(self._removed) > self._buckets * self._load:
                 self._removed.clear()

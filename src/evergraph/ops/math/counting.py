@@ -20,8 +20,7 @@ from evergraph.graph import (
     merge_dims,
     name_scope,
 )
-from evergraph.ops.core import known_value, with_rank
-from evergraph.ops.core import PURE, UNDEFINED, define_op, require, same_shape
+from evergraph.ops.core import PURE, UNDEFINED, define_op, known_value, require, same_shape, with_rank
 from evergraph.ops.math.segments import reduce_rows, segment_count
 
 
@@ -69,7 +68,11 @@ def bucketize(input: TensorLike, boundaries: Sequence[float], name: str | None =
 
 def _histogram_shape(op: Operation) -> Dims:
     merge_dims(with_rank(op.inputs[1].dims, 1), (2,))
-    if with_rank(op.inputs[2].dims, 0) == () and (bins := known_value(op.inputs[2])) is not None and bins <= 0:
+    if (
+        with_rank(op.inputs[2].dims, 0) == ()
+        and (bins := known_value(op.inputs[2])) is not None
+        and bins <= 0
+    ):
         raise ValueError(f"Requires nbins > 0: {bins}")
     return (segment_count(op.inputs[2]),)
 

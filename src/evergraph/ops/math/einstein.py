@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 import re
 import string
@@ -114,7 +113,12 @@ def einsum(equation: str, *inputs: TensorLike, **kwargs: Any) -> Tensor:
         terms, output = _parse(equation, [tensor.rank for tensor in tensors])
         for term in terms:
             # 1.15 takes any such palindrome for the trace of the last two axes.
-            if len(terms) == 1 and term == term[::-1] and set(map(term.count, term)) == {2} and "->" not in equation:
+            if (
+                len(terms) == 1
+                and term == term[::-1]
+                and set(map(term.count, term)) == {2}
+                and "->" not in equation
+            ):
                 return ops.linalg.trace(tensors[0])
             if len(set(term)) != len(term):
                 raise ValueError(f"Subscript not supported: an axis appears more than once: {term}")

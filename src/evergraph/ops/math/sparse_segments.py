@@ -89,7 +89,12 @@ def _define_family(kind: str, power: float) -> None:
     ) -> torch.Tensor:
         _check_indices(indices, ids, rows)
         if len(ids):
-            require(int(ids[-1]) < len(grad), "Invalid number of segments: {} ids end at {}", len(grad), int(ids[-1]))
+            require(
+                int(ids[-1]) < len(grad),
+                "Invalid number of segments: {} ids end at {}",
+                len(grad),
+                int(ids[-1]),
+            )
             outside = ids[(ids < 0) | (ids >= len(grad))].tolist()
             require(not outside, "Segment id {} out of range [0, {})", outside and outside[0], len(grad))
         require(

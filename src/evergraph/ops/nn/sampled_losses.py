@@ -75,7 +75,9 @@ def compute_sampled_logits(
             sampled_logits += _hit_penalties(labels, sampled, num_true, num_sampled, sampled_logits)
         if subtract_log_q:
             if inputs.dtype is dtypes.bfloat16:  # NumPy holds such counts as float32.
-                true_counts, sampled_counts = (ops.cast(each, inputs.dtype) for each in (true_counts, sampled_counts))
+                true_counts, sampled_counts = (
+                    ops.cast(each, inputs.dtype) for each in (true_counts, sampled_counts)
+                )
             true_logits -= ops.log(true_counts)
             sampled_logits -= ops.log(sampled_counts)
         logits = ops.concat([true_logits, sampled_logits], 1)

@@ -50,7 +50,9 @@ class QueueBase(Components):
                 raise TypeError(f"Queues do not have matching {words}.")
         # Handles cannot be stacked and gathered as numbers can, so a branch picks one.
         index = ops.cast(index, int32)
-        valid = ops.Assert((index >= 0) & (index < len(queues)), [f"The queue's index is not in [0, {len(queues)}):", index])
+        valid = ops.Assert(
+            (index >= 0) & (index < len(queues)), [f"The queue's index is not in [0, {len(queues)}):", index]
+        )
         with control_dependencies([valid]):
             index = ops.identity(index)
         handle = ops.switch_case(index, [functools.partial(ops.identity, q.queue_ref) for q in queues])

@@ -20,9 +20,13 @@ from evergraph.ops.core import (
 from evergraph.ops.queues.shared import define_both, handle_shape, unknown_shapes
 from evergraph.ops.queues.storage import Element, Queue, Request, ShufflingQueue, SortingQueue
 
-
 # What the users of a shared queue must agree on, and the words for it.
-_SETTINGS = {"kind": "kind", "capacity": "capacity", "dtypes": "component types", "shapes": "component shapes"}
+_SETTINGS = {
+    "kind": "kind",
+    "capacity": "capacity",
+    "dtypes": "component types",
+    "shapes": "component shapes",
+}
 _SETTINGS |= {"_reserve": "min_after_dequeue"}
 
 
@@ -30,7 +34,12 @@ def _handle_kernel(kind: type[Queue], *, context: KernelContext) -> Queue:
     wanted = kind(context.op)
     queue = context.resource(lambda: wanted)
     seeds = getattr(queue, "seeds", None), getattr(wanted, "seeds", (0, 0))
-    require(seeds[1] in (seeds[0], (0, 0)), "Shared queue '{}' has random seeds {}, but requested {}", wanted.name, *seeds)
+    require(
+        seeds[1] in (seeds[0], (0, 0)),
+        "Shared queue '{}' has random seeds {}, but requested {}",
+        wanted.name,
+        *seeds,
+    )
     for field, words in _SETTINGS.items():
         has, needs = getattr(queue, field, None), getattr(wanted, field, None)
         require(has == needs, "Shared queue '{}' has {} {}, but requested {}", wanted.name, words, has, needs)

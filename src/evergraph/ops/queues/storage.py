@@ -145,7 +145,11 @@ class Queue(Shared):
             self._closing = True
             for waiting in self._puts, self._takes:
                 while waiting:
-                    waiting.popleft().finish(errors.CancelledError.of(f"The operation was cancelled: the session of {self} was closed"))
+                    waiting.popleft().finish(
+                        errors.CancelledError.of(
+                            f"The operation was cancelled: the session of {self} was closed"
+                        )
+                    )
             self._elements.clear()
 
     def _advance(self) -> None:

@@ -65,7 +65,9 @@ def _concat(parts: list[Rows], axis: TensorLike) -> Rows:
         return ops.concat(parts, axis)
     ranks = {part.shape.ndims for part in parts} - {None}
     if len(ranks) > 1:
-        raise ValueError(f"Every tensor to join must have rank {min(ranks)}: {[part.shape for part in parts]}")
+        raise ValueError(
+            f"Every tensor to join must have rank {min(ranks)}: {[part.shape for part in parts]}"
+        )
     axis, ragged = (
         static_axis(axis, min(ranks, default=None)),
         [_ragged(each, splits.dtype) for each in parts],

@@ -37,7 +37,7 @@ class _Held:
 
 def _encoded_shape(op: Operation) -> Dims:
     splits = op.inputs[0].dims
-    return (splits and splits[0] and splits[0] - 1 or None,) if op.attrs["batched_input"] else ()
+    return ((splits and splits[0] and splits[0] - 1) or None,) if op.attrs["batched_input"] else ()
 
 
 @define_op("RaggedTensorToVariant", shape=_encoded_shape, gradient=UNDEFINED, effects=PURE, exact=True)

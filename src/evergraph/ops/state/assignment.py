@@ -43,8 +43,8 @@ def _define_accumulation(op_type: str, accumulate: Any) -> None:
             buffer = cell.writable()
             require(
                 buffer.shape == delta.shape,
-                "Parameters and update must be the same size: their shapes must be equal, but {} has shape {} "
-                "and the update {}",
+                "Parameters and update must be the same size: their shapes must be equal, but {} has "
+                "shape {} and the update {}",
                 cell.name,
                 buffer.shape,
                 delta.shape,

@@ -30,7 +30,6 @@ from evergraph.ops.core import (
     Ints,
     define_op,
     known_value,
-    normalize_axis,
     require,
 )
 
@@ -144,6 +143,8 @@ def format(
     """One string with the tensors in place of the placeholders, as `tf.print` shows them."""
     inputs = [inputs] if is_tensor(inputs) else list(inputs)
     if (count := template.count(placeholder)) != len(inputs):
-        raise ValueError(f"{count} placeholder(s) in template does not match {len(inputs)} tensor(s) provided as input")
+        raise ValueError(
+            f"{count} placeholder(s) in template does not match {len(inputs)} tensor(s) provided as input"
+        )
     attrs = {"template": template, "placeholder": placeholder, "summarize": summarize}
     return apply_op("StringFormat", [inputs], name, **attrs)

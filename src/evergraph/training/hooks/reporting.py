@@ -15,10 +15,10 @@ from evergraph.graph import get_default_graph
 from evergraph.platform import logging
 from evergraph.platform.file_object import GFile
 from evergraph.platform.overrides import ChecksOverrides
+from evergraph.platform.patches import patchable
 from evergraph.saving.events import FileWriterCache
 from evergraph.training.hooks.base import SessionRunArgs, SessionRunContext, SessionRunHook, SessionRunValues
 from evergraph.training.hooks.timing import SecondOrStepTimer, StepHook
-from evergraph.platform.patches import patchable
 from evergraph.variables import get_global_step
 
 # Programs and their tests replace these functions to collect what is logged.
@@ -129,7 +129,9 @@ class StepCounterHook(StepHook):
 
     def after_run(self, run_context: SessionRunContext, run_values: SessionRunValues) -> None:
         if run_values.results == self._step_seen:
-            message = "The global step has not been increased from %s. Pass it to minimize or apply_gradients."
+            message = (
+                "The global step has not been increased from %s. Pass it to minimize or apply_gradients."
+            )
             _log_first_n(logging.WARN, message, 5, run_values.results)
         self._step_seen = run_values.results
         step = self._step_if_due(self._timer, run_context.session, run_values.results)

@@ -40,9 +40,9 @@ def increment_global_step(increment: TensorLike, graph: Graph | None = None) -> 
     step = get_global_step(graph)
     if step is None:
         raise ValueError("There is no global step to increment. Call tf.train.get_or_create_global_step().")
-    with graph.as_default(), graph.name_scope(f"{step.op.name}/"):
-        with graph.control_dependencies([global_step_read(graph)]):
-            return ops.assign_add(step, increment)
+    read = global_step_read(graph)
+    with graph.as_default(), graph.name_scope(f"{step.op.name}/"), graph.control_dependencies([read]):
+        return ops.assign_add(step, increment)
 
 
 class SecondOrStepTimer:

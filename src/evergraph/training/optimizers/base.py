@@ -319,7 +319,8 @@ class Optimizer(Trackable, ChecksOverrides, UpdateSteps):
             if tensor.dtype.base_dtype not in self._valid_dtypes():
                 expected = sorted(dtype.name for dtype in self._valid_dtypes())
                 raise ValueError(
-                    f"Invalid type {tensor.dtype.base_dtype!r} for {getattr(tensor, 'name', tensor)}, expected: {expected}."
+                    f"Invalid type {tensor.dtype.base_dtype!r} for {getattr(tensor, 'name', tensor)}, "
+                    f"expected: {expected}."
                 )
 
     def _call_if_callable(self, param: Any) -> Any:

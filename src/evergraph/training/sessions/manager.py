@@ -49,7 +49,9 @@ class SessionManager(ChecksOverrides):
         local_init_run_options: Any = None,
     ) -> None:
         if ready_for_local_init_op is not None and local_init_op is None:
-            raise ValueError("If you pass a ready_for_local_init_op you must also pass a local_init_op to run.")
+            raise ValueError(
+                "If you pass a ready_for_local_init_op you must also pass a local_init_op to run."
+            )
         self._local_init_op = local_init_op
         self._ready_op = ready_op
         self._ready_for_local_init_op = ready_for_local_init_op

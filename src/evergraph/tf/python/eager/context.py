@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
-    from evergraph.eager.context import ensure_initialized
     from evergraph.eager.context import (
         Context,
         context,
         context as _context,
         device,
         eager_mode,
+        ensure_initialized,
         global_seed,
         graph_mode,
         num_gpus,
