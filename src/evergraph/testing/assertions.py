@@ -55,10 +55,10 @@ class Assertions(absltest.TestCase):
 
     def _evaluated(self, value: Any) -> Any:
         leaves = nest.flatten(value)
-        leaves = [x.numpy() if isinstance(x, Tensor) and x.is_eager else x for x in leaves]
-        tensors = [leaf for leaf in leaves if is_tensor(leaf)]
-        if not any(map(is_tensor, nest.flatten(value))):
+        if not any(map(is_tensor, leaves)):
             return value
+        leaves = [leaf.numpy() if getattr(leaf, "is_eager", False) else leaf for leaf in leaves]
+        tensors = [leaf for leaf in leaves if is_tensor(leaf)]
         fetched = iter(self.evaluate(tensors) if tensors else ())
         return nest.pack_sequence_as(value, [next(fetched) if is_tensor(leaf) else leaf for leaf in leaves])
 

@@ -30,7 +30,8 @@ def regressor_parse_example_spec(
     for role, extra in extras.items():
         if spec.keys() & extra.keys():
             raise ValueError(
-                f"{role.removesuffix('_key')} should not be used as feature. It is {[*extra]}, and they are {[*spec]}."
+                f"{role.removesuffix('_key')} should not be used as feature. It is {[*extra]}, "
+                f"and they are {[*spec]}."
             )
         spec |= extra
     return spec

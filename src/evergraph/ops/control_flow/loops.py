@@ -186,10 +186,11 @@ def _invariants(start: Any, shape_invariants: Any) -> list[Dims]:
 def _leaf_invariants(leaf: Any, invariant: Any) -> list[Dims]:
     parts = components(leaf)
     if isinstance(invariant, TypeSpec) and not isinstance(leaf, TensorArray):
-        if not (isinstance(leaf, invariant.value_type) and leaf.dtype.base_dtype == invariant.dtype):
+        spec: Any = invariant
+        if leaf.dtype.base_dtype != spec.dtype or not isinstance(leaf, spec.value_type):
             raise TypeError(f"TypeSpec {invariant!r} is not compatible with the loop variable {leaf!r}")
         if isinstance(leaf, SparseTensor):
-            invariant = [invariant.shape.ndims]
+            invariant = [spec.shape.ndims]
     if isinstance(leaf, RaggedLike):
         values, splits, *inner = (part.dims for part in parts)
         if invariant is not None:

@@ -63,7 +63,7 @@ def _concat(parts: list[Rows], axis: TensorLike) -> Rows:
     splits = next((part.row_splits for part in parts if isinstance(part, RaggedTensor)), None)
     if splits is None:
         return ops.concat(parts, axis)
-    ranks = {part.shape.ndims for part in parts} - {None}
+    ranks = {rank for part in parts if (rank := part.shape.ndims) is not None}
     if len(ranks) > 1:
         raise ValueError(
             f"Every tensor to join must have rank {min(ranks)}: {[part.shape for part in parts]}"
@@ -132,7 +132,9 @@ def boolean_mask(data: TensorLike, mask: TensorLike, name: str | None = None) ->
         if not mask.shape.ndims:
             raise ValueError(f"mask cannot be scalar, and its rank must be known: its shape is {mask.shape}")
         if mask.shape.ndims == 1:
-            rows = data.nrows() if isinstance(data, RaggedTensor) else ops.shape(data, out_type="int64")[0]
+            rows = (
+                data.nrows() if isinstance(data, RaggedTensor) else ops.shape(data, out_type=dtypes.int64)[0]
+            )
             fits = ops.equal(ops.size(mask, out_type=rows.dtype), rows)
             return gather(data, ops.where(checked(mask, fits, "the mask has another length:"))[:, 0])
         data = _ragged(data)

@@ -15,91 +15,16 @@ from evergraph.ops.ragged.partitions import largest, splits_of_lengths
 from evergraph.ops.ragged.tensor import RaggedTensor, run_offsets
 
 # Each element of the result depends on the operands' elements at that place alone.
-_ELEMENTWISE = [
-    "Abs",
-    "Acos",
-    "Acosh",
-    "Add",
-    "AddV2",
-    "Angle",
-    "AsString",
-    "Asin",
-    "Asinh",
-    "Atan",
-    "Atan2",
-    "Atanh",
-    "Ceil",
-    "CheckNumerics",
-    "Complex",
-    "Conj",
-    "Cos",
-    "Cosh",
-    "DecodeBase64",
-    "Digamma",
-    "Div",
-    "DivNoNan",
-    "EncodeBase64",
-    "Equal",
-    "Erf",
-    "Erfc",
-    "Exp",
-    "Expm1",
-    "Floor",
-    "FloorDiv",
-    "FloorMod",
-    "Greater",
-    "GreaterEqual",
-    "Identity",
-    "Imag",
-    "IsFinite",
-    "IsInf",
-    "IsNan",
-    "Less",
-    "LessEqual",
-    "Lgamma",
-    "Log",
-    "Log1p",
-    "LogicalAnd",
-    "LogicalNot",
-    "LogicalOr",
-    "Maximum",
-    "Minimum",
-    "Mul",
-    "Neg",
-    "NotEqual",
-    "Pow",
-    "Real",
-    "RealDiv",
-    "Reciprocal",
-    "RegexFullMatch",
-    "RegexReplace",
-    "Rint",
-    "Round",
-    "Rsqrt",
-    "Sigmoid",
-    "Sign",
-    "Sin",
-    "Sinh",
-    "Sqrt",
-    "Square",
-    "SquaredDifference",
-    "StaticRegexFullMatch",
-    "StaticRegexReplace",
-    "StringLength",
-    "StringLower",
-    "StringStrip",
-    "StringToHashBucket",
-    "StringToHashBucketFast",
-    "StringToHashBucketStrong",
-    "StringToNumber",
-    "StringUpper",
-    "Sub",
-    "Substr",
-    "Tan",
-    "Tanh",
-    "TruncateDiv",
-    "TruncateMod",
-]
+_ELEMENTWISE = """
+    Abs Acos Acosh Add AddN AddV2 Angle AsString Asin Asinh Atan Atan2 Atanh Ceil CheckNumerics Complex Conj
+    Cos Cosh DecodeBase64 Digamma Div DivNoNan EncodeBase64 Equal Erf Erfc Exp Expm1 Floor FloorDiv FloorMod
+    Greater GreaterEqual Identity Imag IsFinite IsInf IsNan Less LessEqual Lgamma Log Log1p LogicalAnd
+    LogicalNot LogicalOr Maximum Minimum Mul Neg NotEqual Pow Real RealDiv Reciprocal RegexFullMatch
+    RegexReplace Rint Round Rsqrt Sigmoid Sign Sin Sinh Sqrt Square SquaredDifference StaticRegexFullMatch
+    StaticRegexReplace StringJoin StringLength StringLower StringStrip StringToHashBucket
+    StringToHashBucketFast StringToHashBucketStrong StringToNumber StringUpper Sub Substr Tan Tanh
+    TruncateDiv TruncateMod
+"""
 _SEGMENT_OPS = {name: f"UnsortedSegment{name}" for name in ("Sum", "Prod", "Min", "Max")}
 
 
@@ -131,7 +56,7 @@ def _reduce_axis(op_type: str, data: Rows, axis: int) -> Rows:
     return _by_segment(_SEGMENT_OPS[op_type], data.values, ids, count)
 
 
-def _reduce(op_type: str, data: RaggedTensor, axes: TensorLike) -> Rows:
+def _reduce(op_type: str, data: Rows, axes: TensorLike) -> Any:
     if op_type == "Mean":
         return _reduce("Sum", data, axes) / _reduce("Sum", ops.ones_like(data), axes)
     if op_type in ("All", "Any"):
@@ -139,7 +64,7 @@ def _reduce(op_type: str, data: RaggedTensor, axes: TensorLike) -> Rows:
     known = static_value(axes) if isinstance(axes, Tensor) else axes
     if known is None:
         raise ValueError("axis must be known at graph construction time.")
-    result: Rows = data
+    result = data
     for axis in sorted({static_axis(each, data.shape.ndims) for each in np.ravel(known)}, reverse=True):
         result = _reduce_axis(op_type, result, axis)
     return result
@@ -157,7 +82,7 @@ def apply_ragged(op_type: str, inputs: Sequence[TensorLike], name: str | None, a
     """As `apply_op`, where one of the inputs is ragged."""
     with name_scope(name, f"Ragged{op_type}"):
         is_select = op_type == "Select" and all(isinstance(each, RaggedTensor) for each in inputs)
-        if op_type in (*_ELEMENTWISE, "AddN", "StringJoin") or is_select:
+        if op_type in _ELEMENTWISE.split() or is_select:
             return _elementwise(op_type, inputs, attrs)
         if op_type in (*_SEGMENT_OPS, "Mean", "All", "Any"):
             if attrs.get("keep_dims"):

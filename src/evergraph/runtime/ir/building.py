@@ -154,12 +154,13 @@ class _Builder:
         for unit in frame.units:
             if isinstance(unit, Node) and unit.type in ("Enter", "Exit"):
                 self._node(unit, blocks)
-                continue
-            for slot in unit.inputs if isinstance(unit, Node) else ():
-                if slot.node.type == "Enter" and slot.node not in frame.units:
-                    message = f"'{unit.op.name}' has inputs from different frames."
-                    raise errors.InvalidArgumentError(None, unit.op, message)
-            self.frame(Frame(units=[unit]), blocks)
+            elif isinstance(unit, Node) and any(
+                slot.node.type == "Enter" and slot.node not in frame.units for slot in unit.inputs
+            ):
+                message = f"'{unit.op.name}' has inputs from different frames."
+                raise errors.InvalidArgumentError(None, unit.op, message)
+            else:
+                self.frame(Frame(units=[unit]), blocks)
 
     def _loop(self, frame: Frame, outer: _Blocks) -> None:
         enters = frame.nodes_of("Enter")
