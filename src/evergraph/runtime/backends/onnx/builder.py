@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from evergraph import ops
 from evergraph.graph import Dims, DType, Graph, Operation, Tensor, dtypes, merge_dims
 from evergraph.graph.graph import infer_shapes
 from evergraph.graph.signatures import signature_of
@@ -200,6 +201,11 @@ class Builder(Graph):
         for each in (dtype, *results):
             if each is not None and not has_onnx_type(each):
                 raise Unsupported(f"works on {each.name}, which does not convert")
+        if kind == "Gather" and dtype is dtypes.string and data.rank != 1:
+            # Of each slice of strings, onnxruntime copies only the first.
+            numbers = ops.reshape(ops.range(ops.size(data)), ops.shape(data))
+            places = self.emit(kind, numbers, operands[1], **attrs)
+            return [self.emit(kind, ops.reshape(data, [-1]), places, dims=dims)]
         widen = functools.partial(self.cast, dtype=wide)
         operands = [
             widen(x) if isinstance(x, Tensor) and x.dtype is dtype and (at or kind != "Where") else x

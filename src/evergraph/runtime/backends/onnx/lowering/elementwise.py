@@ -8,9 +8,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+import scipy.special
+
 from evergraph import ops
 from evergraph.graph import Operation, Tensor, dtypes
-from evergraph.ops.core import DEFINITIONS
+from evergraph.ops.core import DEFINITIONS, broadcast_dims
 from evergraph.runtime.backends.onnx.builder import LOWERINGS, Builder, lowers
 from evergraph.runtime.backends.onnx.lowering import random
 from evergraph.runtime.backends.onnx.lowering.operands import rank_of, with_trailing_axes
@@ -37,6 +40,14 @@ _DIRECT = {name: name for name in _SAME_NAME.split()} | {
     "SelectV2": "Where",
     "TruncateDiv": "Div",
 }
+# onnxruntime has these only in float32. None stands for the op's formula.
+_FOR_FLOAT64: dict[str, Callable[[Tensor], Tensor] | None] = {
+    **dict.fromkeys(["Elu", "Selu", "Softplus", "Softsign"]),
+    "Tan": lambda x: ops.sin(x) / ops.cos(x),
+    "Sinh": lambda x: (ops.expm1(x) - ops.expm1(-x)) / 2,
+    "Cosh": lambda x: (ops.exp(x) + ops.exp(-x)) / 2,
+    "Erf": lambda x: 1 - ops.erfc(x),
+}
 
 
 @lowers(*_DIRECT)
@@ -46,6 +57,15 @@ def _direct(b: Builder, op: Operation) -> Tensor:
         return op.inputs[0]
     if op.inputs[-1].dtype is dtypes.string and op.type != "SelectV2":
         raise Unsupported("does not convert for strings")
+    if not op.attrs.get("incompatible_shape_error", True):
+        # Shapes that are known not to fit give one answer. Open ones are taken to fit.
+        try:
+            broadcast_dims(op.inputs[0].dims, op.inputs[1].dims)
+        except ValueError:
+            return b.constant(False, dtypes.bool)
+    if dtype is dtypes.float64 and op.type in _FOR_FLOAT64:
+        function = _FOR_FLOAT64[op.type]
+        return function(*op.inputs) if function else by_formula(b, op)
     if (settled := random.settled(b, op)) is not None:
         return settled
     return b.emit(
@@ -113,6 +133,18 @@ def _expm1(x: Tensor) -> Tensor:
     return ops.where_v2(ops.abs(x) < 0.5, half * 2 / (1 - half), ops.exp(x) - 1)
 
 
+def _erfc(x: Tensor) -> Tensor:
+    # 1 - erf would lose the tail. With t = 2 / (2 + |x|), the logarithm of erfcx / t is smooth enough to fit.
+    def smooth(t: np.ndarray) -> np.ndarray:
+        return np.log(scipy.special.erfcx(2 / t - 2) / t)
+
+    fit = np.polynomial.Chebyshev.interpolate(smooth, 26 if x.dtype is dtypes.float64 else 11, [0, 1])
+    t = 2 / (2 + ops.abs(x))
+    factors = [ops.constant(each, x.dtype) for each in np.polynomial.chebyshev.cheb2poly(fit.coef)[::-1]]
+    tail = t * ops.exp(ops.polyval(factors, 2 * t - 1) - x * x)
+    return ops.where_v2(x < 0, 2 - tail, tail)
+
+
 def _atan2(y: Tensor, x: Tensor) -> Tensor:
     # A reciprocal shows the sign of a zero.
     is_left, is_below = ((z < 0) | (1 / z < 0) for z in (x, y))
@@ -128,7 +160,7 @@ def _unless_zero(x: Tensor, otherwise: Tensor) -> Tensor:
 _as_simpler("Log1p", _log1p)
 _as_simpler("Expm1", _expm1)
 _as_simpler("Atan2", _atan2)
-_as_simpler("Erfc", lambda x: 1 - ops.erf(x))
+_as_simpler("Erfc", _erfc)
 _as_simpler("Xlogy", lambda x, y: _unless_zero(x, x * ops.log(y)))
 _as_simpler("Xdivy", lambda x, y: _unless_zero(x, x / y))
 _as_simpler("ClipByValue", lambda x, low, high: ops.maximum(ops.minimum(x, high), low))

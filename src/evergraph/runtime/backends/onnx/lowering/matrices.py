@@ -49,7 +49,7 @@ def _solved(b: Builder, matrices: Tensor, right: Tensor) -> Tensor:
 
     def step(at: Tensor, now: Values) -> Values:
         (x,) = now
-        best = ops.argmax(ops.where_v2(rows < at, -1, ops.abs(x[:, :, at])), 1, output_type=dtypes.int32)[
+        best = ops.argmax(ops.where_v2(rows >= at, ops.abs(x[:, :, at]), -1), 1, output_type=dtypes.int32)[
             :, None
         ]
         order = ops.where_v2(ops.equal(rows, at), best, ops.where_v2(ops.equal(rows, best), at, rows))
@@ -57,7 +57,9 @@ def _solved(b: Builder, matrices: Tensor, right: Tensor) -> Tensor:
         pivot = x[:, at, None] / x[:, at, at, None, None]
         return [ops.where_v2(ops.equal(rows, at)[:, None], pivot, x - x[:, :, at, None] * pivot)]
 
-    (reduced,) = regions.repeat(b, vector([size])[0], [reshaped(both, -1, size, size_of(both, -1))], step)
+    (reduced,) = regions.repeat(
+        b, vector([size])[0], [reshaped(both, ops.reduce_prod(shape[:-2]), size, size_of(both, -1))], step
+    )
     return b.cast(ops.reshape(reduced[:, :, size:], shape), right.dtype)
 
 

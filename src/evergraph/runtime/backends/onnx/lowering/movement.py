@@ -243,6 +243,8 @@ def _invert_permutation(b: Builder, op: Operation) -> Tensor:
 
 @lowers("BroadcastGradientArgs")
 def _broadcast_axes(b: Builder, op: Operation) -> list[Tensor]:
-    rank = ops.maximum(ops.size(op.inputs[0]), ops.size(op.inputs[1]))
+    ranks = [ops.size(each) for each in op.inputs]
+    rank = ops.maximum(ranks[0], ranks[1])
     x, y = (ops.concat([ops.ones((rank - ops.size(each))[None], each.dtype), each], 0) for each in op.inputs)
-    return [b.cast(ops.where(ops.equal(each, 1))[:, 0], each.dtype) for each in (x, y)]
+    differ = ops.not_equal(ranks[0], ranks[1]) | ops.reduce_any(ops.not_equal(x, y))
+    return [b.cast(ops.where(ops.equal(each, 1) & differ)[:, 0], each.dtype) for each in (x, y)]
