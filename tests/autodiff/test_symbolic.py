@@ -36,8 +36,8 @@ def test_a_loop_keeps_only_what_the_wanted_gradients_need():
 
     tf.gradients(y, x)
 
-    (counting, _) = [op for op in y.graph.get_operations() if op.type == "ControlTrigger"]
-    assert [op.type for op in counting.control_inputs if op.type == "StackPushV2"] == []
+    (push,) = [op for op in y.graph.get_operations() if op.type == "StackPushV2"]
+    assert not any(push in op.control_inputs for op in y.graph.get_operations())
 
 
 def test_a_resource_variable_in_a_branch_in_a_loop_has_a_gradient(session):

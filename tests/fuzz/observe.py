@@ -116,15 +116,20 @@ def observe(seed, optimized=False):
     with tf.Graph().as_default() as built, tf.container(f"seed{seed}"):
         graph = RandomGraph(seed)
         lines = [f"{graph.dtype} {graph.result.shape.as_list()}"]
-        # The ops that a gradient adds are free to differ.
+        built.seed = 1
+        # The ops of a loop's gradient come in another order, so only the draws below compare those.
         if not graph.has_slope:
             listing = " ".join(f"{op.name}={op.type}" for op in built.get_operations())
             lines.append(f"ops {len(built.get_operations())} {zlib.crc32(listing.encode())}")
         forward, grads = set(built.get_operations()), gradients_of(graph)
         lines.append(" ".join(f"{label}={type(grads[label]).__name__}" for label in grads if len(label) == 2))
+        # A draw's seed is the number of ops before it.
+        draws = [tf.random_uniform([], maxval=10**6, dtype=tf.int32)]
         runs = runs_of(graph, grads)
+        draws.append(tf.random_uniform([], maxval=10**6, dtype=tf.int32))
         with session(graph.chance(0.2), optimized) as sess:
             sess.run(tf.global_variables_initializer())
+            lines.append("draws {} {}".format(*sess.run(draws)))
             lines += [outcome(sess, fetches, feed, grads, forward) for fetches, feed in runs]
     return "".join(line + "\n" for line in lines)
 

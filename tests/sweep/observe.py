@@ -47,6 +47,11 @@ def _types_behind(tensors):
     return {op.type for op in seen}
 
 
+def _rule_name(op):
+    has_batches = op.type in ("GatherV2", "ResourceGather") and op.get_attr("batch_dims")
+    return op.type + (" with batch_dims" if has_batches else "")
+
+
 def _densified(fetched, like):
     if isinstance(fetched, (np.ndarray, np.generic)):
         return fetched
@@ -64,6 +69,7 @@ class Call:
         self.facts = {}
         self.details = {}  # What each fact abbreviates, for people to read.
         self.forward_types, self.gradient_types = set(), set()
+        self.rules = set()  # The gradient rules that have added ops.
         self._feeds = {}
 
     def make(self):
@@ -136,6 +142,18 @@ class Call:
     def _note(self, name, value, prefix=""):
         self.facts[name], self.details[name] = prefix + summarize(value), value
 
+    def _note_listing(self, order, earlier):
+        added = tf.get_default_graph().get_operations()[len(earlier) :]
+        listing = [f"{op.name}:{op.type}" for op in added]
+        # A loop's gradient has 1.15.5's ops, but in another order.
+        if any(op.type == "LoopCond" for op in added):
+            listing = sorted(op.type for op in added)
+        scopes = " ".join(op.name for op in added)
+        self.rules |= {_rule_name(op) for op in earlier if f"/{op.name}_grad/" in scopes}
+        if self.row.ops:
+            name = "d" * order + "ops"
+            self.facts[name], self.details[name] = digest(" ".join(listing)), " ".join(listing)
+
     def _differentiate(self, order, outputs, values, sources):
         """Note the gradients of a random mix of the outputs, and return them with their values."""
         self._stage = f"gradient {order}"
@@ -147,7 +165,9 @@ class Call:
             self._feed(normal(np.shape(value)).make(40 * order + i, value.dtype.name), y.shape)
             for i, (y, (_, value)) in enumerate(zip(ys, pairs))
         ]
+        earlier = tf.get_default_graph().get_operations()
         grads = tf.gradients(ys, sources, weights)
+        self._note_listing(order, earlier)
         present = {i: grad for i, grad in enumerate(grads) if grad is not None}
         fetched, points = self._session.run((present, sources), self._feeds)
         self.gradient_types |= _types_behind(_flatten(present))

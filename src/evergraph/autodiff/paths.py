@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from evergraph.autodiff.walk import is_differentiable
@@ -40,6 +40,29 @@ def ops_between(ys: Iterable[Tensor], xs: Iterable[Tensor]) -> list[Operation]:
     return reachable((user for x in xs for user in users[x.op]), users.__getitem__)
 
 
+def ops_to_walk(ys: Sequence[Tensor], xs: Sequence[Tensor]) -> list[Operation]:
+    """The ops that TensorFlow visits: those of `xs` too, and those that only give an index or a shape.
+
+    They pass no gradient on, but they decide the order of the others, and which loops are reversed.
+    """
+    users: dict[Operation, list[Operation]] = defaultdict(list)
+
+    def producers(op: Operation) -> Iterator[Operation]:
+        for tensor in op.inputs:
+            if is_differentiable(tensor):
+                users[tensor.op].append(op)
+            yield tensor.op
+
+    reachable((y.op for y in ys), producers)
+    reached = set(reachable((x.op for x in xs), users.__getitem__))
+    between = reachable(
+        (y.op for y in ys if y.op in reached), lambda op: (t.op for t in op.inputs if t.op in reached)
+    )
+    # A source at the edge of a loop is no reason to reverse that loop.
+    edges = {x.op for x in xs if x.op.type in EXITS and x.op.inputs[0].op not in reached}
+    return [op for op in between if op not in edges]
+
+
 class Schedule:
     """Orders ops for the reverse walk. A whole loop is one step of the frame around it.
 
@@ -63,12 +86,11 @@ class Schedule:
             if inner is frame:
                 sources.update((op, self._sources([op])) for op in members if op not in skip)
             elif inner is not None and self._parent(inner) is frame:
-                entering = [op for op in members if op.type in ENTERS]
-                sources[inner] = self._sources(entering)
+                sources[inner] = self._sources([op for op in members if op.type in ENTERS])
         waiting = Counter(source for step in sources.values() for source in step)
-        ready = [step for step in sources if not waiting[step]]
+        ready = deque(step for step in sources if not waiting[step])
         while ready:
-            step = ready.pop()
+            step = ready.popleft()
             yield step
             for source in sources[step]:
                 waiting[source] -= 1

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 
 from evergraph import ops
-from evergraph.graph import IndexedSlices, Tensor, convert_to_tensor
+from evergraph.graph import IndexedSlices, Tensor, name_scope
+from evergraph.ops.core import element_count
 
 Gradient = Tensor | IndexedSlices
 
 
 class AggregationMethod:
-    """Ways to add gradients up. They differ only in TensorFlow's use of memory, so all act alike here."""
+    """Ways to add gradients up. They build different ops, which plans run alike."""
 
     ADD_N = 0
     DEFAULT = ADD_N
@@ -22,7 +24,8 @@ class AggregationMethod:
 class GradientSums:
     """The terms of each tensor's gradient so far."""
 
-    def __init__(self) -> None:
+    def __init__(self, method: int | None = None) -> None:
+        self._method = method
         self._terms: dict[Tensor, list[Gradient]] = {}
 
     def add(self, tensor: Tensor, gradient: Gradient) -> None:
@@ -36,16 +39,27 @@ class GradientSums:
         """The sum of the terms, or None if there are none. It stays sparse if all of them are."""
         if (terms := self._terms.get(tensor)) is None:
             return None
-        terms[:] = [_add_up(terms)]
+        if len(terms) > 1:
+            terms[:] = [_add_up(terms, tensor, self._method)]
         return terms[0]
 
 
-def _add_up(terms: list[Gradient]) -> Gradient:
-    if len(terms) == 1:
-        return terms[0]
+def _dense_sum(terms: list[Tensor], of: Tensor, method: int | None) -> Tensor:
+    if not method:
+        devices = sorted({term.device or "" for term in terms})
+        return ops.add_n([ops.add_n([t for t in terms if (t.device or "") == each]) for each in devices])
+    is_static = any(element_count(term.dims) is not None for term in terms)
+    if method == AggregationMethod.EXPERIMENTAL_ACCUMULATE_N and len(terms) > 2 and is_static:
+        return ops.accumulate_n(terms)
+    with name_scope(of.op.name + "_gradient_sum"):
+        return functools.reduce(lambda total, term: ops.add_n([total, term]), terms)
+
+
+def _add_up(terms: list[Gradient], of: Tensor, method: int | None) -> Gradient:
     slices = [term for term in terms if isinstance(term, IndexedSlices)]
     if len(slices) < len(terms):
-        return ops.add_n([convert_to_tensor(term) for term in terms])
+        dense = [term for term in terms if isinstance(term, Tensor)]
+        return ops.add_n(terms) if slices or of.is_eager else _dense_sum(dense, of, method)
     indices = [term.indices for term in slices]
     if len({index.dtype for index in indices}) > 1:
         indices = [ops.cast(index, "int64") for index in indices]

@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 from evergraph import ops
-from evergraph.autodiff.loops import reverse_loop
-from evergraph.autodiff.paths import Schedule, ops_between
-from evergraph.autodiff.sums import AggregationMethod, Gradient
+from evergraph.autodiff.loops import LoopReversal
+from evergraph.autodiff.paths import Schedule, ops_to_walk
+from evergraph.autodiff.sums import AggregationMethod, Gradient, GradientSums
 from evergraph.autodiff.walk import ReverseWalk
 from evergraph.graph import (
     IndexedSlices,
@@ -24,7 +24,7 @@ from evergraph.graph import (
     get_default_graph,
     name_scope,
 )
-from evergraph.ops.control_flow.contexts import SWITCHES, CondContext, Context, WhileContext
+from evergraph.ops.control_flow.contexts import SWITCHES, Context, WhileContext
 from evergraph.ops.control_flow.primitives import zeros_for
 from evergraph.ops.control_flow.tensor_array_gradients import separate_gradient_arrays
 
@@ -77,18 +77,23 @@ def gradients(
     with name_scope(name, "gradients", [*ys, *xs, *stops, *grad_ys]), separate_gradient_arrays():
         targets = [_seen_here(convert_to_tensor(y, name="y")) for y in ys]
         sources = [source_tensor(x) for x in xs]
-        walk = ReverseWalk(colocate=colocate_gradients_with_ops, gate=gate_gradients)
+        walk = ReverseWalk(colocate_gradients_with_ops, gate_gradients, GradientSums(aggregation_method))
         context = get_default_graph().control_flow_context
         enclosing = set() if context is None else set(context.outward())
         open_loops = {context for context in enclosing if isinstance(context, WhileContext)}
         for position, (target, weight) in enumerate(zip(targets, grad_ys)):
             walk.sums.add(target, _seed(target, weight, f"grad_ys_{position}"))
-        schedule = Schedule(ops_between(targets, sources), open_loops)
-        _GraphWalk(walk, schedule, {_seen_here(stop).op for stop in stops}, enclosing).run(None, set())
+        between = ops_to_walk(targets, sources)
+        walked = set(between)
+        ends = {x.op for x in sources if walked.isdisjoint(tensor.op for tensor in x.op.inputs)}
+        ends.update(_seen_here(stop).op for stop in stops)
+        _GraphWalk(walk, Schedule(between, open_loops), ends, enclosing).run(None, set())
         totals = [walk.sums.total(source) for source in sources]
-    if zeros:
-        return [zeros_for(source) if total is None else total for source, total in zip(sources, totals)]
-    return totals
+    return [_zeros(x) if total is None and zeros else total for x, total in zip(sources, totals)]
+
+
+def _zeros(source: Tensor) -> Tensor:
+    return zeros_for(source) if source.dtype.name == "resource" else ops.zeros_like(source)
 
 
 _AGGREGATION_METHODS = range(AggregationMethod.EXPERIMENTAL_ACCUMULATE_N + 1)
@@ -104,30 +109,26 @@ class _GraphWalk:
     enclosing: set[Context]  # The branches and loops that the gradient is being taken in.
 
     def run(self, frame: WhileContext | None, skip: set[Operation]) -> None:
-        sums = self.walk.sums
         for step in self.schedule.steps(frame, skip):
             if isinstance(step, WhileContext):
-                reverse_loop(step, self.schedule.members(step), sums, partial(self.run, step))
+                reversal = LoopReversal(step, self.schedule.members(step), self.walk, self.enclosing)
+                reversal.build(partial(self.run, step), self.stops)
             elif step in self.stops:
-                continue
-            elif step.type in SWITCHES and step.control_flow_context in self.enclosing:
-                self._step_out(step)
+                for tensor in step.outputs:
+                    self.walk.sums.total(tensor)
             else:
+                self._check_not_initial(step)
                 self.walk.step(step)
 
-    def _step_out(self, switch: Operation) -> None:
-        """Differentiate a Switch of a branch or a loop that the gradient's own ops are in."""
-        context, sums = switch.control_flow_context, self.walk.sums
-        is_capture = isinstance(context, CondContext) and switch.inputs[1] is context.pred
-        if is_capture and (grad := sums.total(switch.outputs[context.branch])) is not None:
-            sums.add(switch.inputs[0], grad)
-        elif switch.inputs[1] is context.pivot and sums.total(switch.outputs[1]) is not None:
+    def _check_not_initial(self, op: Operation) -> None:
+        """The loops that the gradient's own ops are in cannot be reversed."""
+        loop = op.control_flow_context
+        is_variable = op.type in SWITCHES and loop in self.enclosing and op.inputs[1] is loop.pivot
+        if is_variable and self.walk.sums.total(op.outputs[1]) is not None:
             raise ValueError(
-                f"Cannot compute gradient inside while loop '{context.name}' with respect to or through the "
+                f"Cannot compute gradient inside while loop '{loop.name}' with respect to or through the "
                 "initial value of a loop variable. Use the body's argument, or a captured tensor."
             )
-        else:
-            self.walk.step(switch)
 
 
 def _as_list(values: Any) -> list[Any]:

@@ -9,9 +9,8 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.autodiff.sums import Gradient, GradientSums
+from evergraph.autodiff.zeros import zeros_for_unused
 from evergraph.graph import IndexedSlices, Operation, Tensor, colocate_with, convert_to_tensor, name_scope
-from evergraph.ops.control_flow.contexts import MERGES, SWITCHES
-from evergraph.ops.control_flow.primitives import zeros_for
 from evergraph.ops.core import gradient_rule
 
 _ANYWHERE = nullcontext()
@@ -39,25 +38,18 @@ class ReverseWalk:
         grads = [self.sums.total(tensor) for tensor in op.outputs]
         if all(grad is None for grad in grads) or (rule := gradient_rule(op)) is None:
             return
-        with name_scope(op.name + "_grad"), colocate_with(op) if self.colocate else _ANYWHERE:
-            given = [
-                _argument(op, tensor, grad, rule.keeps_slices) for tensor, grad in zip(op.outputs, grads)
-            ]
-            results = _check_count(op, rule.function(op, *given))
-            # Only one of a Merge's gradients exists in a run, so waiting for all would end them all.
-            if self.gate and op.type not in MERGES and sum(result is not None for result in results) > 1:
-                results = ops.tuple(results)
+        with colocate_with(op) if self.colocate else _ANYWHERE:
+            grads = [zeros_for_unused(op, y) if grad is None else grad for y, grad in zip(op.outputs, grads)]
+            with name_scope(op.name + "_grad"):
+                given = (
+                    grads if rule.keeps_slices else [g if g is None else convert_to_tensor(g) for g in grads]
+                )
+                results = _check_count(op, rule.function(op, *given))
+                if self.gate and sum(result is not None for result in results) > 1:
+                    results = ops.tuple(results)
             for tensor, result in zip(op.inputs, results):
                 if result is not None and is_differentiable(tensor):
-                    self.sums.add(tensor, _check_fit(op, tensor, result))
-
-
-def _argument(op: Operation, output: Tensor, grad: Gradient | None, keeps_slices: bool) -> Gradient | None:
-    if grad is not None:
-        return grad if keeps_slices else convert_to_tensor(grad)
-    # The unused side of a Switch has no value in the runs that use the other, so it has no zeros either.
-    has_zeros = (output.dtype.is_floating or output.dtype.is_complex) and op.type not in SWITCHES
-    return zeros_for(output) if has_zeros else None
+                    self.sums.add(tensor, fitted(op, tensor, result))
 
 
 def _check_count(op: Operation, results: Any) -> Sequence[Any]:
@@ -70,7 +62,8 @@ def _check_count(op: Operation, results: Any) -> Sequence[Any]:
     return results
 
 
-def _check_fit(op: Operation, tensor: Tensor, result: Any) -> Gradient:
+def fitted(op: Operation, tensor: Tensor, result: Any) -> Gradient:
+    """`result`, with the static shape of `tensor`, the input of `op` whose gradient it is."""
     if isinstance(result, IndexedSlices):
         return result
     gradient = convert_to_tensor(result)

@@ -16,6 +16,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from evergraph.graph import dtypes
+from evergraph.graph.signatures import signature_of
 from evergraph.ops.core import DEFINITIONS, PURE, Effect, Memory
 from evergraph.runtime.program import CONTROL_FLOW, FEED, FENCE, Node, Program, Slot, Version, readers_of
 from evergraph.runtime.schedule import Frame, Key, arrange, forward_predecessors
@@ -47,7 +48,7 @@ def _changes(node: Node, position: int) -> bool:
     """Whether the node writes to that input. An update may also take a reference just for its value."""
     if not node.writes or not _is_handle(slot := node.inputs[position]):
         return False
-    arguments = node.op.op_def.inputs if node.op.op_def else ()
+    arguments = signature.inputs if (signature := signature_of(node.type)) else ()
     return slot.dtype is dtypes.resource or (position < len(arguments) and arguments[position].is_ref)
 
 

@@ -18,7 +18,7 @@ from evergraph.runtime.devices import Placement
 from evergraph.runtime.ordering import order_accesses
 from evergraph.runtime.program import Node, Program, prune
 from evergraph.runtime.proved_shapes import keep_proved_shapes
-from evergraph.runtime.rewrites import FOR_KERNELS, rewrite
+from evergraph.runtime.rewrites import FOR_KERNELS, merge_writes, rewrite
 from evergraph.runtime.unfed import explain_unfed
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ def prepare(
     """A run's program, with all that the graph leaves open settled, so that rewrites can rely on it."""
     program = prune(fetches, targets, fed, done)
     keep_proved_shapes(program, fed, feeds_are_checked)
+    merge_writes(program)
     order_accesses(program)
     return program
 

@@ -150,6 +150,11 @@ class Node:
         return Effect.WRITES in self.effects and Effect.WAITS not in self.effects
 
     @property
+    def replays(self) -> bool:
+        """Whether it gives a reversed loop what a tensor was in the matching turn of the forward one."""
+        return self.type == "StackPopV2" and self.op.outputs[0].repeats is not None
+
+    @property
     def is_loop_merge(self) -> bool:
         return self.type == "Merge" and any(slot.node.type == "NextIteration" for slot in self.inputs)
 

@@ -11,9 +11,11 @@ import copy
 import math
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from evergraph.graph import Dims, Graph, Operation, Tensor, merge_dims
 from evergraph.graph.graph import infer_shapes
-from evergraph.ops.core import DEFINITIONS, element_count
+from evergraph.ops.core import DEFINITIONS, element_count, known_value
 from evergraph.runtime.program import FEED, Node, Program, Slot
 
 # Shape rules evaluate sizes, axes and paddings, and nothing larger.
@@ -128,10 +130,36 @@ class _Inference:
                 infer_shapes(twin)
 
 
-def _replayed_model(op: Operation) -> Tensor | None:
-    """The tensor of a forward loop whose shape a `Reshape` in the reversed loop gives to its result."""
-    measured = op.inputs[1].repeats if op.type == "Reshape" else None
-    return measured.op.inputs[0] if measured is not None and measured.op.type == "Shape" else None
+def _measured_by(shape: Tensor) -> Tensor | None:
+    """The tensor whose shape this is, also if that is in a forward loop and this in the reversed one."""
+    shape = shape if shape.repeats is None else shape.repeats
+    return shape.op.inputs[0] if shape.op.type == "Shape" else None
+
+
+def _spread_to(tile: Operation) -> Tensor | None:
+    """The shape to which the gradient of a sum tiles: that of its input, with ones put in, to the whole."""
+    small, multiples = (tensor.op for tensor in tile.inputs)
+    if small.type != "Reshape" or multiples.type != "FloorDiv":
+        return None
+    kept, (shape, limited) = small.inputs[1], multiples.inputs
+    if kept.op.type != "DynamicStitch" or limited.op.type != "Maximum" or limited.op.inputs[0] is not kept:
+        return None
+    *_, whole, ones = kept.op.inputs
+    if len(kept.op.inputs) != 4 or whole is not shape or ones.op.type != "Fill":
+        return None
+    is_one = (np.array_equal(known_value(tensor), 1) for tensor in (ones.op.inputs[1], limited.op.inputs[1]))
+    positions = known_value(kept.op.inputs[0])
+    return (
+        shape if all(is_one) and positions is not None and [*positions] == [*range(len(positions))] else None
+    )
+
+
+def _model(op: Operation) -> Tensor | None:
+    """The tensor whose shape an op of a gradient gives to its result, where the shape rule cannot tell."""
+    if op.type == "Tile":
+        return None if (shape := _spread_to(op)) is None else _measured_by(shape)
+    is_replayed = op.type == "Reshape" and op.inputs[1].repeats is not None
+    return _measured_by(op.inputs[1]) if is_replayed else None
 
 
 def keep_proved_shapes(program: Program, fed: Sequence[Tensor], feeds_are_checked: bool) -> None:
@@ -141,7 +169,7 @@ def keep_proved_shapes(program: Program, fed: Sequence[Tensor], feeds_are_checke
     # and are loosened until those ops bear them out.
     sources = {node: node.op.inputs for node in nodes if node.is_loop_merge}
     sources |= {node: [t.repeats] for node in nodes for t in node.op.outputs if t.repeats is not None}
-    sources |= {node: [model] for node in nodes if (model := _replayed_model(node.op)) is not None}
+    sources |= {node: [model] for node in nodes if (model := _model(node.op)) is not None}
     assumed = {node: node.op.outputs[0].dims for node in sources}
     while True:
         inference = _Inference(assumed)

@@ -10,13 +10,19 @@ from evergraph.graph import Tensor, TensorLike, colocate_with, control_dependenc
 from evergraph.training.optimizers.adam import AdamOptimizer
 
 
+def _by_own_update(self: AdamOptimizer, grad: Tensor, var: Any, indices: Tensor, scatter_add: object) -> Any:
+    return self._update(var, grad, indices)
+
+
 class NadamOptimizer(AdamOptimizer):
     """Adam with Nesterov's momentum. A sparse step decays all averages, but moves only its own rows."""
+
+    _apply_sparse_shared = _by_own_update
 
     def _update(self, var: Any, grad: Tensor, indices: Tensor | None, **options: Any) -> Any:
         if indices is None:
             return super()._update(var, grad, None, use_nesterov=True)
-        rate, beta1, beta2, epsilon = _numbers(self, var)
+        rate, beta1, beta2, epsilon = self._numbers(var)
         m, v = self.get_slot(var, "m"), self.get_slot(var, "v")
         with control_dependencies([m.assign(m * beta1), v.assign(v * beta2)]):
             new_m = ops.scatter_add(m, indices, (1 - beta1) * grad, self._use_locking)
@@ -24,13 +30,6 @@ class NadamOptimizer(AdamOptimizer):
         ahead = (1 - beta1) * grad + beta1 * ops.gather(new_m, indices)
         step = rate * ahead / (ops.sqrt(ops.gather(new_v, indices)) + epsilon)
         return ops.group(ops.scatter_sub(var, indices, step, self._use_locking))
-
-
-def _numbers(adam: AdamOptimizer, var: Any) -> tuple[Tensor, ...]:
-    """The rate with its bias correction, the two decays and epsilon, in the variable's dtype."""
-    settings = (*adam._get_beta_accumulators(), adam._lr_t, adam._beta1_t, adam._beta2_t, adam._epsilon_t)
-    power1, power2, rate, *rest = (ops.cast(each, var.dtype.base_dtype) for each in settings)
-    return rate * ops.sqrt(1 - power2) / (1 - power1), *rest
 
 
 def _store_rows(adam: AdamOptimizer, var: Any, indices: Tensor, step: Tensor, **slots: Tensor) -> Any:
@@ -44,10 +43,12 @@ def _store_rows(adam: AdamOptimizer, var: Any, indices: Tensor, step: Tensor, **
 class LazyAdamOptimizer(AdamOptimizer):
     """Adam whose sparse steps leave all other rows, and their averages, as they are."""
 
+    _apply_sparse_shared = _by_own_update
+
     def _update(self, var: Any, grad: Tensor, indices: Tensor | None, **options: Any) -> Any:
         if indices is None:
             return super()._update(var, grad, None)
-        rate, beta1, beta2, epsilon = _numbers(self, var)
+        rate, beta1, beta2, epsilon = self._numbers(var)
         m = beta1 * ops.gather(self.get_slot(var, "m"), indices) + (1 - beta1) * grad
         v = beta2 * ops.gather(self.get_slot(var, "v"), indices) + (1 - beta2) * ops.square(grad)
         return _store_rows(self, var, indices, rate * m / (ops.sqrt(v) + epsilon), m=m, v=v)
@@ -72,6 +73,8 @@ class AdaMaxOptimizer(AdamOptimizer):
         for var in var_list:
             self._zeros_slot(var, "m", self._name)
             self._zeros_slot(var, "v", self._name)
+
+    _apply_sparse_shared = _by_own_update
 
     def _update(self, var: Any, grad: Tensor, indices: Tensor | None, **options: Any) -> Any:
         dtype = var.dtype.base_dtype

@@ -57,7 +57,12 @@ class DecoupledWeightDecayExtension(Optimizer):
     def _constrained_update(self, grad: Any, variable: Any) -> Any:
         if self._decay_var_list and variable not in self._decay_var_list:
             return super()._constrained_update(grad, variable)
-        rate = ops.cast(self._weight_decay_tensor, variable.dtype.base_dtype)
+        is_number = isinstance(self._weight_decay, int | float)
+        rate = (
+            self._weight_decay
+            if is_number
+            else ops.cast(self._weight_decay_tensor, variable.dtype.base_dtype)
+        )
         if isinstance(grad, IndexedSlices):
             grad = IndexedSlices(*summed_by_index(grad.values, grad.indices), grad.dense_shape)
             with control_dependencies([grad.values]):

@@ -22,7 +22,7 @@ from evergraph.graph import (
     merge_dims,
     name_scope,
 )
-from evergraph.ops.core import PURE, define_op, require, same_shape, with_rank_at_least
+from evergraph.ops.core import PURE, define_op, element_count, require, same_shape, with_rank_at_least
 
 
 def _diag_shape(op: Operation) -> Dims:
@@ -87,6 +87,9 @@ def _diagonal_dims(matrices: Dims) -> Dims:
 
 
 def _matrix_diag_part_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
+    rows, columns = (op.inputs[0].dims or (None, None))[-2:]
+    if rows is not None and rows == columns:
+        return [matrix_diag(grad)]
     return [matrix_set_diag(ops.zeros_like(op.inputs[0]), grad)]
 
 
@@ -107,7 +110,13 @@ def _matrix_set_diag_shape(op: Operation) -> Dims:
 
 
 def _matrix_set_diag_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
-    return [matrix_set_diag(grad, ops.zeros_like(op.inputs[1])), matrix_diag_part(grad)]
+    dims = merge_dims(op.inputs[0].dims, grad.dims)
+    length: TensorLike = merge_dims(_diagonal_dims(dims), op.inputs[1].dims)
+    if element_count(dims) is None:
+        shape, rank = ops.shape(grad), ops.rank(grad)
+        batch = ops.slice(shape, [0], [rank - 2])
+        length = ops.concat([batch, [ops.reduce_min(ops.slice(shape, [rank - 2], [2]))]], 0)
+    return [matrix_set_diag(grad, ops.zeros(length, grad.dtype)), matrix_diag_part(grad)]
 
 
 @define_op("MatrixSetDiag", shape=_matrix_set_diag_shape, gradient=_matrix_set_diag_gradient, effects=PURE)

@@ -20,6 +20,7 @@ from evergraph.graph import (
     convert_to_tensor,
     dtypes,
     name_scope,
+    static_value,
 )
 from evergraph.ops.array.bounds import Rows, check_indices
 from evergraph.ops.array.joining import known_axis
@@ -54,10 +55,27 @@ def _gather_shape(op: Operation) -> Dims:
 
 def row_gradient(grad: Tensor, indices: Tensor, shape: Tensor) -> IndexedSlices:
     """The gradient of taking the rows `indices` from a tensor of shape `shape`."""
-    if indices.rank != 1:
-        indices = ops.reshape(indices, [-1])
-        grad = ops.reshape(grad, ops.concat([ops.shape(indices, out_type=shape.dtype), shape[1:]], 0))
-    return IndexedSlices(grad, indices, shape)
+    if indices.is_eager and indices.rank == 1:
+        return IndexedSlices(convert_to_tensor(grad), indices, shape)
+    count = ops.expand_dims(ops.size(indices), 0)
+    return IndexedSlices(
+        ops.reshape(grad, ops.concat([count, shape[1:]], 0)), ops.reshape(indices, count), shape
+    )
+
+
+def _axis_gradient(grad: Tensor, indices: Tensor, shape: Tensor, axis: Tensor) -> Tensor:
+    """The dense gradient of a gather along `axis`, which goes to the front for the sums, and back again."""
+    ops.expand_dims(ops.size(indices), 0)  # Unused, as in TensorFlow, whose seeds count it.
+    outer = shape[:axis]
+    flat_shape = ops.concat([outer, [-1], shape[axis:][1:]], 0)
+    rank, position = ops.size(flat_shape), ops.size(outer)
+    batch, before, after = ops.range(0), ops.range(0, position), ops.range(position + 1, rank)
+    picked = ops.transpose(ops.reshape(grad, flat_shape), ops.concat([batch, [position], before, after], 0))
+    size = shape[axis]
+    total = ops.unsorted_segment_sum(
+        picked, ops.reshape(indices, ops.expand_dims(ops.size(indices), 0)), size
+    )
+    return ops.transpose(total, ops.concat([batch, before + 1, [0], after], 0))
 
 
 def gather_gradient(grad: Tensor, indices: Tensor, shape: Tensor, axis: Any, batch_dims: Any) -> Tensor:
@@ -82,12 +100,15 @@ def gather_gradient(grad: Tensor, indices: Tensor, shape: Tensor, axis: Any, bat
 
 def _gather_gradient(op: Operation, grad: Tensor) -> list[Any]:
     params, indices = op.inputs[:2]
-    axis, shape = _gather_axis(op), ops.shape(params)
+    shape = ops.cast(ops.shape(params, out_type=dtypes.int64), dtypes.int32)
     # A negative axis gives a dense gradient even if it is the first, and optimizers tell the two apart.
-    if op.type == "Gather" or known_value(op.inputs[2]) == 0:
+    if op.type == "Gather" or static_value(op.inputs[2]) == 0:
         return [row_gradient(grad, indices, shape), *[None] * (len(op.inputs) - 1)]
-    along = ops.cast(op.inputs[2], dtypes.int32) if axis is None else axis
-    return [gather_gradient(grad, indices, shape, along, op.attrs["batch_dims"]), None, None]
+    axis, batch_dims = ops.cast(op.inputs[2], dtypes.int32), op.attrs["batch_dims"]
+    if not batch_dims:
+        return [_axis_gradient(grad, indices, shape, axis), None, None]
+    known = _gather_axis(op)
+    return [gather_gradient(grad, indices, shape, axis if known is None else known, batch_dims), None, None]
 
 
 def take(
@@ -151,7 +172,14 @@ def _gather_on_host(
     return np.asarray(params.take(indices, axis), params.dtype)
 
 
-@define_op("GatherV2", shape=_gather_shape, gradient=_gather_gradient, effects=PURE, host=_gather_on_host)
+@define_op(
+    "GatherV2",
+    shape=_gather_shape,
+    gradient=_gather_gradient,
+    keeps_slices=True,
+    effects=PURE,
+    host=_gather_on_host,
+)
 def _gather_kernel(
     params: torch.Tensor, indices: torch.Tensor, axis: int, *, batch_dims: int, on_gpu: bool
 ) -> torch.Tensor:

@@ -20,11 +20,15 @@ from evergraph.graph import (
     apply_op,
     convert_to_tensor,
     dtypes,
+    get_default_graph,
     merge_dims,
     name_scope,
 )
 from evergraph.ops.array.shapes import axis_size
 from evergraph.ops.core import PURE, UNDEFINED, define_op, known_value, require, with_rank
+
+# The gradient of a concat of more tensors than this is one split, and otherwise a slice for each.
+_MOST_SLICED = 16
 
 
 def known_axis(axis: Tensor, rank: int | None) -> int | None:
@@ -71,30 +75,56 @@ def _common_dims(shapes: Sequence[Dims]) -> Dims:
 
 
 def _concat_gradient(op: Operation, grad: Tensor | IndexedSlices) -> list[Any]:
-    values, axis_input = _concat_operands(op)
-    axis = known_axis(axis_input, op.outputs[0].rank)
+    values, axis = _concat_operands(op)
+    known = known_axis(axis, op.outputs[0].rank)
     parts: list[Any]
-    if isinstance(grad, IndexedSlices) and axis is not None:
-        parts = _split_slices(grad, values, axis)
+    if isinstance(grad, Tensor) and get_default_graph().executes_eagerly and known is not None:
+        parts = ops.split(grad, [axis_size(x, known) for x in values], known)
     else:
-        sizes = [axis_size(x, axis_input if axis is None else axis) for x in values]
-        along = ops.cast(axis_input, dtypes.int32)
-        parts = ops.split(convert_to_tensor(grad), sizes, along)
+        if isinstance(grad, Tensor) and not grad.is_eager and not axis.is_eager and axis.op.type == "Const":
+            is_elsewhere = axis.op.control_flow_context is not grad.op.control_flow_context
+            axis = ops.constant(axis.op.attrs["value"]) if is_elsewhere else axis
+        axis = ops.cast(axis, dtypes.int32) % ops.rank(values[0])
+        if isinstance(grad, Tensor) or known is None:
+            parts = _split_dense(convert_to_tensor(grad), values, axis)
+        else:
+            parts = (_split_rows if known == 0 else _split_columns)(grad, [*map(ops.shape, values)], axis)
     return [None, *parts] if op.type == "Concat" else [*parts, None]
 
 
-def _split_slices(grad: IndexedSlices, values: Sequence[Tensor], axis: int) -> list[IndexedSlices]:
+def _split_dense(grad: Tensor, values: Sequence[Tensor], axis: Tensor) -> list[Tensor]:
+    shapes: list[Tensor] = []
+    for x in values:
+        shapes.append(ops.shape(x))
+        if shapes[-1].op.type != "Const":
+            shapes = ops.shape_n(list(values))
+            break
+    if len(values) > _MOST_SLICED:
+        return ops.split(grad, ops.squeeze(ops.slice(ops.stack(shapes, 1), [axis, 0], [1, -1])), axis)
+    offsets = apply_op("ConcatOffset", [axis, shapes])
+    return [ops.slice(grad, offset, shape) for offset, shape in zip(offsets, shapes)]
+
+
+def _split_rows(grad: IndexedSlices, shapes: list[Tensor], axis: Tensor) -> list[IndexedSlices]:
     """Keep a gradient sparse, so that an embedding table behind a concat gets sparse updates."""
-    sizes = [axis_size(x, axis) for x in values]
-    if axis > 0:
-        columns = ops.split(grad.values, sizes, axis)
-        return [IndexedSlices(part, grad.indices, ops.shape(x)) for part, x in zip(columns, values)]
-    parts, rows = [], grad.indices
-    for x, size in zip(values, sizes):
-        size = ops.cast(size, rows.dtype)
-        own = ops.squeeze(ops.where((rows >= 0) & (rows < size)), 1)
-        parts.append(IndexedSlices(ops.gather(grad.values, own), ops.gather(rows, own), ops.shape(x)))
-        rows = rows - size
+    parts, rows, start = [], grad.indices, ops.constant(0, grad.indices.dtype)
+    for shape in shapes:
+        end = start + ops.cast(ops.gather(shape, axis), rows.dtype)
+        own = ops.squeeze(ops.where(ops.logical_and(rows >= start, rows < end)), [1])
+        indices = ops.gather(rows, own) - start
+        parts.append(IndexedSlices(ops.gather(grad.values, own), indices, shape))
+        start = end
+    return parts
+
+
+def _split_columns(grad: IndexedSlices, shapes: list[Tensor], axis: Tensor) -> list[IndexedSlices]:
+    rank = ops.shape(shapes[0])
+    along = ops.concat([ops.fill(ops.expand_dims(axis, 0), 0), [1], ops.fill(rank - axis - 1, 0)], 0)
+    parts, begin = [], ops.fill(rank, 0)
+    for shape in shapes:
+        columns = ops.slice(grad.values, begin, ops.concat([[-1], ops.slice(shape, [1], [-1])], 0))
+        parts.append(IndexedSlices(columns, grad.indices, shape))
+        begin = ops.add(begin, shape * along)
     return parts
 
 

@@ -61,7 +61,8 @@ def _pairs(paddings: Ints, rank: int) -> list[tuple[int, int]]:
 
 def _pad_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     x, paddings = op.inputs[:2]
-    inner = ops.slice(grad, paddings[:, 0], ops.shape(x, out_type=paddings.dtype))
+    before = ops.reshape(ops.slice(paddings, [0, 0], ops.stack([ops.rank(x), 1])), [-1])
+    inner = ops.slice(grad, before, ops.shape(x, out_type=paddings.dtype))
     return [inner, *[None] * (len(op.inputs) - 1)]
 
 

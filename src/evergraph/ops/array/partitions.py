@@ -42,8 +42,8 @@ def _partition_shape(op: Operation) -> list[Dims]:
 
 def _partition_gradient(op: Operation, *grads: Tensor) -> list[Tensor | None]:
     data, partitions = op.inputs
-    flat = ops.reshape(partitions, [-1])
-    places = dynamic_partition(ops.range(ops.size(flat)), flat, len(grads))
+    shape = ops.shape(partitions)
+    places = dynamic_partition(ops.reshape(ops.range(ops.reduce_prod(shape)), shape), partitions, len(grads))
     return [ops.reshape(dynamic_stitch(places, list(grads)), ops.shape(data)), None]
 
 

@@ -87,6 +87,7 @@ def _reshape_on_host(x: np.ndarray, shape: Ints) -> np.ndarray:
     "Reshape",
     shape=reshaped_dims,
     gradient=_restore_shape,
+    keeps_slices=True,
     effects=PURE,
     host=_reshape_on_host,
     memory=Memory.SHARED,
@@ -125,6 +126,7 @@ def _expand_dims_on_host(x: np.ndarray, axis: int) -> np.ndarray:
     "ExpandDims",
     shape=_expand_dims_shape,
     gradient=_restore_shape,
+    keeps_slices=True,
     effects=PURE,
     host=_expand_dims_on_host,
     memory=Memory.SHARED,
@@ -173,6 +175,7 @@ def _squeeze_on_host(x: np.ndarray, *, squeeze_dims: Ints) -> np.ndarray:
     "Squeeze",
     shape=_squeeze_shape,
     gradient=_restore_shape,
+    keeps_slices=True,
     effects=PURE,
     host=_squeeze_on_host,
     memory=Memory.SHARED,
@@ -206,9 +209,9 @@ def _transpose_shape(op: Operation) -> Dims:
 
 
 def _transpose_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    order = known_value(op.inputs[1])
-    inverse = ops.invert_permutation(op.inputs[1]) if order is None else np.argsort(order)
-    return [apply_op(op.type, [grad, inverse]), None]
+    order = op.inputs[1]
+    inverse = np.argsort(np.asarray(order)) if order.is_eager else ops.invert_permutation(order)
+    return [transpose(grad, inverse, conjugate=op.type == "ConjugateTranspose"), None]
 
 
 def _check_permutation(perm: Ints, rank: int) -> None:

@@ -98,6 +98,7 @@ def _tensor_scatter_shape(op: Operation) -> Dims:
 def _tensor_scatter_gradient(op: Operation, grad: Tensor) -> list[Any]:
     _, indices, updates = op.inputs
     picked = ops.gather_nd(grad, indices)
+    grad = grad if op.type == "ScatterNdNonAliasingAdd" else ops.identity(grad)
     if op.type == "TensorScatterUpdate":
         grad = tensor_scatter_update(grad, indices, ops.zeros_like(updates))
     return [grad, None, -picked if op.type == "TensorScatterSub" else picked]

@@ -24,7 +24,7 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.core import PURE, UNDEFINED, broadcast_dims, define_op, require
-from evergraph.ops.math.broadcasting import unbroadcast
+from evergraph.ops.math.broadcasting import broadcast_gradient_args, summed_to
 
 
 @define_op("Where", shape=lambda op: (None, op.inputs[0].rank), gradient=UNDEFINED, effects=PURE)
@@ -44,7 +44,7 @@ def _select_shape(op: Operation) -> Dims:
 
 
 def _select_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    condition, zero = op.inputs[0], ops.zeros_like(grad)
+    condition, zero = op.inputs[0], ops.zeros_like(op.inputs[1])
     return [None, where(condition, grad, zero), where(condition, zero, grad)]
 
 
@@ -82,7 +82,14 @@ def _choose(condition: torch.Tensor, x: torch.Tensor, y: torch.Tensor) -> torch.
     return flips.bitwise_xor_(others).view(torch.float32)
 
 
-@define_op("Select", shape=_select_shape, gradient=_select_gradient, effects=PURE, host=_select_on_host)
+@define_op(
+    "Select",
+    shape=_select_shape,
+    gradient=_select_gradient,
+    keeps_slices=True,
+    effects=PURE,
+    host=_select_on_host,
+)
 def _select_kernel(condition: torch.Tensor, x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
     if not condition.shape == x.shape == y.shape:
         condition = condition.view(_row_condition_shape(condition.shape, x.shape, y.shape))
@@ -95,12 +102,11 @@ def _select_v2_shape(op: Operation) -> Dims:
 
 def _select_v2_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     condition, x, y = op.inputs
-    zero = constant(0, grad.dtype)
-    return [
-        None,
-        unbroadcast(where_v2(condition, grad, zero), x),
-        unbroadcast(where_v2(condition, zero, grad), y),
-    ]
+    zero = ops.zeros([], grad.dtype)
+    for_x, shape, whole = where_v2(condition, grad, zero), ops.shape(x), ops.shape(op.outputs[0])
+    for_x = summed_to(for_x, shape, broadcast_gradient_args(shape, whole)[0])
+    for_y, shape = where_v2(condition, zero, grad), ops.shape(y)
+    return [None, for_x, summed_to(for_y, shape, broadcast_gradient_args(shape, whole)[0])]
 
 
 def _select_v2_on_host(condition: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -49,8 +49,11 @@ def _slice_shape(op: Operation) -> Dims:
 
 def _slice_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     x, begin, _ = op.inputs
-    after = ops.shape(x, out_type=begin.dtype) - ops.shape(op.outputs[0], out_type=begin.dtype) - begin
-    return [ops.pad(grad, ops.stack([begin, after], 1)), None, None]
+    rank, kept = ops.rank(x), ops.shape(op.outputs[0], out_type=begin.dtype)
+    column = ops.stack([rank, 1])
+    before = ops.reshape(begin, column)
+    after = ops.reshape(ops.shape(x, out_type=begin.dtype) - kept - begin, column)
+    return [ops.pad(grad, ops.concat([before, after], 1)), None, None]
 
 
 def _slice_on_host(x: np.ndarray, begin: Ints, size: Ints) -> np.ndarray:

@@ -11,6 +11,7 @@ import torch
 from evergraph import ops
 from evergraph.graph import (
     Dims,
+    IndexedSlices,
     Operation,
     Tensor,
     TensorLike,
@@ -29,7 +30,7 @@ from evergraph.ops.core import (
     require,
     with_rank,
 )
-from evergraph.ops.math.broadcasting import unbroadcast
+from evergraph.ops.math.broadcasting import broadcast_gradient_args, summed_to
 
 
 def _tile_shape(op: Operation) -> Dims:
@@ -46,11 +47,17 @@ def _tile_shape(op: Operation) -> Dims:
     )
 
 
-def _tile_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+def _tile_gradient(op: Operation, grad: Tensor | IndexedSlices) -> list[Tensor | None]:
     x, multiples = op.inputs
+    shape = ops.shape(x, out_type=multiples.dtype)
     # Each axis becomes a pair (copy, position), and the copies are added up.
-    pairs = ops.reshape(ops.stack([multiples, ops.shape(x, out_type=multiples.dtype)], 1), [-1])
+    pairs = ops.reshape(ops.transpose(ops.stack([multiples, shape])), [-1])
     copies = ops.range(0, ops.size(pairs), 2)
+    if isinstance(grad, IndexedSlices):
+        # The copies of a row are added up first, so the whole tiled gradient is never made.
+        rows = ops.cast(shape[0], grad.indices.dtype)
+        grad = ops.unsorted_segment_sum(grad.values, ops.floormod(grad.indices, rows), rows)
+        pairs = ops.concat([[1], pairs[1:]], 0)
     total = ops.reduce_sum(ops.reshape(grad, pairs), copies)
     total.set_shape(x.dims)
     return [total, None]
@@ -71,7 +78,9 @@ def _tile_on_host(x: np.ndarray, multiples: Ints) -> np.ndarray:
     return np.tile(x, multiples)
 
 
-@define_op("Tile", shape=_tile_shape, gradient=_tile_gradient, effects=PURE, host=_tile_on_host)
+@define_op(
+    "Tile", shape=_tile_shape, gradient=_tile_gradient, keeps_slices=True, effects=PURE, host=_tile_on_host
+)
 def _tile_kernel(x: torch.Tensor, multiples: Ints) -> torch.Tensor:
     _check_multiples(multiples, x.ndim)
     if all(size == 1 or count == 1 for size, count in zip(x.shape, multiples)):
@@ -98,7 +107,9 @@ def _broadcast_to_shape(op: Operation) -> Dims:
 
 
 def _broadcast_to_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    return [unbroadcast(grad, op.inputs[0]), None]
+    x, whole = op.inputs
+    shape = ops.shape(x, out_type=whole.dtype)
+    return [summed_to(grad, shape, broadcast_gradient_args(whole, shape)[1]), None]
 
 
 @define_op(

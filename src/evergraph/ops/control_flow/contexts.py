@@ -205,6 +205,10 @@ class CondContext(Context):
     branch: int  # 1 for the true branch.
     pivot: Tensor  # Exists only when this branch is taken.
 
+    def see_predicate(self) -> None:
+        """Let the gradient ops in this branch use its predicate as it is, with no Switch."""
+        self.external_values[self.pred] = self.pred
+
     def _bring_in(self, tensor: Tensor) -> Tensor:
         outside = capture(self.outer, tensor)
         with outside.graph.colocate_with(outside, ignore_existing=True):
@@ -255,17 +259,23 @@ class WhileContext(Context):
     def enter_variables(self, initial: Sequence[Tensor], invariants: Sequence[Dims]) -> list[Tensor]:
         """Start variables from tensors of the outer context, and return what the predicate sees."""
         outside = [capture(self.outer, _adopted(tensor)) for tensor in initial]
-        enters = []
-        for tensor, dims in zip(outside, invariants):
-            # Built as an op of the outer context, to get its control dependencies and its pivot.
-            with building_in(self.outer):
-                enter = apply_op(ENTERS[is_ref(tensor)], [tensor], is_constant=False, **self._frame())
-            place(enter.op, self)
+        return self.merge_variables([self.enter(tensor) for tensor in outside], invariants)
+
+    def merge_variables(self, enters: list[Tensor], invariants: Sequence[Dims]) -> list[Tensor]:
+        """The same for values that have entered already."""
+        for enter, dims in zip(enters, invariants):
             enter.set_shape(dims)
-            enters.append(enter)
         self.loop_enters += enters
         with building_in(_Verbatim(self)):
             return [apply_op(MERGES[is_ref(enter)], [[enter, enter]], name="Merge")[0] for enter in enters]
+
+    def enter(self, first: Tensor) -> Tensor:
+        """A tensor of the outer context, as a value of the first iteration only."""
+        # Built as an op of the outer context, to get its control dependencies and its pivot.
+        with building_in(self.outer):
+            enter = apply_op(ENTERS[is_ref(first)], [first], is_constant=False, **self.frame())
+        place(enter.op, self)
+        return enter
 
     def switch_variable(self, merged: Tensor) -> LoopVariable:
         assert self.pivot is not None
@@ -287,11 +297,12 @@ class WhileContext(Context):
         self.loop_exits.append(route(self.outer, "Exit", variable.leaving))
         return self.loop_exits[-1]
 
-    def _frame(self) -> dict[str, Any]:
+    def frame(self) -> dict[str, Any]:
+        """The attributes of its Enter ops."""
         return {"frame_name": self.name, "parallel_iterations": self.parallel_iterations}
 
     def _bring_in(self, tensor: Tensor) -> Tensor:
-        return route(self, "Enter", capture(self.outer, tensor), is_constant=True, **self._frame())
+        return route(self, "Enter", capture(self.outer, tensor), is_constant=True, **self.frame())
 
     def _order(self, op: Operation) -> None:
         foreign = self._drop_foreign_controls(op)

@@ -8,6 +8,7 @@ from typing import Any
 from evergraph import ops
 from evergraph.graph import (
     Dims,
+    DType,
     IndexedSlices,
     Operation,
     Tensor,
@@ -16,13 +17,14 @@ from evergraph.graph import (
     convert_to_tensor,
     name_scope,
 )
-from evergraph.ops.control_flow.contexts import MERGES, SWITCHES, CondContext, is_ref, with_ref_form
+from evergraph.ops.control_flow.contexts import MERGES, CondContext, is_ref, with_ref_form
 from evergraph.ops.control_flow.structures import as_slices, components, convert_leaf, rebuild
 from evergraph.ops.core import (
     PURE,
     UNDEFINED,
     Memory,
     define_op,
+    element_count,
     handle_dims_and_dtype,
     no_outputs,
     same_shape,
@@ -64,16 +66,22 @@ def _with_common_indices(values: list[IndexedSlices]) -> list[IndexedSlices]:
     return [rebuild(v, iter([v.values, *(ops.cast(p, "int64") for p in components(v)[1:])])) for v in values]
 
 
+def dims_and_dtype(tensor: Tensor) -> tuple[Dims, DType | None]:
+    """Those of a gradient for `tensor`: its own, or those of the variable behind a handle."""
+    if tensor.dtype.name == "resource":
+        return handle_dims_and_dtype(tensor)
+    return tensor.dims, tensor.dtype.base_dtype
+
+
+def measured(tensor: Tensor) -> Tensor:
+    """The shape of a gradient for `tensor`, from an op that needs the tensor even if the shape is known."""
+    return apply_op("VariableShape" if tensor.dtype.name == "resource" else "Shape", [tensor])
+
+
 def zeros_for(tensor: Tensor) -> Tensor:
     """The gradient that stands for "no effect": zeros like `tensor`, or like the variable behind a handle."""
-    is_handle = tensor.dtype.name == "resource"
-    dims, dtype = handle_dims_and_dtype(tensor) if is_handle else (tensor.dims, tensor.dtype.base_dtype)
-    if dims is not None and None not in dims:
-        return ops.zeros(dims, dtype)
-    # Not zeros_like: a reversed loop would then have to keep the whole tensor, not just its shape.
-    zeros = ops.zeros(apply_op("VariableShape", [tensor]) if is_handle else ops.shape(tensor), dtype)
-    zeros.set_shape(dims)
-    return zeros
+    dims, dtype = dims_and_dtype(tensor)
+    return ops.zeros(measured(tensor) if element_count(dims) is None else dims, dtype)
 
 
 def _switch_shape(op: Operation) -> list[Dims]:
@@ -82,13 +90,10 @@ def _switch_shape(op: Operation) -> list[Dims]:
 
 
 def _switch_gradient(op: Operation, *grads: Any) -> list[Any]:
-    """The gradient from the side that was taken, or zeros if that side has none."""
-    data, pred = op.inputs
-    filled = [zeros_for(data) if grad is None else grad for grad in grads]
-    if any(isinstance(grad, IndexedSlices) for grad in filled):
-        filled = [as_slices(grad) for grad in filled]
-    # Gradient ops are built outside the branches, so one made only of constants would exist on both sides.
-    return [merge([switch(grad, pred)[side] for side, grad in enumerate(filled)], name="cond_grad")[0], None]
+    """The gradient from the side that was taken."""
+    if isinstance(op.control_flow_context, CondContext):
+        return [merge(grads, name="cond_grad")[0], None]
+    return [merge([switch(grad, op.inputs[1])[side] for side, grad in enumerate(grads)])[0], None]
 
 
 def _merge_shape(op: Operation) -> list[Dims]:
@@ -99,23 +104,14 @@ def _merge_shape(op: Operation) -> list[Dims]:
     return [tuple(sizes[0] if len(set(sizes)) == 1 else None for sizes in zip(*known)), ()]
 
 
-def _condition(tensor: Tensor) -> tuple[Tensor, int] | tuple[None, None]:
-    """The predicate, and the side of it, on which `tensor` exists, where that is plain to see."""
-    if tensor.op.type in SWITCHES:
-        return tensor.op.inputs[1], tensor.value_index
-    context = tensor.op.control_flow_context
-    return (context.pred, context.branch) if isinstance(context, CondContext) else (None, None)
-
-
 def _merge_gradient(op: Operation, grad: Any, _: None) -> list[Any]:
-    preds, sides = zip(*map(_condition, op.inputs))
-    if sorted(sides, key=str) == [0, 1] and preds[0] is preds[1]:
-        pair = switch(grad, preds[0])
-        routed = [pair[side] for side in sides]
-    else:
-        routed = [switch(grad, ops.equal(op.outputs[1], position))[1] for position in range(len(op.inputs))]
-    # TensorFlow's optimizer can take the wrong side when it rewrites a sum of a Switch's own outputs.
-    return [ops.identity(side) for side in routed]
+    homes = [tensor.op.control_flow_context for tensor in op.inputs]
+    sides = [(home.pred, home.branch) for home in homes if isinstance(home, CondContext)]
+    if len(homes) == len(sides) == 2 and sides[0][0] is sides[1][0] and sides[0][1] != sides[1][1]:
+        pair = switch(grad, sides[0][0], name="cond_grad")
+        return [pair[side] for _, side in sides]
+    is_taken = [ops.equal(op.outputs[1], position) for position in range(len(op.inputs))]
+    return [switch(grad, each)[1] for each in is_taken]
 
 
 def _enter_shape(op: Operation) -> Dims:

@@ -5,9 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 from evergraph import ops
-from evergraph.graph import Operation, Tensor, apply_op, control_dependencies, get_default_graph
+from evergraph.graph import (
+    Dims,
+    Operation,
+    Tensor,
+    apply_op,
+    control_dependencies,
+    get_default_graph,
+    name_scope,
+)
 
 _source = ContextVar("source", default="gradients")
 
@@ -22,19 +31,25 @@ def separate_gradient_arrays() -> Iterator[None]:
         _source.reset(token)
 
 
-def _gradient_handle(op: Operation, flow: Tensor) -> Tensor:
-    return apply_op("TensorArrayGradV3", [op.inputs[0], flow], source=_source.get())[0]
+def _gradient_array(op: Operation, flow: Tensor) -> tuple[Tensor, Tensor]:
+    """The handle of the array that gathers the gradients, and a flow that comes after its making."""
+    with name_scope("TensorArrayGrad"):
+        handle = apply_op("TensorArrayGradV3", [op.inputs[0], flow], source=_source.get())[0]
+        with control_dependencies([handle]):
+            return handle, apply_op("Identity", [flow], name="gradient_flow")
 
 
 def _write_back(op: Operation, op_type: str, first: Tensor, second: Tensor) -> Tensor:
-    flow = op.inputs[-1]
-    return apply_op(op_type, [_gradient_handle(op, flow), first, second, flow])
+    handle, flow = _gradient_array(op, op.inputs[-1])
+    with name_scope(op_type.removesuffix("V3")):
+        return apply_op(op_type, [handle, first, second, flow])
 
 
-def _written_gradients(op: Operation, flow_grad: Tensor) -> Tensor:
+def _read_back(op: Operation, op_type: str, flow_grad: Tensor, *indices: Tensor, **attrs: Dims) -> Any:
     # Waits for the write too: an element that nothing read gets zeros, of the shape that was written.
     with control_dependencies([op]):
-        return _gradient_handle(op, flow_grad)
+        handle, flow = _gradient_array(op, flow_grad)
+    return apply_op(op_type, [handle, *indices, flow], dtype=op.attrs["T"], **attrs)
 
 
 def read_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
@@ -50,24 +65,21 @@ def concat_gradient(op: Operation, grad: Tensor, _: None) -> list[Tensor | None]
 
 
 def write_gradient(op: Operation, flow_grad: Tensor) -> list[Tensor | None]:
-    inputs = [_written_gradients(op, flow_grad), op.inputs[1], flow_grad]
-    return [None, None, apply_op("TensorArrayReadV3", inputs, dtype=op.attrs["T"]), flow_grad]
+    return [None, None, _read_back(op, "TensorArrayReadV3", flow_grad, op.inputs[1]), flow_grad]
 
 
 def scatter_gradient(op: Operation, flow_grad: Tensor) -> list[Tensor | None]:
     _, indices, value, _ = op.inputs
-    inputs = [_written_gradients(op, flow_grad), indices, flow_grad]
     dims = value.dims[1:] if value.dims else None
     return [
         None,
         None,
-        apply_op("TensorArrayGatherV3", inputs, dtype=op.attrs["T"], element_shape=dims),
+        _read_back(op, "TensorArrayGatherV3", flow_grad, indices, element_shape=dims),
         flow_grad,
     ]
 
 
 def split_gradient(op: Operation, flow_grad: Tensor) -> list[Tensor | None]:
-    inputs = [_written_gradients(op, flow_grad), flow_grad]
-    joined = apply_op("TensorArrayConcatV3", inputs, dtype=op.attrs["T"])[0]
+    joined = _read_back(op, "TensorArrayConcatV3", flow_grad)[0]
     # The array may have grown since the split.
     return [None, joined[: ops.shape(op.inputs[1])[0]], None, flow_grad]

@@ -87,7 +87,7 @@ def _crop_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     images, boxes, owners, _ = op.inputs
     of_images = None
     if images.dtype.is_floating:
-        inputs = [grad, boxes, owners, ops.shape(images)]
+        inputs = [grad, boxes, owners, images.dims if images.shape.is_fully_defined() else ops.shape(images)]
         of_images = apply_op("CropAndResizeGradImage", inputs, T=op.attrs["T"], method=op.attrs["method"])
     return [of_images, apply_op("CropAndResizeGradBoxes", [grad, images, boxes, owners]), None, None]
 

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from evergraph import ops
-from evergraph.graph import Dims, Operation, Tensor, apply_op
+from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op
 from evergraph.ops.core import (
     PURE,
     UNDEFINED,
@@ -173,7 +173,9 @@ def _resize_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     images = op.inputs[0]
     if not images.dtype.is_floating:
         return [None, None]
-    source = ops.shape(images)[1:3] if op.type == "ResizeNearestNeighbor" else images
+    source: TensorLike = images
+    if op.type == "ResizeNearestNeighbor":
+        source = images.shape[1:3] if images.shape[1:3].is_fully_defined() else ops.shape(images)[1:3]
     options = {key: op.attrs[key] for key in ("align_corners", "half_pixel_centers")}
     result = apply_op(op.type + "Grad", [grad, source], **options)
     result.set_shape(images.dims)

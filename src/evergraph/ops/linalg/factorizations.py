@@ -36,8 +36,11 @@ def shorter_side(rows: Size, columns: Size) -> Size:
 
 def _cholesky_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     factor = op.outputs[0]
-    left = matrix_triangular_solve(factor, lower_half(ops.matmul(factor, grad, adjoint_a=True)), adjoint=True)
-    both = matrix_triangular_solve(factor, adjoint(left), adjoint=True)
+    side, batch = ops.shape(factor)[-1], ops.shape(factor)[:-2]
+    inverse = matrix_triangular_solve(factor, ops.eye(side, batch_shape=batch, dtype=factor.dtype))
+    middle = ops.matmul(factor, grad, adjoint_a=True)
+    middle = ops.matrix_band_part(ops.matrix_set_diag(middle, 0.5 * ops.matrix_diag_part(middle)), -1, 0)
+    both = ops.matmul(ops.matmul(inverse, middle, adjoint_a=True), inverse)
     return [(both + adjoint(both)) * 0.5]
 
 
@@ -94,9 +97,17 @@ def _qr_gradient(op: Operation, for_q: Tensor, for_r: Tensor) -> list[Tensor | N
     _, rows, columns = matrix_dims(r)
     if q.dtype.is_complex or rows is None or rows != columns:
         raise NotImplementedError(f"QrGrad not implemented unless R is real and known to be square. R is {r}")
-    half = lower_half(ops.matmul(r, for_r, adjoint_b=True) - ops.matmul(for_q, q, adjoint_a=True))
-    product = for_q + ops.matmul(q, half + adjoint(half))
-    return [adjoint(matrix_triangular_solve(r, adjoint(product), lower=False))]
+
+    def skew(x: Tensor) -> Tensor:
+        return x - adjoint(x)
+
+    def over_r(x: Tensor) -> Tensor:
+        return adjoint(matrix_triangular_solve(r, adjoint(x), lower=False))
+
+    overlap = ops.matmul(q, for_q, adjoint_a=True)
+    lower = ops.matrix_band_part(skew(overlap) + skew(ops.matmul(r, for_r, adjoint_b=True)), -1, 0)
+    # The parts within the span of Q, and outside it.
+    return [ops.matmul(q, for_r + over_r(lower)) + over_r(for_q - ops.matmul(q, overlap))]
 
 
 @define_op("Qr", shape=_qr_shapes, gradient=_qr_gradient, effects=PURE)

@@ -20,7 +20,7 @@ from evergraph.graph import (
 )
 from evergraph.ops.core import PURE, define_op, require, with_rank
 from evergraph.ops.linalg.factorizations import cholesky
-from evergraph.ops.linalg.matrices import identity_like, matrix_dims
+from evergraph.ops.linalg.matrices import matrix_dims
 from evergraph.ops.linalg.solvers import check_system, cholesky_solve, solution_dims
 
 
@@ -36,9 +36,10 @@ def _gram_factor(matrix: Tensor, regularizer: TensorLike, *, tall: bool) -> Tens
     """The Cholesky factor of the smaller of the two Gram matrices, regularized."""
     gram = ops.matmul(matrix, matrix, adjoint_a=tall, adjoint_b=not tall)
     if isinstance(regularizer, Tensor) or regularizer != 0:
-        gram += ops.cast(
-            convert_to_tensor(regularizer, preferred_dtype=gram.dtype), gram.dtype
-        ) * identity_like(gram)
+        shape = ops.shape(matrix)
+        batch, side = shape[:-2], shape[-1 if tall else -2]
+        identity = ops.eye(side, batch_shape=batch, dtype=gram.dtype)
+        gram += ops.cast(convert_to_tensor(regularizer, preferred_dtype=gram.dtype), gram.dtype) * identity
     return cholesky(gram)
 
 
@@ -54,16 +55,19 @@ def _gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
     def if_tall() -> tuple[Tensor, Tensor]:
         z = cholesky_solve(_gram_factor(a, regularizer, tall=True), grad)
-        return ops.matmul(b - ops.matmul(a, x), z, adjoint_b=True), ops.matmul(a, z)
+        outer = ops.matmul(x, z, adjoint_b=True)
+        both = outer + ops.matrix_transpose(outer, conjugate=True)
+        return -ops.matmul(a, both) + ops.matmul(b, z, adjoint_b=True), ops.matmul(a, z)
 
     def if_wide() -> tuple[Tensor, Tensor]:
         factor = _gram_factor(a, regularizer, tall=False)
-        for_b = cholesky_solve(factor, ops.matmul(a, grad))
-        rest = grad - ops.matmul(a, for_b, adjoint_a=True)
-        return ops.matmul(cholesky_solve(factor, b), rest, adjoint_b=True), for_b
+        for_b, weights = cholesky_solve(factor, ops.matmul(a, grad)), cholesky_solve(factor, b)
+        within = -ops.matmul(for_b, ops.matmul(weights, a, adjoint_a=True))
+        return within + ops.matmul(
+            weights, grad - ops.matmul(a, for_b, adjoint_a=True), adjoint_b=True
+        ), for_b
 
-    through_residual, for_b = _by_aspect(a, if_tall, if_wide)
-    return [through_residual - ops.matmul(for_b, x, adjoint_b=True), for_b, None]
+    return [*_by_aspect(a, if_tall, if_wide), None]
 
 
 @define_op("MatrixSolveLs", shape=_shape, gradient=_gradient, effects=PURE)

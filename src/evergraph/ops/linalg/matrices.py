@@ -60,9 +60,9 @@ def identity_like(square: Tensor) -> Tensor:
     return ops.eye(ops.shape(square)[-1] if side is None else side, dtype=square.dtype.base_dtype)
 
 
-def per_matrix(scalars: Tensor) -> Tensor:
-    """One number for each matrix, shaped to broadcast against the batch."""
-    return ops.expand_dims(ops.expand_dims(scalars, -1), -1)
+def per_matrix(scalars: Tensor, like: Tensor) -> Tensor:
+    """One number for each matrix, in a tensor shaped `like` that, made to broadcast against the batch."""
+    return ops.reshape(scalars, ops.concat([ops.shape(like), [1, 1]], 0))
 
 
 def adjoint(matrix: TensorLike, name: str | None = None) -> Tensor:

@@ -14,7 +14,6 @@ from evergraph.ops.linalg.matrices import (
     check_square,
     identity_like,
     map_matrices,
-    per_matrix,
     square_shape,
 )
 from evergraph.ops.linalg.solvers import matrix_solve
@@ -41,7 +40,7 @@ def expm(input: TensorLike, name: str | None = None) -> Tensor:
             raise ValueError(f"tf.linalg.expm does not support matrices of type {x.dtype.name}")
         # Each order is accurate to rounding for a 1-norm of up to 2.
         order = 11 if x.dtype.real_dtype.base_dtype == dtypes.float64 else 7
-        norm = per_matrix(ops.reduce_max(ops.reduce_sum(ops.abs(x), -2), -1))
+        norm = ops.reduce_max(ops.reduce_sum(ops.abs(x), -2, keepdims=True), -1, keepdims=True)
         norm = ops.where(ops.is_finite(norm), ops.maximum(norm, 2), ops.ones_like(norm))
         halvings = ops.stop_gradient(ops.maximum(ops.ceil(ops.log(norm) / math.log(2)) - 1, 0))
         most = ops.reduce_max(halvings)

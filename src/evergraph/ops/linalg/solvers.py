@@ -41,11 +41,13 @@ def matrix_inverse(input: TensorLike, adjoint: bool = False, name: str | None = 
 
 
 def _log_determinant_gradient(op: Operation, _: Tensor, grad: Tensor) -> list[Tensor | None]:
-    return [per_matrix(grad) * matrix_inverse(op.inputs[0], adjoint=True)]
+    inverse = matrix_inverse(op.inputs[0], adjoint=True)
+    return [per_matrix(grad, op.outputs[1]) * inverse]
 
 
 def _determinant_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    return _log_determinant_gradient(op, grad, grad * ops.conj(op.outputs[0]))
+    inverse, determinant = matrix_inverse(op.inputs[0], adjoint=True), op.outputs[0]
+    return [per_matrix(grad * ops.conj(determinant), determinant) * inverse]
 
 
 @define_op(

@@ -25,7 +25,7 @@ from evergraph.ops.math.bits import (
     population_count,
     right_shift,
 )
-from evergraph.ops.math.broadcasting import broadcast_gradient_args, unbroadcast
+from evergraph.ops.math.broadcasting import broadcast_gradient_args
 from evergraph.ops.math.casting import (
     cast,
     saturate_cast,

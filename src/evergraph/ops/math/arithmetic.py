@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,19 +17,26 @@ from evergraph.graph import (
     TensorLike,
     apply_op,
     convert_to_tensor,
+    dtypes,
     name_scope,
 )
-from evergraph.ops.core import PURE, Memory, broadcast_shape, define_op, require
-from evergraph.ops.math.broadcasting import after_operands, unbroadcast
-from evergraph.ops.math.elementwise import BinaryBuilder, binary, define_binary
+from evergraph.ops.core import require
+from evergraph.ops.math.broadcasting import (
+    Broadcast,
+    StaticBroadcast,
+    is_unstretched,
+)
+from evergraph.ops.math.elementwise import BinaryBuilder, binary, define_binary, undone
 from evergraph.ops.math.nonfinite import larger, smaller
 
 Pair = tuple[Tensor, Tensor]
 
 
 def _add_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    (x, y), grad = op.inputs, after_operands(op, grad)
-    return [unbroadcast(grad, x, y), unbroadcast(grad, y, x)]
+    x, y = op.inputs
+    return (
+        [grad, grad] if is_unstretched(x, y, grad) else undone(op, StaticBroadcast(x, y, grad), [grad, grad])
+    )
 
 
 def _add_on_host(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -37,43 +44,45 @@ def _add_on_host(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.asarray(x + y, x.dtype)
 
 
-define_op(
-    "Add",
-    shape=broadcast_shape,
-    gradient=_add_gradient,
-    effects=PURE,
-    memory=Memory.NEW,
-    host=_add_on_host,
-    formula=operator.add,
-)(torch.add)
-define_op(
-    "AddV2",
-    shape=broadcast_shape,
-    gradient=_add_gradient,
-    effects=PURE,
-    memory=Memory.NEW,
-    host=operator.add,
-    formula=operator.add,
-)(torch.add)
+define_binary("Add", torch.add, gradient=_add_gradient, host=_add_on_host, formula=operator.add)
+define_binary("AddV2", torch.add, gradient=_add_gradient, host=operator.add, formula=operator.add)
+
+
+def _both_signs(grad: Tensor) -> Iterator[Tensor]:
+    yield grad
+    yield -grad
 
 
 def _subtract_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    (x, y), grad = op.inputs, after_operands(op, grad)
-    return [unbroadcast(grad, x, y), -unbroadcast(grad, y, x)]
+    x, y = op.inputs
+    if is_unstretched(x, y, grad):
+        return [grad, None if 1 in op.skip_input_indices else -grad]
+    return undone(op, StaticBroadcast(x, y, grad), _both_signs(grad))
 
 
-define_op(
-    "Sub",
-    shape=broadcast_shape,
-    gradient=_subtract_gradient,
-    effects=PURE,
-    memory=Memory.NEW,
-    host=operator.sub,
-    formula=operator.sub,
-)(torch.sub)
-define_binary(
-    "Mul", torch.mul, lambda grad, x, y, _: (grad * y, grad * x), host=operator.mul, formula=operator.mul
-)
+def _products(op_type: str, grad: Tensor, x: Tensor, y: Tensor) -> Iterator[Tensor]:
+    yield apply_op(op_type, [grad, y])
+    yield apply_op(op_type, [x, grad])
+
+
+def _multiply_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    x, y = op.inputs
+    if is_unstretched(x, y, grad) and x.dtype.base_dtype is dtypes.float32:
+        return [
+            None if side in op.skip_input_indices else multiply(grad, other)
+            for side, other in enumerate([y, x])
+        ]
+    return undone(op, StaticBroadcast(x, y, grad), _products("Mul", grad, ops.conj(x), ops.conj(y)))
+
+
+define_binary("Sub", torch.sub, gradient=_subtract_gradient, host=operator.sub, formula=operator.sub)
+define_binary("Mul", torch.mul, gradient=_multiply_gradient, host=operator.mul, formula=operator.mul)
+
+
+def _multiply_no_nan_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    x, y = op.inputs
+    products = _products("MulNoNan", grad, ops.conj(x), ops.conj(y))
+    return [*products] if is_unstretched(x, y, grad) else undone(op, Broadcast(x, y), products)
 
 
 def _multiply_no_nan_kernel(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
@@ -83,7 +92,7 @@ def _multiply_no_nan_kernel(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
 define_binary(
     "MulNoNan",
     _multiply_no_nan_kernel,
-    lambda grad, x, y, _: (multiply_no_nan(grad, y), multiply_no_nan(x, grad)),
+    gradient=_multiply_no_nan_gradient,
     formula=lambda x, y: y.equals(0).where(0, x * y),
 )
 
@@ -94,17 +103,20 @@ def _squared_difference_kernel(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor
 
 
 def _squared_difference_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    return _subtract_gradient(op, 2 * grad * (op.inputs[0] - op.inputs[1]))
+    x, y = op.inputs
+    slope = scalar_mul(2, grad) * (x - y)
+    if is_unstretched(x, y, grad):
+        return [slope, -slope]
+    for_x, for_y = undone(op, StaticBroadcast(x, y, grad), [slope, slope])
+    return [for_x, None if for_y is None else -for_y]
 
 
-define_op(
+define_binary(
     "SquaredDifference",
-    shape=broadcast_shape,
+    _squared_difference_kernel,
     gradient=_squared_difference_gradient,
-    effects=PURE,
-    memory=Memory.NEW,
     formula=lambda x, y: (x - y) * (x - y),
-)(_squared_difference_kernel)
+)
 
 
 def _pow_kernel(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
@@ -117,36 +129,58 @@ def _pow_kernel(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
     return x.pow(y.item() if y.ndim == 0 and y.is_cpu and not y.requires_grad else y)
 
 
-def _pow_rule(grad: Tensor, x: Tensor, y: Tensor, result: Tensor) -> Pair:
+def _power_slopes(grad: Tensor, x: Tensor, y: Tensor, result: Tensor) -> Iterator[Tensor]:
+    yield grad * y * pow(x, y - 1)
+    result = ops.conj(result)
     # A base with no logarithm gives the exponent a gradient of zero rather than NaN.
     has_log = ops.not_equal(x, 0) if x.dtype.is_complex else x > 0
-    log_x = ops.log(ops.where(has_log, x, ops.ones_like(x)))
-    return grad * y * pow(x, y - 1), grad * result * log_x
+    log_x = ops.where(has_log, ops.log(ops.where(has_log, x, ops.ones_like(x))), ops.zeros_like(x))
+    yield grad * result * log_x
 
 
-define_binary("Pow", _pow_kernel, _pow_rule)
+def _pow_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    x, y = op.inputs
+    return undone(
+        op, StaticBroadcast(x, y, grad), _power_slopes(grad, ops.conj(x), ops.conj(y), op.outputs[0])
+    )
 
 
-def _route(grad: Tensor, to_first: Tensor) -> Pair:
-    zero = ops.constant(0, grad.dtype)
-    return ops.where_v2(to_first, grad, zero), ops.where_v2(to_first, zero, grad)
+define_binary("Pow", _pow_kernel, gradient=_pow_gradient)
+
+
+def _extreme_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    """The gradient goes to the operand that was chosen, and in a tie to the first."""
+    x, y = op.inputs
+    shapes = ops.shape(x), ops.shape(y)
+    zeros = ops.zeros(ops.shape(grad), grad.dtype)
+    is_first = x >= y if op.type == "Maximum" else x <= y
+    routed = (ops.where(is_first, *pair) for pair in [(grad, zeros), (zeros, grad)])
+    return undone(op, Broadcast(x, y, shapes), routed)
+
+
+def _next_after_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    x, y = op.inputs
+    shapes = ops.shape(x), ops.shape(y)
+    broadcast = Broadcast(x, y, shapes)
+    slopes = ops.ones(shapes[0], x.dtype), ops.zeros(shapes[1], y.dtype)
+    return undone(op, broadcast, (slope * grad for slope in slopes))
 
 
 define_binary(
     "Maximum",
     larger,
-    lambda grad, x, y, _: _route(grad, x >= y),
+    gradient=_extreme_gradient,
     host=np.maximum,
     formula=lambda x, y: x.larger(y),
 )
 define_binary(
     "Minimum",
     smaller,
-    lambda grad, x, y, _: _route(grad, x <= y),
+    gradient=_extreme_gradient,
     host=np.minimum,
     formula=lambda x, y: x.smaller(y),
 )
-define_binary("NextAfter", torch.nextafter, lambda grad, *_: (grad, ops.zeros_like(grad)))
+define_binary("NextAfter", torch.nextafter, gradient=_next_after_gradient)
 
 add: BinaryBuilder = binary("add", "Add", "`x + y`. Strings are joined.")
 add_v2: BinaryBuilder = binary("add_v2", "AddV2", "`x + y`, for numbers only.")

@@ -2,12 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from evergraph import ops
-from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op, control_dependencies
-from evergraph.ops.control_flow.contexts import loop_of
-from evergraph.ops.core import PURE, Ints, define_op, require, with_rank
+from evergraph.graph import (
+    Dims,
+    DType,
+    IndexedSlices,
+    Operation,
+    Tensor,
+    TensorLike,
+    apply_op,
+    convert_to_tensor,
+    get_default_graph,
+)
+from evergraph.ops.core import PURE, Ints, define_op, element_count, known_value, require, with_rank
 
 
 def _axes_shapes(op: Operation) -> list[Dims]:
@@ -35,52 +46,89 @@ def broadcast_gradient_args(s0: TensorLike, s1: TensorLike, name: str | None = N
     return apply_op("BroadcastGradientArgs", [s0, s1], name=name)
 
 
-def _stretched_axes(dims: Dims, other: Dims) -> list[int] | None:
-    """The axes of the result along which `other` may repeat `dims`, or None if only a run can tell."""
-    if dims is None or other is None:
-        return None
-    added = max(len(other) - len(dims), 0)
-    aligned = (1,) * (len(dims) - len(other)) + other[added:]
-    axes = list(range(added))
-    for axis, (size, other_size) in enumerate(zip(dims, aligned), added):
-        if other_size != 1 and size is None:
-            return None
-        if other_size != 1 and size == 1:
-            axes.append(axis)
-    return axes
+def _summed_now(grad: Tensor, dims: Dims) -> Tensor:
+    """`grad` summed to the shape `dims`, for an eager gradient, whose ops no graph counts."""
+    assert dims is not None and grad.dims is not None
+    if grad.dims == dims:
+        return grad
+    added = len(grad.dims) - len(dims)
+    inner = [axis for axis, size in enumerate(dims, added) if size == 1 != grad.dims[axis]]
+    total = ops.reduce_sum(grad, [*range(added), *inner])
+    return ops.reshape(total, dims) if inner else total
 
 
-def after_operands(op: Operation, grad: Tensor) -> Tensor:
-    """`grad`, once both operands of `op` are computed, if one of them has an open shape.
+class _SettledAxes(dict[tuple[Dims, Dims], list[list[int]]]):
+    """For each pair of static shapes that a graph has met, the axes along which each is stretched."""
 
-    TensorFlow's gradient then measures both, so the effects behind them happen even if the result is fed.
+
+class Broadcast:
+    """Sums gradients, which have the shape of a result, to the shapes of its two operands.
+
+    In a graph, making one adds the ops that measure the operands, unless their `shapes` are given.
     """
-    if all(x.dims is not None and None not in x.dims for x in op.inputs) or loop_of(op):
-        return grad
-    with control_dependencies([apply_op("Shape", [x]) for x in op.inputs if x.op.type != "Const"]):
-        return ops.identity(grad)
+
+    def __init__(self, x: Tensor, y: Tensor, shapes: Sequence[Tensor] = ()) -> None:
+        self._operands, self._is_eager = (x, y), get_default_graph().executes_eagerly
+        if not self._is_eager:
+            self._shapes: Sequence[TensorLike] = shapes or self._measured(x, y)
+            self._axes: Sequence[TensorLike] = self._stretched(*self._shapes)
+
+    def _measured(self, x: Tensor, y: Tensor) -> Sequence[TensorLike]:
+        return ops.shape(x), ops.shape(y)
+
+    def _stretched(self, first: TensorLike, second: TensorLike) -> Sequence[TensorLike]:
+        return broadcast_gradient_args(first, second)
+
+    def undo(self, side: int, grad: Tensor) -> Tensor:
+        """The gradient of the first or second operand."""
+        if self._is_eager:
+            return _summed_now(convert_to_tensor(grad), self._operands[side].dims)
+        return ops.reshape(ops.reduce_sum(grad, self._axes[side]), self._shapes[side])
 
 
-def unbroadcast(grad: Tensor, x: Tensor, other: Tensor | None = None, *, core_rank: int = 0) -> Tensor:
-    """Sum `grad` over the axes along which `x` was broadcast, so that it has the shape of `x`.
+class StaticBroadcast(Broadcast):
+    """The form for the commonest ops: where both shapes are known, only a stretched operand costs ops."""
 
-    Naming the `other` operand lets static shapes settle more cases, which saves ops. The last
-    `core_rank` axes took no part in the broadcast.
-    """
-    other = grad if other is None else other
-    if other is x or other.rank == core_rank:
-        return grad
-    dims, other_dims = (t.dims and t.dims[: len(t.dims) - core_rank] for t in (x, other))
-    if x.rank == 0 and other_dims is None:
-        return ops.reduce_sum(grad)
-    axes = _stretched_axes(dims, other_dims)
-    if axes is None or dims is None or other_dims is None:
-        shape = ops.shape(x)
-        return ops.reshape(ops.reduce_sum(grad, broadcast_gradient_args(shape, ops.shape(grad))[0]), shape)
-    if not axes:
-        return grad
-    added = max(len(other_dims) - len(dims), 0)
-    if len(axes) == added:
-        return ops.reduce_sum(grad, axes)
-    summed = ops.reduce_sum(grad, axes, keepdims=True)
-    return ops.squeeze(summed, axes[:added]) if added else summed
+    def __init__(self, x: Tensor, y: Tensor, grad: Tensor | IndexedSlices) -> None:
+        self._is_known = isinstance(grad, Tensor) and None not in (
+            element_count(x.dims),
+            element_count(y.dims),
+        )
+        self._result_dims = grad.dims if isinstance(grad, Tensor) else None
+        self._is_sparse = isinstance(grad, IndexedSlices)
+        super().__init__(x, y)
+
+    def _measured(self, x: Tensor, y: Tensor) -> Sequence[TensorLike]:
+        if self._is_sparse:
+            return super()._measured(x, y)
+        return (x.dims, y.dims) if self._is_known else (apply_op("Shape", [x]), apply_op("Shape", [y]))
+
+    def _stretched(self, first: TensorLike, second: TensorLike) -> Sequence[TensorLike]:
+        if not self._is_known:
+            return broadcast_gradient_args(first, second)
+        settled = get_default_graph().extension(_SettledAxes)
+        if (first, second) not in settled:
+            pair = broadcast_gradient_args(first, second)
+            settled[first, second] = [np.asarray(known_value(axes)).tolist() for axes in pair]
+        return settled[first, second]
+
+    def undo(self, side: int, grad: Tensor) -> Tensor:
+        is_whole = self._is_known and self._operands[side].dims == self._result_dims
+        return grad if is_whole else super().undo(side, grad)
+
+
+def is_unstretched(x: Tensor, y: Tensor, grad: Tensor | IndexedSlices) -> bool:
+    """Whether all three are known to have one shape."""
+    return isinstance(grad, Tensor) and x.dims == y.dims == grad.dims and element_count(x.dims) is not None
+
+
+class BatchBroadcast(Broadcast):
+    """For stacks of matrices, whose last two axes took no part."""
+
+    def _stretched(self, first: TensorLike, second: TensorLike) -> Sequence[TensorLike]:
+        return broadcast_gradient_args(first[:-2], second[:-2])
+
+
+def summed_to(grad: Tensor, shape: Tensor, axes: Tensor) -> Tensor:
+    """`grad` summed over the stretched `axes` of an operand with that `shape`."""
+    return ops.reshape(ops.reduce_sum(grad, axes, keepdims=True), shape)

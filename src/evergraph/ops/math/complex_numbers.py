@@ -14,25 +14,31 @@ from evergraph.ops.math.elementwise import Kernel, define_binary
 _COMPLEX_DTYPES = {dtypes.float32: dtypes.complex64, dtypes.float64: dtypes.complex128}
 
 
-def _define_part(op_type: str, kernel: Kernel, rule: Callable[[Tensor, Tensor], Tensor]) -> None:
-    """Define a real function of a complex number. `rule` gets the gradient as a complex number."""
+def _define_part(op_type: str, kernel: Kernel, rule: Callable[[Tensor, Tensor, Tensor], Tensor]) -> None:
+    """Define a real function of a complex number. Its gradient is `rule(grad, z, result)`."""
 
     def gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-        z = op.inputs[0]
-        return [rule(ops.cast(grad, z.dtype), z)]
+        return [rule(grad, op.inputs[0], op.outputs[0])]
 
     define_op(op_type, shape=same_shape, gradient=gradient, effects=PURE)(kernel)
 
 
-def _times_i(z: Tensor) -> Tensor:
-    return complex(-imag(z), real(z))
+def _angle_rule(grad: Tensor, z: Tensor, _: Tensor) -> Tensor:
+    x, y = real(z), imag(z)
+    slope = ops.reciprocal(complex(y, x))
+    return -complex(grad, ops.constant(0, grad.dtype)) * slope
 
 
-_define_part("Real", torch.real, lambda grad, _: grad)
-_define_part("Imag", torch.imag, lambda grad, _: _times_i(grad))
-_define_part("Angle", torch.angle, lambda grad, z: _times_i(grad / conj(z)))
-_define_part("ComplexAbs", torch.abs, lambda grad, z: ops.div_no_nan(grad * z, ops.cast(ops.abs(z), z.dtype)))
-define_binary("Complex", torch.complex, lambda grad, *_: (real(grad), imag(grad)))
+def _magnitude_rule(grad: Tensor, z: Tensor, magnitude: Tensor) -> Tensor:
+    scaled = complex(grad, ops.zeros_like(grad)) * z
+    return ops.div_no_nan(scaled, complex(magnitude, ops.zeros_like(magnitude)))
+
+
+_define_part("Real", torch.real, lambda grad, *_: complex(grad, ops.constant(0, grad.dtype)))
+_define_part("Imag", torch.imag, lambda grad, *_: complex(ops.constant(0, grad.dtype), grad))
+_define_part("Angle", torch.angle, _angle_rule)
+_define_part("ComplexAbs", torch.abs, _magnitude_rule)
+define_binary("Complex", torch.complex, lambda grad, *_: (part(grad) for part in (real, imag)))
 define_op("Conj", shape=same_shape, gradient=lambda _, grad: [conj(grad)], effects=PURE)(torch.conj_physical)
 
 

@@ -26,17 +26,19 @@ def _sum_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 def _product_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     # At a zero this is NaN, as in TensorFlow.
-    return [_scan_back("Cumsum", op, grad * ops.conj(op.outputs[0])) / ops.conj(op.inputs[0]), None]
+    products = apply_op("Cumprod", op.inputs, exclusive=op.attrs["exclusive"], reverse=op.attrs["reverse"])
+    return [_scan_back("Cumsum", op, ops.conj(products) * grad) / ops.conj(op.inputs[0]), None]
 
 
 def _logsumexp_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    def through_logs(weights: Tensor) -> Tensor:
-        logs = ops.where_v2(
-            weights > 0, ops.log(weights) - op.outputs[0], ops.constant(grad.dtype.min, grad.dtype)
-        )
-        return ops.exp(op.inputs[0] + _scan_back("CumulativeLogsumexp", op, logs))
+    """The positive and the negative weights are added up apart, each as logarithms."""
 
-    return [through_logs(grad) - through_logs(-grad), None]
+    def through(logs: Tensor) -> Tensor:
+        return ops.exp(_scan_back("CumulativeLogsumexp", op, logs - op.outputs[0]) + op.inputs[0])
+
+    positive = ops.where_v2(grad > 0, ops.log(grad), grad.dtype.min)
+    negative = ops.where_v2(grad < 0, ops.log(-grad), grad.dtype.min)
+    return [through(positive) - through(negative), None]
 
 
 def _logsumexp(x: torch.Tensor, axis: int) -> torch.Tensor:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,8 @@ import torch
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, apply_op, convert_to_tensor, dtypes, name_scope
 from evergraph.ops.core import UNDEFINED, require
-from evergraph.ops.math.arithmetic import Pair, convert_operands
-from evergraph.ops.math.elementwise import BinaryBuilder, Kernel, binary, define_binary
+from evergraph.ops.math.arithmetic import convert_operands
+from evergraph.ops.math.elementwise import BinaryBuilder, BinaryRule, Kernel, binary, define_binary
 
 _BY_ZERO = "Integer division by zero"
 # The float type that true division gives each integer type.
@@ -61,9 +61,18 @@ def _divide_no_nan_kernel(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
     return (x / y).masked_fill_(y == 0, 0)
 
 
-def _quotient_rule(divide: Callable[[Tensor, Tensor], Tensor]) -> Callable[..., Pair]:
-    # Not from the quotient itself, which a run may feed.
-    return lambda grad, x, y, _: (divide(grad, y), grad * divide(divide(-x, y), y))
+def _quotient_rule(divide: Callable[[Tensor, Tensor], Tensor]) -> BinaryRule:
+    def rule(grad: Tensor, x: Tensor, y: Tensor) -> Iterator[Tensor]:
+        yield divide(grad, y)
+        yield grad * divide(divide(-x, y), y)
+
+    return rule
+
+
+def _remainder_rule(grad: Tensor, x: Tensor, y: Tensor) -> Iterator[Tensor]:
+    quotient = floor_div(x, y)
+    yield grad
+    yield grad * -quotient
 
 
 realdiv: BinaryBuilder = binary("realdiv", "RealDiv", "`x / y`, for floats and complex numbers.")
@@ -88,7 +97,7 @@ define_binary("RealDiv", _kernel(torch.div, _truncated), _quotient_rule(realdiv)
 define_binary(
     "Div",
     _kernel(torch.div, _truncated),
-    _quotient_rule(binary("div", "Div", "`x / y`, as in C.")),
+    _quotient_rule(operator.truediv),
     formula=operator.truediv,
 )
 define_binary(
@@ -108,7 +117,7 @@ define_binary(
 define_binary(
     "FloorMod",
     _kernel(torch.remainder, torch.remainder),
-    lambda grad, x, y, _: (grad, grad * -floor_div(x, y)),
+    _remainder_rule,
     host=_host_kernel(operator.mod),
 )
 for _op_type in ("Mod", "TruncateMod"):

@@ -9,29 +9,53 @@ import torch
 from evergraph import ops
 from evergraph.graph import Operation, Tensor, TensorLike, apply_op, convert_to_tensor, name_scope
 from evergraph.ops.core import PURE, Element, Memory, define_op, merged_shape, require
-from evergraph.ops.math.elementwise import Kernel, UnaryBuilder, UnaryRule, define_binary, define_unary, unary
+from evergraph.ops.math.broadcasting import Broadcast
+from evergraph.ops.math.elementwise import (
+    Kernel,
+    UnaryBuilder,
+    UnaryRule,
+    define_binary,
+    define_unary,
+    unary,
+    undone,
+)
 
 _tanh_backward = torch.ops.aten.tanh_backward.default
 _sigmoid_backward = torch.ops.aten.sigmoid_backward.default
 
 
-def _fused_rule(
-    op_type: str, kernel: Kernel, formula: Kernel, slope: Callable[[Tensor], Tensor], *, conjugates: bool
-) -> UnaryRule:
-    """Define the op `dy * f(y)`, a function's gradient in terms of its result. `slope` is f's derivative.
+def _fused_rule(op_type: str, kernel: Kernel, formula: Kernel, for_y: UnaryRule) -> UnaryRule:
+    """Define the op `dy * f(y)`, a function's gradient in terms of its result.
 
-    TensorFlow's kernels for some of these conjugate `y` themselves, and the others leave it to the caller.
+    Its own gradient for `y` is `for_y(grad, y, dy)`. The kernels of the first two below leave it to the
+    caller to conjugate `y`, and the others do that themselves.
     """
 
     def gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-        y, dy = (ops.conj(tensor) for tensor in op.inputs)
-        for_y = ops.conj(grad * dy * slope(op.inputs[0])) if conjugates else grad * dy * slope(y)
-        return [for_y, apply_op(op_type, [y, grad])]
+        y, dy = op.inputs
+        y = ops.conj(y)
+        if op_type in ("TanhGrad", "SigmoidGrad"):
+            return [for_y(grad, y, ops.conj(dy)), apply_op(op_type, [y, grad])]
+        return [for_y(ops.conj(grad), y, dy), apply_op(op_type.replace("Inv", "Reciprocal"), [y, grad])]
 
     define_op(
         op_type, shape=merged_shape, gradient=gradient, effects=PURE, memory=Memory.NEW, formula=formula
     )(kernel)
-    return lambda grad, _, y: apply_op(op_type, [ops.conj(y) if conjugates else y, grad])
+    return lambda grad, _, y: apply_op(op_type.replace("Inv", "Reciprocal"), [y, grad])
+
+
+def _times_minus_two_y(grad: Tensor, y: Tensor, dy: Tensor) -> Tensor:
+    return grad * -2 * dy * y
+
+
+def _sigmoid_curvature(grad: Tensor, y: Tensor, dy: Tensor) -> Tensor:
+    both = grad * dy
+    return both - 2 * both * y
+
+
+def _sqrt_grad_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    ratio = grad / op.inputs[0]
+    return [-ops.conj(ratio) * op.outputs[0], 0.5 * ratio]
 
 
 def _tanh_grad_kernel(y: torch.Tensor, dy: torch.Tensor) -> torch.Tensor:
@@ -84,46 +108,46 @@ def _reciprocal_kernel(x: torch.Tensor) -> torch.Tensor:
 define_unary(
     "Tanh",
     torch.tanh,
-    _fused_rule(
-        "TanhGrad", _tanh_grad_kernel, lambda y, dy: dy * (1 - y * y), lambda y: -2 * y, conjugates=False
-    ),
+    _fused_rule("TanhGrad", _tanh_grad_kernel, lambda y, dy: dy * (1 - y * y), _times_minus_two_y),
+    conjugate="result",
     formula=lambda x: x.tanh(),
 )
 define_unary(
     "Sigmoid",
     torch.sigmoid,
-    _fused_rule(
-        "SigmoidGrad",
-        _sigmoid_grad_kernel,
-        lambda y, dy: dy * (1 - y) * y,
-        lambda y: 1 - 2 * y,
-        conjugates=False,
-    ),
+    _fused_rule("SigmoidGrad", _sigmoid_grad_kernel, lambda y, dy: dy * (1 - y) * y, _sigmoid_curvature),
+    conjugate="result",
     formula=lambda x: 1 / (1 + (-x).exp()),
 )
 define_unary(
     "Sqrt",
     torch.sqrt,
-    _fused_rule("SqrtGrad", _sqrt_grad_kernel, _sqrt_grad_formula, lambda y: -0.5 / (y * y), conjugates=True),
+    lambda grad, _, y: apply_op("SqrtGrad", [y, grad]),
+    conjugate="neither",
     formula=lambda x: x.sqrt(),
 )
+define_op(
+    "SqrtGrad",
+    shape=merged_shape,
+    gradient=_sqrt_grad_gradient,
+    effects=PURE,
+    memory=Memory.NEW,
+    formula=_sqrt_grad_formula,
+)(_sqrt_grad_kernel)
 define_unary(
     "Rsqrt",
     torch.rsqrt,
     _fused_rule(
-        "RsqrtGrad", _rsqrt_grad_kernel, _rsqrt_grad_formula, lambda y: -1.5 * y * y, conjugates=True
+        "RsqrtGrad", _rsqrt_grad_kernel, _rsqrt_grad_formula, lambda grad, y, dy: -1.5 * grad * dy * square(y)
     ),
+    conjugate="neither",
     formula=lambda x: 1 / x.sqrt(),
 )
 for _op_type in ("Reciprocal", "Inv"):
     _rule = _fused_rule(
-        f"{_op_type}Grad",
-        _reciprocal_grad_kernel,
-        _reciprocal_grad_formula,
-        lambda y: -2 * y,
-        conjugates=True,
+        f"{_op_type}Grad", _reciprocal_grad_kernel, _reciprocal_grad_formula, _times_minus_two_y
     )
-    define_unary(_op_type, _reciprocal_kernel, _rule, formula=lambda x: 1 / x)
+    define_unary(_op_type, _reciprocal_kernel, _rule, conjugate="neither", formula=lambda x: 1 / x)
 
 
 Elementwise = Callable[[torch.Tensor], torch.Tensor]
@@ -143,30 +167,54 @@ def _hyperbolic_kernel(function: Elementwise, is_odd: bool) -> Elementwise:
     return kernel
 
 
-define_unary("Square", torch.square, lambda grad, x, _: grad * (x * 2), formula=lambda x: x * x)
-define_unary("Exp", torch.exp, lambda grad, _, y: grad * y, formula=lambda x: x.exp())
+def _square_rule(grad: Tensor, x: Tensor, _: Tensor) -> Tensor:
+    return ops.multiply(grad, ops.multiply(x, ops.constant(2, x.dtype)))
+
+
+def _one_minus_square(x: Tensor) -> Tensor:
+    squared = square(x)
+    return ops.subtract(ops.constant(1, x.dtype), squared)
+
+
+def _acos_rule(grad: Tensor, x: Tensor, _: Tensor) -> Tensor:
+    slope = reciprocal(sqrt(_one_minus_square(x)))
+    return -grad * slope
+
+
+def _atan_rule(grad: Tensor, x: Tensor, _: Tensor) -> Tensor:
+    squared = square(x)
+    return grad * reciprocal(ops.add(ops.constant(1, x.dtype), squared))
+
+
+define_unary("Square", torch.square, _square_rule, formula=lambda x: x * x)
+define_unary("Exp", torch.exp, lambda grad, _, y: grad * y, "result", formula=lambda x: x.exp())
 define_unary("Expm1", torch.expm1, lambda grad, x, _: grad * exp(x), formula=lambda x: x.expm1())
-define_unary("Log", torch.log, lambda grad, x, _: grad / x, formula=lambda x: x.log())
-define_unary("Log1p", torch.log1p, lambda grad, x, _: grad / (1 + x), formula=lambda x: x.log1p())
+define_unary("Log", torch.log, lambda grad, x, _: grad * reciprocal(x), formula=lambda x: x.log())
+define_unary("Log1p", torch.log1p, lambda grad, x, _: grad * reciprocal(1 + x), formula=lambda x: x.log1p())
 define_unary("Sin", torch.sin, lambda grad, x, _: grad * cos(x), formula=lambda x: x.sin())
 define_unary("Cos", torch.cos, lambda grad, x, _: -grad * sin(x), formula=lambda x: x.cos())
-define_unary("Tan", torch.tan, lambda grad, x, _: grad / square(cos(x)))
-define_unary("Asin", torch.asin, lambda grad, x, _: grad * rsqrt(1 - square(x)))
-define_unary("Acos", torch.acos, lambda grad, x, _: -grad * rsqrt(1 - square(x)))
-define_unary("Atan", torch.atan, lambda grad, x, _: grad / (1 + square(x)))
+define_unary("Tan", torch.tan, lambda grad, x, _: square(reciprocal(cos(x))) * grad)
+define_unary("Asin", torch.asin, lambda grad, x, _: grad * reciprocal(sqrt(_one_minus_square(x))))
+define_unary("Acos", torch.acos, _acos_rule)
+define_unary("Atan", torch.atan, _atan_rule)
 define_unary("Sinh", _hyperbolic_kernel(torch.sinh, True), lambda grad, x, _: grad * cosh(x))
 define_unary("Cosh", _hyperbolic_kernel(torch.cosh, False), lambda grad, x, _: grad * sinh(x))
-define_unary("Asinh", torch.asinh, lambda grad, _, y: grad / cosh(y))
-define_unary("Acosh", torch.acosh, lambda grad, _, y: grad / sinh(y))
-define_unary("Atanh", torch.atanh, lambda grad, x, _: grad / (1 - square(x)))
+define_unary("Asinh", torch.asinh, lambda grad, _, y: grad / cosh(y), "result")
+define_unary("Acosh", torch.acosh, lambda grad, _, y: grad / sinh(y), "result")
+define_unary("Atanh", torch.atanh, lambda grad, x, _: grad * reciprocal(_one_minus_square(x)))
 
 
-def _atan2_rule(grad: Tensor, y: Tensor, x: Tensor, _: Tensor) -> tuple[Tensor, Tensor]:
+def _atan2_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    y, x = op.inputs
     scaled = grad / (square(x) + square(y))
-    return x * scaled, -y * scaled
+    slopes = [x * scaled, -y * scaled]
+    # TensorFlow leaves the sums out, and so fails if an operand was stretched.
+    if x.dims == y.dims:
+        return [*slopes]
+    return undone(op, Broadcast(y, x), slopes)
 
 
-define_binary("Atan2", torch.atan2, _atan2_rule)
+define_binary("Atan2", torch.atan2, gradient=_atan2_gradient)
 
 square: UnaryBuilder = unary("square", "Square", "`x * x`.")
 sqrt: UnaryBuilder = unary("sqrt", "Sqrt", "The square root.")

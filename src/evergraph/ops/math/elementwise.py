@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, Protocol
 
 from evergraph import ops
 from evergraph.graph import Operation, SparseTensor, Tensor, TensorLike, apply_op
 from evergraph.ops.core import PURE, Memory, broadcast_shape, define_op, same_shape
-from evergraph.ops.math.broadcasting import after_operands, unbroadcast
+from evergraph.ops.math.broadcasting import Broadcast
 
 Kernel = Callable[..., Any]
-# Rules see conjugated operands and results, so the real formula serves complex numbers as well.
 UnaryRule = Callable[[Tensor, Tensor, Tensor], Tensor]
-BinaryRule = Callable[[Tensor, Tensor, Tensor, Tensor], Sequence[Tensor | None]]
+BinaryRule = Callable[[Tensor, Tensor, Tensor], Iterable[Tensor | None]]
 
 
 class UnaryBuilder(Protocol):
@@ -30,15 +29,22 @@ def describe(builder: Callable[..., Any], name: str, doc: str) -> None:
     builder.__doc__ = doc
 
 
-def _conjugates(*tensors: Tensor) -> Sequence[Tensor]:
-    return [ops.conj(tensor) for tensor in tensors] if tensors[0].dtype.is_complex else tensors
+def define_unary(
+    op_type: str,
+    kernel: Kernel,
+    rule: UnaryRule | Any,
+    conjugate: Literal["operand", "result", "neither"] = "operand",
+    **options: Any,
+) -> None:
+    """Define an op of one operand. Its gradient is `rule(grad, x, result)`, None or UNDEFINED.
 
-
-def define_unary(op_type: str, kernel: Kernel, rule: UnaryRule | Any, **options: Any) -> None:
-    """Define an op of one operand. Its gradient is `rule(grad, x, result)`, None or UNDEFINED."""
+    With the tensor that it uses conjugated, the real formula serves complex numbers as well.
+    """
 
     def gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-        return [rule(grad, *_conjugates(op.inputs[0], op.outputs[0]))]
+        x, result = op.inputs[0], op.outputs[0]
+        x = ops.conj(x) if conjugate == "operand" else x
+        return [rule(grad, x, ops.conj(result) if conjugate == "result" else result)]
 
     define_op(
         op_type,
@@ -50,21 +56,29 @@ def define_unary(op_type: str, kernel: Kernel, rule: UnaryRule | Any, **options:
     )(kernel)
 
 
-def define_binary(op_type: str, kernel: Kernel, rule: BinaryRule | Any, **options: Any) -> None:
-    """Define a broadcasting op. `rule(grad, x, y, result)` gives both gradients in the result's shape."""
+def undone(op: Operation, broadcast: Broadcast, grads: Iterable[Tensor | None]) -> list[Tensor | None]:
+    """The operands' gradients, from two in the result's shape. A generator's are summed as they come."""
+    results: list[Tensor | None] = [None, None]
+    for side, grad in zip(range(1 if 1 in op.skip_input_indices else 2), grads):
+        if grad is not None and side not in op.skip_input_indices:
+            results[side] = broadcast.undo(side, grad)
+    return results
+
+
+def define_binary(op_type: str, kernel: Kernel, rule: BinaryRule | Any = None, **options: Any) -> None:
+    """Define a broadcasting op. `rule(grad, x, y)` gives both gradients in the result's shape.
+
+    It sees the operands conjugated. An op whose sums take another form has a `gradient` in place of a rule.
+    """
 
     def gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-        x, y = op.inputs
-        for_x, for_y = rule(after_operands(op, grad), *_conjugates(x, y, op.outputs[0]))
-        return [
-            None if for_x is None or 0 in op.skip_input_indices else unbroadcast(for_x, x, y),
-            None if for_y is None or 1 in op.skip_input_indices else unbroadcast(for_y, y, x),
-        ]
+        return undone(op, Broadcast(*op.inputs), rule(grad, *map(ops.conj, op.inputs)))
 
+    options.setdefault("gradient", gradient if callable(rule) else rule)
     define_op(
         op_type,
         shape=broadcast_shape,
-        gradient=gradient if callable(rule) else rule,
+        keeps_slices=True,
         effects=PURE,
         memory=Memory.NEW,
         **options,

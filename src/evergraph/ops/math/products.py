@@ -28,7 +28,7 @@ from evergraph.ops.core import (
     with_rank,
     with_rank_at_least,
 )
-from evergraph.ops.math.broadcasting import unbroadcast
+from evergraph.ops.math.broadcasting import BatchBroadcast
 
 Size = int | None
 Multiply = Callable[[Tensor, Tensor, bool, bool], Tensor]
@@ -83,7 +83,14 @@ def _size_error(a: torch.Tensor, b: torch.Tensor) -> errors.OpError:
     )
 
 
-@define_op("MatMul", shape=_matmul_shape, gradient=_matmul_gradient, effects=PURE, memory=Memory.NEW)
+@define_op(
+    "MatMul",
+    shape=_matmul_shape,
+    gradient=_matmul_gradient,
+    keeps_slices=True,
+    effects=PURE,
+    memory=Memory.NEW,
+)
 def _matmul_kernel(a: torch.Tensor, b: torch.Tensor, *, transpose_a: bool, transpose_b: bool) -> torch.Tensor:
     try:
         return torch.mm(a.t() if transpose_a else a, b.t() if transpose_b else b)
@@ -112,13 +119,29 @@ def _batch_product(x: Tensor, y: Tensor, adj_x: bool, adj_y: bool, name: str | N
     return apply_op("BatchMatMulV2", [x, y], name=name, adj_x=adj_x, adj_y=adj_y)
 
 
+def _adjoint_product(x: Tensor, y: Tensor, adj_x: bool, adj_y: bool) -> Tensor:
+    return matmul(x, y, adjoint_a=adj_x, adjoint_b=adj_y)
+
+
 def _batch_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     x, y = op.inputs
-    for_x, for_y = _operand_gradients(_batch_product, grad, x, y, op.attrs["adj_x"], op.attrs["adj_y"])
-    return [unbroadcast(for_x, x, y, core_rank=2), unbroadcast(for_y, y, x, core_rank=2)]
+    for_x, for_y = _operand_gradients(_adjoint_product, grad, x, y, op.attrs["adj_x"], op.attrs["adj_y"])
+    batch = x.dims and x.dims[:-2]
+    is_unstretched = batch is not None and None not in batch and batch == (y.dims and y.dims[:-2])
+    if is_unstretched or op.type == "BatchMatMul":
+        return [for_x, for_y]
+    broadcast = BatchBroadcast(x, y)
+    return [broadcast.undo(0, for_x), broadcast.undo(1, for_y)]
 
 
-@define_op("BatchMatMulV2", shape=_batch_shape, gradient=_batch_gradient, effects=PURE, memory=Memory.NEW)
+@define_op(
+    "BatchMatMulV2",
+    shape=_batch_shape,
+    gradient=_batch_gradient,
+    keeps_slices=True,
+    effects=PURE,
+    memory=Memory.NEW,
+)
 def _batch_kernel(x: torch.Tensor, y: torch.Tensor, *, adj_x: bool, adj_y: bool) -> torch.Tensor:
     require(x.ndim >= 2 and y.ndim >= 2, "In[0] and In[1] ndims must be >= 2, got {} and {}", x.ndim, y.ndim)
     if x.shape[-2 if adj_x else -1] != y.shape[-1 if adj_y else -2]:

@@ -11,8 +11,17 @@ import numpy as np
 import torch
 
 from evergraph import ops
-from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, renamed
-from evergraph.ops.core import PURE, UNDEFINED, Ints, define_op, known_value, require
+from evergraph.graph import (
+    Dims,
+    Operation,
+    Tensor,
+    TensorLike,
+    apply_op,
+    get_default_graph,
+    renamed,
+    static_value,
+)
+from evergraph.ops.core import PURE, UNDEFINED, Ints, define_op, element_count, known_value, require
 from evergraph.ops.math.elementwise import describe
 from evergraph.ops.math.nonfinite import without_nan
 
@@ -48,57 +57,99 @@ def reduced_shape(input_shape: TensorLike, axes: TensorLike) -> Tensor:
     """The shape that a reduction with `keepdims` would have."""
     shape, axes = ops.cast(input_shape, "int32"), ops.cast(axes, "int32")
     rank = ops.size(shape)
-    matches = ops.equal(ops.range(rank), ops.reshape(axes, [-1, 1]) % ops.maximum(rank, 1))
-    return ops.where(reduce_any(matches, 0), ops.ones_like(shape), shape)
+    axes = (axes + rank) % rank
+    count = ops.shape(axes)
+    return ops.dynamic_stitch([ops.range(rank), axes], [shape, ops.fill(count, 1)])
 
 
-def _aligned(op: Operation, reduced: Tensor) -> Tensor:
-    """A tensor shaped like the result of `op`, made to broadcast against the input."""
-    if op.attrs["keep_dims"]:
-        return reduced
-    axes = _static_axes(op)
-    if axes is None:
-        return ops.reshape(reduced, reduced_shape(ops.shape(op.inputs[0]), op.inputs[1]))
-    # Broadcasting supplies the leading axes by itself.
-    leading = sum(position == axis for position, axis in enumerate(axes))
-    for axis in axes[leading:]:
-        reduced = ops.expand_dims(reduced, axis - leading)
-    return reduced
+def _quotient(whole: TensorLike, part: TensorLike) -> Tensor:
+    """Of two sizes, or shapes, which may be zero."""
+    return whole // ops.maximum(part, 1)
+
+
+class _SettledTilings(dict[tuple[Dims, Axes], tuple[Axes, Axes]]):
+    """For each static shape and axes that a graph has met, the result's kept shape and its multiples."""
+
+
+def _settled_tiling(dims: Dims, axes: Axes) -> tuple[Axes, Axes]:
+    def settled(vector: Tensor) -> Axes:
+        return tuple(np.asarray(known_value(vector)).tolist())
+
+    tilings = get_default_graph().extension(_SettledTilings)
+    if (dims, axes) not in tilings:
+        kept = settled(reduced_shape(dims, axes))
+        tilings[dims, axes] = kept, settled(_quotient(dims, kept))
+    return tilings[dims, axes]
+
+
+def _tiled(grad: Tensor, shape: Tensor, axes: Tensor) -> Tensor:
+    kept = reduced_shape(shape, axes)
+    multiples = _quotient(shape, kept)
+    return ops.tile(ops.reshape(grad, kept), multiples)
+
+
+def _kept_dims(op: Operation) -> list[int]:
+    """For an op that ran eagerly, the shape that its result would have with `keepdims`."""
+    axes = _static_axes(op) or ()
+    return [1 if axis in axes else size or 0 for axis, size in enumerate(op.inputs[0].dims or ())]
+
+
+def _spread(op: Operation, grad: Tensor) -> Tensor:
+    """Give each element of the input the gradient of the result that it went into."""
+    x, axes = op.inputs
+    if get_default_graph().executes_eagerly:
+        is_aligned = op.attrs["keep_dims"] or op.outputs[0].dims == ()
+        return ops.broadcast_to(grad if is_aligned else ops.reshape(grad, _kept_dims(op)), x.dims)
+    if x.dims is not None and (listed := static_value(axes)) is not None:
+        is_static = None not in x.dims
+        if np.array_equal(listed, range(len(x.dims))):
+            single = ops.reshape(grad, [1] * len(x.dims))
+            return ops.tile(single, ops.constant(x.dims, "int32") if is_static else ops.shape(x))
+        if is_static:
+            kept, multiples = _settled_tiling(x.dims, tuple(listed.ravel().tolist()))
+            return ops.tile(ops.reshape(grad, kept), multiples)
+    return _tiled(grad, ops.shape(x), axes)
 
 
 def _sum_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    return [ops.broadcast_to(_aligned(op, grad), ops.shape(op.inputs[0])), None]
+    return [_spread(op, grad), None]
 
 
 def _mean_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    x, axes = op.inputs[0], _static_axes(op)
-    sizes = [None] if axes is None or x.dims is None else [x.dims[axis] for axis in axes]
-    if None in sizes:
-        count = ops.cast(ops.size(x) // ops.maximum(ops.size(grad), 1), grad.dtype)
-    else:
-        count = ops.constant(math.prod(size for size in sizes if size is not None), grad.dtype)
-    return _sum_gradient(op, ops.realdiv(grad, count))
+    x, result = op.inputs[0], op.outputs[0]
+    whole, part = element_count(x.dims), element_count(result.dims)
+    if whole is None or part is None:
+        spread, shapes = _spread(op, grad), (ops.shape(x), ops.shape(result))
+        return [spread / ops.cast(_quotient(*map(reduce_prod, shapes)), grad.dtype), None]
+    count = whole // max(part, 1)
+    if get_default_graph().executes_eagerly:
+        return [_spread(op, ops.realdiv(grad, ops.constant(count, grad.dtype))), None]
+    return [_spread(op, grad) / ops.constant(count, grad.dtype), None]
 
 
 def _extreme_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     """Tied elements share the gradient equally."""
     x, axes = op.inputs
-    chosen = ops.cast(ops.equal(x, _aligned(op, op.outputs[0])), grad.dtype)
-    return [chosen / reduce_sum(chosen, axes, keepdims=True) * _aligned(op, grad), None]
+    kept = _kept_dims(op) if get_default_graph().executes_eagerly else reduced_shape(ops.shape(x), axes)
+    best, grad = ops.reshape(op.outputs[0], kept), ops.reshape(grad, kept)
+    chosen = ops.cast(ops.equal(best, x), grad.dtype)
+    return [chosen / ops.reshape(reduce_sum(chosen, axes), kept) * grad, None]
 
 
 def _product_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     """Each element's slope is the product of those before it and those after, so nothing is divided."""
-    x, rank = op.inputs[0], ops.rank(op.inputs[0])
-    axes = ops.reshape(ops.cast(op.inputs[1], "int32"), [-1]) % ops.maximum(rank, 1)
-    kept = ops.setdiff1d(ops.range(rank), axes)[0]
-    reduced = ops.setdiff1d(ops.range(rank), kept)[0]
-    order = ops.concat([kept, reduced], 0)
+    x, axes = op.inputs
+    shape, listed = ops.shape(x), ops.reshape(axes, [-1])
+    grad, rank = _tiled(grad, shape, axes), ops.rank(x)
+    reduced = (ops.cast(listed, "int32") + rank) % rank
+    kept = ops.setdiff1d(ops.range(0, rank), reduced)[0]
+    order = ops.concat([reduced, kept], 0)
+    sizes = [reduce_prod(ops.gather(shape, part)) for part in (reduced, kept)]
     moved = ops.transpose(x, order)
-    rows = ops.reshape(moved, [reduce_prod(ops.gather(ops.shape(x), part)) for part in (kept, reduced)])
-    others = ops.cumprod(rows, 1, exclusive=True) * ops.cumprod(rows, 1, exclusive=True, reverse=True)
-    others = ops.transpose(ops.reshape(others, ops.shape(moved)), ops.invert_permutation(order))
-    return [_aligned(op, grad) * ops.conj(others), None]
+    moved_shape, columns = ops.shape(moved), ops.reshape(moved, sizes)
+    before, after = (ops.cumprod(columns, 0, exclusive=True, reverse=back) for back in (False, True))
+    others = ops.reshape(ops.conj(before) * ops.conj(after), moved_shape)
+    return [ops.reshape(grad * ops.transpose(others, ops.invert_permutation(order)), shape), None]
 
 
 @functools.lru_cache(maxsize=1024)

@@ -142,13 +142,27 @@ def _define_unsorted(op_type: str, how: str, gradient: Any) -> None:
         return _unsorted_extremes(data, ids, count, how)
 
 
-def _spread(op: Operation, per_segment: Tensor) -> Tensor:
-    """Give each row of the input its segment's value, and zero to the rows that a negative id dropped."""
-    ids = op.inputs[1]
-    if len(op.inputs) == 2:
-        return ops.gather(per_segment, ids)
-    padding = ops.zeros(ops.concat([[1], ops.shape(per_segment)[1:]], 0), per_segment.dtype)
-    return ops.gather(ops.concat([padding, per_segment], 0), ops.maximum(ids + 1, 0))
+class _Spreading:
+    """Gives each row of an unsorted op's input its segment's value, and zero to rows with a negative id."""
+
+    def __init__(self, ids: Tensor) -> None:
+        self._ids, self.clipped = ids, ops.maximum(ids, ops.zeros_like(ids))
+        self.is_kept: Tensor | None = None
+
+    def __call__(self, per_segment: Tensor) -> Tensor:
+        rows = ops.gather(per_segment, self.clipped)
+        if self.is_kept is None:
+            self.is_kept = self._aligned(self._ids >= 0, rows) & ops.ones_like(rows, "bool")
+        return ops.where(self.is_kept, rows, ops.zeros_like(rows))
+
+    @staticmethod
+    def _aligned(mask: Tensor, rows: Tensor) -> Tensor:
+        if mask.rank is None or rows.rank is None:
+            ones = ops.ones([ops.rank(rows) - ops.rank(mask)], "int32")
+            return ops.reshape(mask, ops.concat([ops.shape(mask), ones], 0))
+        for _ in range(rows.rank - mask.rank):
+            mask = ops.expand_dims(mask, -1)
+        return mask
 
 
 def _totals(op: Operation, values: Tensor) -> Tensor:
@@ -161,32 +175,43 @@ def _for_data(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 
 def _sum_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    return _for_data(op, _spread(op, grad))
-
-
-def _shared_gradient(op: Operation, grad: Tensor, takes_part: Tensor) -> list[Tensor | None]:
-    """Split each segment's gradient equally among the elements where `takes_part` is 1."""
-    return _for_data(op, takes_part * _spread(op, ops.div_no_nan(grad, _totals(op, takes_part))))
+    ids = op.inputs[1]
+    return _for_data(op, ops.gather(grad, ids) if op.type == "SegmentSum" else _Spreading(ids)(grad))
 
 
 def _mean_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    return _shared_gradient(op, grad, ops.ones_like(op.inputs[0]))
+    x, ids = op.inputs
+    rank = ops.rank(x)
+    column = ops.concat([ops.shape(ids), ops.fill(ops.expand_dims(rank - 1, 0), 1)], 0)
+    counts = _totals(op, ops.fill(column, ops.constant(1, grad.dtype)))
+    return _for_data(op, ops.gather(grad / counts, ids))
 
 
 def _extreme_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    return _shared_gradient(
-        op, grad, ops.cast(ops.equal(op.inputs[0], _spread(op, op.outputs[0])), grad.dtype)
-    )
+    """Tied elements share their segment's gradient equally."""
+    x, ids = op.inputs
+    zeros, is_chosen = ops.zeros_like(x), ops.equal(x, ops.gather(op.outputs[0], ids))
+    shares = ops.gather(grad / _totals(op, ops.cast(is_chosen, grad.dtype)), ids)
+    return _for_data(op, ops.where(is_chosen, shares, zeros))
+
+
+def _unsorted_extreme_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    spread = _Spreading(op.inputs[1])
+    is_chosen = ops.logical_and(ops.equal(op.inputs[0], spread(op.outputs[0])), spread.is_kept)
+    shares = spread(grad / _totals(op, ops.cast(is_chosen, grad.dtype)))
+    return _for_data(op, ops.where(is_chosen, shares, ops.zeros_like(shares)))
 
 
 def _product_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    """Each element's slope is the product of the rest of its segment, found without dividing by a zero."""
+    """Each element's slope is the product of the rest of its segment: none if that has two zeros."""
     x, ids, count = op.inputs
     is_zero = ops.equal(x, 0)
-    zeros, nonzero = ops.cast(is_zero, "int32"), ops.where(is_zero, ops.ones_like(x), x)
-    quotients = _spread(op, unsorted_segment_prod(nonzero, ids, count)) / nonzero
-    others = ops.where(_spread(op, _totals(op, zeros)) > zeros, ops.zeros_like(x), quotients)
-    return _for_data(op, _spread(op, grad) * ops.conj(others))
+    grad = ops.where(_totals(op, ops.cast(is_zero, "int32")) > 1, ops.zeros_like(grad), grad)
+    without_zeros = unsorted_segment_prod(ops.where(is_zero, ops.ones_like(x), x), ids, count)
+    spread = _Spreading(ids)
+    whole, rest = (ops.gather(products, spread.clipped) for products in (op.outputs[0], without_zeros))
+    slopes = ops.where(is_zero, rest, whole / x)
+    return _for_data(op, spread(grad) * ops.conj(slopes))
 
 
 _define_sorted("SegmentSum", "sum", _sum_gradient)
@@ -196,8 +221,8 @@ _define_sorted("SegmentMax", "amax", _extreme_gradient)
 _define_sorted("SegmentMin", "amin", _extreme_gradient)
 _define_unsorted("UnsortedSegmentSum", "sum", _sum_gradient)
 _define_unsorted("UnsortedSegmentProd", "prod", _product_gradient)
-_define_unsorted("UnsortedSegmentMax", "amax", _extreme_gradient)
-_define_unsorted("UnsortedSegmentMin", "amin", _extreme_gradient)
+_define_unsorted("UnsortedSegmentMax", "amax", _unsorted_extreme_gradient)
+_define_unsorted("UnsortedSegmentMin", "amin", _unsorted_extreme_gradient)
 
 
 class SortedBuilder(Protocol):

@@ -12,13 +12,20 @@ from evergraph.graph import SparseTensor, Tensor, TensorLike, apply_op, convert_
 from evergraph.ops.math.elementwise import UnaryBuilder, define_unary, unary, with_values
 
 define_unary(
-    "Neg", torch.neg, lambda grad, *_: -grad, host=operator.neg, keeps_slices=True, formula=operator.neg
+    "Neg",
+    torch.neg,
+    lambda grad, *_: -grad,
+    "neither",
+    host=operator.neg,
+    keeps_slices=True,
+    formula=operator.neg,
 )
 define_unary("Abs", torch.abs, lambda grad, x, _: grad * sign(x), host=operator.abs, formula=operator.abs)
 define_unary(
     "Sign",
     torch.sgn,
-    lambda _, x, __: ops.zeros_like(x),
+    lambda _, x, __: ops.zeros(ops.shape(x), x.dtype),
+    "neither",
     formula=lambda x: (x > 0).where(1, (x < 0).where(-1, x.like(0))),
 )
 define_unary("Floor", torch.floor, None, formula=lambda x: x.floor())

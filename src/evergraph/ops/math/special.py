@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+from collections.abc import Iterator
 
 import numpy as np
 import torch
@@ -20,7 +21,7 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.core import PURE, UNDEFINED, define_op, require
-from evergraph.ops.math.broadcasting import unbroadcast
+from evergraph.ops.math.broadcasting import Broadcast
 from evergraph.ops.math.elementwise import (
     BinaryBuilder,
     Kernel,
@@ -29,6 +30,7 @@ from evergraph.ops.math.elementwise import (
     define_binary,
     define_unary,
     unary,
+    undone,
 )
 
 _ERF_SLOPE = 2 / math.sqrt(math.pi)
@@ -40,19 +42,24 @@ def _digamma_kernel(x: torch.Tensor) -> torch.Tensor:
 
 def _bessel_i1e_rule(grad: Tensor, x: Tensor, y: Tensor) -> Tensor:
     # The formula divides by x, and its limit at zero is a half.
-    tiny = ops.abs(x) <= np.finfo(x.dtype.as_numpy_dtype).eps
-    ones = ops.ones_like(x)
-    safe = ops.where(tiny, ones, x)
-    return grad * ops.where(tiny, ones / 2, bessel_i0e(safe) - y * (ops.sign(safe) + 1 / safe))
+    tiny, zeros = float(np.finfo(x.dtype.as_numpy_dtype).eps), ops.zeros_like(x)
+    is_large = ops.abs(x) > tiny
+    safe = ops.where(is_large, x, tiny + zeros)
+    slope = bessel_i0e(safe) - y * (ops.sign(safe) + ops.reciprocal(safe))
+    return grad * ops.where(is_large, slope, 0.5 + zeros)
+
+
+def _bell_rule(height: float, grad: Tensor, x: Tensor, _: Tensor) -> Tensor:
+    return grad * ops.constant(height, x.dtype) * ops.exp(-ops.square(x))
 
 
 define_unary(
     "Erf",
     torch.erf,
-    lambda grad, x, _: grad * _ERF_SLOPE * ops.exp(-ops.square(x)),
+    functools.partial(_bell_rule, _ERF_SLOPE),
     formula=lambda x: x.erf(),
 )
-define_unary("Erfc", torch.erfc, lambda grad, x, _: grad * -_ERF_SLOPE * ops.exp(-ops.square(x)))
+define_unary("Erfc", torch.erfc, functools.partial(_bell_rule, -_ERF_SLOPE))
 define_unary("Lgamma", torch.lgamma, lambda grad, x, _: grad * digamma(x))
 define_unary("Digamma", _digamma_kernel, lambda grad, x, _: grad * polygamma(ops.constant(1, x.dtype), x))
 define_unary("BesselI0e", torch.special.i0e, lambda grad, x, y: grad * (bessel_i1e(x) - ops.sign(x) * y))
@@ -64,10 +71,8 @@ def _polygamma_kernel(order: torch.Tensor, x: torch.Tensor) -> torch.Tensor:
     return torch.where(order == 0, _digamma_kernel(x), higher)
 
 
-define_binary(
-    "Polygamma", _polygamma_kernel, lambda grad, order, x, _: (None, grad * polygamma(order + 1, x))
-)
-define_binary("Zeta", torch.special.zeta, lambda grad, x, q, _: (None, -grad * x * zeta(x + 1, q)))
+define_binary("Polygamma", _polygamma_kernel, lambda grad, order, x: (None, polygamma(order + 1, x) * grad))
+define_binary("Zeta", torch.special.zeta, lambda grad, x, q: (None, -x * zeta(x + 1, q) * grad))
 
 
 def _incomplete_gamma_kernel(function: Kernel, at_zero: float) -> Kernel:
@@ -93,14 +98,20 @@ def _igamma_slope_kernel(a: np.ndarray, x: np.ndarray) -> np.ndarray:
         return np.asarray((8 * difference(step) - difference(2 * step)) / (12 * step), a.dtype)
 
 
-def _igamma_rule(grad: Tensor, a: Tensor, x: Tensor, _: Tensor) -> tuple[Tensor, Tensor]:
-    return grad * apply_op("IgammaGradA", [a, x]), grad * ops.exp((a - 1) * ops.log(x) - x - lgamma(a))
+def _scaled(grad: Tensor, *slopes: Tensor) -> Iterator[Tensor]:
+    return (slope * grad for slope in slopes)
 
 
-define_binary("Igamma", _incomplete_gamma_kernel(torch.igamma, 0), _igamma_rule)
-define_binary(
-    "Igammac", _incomplete_gamma_kernel(torch.igammac, 1), lambda grad, *rest: _igamma_rule(-grad, *rest)
-)
+def _igamma_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    a, x = op.inputs
+    broadcast = Broadcast(a, x)
+    slopes = apply_op("IgammaGradA", [a, x]), ops.exp(-x + (a - 1) * ops.log(x) - lgamma(a))
+    grads = undone(op, broadcast, _scaled(grad, *slopes))
+    return grads if op.type == "Igamma" else [None if each is None else -each for each in grads]
+
+
+define_binary("Igamma", _incomplete_gamma_kernel(torch.igamma, 0), gradient=_igamma_gradient)
+define_binary("Igammac", _incomplete_gamma_kernel(torch.igammac, 1), gradient=_igamma_gradient)
 define_binary("IgammaGradA", _igamma_slope_kernel, UNDEFINED)
 
 
@@ -111,8 +122,10 @@ def _betainc_shape(op: Operation) -> Dims:
 
 def _betainc_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     a, b, x = op.inputs
-    log_density = xlogy(a - 1, x) + xlogy(b - 1, 1 - x) + lgamma(a + b) - lgamma(a) - lgamma(b)
-    return [None, None, unbroadcast(grad * ops.exp(log_density), x)]
+    broadcast = Broadcast(a, x)
+    log_beta = lgamma(a) + lgamma(b) - lgamma(a + b)
+    density = ops.exp((b - 1) * ops.log(1 - x) + (a - 1) * ops.log(x) - log_beta)
+    return [None, None, broadcast.undo(1, density * grad)]
 
 
 @define_op("Betainc", shape=_betainc_shape, gradient=_betainc_gradient, effects=PURE)
@@ -133,14 +146,12 @@ def _xdivy_kernel(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
 
 
 def _is_nonzero(x: Tensor) -> Tensor:
-    return ops.cast(ops.not_equal(x, 0), x.dtype)
+    return ops.cast(ops.not_equal(x, ops.cast(0.0, x.dtype)), x.dtype)
 
 
+define_binary("Xlogy", _xlogy_kernel, lambda grad, x, y: _scaled(grad, xlogy(_is_nonzero(x), y), xdivy(x, y)))
 define_binary(
-    "Xlogy", _xlogy_kernel, lambda grad, x, y, _: (grad * xlogy(_is_nonzero(x), y), grad * xdivy(x, y))
-)
-define_binary(
-    "Xdivy", _xdivy_kernel, lambda grad, x, y, _: (grad * xdivy(_is_nonzero(x), y), grad * xdivy(-x, y * y))
+    "Xdivy", _xdivy_kernel, lambda grad, x, y: _scaled(grad, xdivy(_is_nonzero(x), y), xdivy(-x, y**2))
 )
 
 erf: UnaryBuilder = unary("erf", "Erf", "The error function.")

@@ -28,11 +28,12 @@ def _define(
     *,
     formulas: tuple[Callable[..., Element], Callable[..., Element]],
     from_output: bool,
-    curvature: Callable[[Tensor], Tensor] | None = None,
+    curvature: Callable[[Tensor, Tensor, Tensor], Tensor] | None = None,
 ) -> None:
     """Define an activation and its op `<op_type>Grad(grad, at)`, which multiplies by the slope.
 
-    `at` is the activation's output or its input, and `curvature(at)` is the slope's derivative by it.
+    `at` is the activation's output or its input, and `curvature(grad, first, at)` is that op's gradient
+    for it, where `first` was its other input.
     """
 
     def times_slope(op: Operation, grad: Tensor, at: Tensor) -> Tensor:
@@ -40,11 +41,14 @@ def _define(
         return apply_op(f"{op_type}Grad", [grad, at], **attrs)
 
     def gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+        if op_type == "Softplus":
+            return [grad * ops.sigmoid(op.inputs[0])]
         return [times_slope(op, grad, op.outputs[0] if from_output else op.inputs[0])]
 
     def second_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
         first, at = op.inputs
-        return [times_slope(op, grad, at), grad * first * curvature(at) if curvature else ops.zeros_like(at)]
+        for_first = times_slope(op, grad, at)
+        return [for_first, curvature(grad, first, at) if curvature else ops.zeros(ops.shape(at), at.dtype)]
 
     define_op(
         op_type, shape=same_shape, gradient=gradient, effects=PURE, memory=Memory.NEW, formula=formulas[0]
@@ -95,8 +99,8 @@ def _selu_grad(grad: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
     return torch.where(y < 0, y + _SELU_FLOOR, _SELU_SCALE).mul_(grad)
 
 
-def _exponential_curvature(y: Tensor) -> Tensor:
-    return ops.cast(y < 0, y.dtype)
+def _exponential_curvature(grad: Tensor, first: Tensor, y: Tensor) -> Tensor:
+    return ops.where(y < 0, grad * first, ops.zeros_like(y))
 
 
 def _softplus(x: torch.Tensor) -> torch.Tensor:
@@ -108,8 +112,8 @@ def _softplus_grad(grad: torch.Tensor, x: torch.Tensor) -> torch.Tensor:
     return x.sigmoid().mul_(grad)
 
 
-def _softplus_curvature(x: Tensor) -> Tensor:
-    return ops.sigmoid(x) * ops.sigmoid(-x)
+def _softplus_curvature(grad: Tensor, first: Tensor, x: Tensor) -> Tensor:
+    return grad * first / (ops.exp(-x) + 2 + ops.exp(x))
 
 
 def _softsign(x: torch.Tensor) -> torch.Tensor:
@@ -120,8 +124,8 @@ def _softsign_grad(grad: torch.Tensor, x: torch.Tensor) -> torch.Tensor:
     return grad / x.abs().add_(1).square_()
 
 
-def _softsign_curvature(x: Tensor) -> Tensor:
-    return -2 * ops.sign(x) / (1 + ops.abs(x)) ** 3
+def _softsign_curvature(grad: Tensor, first: Tensor, x: Tensor) -> Tensor:
+    return -2 * grad * first * ops.sign(x) / (1 + ops.abs(x)) ** 3
 
 
 _define(
@@ -235,6 +239,15 @@ def swish(features: TensorLike) -> Tensor:
     """`features * sigmoid(features)`."""
     features = convert_to_tensor(features)
     product = features * ops.sigmoid(features)
-    # TensorFlow attaches a custom gradient, and these two ops keep its names and its count of ops.
+    # As with TensorFlow's custom gradient, the sigmoid is computed again and need not be kept.
     ops.identity(product)
-    return ops.identity_n([product, features])[0]
+    result = ops.identity_n([product, features])[0]
+    if not result.is_eager:
+        result.op.own_gradient = _swish_gradient
+    return result
+
+
+def _swish_gradient(op: Operation, grad: Tensor, _: Tensor) -> list[Tensor | None]:
+    x = op.inputs[1]
+    share = ops.sigmoid(x)
+    return [None, grad * (share * (1 + x * (1 - share)))]

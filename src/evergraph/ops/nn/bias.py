@@ -28,6 +28,8 @@ def _bias_add_shape(op: Operation) -> Dims:
 
 
 def _bias_add_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    if op.type == "BiasAddV1":
+        return [grad, ops.reduce_sum(grad, ops.range(ops.rank(grad) - 1))]
     return [grad, apply_op("BiasAddGrad", [grad], data_format=op.attrs.get("data_format"))]
 
 
@@ -60,7 +62,14 @@ def _bias_grad_shape(op: Operation) -> Dims:
 
 
 def _bias_grad_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    return [bias_add(ops.zeros_like(op.inputs[0]), grad, op.attrs["data_format"])]
+    shape, channels = ops.shape(op.inputs[0]), ops.shape(grad)
+    if op.attrs["data_format"] == "NCHW":
+        single = ops.concat([ops.ones_like(shape[:1]), channels, ops.ones_like(shape[2:])], 0)
+        multiples = ops.concat([shape[:1], [1], shape[2:]], 0)
+    else:
+        single = ops.concat([ops.ones_like(shape[:-1]), channels], 0)
+        multiples = ops.concat([shape[:-1], [1]], 0)
+    return [ops.tile(ops.reshape(grad, single), multiples)]
 
 
 @define_op(

@@ -147,6 +147,12 @@ class _Family(NamedTuple):
 
     def forward_gradient(self, op: Operation, grad: Tensor) -> list[Tensor | None]:
         x, filter = op.inputs
+        if self.forward == "Conv2D":
+            shapes = ops.shape_n([x, filter])
+            to_input = (
+                None if 0 in op.skip_input_indices else _sibling(op, self.to_input, shapes[0], filter, grad)
+            )
+            return [to_input, _sibling(op, self.to_filter, x, shapes[1], grad)]
         return [
             _sibling(op, self.to_input, ops.shape(x), filter, grad),
             _sibling(op, self.to_filter, x, ops.shape(filter), grad),

@@ -20,7 +20,6 @@ from evergraph.graph import (
 )
 from evergraph.ops.array.bounds import Rows
 from evergraph.ops.core import PURE, Memory, broadcast_dims, define_op, merge_size, require, with_rank
-from evergraph.ops.nn.softmaxes import through_softmax
 
 
 def _dense_shape(op: Operation) -> list[Dims]:
@@ -34,12 +33,17 @@ def _is_zeros(grad: Tensor) -> bool:
     return grad.op.type == "ZerosLike" if known is None else not known.any()
 
 
+def _by_rows(weights: Tensor, slopes: Tensor) -> Tensor:
+    return ops.expand_dims(weights, -1) * slopes
+
+
 def _dense_gradient(op: Operation, grad: Tensor, backprop_grad: Tensor) -> list[Tensor | None]:
-    logits, weights = op.inputs[0], ops.expand_dims(grad, -1)
-    to_logits = weights * op.outputs[1]
+    logits, to_logits = op.inputs[0], _by_rows(grad, op.outputs[1])
     if not _is_zeros(backprop_grad):
-        to_logits += through_softmax(backprop_grad, ops.softmax(logits))
-    return [to_logits, -weights * ops.log_softmax(logits)]
+        shares = ops.softmax(logits)
+        mean = ops.squeeze(ops.matmul(ops.expand_dims(backprop_grad, 1), ops.expand_dims(shares, 2)), [1])
+        to_logits += (backprop_grad - mean) * shares
+    return [to_logits, None if 1 in op.skip_input_indices else _by_rows(grad, -ops.log_softmax(logits))]
 
 
 @define_op("SoftmaxCrossEntropyWithLogits", shape=_dense_shape, gradient=_dense_gradient, effects=PURE)
@@ -67,7 +71,7 @@ def _sparse_gradient(op: Operation, grad: Tensor, _: Tensor) -> list[Tensor | No
     message = (
         "Currently there is no way to take the second derivative of sparse_softmax_cross_entropy_with_logits"
     )
-    return [ops.expand_dims(grad, -1) * apply_op("PreventGradient", [op.outputs[1]], message=message), None]
+    return [_by_rows(grad, ops.prevent_gradient(op.outputs[1], message)), None]
 
 
 @define_op(

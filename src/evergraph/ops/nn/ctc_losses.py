@@ -104,12 +104,8 @@ def _shape(op: Operation) -> list[Dims]:
 
 def _gradient(op: Operation, grad: Tensor, _: Tensor) -> list[Tensor | None]:
     message = "Currently there is no way to take the second derivative of ctc_loss"
-    return [
-        ops.expand_dims(grad, -1) * apply_op("PreventGradient", [op.outputs[1]], message=message),
-        None,
-        None,
-        None,
-    ]
+    slopes = ops.prevent_gradient(op.outputs[1], message)
+    return [ops.expand_dims(grad, -1) * slopes, None, None, None]
 
 
 @define_op("CTCLoss", shape=_shape, gradient=_gradient, effects=PURE)

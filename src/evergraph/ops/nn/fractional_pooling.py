@@ -135,7 +135,12 @@ def _max_grad_kernel(
 
 
 def _avg_gradient(op: Operation, grad: Tensor, *_: Tensor | None) -> list[Tensor | None]:
-    inputs = [ops.shape(op.inputs[0], out_type=dtypes.int64), grad, *op.outputs[1:]]
+    x = op.inputs[0]
+    inputs = [
+        x.dims if x.shape.is_fully_defined() else ops.shape(x, out_type=dtypes.int64),
+        grad,
+        *op.outputs[1:],
+    ]
     return [apply_op("FractionalAvgPoolGrad", inputs, overlapping=op.attrs["overlapping"])]
 
 

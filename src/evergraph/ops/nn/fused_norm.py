@@ -35,7 +35,10 @@ def _forward_gradient(op: Operation, grad: Tensor, *_: Tensor) -> list[Tensor | 
     attrs = {name: op.attrs[name] for name in ("epsilon", "data_format", "is_training")}
     statistics = op.outputs[3:5] if attrs["is_training"] else op.inputs[3:5]
     inputs = [grad, *op.inputs[:2], *statistics, *op.outputs[5:]]
-    return [*apply_op(op.type.replace("Norm", "NormGrad"), inputs, **attrs)[:3], None, None]
+    grads = list(apply_op(op.type.replace("Norm", "NormGrad"), inputs, **attrs))
+    # In training the given statistics are empty, and so are the op's last two results.
+    is_empty = attrs["is_training"] and op.inputs[3].dims == op.inputs[4].dims == (0,)
+    return grads if is_empty else [*grads[:3], None, None]
 
 
 def _forward_kernel(

@@ -253,8 +253,9 @@ def _define_max_pool(forward: str, backward: str, twice: str, window_inputs: int
 
     def transposed_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
         x, y, _, *window = op.inputs
+        zeros = [ops.zeros(ops.shape(each), each.dtype) for each in (x, y)]
         routed = _sibling(op, twice if op.type == backward else backward, x, y, grad, *window)
-        return [ops.zeros_like(x), ops.zeros_like(y), routed, *[None] * window_inputs]
+        return [*zeros, routed, *[None] * window_inputs]
 
     define_op(forward, shape=pooled_shape, gradient=forward_gradient, effects=PURE)(max_pool_kernel)
     define_op(
@@ -371,7 +372,7 @@ def _define_avg_pool(forward: str, backward: str, rank: int) -> None:
         return with_rank(known_dims(op.inputs[0]), rank)
 
     def backward_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-        return [None, _sibling(op, forward, grad)]
+        return [ops.stop_gradient(op.inputs[0]), _sibling(op, forward, grad)]
 
     define_op(forward, shape=pooled_shape, gradient=forward_gradient, effects=PURE)(avg_pool_kernel)
     define_op(backward, shape=backward_shape, gradient=backward_gradient, effects=PURE)(_avg_pool_grad_kernel)

@@ -42,12 +42,19 @@ def _top_k_shape(op: Operation) -> list[Dims]:
     return [(*dims[:-1], k)] * 2
 
 
+def _last_size(shape: Tensor) -> Tensor:
+    return ops.gather(ops.cast(shape, "int64"), ops.size(shape) - 1)
+
+
 def _top_k_gradient(op: Operation, grad: Tensor, _: Tensor | None) -> list[Tensor | None]:
-    x, columns = op.inputs[0], op.outputs[1]
-    shape, size = ops.shape(x), ops.size(x)
-    row_starts = ops.reshape(ops.range(0, size, shape[-1]), ops.concat([shape[:-1], [1]], 0))
-    flat = ops.unsorted_segment_sum(grad, row_starts + columns, size)
-    return [ops.reshape(flat, shape), *[None] * (len(op.inputs) - 1)]
+    """Each gradient is put at its element's position in the flattened input."""
+    shape = ops.shape(op.inputs[0])
+    columns = ops.reshape(op.outputs[1], ops.stack([-1, _last_size(ops.shape(op.outputs[1]))]))
+    width = _last_size(shape)
+    row_starts = ops.expand_dims(ops.range(0, ops.cast(ops.shape(columns)[0], "int64") * width, width), -1)
+    places = ops.expand_dims(ops.reshape(columns + ops.cast(row_starts, "int32"), [-1]), -1)
+    flat = ops.scatter_nd(places, ops.reshape(grad, [-1]), [ops.reduce_prod(shape)])
+    return [ops.reshape(flat, shape), *(ops.zeros([], "int32") for _ in op.inputs[1:])]
 
 
 def _rank_with_nan(a: tuple[float, int], b: tuple[float, int]) -> int:
@@ -152,8 +159,9 @@ def _nth_element_shape(op: Operation) -> Dims:
 
 
 def _nth_element_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    ties = ops.cast(ops.equal(op.inputs[0], ops.expand_dims(op.outputs[0], -1)), grad.dtype)
-    return [ties * ops.expand_dims(grad / ops.reduce_sum(ties, -1), -1), None]
+    ties = ops.cast(ops.equal(ops.expand_dims(op.outputs[0], -1), op.inputs[0]), grad.dtype)
+    grad = ops.expand_dims(grad, -1)
+    return [ops.div(ties, ops.expand_dims(ops.reduce_sum(ties, -1), -1)) * grad, None]
 
 
 @define_op("NthElement", shape=_nth_element_shape, gradient=_nth_element_gradient, effects=PURE)

@@ -38,7 +38,8 @@ def _softmax_kernel(logits: torch.Tensor) -> torch.Tensor:
 
 
 def _log_softmax_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    return [grad - ops.reduce_sum(grad, -1, keepdims=True) * ops.exp(op.outputs[0])]
+    shares = ops.exp(op.outputs[0])
+    return [grad - ops.reduce_sum(grad, -1, keepdims=True) * shares]
 
 
 @define_op("LogSoftmax", shape=_shape, gradient=_log_softmax_gradient, effects=PURE)

@@ -141,8 +141,12 @@ def _kernel_for(
 
 def _gamma_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     shape, alpha = op.inputs
-    slopes = apply_op("RandomGammaGrad", [alpha, op.outputs[0]])
-    return [None, ops.reduce_sum(grad * slopes, ops.range(ops.size(shape)))]
+    count = ops.shape(shape)[0]
+    aligned = ops.reshape(alpha, ops.concat([ops.ones([count], "int32"), ops.shape(alpha)], 0))
+    return [
+        None,
+        ops.reduce_sum(grad * apply_op("RandomGammaGrad", [aligned, op.outputs[0]]), ops.range(count)),
+    ]
 
 
 define_op("RandomGamma", shape=_samples_shape, gradient=_gamma_gradient, effects=Effect.DRAWS)(

@@ -41,7 +41,7 @@ def _named(build: Callable[..., Tensor], op_type: str, doc: str) -> Callable[...
 
 
 def _count(x: Tensor, rank: int, dtype: Any) -> Tensor:
-    return ops.cast(ops.cast(ops.reduce_prod(ops.shape(x)[-rank:]), dtype.real_dtype), dtype)
+    return ops.cast(ops.reduce_prod(ops.shape(x)[-rank:]), dtype)
 
 
 def fitted(x: Tensor, lengths: Tensor, rank: int = 1) -> Tensor:
@@ -63,8 +63,11 @@ def _complex_transform(rank: int, inverse: bool) -> Callable[..., Tensor]:
     transform, axes = torch.fft.ifftn if inverse else torch.fft.fftn, list(range(-rank, 0))
 
     def gradient(op: Operation, grad: Tensor) -> list[Tensor]:
-        back, count = apply_op(opposite, [grad]), _count(grad, rank, grad.dtype)
-        return [back / count if inverse else back * count]
+        if inverse:
+            factor = ops.cast(1 / _count(grad, rank, grad.dtype.real_dtype), grad.dtype)
+        else:
+            factor = _count(grad, rank, grad.dtype)
+        return [apply_op(opposite, [grad]) * factor]
 
     @define_op(
         op_type, shape=lambda op: with_rank_at_least(op.inputs[0].dims, rank), gradient=gradient, effects=PURE

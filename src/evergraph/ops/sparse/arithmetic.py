@@ -151,16 +151,18 @@ def minimum(sp_a: SparseTensor, sp_b: SparseTensor, name: str | None = None) -> 
 
 def _scaling_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     indices, values, shape, dense = op.inputs
-    own_shape = ops.shape(dense, out_type=dtypes.int64)
-    full_shape = ops.pad(own_shape, [[ops.size(shape) - ops.size(own_shape), 0]], constant_values=1)
-    # The remainder is 0 along the axes that were broadcast.
-    places = indices % full_shape
-    factors = ops.gather_nd(ops.reshape(dense, full_shape), places)
+    own_shape = ops.cast(ops.shape(dense), dtypes.int64)
+    added = ops.expand_dims(ops.size(shape) - ops.size(own_shape), 0)
+    # The quotient is 0 along the axes that were broadcast.
+    aligned = indices // (shape // ops.concat([ops.ones(added, dtypes.int64), own_shape], 0))
+    places = ops.slice(aligned, ops.concat([[0], added], 0), [-1, -1])
+    factors = ops.gather_nd(dense, places)
     if op.type == "SparseDenseCwiseMul":
         for_values, for_factors = grad * factors, grad * values
     else:
-        for_values, for_factors = grad / factors, -grad * op.outputs[0] / factors
-    return [None, for_values, None, ops.reshape(ops.scatter_nd(places, for_factors, full_shape), own_shape)]
+        for_values, for_factors = grad / factors, grad * (-values / ops.square(factors))
+    for_dense = apply_op("SparseTensorDenseAdd", [places, for_factors, own_shape, ops.zeros_like(dense)])
+    return [None, for_values, None, for_dense]
 
 
 def _define_with_dense(op_type: str, combine: Callable[..., torch.Tensor], gradient: Any) -> None:

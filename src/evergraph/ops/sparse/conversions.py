@@ -47,8 +47,9 @@ def _to_dense_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     if indices.rank != 2:
         indices = ops.reshape(indices, [-1, ops.size(shape)])
     picked = ops.gather_nd(grad, indices)
-    taken = ops.reduce_sum(picked)
-    return [None, None, taken if values.rank == 0 else picked, ops.reduce_sum(grad) - taken]
+    total, taken = ops.reduce_sum(grad), ops.reduce_sum(picked)
+    rest = total - taken
+    return [ops.zeros_like(op.inputs[0]), ops.zeros_like(shape), taken if values.rank == 0 else picked, rest]
 
 
 @define_op("SparseToDense", shape=shape_from_input(1), gradient=_to_dense_gradient, effects=PURE)

@@ -42,10 +42,11 @@ def _gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     if values.dtype.is_complex:
         raise NotImplementedError("SparseTensorDenseMatMul op does not support complex gradients.")
     for_b = apply_op(op.type, [indices, values, shape, grad], adjoint_a=not adjoint_a)
-    if adjoint_b:
-        b, for_b = ops.transpose(b), ops.transpose(for_b)
-    rows, inner = indices[:, int(adjoint_a)], indices[:, int(not adjoint_a)]
-    return [None, ops.reduce_sum(ops.gather(grad, rows) * ops.gather(b, inner), 1), None, for_b]
+    for_b = ops.transpose(for_b) if adjoint_b else for_b
+    rows, columns = indices[:, 0], indices[:, 1]
+    picked = ops.gather(grad, columns if adjoint_a else rows)
+    factors = ops.gather(ops.transpose(b) if adjoint_b else b, rows if adjoint_a else columns)
+    return [None, ops.reduce_sum(picked * factors, 1), None, for_b]
 
 
 def _check_bounds(places: torch.Tensor, limit: int, label: str) -> None:

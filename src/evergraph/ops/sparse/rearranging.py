@@ -28,8 +28,8 @@ from evergraph.ops.sparse.entries import as_sparse, in_order, parts
 
 
 def _reorder_gradient(op: Operation, _: Any, grad: Tensor) -> list[Tensor | None]:
-    indices, values, shape = op.inputs
-    _, order = apply_op("SparseReorder", [indices, ops.range(ops.size(values)), shape])
+    indices, _, shape = op.inputs
+    _, order = apply_op("SparseReorder", [indices, ops.range(ops.shape(indices)[0]), shape])
     return [None, ops.gather(grad, ops.invert_permutation(order)), None]
 
 

@@ -58,9 +58,10 @@ def _dense_shape(op: Operation) -> Dims:
 
 def _sum_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     indices, _, shape, axes = op.inputs
-    axes = ops.reshape(axes, [-1]) % ops.size(shape)
-    kept_shape = ops.tensor_scatter_update(shape, axes[:, None], ops.ones_like(axes, dtypes.int64))
-    return [None, ops.gather_nd(ops.reshape(grad, kept_shape), indices % kept_shape), None, None]
+    kept_shape = ops.reduced_shape(shape, axes)
+    grad = ops.reshape(grad, kept_shape)
+    # The quotient is 0 along the axes that were summed.
+    return [None, ops.gather_nd(grad, indices // (shape // ops.cast(kept_shape, dtypes.int64))), None, None]
 
 
 def _define_reduction(op_type: str, combine: np.ufunc, gradient: Any) -> None:
@@ -123,9 +124,8 @@ reduce_max_sparse = _reduction("SparseReduceMaxSparse", "reduce_max_sparse", "`r
 
 def _softmax_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     indices, _, shape = op.inputs
-    weighted = grad * op.outputs[0]
-    totals = reduce_sum(SparseTensor(indices, weighted, shape), -1)
-    return [None, weighted - op.outputs[0] * ops.gather_nd(totals, indices[:, :-1]), None]
+    totals = apply_op("SparseReduceSum", [indices, op.outputs[0] * grad, shape, [-1]], keep_dims=True)
+    return [None, apply_op("SparseDenseCwiseAdd", [indices, grad, shape, -totals]) * op.outputs[0], None]
 
 
 @define_op("SparseSoftmax", shape=shape_of_input(1), gradient=_softmax_gradient, effects=PURE)

@@ -79,7 +79,10 @@ def _gather_gradient(op: Operation, grad: Tensor) -> list[Any]:
     handle, indices = op.inputs
     if batch_dims := op.attrs["batch_dims"]:
         return [gather_gradient(grad, indices, variable_shape(handle), batch_dims, batch_dims), None]
-    return [row_gradient(grad, indices, variable_shape(handle)), None]
+    # TensorFlow does not follow a handle into a branch or a loop to find its shape.
+    is_taken_in = not handle.is_eager and handle.op.type in ("Enter", "Switch")
+    shape = apply_op("VariableShape", [handle]) if is_taken_in else variable_shape(handle)
+    return [row_gradient(grad, indices, shape), None]
 
 
 @define_op("ResourceGather", shape=_gather_shape, gradient=_gather_gradient, effects=Effect.READS)
@@ -97,7 +100,10 @@ def _gather_nd_shape(op: Operation) -> Dims:
 
 def _gather_nd_gradient(op: Operation, grad: Tensor) -> list[Any]:
     handle, indices = op.inputs
-    return [gather_nd_gradient(grad, indices, variable_shape(handle, indices.dtype)), None]
+    return [
+        gather_nd_gradient(grad, indices, apply_op("VariableShape", [handle], out_type=indices.dtype)),
+        None,
+    ]
 
 
 @define_op("ResourceGatherNd", shape=_gather_nd_shape, gradient=_gather_nd_gradient, effects=Effect.READS)

@@ -14,13 +14,15 @@ from evergraph.runtime.rewrites import (
     algebra,
     assignments,
     broadcasts,
-    extents,
     factoring,
+    histories,
     layers,
     loops,
+    reshapes,
     reuse,
     shapes,
     simplify,
+    sparse_adam,
     sums,
     updates,
 )
@@ -33,13 +35,14 @@ from evergraph.runtime.verifier import Verifier, is_verifying
 PASSES: dict[str, tuple[Pass, set[str]]] = {
     "bypass": (simplify.bypass, set()),
     "fold": (simplify.fold_constants, set()),
+    "extents": (reshapes.settle_shapes, {"Shape", "ShapeN", "BroadcastGradientArgs", "Tile"}),
+    "histories": (histories.drop_unread_stacks, {"StackV2"}),
     "broadcasts": (broadcasts.fuse_unbroadcasts, {"BroadcastGradientArgs"}),
     "share": (simplify.share_repeats, set()),
-    "extents": (extents.drop_idle_reshapes, {"Shape"}),
     "factor": (factoring.factor_sums, {"AddN"}),
     "shapes": (shapes.compile_shape_arithmetic, {"Shape", "Size"}),
     "algebra": (algebra.simplify_arithmetic, set(algebra.RULES)),
-    "sums": (sums.fuse_sums, {"AddN"}),
+    "sums": (sums.fuse_sums, {"AddN", "AccumulateNV2"}),
     "totals": (sums.accumulate_in_loops, {"Enter"}),
     "transpose": (loops.transpose_weights_once, {"Enter"}),
     "append": (loops.append_in_place, {"Enter"}),
@@ -53,7 +56,7 @@ PASSES: dict[str, tuple[Pass, set[str]]] = {
 # Their kernels change tensors in place, which PyTorch's autograd cannot follow.
 OVERWRITING = {"append", "reuse"}
 # They make kernels for the Python back end, which the compiler could not see into.
-FOR_KERNELS = PASSES.keys() - {"bypass", "fold", "share"}
+FOR_KERNELS = PASSES.keys() - {"bypass", "fold", "extents", "histories", "share"}
 # Settings that name these are still valid.
 _RETIRED = {"arrays", "formulas", "recurrences"}
 
@@ -72,6 +75,12 @@ def _skipped() -> set[str]:
 
 def all_are_skipped() -> bool:
     return _skipped() >= PASSES.keys()
+
+
+def merge_writes(program: Program) -> None:
+    """The part of `updates` that must come before the order of reads and writes is settled."""
+    if "updates" not in _skipped():
+        sparse_adam.fuse_sparse_adam(program)
 
 
 def rewrite(program: Program, without: Iterable[str] = ()) -> None:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import math
 import operator
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import torch
 
 from evergraph.ops.array.slice_keys import MASKS, SliceKey, slice_key
+from evergraph.ops.core import require
 from evergraph.runtime.program import Node, Program, Slot
-from evergraph.runtime.rewrites.editing import Uses, copied, fused, is_real, rewire, sweep
+from evergraph.runtime.rewrites.editing import Uses, controls_of, copied, fused, is_real, rewire, sweep
+from evergraph.runtime.rewrites.pieces import known_sizes
 
 Found = Sequence[Slot] | None
 _THRESHOLD_BACKWARD = torch.ops.aten.threshold_backward.default
@@ -39,22 +41,6 @@ def _plus_zero(uses: Uses, node: Node) -> Found:
     return None
 
 
-def _plus_no_gradient(uses: Uses, node: Node) -> Found:
-    """Cross entropy's second output is hardly ever used, so what flows back through it is zeros."""
-    x, term = node.inputs
-    if term.node.type != "_SoftmaxGrad" or x.node.type != "Mul":
-        return None
-    zeros, softmax = (slot.node for slot in term.node.inputs)
-    if zeros.type != "Fill" or _scalar(zeros.inputs[1]) != 0:
-        return None
-    # Then `x` has the term's shape already, and is NaN wherever the term would be.
-    entropy = x.node.inputs[1].node
-    if entropy.type != "SoftmaxCrossEntropyWithLogits" or entropy.inputs[0] is not softmax.inputs[0]:
-        return None
-    uses.reads[x] += uses.reads[node.outputs[0]] - 1
-    return [x]
-
-
 _COMPARISONS = {
     "GreaterEqual": torch.ge,
     "Greater": torch.gt,
@@ -80,7 +66,17 @@ def _comparison_as_number(uses: Uses, node: Node) -> Found:
 
 
 def _kept_where(x: torch.Tensor, y: torch.Tensor, values: torch.Tensor, *, test: str) -> torch.Tensor:
-    return _THRESHOLD_BACKWARD(values, _compared(x, y, compare=_COMPARISONS[test]), 0.5)
+    mask = _compared(x, y, compare=_COMPARISONS[test])
+    require(mask.shape == values.shape, "Inputs to Select must have the same size and shape")
+    return _THRESHOLD_BACKWARD(values, mask, 0.5)
+
+
+def _is_zeros_like(zeros: Slot, values: Slot) -> bool:
+    node = zeros.node
+    value = node.inputs[1].constant if node.type == "Fill" else zeros.constant
+    if value is not None and known_sizes(zeros) is not None and zeros.dims == values.dims:
+        return not value.any() and not np.signbit(value).any()
+    return node.type == "ZerosLike" and node.inputs[0] is values
 
 
 def _select_or_zero(uses: Uses, node: Node) -> Found:
@@ -89,8 +85,9 @@ def _select_or_zero(uses: Uses, node: Node) -> Found:
     test = uses.sole(condition, *_COMPARISONS)
     if test is None or test.inputs[0].dtype is not values.dtype or test.inputs[0].dims == ():
         return None
-    is_zero = (other := _scalar(otherwise)) == 0 and math.copysign(1, other) > 0
-    if not is_zero or not test.attrs.get("incompatible_shape_error", True):
+    if condition.dims is None or values.dims is None or len(condition.dims) != len(values.dims):
+        return None
+    if not _is_zeros_like(otherwise, values) or not test.attrs.get("incompatible_shape_error", True):
         return None
     inputs, absorbed = [*test.inputs, values], [test, otherwise.node]
     return fused("_KeptWhere", _kept_where, inputs, node.outputs, absorbed, test=test.type)
@@ -104,6 +101,15 @@ def _scale_before_broadcast(uses: Uses, node: Node) -> Found:
             uses.reads.update([small])
             return copied(stretched.node, [*copied(node, operands, small.dims), shape], stretched.dims)
     return None
+
+
+def _times_reciprocal(uses: Uses, node: Node) -> Found:
+    """The gradient of a logarithm."""
+    if (inverse := uses.sole(node.inputs[1], "Reciprocal")) is None:
+        return None
+    inputs, controls = [node.inputs[0], *inverse.inputs], controls_of([node, inverse])
+    quotient = Node.defined("RealDiv", node.op, node.attrs, inputs, controls)
+    return [quotient.add_output(node.outputs[0].dtype, node.outputs[0].dims)]
 
 
 def _softmax_backward(grad: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
@@ -145,6 +151,23 @@ def _fixed_slice(uses: Uses, node: Node) -> Found:
     return fused("_FixedSlice", read, node.inputs[:1], node.outputs, allocates=False)
 
 
+def _fixed_box(uses: Uses, node: Node) -> Found:
+    """A Slice that cannot fail, as for each part of a concat's gradient."""
+    x, (begin, size) = node.inputs[0], (slot.constant for slot in node.inputs[1:])
+    if begin is None or size is None or x.dims is None or x.may_be_variable:
+        return None
+    if not begin.shape == size.shape == (len(x.dims),):
+        return None
+    key = []
+    for start, count, whole in zip(begin.tolist(), size.tolist(), x.dims):
+        if (start, count) != (0, -1) and not (
+            start >= 0 and count >= -1 and start + max(count, 0) <= (whole or 0)
+        ):
+            return None
+        key.append(slice(start or None, None if count == -1 or start + count == whole else start + count))
+    return fused("_FixedSlice", operator.itemgetter(tuple(key)), [x], node.outputs, allocates=False)
+
+
 def _stacked_product(x: torch.Tensor, y: torch.Tensor, *, adj_x: bool, adj_y: bool) -> torch.Tensor:
     multiply = torch.bmm if x.shape[0] == y.shape[0] else torch.matmul
     return multiply(x.mT if adj_x else x, y.mT if adj_y else y)
@@ -157,26 +180,15 @@ def _three_axes(uses: Uses, node: Node) -> Found:
     return fused("_StackedProduct", _stacked_product, node.inputs, node.outputs, **flips)
 
 
-def _sum_without_unique(uses: Uses, node: Node) -> Found:
-    """Rows that are summed by distinct index and then spread out can be spread out at once."""
-    rows, distinct, count = node.inputs
-    inner = uses.sole(rows, "UnsortedSegmentSum")
-    if inner and distinct.node.type == "Unique" and distinct.node.outputs == [distinct, inner.inputs[1]]:
-        rewire(node, [inner.inputs[0], distinct.node.inputs[0], count])
-    return None
-
-
 RULES: dict[str, tuple[Callable[[Uses, Node], Found], ...]] = {
-    "Mul": (_times_one, _scale_before_broadcast, _softmax_gradient),
+    "Mul": (_times_one, _scale_before_broadcast, _times_reciprocal, _softmax_gradient),
     "Add": (_plus_zero,),
-    "AddV2": (_plus_no_gradient,),
     "Cast": (_comparison_as_number,),
-    "SelectV2": (_select_or_zero,),
-    "RealDiv": (_scale_before_broadcast,),
+    "Select": (_select_or_zero,),
     "Reshape": (_last_reshape_only,),
+    "Slice": (_fixed_box,),
     "StridedSlice": (_fixed_slice,),
     "BatchMatMulV2": (_three_axes,),
-    "UnsortedSegmentSum": (_sum_without_unique,),
 }
 
 

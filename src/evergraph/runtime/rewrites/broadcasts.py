@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 
+from evergraph.ops.array.slice_keys import MASKS
 from evergraph.ops.core.values import Form
 from evergraph.runtime.program import Node, Program, Slot
 from evergraph.runtime.rewrites.editing import fused, is_real, sweep
@@ -15,13 +17,24 @@ def _sum_to(grad: torch.Tensor, sizes: Sequence[int]) -> torch.Tensor:
     return grad if grad.shape == tuple(sizes) else grad.sum_to_size(sizes)
 
 
+def _without_matrix_axes(sizes: Slot) -> Slot | None:
+    """The shape of which `sizes` is `[:-2]`."""
+    if (node := sizes.node).type != "StridedSlice" or any(each.constant is None for each in node.inputs[1:]):
+        return None
+    bounds = [np.asarray(each.constant).tolist() for each in node.inputs[1:]]
+    is_plain = [node.attrs[mask] for mask in MASKS] == [mask == "begin_mask" for mask in MASKS]
+    return node.inputs[0] if is_plain and bounds == [[0], [-2], [1]] else None
+
+
 def _unbroadcast(node: Node) -> Sequence[Slot] | None:
     if node.type != "Reshape" or not is_real(node.outputs[0]):
         return None
     total, shape = node.inputs[0].node, node.inputs[1]
     if total.type != "Sum" or (axes := total.inputs[1]).node.type != "BroadcastGradientArgs":
         return None
-    if axes.node.inputs[axes.index] is not shape:
+    # For stacks of matrices, only the leading axes were compared.
+    compared = axes.node.inputs[axes.index]
+    if compared is not shape and _without_matrix_axes(compared) is not shape:
         return None
     inputs = [total.inputs[0], shape]
     return fused(

@@ -27,6 +27,9 @@ def _can_skip(control: Node) -> bool:
 
 
 def _counts(node: Node) -> bool:
+    # Neither a new stack nor a replayed value shows in anything but its own result.
+    if node.type == "StackV2" or node.replays:
+        return False
     return bool(node.effects) and node.effects is not Effect.HOLDS
 
 

@@ -2,20 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-
 import torch
 
 from evergraph.ops.core import require
 from evergraph.ops.core.values import Form, natural_form
 from evergraph.runtime.program import POP, PUSH, Node, Program, Slot
 from evergraph.runtime.rewrites.editing import Uses, become, copied, fused, is_real, number
-
-
-def _stack_behind(handle: Slot) -> Node:
-    while handle.node.type in ("Enter", "Switch", "Identity"):
-        handle = handle.node.inputs[0]
-    return handle.node
+from evergraph.runtime.rewrites.histories import pushes_by_pop
 
 
 def _form_at_hand(slot: Slot) -> Form:
@@ -28,15 +21,8 @@ def _form_at_hand(slot: Slot) -> Form:
 def bare_stacks(program: Program) -> None:
     """A stack with one push and one pop keeps values in the form that they come in, with no checks."""
     uses = Uses(program)
-    users: dict[Node, list[Node]] = defaultdict(list)
-    for node in uses.nodes:
-        if node.type in ("StackPushV2", "StackPopV2"):
-            users[_stack_behind(node.inputs[0])].append(node)
-    for stack, nodes in users.items():
-        if stack.type != "StackV2" or stack.inputs[0].constant != -1 or len(nodes) != 2:
-            continue
-        pop, push = sorted(nodes, key=lambda node: node.type)
-        if pop.type == push.type or uses.reads[push.outputs[0]]:
+    for pop, push in pushes_by_pop(uses.nodes).items():
+        if uses.reads[push.outputs[0]]:
             continue
         form = _form_at_hand(push.inputs[1])
         become(

@@ -62,6 +62,14 @@ def _gathered(node: Node, x: np.ndarray, *_: Any) -> Any:
     )
 
 
+def _stitched(node: Node, *operands: np.ndarray) -> Any:
+    count = len(operands) // 2
+    places = np.concatenate([_fixed(node, index).reshape(-1) for index in range(count)]).tolist()
+    items = np.concatenate([part.reshape(-1) for part in operands[count:]])
+    placed = dict(zip(places, items, strict=True))
+    return [placed[place] for place in sorted(placed)] if sorted(placed) == [*range(len(placed))] else None
+
+
 def _product(node: Node, x: np.ndarray, _: Any) -> Any:
     whole = x.ndim == 1 and _fixed(node, 1).reshape(-1).tolist() == [0] and not node.attrs["keep_dims"]
     return f"({' * '.join(x) or 1})" if whole else None
@@ -75,6 +83,7 @@ _RULES: dict[str, Any] = {
     "StridedSlice": _sliced,
     "GatherV2": _gathered,
     "Prod": _product,
+    "DynamicStitch": _stitched,
     "Pack": lambda node, *parts: np.stack(parts, node.attrs["axis"]),
     "ConcatV2": lambda node, *parts: np.concatenate(parts[:-1], int(_fixed(node, -1))),
     "ExpandDims": lambda node, x, _: np.expand_dims(x, _fixed(node, 1).item()),

@@ -49,7 +49,7 @@ def _changes_nothing(node: Node) -> bool:
     return order.tolist() == list(range(len(dims)) if node.type == "Transpose" else dims)
 
 
-def _folded(node: Node) -> Sequence[Slot] | None:
+def folded(node: Node) -> Sequence[Slot] | None:
     if _changes_nothing(node):
         return node.inputs[:1]
     if not node.inputs or any(slot.node.type != "Const" for slot in node.inputs) or not is_pure(node):
@@ -65,7 +65,7 @@ def _folded(node: Node) -> Sequence[Slot] | None:
 
 
 def fold_constants(program: Program) -> None:
-    sweep(program, _folded)
+    sweep(program, folded)
 
 
 def _hashable(value: Any) -> Hashable:

@@ -17,7 +17,7 @@ from evergraph.ops.core import Memory, require
 from evergraph.ops.core.values import Form
 from evergraph.ops.math.sums import require_one_shape
 from evergraph.runtime.program import Node, Program, Slot
-from evergraph.runtime.rewrites.editing import Uses, become, fused, is_real, sweep
+from evergraph.runtime.rewrites.editing import Uses, become, fused, is_real, rewire, sweep
 from evergraph.runtime.rewrites.pieces import Place, known_sizes, pieces_of
 
 # Above this many rows a product is efficient by itself, and joining more would only copy.
@@ -185,8 +185,20 @@ def _fused_sum(uses: Uses, node: Node) -> Sequence[Slot] | None:
     return None
 
 
+def _join_chains(uses: Uses) -> None:
+    """The other aggregation methods of `tf.gradients` add terms two at a time, or with an op of their own."""
+    for node in reversed(uses.nodes):
+        if node.type == "AccumulateNV2":
+            node.type = "AddN"
+        while node.type == "AddN" and (inner := uses.sole(node.inputs[0], "AddN")) and len(inner.inputs) == 2:
+            rewire(node, [*inner.inputs, *node.inputs[1:]])
+            node.attrs = node.attrs | {"N": len(node.inputs)}
+            inner.turn_into("NoOp", [], [])
+
+
 def fuse_sums(program: Program) -> None:
     uses = Uses(program)
+    _join_chains(uses)
     sweep(program, lambda node: _fused_sum(uses, node), uses.nodes)
 
 

@@ -10,9 +10,10 @@ from evergraph.graph import (
     IndexedSlices,
     Tensor,
     TensorLike,
+    apply_op,
     colocate_with,
     control_dependencies,
-    convert_to_tensor,
+    get_default_graph,
 )
 from evergraph.graph.scopes import graph_outside_functions
 from evergraph.training.optimizers.base import Optimizer
@@ -76,13 +77,33 @@ class AdamOptimizer(Optimizer, UpdatesByRule):
         return self._apply_sparse_shared(grad, handle, indices, self._resource_scatter_add)
 
     def _resource_scatter_add(self, x: Any, i: Tensor, v: Tensor) -> Tensor:
-        return convert_to_tensor(ops.scatter_add(x, i, v))
+        with control_dependencies([apply_op("ResourceScatterAdd", [x.handle, i, v])]):
+            return x.value()
+
+    def _numbers(self, var: Any) -> tuple[Tensor, ...]:
+        """The rate with its bias correction, the two decays and epsilon, in the variable's dtype."""
+        settings = (*self._get_beta_accumulators(), self._lr_t, self._beta1_t, self._beta2_t, self._epsilon_t)
+        power1, power2, rate, *rest = (ops.cast(each, var.dtype.base_dtype) for each in settings)
+        return rate * ops.sqrt(1 - power2) / (1 - power1), *rest
 
     def _apply_sparse_shared(
         self, grad: Tensor, var: Any, indices: Tensor, scatter_add: Callable[..., Tensor]
     ) -> Any:
-        """The step that published variants of Adam override. They are the ones that need `scatter_add`."""
-        return self._update(var, grad, indices)
+        """The step that published variants of Adam override. Plans run its ops as one dense update."""
+        graph = get_default_graph()
+        if graph.executes_eagerly or graph.building_function:
+            return self._update(var, grad, indices)
+        rate, beta1, beta2, epsilon = self._numbers(var)
+
+        def decayed(slot_name: str, beta: Tensor, rows: Tensor) -> Tensor:
+            average, share = self.get_slot(var, slot_name), rows * (1 - beta)
+            with control_dependencies([ops.assign(average, average * beta, use_locking=self._use_locking)]):
+                return scatter_add(average, indices, share)
+
+        mean, square = decayed("m", beta1, grad), decayed("v", beta2, grad * grad)
+        root = ops.sqrt(square)
+        step = ops.assign_sub(var, rate * mean / (root + epsilon), use_locking=self._use_locking)
+        return ops.group(step, mean, square)
 
     def _finish(self, update_ops: Sequence[Any], name_scope: str) -> Any:
         powers = self._get_beta_accumulators()

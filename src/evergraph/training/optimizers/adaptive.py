@@ -106,8 +106,8 @@ class AdagradDAOptimizer(Optimizer, UpdatesByRule):
             self._this_step = ops.cast(ops.identity(self._global_step) + 1, dtypes.int64)
 
     def _update(self, var: Any, grad: Tensor, indices: Tensor | None) -> Any:
-        sums = "gradient_accumulator", "gradient_squared_accumulator"
-        return self._by_rule("AdagradDA", var, *sums, grad=grad, indices=indices, global_step=self._this_step)
+        sums, step = ("gradient_accumulator", "gradient_squared_accumulator"), ops.identity(self._this_step)
+        return self._by_rule("AdagradDA", var, *sums, grad=grad, indices=indices, global_step=step)
 
 
 class AdadeltaOptimizer(Optimizer, UpdatesByRule):
@@ -213,7 +213,15 @@ class FtrlOptimizer(Optimizer, UpdatesByRule):
             self._filled_slot(var, self._initial_accumulator_value, "accum", self._accum_name)
             self._zeros_slot(var, "linear", self._linear_name)
 
+    def _prepare(self) -> None:
+        super()._prepare()
+        self._l2_shrinkage_regularization_strength_tensor = ops.constant(
+            float(self._l2_shrinkage_regularization_strength), name="l2_shrinkage_regularization_strength"
+        )
+
     def _update(self, var: Any, grad: Tensor, indices: Tensor | None) -> Any:
-        shrinkage = self._l2_shrinkage_regularization_strength or None
-        rule = "FtrlV2" if shrinkage else "Ftrl"
+        shrinkage = None
+        if self._l2_shrinkage_regularization_strength:
+            shrinkage = ops.cast(self._l2_shrinkage_regularization_strength_tensor, var.dtype.base_dtype)
+        rule = "Ftrl" if shrinkage is None else "FtrlV2"
         return self._by_rule(rule, var, "accum", "linear", grad=grad, indices=indices, l2_shrinkage=shrinkage)

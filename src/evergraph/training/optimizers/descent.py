@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import IndexedSlices, Tensor, TensorLike
+from evergraph.graph import IndexedSlices, Tensor, TensorLike, apply_op, is_tensor
 from evergraph.training.optimizers.base import Optimizer
 from evergraph.training.optimizers.ruled import UpdatesByRule
 
@@ -16,6 +16,7 @@ class GradientDescentOptimizer(Optimizer, UpdatesByRule):
 
     _settings = {"learning_rate": "alpha"}
     _updates_groups = True
+    _learning_rate: TensorLike
     _learning_rate_tensor: Tensor
 
     def __init__(
@@ -38,6 +39,12 @@ class GradientDescentOptimizer(Optimizer, UpdatesByRule):
 
     def _resource_apply_sparse_duplicate_indices(self, grad: Tensor, handle: Any, indices: Tensor) -> Any:
         return self._resource_apply_sparse(grad, handle, indices)
+
+    def _resource_apply_sparse(self, grad: Tensor, handle: Any, indices: Tensor) -> Any:
+        rate = self._learning_rate
+        if callable(rate) or is_tensor(rate):
+            rate = ops.cast(self._learning_rate_tensor, grad.dtype)
+        return apply_op("ResourceScatterAdd", [handle.handle, indices, -grad * rate])
 
 
 class ProximalGradientDescentOptimizer(Optimizer, UpdatesByRule):

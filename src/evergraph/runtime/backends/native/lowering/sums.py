@@ -82,7 +82,7 @@ def _sum(c: Lowering, values: Sequence[View]) -> View:
     return total
 
 
-@lowers("AddN")
+@lowers("AddN", "AccumulateNV2")
 def _add_n(c: Lowering, *values: Any) -> View:
     return _sum(c, [c.b.view(value) for value in values])
 
