@@ -220,6 +220,8 @@ def _narrowed(array: np.ndarray) -> DType:
 
 
 def _unconvertible(value: Any) -> TypeError:
+    if hasattr(value, "control_inputs"):
+        return TypeError(f"Can't convert Operation '{value.name}' to Tensor. Take one of its `outputs`.")
     return TypeError(
         f"Failed to convert object of type {type(value)} to Tensor. "
         f"Contents: {reprlib.repr(value)}. The elements must be all numbers or all strings; "

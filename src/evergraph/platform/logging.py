@@ -39,6 +39,7 @@ def _at_level(level: int) -> Callable[..., None]:
         """Log `msg % args`. No level ends the program."""
         _emit(level, msg, args, **kwargs)
 
+    log_at_level.__name__ = logging.getLevelName(level).lower()
     return log_at_level
 
 

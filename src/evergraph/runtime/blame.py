@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import torch
 
 from evergraph import errors
@@ -26,6 +28,8 @@ def as_op_error(error: BaseException, op: Operation | None, where: str) -> error
         kind = type(error)
     elif isinstance(error, (MemoryError, torch.OutOfMemoryError)) or "allocate memory" in message:
         kind = errors.ResourceExhaustedError
+    elif shapes := re.search(r"broadcast together with shapes \((.*?),?\) \((.*?),?\)", message):
+        message = "Incompatible shapes: [{}] vs. [{}]".format(*shapes.groups())
     elif "must match the size of tensor" in message or "could not be broadcast" in message:
         message = f"Incompatible shapes: {message}"
     return kind(None, op, message + where).with_traceback(error.__traceback__)

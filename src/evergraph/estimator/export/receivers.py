@@ -20,8 +20,9 @@ def _named(tensors: Any, role: str, default_key: str, may_be_sparse: bool = Fals
         raise ValueError(f"{role}s must be defined.")
     named = tensors if isinstance(tensors, dict) else {default_key: tensors}
     for key, tensor in named.items():
-        if not isinstance(key, str | int):
-            raise ValueError(f"{role} keys must be strings or ints: {key!r}.")
+        takes_ints = role != "receiver_tensor"  # Those keys become the names in a signature.
+        if not (isinstance(key, str) or (takes_ints and isinstance(key, int))):
+            raise ValueError(f"{role} keys must be strings{' or ints' * takes_ints}: {key!r}.")
         if not (isinstance(tensor, Tensor) or (may_be_sparse and isinstance(tensor, SparseTensor))):
             raise ValueError(
                 f"{role} {key} must be a Tensor{' or SparseTensor' * may_be_sparse}: {tensor!r}."

@@ -79,7 +79,7 @@ def _comparison(name: str, symbol: str, holds: Callable[[Any, Any], Any]) -> Cal
             data = list(data) if message is None else [message, *data]
             known_x, known_y = static_value(x), static_value(y)
             if known_x is not None and known_y is not None and not np.all(holds(known_x, known_y)):
-                raise errors.InvalidArgumentError.of("\n".join(map(_static_text, data)))
+                raise errors.InvalidArgumentError.of(" ".join(map(_static_text, data)))
             return Assert(condition, data, summarize)
 
     builder, default_name = name, "assert_" + name.replace("not_", "none_")

@@ -154,8 +154,9 @@ def _gather_kernel(
 @define_op("TensorArraySplitV3", shape=scalar_shape, gradient=rules.split_gradient, effects=Effect.SCRATCH)
 def _split_kernel(array: Elements, value: Value, lengths: Ints, flow: np.ndarray, *, T: DType) -> np.ndarray:
     array.check_dtype(T, "write")
+    require(value.ndim > 0, "Expected value to be at least a vector, but received shape: []")
     require(
-        value.ndim > 0 and sum(lengths) == len(value),
+        sum(lengths) == len(value),
         "Expected sum of lengths to be equal to values.shape[0], but they are {} and the shape is {}",
         lengths,
         list(value.shape),

@@ -77,7 +77,7 @@ def _as_string_kernel(
     inexact = T.is_floating or T.is_complex
     require(
         inexact or not (scientific or shortest or precision >= 0),
-        "scientific, shortest and precision not supported for datatype {}",
+        "scientific and shortest formats, and precision not supported for datatype {}",
         T.name,
     )
     require(not (scientific and shortest), "Cannot select both scientific and shortest notation")

@@ -82,12 +82,12 @@ class NodeBuilder:
         self._place_with_peers()
 
     def _place_with_peers(self) -> None:
-        """A colocated op takes the device of the first of its peers that has one."""
+        """A colocated op takes the device of the first of its peers that has one, and loses its own."""
         by_name = {f"loc:@{op.name}": op for op in self.built.values()}
         for op in self.built.values():
             peers = [by_name[group] for group in op.attrs.get("_class", ()) if group in by_name]
             if peers := [peer for peer in peers if peer is not op]:
-                op.device = next((peer.device for peer in peers if peer.device), op.device)
+                op.device = next((peer.device for peer in peers if peer.device), "")
 
     def find(self, edge: Edge) -> Any:
         """The tensor, or for a control edge the op, that a stored name stands for."""
@@ -159,8 +159,9 @@ class NodeBuilder:
         if "PyFunc" in node.op and isinstance(attrs.get("token"), str):
             # The number belonged to the writer's process. Here it could select some other function.
             attrs["token"] = "stored_" + attrs["token"].removeprefix("stored_")
+        is_emptied = attrs.get("_class") == []  # As an export of one scope leaves it.
         peers = (str(group).removeprefix("loc:@") for group in _as_list(attrs.pop("_class", [])))
-        if groups := [f"loc:@{self._names[peer]}" for peer in peers if peer in self._names]:
+        if (groups := [f"loc:@{self._names[peer]}" for peer in peers if peer in self._names]) or is_emptied:
             attrs["_class"] = groups
         return attrs
 

@@ -87,6 +87,11 @@ class StepHook(SessionRunHook):
     """
 
     _global_step_tensor: Any = None
+    _steps_per_run = 1
+
+    def _set_steps_per_run(self, steps_per_run: int) -> None:
+        """For a training loop in the graph, which takes several steps in one run."""
+        self._steps_per_run = steps_per_run
 
     def begin(self) -> None:
         self._global_step_tensor = global_step_read()
@@ -104,7 +109,7 @@ class StepHook(SessionRunHook):
 
     def _step_if_due(self, timer: SecondOrStepTimer, session: Any, step_before: int) -> Any:
         """The step after this run if `timer` triggers for it, or else None."""
-        if not timer.should_trigger_for_step(step_before + 1):
+        if not timer.should_trigger_for_step(step_before + self._steps_per_run):
             return None
         step = self._step(session)
         return step if timer.should_trigger_for_step(step) else None

@@ -183,6 +183,9 @@ class Optimizer(Trackable, ChecksOverrides, UpdateSteps):
         return stance.replica.merge_call(self._distributed_apply, (pairs, global_step, name))
 
     def _apply(self, pairs: Sequence[tuple[Any, Any]], global_step: Any, name: str | None) -> Any:
+        for _, variable in pairs:
+            if not isinstance(variable, VariableLike) and not variable.dtype._is_ref_dtype:
+                raise NotImplementedError(f"Trying to update a Tensor {variable!r}, which is not a variable")
         with init_scope():
             self._create_slots([variable for _, variable in pairs])
         with name_scope(name, self._name) as scope:
@@ -226,8 +229,6 @@ class Optimizer(Trackable, ChecksOverrides, UpdateSteps):
         return count if hasattr(count, "values") else step  # Each replica gets its copy of the new count.
 
     def _constrained_update(self, grad: Any, variable: Any) -> Any:
-        if not isinstance(variable, VariableLike) and not variable.dtype._is_ref_dtype:
-            raise NotImplementedError(f"Trying to update a Tensor {variable!r}, which is not a variable")
         constraint = getattr(variable, "constraint", None)
         is_resource = isinstance(variable, ResourceVariable)
         if isinstance(grad, IndexedSlices):

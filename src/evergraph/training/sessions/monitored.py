@@ -107,7 +107,9 @@ class MonitoredSession:
         """Return `step_fn(step_context)`. After a recovery the whole function is called again."""
         parameters = tuple(inspect.signature(step_fn).parameters)
         if parameters not in (("step_context",), ("self", "step_context")):
-            raise ValueError(f"`step_fn` must have one argument, named `step_context`. Got {parameters}.")
+            raise ValueError(
+                f"`step_fn` may either have one `step_context` argument, or `self` too. Got {parameters}."
+            )
         return self._open().attempt(lambda hooked: step_fn(self.StepContext(self._tf_sess(), hooked.run)))
 
     def should_stop(self) -> bool:
