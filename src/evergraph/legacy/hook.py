@@ -58,7 +58,9 @@ class _AliasImporter:
             if is_probe() and _resolve(name) is None:
                 return None
             module_for(name)
-        return ModuleSpec(name, self, is_package=not name.startswith(_COMMANDS))  # type: ignore[arg-type]
+        if name.startswith(_COMMANDS):  # `python -m` takes no package, and gives the origin as argv[0].
+            return ModuleSpec(name, self, origin=module_for(name).__file__)  # type: ignore[arg-type]
+        return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
 
     def get_code(self, name: str) -> CodeType | None:
         """For `python -m`."""

@@ -69,6 +69,23 @@ def test_restoring_leaves_out_what_a_restore_op_does_besides(tmp_path, session):
     assert not (tmp_path / "target").exists()
 
 
+@pytest.mark.parametrize(
+    "export", [tf.train.export_meta_graph, lambda: tf.get_default_graph().as_graph_def()]
+)
+def test_a_variable_cannot_bring_a_write_into_its_restore(tmp_path, session, export):
+    variable = tf.Variable(3.0)
+    tf.identity(variable, "y")
+    variable.op._add_control_input(tf.io.write_file(str(tmp_path / "target"), "written"))
+    path = tf.train.write_graph(export(), tmp_path, "m.pb", as_text=False)
+    session.run(variable.initializer)
+    prefix = tf.train.Saver().save(session, str(tmp_path / "weights"))
+    (tmp_path / "target").unlink()
+
+    open_model(path, checkpoint=prefix).session.close()
+
+    assert not (tmp_path / "target").exists()
+
+
 @pytest.fixture
 def with_vocabulary(tmp_path, session):
     (tmp_path / "words.txt").write_text("a\nb\n")

@@ -11,12 +11,12 @@ from evergraph.graph.limits import MAX_TENSOR_BYTES
 from evergraph.ops.core import DEFINITIONS, Effect
 
 _INSIDE = Effect.CHECKS | Effect.SCRATCH | Effect.DRAWS | Effect.PRINTS
-# Ops whose state is a variable or a table. Any other op with state is refused, and so is one added later.
+# Ops whose state is a variable, a table or the like. Any other op with state is refused, also a new one.
 _IN_MEMORY = re.compile(
     r"(Temporary)?Variable(V2|Shape)?|VarHandleOp|VarIsInitializedOp|IsVariableInitialized|ReadVariableOp"
     r"|Assign(Add|Sub)?(VariableOp)?|(Resource)?(Gather(Nd)?|Scatter\w+|CountUpTo|StridedSliceAssign)"
     r"|(Resource)?(Sparse)?Apply\w+|(Mutable(Dense)?)?HashTable(OfTensors)?(V2)?|LookupTable\w+"
-    r"|InitializeTable(V2)?|Timestamp"
+    r"|InitializeTable(V2)?|Timestamp|BoostedTrees\w+|\w+Sparse(To|From)TensorsMap"
 )
 _STORED = ("Variable", "VariableV2", "ReadVariableOp", "Restore", "RestoreSlice", "RestoreV2")
 # For each op that reads one file, the input that is its path.

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from tensorboard.compat.proto.saver_pb2 import SaverDef
+
 from evergraph.formats.checkpoint import open_checkpoint, reading_from
-from evergraph.graph import Graph, GraphKeys, Operation, Tensor
+from evergraph.graph import Graph, GraphKeys, Operation, Tensor, VariableLike
 from evergraph.inspection.models.confinement import check_sizes, trespassers
-from evergraph.inspection.models.locating import Kind, ModelFile
+from evergraph.inspection.models.locating import VARIABLES, Kind, ModelFile
 from evergraph.runtime.session import Session
 from evergraph.saving.freezing import restore_by_name
 from evergraph.saving.mismatches import check_needs, needs_of
@@ -55,23 +56,32 @@ def _run_confined(
     return [line for lines in refused.values() for line in lines]
 
 
+def _new_saver_def(graph: Graph) -> SaverDef | None:
+    """For a graph that lists its variables and has no saver, as a Hub module does."""
+    listed = [
+        each for each in graph.get_collection(GraphKeys.GLOBAL_VARIABLES) if isinstance(each, VariableLike)
+    ]
+    return Saver(listed).saver_def if listed else None
+
+
 def _restore(file: ModelFile, session: Session, assets: dict[Tensor, str], is_trusted: bool) -> list[str]:
     assert file.checkpoint is not None
     graph = session.graph
     with graph.as_default():
-        if not file.meta_graph.HasField("saver_def"):
-            if graph.get_collection(GraphKeys.GLOBAL_VARIABLES):
-                Saver(name="evergraph_restore").restore(session, file.checkpoint)
-            else:
+        names = file.meta_graph.saver_def if file.meta_graph.HasField("saver_def") else _new_saver_def(graph)
+        if names is None:
+            # Even a variable's op can wait for others.
+            variables = [op for op in graph.get_operations() if op.type in VARIABLES]
+            if not (refused := [] if is_trusted else trespassers(variables, ())):
+                check_sizes(() if is_trusted else variables, ())
                 restore_by_name(session, file.checkpoint)
-            return []
-    names = file.meta_graph.saver_def
+            return refused
     restore = graph.as_graph_element(names.restore_op_name.partition(":")[0])
     path = graph.get_tensor_by_name(names.filename_tensor_name)
     reader = open_checkpoint(file.checkpoint)
     with reading_from(reader):
         check_needs(needs_of(restore, path), reader)
-        return _run_confined(session, [restore], assets | {path: os.fspath(file.checkpoint)}, is_trusted)
+        return _run_confined(session, [restore], assets | {path: file.checkpoint}, is_trusted)
 
 
 def _initializers(file: ModelFile, graph: Graph, stored: Sequence[Operation]) -> list[Tensor | Operation]:
