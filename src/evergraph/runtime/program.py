@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
@@ -206,6 +207,13 @@ def _copy(op: Operation) -> Node:
     return node
 
 
+def _gate(first_user: Operation, controls: list[Node]) -> Node:
+    """Readers of a pruned program take each node for its `op`, so a gate must not have its user's."""
+    op = copy.copy(first_user)
+    op.type, op.inputs, op.outputs, op.attrs = "NoOp", [], [], {}
+    return Node.defined("NoOp", op, {}, controls=controls)
+
+
 def prune(
     fetches: Sequence[Tensor],
     targets: Sequence[Operation],
@@ -239,7 +247,7 @@ def prune(
         if len(ops) < _MANY_CONTROLS or node.type in CONTROL_FLOW or node.type == "NoOp":
             return nodes_for(ops)
         if ops not in gates:
-            gates[ops] = Node.defined("NoOp", node.op, {}, controls=nodes_for(ops))
+            gates[ops] = _gate(node.op, nodes_for(ops))
         return [gates[ops]]
 
     program = Program(list(feeds.values()), [slot_for(tensor) for tensor in fetches], nodes_for(targets))
