@@ -85,3 +85,10 @@ def test_variables_updated_together_get_what_each_op_gives(kind, settings):
 def test_a_gradient_of_the_wrong_shape_is_refused_by_its_op():
     with pytest.raises(tf.errors.InvalidArgumentError, match="same shape"):
         tf.train.AdamOptimizer().apply_gradients([(tf.ones([3]), tf.Variable([1.0, 2.0]))])
+
+
+@pytest.mark.parametrize("shape", [None, [None]])
+def test_an_optimizer_updates_a_variable_whose_shape_is_open(shape):
+    variable = tf.Variable([1.0, 2.0], shape=tf.TensorShape(shape))
+    tf.train.GradientDescentOptimizer(0.5).apply_gradients([(tf.ones([2]), variable)])
+    assert variable.numpy().tolist() == [0.5, 1.5]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from evergraph.graph import DType, Tensor, convert_to_tensor, dtypes, executing_eagerly
+from evergraph.graph import DType, Tensor, as_dims, convert_to_tensor, dtypes, executing_eagerly
 from evergraph.graph.signatures import signature_of
 from evergraph.ops.core.values import Form
 from evergraph.ops.updates.family import JOINT_RULES
@@ -36,7 +36,7 @@ class VariableGroup(NamedTuple):
                 return None
             if not (isinstance(grad, Tensor) and grad.is_eager and grad.dtype is variable.dtype is dtype):
                 return None
-            if not variable._eager_name or variable.shape.as_list() != list(grad.dims or ()):
+            if not variable._eager_name or as_dims(variable.shape) != grad.dims:
                 return None
         return VariableGroup(variables, grads, dtype) if len(set(map(id, variables))) == len(pairs) else None
 
