@@ -110,6 +110,20 @@ def test_a_table_is_filled_from_its_asset_and_the_rest_of_the_main_op_is_left_ou
     assert not (tmp_path / "target").exists()
 
 
+def test_a_value_that_a_step_left_out_would_have_changed_is_not_used(tmp_path, session):
+    (tmp_path / "number").write_text("5")
+    changed, other = tf.Variable(1.0), tf.Variable(2.0)
+    main_op = changed.assign(tf.strings.to_number(tf.io.read_file(str(tmp_path / "number")))).op
+    session.run(tf.global_variables_initializer())
+    outputs = {"changed": changed + 0, "other": other + 0}
+    tf.saved_model.simple_save(session, tmp_path / "m", {"x": tf.constant(0)}, outputs, main_op)
+
+    assert open_model(tmp_path / "m").run({}, ["other"]) == {"other": 2}
+    assert open_model(tmp_path / "m", trust=True).run({}, ["changed"]) == {"changed": 5}
+    with pytest.raises(ValueError, match=r"(?s)did not run.*ReadFile.*--trust"):
+        open_model(tmp_path / "m").run({}, ["changed"])
+
+
 def test_a_table_is_not_filled_from_a_file_outside(with_vocabulary):
     with pytest.raises(ValueError, match=r"(?s)did not run.*InitializeTableFromTextFile"):
         open_model(with_vocabulary(None)).run({"word": ["b"]})

@@ -89,3 +89,17 @@ def test_a_file_that_is_no_model_is_told_apart(tmp_path, content, message):
 def test_a_folder_with_several_models_lists_them(models):
     with pytest.raises(ValueError, match=r"several models.*frozen\.pb.*keras\.h5"):
         open_model(models)
+
+
+def test_local_variables_start_afresh_and_a_table_that_needs_a_feed_stops_only_its_users(session, tmp_path):
+    state = tf.Variable(2.0, collections=[tf.GraphKeys.LOCAL_VARIABLES])
+    tf.identity(state * tf.Variable(3.0, use_resource=True), "y")
+    keys = tf.placeholder(tf.int64, [1], "keys")
+    table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(keys, keys), 0)
+    tf.identity(table.lookup(tf.constant(1, tf.int64)), "found")
+    session.run(tf.global_variables_initializer())
+    model = open_model(tf.train.Saver().save(session, str(tmp_path / "m")))
+
+    assert model.run({}, ["y"]) == {"y": 6}
+    with pytest.raises(ValueError, match=r"keys \(Placeholder\) has no value"):
+        model.run({}, ["found"])

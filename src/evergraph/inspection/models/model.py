@@ -13,7 +13,7 @@ import evergraph.tf  # noqa: F401  Some ops are defined outside `ops`, and this 
 from evergraph import errors
 from evergraph.graph import Graph, GraphKeys, Tensor
 from evergraph.inspection.models import endpoints, restoring
-from evergraph.inspection.models.confinement import check_sizes, trespassers
+from evergraph.inspection.models.confinement import check_sizes, needed_ops, trespassers
 from evergraph.inspection.models.locating import Kind, ModelFile, find_model
 from evergraph.inspection.models.signatures import Signature, find_tensor, stored_signatures
 from evergraph.inspection.wording import shape_text
@@ -38,8 +38,6 @@ class StoredModel:
         self.signatures: dict[str, Signature] = {}
         self._is_trusted = trust
         self._session = Session(graph=self.graph)
-        # The ops that restoring was not let run.
-        self._refused: list[str] = []
         if file.kind is Kind.KERAS:
             from evergraph.inspection.models.keras_files import load_keras_file
 
@@ -67,12 +65,16 @@ class StoredModel:
         return restoring.asset_feeds(self.file, self.graph, self._is_trusted)
 
     @functools.cached_property
+    def _unready(self) -> restoring.Unready:
+        """Sets the session up."""
+        if self.kind is Kind.KERAS:
+            return {}
+        return restoring.restore(self.file, self._session, self.operations, self.assets, self._is_trusted)
+
+    @property
     def session(self) -> Session:
         """With the variables restored and the tables filled. Unlike `run`, it refuses no op."""
-        if self.kind is not Kind.KERAS:
-            self._refused = restoring.restore(
-                self.file, self._session, self.operations, self.assets, self._is_trusted
-            )
+        _ = self._unready
         return self._session
 
     @functools.cached_property
@@ -117,14 +119,17 @@ class StoredModel:
         return Signature(found.inputs, found.outputs, optional)
 
     def check_confined(self, outputs: Iterable[Tensor], fed: Iterable[Tensor]) -> None:
-        """Raise ValueError if such a run could use files or make a huge tensor, unless it is trusted."""
-        results, given = [] if self._is_trusted else list(outputs), [*fed, *self.assets]
-        check_sizes(results, given)
-        if lines := trespassers(results, given):
+        """Raise ValueError for a run that could use files, make a huge tensor or read unready state."""
+        results, given = list(outputs), [*fed, *self.assets]
+        check_sizes(() if self._is_trusted else results, given)
+        if not self._is_trusted and (lines := trespassers(results, given)):
             raise ValueError(
                 f"This run needs ops that reach outside the model:{_listed(lines)}\n"
                 "Give their outputs as inputs, or use --trust if you trust the file."
             )
+        if lines := [line for op in needed_ops(results, given) for line in self._unready.get(op, ())]:
+            listed = _listed(list(dict.fromkeys(lines)))
+            raise ValueError(f"This run needs a part of the model's setup that did not run:{listed}")
 
     def run(
         self, inputs: Mapping[str, Any], outputs: Sequence[str] = (), signature: str | None = None
@@ -144,9 +149,6 @@ class StoredModel:
         try:
             return session.run(chosen.outputs, self.assets | feeds)
         except errors.FailedPreconditionError as error:
-            if self._refused:
-                hint = f"These did not run, since they reach outside the model:{_listed(self._refused)}"
-                raise ValueError(f"{error.message}\n{hint}\n--trust lets them run.") from error
             if self.file.checkpoint is None and self.kind is not Kind.FROZEN_GRAPH:
                 hint = f"No checkpoint was found for {self.file.path}. Name one with --checkpoint."
                 raise ValueError(f"{error.message}\n{hint}") from error
