@@ -5,6 +5,7 @@ EVERY=1 in the environment takes all rows and 500 graphs, in place of a sample.
 
 import itertools
 import os
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ import tensorflow as tf
 import torch
 
 import evergraph
+from evergraph.porting.exporting.kernels import KERNELS
 from tests.fuzz.graphs import RandomGraph
 from tests.sweep.observe import Call
 from tests.sweep.rows import read_recordings, read_table, table_names
@@ -20,6 +22,7 @@ EVERY = bool(os.environ.get("EVERY"))
 ROWS = [(table, name) for table in table_names() for name in read_recordings(table)]
 # Autograd and TensorFlow disagree about these, at least where values tie.
 TELLING = ("maximum", "reduce_max", "clip_by_value", "relu", "floor", "top_k", "fake_quant", "max_pool")
+WINDOWS = ("conv2d_transpose", "avg_pool", "depthwise_conv2d_native", "reverse_sequence")
 
 
 def is_real(tensor):
@@ -96,6 +99,52 @@ def test_row(table, name):
                 assert EVERY and "cannot go into a PyTorch module" in str(error)
                 continue
             compare(session, call._feeds, outputs, 0 if is_random else row.gradients)
+
+
+def compare_export(session, feeds, outputs):
+    """What an export would record, run on the values themselves. Returns whether it was not refused."""
+    module = evergraph.to_torch(session, list(feeds), outputs)
+    given = [torch.tensor(np.asarray(value, x.dtype.as_numpy_dtype)) for x, value in feeds.items()]
+    try:
+        with mock.patch("torch.compiler.is_exporting", return_value=True):
+            results = module(*given)
+    except NotImplementedError:
+        return False
+    for result, wanted in zip(results, session.run(outputs, feeds)):
+        np.testing.assert_allclose(result.numpy(force=True), wanted, rtol=2e-3, atol=2e-4, strict=True)
+    return True
+
+
+@pytest.mark.parametrize(("table", "name"), [row for row in ROWS if EVERY or row[1] in WINDOWS])
+def test_export_of_row(table, name):
+    for call in cases_that_run(read_table(table)[name]):
+        with tf.Graph().as_default() as graph, tf.Session() as session:
+            outputs, types = call._build(graph), {op.type for op in graph.get_operations()}
+            numbers = [np.asarray(x) for x in call._feeds.values() if np.asarray(x).dtype.kind == "f"]
+            is_random = any("seed" in op.attrs for op in graph.get_operations())
+            # Exports treat NaN as PyTorch does.
+            if is_random or types.isdisjoint(KERNELS) or not all(np.isfinite(x).all() for x in numbers):
+                continue
+            if any(x.dtype in (tf.string, tf.bfloat16) for x in [*outputs, *call._feeds]):
+                continue
+            session.run([tf.global_variables_initializer(), tf.local_variables_initializer()], call._feeds)
+            try:
+                was_exported = compare_export(session, call._feeds, outputs)
+            except ValueError as error:
+                assert EVERY and "cannot go into a PyTorch module" in str(error)
+                continue
+            assert was_exported or EVERY or any(0 in x.shape for x in numbers)
+
+
+def test_exports_of_random_graphs():
+    exported = []
+    for seed in range(300 if EVERY else 8):
+        with tf.Graph().as_default(), tf.Session() as session:
+            graph = RandomGraph(seed, with_effects=False)
+            session.run(tf.global_variables_initializer())
+            exported.append(compare_export(session, graph.feeds[0], [graph.result]))
+
+    assert sum(exported) > len(exported) / 2
 
 
 @pytest.mark.parametrize("seed", range(500 if EVERY else 12))

@@ -5,24 +5,24 @@ from __future__ import annotations
 import contextlib
 import copy
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
-from torch.utils._python_dispatch import _disable_current_modes
 
 from evergraph.autodiff.walk import is_differentiable
 from evergraph.errors import MistakeWarning
 from evergraph.graph import GraphKeys, Operation, Tensor, dtypes, nest
-from evergraph.ops.core import PURE, Cell, Effect, effects_of, torch_dtype
+from evergraph.ops.core import PURE, Cell, Effect, effects_of, to_torch, torch_dtype
 from evergraph.ops.core.gradient_rules import has_custom_gradient
 from evergraph.porting.autograd import Call, EvergraphPlan, Tensors, device_of
 from evergraph.porting.computation import Computation
-from evergraph.porting.draws import happens_once
 from evergraph.porting.dropout import find_dropout
+from evergraph.porting.exporting import exported
+from evergraph.porting.frozen import frozen_weights as weights_among, is_statistic
 from evergraph.porting.graph_copy import Change, GraphCopy
 from evergraph.porting.obstacles import is_variable, obstacles, refuse
-from evergraph.porting.plans import TorchPlan, Watcher, cell_of, operations_behind
+from evergraph.porting.plans import cell_of, operations_behind
 from evergraph.runtime.session import Session
 
 
@@ -73,27 +73,36 @@ class _Model:
             dims = tensor.dims
             if dims is not None and (
                 len(dims) != value.ndim
-                or any(size not in (None, given) for size, given in zip(dims, value.shape))
+                or any(size is not None and size != given for size, given in zip(dims, value.shape))
             ):
                 raise ValueError(f"{tensor.name} has shape {tensor.shape}, but got {tuple(value.shape)}")
-        for variable, value in zip(self.variables, values[len(self.inputs) :]):
-            if value.dtype is not torch_dtype(variable.attrs["dtype"]):
-                raise TypeError(
-                    f"{variable.name} is {variable.attrs['dtype'].name}, and cannot be {value.dtype}."
-                )
+        declared = [(x.op.name, x.dtype) for x in self.inputs] + [
+            (x.name, x.attrs["dtype"]) for x in self.variables
+        ]
+        for (name, dtype), value in zip(declared, values):
+            if value.dtype is not torch_dtype(dtype):
+                raise TypeError(f"{name} is {dtype.name}, and cannot be {value.dtype}.")
 
 
 class GraphModule(torch.nn.Module):
     """Trainable variables are its parameters and the others its buffers, under their TensorFlow names."""
 
-    def __init__(self, session: Session, inputs: Any, outputs: Any) -> None:
+    def __init__(
+        self,
+        session: Session,
+        inputs: Any,
+        outputs: Any,
+        frozen_weights: bool | Iterable[str | Tensor] = False,
+    ) -> None:
         super().__init__()
         graph = session.graph
         given, wanted = (
             [graph.as_graph_element(each, allow_operation=False) for each in nest.flatten(side)]
             for side in (inputs, outputs)
         )
-        self._model = _Model(given, wanted)
+        constants = weights_among(graph, operations_behind(wanted, given), frozen_weights)
+        # The module feeds those from its own weights.
+        self._model, self._inputs = _Model([*given, *constants], wanted), given
         self._structure = nest.map_structure(lambda _: 0, outputs)
         self._has_warned = False
         trainable = {variable.op for variable in graph.get_collection(GraphKeys.TRAINABLE_VARIABLES)}
@@ -103,7 +112,12 @@ class GraphModule(torch.nn.Module):
         for variable, cell in zip(self._model.variables, cells):
             if cell not in names:
                 names[cell] = self._add(variable.name, cell.read().cpu().clone(), variable in trainable)
-        self._names = [names[cell] for cell in cells]
+        self._names = [
+            self._add(
+                x.op.name, to_torch(x.op.attrs["value"].copy()).to(torch_dtype(x.dtype)), not is_statistic(x)
+            )
+            for x in constants
+        ] + [names[cell] for cell in cells]
 
     def _add(self, name: str, value: torch.Tensor, is_trainable: bool) -> str:
         name = name.replace(".", "_")
@@ -124,9 +138,9 @@ class GraphModule(torch.nn.Module):
 
     def _forward(self, values: Sequence[Any]) -> Any:
         model = self._model
-        if len(values) != len(model.inputs):
+        if len(values) != len(self._inputs):
             raise TypeError(
-                f"Expected a value for each of {[t.name for t in model.inputs]}, got {len(values)}"
+                f"Expected a value for each of {[t.name for t in self._inputs]}, got {len(values)}"
             )
         state = self._parameters | self._buffers
         weights = [state[name] for name in self._names]
@@ -136,7 +150,7 @@ class GraphModule(torch.nn.Module):
         computation = model.training if self.training else model.evaluation
         if torch.compiler.is_exporting():
             model.check(tensors)
-            results = _exported(computation, tensors)
+            results = exported(computation, tensors, device)
         else:
             call = Call(computation, {}, model.check)
             results = EvergraphPlan.apply(call, *tensors)
@@ -165,16 +179,3 @@ class GraphModule(torch.nn.Module):
 
 def _as_tensor(value: Any, dtype: torch.dtype) -> torch.Tensor:
     return value.to(dtype) if isinstance(value, torch.Tensor) else torch.as_tensor(value, dtype=dtype)
-
-
-def _exported(computation: Computation, values: Tensors) -> Tensors:
-    """Run the kernels where `torch.export` sees them. It refuses steps that depend on a tensor's value."""
-    if once := [op.name for op in computation.operations if happens_once(op)]:
-        raise NotImplementedError(
-            f"torch.export would fix the results of {', '.join(once)}. For dropout, call eval() first."
-        )
-    with _disable_current_modes():
-        parts = computation.fed, computation.variables, computation.results
-        plan = TorchPlan(*parts, device_of(values), Watcher.EXPORT)
-    # The kernels' gradients are not the graph's, so none is better.
-    return plan([value.detach() for value in values])

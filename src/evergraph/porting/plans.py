@@ -21,7 +21,7 @@ from evergraph.runtime.backends.python.emit import Emitter
 from evergraph.runtime.ir import structured
 from evergraph.runtime.plan import prepare
 from evergraph.runtime.program import FEED, Node, prune
-from evergraph.runtime.rewrites import OVERWRITING, rewrite
+from evergraph.runtime.rewrites import rewrite
 from evergraph.runtime.rewrites.editing import become, fused
 
 
@@ -29,7 +29,6 @@ class Watcher(enum.Enum):
     """What follows a plan's kernels as they run."""
 
     NOTHING = enum.auto()
-    EXPORT = enum.auto()
     AUTOGRAD = enum.auto()
 
 
@@ -81,7 +80,7 @@ class TorchPlan:
             ):
                 become(node, fused("_Detach", torch.detach, node.inputs, node.outputs, allocates=False))
         if watcher is not Watcher.AUTOGRAD:
-            rewrite(program, without=OVERWRITING if watcher is Watcher.EXPORT else ())
+            rewrite(program)
         emitter = Emitter(store, _Everywhere(device))  # type: ignore[arg-type]
         self._compiled, self._forms = emitter.compile(structured(program), [Form.TENSOR] * len(fed))
 
