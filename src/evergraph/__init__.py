@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from evergraph.platform.process import limit_spinning
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Iterable, Mapping, Sequence
     from os import PathLike
 
     from onnx import ModelProto
@@ -35,14 +35,15 @@ def install(shims: bool | None = None, python: int | None = None, tensorflow: st
     launch.install(shims, python, tensorflow)
 
 
-def to_torch(session: Any, inputs: Any, outputs: Any) -> Any:
+def to_torch(session: Any, inputs: Any, outputs: Any, frozen_weights: bool | Iterable[str] = False) -> Any:
     """A `torch.nn.Module` that computes `outputs` from `inputs`, with copies of the session's variables.
 
     Both are tensors or their names, nested in any way. The module takes one argument for each input.
+    `frozen_weights` makes parameters of a frozen graph's constants: of all with True, or of the named ones.
     """
     from evergraph.porting import GraphModule
 
-    return GraphModule(session, inputs, outputs)
+    return GraphModule(session, inputs, outputs, frozen_weights)
 
 
 def open_model(path: Any, **options: Any) -> Any:

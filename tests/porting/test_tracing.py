@@ -125,7 +125,8 @@ def test_an_export_is_right_for_other_inputs_or_is_refused(session, name, is_ope
 @pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::DeprecationWarning")
 def test_a_module_goes_through_torchs_onnx_exporter(session):
     def network(x):
-        parts = convolutions(x), masked_embedding(x), sequences_with_lengths(x), tf.nn.dropout(x, tf.ones([]))
+        best = tf.cast(tf.nn.top_k(tf.sign(x), 2).indices, tf.float32)
+        parts = convolutions(x), masked_embedding(x), best
         return tf.concat([tf.layers.flatten(part) for part in parts], 1)
 
     module = module_of(session, network).eval()

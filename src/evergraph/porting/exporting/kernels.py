@@ -55,6 +55,14 @@ for _type, _function in {
     KERNELS[_type] = functools.partial(_of_tensors, _function)
 
 
+@_kernel("Cast")
+def _cast(step: Step) -> torch.Tensor:
+    if step.attrs["Truncate"]:
+        raise NotImplementedError("PyTorch's casts round")
+    x = step.tensor(0)
+    return (x.real if x.is_complex() and not step.dtype.is_complex else x).to(torch_dtype(step.dtype))
+
+
 @_kernel("Select")
 def _select(step: Step) -> torch.Tensor:
     condition, x, y = map(step.tensor, range(3))
@@ -113,9 +121,12 @@ def _extreme_index(step: Step) -> torch.Tensor:
 def _top_k(step: Step) -> list[torch.Tensor]:
     if not step.attrs["sorted"]:
         raise NotImplementedError("the order of sorted=False depends on the values")
-    # Unlike `topk`, this takes the first of equal values.
-    values, indices = step.tensor(0).sort(descending=True, stable=True)
-    return [part.narrow(-1, 0, *step.ints(1)) for part in (values, indices.int())]
+    x, (count,) = step.tensor(0), step.ints(1)
+    # The first of equal values must win. ONNX's TopK sees to that, and PyTorch's does not.
+    values, indices = (
+        x.topk(count) if torch.onnx.is_in_onnx_export() else x.sort(descending=True, stable=True)
+    )
+    return [part.narrow(-1, 0, count) for part in (values, indices.int())]
 
 
 @_kernel("OneHot")

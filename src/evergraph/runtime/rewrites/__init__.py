@@ -53,8 +53,6 @@ PASSES: dict[str, tuple[Pass, set[str]]] = {
     "reuse": (reuse.reuse_buffers, set()),
     "assignments": (assignments.spare_copies, ASSIGNMENTS),
 }
-# Their kernels change tensors in place, which PyTorch's autograd cannot follow.
-OVERWRITING = {"append", "reuse"}
 # They make kernels for the Python back end, which the compiler could not see into.
 FOR_KERNELS = PASSES.keys() - {"bypass", "fold", "extents", "histories", "share"}
 # Settings that name these are still valid.
