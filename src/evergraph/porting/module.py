@@ -102,7 +102,7 @@ class GraphModule(torch.nn.Module):
         )
         constants = weights_among(graph, operations_behind(wanted, given), frozen_weights)
         # The module feeds those from its own weights.
-        self._model, self._inputs = _Model([*given, *constants], wanted), given
+        self._model, self._input_names = _Model([*given, *constants], wanted), [x.name for x in given]
         self._structure = nest.map_structure(lambda _: 0, outputs)
         self._has_warned = False
         trainable = {variable.op for variable in graph.get_collection(GraphKeys.TRAINABLE_VARIABLES)}
@@ -138,10 +138,8 @@ class GraphModule(torch.nn.Module):
 
     def _forward(self, values: Sequence[Any]) -> Any:
         model = self._model
-        if len(values) != len(self._inputs):
-            raise TypeError(
-                f"Expected a value for each of {[t.name for t in self._inputs]}, got {len(values)}"
-            )
+        if len(values) != len(self._input_names):
+            raise TypeError(f"Expected a value for each of {self._input_names}, got {len(values)}")
         state = self._parameters | self._buffers
         weights = [state[name] for name in self._names]
         given = [_as_tensor(value, torch_dtype(tensor.dtype)) for value, tensor in zip(values, model.inputs)]
