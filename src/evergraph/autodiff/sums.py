@@ -6,7 +6,7 @@ import functools
 from collections.abc import Iterable
 
 from evergraph import ops
-from evergraph.graph import IndexedSlices, Tensor, name_scope
+from evergraph.graph import IndexedSlices, Tensor, colocate_with, name_scope
 from evergraph.ops.core import element_count
 
 Gradient = Tensor | IndexedSlices
@@ -44,10 +44,15 @@ class GradientSums:
         return terms[0]
 
 
+def _sum_beside(terms: list[Tensor]) -> Tensor:
+    with colocate_with(terms[0], ignore_existing=True):
+        return ops.add_n(terms)
+
+
 def _dense_sum(terms: list[Tensor], of: Tensor, method: int | None) -> Tensor:
     if not method:
         devices = sorted({term.device or "" for term in terms})
-        return ops.add_n([ops.add_n([t for t in terms if (t.device or "") == each]) for each in devices])
+        return ops.add_n([_sum_beside([t for t in terms if (t.device or "") == each]) for each in devices])
     is_static = any(element_count(term.dims) is not None for term in terms)
     if method == AggregationMethod.EXPERIMENTAL_ACCUMULATE_N and len(terms) > 2 and is_static:
         return ops.accumulate_n(terms)

@@ -100,6 +100,7 @@ def _matrix_diag_part_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     effects=PURE,
 )
 def _matrix_diag_part_kernel(x: torch.Tensor) -> torch.Tensor:
+    require(x.ndim >= 2, "input must be at least 2-dim, received shape: {}", x.shape)
     return x.diagonal(0, -2, -1)
 
 

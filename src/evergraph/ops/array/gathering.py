@@ -163,7 +163,8 @@ def _take_in_batches(
 def _gather_on_host(
     params: np.ndarray, indices: np.ndarray, axis: int, *, batch_dims: int, on_gpu: bool
 ) -> np.ndarray:
-    inside = indices.size == 0 or 0 <= indices.min() <= indices.max() < params.shape[axis]
+    size = params.shape[axis] if -params.ndim <= axis < params.ndim else 0
+    inside = indices.size == 0 or 0 <= indices.min() <= indices.max() < size
     if batch_dims or not inside:
         # Position 0 is the zero that a GPU gives for a bad index.
         positions = torch.arange(1, params.size + 1).reshape(params.shape)
@@ -282,3 +283,10 @@ def gather_nd(
             line = ops.concat([shape[axis : axis + 1], ops.ones_like(shape[axis + 1 :])], 0)
             coordinates.append(ops.broadcast_to(ops.reshape(ops.range(shape[axis]), line), column))
         return gather_nd(params, ops.concat([*coordinates, indices], -1))
+
+
+def batch_gather_nd(
+    params: TensorLike, indices: TensorLike, batch_dims: int, name: str | None = None
+) -> Tensor:
+    """`gather_nd`, for each position along the first `batch_dims` axes."""
+    return gather_nd(params, indices, name, batch_dims)

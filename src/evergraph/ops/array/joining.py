@@ -24,6 +24,7 @@ from evergraph.graph import (
     merge_dims,
     name_scope,
 )
+from evergraph.graph.composites import RaggedLike
 from evergraph.ops.array.shapes import axis_size
 from evergraph.ops.core import PURE, UNDEFINED, define_op, known_value, require, with_rank
 
@@ -180,6 +181,13 @@ def _old_concat_kernel(axis: int, values: list[torch.Tensor]) -> torch.Tensor:
 
 @define_op("ConcatOffset", shape=lambda op: [x.dims for x in op.inputs[1:]], gradient=None, effects=PURE)
 def _concat_offset_kernel(axis: int, shapes: list[np.ndarray]) -> list[np.ndarray]:
+    for position, sizes in enumerate(shapes):
+        require(sizes.ndim == 1, "input {} should be a vector, but got shape {}", position, sizes.shape)
+        rank = len(shapes[0])
+        require(len(sizes) == rank, "input {} should contain {} elements, not {}", position, rank, len(sizes))
+        require(-rank <= axis < rank, "Concat dim is out of range: {} vs. {}", axis, rank)
+        message = "All dimensions except {} must match. Input {} has shape {} and input 0 {}."
+        require(not np.delete(sizes - shapes[0], axis).any(), message, axis, position, sizes, shapes[0])
     offsets = np.zeros_like(shapes)
     offsets[1:, axis] = np.cumsum([sizes[axis] for sizes in shapes[:-1]])
     return list(offsets)
@@ -233,6 +241,8 @@ def _pack_on_host(values: list[np.ndarray], *, axis: int) -> np.ndarray:
 def _pack_kernel(values: list[torch.Tensor], *, axis: int) -> torch.Tensor:
     try:
         return torch.stack(values, axis)
+    except TypeError:  # Variants, such as datasets, arrive as the objects themselves.
+        return np.fromiter(values, object, len(values))  # type: ignore[return-value]
     except RuntimeError:
         _check_pack(values)
         raise
@@ -244,7 +254,7 @@ def stack(values: Any, axis: int = 0, name: str | None = "stack") -> Tensor:
         # This gives a constant where it can. What it refuses, Pack takes or explains.
         with contextlib.suppress(TypeError, ValueError):
             return convert_to_tensor(values, name=name)
-    rank = convert_to_tensor(values[0], name=name).rank
+    rank = None if isinstance(values[0], RaggedLike) else convert_to_tensor(values[0], name=name).rank
     if rank is not None:
         checked_axis(axis, rank + 1)
     return apply_op("Pack", [values], name=name, axis=axis)

@@ -25,8 +25,9 @@ def _check_updates(target: Dims, indices: Dims, updates: Dims) -> None:
         merge_dims(updates, indices[:-1] + target[indices[-1] :])
     except ValueError:
         raise ValueError(
-            f"The outer dimensions of indices.shape={indices} and the inner dimensions of "
-            f"output.shape={target} must match updates.shape={updates}"
+            f"The outer {len(indices) - 1} dimensions of indices.shape={indices} must start "
+            f"updates.shape={updates}. The inner {len(target[indices[-1] :])} dimensions of "
+            f"output.shape={target} must end it."
         ) from None
 
 

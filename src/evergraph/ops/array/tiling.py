@@ -120,7 +120,9 @@ def _broadcast_to_kernel(x: torch.Tensor, shape: Ints) -> torch.Tensor:
     try:
         return torch.broadcast_to(x, shape)
     except RuntimeError:
-        raise ValueError(f"Incompatible shapes: unable to broadcast {list(x.shape)} to {shape}") from None
+        raise ValueError(
+            f"Incompatible shapes: Unable to broadcast tensor of shape {list(x.shape)} to {shape}"
+        ) from None
 
 
 def broadcast_to(input: TensorLike, shape: TensorLike, name: str | None = None) -> Tensor:

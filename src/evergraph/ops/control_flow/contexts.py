@@ -13,6 +13,7 @@ from typing import Any
 
 from evergraph.graph import Dims, Operation, Tensor, apply_op, get_default_graph
 from evergraph.graph.graph import INPUT_CHECKS
+from evergraph.graph.naming import prepend_scope
 
 
 def is_ref(tensor: Tensor) -> bool:
@@ -150,6 +151,14 @@ class Context:
 
         return context_to_proto(self, export_scope)
 
+    @staticmethod
+    def from_proto(context_def: Any, import_scope: str | None = None) -> Context:
+        """The context of the default graph that a message describes."""
+        pivot = get_default_graph().get_tensor_by_name(prepend_scope(context_def.pivot_name, import_scope))
+        if pivot.op.control_flow_context is None:
+            raise NotImplementedError("evergraph rebuilds contexts only in tf.train.import_meta_graph.")
+        return pivot.op.control_flow_context
+
     def outward(self) -> Iterator[Context]:
         """This context, and then each one around it."""
         context: Context | None = self
@@ -171,9 +180,20 @@ class Context:
         if self._sees(tensor):
             return tensor
         if tensor not in self.external_values:
+            if tensor.graph.surroundings.program_order:
+                self._refuse_other_branch(tensor)
             with tensor.graph.control_dependencies(None):
                 self.external_values[tensor] = self._bring_in(tensor)
         return self.external_values[tensor]
+
+    def _refuse_other_branch(self, tensor: Tensor) -> None:
+        """Outside functions 1.15 allows this, and the value is then missing in a run."""
+        home = tensor.op.control_flow_context
+        if isinstance(home, CondContext) and any(
+            isinstance(each, CondContext) and each.pred is home.pred and each.branch != home.branch
+            for each in self.outward()
+        ):
+            raise ValueError(f"Tensor {tensor.name} in one branch is accessed from another, which lacks it.")
 
     def _sees(self, tensor: Tensor) -> bool:
         home = tensor.op.control_flow_context
@@ -316,3 +336,8 @@ class WhileContext(Context):
             if control.outputs:
                 with revisiting(self):
                     op.add_control_inputs([apply_op("Identity", [control.outputs[0]]).op])
+            elif loop_of(control) is (self.outer and self.outer.loop):
+                # What was brought in for this very op can wait instead, as the handle of a written variable.
+                for tensor in op.inputs:
+                    if is_invariant(tensor.op) and tensor.op._id > op._id:
+                        tensor.op.add_control_inputs([control])

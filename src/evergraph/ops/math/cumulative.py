@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Protocol
 
+import numpy as np
 import torch
 
 from evergraph import ops
@@ -47,7 +48,9 @@ def _logsumexp(x: torch.Tensor, axis: int) -> torch.Tensor:
 
 def _define_scan(op_type: str, scan: Kernel, identity: Callable[[torch.dtype], float], gradient: Any) -> None:
     @define_op(op_type, shape=same_shape, gradient=gradient, effects=PURE)
-    def kernel(x: torch.Tensor, axis: int, *, exclusive: bool, reverse: bool) -> torch.Tensor:
+    def kernel(x: torch.Tensor, along: np.ndarray, *, exclusive: bool, reverse: bool) -> torch.Tensor:
+        require(along.ndim == 0, "ScanOp: axis must be a scalar, not {}", along.shape)
+        axis = int(along)
         require(
             -x.ndim <= axis < x.ndim,
             "Expected scan axis in the range [{}, {}), but got {}",

@@ -11,6 +11,7 @@ import torch
 from evergraph import ops
 from evergraph.graph import (
     Dims,
+    DType,
     Operation,
     Tensor,
     TensorLike,
@@ -83,11 +84,13 @@ def count_sorted_segments(ids: torch.Tensor) -> int:
     require(ids.ndim == 1, "segment_ids should be a vector, got shape {}", list(ids.shape))
     if not len(ids):
         return 0
+    last = int(ids[-1])
+    least = min(int(ids[0]), last)
+    require(least >= 0, "Segment id {} out of range: segment ids must be >= 0", least)
     require(
         bool((ids[1:] >= ids[:-1]).all()), "segment ids are not increasing. Sort them, or use an unsorted op."
     )
-    require(bool(ids[0] >= 0), "Segment id {} out of range: segment ids must be >= 0", int(ids[0]))
-    return int(ids[-1]) + 1
+    return last + 1
 
 
 def _define_sorted(op_type: str, how: str, gradient: Any) -> None:
@@ -107,9 +110,9 @@ def _define_sorted(op_type: str, how: str, gradient: Any) -> None:
         return reduce_rows(data, ids, count, how, 1 if how == "prod" else 0)
 
 
-def _unsorted_extremes(data: torch.Tensor, ids: torch.Tensor, count: int, how: str) -> torch.Tensor:
-    limits = torch.finfo(data.dtype) if data.is_floating_point() else torch.iinfo(data.dtype)
-    start = limits.min if how == "amax" else limits.max
+def _unsorted_extremes(
+    data: torch.Tensor, ids: torch.Tensor, count: int, how: str, start: float
+) -> torch.Tensor:
     if not is_surely_finite(data):
         # A NaN replaces the extreme so far, and the segment's next row replaces the NaN.
         rows = along_rows(torch.arange(len(ids), device=ids.device), data)
@@ -122,7 +125,7 @@ def _unsorted_extremes(data: torch.Tensor, ids: torch.Tensor, count: int, how: s
 
 def _define_unsorted(op_type: str, how: str, gradient: Any) -> None:
     @define_op(op_type, shape=_unsorted_shape, gradient=gradient, effects=PURE)
-    def kernel(data: torch.Tensor, ids: torch.Tensor, count: int) -> torch.Tensor:
+    def kernel(data: torch.Tensor, ids: torch.Tensor, count: int, *, T: DType) -> torch.Tensor:
         leading = data.shape[: ids.ndim]
         require(
             leading == ids.shape,
@@ -139,7 +142,9 @@ def _define_unsorted(op_type: str, how: str, gradient: Any) -> None:
             data, ids = data[ids >= 0], ids[ids >= 0]
         if how in ("sum", "prod"):
             return reduce_rows(data, ids, count, how, int(how == "prod"))
-        return _unsorted_extremes(data, ids, count, how)
+        # The limits are those of the op's dtype, since a narrow one arrives widened.
+        start = T.min if how == "amax" else T.max
+        return _unsorted_extremes(data, ids, count, how, float(start) if T.is_floating else int(start))
 
 
 class _Spreading:

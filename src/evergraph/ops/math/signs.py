@@ -9,6 +9,7 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import SparseTensor, Tensor, TensorLike, apply_op, convert_to_tensor, name_scope
+from evergraph.graph.composites import RaggedLike
 from evergraph.ops.math.elementwise import UnaryBuilder, define_unary, unary, with_values
 
 define_unary(
@@ -52,6 +53,8 @@ def abs(x: TensorLike, name: str | None = None) -> Any:
     """The magnitude, which is real even for complex numbers."""
     if isinstance(x, SparseTensor):
         return with_values(x, abs(x.values, name))
+    if isinstance(x, RaggedLike):
+        return x.with_flat_values(abs(x.flat_values, name))
     with name_scope(name, "Abs", [x]) as scope:
         x = convert_to_tensor(x, name="x")
         if x.dtype.is_complex:

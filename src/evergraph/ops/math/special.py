@@ -12,11 +12,13 @@ import torch
 from evergraph import ops
 from evergraph.graph import (
     Dims,
+    DType,
     Operation,
     Tensor,
     TensorLike,
     apply_op,
     convert_to_tensor,
+    dtypes,
     merge_dims,
     name_scope,
 )
@@ -137,8 +139,9 @@ def _betainc_kernel(a: np.ndarray, b: np.ndarray, x: np.ndarray) -> np.ndarray:
     return np.asarray(np.where((a > 0) & (b > 0), special.betainc(a, b, x), np.nan), a.dtype)
 
 
-def _xlogy_kernel(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
-    return (x * y.log()).masked_fill_(x == 0, 0)
+def _xlogy_kernel(x: torch.Tensor, y: torch.Tensor, *, T: DType) -> torch.Tensor:
+    # A float16 arrives widened, and 1.15 rounds its logarithm.
+    return (x * (y.log().half() if T is dtypes.float16 else y.log())).masked_fill_(x == 0, 0)
 
 
 def _xdivy_kernel(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 
@@ -205,6 +206,8 @@ def leaky_relu(features: TensorLike, alpha: Any = 0.2, name: str | None = None) 
         features = convert_to_tensor(features, name="features")
         if features.dtype.is_integer:
             features = ops.cast(features, dtypes.float32)
+        if features.dtype.base_dtype is dtypes.float16:  # 1.15's kernel rounds the slope as well.
+            alpha = float(np.float16(alpha))
         return apply_op("LeakyRelu", [features], name=scope, alpha=alpha)
 
 

@@ -99,6 +99,8 @@ def _top_k_kernel(x: torch.Tensor, k: int, *, sorted: bool) -> tuple[torch.Tenso
     require(x.shape[-1] >= k, "input must have at least k columns. Had {}, needed {}", x.shape[-1], k)
     if k == 1:
         values, indices = without_nan(x, -math.inf).max(-1, keepdim=True)
+        if x.is_floating_point() and values.isneginf().any():  # A row of nothing but NaN gives that.
+            values = values.masked_fill(x.isnan().all(-1, keepdim=True), math.nan)
         return values, indices.int()
     values, indices = x.topk(min(k + 1, x.shape[-1]))
     has_nan = bool(values[..., :1].isnan().any())

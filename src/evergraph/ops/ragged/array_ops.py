@@ -77,6 +77,7 @@ def _concat(parts: list[Rows], axis: TensorLike) -> Rows:
         lengths = ops.concat([part.row_lengths() for part in ragged], 0)
         return RaggedTensor(concat([part.values for part in ragged], 0), splits_of_lengths(lengths))
     for part in ragged[1:]:
+        first.shape[:1].assert_is_compatible_with(part.shape[:1])
         is_same = ops.equal(part.nrows(), first.nrows())
         if axis > 1:
             is_same &= ops.reduce_all(ops.equal(part.row_splits, first.row_splits))

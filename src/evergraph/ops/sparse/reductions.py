@@ -43,15 +43,18 @@ def _reduce_groups(combine: np.ufunc, values: np.ndarray, places: np.ndarray) ->
 def _without_axes(vectors: np.ndarray, axes: Sequence[int], keep_dims: bool, filler: int) -> np.ndarray:
     """Shapes or coordinates with the reduced axes taken out, or replaced by `filler`."""
     rank = vectors.shape[-1]
-    if not all(-rank <= axis < rank for axis in axes):
-        raise ValueError(f"Invalid reduction dimension in {axes}, for input with {rank} dimensions.")
+    for axis in axes:
+        require(
+            -rank <= axis < rank, "Invalid reduction dimension {}, for input with {} dimensions.", axis, rank
+        )
     reduced = np.isin(np.arange(rank), [axis % rank for axis in axes])
     return np.where(reduced, filler, vectors) if keep_dims else vectors[..., ~reduced]
 
 
 def _dense_shape(op: Operation) -> Dims:
     shape, axes = known_value(op.inputs[2]), known_value(op.inputs[3])
-    if shape is None or axes is None:
+    # A bad axis is an error of the run.
+    if shape is None or axes is None or not np.all((-len(shape) <= axes) & (axes < len(shape))):
         return None
     return tuple(_without_axes(shape, axes.ravel().tolist(), op.attrs["keep_dims"], 1).tolist())
 

@@ -6,6 +6,7 @@ from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
     from evergraph.contrib.framework.deprecation import deprecated_endpoints
+    from evergraph.ops.array.gathering import batch_gather_nd
     from evergraph.ops.array.shapes import rank_internal, shape_internal, size_internal
     from evergraph.tf import (
         batch_gather,
