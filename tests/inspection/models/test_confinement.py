@@ -57,6 +57,25 @@ def test_only_the_very_path_that_is_fed_can_be_read(tmp_path):
         model.run({"path": str(tmp_path / "given")}, ["changed"])
 
 
+@pytest.mark.parametrize("other_writer", [None, "same handle", "same name"])
+def test_a_fed_path_may_pass_through_a_variable_that_nothing_else_sets(tmp_path, other_writer):
+    (tmp_path / "given").write_text("content")
+    new_handle = lambda: tf.raw_ops.VarHandleOp(dtype=tf.string, shape=[], shared_name="asset")
+    handle, path = new_handle(), tf.placeholder(tf.string, [], "path")
+    with tf.control_dependencies([tf.raw_ops.AssignVariableOp(resource=handle, value=path)]):
+        tf.io.read_file(tf.raw_ops.ReadVariableOp(resource=tf.identity(handle), dtype=tf.string), "y")
+    if other_writer:
+        target = tf.identity(handle) if other_writer == "same handle" else new_handle()
+        tf.raw_ops.AssignVariableOp(resource=target, value="other")
+    model, feeds = open_model(stored(tmp_path)), {"path": str(tmp_path / "given")}
+
+    if other_writer:
+        with pytest.raises(ValueError, match="reads a file that the graph chooses"):
+            model.run(feeds, ["y"])
+    else:
+        assert model.run(feeds, ["y"]) == {"y": b"content"}
+
+
 def test_restoring_leaves_out_what_a_restore_op_does_besides(tmp_path, session):
     tf.identity(tf.Variable(3.0), "y")
     session.run(tf.global_variables_initializer())

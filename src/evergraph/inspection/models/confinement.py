@@ -18,6 +18,7 @@ _IN_MEMORY = re.compile(
     r"|(Resource)?(Sparse)?Apply\w+|(Mutable(Dense)?)?HashTable(OfTensors)?(V2)?|LookupTable\w+"
     r"|InitializeTable(V2)?|Timestamp|BoostedTrees\w+|\w+Sparse(To|From)TensorsMap"
 )
+_COPIES = ("Identity", "IdentityN")
 _STORED = ("Variable", "VariableV2", "ReadVariableOp", "Restore", "RestoreSlice", "RestoreV2")
 # For each op that reads one file, the input that is its path.
 _PATH_INPUTS = {
@@ -41,10 +42,37 @@ def needed_ops(results: Iterable[Tensor | Operation], fed: Collection[Tensor] = 
     return sorted(found, key=lambda op: op._id)
 
 
-def _is_fed(tensor: Tensor, fed: Collection[Tensor]) -> bool:
-    while tensor not in fed and tensor.op.type in ("Identity", "IdentityN"):
+def _origin(tensor: Tensor, fed: Collection[Tensor]) -> Tensor:
+    while tensor not in fed and tensor.op.type in _COPIES:
         tensor = tensor.op.inputs[tensor.value_index]
-    return tensor in fed
+    return tensor
+
+
+def _holds_only_fed_values(handle: Tensor, fed: Collection[Tensor]) -> bool:
+    """Whether this is a variable that no op of the graph can give any other value."""
+    if handle.op.type != "VarHandleOp":
+        return False
+    # Ops with the same shared name are one variable.
+    name = handle.op.attrs["shared_name"] or handle.op.name
+    twins = (op for op in handle.graph.get_operations() if (op.attrs.get("shared_name") or op.name) == name)
+    handles = [tensor for op in twins for tensor in op.outputs]
+    for tensor in handles:
+        for user in dict.fromkeys(tensor.consumers()):
+            if user.type in _COPIES:
+                handles += [copy for copy, source in zip(user.outputs, user.inputs) if source is tensor]
+            elif user.type == "AssignVariableOp" and _origin(user.inputs[1], fed) in fed:
+                continue
+            elif user.type not in ("ReadVariableOp", "VarIsInitializedOp"):
+                return False
+    return True
+
+
+def _is_fed(tensor: Tensor, fed: Collection[Tensor]) -> bool:
+    source = _origin(tensor, fed)
+    if source not in fed and source.op.type == "ReadVariableOp":
+        # TensorFlow 2 keeps an asset's path in a variable.
+        return _holds_only_fed_values(_origin(source.op.inputs[0], fed), fed)
+    return source in fed
 
 
 def outside_reach(op: Operation, fed: Collection[Tensor]) -> str | None:
