@@ -275,3 +275,17 @@ def test_a_pip_command_of_the_project_names_an_imports_package(tmp_path, name, t
     (tmp_path / "train.py").write_text("import oddity")
     (tmp_path / name).write_bytes(text.encode())
     assert ("oddity" in requirements_of(tmp_path)) == is_listed
+
+
+@pytest.mark.parametrize(
+    ("code", "expected", "said"),
+    [
+        ("import oddity", ["oddity"], ""),
+        ("if ask():\n    import oddity, tqdm", ["tqdm"], "only some options import it"),
+        ("import rospy", [], "comes with ROS: rospy"),
+        ("from scikits.audiolab import wavread\nfrom google.colab import drive", ["soundfile"], ""),
+    ],
+)
+def test_what_may_stop_pip_is_listed_only_where_the_script_needs_it(printed, code, expected, said):
+    lines, comments = printed({"train.py": code, "requirements.txt": "oddity\nrospy"}, "train.py")
+    assert lines == expected and said in comments and "does not know" not in comments

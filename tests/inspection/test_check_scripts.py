@@ -109,6 +109,20 @@ RUNS = {
         "util.py": "",
         "lib/util.py": "f = 1",
     },
+    "modules whose files are in another case": {
+        "train.py": "import games.Board, games.board\nassert games.Board is games.board\ngames.Wall()",
+        "games/__init__.py": "from .obstacles import Wall",
+        "games/Obstacles.py": "class Wall: pass",
+        "games/board.py": "",
+    },
+    "an option with the name of a function": {
+        "train.py": """
+            import argparse
+            def plot(): import absent
+            options = argparse.Namespace(plot=False)
+            if options.plot: plot()
+            """
+    },
     "a shimmed library": {"train.py": "from scipy.misc import imresize\nimport time\ntime.clock()"},
     "python 2's standard names": {"train.py": "import string, os\nprint string.letters, os.getcwd()"},
 }
@@ -129,6 +143,15 @@ FAILS = {
     "a name that no star import brings": (
         "slim",
         {"train.py": "from ops import *\nprint(size, slim)", "ops.py": "size = 1"},
+    ),
+    "a module that a relative import lacks": (
+        ".gone",
+        {"train.py": "import games", "games/__init__.py": "from .gone import Wall"},
+    ),
+    "a package that its namespace lacks": ("google.absent", {"train.py": "from google.absent import x"}),
+    "a part of Colab that evergraph lacks": (
+        "google.colab.auth",
+        {"train.py": "from google.colab import auth, drive"},
     ),
     "an imported file": (
         "tf.nn.gelu",

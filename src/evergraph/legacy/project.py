@@ -49,6 +49,13 @@ def read_source(path: str | Path) -> str:
     return importlib.util.decode_source(b"\n".join(Path(path).read_bytes().splitlines()) + b"\n")
 
 
+def module_in_other_case(place: Path) -> Path | None:
+    """The one module or package that differs from `place`, a path without a suffix, only in case."""
+    files = [*place.parent.glob("*.py"), *(file.parent for file in place.parent.glob("*/__init__.py"))]
+    names = {file.stem for file in files if file.stem.lower() == place.name.lower()}
+    return place.with_name(names.pop()) if len(names) == 1 and place.name not in names else None
+
+
 def main_module_file() -> Path | None:
     """The file of `python -m NAME`, if that is under the working folder."""
     if "-m" not in sys.orig_argv[: len(sys.orig_argv) - len(sys.argv) + 1]:

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evergraph.legacy import sys_path
-from evergraph.legacy.project import is_library, read_source, root_of
+from evergraph.legacy.project import is_library, module_in_other_case, read_source, root_of
 
 MAX_SOURCE_BYTES = 50 << 20
 _SHELL_LINE = re.compile(r"^([ \t]*)(?:[%!?].*|[\w.]+\?+|\w+\s*=\s*[%!].*)$", re.MULTILINE)
@@ -188,6 +188,7 @@ class Program:
         self._unfound: dict[str, list[Callable[[], None]]] = collections.defaultdict(list)  # to follow again
         self._seen: set[Path] = set()
         self._mentioned = {"main"}
+        self._switches: set[ast.AST] = set()  # `if options.plot:` is no use of a function `plot`.
         self._waiting: dict[str, list[Use]] = collections.defaultdict(list)
         # The surest code goes first, so that a file or a function gets the best reach that it has.
         self._pending: list[collections.deque[Use]] = [collections.deque() for _ in Reach]
@@ -243,7 +244,9 @@ class Program:
             name = node.value
         elif isinstance(node, ast.alias) and node.asname:
             name = node.name
-        if name and name not in self._mentioned:
+        if isinstance(node, ast.If | ast.IfExp):
+            self._switches.update(_switches_in(node.test))
+        if name and name not in self._mentioned and node not in self._switches:
             self._mentioned.add(name)
             for waiting in self._waiting.pop(name, ()):
                 # `try: main()` is no guard for all that `main` does.
@@ -291,7 +294,7 @@ class Program:
     def _follow(self, use: Use, name: str, level: int = 0, members: list[str] | None = None) -> None:
         own, parts = use.source.path.absolute().parent, list(filter(None, name.split(".")))
         folders = [own.joinpath(*[".."] * (level - 1))] if level else list(self._folders)
-        base = next((folder for folder in folders if not parts or _module_at(folder / parts[0])), None)
+        base = next((folder for folder in folders if level or _module_at(folder / parts[0])), None)
         sibling = _file_of(own / parts[0]) if base is None and (own / "__init__.py").is_file() else None
         # In Python 3, an installed module of that name is what is meant.
         if sibling not in (None, use.source.path.absolute()) and not _is_installed(parts[0]):
@@ -303,9 +306,12 @@ class Program:
                 self.outside_imports[use.node].add(parts[0])
                 self._unfound[parts[0]].append(functools.partial(self._follow, use, name, level, members))
             return
+        for count in range(0 if level else 1, len(parts)):
+            if _lacks(place := base.joinpath(*parts[: count + 1])):
+                parts[count] = (module_in_other_case(place) or place).name
         places = [base.joinpath(*parts[:count]) for count in range(1, len(parts) + 1)]
         if places and _lacks(places[-1]):
-            self.absent[use.node] = name
+            self.absent[use.node] = "." * level + name
         file = _file_of(base.joinpath(*parts)) if members else None
         if file and (level or not self._has_namesake(parts[0], base, own)):
             self.imported_from[use.node] = file
@@ -318,6 +324,16 @@ class Program:
         others = {folder.resolve() for folder in (own, *self._folders)} - {base.resolve()}
         is_first = base == self.entry.absolute().parent and name not in sys.stdlib_module_names
         return any(_module_at(folder / name) for folder in others) or (not is_first and _is_installed(name))
+
+
+def _switches_in(test: ast.expr) -> list[ast.expr]:
+    """The parts of a condition of which only the truth is asked."""
+    match test:
+        case ast.BoolOp(_, values):
+            return [switch for value in values for switch in _switches_in(value)]
+        case ast.UnaryOp(ast.Not(), operand):
+            return _switches_in(operand)
+    return [test]
 
 
 def is_exec(node: ast.AST) -> bool:

@@ -82,6 +82,7 @@ def test_what_only_an_earlier_release_accepted_works_under_1_15(tmp_path):
         image = tf.image.resize_images(tf.image.per_image_whitening(tf.ones([2, 2, 3], tf.uint8)), 4, 5)
         assert (image.shape, image.dtype) == ([4, 5, 3], tf.float32)
         assert tf.contrib.data.Iterator.from_dataset(tf.data.Dataset.range(2)).initializer
+        assert tf.data.Dataset().from_tensor_slices([1.0]).output_types == tf.float32
 
         from tensorflow.contrib.keras.python.keras.layers import Dense
         from tensorflow.python.keras._impl.keras import backend

@@ -15,6 +15,7 @@ from typing import Any
 from evergraph.inspection.check import library_releases
 from evergraph.inspection.check.findings import Finding, Verdict
 from evergraph.inspection.requirements import releases
+from evergraph.inspection.requirements.packages import SERVED_BY
 from evergraph.legacy.hook import module_for
 from evergraph.legacy.shims import vendored
 from evergraph.legacy.shims.rows import Kind, Shim, module
@@ -95,6 +96,17 @@ def _dropped_copy(copy: str) -> Finding:
     return Finding(Verdict.BROKEN, copy, problem, "`evergraph requirements` lists it.")
 
 
+def _not_in_shim(shim: Shim, name: str) -> Finding | None:
+    """A package that evergraph supplies whole has only the names that programs mostly use."""
+    member = name.removeprefix(f"{shim.name}.").partition(".")[0]
+    if not shim.name.startswith(tuple(SERVED_BY)):
+        return None
+    with contextlib.suppress(ImportError):  # The package that serves it has its own finding.
+        if not hasattr(shim.load(), member):
+            return Finding(Verdict.MISSING, f"{shim.name}.{member}", "is not in evergraph", "Do without it.")
+    return None
+
+
 @functools.cache
 def judge(name: str) -> Finding | None:
     """What is wrong with a name, given in full with its import alias resolved."""
@@ -107,5 +119,7 @@ def judge(name: str) -> Finding | None:
         return _dropped_copy(copy)
     for prefix in (".".join(parts[:count]) for count in range(len(parts), 0, -1)):
         if prefix in _SHIMS and not _still_exists(prefix):
+            if prefix != name and (missing := _not_in_shim(_SHIMS[prefix], name)):
+                return missing
             return shimmed(prefix, _SHIMS[prefix])
     return None

@@ -95,8 +95,10 @@ class Project:
         repair = "It may have to be compiled or generated first."
         return Finding(Verdict.BROKEN, name, "is not in the project", repair) if name else None
 
-    def absent_package(self, name: str) -> Finding | None:
-        if name in ("keras", *_PYTHON_2_MODULES) or _is_installed(name):
+    def absent_package(self, whole: str) -> Finding | None:
+        """`whole` is the imported name in full."""
+        name = _package_in(whole)
+        if name in ("keras", *_PYTHON_2_MODULES) or _is_installed(packages.SERVED_BY.get(name, name)):
             return None
         package = packages.package_named(name)
         is_known = package in packages.KNOWN
@@ -152,7 +154,15 @@ def _only_defines(program: Program) -> bool:
     return not any(isinstance(use.node, kinds) and _is_entry(use.source, program) for use in program.uses)
 
 
+def _package_in(name: str) -> str:
+    """A namespace such as `google` is no package, and holds those that are installed."""
+    parts = name.split(".")
+    return ".".join(parts[: 2 if parts[0] in packages.NAMESPACES else 1])
+
+
 def _is_installed(package: str) -> bool:
+    if "." in package and not _is_installed(package.partition(".")[0]):
+        return False
     if package in ("tensorflow", *packages.WITH_EVERGRAPH) or package in sys.modules:
         return True
     # A standard module of another system, such as `winreg`, is behind a test that we cannot follow.

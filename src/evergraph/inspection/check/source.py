@@ -85,10 +85,10 @@ class Scanner(ast.NodeVisitor):
             if alias == "*":
                 self._starred.append(whole)
             self._aliases[alias] = target
-            if (package := whole.partition(".")[0]) == "keras" and not self._has_keras:
+            if whole.partition(".")[0] == "keras" and not self._has_keras:
                 self._has_keras = True
                 self._add(node, self._project.keras_release())
-            self._add(node, self._project.absent_package(package), only_if_sure=True)
+            self._add(node, self._project.absent_package(whole), only_if_sure=True)
             self._add(node, self._project.judge(whole, node))
 
     visit_ImportFrom = visit_Import

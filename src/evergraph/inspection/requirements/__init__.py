@@ -24,7 +24,7 @@ from evergraph.inspection.requirements.implied import implied_by
 from evergraph.inspection.requirements.imports import Import, files_under, hides, imports_of
 from evergraph.legacy.project import root_of
 from evergraph.legacy.python2 import moved
-from evergraph.legacy.reachable import READ_ERRORS, Program, Source, read_sources
+from evergraph.legacy.reachable import READ_ERRORS, Program, Reach, Source, read_sources
 from evergraph.legacy.shims import vendored
 
 _STANDARD = {*sys.stdlib_module_names, *moved.RENAMED, *moved.MERGED, *packages.WITH_EVERGRAPH, "__main__"}
@@ -36,6 +36,8 @@ _UNKNOWN = "Imported, but evergraph does not know which package that is. Add the
 _OPTIONAL = "Imported where the code can do without"
 _UNTRIED = "Left out, since it may bring TensorFlow and no release is known to run on evergraph"
 _FRAGILE = "Left out, since it often fails to install today. Try it with a command of its own"
+_ROS = "Left out, since it comes with ROS"
+_ON_SOME_PATHS = "Left out, since only some options import it. For those, try it with a command of its own"
 _UNUSED = "Listed by the project, but not imported"
 _CHANGED = "The project asks for another release, which is not known to run today"
 _NOT_READ = "Could not be read"
@@ -74,6 +76,7 @@ class _Project:
         self.root = path if path.is_dir() else root_of(path)
         self.notes: dict[str, set[str]] = defaultdict(set)
         self.declared: dict[str, Declared] = {}
+        self.on_some_paths: set[str] = set()  # the top-level imports that the script is not sure to make
         # Where two files disagree, the one nearest the root holds.
         files = sorted(files_under(self.root), key=lambda file: len(file.parts))
         code = [file for file in files if file.suffix.lower() in (".py", ".pyx", ".ipynb", ".so", ".proto")]
@@ -119,6 +122,11 @@ class _Project:
             source.path for source in program.sources if not source.path.resolve().is_relative_to(self.root)
         )
         self.own.update(file.parent.name if file.stem == "__init__" else file.stem for file in files)
+        sure = (program.outside_imports.get(use.node, ()) for use in program.uses if use.reach is Reach.SURE)
+        maybe = (
+            program.outside_imports.get(use.node, ()) for use in program.uses if use.reach is Reach.BRANCH
+        )
+        self.on_some_paths = set[str]().union(*maybe).difference(*sure)
         return program.sources
 
     def _imports(self, sources: Iterable[Source]) -> Iterator[Import]:
@@ -149,6 +157,8 @@ def _imported(project: _Project) -> set[str]:
     """The packages behind the imports. The other imports go into the notes."""
     names, notes = set(), project.notes
     for name, is_optional in project.imports:
+        if packages.SERVED_BY.get(".".join(name.split(".")[:2])) == "evergraph":
+            continue
         top, package = name.partition(".")[0], project.package_of(name)
         if top in packages.REMOVED_FROM_PYTHON:
             names.add("{}; python_version >= '{}'".format(*packages.REMOVED_FROM_PYTHON[top]))
@@ -156,12 +166,16 @@ def _imported(project: _Project) -> set[str]:
             names.update(filter(None, (package, vendored.COPIES[copy])))
         elif top in _STANDARD or packages.is_tensorflow(top) or (top in project.own and not package):
             continue
+        elif canonicalize_name(top) in packages.WITH_ROS:
+            notes[_ROS].add(top)
         elif package not in packages.KNOWN and packages.may_need_tensorflow(top):
             notes[_UNTRIED].add(top)
         elif canonicalize_name(top) in packages.FRAGILE:
             notes[_FRAGILE].add(canonicalize_name(top))
         elif is_optional and package not in (*project.declared, *packages.OLD):
             notes[_OPTIONAL].add(top)
+        elif package and package not in packages.KNOWN and top in project.on_some_paths:
+            notes[_ON_SOME_PATHS].add(package)  # If pip cannot install it, it installs nothing at all.
         elif package is None:
             notes[_UNKNOWN].add(top)
         else:
@@ -226,10 +240,11 @@ def requirements_of(path: Path) -> list[str]:
             "# Drawing needs Graphviz, which pip lacks. Run this, or the same with brew or conda:",
             f"#   {packages.INSTALL_GRAPHVIZ}",
         ]
-    mentioned = {*needed, *map(canonicalize_name, notes[_UNTRIED] | notes[_UNKNOWN] | notes[_FRAGILE])}
+    left_out = (_UNKNOWN, _UNTRIED, _FRAGILE, _ROS, _ON_SOME_PATHS)
+    mentioned = {*needed, *(canonicalize_name(name) for heading in left_out for name in notes[heading])}
     notes[_UNUSED] = {
         name for name in project.declared.keys() - mentioned if not packages.is_tensorflow(name)
     }
-    for heading in (_UNKNOWN, _UNTRIED, _FRAGILE, _CHANGED, _OPTIONAL, _UNUSED, _NOT_READ):
+    for heading in (*left_out, _CHANGED, _OPTIONAL, _UNUSED, _NOT_READ):
         lines += _comment(heading, notes[heading]) if notes[heading] else []
     return lines

@@ -71,6 +71,7 @@ _OTHER_NAME = """_jsonnet=jsonnet absl=absl-py attr=attrs bayes_opt=bayesian-opt
     png=pypng progressbar=progressbar2 psycopg2=psycopg2-binary pycrfsuite=python-crfsuite pylab=matplotlib
     pywt=pywavelets rl.agents=keras-rl rl.callbacks=keras-rl rl.core=keras-rl rl.memory=keras-rl
     rl.policy=keras-rl rl.processors=keras-rl rl.random=keras-rl ruamel=ruamel-yaml scikitplot=scikit-plot
+    scikits.audiolab=soundfile
     serial=pyserial shapefile=pyshp skfuzzy=scikit-fuzzy skimage=scikit-image sklearn=scikit-learn
     skmultilearn=scikit-multilearn skopt=scikit-optimize skvideo=scikit-video slugify=python-slugify
     snappy=python-snappy socketio=python-socketio sonnet=dm-sonnet speech_recognition=speechrecognition

@@ -17,6 +17,7 @@ ALIASES = {
     "pil": "pillow",
     "progressbar": "progressbar2",
     "pytables": "tables",
+    "scikits-audiolab": "soundfile",
     "sklearn": "scikit-learn",
     "tensorflow-probability-gpu": "tensorflow-probability",
     "dm-sonnet-gpu": "dm-sonnet",
@@ -49,6 +50,10 @@ REMOVED_FROM_PYTHON = {
     "audioop": ("audioop-lts", "3.13"),
 }
 WITH_EVERGRAPH = {"cgi", "distutils", "evergraph", "imghdr", "imp", "pipes", "pkg_resources"}
+# Packages that cannot be installed, and that a shim supplies with the help of this one.
+SERVED_BY = {"google.colab": "evergraph", "scikits.audiolab": "soundfile"}
+# Several packages share each of these top-level names.
+NAMESPACES = {"google", "scikits"}
 
 _TENSORFLOW = re.compile(
     r"(intel-)?tensorflow(-(gpu|cpu|base|estimator|tensorboard|macos|rocm))?|tensorboard|t[fb]-nightly.*"
@@ -172,6 +177,8 @@ COMPANIONS = {
 _FRAGILE = """atari-py bcolz cupy dlib face-recognition functools32 leveldb madmom mujoco-py mxnet pkuseg
     pyaudio pydensecrf pygraphviz pyltp theano"""
 FRAGILE = frozenset(_FRAGILE.split())
+# ROS brings these. Projects list them for pip all the same.
+WITH_ROS = frozenset({"cv-bridge", "rosbag", "roslib", "rospy"})
 # Libraries that only their makers' repository has.
 ELSEWHERE = {
     "keras-contrib": "git+https://github.com/keras-team/keras-contrib.git",

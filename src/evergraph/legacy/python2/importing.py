@@ -111,6 +111,8 @@ class _Finder:
     ) -> ModuleSpec | None:
         if era.is_being_decided() or (path is not None and all(map(is_library, path))):
             return None
+        if name in ("sitecustomize", "usercustomize"):  # They run first, and would be taken for the entry.
+            return None
         spec = PathFinder.find_spec(name, path)
         if spec is None or type(spec.loader) is not SourceFileLoader or is_library(spec.loader.path):
             return None

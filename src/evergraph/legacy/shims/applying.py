@@ -17,12 +17,15 @@ from evergraph.legacy import callers
 from evergraph.legacy.callers import Purpose
 from evergraph.legacy.hook import is_probe
 from evergraph.legacy.shims import rewriting, stand_ins, subscripts, vendored
+from evergraph.legacy.shims.file_case import OtherCaseFinder
 from evergraph.legacy.shims.reporting import report, show_warnings_at_callers
 from evergraph.legacy.shims.rows import Kind, Shim
 from evergraph.legacy.shims.table import ADAPTERS, NOT_EXPORTED, OLD_PROTOC, SHIMS
 from evergraph.legacy.watching import after_import
 
 _MODULES = {shim.name: shim for shim in SHIMS if shim.kind is Kind.MODULE}
+_PLATFORMS = {"google.colab"}
+_NAMESPACES = {"scikits"}  # It only held other packages.
 
 
 def _adapt(adapter: str, module: ModuleType) -> None:
@@ -93,10 +96,11 @@ class _MissingModules:
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: Any = None
     ) -> ModuleSpec | None:
-        if name not in _MODULES and not self._is_dropped_copy(name):
+        if name not in _MODULES and name not in _NAMESPACES and not self._is_dropped_copy(name):
             return None
-        # Today's code that can do without the module is left to.
-        if not callers.is_old(frame := callers.outside_frame()) and (is_probe() or callers.is_in_try(frame)):
+        # Today's code that can do without the module is left to, and so is code that asks where it runs.
+        frame = callers.outside_frame()
+        if (name in _PLATFORMS or not callers.is_old(frame)) and (is_probe() or callers.is_in_try(frame)):
             return None
         return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
 
@@ -119,7 +123,7 @@ class _MissingModules:
     def exec_module(self, module: ModuleType) -> None:
         name = module.__name__
         if (shim := _MODULES.get(name) or vendored.shim_for(name)) is None:
-            return  # A folder of copies has no names of its own.
+            return  # A namespace or a folder of copies has no names of its own.
         source = shim.load()
         if vendored.copy_in(name) in (None, name):
             report(shim)
@@ -165,7 +169,7 @@ def install() -> None:
     """Nothing is imported here: each shim waits for its library. A second call changes nothing."""
     if _FINDER in sys.meta_path:
         return
-    sys.meta_path.append(_FINDER)
+    sys.meta_path += [_FINDER, OtherCaseFinder()]
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _OldGeneratedProtos())
     subscripts.install()
     show_warnings_at_callers()

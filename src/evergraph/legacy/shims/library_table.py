@@ -537,6 +537,12 @@ LIBRARY_SHIMS = [
     *moved("jinja2", "markupsafe", "Markup escape"),
     *rewritten("nltk", "nltk", RESULT, download='also "punkt_tab" and its like'),
     *_NIBABEL,
+    module("scikits.audiolab", OURS + "audiolab", "soundfile"),
+    module("google.colab", OURS + "colab", "only in Colab"),
+    *(
+        module(f"google.colab.{x}", f"{OURS}colab:{x}", "only in Colab")
+        for x in ("drive", "files", "patches")
+    ),
     *rewritten("yaml", "others", CALL, load="yaml.safe_load"),
     *rewritten("h5py:Dataset", "others", value="dataset[()]"),
     *renamed_methods("h5py:File", "fid=id"),

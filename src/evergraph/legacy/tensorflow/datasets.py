@@ -1,10 +1,12 @@
-"""The methods that datasets had in `tf.contrib.data`."""
+"""What datasets had in `tf.contrib.data`, and in the first releases of `tf.data`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
 from evergraph.graph import TensorLike
+from evergraph.legacy.tensorflow.reporting import report
+from evergraph.legacy.tensorflow.table import V1_12
 from evergraph.tf.data import Dataset, Iterator, experimental
 
 
@@ -29,3 +31,13 @@ def map_and_prefetch(
 ) -> Dataset:
     mapped = current(**others)
     return mapped if output_buffer_size is None else mapped.prefetch(output_buffer_size)
+
+
+def without_arguments(
+    current: Callable[..., None], dataset: Dataset, *args: object, **kwargs: object
+) -> None:
+    """Python 3 did not see that the class was abstract, so programs wrote `Dataset().from_generator(...)`."""
+    if args or kwargs:
+        current(dataset, *args, **kwargs)
+    else:
+        report("tf.data.Dataset()", V1_12, "tf.data.Dataset, without the brackets")

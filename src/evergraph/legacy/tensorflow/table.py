@@ -402,6 +402,7 @@ _CELL = "evergraph.layers.recurrent.cell"
 
 CHANGES = [
     Change("tf.image.per_image_standardization", ".math_ops:standardize"),
+    Change("tf.data.Dataset.__init__", ".datasets:without_arguments"),
     Change("evergraph.variables.store._default_initializer", ".variables:default_initializer"),
     Change("evergraph.training.optimizers.base.Optimizer.apply_gradients", ".variables:making_slots"),
     Change("evergraph.training.moving_averages.ExponentialMovingAverage.apply", ".variables:making_slots"),
