@@ -151,6 +151,9 @@ def test_matplotlib_takes_a_list_as_preamble_and_a_projection_in_gca(tmp_path):
         figure = Figure()
         axes = figure.gca(projection="3d")
         print(repr(matplotlib.rcParams["pgf.preamble"]), axes.name, figure.gca(projection="3d") is axes)
+        flat = figure.add_subplot()
+        flat.set_xticks([0.25], 10.0)
+        assert list(flat.get_xticks(minor=True)) == [0.25]
         matplotlib.rcParams["font.size"] = ["large"]
     """
     result = run(tmp_path, source, "-m", "evergraph", "run")

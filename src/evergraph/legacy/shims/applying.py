@@ -98,6 +98,8 @@ class _MissingModules:
     ) -> ModuleSpec | None:
         if name not in _MODULES and name not in _NAMESPACES and not self._is_dropped_copy(name):
             return None
+        if name in _NAMESPACES and is_probe():
+            return None
         # Today's code that can do without the module is left to, and so is code that asks where it runs.
         frame = callers.outside_frame()
         if (name in _PLATFORMS or not callers.is_old(frame)) and (is_probe() or callers.is_in_try(frame)):

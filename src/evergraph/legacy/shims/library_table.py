@@ -388,6 +388,7 @@ _MATPLOTLIB = [
         set_xticklabels=_LABELS,
         set_yticklabels=_LABELS,
     ),
+    *alike("matplotlib.axes:Axes", "set_xticks set_yticks", "plots:set_ticks", RESULT, "`minor` by keyword"),
     module("mpl_toolkits.axes_grid", "mpl_toolkits.axes_grid1"),
     *(
         shim

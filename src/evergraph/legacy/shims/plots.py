@@ -12,6 +12,8 @@ import numpy as np
 from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike
 
+from evergraph.legacy.shims.reporting import removed
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
@@ -142,6 +144,14 @@ def set_xticklabels(current: Function, axes: Axes, *args: Any, **options: Any) -
 
 def set_yticklabels(current: Function, axes: Axes, *args: Any, **options: Any) -> object:
     return _set_labels(axes.yaxis, *args, **options)
+
+
+def set_ticks(current: Function, axes: Axes, *args: object, **options: object) -> object:
+    """The second argument was `minor`. Today's call would move the major ticks before it refuses that."""
+    if len(args) == 2 and isinstance(args[1], int | float):
+        removed("`minor` by position in set_xticks and set_yticks", "a keyword")
+        return current(axes, args[0], minor=bool(args[1]), **options)
+    return current(axes, *args, **options)
 
 
 def ticks(current: Function, ticks: Any = None, labels: Any = None, **options: object) -> object:
