@@ -5,12 +5,12 @@ import os
 import pytest
 
 from evergraph.platform import process
-from tests.conformance.on_gpu import comparable_cases, difference
+from tests.conformance.on_gpu import all_cases, difference
 from tests.simulated_gpu import KINDS, simulated_gpu
 
 ALL = [
     pytest.param(topic, case, kind, id=f"{topic.name}-{case}-{kind}")
-    for topic, case in comparable_cases()
+    for topic, case in all_cases()
     for kind in KINDS
 ]
 

@@ -62,11 +62,11 @@ def cases(options):
     """Each case is forked, so this process must never touch the GPU."""
     from evergraph import tf
     from evergraph.platform import process
-    from tests.conformance.on_gpu import comparable_cases, difference
+    from tests.conformance.on_gpu import all_cases, difference
 
     process.prepare()
     tf.contrib.layers, tf.keras.layers.Dense, tf.estimator.Estimator  # noqa: B018 (loaded once, not in each case)
-    chosen = shuffled(comparable_cases())
+    chosen = shuffled(all_cases())
     tell(total=len(chosen))
     for topic, case in chosen[options.share :: options.shares] if hasattr(os, "fork") else ():
         tell(name=f"{topic.name}::{case}", fault=difference(topic, case))

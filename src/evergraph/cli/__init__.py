@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import sys
 from typing import Annotated
 
 import typer
@@ -33,3 +35,7 @@ def _options(
     ] = False,
 ) -> None:
     """Run TensorFlow 1 programs, unedited, on PyTorch's kernels."""
+    for stream in sys.stdout, sys.stderr:
+        # On Windows a pipe or file gets the machine's code page, which lacks most of what a name may hold.
+        if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from evergraph.eager.devices import gpus
 from evergraph.graph import DType, Tensor, as_dims, convert_to_tensor, dtypes, executing_eagerly
 from evergraph.graph.signatures import signature_of
+from evergraph.ops.core.transfers import MPS_LOCK
 from evergraph.ops.core.values import Form
 from evergraph.ops.updates.family import JOINT_RULES
+from evergraph.runtime.fallback import moved
 from evergraph.variables import ResourceVariable
 
 
@@ -38,6 +42,8 @@ class VariableGroup(NamedTuple):
                 return None
             if not variable._eager_name or as_dims(variable.shape) != grad.dims:
                 return None
+            if variable.handle.held.device != variables[0].handle.held.device:
+                return None
         return VariableGroup(variables, grads, dtype) if len(set(map(id, variables))) == len(pairs) else None
 
     def update(self, rule_name: str, slots: Sequence[Sequence[Any]], given: dict[str, Any]) -> None:
@@ -47,4 +53,6 @@ class VariableGroup(NamedTuple):
         numbers = {name: _held(given[name], Form.SCALAR) for name in rule.numbers}
         options = {name: given.get(name, signature.attrs[name].default) for name in rule.options}
         cells = [[variable.handle.held for variable in kind] for kind in (self.variables, *slots)]
-        rule(cells, [_held(grad, Form.TENSOR) for grad in self.grads], **numbers, **options)
+        grads, device = [_held(grad, Form.TENSOR) for grad in self.grads], cells[0][0].device
+        with MPS_LOCK if device.type == "mps" else contextlib.nullcontext():
+            rule(cells, moved(grads, device) if gpus() else grads, **numbers, **options)

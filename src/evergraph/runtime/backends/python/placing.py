@@ -10,7 +10,7 @@ from evergraph.ops.core import DEFINITIONS
 from evergraph.ops.core.binding import host_inputs
 from evergraph.ops.core.values import CPU, Form, natural_form
 from evergraph.runtime.backends.python.registers import Register
-from evergraph.runtime.devices import Placement
+from evergraph.runtime.devices import Placement, can_hold, dtypes_of
 from evergraph.runtime.ir import Carried
 from evergraph.runtime.program import POP, PUSH, SIZES, Node, Slot
 
@@ -59,6 +59,9 @@ class Placer:
         if _takes_any_device(node):
             return CPU
         for source in sources:
+            if source.form is Form.CELL and source.device is not CPU:
+                # The op may only read the variable, as a cast to a dtype that the device lacks does.
+                return source.device if can_hold(source.device, node.effects, dtypes_of(node)) else CPU
             if source.form in _HANDLES:
                 return source.device
         if self._placement is None:
