@@ -57,7 +57,11 @@ def task_from(tf_config: dict[str, Any], is_mirrored: bool = False) -> Task:
     if not task.get("type") or task.get("index") is None:
         raise ValueError('If "cluster" is set in TF_CONFIG, task type and task index must be set.')
     job, index = task["type"], int(task["index"])
+    if index < 0:
+        raise ValueError(f"Task index must be non-negative number. Got {index}.")
     if job == "evaluator":
+        if "master" in cluster:
+            raise ValueError("If `master` node exists in `cluster`, task_type `evaluator` is not supported.")
         return Task(type=job, index=index, global_id=None, is_chief=False, worker_count=0)
     if job not in cluster:
         raise ValueError(f"{job} is not a valid task_type in the cluster_spec: {cluster}")

@@ -59,8 +59,16 @@ class TensorServingInputReceiver(_ReceiverFields):
         return super().__new__(cls, features, *_inputs(receiver_tensors, receiver_tensors_alternatives))
 
 
-# For a model that is exported to be trained or evaluated.
-SupervisedInputReceiver = namedtuple("SupervisedInputReceiver", "features labels receiver_tensors")
+class SupervisedInputReceiver(namedtuple("SupervisedInputReceiver", "features labels receiver_tensors")):
+    """For a model that is exported to be trained or evaluated. Features and labels reach it as given."""
+
+    __slots__ = ()
+
+    def __new__(cls, features: Any, labels: Any, receiver_tensors: Any) -> Self:
+        _named(features, "feature", "feature", may_be_sparse=True)
+        if labels is not None:
+            _named(labels, "label", "label", may_be_sparse=True)
+        return super().__new__(cls, features, labels, _named(receiver_tensors, "receiver_tensor", "input"))
 
 
 def build_parsing_serving_input_receiver_fn(

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from evergraph.estimator.estimator import Estimator
 
 # The first mode that is exported supplies the variables, and training has the most.
-_TAGS = {ModeKeys.TRAIN: "train", ModeKeys.EVAL: "eval", ModeKeys.PREDICT: "serve"}
+EXPORT_TAG_MAP = {ModeKeys.TRAIN: ["train"], ModeKeys.EVAL: ["eval"], ModeKeys.PREDICT: ["serve"]}
 
 
 def _serving_signatures(receiver: Any, outputs: Mapping[str, Any]) -> dict[str, Any]:
@@ -48,10 +48,11 @@ def _add_mode(
     builder: SavedModelBuilder,
     mode: str,
     receiver_fn: Callable[[], Any],
-    checkpoint: str | None,
+    checkpoint: str,
+    is_first: bool,
     strip_default_attrs: bool,
 ) -> None:
-    """Add one mode's graph, and with `checkpoint` the variables."""
+    """Add one mode's graph, and with the first the variables. Each must be able to restore its own."""
     with estimator._new_graph():
         receiver = receiver_fn()
         labels = getattr(receiver, "labels", None)
@@ -68,16 +69,13 @@ def _add_mode(
         main_op = spec.scaffold.local_init_op or Scaffold.default_local_init_op()
         saver = spec.scaffold.saver or Saver(sharded=True)
         parts: dict[str, Any] = {
-            "tags": [_TAGS[mode]],
+            "tags": EXPORT_TAG_MAP[mode],
             "signature_def_map": signature_map,
             "assets_collection": get_collection(GraphKeys.ASSET_FILEPATHS),
             "main_op": main_op,
             "saver": saver,
             "strip_default_attrs": strip_default_attrs,
         }
-        if checkpoint is None:
-            builder.add_meta_graph(**parts)
-            return
         with Session(config=estimator.config.session_config) as session:
             try:
                 saver.restore(session, checkpoint)
@@ -86,7 +84,10 @@ def _add_mode(
                     f"Could not load all requested variables from checkpoint {checkpoint}. In mode '{mode}' "
                     f"the model_fn makes a variable that training did not save: {error.message}"
                 ) from error
-            builder.add_meta_graph_and_variables(session, **parts)
+            if is_first:
+                builder.add_meta_graph_and_variables(session, **parts)
+            else:
+                builder.add_meta_graph(**parts)
 
 
 def _unused_version(base: str) -> int:
@@ -108,18 +109,18 @@ def write_saved_model(
     strip_default_attrs: bool,
 ) -> bytes:
     """Export into a new numbered folder, which appears only when it is whole, and return its path."""
-    wanted = [(mode, receiver_fn) for mode in _TAGS if (receiver_fn := receiver_fns.get(mode))]
+    wanted = [(mode, receiver_fn) for mode in EXPORT_TAG_MAP if (receiver_fn := receiver_fns.get(mode))]
     if not wanted:
-        raise ValueError(f"No valid modes for exporting found. Got {list(receiver_fns)}; use {list(_TAGS)}.")
+        raise ValueError(
+            f"No valid modes for exporting found. Got {[*receiver_fns]}; use {[*EXPORT_TAG_MAP]}."
+        )
     base = os.fsdecode(export_dir_base)
     version = _unused_version(base)
     draft, folder = os.path.join(base, f"temp-{version}"), os.path.join(base, str(version))
     builder = SavedModelBuilder(draft)
     try:
         for index, (mode, receiver_fn) in enumerate(wanted):
-            _add_mode(
-                estimator, builder, mode, receiver_fn, None if index else checkpoint, strip_default_attrs
-            )
+            _add_mode(estimator, builder, mode, receiver_fn, checkpoint, index == 0, strip_default_attrs)
         builder.save(as_text)
         for name, source in (assets_extra or {}).items():
             target = os.path.join(draft, "assets.extra", os.fsdecode(name))

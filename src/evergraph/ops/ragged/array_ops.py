@@ -54,7 +54,10 @@ def gather(params: TensorLike, indices: TensorLike, axis: TensorLike = 0) -> Row
 def concat(values: Sequence[TensorLike], axis: TensorLike, name: str | None = None) -> Rows:
     """Like `tf.concat`, for tensors that may be ragged."""
     with name_scope(name, "RaggedConcat"):
-        return _concat(_alike(values if isinstance(values, list | tuple) else [values]), axis)
+        parts = _alike(values if isinstance(values, list | tuple) else [values])
+        if not any(isinstance(part, RaggedTensor) for part in parts):  # Their rows may differ in length.
+            parts = [_ragged(part) if (part.shape.ndims or 0) > 1 else part for part in parts]
+        return _concat(parts, axis)
 
 
 def _concat(parts: list[Rows], axis: TensorLike) -> Rows:
@@ -75,7 +78,7 @@ def _concat(parts: list[Rows], axis: TensorLike) -> Rows:
     first, count = ragged[0], len(ragged)
     if axis == 0:
         lengths = ops.concat([part.row_lengths() for part in ragged], 0)
-        return RaggedTensor(concat([part.values for part in ragged], 0), splits_of_lengths(lengths))
+        return RaggedTensor(_concat([part.values for part in ragged], 0), splits_of_lengths(lengths))
     for part in ragged[1:]:
         first.shape[:1].assert_is_compatible_with(part.shape[:1])
         is_same = ops.equal(part.nrows(), first.nrows())
@@ -84,7 +87,7 @@ def _concat(parts: list[Rows], axis: TensorLike) -> Rows:
         rule = "Input tensors have incompatible shapes. The rows of the first start at"
         first = RaggedTensor(first.values, checked(first.row_splits, is_same, rule))
     if axis > 1:
-        return RaggedTensor(concat([part.values for part in ragged], axis - 1), first.row_splits)
+        return RaggedTensor(_concat([part.values for part in ragged], axis - 1), first.row_splits)
     # Put the rows of one index side by side, and keep only the splits between those groups.
     order = ops.range(first.nrows())[:, None] + ops.range(count, dtype=splits.dtype) * first.nrows()
     rows = _ragged(gather(concat(ragged, 0), ops.reshape(order, [-1])))

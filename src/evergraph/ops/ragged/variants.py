@@ -41,10 +41,11 @@ def _encoded_shape(op: Operation) -> Dims:
 
 
 @define_op("RaggedTensorToVariant", shape=_encoded_shape, gradient=UNDEFINED, effects=PURE, exact=True)
-def _to_variant_kernel(splits: list[np.ndarray], values: np.ndarray, *, batched_input: bool) -> np.ndarray:
+def _to_variant_kernel(
+    splits: list[np.ndarray], values: np.ndarray, *, batched_input: bool
+) -> np.ndarray | _Held:
     whole = _Held([np.array(each) for each in splits], np.array(values))
-    items = [whole.row(index) for index in range(whole.rows)] if batched_input else [whole]
-    return np.fromiter(items, object, len(items)).reshape(-1 if batched_input else ())
+    return np.fromiter(map(whole.row, range(whole.rows)), object, whole.rows) if batched_input else whole
 
 
 def _decoded_shapes(op: Operation) -> list[Dims]:

@@ -73,7 +73,7 @@ class SessionManager(ChecksOverrides):
         init_fn: Callable[[Session], Any] | None = None,
     ) -> Session:
         """A session restored from a checkpoint, or else set up by `init_op` and `init_fn`."""
-        session = Session(master, self._graph, config)
+        session = Session(master, graph=self._graph, config=config)
         patience = max_wait_secs if wait_for_checkpoint else 0
         if not self._restore(session, saver, checkpoint_dir, checkpoint_filename_with_path, patience):
             if init_op is None and not init_fn and self._local_init_op is None:
@@ -104,7 +104,7 @@ class SessionManager(ChecksOverrides):
         config: Any = None,
     ) -> tuple[Session, bool]:
         """A session, and whether a checkpoint made it ready."""
-        session = Session(master, self._graph, config)
+        session = Session(master, graph=self._graph, config=config)
         patience = max_wait_secs if wait_for_checkpoint else 0
         restored = self._restore(session, saver, checkpoint_dir, checkpoint_filename_with_path, patience)
         problem = self._initialize_locals(session)

@@ -116,6 +116,7 @@ def case_ragged_elements_of_a_dataset():
     blocks = tf.data.Dataset.from_tensor_slices(tf.ragged.constant(BLOCKS))
     drain(blocks.map(lambda rows: rows * 2))
     drain(blocks.batch(2))
+    drain(blocks.map(tf.negative).batch(3))
     drain(blocks.batch(1).batch(2))
     drain(blocks.batch(2).apply(tf.data.experimental.unbatch()))
 

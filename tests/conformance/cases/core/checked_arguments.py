@@ -208,3 +208,24 @@ def case_sequence_loss_as_an_object():
 
     weights = tf.constant([[1.0, 0.5, 0.0]])
     show("loss", run(loss.SequenceLoss()(tf.constant([[0, 1, 1]]), tf.ones([1, 3, 2]), weights)))
+
+
+def case_export_refuses_a_variable_that_only_a_later_mode_has():
+    modes = tf.estimator.ModeKeys
+
+    def model_fn(features, mode):
+        weight = tf.Variable(1.0, name="only_for_" + mode if mode == modes.PREDICT else "weight")
+        step = tf.assign_add(tf.train.get_global_step(), 1)
+        return tf.estimator.EstimatorSpec(mode, weight * 1, weight * 1, step)
+
+    estimator = tf.estimator.Estimator(model_fn, "model").train(lambda: tf.zeros([1]), steps=1)
+    features = {"x": tf.zeros([1], name="x")}
+    receivers = {
+        modes.TRAIN: tf.estimator.experimental.build_raw_supervised_input_receiver_fn(
+            features, tf.zeros([1])
+        ),
+        modes.PREDICT: tf.estimator.export.build_raw_serving_input_receiver_fn(features),
+    }
+    raises(
+        "export", lambda: estimator.experimental_export_all_saved_models("out", receivers), "Could not load"
+    )
