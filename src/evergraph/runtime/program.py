@@ -219,6 +219,7 @@ def prune(
     targets: Sequence[Operation],
     fed: Sequence[Tensor],
     done: Container[Operation] = (),
+    allows_unknown: bool = False,
 ) -> Program:
     """Copy the ops that `fetches` and `targets` need, stopping at fed tensors and at ops already `done`."""
     feeds = {t: Node(FEED, t.op, {}, effects=PURE).add_output(t.dtype.base_dtype, t.dims) for t in fed}
@@ -255,7 +256,8 @@ def prune(
         node = pending.pop()
         node.inputs = [slot_for(tensor) for tensor in node.op.inputs]
         node.controls = controls_for(node)
-    _check_known(list(nodes.values()))
+    if not allows_unknown:
+        _check_known(list(nodes.values()))
     return program
 
 

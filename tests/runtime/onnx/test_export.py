@@ -78,6 +78,7 @@ def test_a_large_fill_is_not_stored(session):
     x = tf.placeholder(tf.float32, [])
 
     assert evergraph.to_onnx(session, x, x * tf.ones([500, 500])).ByteSize() < 1000
+    assert evergraph.to_onnx(session, x, x * -tf.constant(2.0, shape=[1100, 1000])).ByteSize() < 1000
 
 
 def test_a_wrong_model_is_an_error_and_leaves_no_file(session, dense, tmp_path, wrong_tanh):
@@ -162,3 +163,32 @@ def test_without_the_extra(session, dense, monkeypatch):
 
     with pytest.raises(ModuleNotFoundError, match=r"evergraph\[onnx\]"):
         evergraph.to_onnx(session, *dense)
+
+
+def test_an_unknown_op_is_named_with_the_others(session):
+    x = tf.placeholder(tf.float32, [2])
+    custom = session.graph.make_op("MyOwnOp", [tf.lgamma(x)], [tf.float32], "mine").outputs[0]
+
+    with pytest.raises(
+        ValueError, match=r"Lgamma has no counterpart.*\n  MyOwnOp is an op that evergraph does not"
+    ):
+        evergraph.to_onnx(session, x, custom)
+
+
+def test_limits(session):
+    x, huge = tf.placeholder(tf.int32, []), tf.placeholder(tf.float32, [10**6, 10**6])
+
+    def nested(i, depth):
+        return tf.while_loop(lambda j: j < x, lambda j: nested(j, depth - 1), [i]) if depth else i + 1
+
+    def chosen(count):
+        return tf.case([(tf.equal(x, i), lambda i=i: x * i) for i in range(count)], lambda: -x)
+
+    assert evergraph.to_onnx(session, x, [nested(x * 0, 8), chosen(30)]).metadata_props[0].value == "0"
+    for output, words in [
+        (nested(x, 9), "than 8 nested"),
+        (chosen(31), "than 30 nested"),
+        (huge, "too many"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            evergraph.to_onnx(session, [x, huge][: 1 + (output is huge)], output)

@@ -12,6 +12,7 @@ import onnx
 from onnx import helper
 
 from evergraph.graph import DType, Tensor
+from evergraph.graph.literals import repeats_one_element
 from evergraph.runtime.backends.onnx.builder import Builder
 from evergraph.runtime.backends.onnx.nodes import (
     INPUT,
@@ -26,6 +27,8 @@ from evergraph.runtime.backends.onnx.nodes import (
 _MOST_COMPARED = 256
 # A Loop's operands and its body's inputs both begin with a count of turns and a condition.
 _LEADING = 2
+# Protocol buffers nest 100 deep, and a subgraph takes three levels.
+_DEEPEST = 30
 
 
 def element_type(dtype: DType) -> int:
@@ -76,6 +79,7 @@ def needed(b: Builder, outputs: Iterable[Tensor]) -> dict[Tensor, None]:
 class _Scope:
     known: Guard
     outer: _Scope | None = None
+    depth: int = 0
     nodes: list[onnx.NodeProto] = field(default_factory=list)
     names: dict[Tensor, str] = field(default_factory=dict)
 
@@ -102,7 +106,7 @@ class Assembly:
         self.weights: dict[str, np.ndarray] = {}
         # How often each node was written. One in a branch is repeated if several conditionals need it.
         self.copies = Counter[OnnxNode]()
-        top = _Scope(frozenset(), names={tensor: name for name, tensor in inputs.items()})
+        self._top = top = _Scope(frozenset(), names={tensor: name for name, tensor in inputs.items()})
         for name, tensor in outputs.items():
             if (source := self._place(tensor, top)) != name:
                 top.nodes.append(helper.make_node("Identity", [source], [name], self._fresh(name)))
@@ -125,8 +129,17 @@ class Assembly:
         is_small = value.nbytes <= _MOST_COMPARED and value.dtype != object
         key = (value.dtype, value.shape, value.tobytes()) if is_small else id(value)
         if key not in self._constants:
-            self._constants[key] = self._fresh(tensor.op.name)
-            self.weights[self._constants[key]] = value
+            name = self._constants[key] = self._fresh(tensor.op.name)
+            if not repeats_one_element(value):
+                self.weights[name] = value
+            else:
+                # A constant that repeats one value is stored as that value.
+                parts = {
+                    self._fresh(name): value[(*[slice(1)] * value.ndim,)],
+                    self._fresh(name): np.array(value.shape, np.int64),
+                }
+                self.weights |= parts
+                self._top.nodes.append(helper.make_node("Expand", list(parts), [name], name))
         return self._constants[key]
 
     def _name(self, tensor: Tensor, scope: _Scope) -> str | None:
@@ -198,7 +211,12 @@ class Assembly:
         if node.kind == "Loop":
             inputs = [*inputs[:_LEADING], *self._kept(node, inputs[_LEADING:])]
             outputs = [subgraph.outputs[0], *self._kept(node, subgraph.outputs[1:])]
-        scope = _Scope(outer.known | node.guard | {subgraph.condition}, outer)
+        scope = _Scope(outer.known | node.guard | {subgraph.condition}, outer, outer.depth + 1)
+        if scope.depth > _DEEPEST:
+            raise ValueError(
+                f"{node.name} is in more than {_DEEPEST} nested conditionals and loops, which an ONNX "
+                "file cannot hold. Each pair of a tf.case counts as one."
+            )
         given = [_described(scope.names.setdefault(x, self._fresh(node.name)), x) for x in inputs]
         names = [self._place(tensor, scope) for tensor in outputs]
         made = {name for each in scope.nodes for name in each.output}

@@ -11,7 +11,7 @@ from evergraph.ops.core import DEFINITIONS, Cell, Effect
 from evergraph.runtime import ir
 from evergraph.runtime.backends.onnx import regions
 from evergraph.runtime.backends.onnx.builder import Builder
-from evergraph.runtime.backends.onnx.nodes import Guard, value_of
+from evergraph.runtime.backends.onnx.nodes import Guard, Unsupported, value_of
 from evergraph.runtime.backends.onnx.regions import Values
 from evergraph.runtime.backends.onnx.variables import held_by, variable_behind
 from evergraph.runtime.program import Node, Slot
@@ -27,6 +27,8 @@ _ASSIGNMENTS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "AssignAddVariableOp": ops.add,
     "AssignSubVariableOp": ops.subtract,
 }
+# A loop is built several times for each time that the one around it is.
+_DEEPEST_LOOP = 8
 _HANDED_ON = ("NextIteration", "Identity", "Switch")
 
 # The conditions of a case in the order in which they can be tested, and its values.
@@ -98,6 +100,9 @@ class Walk:
                 )
             case ir.Loop():
                 self._depth += 1
+                if self._depth > _DEEPEST_LOOP:
+                    self.b.blamed = instruction.carried[0].current.node.op
+                    raise Unsupported(f"is in more than {_DEEPEST_LOOP} nested loops")
                 self._loop(instruction)
                 self._depth -= 1
 

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from evergraph.graph import Dims, Operation, Tensor, dtypes
+from evergraph.graph.literals import repeats_one_element
 from evergraph.ops.core import element_count
 from evergraph.ops.core.known import KERNEL_FAILURES, evaluate, is_pure
 from evergraph.runtime.backends.onnx.nodes import value_of
@@ -26,9 +27,14 @@ _MOVED = {
 }
 
 
+def _stored_count(tensor: Tensor) -> int:
+    value = value_of(tensor)
+    return 1 if value is None or repeats_one_element(value) else value.size
+
+
 def inflates(op: Operation) -> bool:
     made = sum(element_count(tensor.dims) or 0 for tensor in op.outputs)
-    return made > _MOST_ADDED + sum(element_count(tensor.dims) or 0 for tensor in op.inputs)
+    return made > _MOST_ADDED + sum(map(_stored_count, op.inputs))
 
 
 def _evaluated(op: Operation, values: list[np.ndarray | None]) -> list[np.ndarray] | None:

@@ -32,6 +32,7 @@ _SIZES = [
 _HIGHEST_RANK = 5
 # Open sizes never make an input larger than this.
 _MOST_ELEMENTS = 2**20
+_LARGEST = 2**27
 
 
 def recipes(inputs: Mapping[str, Input]) -> Iterator[list[Recipe]]:
@@ -71,13 +72,22 @@ def _values(
     return random.integers(int(highest > 1), highest + 1, shape)
 
 
+def _checked(name: str, shape: tuple[int, ...]) -> tuple[int, ...]:
+    if math.prod(shape) > _LARGEST:
+        raise ValueError(
+            f"The input {name} has more than {_LARGEST:,} elements, too many to make up. Give a sample "
+            "of it, or leave the check out."
+        )
+    return shape
+
+
 def made_up(
     inputs: Mapping[str, Input], recipe: Recipe, turn: int, random: np.random.Generator
 ) -> dict[str, np.ndarray]:
     """A switch is False in an even `turn`, and True in an odd one."""
     return {
         name: np.asarray(
-            _values(x.dtype.base_dtype, _shape(dims, recipe), recipe.highest, turn, random),
+            _values(x.dtype.base_dtype, _checked(name, _shape(dims, recipe)), recipe.highest, turn, random),
             x.dtype.base_dtype.numpy,
         )
         for name, (x, dims) in inputs.items()

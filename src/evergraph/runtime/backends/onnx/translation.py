@@ -122,7 +122,7 @@ def translate(
     fixed: Mapping[Tensor, np.ndarray],
 ) -> Translation:
     tensors = [each.tensor for each in inputs.values()]
-    program = prune(list(outputs.values()), [], [*tensors, *fixed])
+    program = prune(list(outputs.values()), [], [*tensors, *fixed], allows_unknown=True)
     order_accesses(program)
     function = ir.structured(program)
     # Only a walk shows which writes are in branches that can be taken.
