@@ -90,7 +90,7 @@ def test_show_names_what_will_not_run_and_runs_nothing(command):
 def test_a_lambda_comes_only_from_the_users_own_file(command, monkeypatch):
     monkeypatch.setattr("evergraph.install", lambda: None)  # The tests have the import hook already.
     names = {}
-    exec("def double(x):\n    return 2 * x", names)
+    exec("def double(x, by=2):\n    return by * x", names)
     with tf.Session():
         layer = tf.keras.layers.Lambda(names["double"], input_shape=[1], name="y")
         tf.keras.Sequential([layer]).save("m.h5")
@@ -101,6 +101,7 @@ def test_a_lambda_comes_only_from_the_users_own_file(command, monkeypatch):
     printed = command("model run m.h5 --set y_input=[2] --custom-objects own.py").stdout
 
     assert "1 layer: Lambda 1" in shown and "runs no bytecode" in shown and "--custom-objects" in shown
+    assert "the defaults [2]" in shown
     assert printed.split() == ["y", "float32", "[1,", "1]", "6"]
 
 
@@ -138,6 +139,7 @@ PIXELS = np.arange(24, dtype="u1").reshape(2, 4, 3) * 10
         ("float32", [None, 3, None, None], "--range -1,1", PIXELS.transpose(2, 0, 1)[None] / 127.5 - 1),
         ("float32", [None, None, 3], "--range 0,1", PIXELS / 255),
         ("float32", [None, 2, 4, 1], "", np.asarray(Image.fromarray(PIXELS).convert("L"))[None, ..., None]),
+        ("uint8", None, "--gray", np.asarray(Image.fromarray(PIXELS).convert("L"))[None, ..., None]),
         ("uint8", [1, 1, 2, 3], "", np.asarray(Image.fromarray(PIXELS).resize((2, 1), 2))[None]),
         ("uint8", [None, None, 3], "--size 2x1", np.asarray(Image.fromarray(PIXELS).resize((2, 1), 2))),
     ],
@@ -223,6 +225,22 @@ def test_a_frozen_graph_is_compared_with_a_checkpoint(command, models, name):
         "0 differences, and 2 keys alike"
         in command(f"checkpoint diff {models / 'export'} {models / name}").stdout
     )
+
+
+def test_a_downloaded_runs_weights_are_found_beside_its_state_file(command, models):
+    shutil.copytree(models / "run", "run")
+    Path("run/checkpoint").write_text('model_checkpoint_path: "/absent/model.ckpt-7"')
+
+    assert "run/model.ckpt-7: 9 tensors" in command("checkpoint list run").stdout
+
+
+def test_an_op_that_fails_is_named_without_a_line_of_code(command):
+    tf.reshape(tf.placeholder(tf.float32, None, "x"), [2], "y")
+    store()
+
+    (line,) = command("model run m.pb --set x=1", 2).stderr.splitlines()
+
+    assert line.startswith("evergraph: y (Reshape) failed: ")
 
 
 def test_a_bare_graph_claims_nothing_about_collections(command, models):

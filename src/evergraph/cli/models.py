@@ -100,7 +100,7 @@ def show_model(
     raise typer.Exit(int(any(problem.blocks for problem in found.problems)))
 
 
-def _image_options(pixel_range: str, bgr: bool, size: str | None) -> ImageOptions:
+def _image_options(pixel_range: str, bgr: bool, gray: bool, size: str | None) -> ImageOptions:
     from evergraph.inspection.models.input_files import ImageOptions
 
     try:
@@ -110,7 +110,7 @@ def _image_options(pixel_range: str, bgr: bool, size: str | None) -> ImageOption
     width, _, height = (size or "").partition("x")
     if size and not all(each.isdecimal() and int(each) for each in (width, height)):
         raise ValueError(f"--size takes a width and a height, such as 640x480, and not {size!r}.")
-    return ImageOptions((low, high), bgr, (int(width), int(height)) if size else None)
+    return ImageOptions((low, high), bgr, gray, (int(width), int(height)) if size else None)
 
 
 def _named_files(arguments: Sequence[str], unnamed: Sequence[str]) -> Iterator[tuple[str, Path]]:
@@ -167,6 +167,9 @@ def run_model(
         str, typer.Option("--range", metavar="LOW,HIGH", help="The values of black and white in images.")
     ] = "0,255",
     bgr: Annotated[bool, typer.Option("--bgr", help="Give images in OpenCV's order of colours.")] = False,
+    gray: Annotated[
+        bool, typer.Option("--gray", help="Give images one channel, where the graph leaves that open.")
+    ] = False,
     size: Annotated[
         str | None,
         typer.Option(metavar="WIDTHxHEIGHT", help="Resize images whose size the graph leaves open."),
@@ -180,7 +183,7 @@ def run_model(
     """Run a model on files, and print a summary of its outputs."""
     from evergraph.inspection.models import input_files, output_files
 
-    images = _image_options(pixel_range, bgr, size)
+    images = _image_options(pixel_range, bgr, gray, size)
     if unpaired := [each for each in values or [] if "=" not in each]:
         raise ValueError(f"--set takes NAME=VALUE, and not {unpaired[0]!r}.")
     texts = [each.partition("=")[::2] for each in values or []]
@@ -197,7 +200,7 @@ def run_model(
         feeds = {name: input_files.parse_value(text, name, chosen.inputs[name]) for name, text in texts}
         for name, file in files:
             feeds[name], remark = input_files.read_input(file, name, chosen.inputs[name], images)
-            show([f"{remark} --range, --bgr and --size change that."] if remark else [], sys.stderr)
+            show([f"{remark} --range, --bgr, --gray and --size change that."] if remark else [], sys.stderr)
         results = model.run(feeds, outputs or [], signature)
     show(output_files.summary_lines(results))
     if out:

@@ -25,6 +25,9 @@ def refusing_bad_input() -> Iterator[None]:
         yield
     except BrokenPipeError:
         raise  # as after `| head`, which typer ends quietly
+    except RecursionError:
+        show(["evergraph: The input is nested too deeply, past Python's limit on recursion."], sys.stderr)
+        raise typer.Exit(2) from None
     except (errors.OpError, OSError, ValueError) as error:
         show(f"evergraph: {error}".split("\n"), sys.stderr)
         raise typer.Exit(2) from None

@@ -117,6 +117,15 @@ GRAPHS = {
     ],
     "calls": calls(19),
     "called constant": calls(9, node("w", "Const", dtype=FLOAT, value=MEGABYTE)),
+    "loops": [
+        *chain(
+            placeholder("n0"),
+            1500,
+            lambda new, old: [node(new, "Enter", old, T=INT32, frame_name={"s": new.encode()})],
+        ),
+        *(node(f"n{i + 1}", "Exit", f"n{i}", T=INT32) for i in range(1500, 3000)),
+        node("y", "Identity", "n3000", T=INT32),
+    ],
     "scopes": [constant("/".join("a" * 5000), [2], 1.0, dtype=FLOAT)],
 }
 
@@ -156,6 +165,7 @@ def try_all(folder, report):
     resource.setrlimit(resource.RLIMIT_AS, (size + SPARE_BYTES,) * 2)
     found = {path.stem: ending("model", "show", path.name) for path in sorted(Path().iterdir())}
     found["run"] = ending("model", "run", "fill.pb")
+    found["run loops"] = ending("model", "run", "loops.pb", "--set", "n0=1")
     found["export"] = ending("checkpoint", "export", "repeated value.pb", "w.npz")
     found["variables"] = ending("variables", "scopes.pb")
     report.write_text(json.dumps(found))

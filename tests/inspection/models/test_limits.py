@@ -25,6 +25,8 @@ ENDINGS = {
     "outputs of all": "outputs, the limit",
     "calls": "expand to more than",
     "called constant": None,
+    "loops": None,
+    "run loops": "nested too deeply",
     "scopes": "limit of 200",
     "text": "holds no TensorFlow graph",
     "units": "exceed the stored weights",

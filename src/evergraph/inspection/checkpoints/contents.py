@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import os
 import re
@@ -41,6 +42,13 @@ def _is_graph_or_its_folder(path: Path) -> bool:
     return holds_model(path) and not (path / "checkpoint").is_file()
 
 
+def _weights_of_model(path: str) -> Reader:
+    from evergraph.inspection.models.locating import find_model  # it brings torch
+    from evergraph.inspection.models.weights import open_weights
+
+    return open_weights(find_model(path))
+
+
 def open_named(path: str) -> Reader:
     """Open a prefix, one of its files, a folder's latest, or the weights of any stored model."""
     if is_hdf5_file(path):
@@ -48,10 +56,7 @@ def open_named(path: str) -> Reader:
 
         return KerasReader(path)
     if _is_graph_or_its_folder(Path(path)):
-        from evergraph.inspection.models.locating import find_model
-        from evergraph.inspection.models.weights import open_weights
-
-        return open_weights(find_model(path))
+        return _weights_of_model(path)
     if not os.path.isdir(path):
         prefix = re.sub(r"\.(index|meta|data-\d{5}-of-\d{5})$", "", path)
         return open_checkpoint(prefix if os.path.exists(prefix + ".index") else shard_pattern(prefix) or path)
@@ -62,6 +67,9 @@ def open_named(path: str) -> Reader:
     try:
         return open_checkpoint(checkpoint_prefix(path))
     except errors.NotFoundError as error:
+        # The state file of a downloaded model holds its author's paths.
+        with contextlib.suppress(ValueError):
+            return _weights_of_model(path)
         raise ValueError(
             f"Cannot open the latest checkpoint of {path}. Name one by its prefix. {error}"
         ) from None

@@ -186,8 +186,8 @@ def description_lines(found: Description) -> Iterator[str]:
         yield from ("", f"Signature {key}:", *_endpoint_lines(endpoints))
     if found.likely:
         yield from ("", "Likely inputs and outputs:", *_endpoint_lines(found.likely))
-    yield ""
-    yield from _count_lines("layer", found.layers) or _count_lines("op", found.ops)
+    if counts := _count_lines("layer", found.layers) or _count_lines("op", found.ops):
+        yield from ("", *counts)
     if found.problems:
         yield from ("", "Will not run:")
         yield from (f"  {line}".rstrip() for each in found.problems for line in each.message.split("\n"))

@@ -23,6 +23,8 @@ class ImageOptions:
     # What black and white become.
     range: tuple[float, float] = (0, 255)
     bgr: bool = False
+    # For an input that leaves its channels open.
+    gray: bool = False
     # The width and the height, where the graph leaves them open.
     size: tuple[int, int] | None = None
 
@@ -145,7 +147,9 @@ def read_image(path: Path, name: str, tensor: Tensor, options: ImageOptions) -> 
         raise ValueError(
             f"{size[0]}x{size[1]}, for {name}, is past the limit of {Image.MAX_IMAGE_PIXELS:,} pixels."
         )
-    mode = _MODES[sizes.get("C") or 3]
+    mode = _MODES[sizes.get("C") or (1 if options.gray else 3)]
+    if options.gray and mode != "L":
+        raise ValueError(f"The input {name} has the shape {shape_text(tensor.dims)}, so --gray cannot apply.")
     pixels = np.atleast_3d(np.asarray(image.convert(mode).resize(size, Image.Resampling.BILINEAR)))
     if options.bgr and mode != "L":
         pixels = pixels[..., [2, 1, 0, 3][: len(mode)]]

@@ -37,7 +37,7 @@ def load_keras_file(path: Path, session: Session, custom_objects: Mapping[str, o
         except ValueError as error:
             if not re.search("custom_objects|Unknown ", str(error)):
                 raise
-            hint = "The commands take a Python file that defines it, as --custom-objects FILE.py."
+            hint = "In a command, give --custom-objects FILE.py, which defines it under that name."
             raise ValueError(f"{error}\n{hint}") from error
         except (TypeError, LookupError, AttributeError, NotImplementedError) as error:
             raise ValueError(f"Cannot build the model in {path}: {error}") from error

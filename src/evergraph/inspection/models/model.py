@@ -134,7 +134,7 @@ class StoredModel:
     def run(
         self, inputs: Mapping[str, Any], outputs: Sequence[str] = (), signature: str | None = None
     ) -> dict[str, np.ndarray]:
-        """The outputs by their names. The names are as for `signature`."""
+        """The outputs by their names, which are as for `signature`. Raises ValueError if the run fails."""
         chosen = self.signature(signature, inputs, outputs)
         missing = [
             f"{name}: {each.dtype.name} {shape_text(each.dims)}"
@@ -148,11 +148,14 @@ class StoredModel:
         session = self.session
         try:
             return session.run(chosen.outputs, self.assets | feeds)
-        except errors.FailedPreconditionError as error:
-            if self.file.checkpoint is None and self.kind is not Kind.FROZEN_GRAPH:
-                hint = f"No checkpoint was found for {self.file.path}. Name one with --checkpoint."
-                raise ValueError(f"{error.message}\n{hint}") from error
-            raise
+        except errors.OpError as error:
+            # The rest of the message gives the line that made the op, and a stored op has none.
+            lines = [error.message.partition("\n\t [[")[0]]
+            if error.op is not None:
+                lines[0] = f"{error.op.name} ({error.op.type}) failed: {lines[0]}"
+            if isinstance(error, errors.FailedPreconditionError) and self.file.checkpoint is None:
+                lines.append(f"No checkpoint was found for {self.file.path}. Name one with --checkpoint.")
+            raise ValueError("\n".join(lines)) from error
 
     def close(self) -> None:
         self._session.close()

@@ -163,7 +163,8 @@ def load_function(
             lookup = Globals(program, given, getattr(sys.modules.get(module or ""), "__dict__", {}))
             code, names = _from_program(stored, program, lookup)
         except LookupError as error:
-            problem = f"is {stored}\n{error}"
+            given_by_default = f"Its last parameters have the defaults {list(defaults)}. " if defaults else ""
+            problem = f"is {stored}\n{given_by_default}{error}"
         else:
             cells = dict(zip(stored.code.free, closure or (), strict=True))
             return _function(code, names | {"__name__": module}, defaults, map(cells.get, code.co_freevars))
