@@ -3,6 +3,7 @@ import sys
 
 import pytest
 import tensorflow as tf
+from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 from tests.processes import PROCESSES
 
@@ -69,3 +70,16 @@ def test_a_large_repeated_value_runs_and_is_stored_again(session):
 
     assert (session.run(w).sum(), session.run(variable).sum()) == (3000, 3002)
     assert tf.make_ndarray(w.op.node_def.attr["value"].tensor).sum() == 3000
+
+
+def test_load_v2_refuses_a_constant_that_the_file_does_not_hold(session, tmp_path):
+    tf.constant(0.5, name="w")
+    stored = tf.train.export_meta_graph(meta_info_def={"tags": ["serve"]})
+    stored.graph_def.node[0].attr["value"].tensor.tensor_shape.dim.add(size=2**29)
+    stored.object_graph_def.nodes.add(user_object={}, children=[{"node_id": 1, "local_name": "w"}])
+    stored.object_graph_def.nodes.add(constant={"operation": "w"})
+    tf.train.write_graph(SavedModel(meta_graphs=[stored]), tmp_path, "saved_model.pb", as_text=False)
+    tf.train.Checkpoint().write(str(tmp_path / "variables/variables"), session)
+
+    with pytest.raises(ValueError, match="limit of 1,073,741,824 bytes"):
+        tf.saved_model.load_v2(tmp_path)

@@ -25,9 +25,11 @@ from evergraph.graph import (
     dtypes,
     executing_eagerly,
 )
+from evergraph.graph.limits import limited_import
+from evergraph.graph.literals import repeats_one_element
 from evergraph.graph.naming import OP_NAME
 from evergraph.graph.specs import TensorSpec
-from evergraph.graph.tensor_protos import make_ndarray
+from evergraph.graph.tensor_protos import read_constant
 from evergraph.platform.files import PathLike
 from evergraph.saving.importing.functions import Library
 from evergraph.saving.object_graph import GRAPH_KEY
@@ -71,7 +73,8 @@ class _Loader:
         self._trace = functools.cache(self._new_trace)
         # An optimizer's slots are no one's children, and stay on the disk.
         wanted = sorted(reachable([0], self._uses))
-        self.objects: dict[int, Any] = {index: self._new_object(index) for index in wanted}
+        with limited_import(self._library.node_count) as self._allowance:
+            self.objects: dict[int, Any] = {index: self._new_object(index) for index in wanted}
         for index in wanted:
             self._add_children(self.objects[index], self._nodes[index])
 
@@ -97,7 +100,10 @@ class _Loader:
                 return self._variable(index)
             case "constant":
                 stored = self._stored[node.constant.operation].attr["value"].tensor
-                return constant(make_ndarray(stored), dtypes.as_dtype(stored.dtype))
+                value = read_constant(stored)
+                # An eager tensor holds every element.
+                self._allowance.count_padding(value.nbytes * repeats_one_element(value))
+                return constant(value, dtypes.as_dtype(stored.dtype))
             case "asset":
                 name = self._meta_graph.asset_file_def[node.asset.asset_file_def_index].tensor_info.name
                 return Asset(constant(self._assets[name]))
