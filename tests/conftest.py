@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 
+import numpy as np
 import pytest
 
 import evergraph
@@ -11,6 +12,18 @@ import evergraph
 os.environ.setdefault("EVERGRAPH_VERIFY", "1")
 # Without shims, so that none can hide a removed name in evergraph's own code.
 evergraph.install(shims=False)
+
+
+def _strictly_close(actual, desired, *args, strict=False, check=np.testing.assert_allclose, **options):
+    if strict:
+        actual, desired = np.asanyarray(actual), np.asanyarray(desired)
+        assert (actual.shape, actual.dtype) == (desired.shape, desired.dtype)
+    check(actual, desired, *args, **options)
+
+
+# `make lowest` has NumPy 1, whose function lacks `strict`.
+if np.__version__.startswith("1."):
+    np.testing.assert_allclose = _strictly_close
 
 
 def pytest_configure(config):

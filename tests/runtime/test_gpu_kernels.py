@@ -92,6 +92,7 @@ def test_an_error_on_a_gpu_is_the_cpus_own():
         (lambda i: tf.gather(TABLE.astype(float), i), [-1], [[0, 0]]),
         (lambda i: tf.gather(tf.Variable(TABLE, use_resource=True), i), [0, 9], [[1, 2], [0, 0]]),
         (lambda i: tf.gather_nd(TABLE, i), [[0, 1], [1, 2], [-1, 0]], [2, 0, 0]),
+        (lambda i: tf.unsorted_segment_sum([1.0, 2.0, 4.0], i, 2), [5, 1, -1], [0, 2]),
         (lambda i: tf.scatter_nd(i, [1.0, np.nan, 3.0], [2]), [[1], [2], [1]], [0, 4]),
         (lambda i: tf.tensor_scatter_update([1.0, 2.0], i, [5.0, 6.0, 7.0]), [[-1], [1], [2]], [1, 6]),
         (lambda i: tf.scatter_update(tf.Variable([1.0, 2.0]), i, [5.0, 6.0]), [0, -1], [5, 2]),

@@ -29,6 +29,7 @@ from evergraph.ops.core import (
     with_rank,
     with_rank_at_least,
 )
+from evergraph.ops.core.transfers import beside
 from evergraph.ops.math.elementwise import describe
 from evergraph.ops.math.nonfinite import is_surely_finite, without_nan
 
@@ -69,11 +70,11 @@ def reduce_rows(
     """Reduce the rows that share an id. A segment with no rows holds `empty`."""
     result = rows.new_full((count, *rows.shape[1:]), empty)
     # With 32-bit ids, `index_add_` makes a call for each row.
-    ids = ids.long()
+    given, ids = ids, beside(ids.long(), rows)
     if how == "sum":
         return result.index_add_(0, ids, rows)
     if how == "mean":
-        sizes = along_rows(torch.bincount(ids, minlength=count).clamp_(min=1), rows)
+        sizes = along_rows(beside(torch.bincount(given, minlength=count).clamp_(min=1), rows), rows)
         rounding = None if rows.is_floating_point() or rows.is_complex() else "trunc"
         return result.index_add_(0, ids, rows).div(sizes, rounding_mode=rounding).to(rows.dtype)
     return result.scatter_reduce_(0, along_rows(ids, rows).expand_as(rows), rows, how, include_self=False)
@@ -94,7 +95,7 @@ def count_sorted_segments(ids: torch.Tensor) -> int:
 
 
 def _define_sorted(op_type: str, how: str, gradient: Any) -> None:
-    @define_op(op_type, shape=_sorted_shape, gradient=gradient, effects=PURE)
+    @define_op(op_type, shape=_sorted_shape, gradient=gradient, effects=PURE, host_inputs=(1,))
     def kernel(data: torch.Tensor, ids: torch.Tensor) -> torch.Tensor:
         count = count_sorted_segments(ids)
         require(
@@ -105,7 +106,7 @@ def _define_sorted(op_type: str, how: str, gradient: Any) -> None:
         )
         if how in _WORST and not is_surely_finite(data):
             # A segment of one row is copied, and any other passes over NaN.
-            alone = along_rows(torch.bincount(ids)[ids] == 1, data)
+            alone = along_rows(beside(torch.bincount(ids)[ids] == 1, data), data)
             data = torch.where(alone, data, without_nan(data, _WORST[how]))
         return reduce_rows(data, ids, count, how, 1 if how == "prod" else 0)
 
@@ -124,8 +125,15 @@ def _unsorted_extremes(
 
 
 def _define_unsorted(op_type: str, how: str, gradient: Any) -> None:
+    def reduced(data: torch.Tensor, ids: torch.Tensor, count: int, dtype: DType) -> torch.Tensor:
+        if how in ("sum", "prod"):
+            return reduce_rows(data, ids, count, how, int(how == "prod"))
+        # The limits are those of the op's dtype, since a narrow one arrives widened.
+        start = dtype.min if how == "amax" else dtype.max
+        return _unsorted_extremes(data, ids, count, how, float(start) if dtype.is_floating else int(start))
+
     @define_op(op_type, shape=_unsorted_shape, gradient=gradient, effects=PURE)
-    def kernel(data: torch.Tensor, ids: torch.Tensor, count: int, *, T: DType) -> torch.Tensor:
+    def kernel(data: torch.Tensor, ids: torch.Tensor, count: int, *, T: DType, on_gpu: bool) -> torch.Tensor:
         leading = data.shape[: ids.ndim]
         require(
             leading == ids.shape,
@@ -135,16 +143,17 @@ def _define_unsorted(op_type: str, how: str, gradient: Any) -> None:
         )
         if ids.ndim != 1:
             data, ids = data.reshape(ids.numel(), *data.shape[ids.ndim :]), ids.reshape(-1)
+        if on_gpu:
+            # TensorFlow's GPU kernel drops ids that are too large as well. A spare segment takes them all.
+            require(count >= 0, "Input num_segments == {} must not be negative.", count)
+            spared = ids.masked_fill((ids < 0) | (ids > count), count)
+            return reduced(data, spared, count + 1, T)[:count]
         lowest, highest = map(int, ids.aminmax()) if len(ids) else (0, -1)
         if highest >= count:
             require(False, "segment_ids[{}] = {} is out of range [0, {})", int(ids.argmax()), highest, count)
         if lowest < 0:
             data, ids = data[ids >= 0], ids[ids >= 0]
-        if how in ("sum", "prod"):
-            return reduce_rows(data, ids, count, how, int(how == "prod"))
-        # The limits are those of the op's dtype, since a narrow one arrives widened.
-        start = T.min if how == "amax" else T.max
-        return _unsorted_extremes(data, ids, count, how, float(start) if T.is_floating else int(start))
+        return reduced(data, ids, count, T)
 
 
 class _Spreading:
