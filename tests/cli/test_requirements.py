@@ -263,6 +263,7 @@ def test_a_package_that_may_not_build_cannot_stop_the_others(printed):
     ("name", "text", "is_listed"),
     [
         ("README.md", "Setup:\r\n\r\n    $ sudo pip3 install -U numpy \\\r\n  oddity==1.0\r\n", True),
+        ("README.md", "Setup:\rpip install oddity\r", True),
         ("README.md", "Run `pip install oddity` first.", True),
         ("Dockerfile", "RUN apt-get update && pip install --no-cache-dir 'oddity>=1'", True),
         ("a.ipynb", json.dumps({"cells": [{"cell_type": "code", "source": "!pip install -q oddity"}]}), True),

@@ -33,6 +33,7 @@ def test_colab_is_supplied_except_to_code_that_asks_for_it(tmp_path):
     finished = run(tmp_path, source)
 
     assert finished.stdout == "elsewhere None\nUsing the files under . in place of Google Drive.\n"
+    assert "ShimWarning: google.colab is only in Colab" in finished.stderr
     assert "Put the files that the notebook reads under absent" in finished.stderr
 
 

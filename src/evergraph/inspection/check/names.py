@@ -34,7 +34,7 @@ def short(name: str) -> str:
 
 def shimmed(name: str, shim: Shim) -> Finding:
     return Finding(
-        Verdict.SHIMMED, name, "was removed, and evergraph supplies it", f"Today it is {shim.repair}."
+        Verdict.SHIMMED, name, f"{shim.fate}, and evergraph supplies it", f"Today it is {shim.repair}."
     )
 
 

@@ -119,7 +119,7 @@ def installed_by_commands(path: Path) -> Iterator[Declared]:
         text = _text_of(path)
     else:
         return
-    for command in _PIP_COMMAND.findall(re.sub(r"\\\r?\n", " ", text)):
+    for command in _PIP_COMMAND.findall("\n".join(text.splitlines()).replace("\\\n", " ")):
         words = [word.strip("\"'") for word in command.split()]
         # Another option may take a value, or name another index.
         if {word for word in words if word.startswith("-")} <= _PLAIN_OPTIONS:

@@ -539,9 +539,9 @@ LIBRARY_SHIMS = [
     *rewritten("nltk", "nltk", RESULT, download='also "punkt_tab" and its like'),
     *_NIBABEL,
     module("scikits.audiolab", OURS + "audiolab", "soundfile"),
-    module("google.colab", OURS + "colab", "only in Colab"),
+    module("google.colab", OURS + "colab", "your own files"),
     *(
-        module(f"google.colab.{x}", f"{OURS}colab:{x}", "only in Colab")
+        module(f"google.colab.{x}", f"{OURS}colab:{x}", "your own files")
         for x in ("drive", "files", "patches")
     ),
     *rewritten("yaml", "others", CALL, load="yaml.safe_load"),

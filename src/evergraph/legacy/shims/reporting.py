@@ -29,15 +29,15 @@ def tell(message: str) -> None:
         warnings.warn_explicit(message, ShimWarning, frame.f_code.co_filename, frame.f_lineno)
 
 
-def removed(what: str, repair: str) -> None:
-    tell(f"{what} was removed, and evergraph supplies it. Today it is {repair}.")
+def removed(what: str, repair: str, fate: str = "was removed") -> None:
+    tell(f"{what} {fate}, and evergraph supplies it. Today it is {repair}.")
 
 
 def report(shim: Shim) -> None:
     if shim.kind in (Kind.CALL, Kind.RESULT):
         tell(f"This form of {shim.name} was removed, and evergraph supplies it. Today: {shim.repair}.")
     else:
-        removed(shim.name, shim.repair)
+        removed(shim.name, shim.repair, shim.fate)
 
 
 def show_warnings_at_callers() -> None:

@@ -49,6 +49,10 @@ class Shim(NamedTuple):
     def attribute(self) -> str:
         return self.name.rpartition(".")[2]
 
+    @property
+    def fate(self) -> str:
+        return "is only in Colab" if self.name.startswith("google.colab") else "was removed"
+
     def load(self) -> Any:
         module, _, attribute = self.source.partition(":")
         if not module:
