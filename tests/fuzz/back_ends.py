@@ -8,10 +8,22 @@ import evergraph
 
 
 def differences_between_back_ends(seed):
+    import tensorflow as tf
+
     from tests.fuzz.observe import differences, observe
 
     os.environ["EVERGRAPH_COMPILE"] = "off"
-    in_python = observe(seed)
+    try:
+        in_python = observe(seed)
+    except tf.errors.OpError as error:
+        # A gradient's op may refuse a run, as on 1.15.5. Native code must then refuse it at the same op.
+        print(f"seed {seed} is refused by {error.op.name}", flush=True)
+        os.environ["EVERGRAPH_COMPILE"] = "always"
+        try:
+            observe(seed)
+        except type(error) as other:
+            return [] if other.op.name == error.op.name else [(other.op.name, error.op.name)]
+        return [("no error", error.op.name)]
     os.environ["EVERGRAPH_COMPILE"] = "always"
     return differences(seed, in_python)
 

@@ -97,3 +97,14 @@ def test_fused_batch_norm_has_its_second_derivative_inside_a_loop(session):
 
     assert abs(outside).max() > 0.1
     np.testing.assert_allclose(in_loop, outside, atol=1e-4)
+
+
+@pytest.mark.parametrize("levels", [3, 40, 10**6], ids=["ties at the end", "ties within", "no ties"])
+@pytest.mark.parametrize("k", [0, 2, 9, 30])
+def test_top_k_gives_ties_to_the_lowest_index(session, levels, k):
+    x = tf.placeholder(tf.float32, [30])
+    best = tf.nn.top_k(x, k)
+    for row in np.random.RandomState(k).randint(levels, size=(20, 30)).astype("float32"):
+        values, indices = session.run(best, {x: row})
+        assert indices.tolist() == np.argsort(-row, kind="stable")[:k].tolist()
+        assert values.tolist() == row[indices].tolist()

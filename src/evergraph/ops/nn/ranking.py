@@ -102,14 +102,21 @@ def _top_k_kernel(x: torch.Tensor, k: int, *, sorted: bool) -> tuple[torch.Tenso
         if x.is_floating_point() and values.isneginf().any():  # A row of nothing but NaN gives that.
             values = values.masked_fill(x.isnan().all(-1, keepdim=True), math.nan)
         return values, indices.int()
-    values, indices = x.topk(min(k + 1, x.shape[-1]))
+    if k == x.shape[-1]:
+        values, indices = x.sort(descending=True, stable=True)
+        return values, indices.int()
+    values, indices = x.topk(k + 1)
     has_nan = bool(values[..., :1].isnan().any())
-    if (has_nan or not sorted) and 0 < k < x.shape[-1] and x.numel():
+    if (has_nan or not sorted) and k and x.numel():
         indices = _by_heap(x, k, sorted, has_nan)
         values = x.gather(-1, indices)
-    elif (values[..., 1:] == values[..., :-1]).any():
-        # Ties go to the lowest index, which only the slower full sort guarantees.
+    elif k and (values[..., k] == values[..., k - 1]).any():
+        # Ties go to the lowest index. Where one decides what is left out, only a full sort finds that.
         values, indices = x.sort(descending=True, stable=True)
+    elif (values[..., 1:] == values[..., :-1]).any():
+        columns = indices[..., :k].sort().values
+        values, order = x.gather(-1, columns).sort(descending=True, stable=True)
+        indices = columns.gather(-1, order)
     return values[..., :k], indices[..., :k].int()
 
 
@@ -137,7 +144,8 @@ def _in_top_k_kernel(predictions: torch.Tensor, targets: torch.Tensor, k: int) -
     )
     columns = targets.long().clamp(0, predictions.shape[1] - 1)
     better = (predictions > predictions.gather(1, columns.unsqueeze(1))).sum(1)
-    return (better < k) & (columns == targets) & predictions.isfinite().all(1)
+    # This is several times as fast as `isfinite`.
+    return (better < k) & (columns == targets) & ((predictions * 0).sum(1) == 0)
 
 
 @define_op("InTopK", shape=_in_top_k_shape, gradient=UNDEFINED, effects=PURE)
