@@ -243,6 +243,13 @@ def test_an_op_that_fails_is_named_without_a_line_of_code(command):
     assert line.startswith("evergraph: y (Reshape) failed: ")
 
 
+def test_a_suffix_in_capitals_is_known(command, models):
+    shutil.copy(models / "frozen.pb", "MODEL.PB")
+
+    assert "fc/kernel" in command("checkpoint list MODEL.PB").stdout
+    assert "2 variables" in command("variables MODEL.PB").stdout
+
+
 def test_a_bare_graph_claims_nothing_about_collections(command, models):
     explained = command(f"variables {models / 'run/graph.pbtxt'} --why fc/kernel").stdout
 

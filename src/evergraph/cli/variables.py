@@ -11,7 +11,7 @@ import typer
 
 from evergraph.cli.output import refusing_bad_input, show
 from evergraph.formats.hdf5 import is_hdf5_file
-from evergraph.formats.model_files import MODEL_SUFFIXES
+from evergraph.formats.model_files import has_model_suffix
 from evergraph.platform.files import replacing
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def variables(
 
 def load_report(source: Path, arguments: list[str], keep_going: bool) -> tuple[VariableReport, bool]:
     """The report on a script or a stored model, and whether the script failed on the way."""
-    is_graph = source.is_dir() or source.name.endswith(MODEL_SUFFIXES) or is_hdf5_file(str(source))
+    is_graph = source.is_dir() or has_model_suffix(source) or is_hdf5_file(str(source))
     if is_graph and arguments:
         raise ValueError(f"Only a script takes arguments: {' '.join(arguments)}")
     if not is_graph and source.suffix not in (".py", ""):

@@ -20,6 +20,10 @@ _FOREIGN = {
 }
 
 
+def has_model_suffix(path: Path) -> bool:
+    return path.name.lower().endswith(MODEL_SUFFIXES)
+
+
 def is_saved_model(folder: Path) -> bool:
     return any(os.path.isfile(folder / f"saved_model{suffix}") for suffix in (".pb", ".pbtxt"))
 
@@ -27,12 +31,12 @@ def is_saved_model(folder: Path) -> bool:
 def models_in(folder: Path) -> list[Path]:
     """macOS leaves a "._" file beside each file of an archive."""
     entries = (each for each in sorted(folder.iterdir()) if not each.name.startswith("._"))
-    return [each for each in entries if each.name.endswith(MODEL_SUFFIXES) or is_saved_model(each)]
+    return [each for each in entries if has_model_suffix(each) or is_saved_model(each)]
 
 
 def holds_model(path: Path) -> bool:
     """Whether the names say that this is a model's file, or a folder with models."""
-    return bool(models_in(path)) if path.is_dir() else path.name.endswith(MODEL_SUFFIXES) and path.is_file()
+    return bool(models_in(path)) if path.is_dir() else has_model_suffix(path) and path.is_file()
 
 
 def foreign_format(path: Path) -> str | None:
