@@ -309,3 +309,21 @@ def test_a_notebooks_cells_define_names_in_their_order(check, cells, undefined):
     notebook = json.dumps({"cells": [{"cell_type": "code", "source": code} for code in cells]})
     failures = check({"train.ipynb": notebook}, "train.ipynb")[1]
     assert [(each["name"], each["cell"]) for each in failures] == undefined
+
+
+@pytest.mark.parametrize(
+    ("call", "is_wrong"),
+    [
+        ("tf.nn.bias_add(x)", True),
+        ("tf.nn.l2_loss(x, 'loss', 2)", True),
+        ("tf.nn.bias_add(*x)", False),
+        ("tf.contrib.slim.conv2d(x)", False),
+        ("tf.image.resize_images(x, 4, 5, 0, False)", False),
+    ],
+)
+def test_a_call_with_too_few_or_too_many_arguments_is_broken(check, call, is_wrong):
+    status, failures = check({"train.py": f"import tensorflow as tf\nx = 1\n{call}"})
+    assert (status, ["is called wrongly" in each["problem"] for each in failures]) == (
+        is_wrong,
+        [True] * is_wrong,
+    )

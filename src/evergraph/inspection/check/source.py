@@ -155,6 +155,7 @@ class Scanner(ast.NodeVisitor):
         self._add(node, plot_model.judge_call(name or "", self._is_notebook), only_if_sure=True)
         if name and name.startswith("tensorflow."):
             self._add(node, _wrong_arguments(name, node))
+            self._add(node, _wrong_count(name, node), only_if_sure=True)
         elif name:
             self._add(node, _old_call(name, node) or library_releases.judge_call(name, node))
         elif isinstance(node.func, ast.Attribute):
@@ -242,4 +243,22 @@ def _wrong_arguments(name: str, call: ast.Call) -> Finding | None:
         return Finding(
             Verdict.MISSING, label, f"has no argument {' or '.join(unknown)}", f"It takes: {known}."
         )
+    return None
+
+
+def _wrong_count(name: str, call: ast.Call) -> Finding | None:
+    """Too few or too many arguments for a function that never had another form."""
+    function = names.resolve_tensorflow(name)[0]
+    is_spread = any(isinstance(each, ast.Starred) for each in call.args) or any(
+        not x.arg for x in call.keywords
+    )
+    # An old form has a stand-in, and `arg_scope` and its like supply arguments through a wrapper.
+    if not inspect.isfunction(function) or hasattr(function, "__wrapped__") or is_spread:
+        return None
+    if lookup.has_old_form(name) or _wrong_arguments(name, call):
+        return None
+    try:
+        inspect.signature(function).bind(*call.args, **dict.fromkeys(_keywords(call)))
+    except TypeError as error:
+        return Finding(Verdict.BROKEN, names.short(name), f"is called wrongly: {error}", "Correct the call.")
     return None

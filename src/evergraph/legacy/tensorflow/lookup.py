@@ -45,3 +45,9 @@ def old_call(name: str, call: ast.Call) -> Call | None:
     row = _CALLS.get(re.sub(r"^tensorflow\b", "tf", name))
     keywords = {each.arg: each.value for each in call.keywords if each.arg}
     return row if row and row.is_plainly_old(literal_arguments(call), keywords) else None
+
+
+def has_old_form(name: str) -> bool:
+    """Whether a function of that name, in any module, once took other arguments."""
+    last = f".{name.rpartition('.')[2]}"
+    return any(row.name.endswith(last) for rows in (table.CALLS, table.CHANGES) for row in rows)
