@@ -229,11 +229,61 @@ def test_reusing_a_filled_buffer_leaves_its_constant_alone(session):
     assert [session.run(result, {size: 1}).tolist() for _ in range(2)] == [[2], [2]]
 
 
-def test_sparse_adam_needs_no_distinct_indices(rewritten):
-    table, ids = tf.Variable(data(4, 2)), tf.placeholder(tf.int32, [None])
-    with tf.control_dependencies([tf.train.AdamOptimizer(0.1).minimize(tf.sin(tf.gather(table, ids)))]):
-        after = table.read_value() + 0
-    assert "Unique" not in rewritten([after], {ids: [1, 3, 1]})
+@pytest.mark.parametrize("use_resource", [False, True])
+def test_sparse_adam_is_one_update_that_needs_no_distinct_indices(rewritten, use_resource):
+    table, ids = tf.Variable(data(4, 2), use_resource=use_resource), tf.placeholder(tf.int32, [None])
+    with tf.control_dependencies([tf.add(ids, 1)]):
+        step = tf.train.AdamOptimizer(0.1).minimize(tf.sin(tf.gather(table, ids)))
+    with tf.control_dependencies([step]):
+        after = [variable.read_value() + 0 for variable in tf.global_variables()]
+    types = " ".join(rewritten(after, {ids: [1, 3, 1]}))
+    assert "ApplyAdam" in types and "Unique" not in types and "ScatterAdd" not in types
+
+
+def test_sparse_adam_stays_apart_where_a_part_of_it_is_fetched(rewritten):
+    table = tf.Variable(data(4, 2))
+    step = tf.train.AdamOptimizer(0.1).minimize(
+        tf.sin(tf.gather(table, tf.placeholder(tf.int32, [None], "ids")))
+    )
+    with tf.control_dependencies([step]):
+        mean = table.graph.get_tensor_by_name("Adam/update_Variable/ScatterAdd:0") + 0
+    assert "ApplyAdam" not in rewritten([mean], {"ids:0": [1, 3, 1]})
+
+
+@pytest.mark.parametrize("rows", [0, 1, 5])
+def test_the_gradient_of_a_mean_needs_no_shape_arithmetic(rewritten, rows):
+    x = tf.placeholder(tf.float32, [None, None, 3])
+    grads = tf.gradients(tf.sin(x - tf.reduce_mean(x, -1, keepdims=True)), x)
+    types = rewritten(grads, {x: data(rows, 2, 3)})
+    assert "BroadcastTo" in types
+    assert not {"Tile", "DynamicStitch", "Prod", "Cast", "BroadcastGradientArgs", "_SumTo"} & set(types)
+
+
+def test_second_derivatives_of_a_concat_need_no_offsets(rewritten):
+    x, t = tf.placeholder(tf.float32, [None, 1]), tf.placeholder(tf.float32, [None, 2])
+    slope = tf.gradients(tf.sin(tf.concat([x, t], 1)), t)[0]
+    types = rewritten(tf.gradients(slope * slope, [x, t]), {x: data(3, 1), t: data(3, 2)})
+    assert not {"ConcatOffset", "ShapeN", "Slice", "Sub"} & set(types)
+
+
+def test_a_loop_keeps_no_shapes_or_values_that_only_gave_sizes(rewritten):
+    x, w = tf.placeholder(tf.float32, [None, 2]), tf.Variable(data(4, 2))
+
+    def body(i, h):
+        joined = tf.stop_gradient(h) * 2
+        return i + 1, tf.where(h > 0, tf.matmul(tf.concat([h, joined], 1), w) + 1, joined)
+
+    types = rewritten(tf.gradients(tf.while_loop(lambda i, _: i < 3, body, [0, x])[1], x), {x: data(3, 2)})
+    assert types.count("_Push") == 1  # The condition.
+
+
+@pytest.mark.parametrize("method", [1, 2])
+def test_every_aggregation_method_gives_one_product_for_a_weight(rewritten, method):
+    h, w = tf.placeholder_with_default(data(2, 3), [2, 3]), tf.Variable(data(3, 3))
+    for _ in range(4):
+        h = tf.tanh(tf.matmul(h, w))
+    types = rewritten(tf.gradients(h, w, aggregation_method=method))
+    assert types.count("_SumOfWeightProducts") == 1 and "AddN" not in types
 
 
 def test_sizes_that_are_provably_equal_need_no_undoing(rewritten):

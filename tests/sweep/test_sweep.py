@@ -8,10 +8,24 @@ from tests.sweep.summaries import agree
 
 ROWS = [(table, name) for table in table_names() for name in read_recordings(table)]
 MOST_SHOWN = 3
+# The gradient rules that add other ops than 1.15.5's. docs/seeds.md lists them for users.
+OTHER_OPS = {
+    "ExtractImagePatches",
+    "ExtractVolumePatches",
+    "FusedBatchNormGradV3",
+    "GatherV2 with batch_dims",
+    "MatrixSquareRoot",
+    "RFFT",
+    "RFFT2D",
+    "SelfAdjointEigV2",
+    "Svd",
+}
 
 
 def first_difference(label, call, recorded, tolerance):
     for name, want in recorded.items():
+        if name in ("dops", "ddops") and call.rules & OTHER_OPS:
+            continue
         got = call.facts.get(name, "nothing")
         if not agree(got, want, label, tolerance):
             detail = call.details.get(name, call.details.get("error", ""))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from evergraph import ops
-from evergraph.graph import DType, Tensor, TensorLike, dtypes
+from evergraph.graph import DType, Tensor, TensorLike, convert_to_tensor, dtypes, name_scope
 from evergraph.ops.distributions.distribution import checked
 from evergraph.ops.distributions.gamma_family import shares_covariance
 from evergraph.ops.distributions.parametric import Parametric, divergence_within, second_seed
@@ -117,16 +117,37 @@ class Categorical(_Chances):
     ) -> None:
         super().__init__(validate_args, allow_nan_stats, name, dtype, **_one_of(logits, probs))
         self._complete()
-        classes = (self.logits.dims or (None,))[-1]
-        self.event_size = ops.shape(self.logits)[-1] if classes is None else ops.constant(classes)
+        rank, classes = self.logits.rank, (self.logits.dims or (None,))[-1]
+        with name_scope(self.name):
+            self._batch_rank = (
+                ops.rank(self.logits) - 1 if rank is None else ops.constant(rank - 1, name="batch_rank")
+            )
+            shape = ops.shape(self.logits, name="logits_shape")
+            self.event_size = (
+                shape[self._batch_rank] if classes is None else ops.constant(classes, name="event_size")
+            )
+            with name_scope("batch_shape"):
+                self._leading_sizes = shape[:-1]
+
+    def _as_parameter(self, value: TensorLike, key: str) -> Tensor:
+        return convert_to_tensor(value, name=key)
+
+    def _batch_shape_tensor(self) -> Tensor:
+        return ops.identity(self._leading_sizes)
 
     def _sample_n(self, n: TensorLike, seed: int | None = None) -> Tensor:
-        return ops.cast(_move_to_front(_draw_classes(self.logits, n, seed), 1), self.dtype)
+        rows = self.logits if self.logits.rank == 2 else ops.reshape(self.logits, [-1, self.event_size])
+        wide = dtypes.int64 if self.dtype.size > 4 else dtypes.int32
+        classes = ops.transpose(ops.multinomial(rows, n, seed, output_dtype=wide))
+        return ops.cast(ops.reshape(classes, self._draws_shape(n)), self.dtype)
 
     def _log_prob(self, k: Tensor) -> Tensor:
-        logits, labels = self.logits, ops.cast(k, dtypes.int32)
-        labels += ops.zeros(self.batch_shape_tensor(), dtypes.int32)
-        logits += ops.zeros_like(labels, logits.dtype)[..., None]
+        logits = self.logits
+        labels = k if k.dtype.base_dtype in (dtypes.int32, dtypes.int64) else ops.cast(k, dtypes.int32)
+        if not (labels.shape.is_fully_defined() and logits.rank and logits.dims[:-1] == labels.dims):
+            logits *= ops.ones_like(labels[..., None], logits.dtype)
+            labels *= ops.ones(ops.shape(logits)[:-1], labels.dtype)
+            labels.set_shape(logits.dims and logits.dims[:-1])
         return -ops.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=logits)
 
     def _cdf(self, k: Tensor) -> Tensor:
@@ -135,10 +156,10 @@ class Categorical(_Chances):
         return ops.reduce_sum(self.probs * ops.cast(below, self.probs.dtype), -1)
 
     def _entropy(self) -> Tensor:
-        return -ops.reduce_sum(self.probs * ops.log_softmax(self.logits), -1)
+        return -ops.reduce_sum(ops.log_softmax(self.logits) * self.probs, -1)
 
     def _mode(self) -> Tensor:
-        return ops.cast(ops.argmax(self.logits, -1), self.dtype)
+        return ops.cast(ops.argmax(self.logits, self._batch_rank), self.dtype)
 
 
 @divergence_within(Categorical)

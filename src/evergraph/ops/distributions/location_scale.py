@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from evergraph import ops
-from evergraph.graph import Tensor, TensorLike
+from evergraph.graph import Tensor, TensorLike, name_scope
 from evergraph.ops.distributions.distribution import checked
 from evergraph.ops.distributions.parametric import Parametric, divergence_within, second_seed
 
@@ -53,7 +53,8 @@ class _LocationScale(Parametric):
     scale: Tensor
 
     def _z(self, x: Tensor) -> Tensor:
-        return (x - self.loc) / self.scale
+        with name_scope("standardize"):
+            return (x - self.loc) / self.scale
 
     def _mode(self) -> Tensor:
         return self._over_batch(self.loc)
@@ -100,13 +101,20 @@ class Normal(_LocationScale):
         return 0.5 + _LOG_SQRT_2PI + ops.log(self._stddev())
 
     def _stddev(self) -> Tensor:
-        return self._over_batch(self.scale)
+        return self.scale * ops.ones_like(self.loc)
+
+    def _mode(self) -> Tensor:
+        return self.loc * ops.ones_like(self.scale)
+
+    _mean = _mode
 
 
 @divergence_within(Normal)
 def _normal_divergence(a: Normal, b: Normal) -> Tensor:
-    ratio = ops.square(a.scale / b.scale)
-    return 0.5 * (ops.square(b._z(a.loc)) + ratio - 1 - ops.log(ratio))
+    one, two, half = (ops.constant(number, a.dtype) for number in (1, 2, 0.5))
+    variances = ops.square(a.scale), ops.square(b.scale)
+    ratio = variances[0] / variances[1]
+    return ops.squared_difference(a.loc, b.loc) / (two * variances[1]) + half * (ratio - one - ops.log(ratio))
 
 
 class Laplace(_LocationScale):

@@ -14,8 +14,6 @@ from evergraph.graph import (
     DType,
     Tensor,
     TensorLike,
-    convert_to_tensor,
-    is_tensor,
     name_scope,
 )
 from evergraph.ops.core import broadcast_dims
@@ -58,10 +56,12 @@ class Parametric(Distribution):
         kind = NOT_REPARAMETERIZED if self._is_discrete else FULLY_REPARAMETERIZED
         super().__init__(sample_dtype or dtype, kind, validate_args, allow_nan_stats, None, tensors, scope)
 
-    def _parameter(self, key: str, value: TensorLike, validate: bool) -> Tensor:
+    def _as_parameter(self, value: TensorLike, key: str) -> Tensor:
         # A variable is read once, here, so that all the results agree with each other.
-        convert = ops.identity if is_tensor(value) else convert_to_tensor
-        tensor = convert(value, name=key)
+        return ops.identity(value, name=key)
+
+    def _parameter(self, key: str, value: TensorLike, validate: bool) -> Tensor:
+        tensor = self._as_parameter(value, key)
         if key in self._class_parameters:
             tensor.shape.with_rank_at_least(1)
         if validate and key in self._positive_parameters:
@@ -79,7 +79,10 @@ class Parametric(Distribution):
         return functools.reduce(broadcast_dims, shapes)
 
     def _batch_shape_tensor(self) -> Tensor:
-        shapes = [ops.shape(each)[self._batch_part(key)] for key, each in self._tensors.items()]
+        shapes = [
+            ops.shape(each)[:-1] if key in self._class_parameters else ops.shape(each)
+            for key, each in self._tensors.items()
+        ]
         return functools.reduce(ops.broadcast_dynamic_shape, shapes)
 
     @property

@@ -67,14 +67,30 @@ def _plain_product(a: Tensor, b: Tensor, flip_a: bool, flip_b: bool) -> Tensor:
 
 
 def _matmul_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    # SparseMatMul gives float32 for bfloat16 operands.
-    a, b = (ops.conj(ops.cast(operand, grad.dtype)) for operand in op.inputs)
+    a, b = map(ops.conj, op.inputs)
     flips = op.attrs["transpose_a"], op.attrs["transpose_b"]
-    pair = [
+    return [
         None if side in op.skip_input_indices else _operand_gradient(side, _plain_product, grad, a, b, *flips)
         for side in (0, 1)
     ]
-    return [None if result is None else ops.cast(result, x.dtype) for result, x in zip(pair, op.inputs)]
+
+
+def _sparse_matmul_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    a, b = op.inputs
+    sparse = [x for x, flag in zip(op.inputs, ("a_is_sparse", "b_is_sparse")) if op.attrs[flag]]
+    sparse += [grad] if not grad.is_eager and grad.op.type == "ReluGrad" else []
+
+    def multiply(x: Tensor, y: Tensor, flip_x: bool, flip_y: bool) -> Tensor:
+        hints = {name: any(each is operand for each in sparse) for name, operand in (("a", x), ("b", y))}
+        y = ops.transpose(y) if flip_y else y
+        return matmul(x, y, flip_x, a_is_sparse=hints["a"], b_is_sparse=hints["b"])
+
+    flips = op.attrs["transpose_a"], op.attrs["transpose_b"]
+    # The op gives float32 for bfloat16 operands.
+    return [
+        ops.cast(_operand_gradient(side, multiply, grad, a, b, *flips), x.dtype)
+        for side, x in enumerate([a, b])
+    ]
 
 
 def _size_error(a: torch.Tensor, b: torch.Tensor) -> errors.OpError:
@@ -104,7 +120,7 @@ def _matmul_kernel(a: torch.Tensor, b: torch.Tensor, *, transpose_a: bool, trans
         raise
 
 
-define_op("SparseMatMul", shape=_matmul_shape, gradient=_matmul_gradient, effects=PURE)(_matmul_kernel)
+define_op("SparseMatMul", shape=_matmul_shape, gradient=_sparse_matmul_gradient, effects=PURE)(_matmul_kernel)
 
 
 def _batch_shape(op: Operation) -> Dims:

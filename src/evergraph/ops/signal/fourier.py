@@ -107,8 +107,16 @@ def _forward_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
 
 def _inverse_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     (x, lengths), rank = op.inputs, _rank(op)
+    wanted = with_rank(known_dims(lengths), rank)
+    # A frequency counts twice, unless it is its own mirror image: the first, and the last of an even length.
+    if x.dims and None not in wanted and [*x.dims[-rank:]] == _halved(wanted) and (wanted[-1] or 0) > 1:
+        is_odd = ops.floormod(lengths[-1], 2)
+        uses = ops.concat([[1.0], 2.0 * ops.ones([ops.shape(x)[-1] - 2 + is_odd]), ops.ones([1 - is_odd])], 0)
+        share = ops.reciprocal(_count(grad, rank, dtypes.float32))
+        back = apply_op("RFFT" + _suffix(rank), [grad, lengths], name="rfft" + _suffix(rank).lower())
+        return [back * ops.cast(share * uses, x.dtype), None]
+    # The input was cut or extended, or may be.
     back = apply_op("RFFT" + _suffix(rank), [grad, lengths])
-    # A frequency counts twice, unless it is its own mirror image.
     uses = 1 + ops.sign(2 * ops.range(ops.shape(back)[-1]) % lengths[-1])
     weights = ops.cast(uses, dtypes.float32) / _count(grad, rank, grad.dtype)
     result = fitted(back * ops.cast(weights, back.dtype), ops.shape(x)[-rank:], rank)

@@ -236,7 +236,8 @@ class _Settling:
         begin[along[0]], size[along[0]] = sum(numbers[:-1]), numbers[-1]
         (part,) = copied(node, [grad, _constant(node, begin), _constant(node, size)], node.outputs[0].dims)
         # The parts have equal sizes on the other axes, whatever was known of those that were joined.
-        self._extents.learn(part.node)
+        for each in (*part.node.inputs[1:], part):
+            self._extents.learn(each.node)
         self._extents.hand_over(part, node.outputs[0])
         return [part]
 
