@@ -101,3 +101,32 @@ def test_a_gradient_flows_through_what_the_body_takes_from_the_predicate(session
     cubed = tf.while_loop(keep_going, lambda v: scaled[0], [1.0])
 
     assert session.run([cubed, *tf.gradients(cubed, x)]) == [8.0, 12.0]
+
+
+@pytest.mark.parametrize("side", [False, True])
+@pytest.mark.parametrize("is_captured", [False, True])
+def test_a_lookup_at_fixed_rows_in_a_branch_in_a_loop_counts_only_where_taken(session, side, is_captured):
+    table, rows = tf.Variable(tf.ones([3, 1])), tf.constant([1])
+
+    def body(i, h):
+        branches = [lambda: h * 2, lambda: h + tf.gather(table, rows if is_captured else [1])]
+        return i + 1, tf.cond(i > 0, *branches[::-1]) if side else tf.cond(i < 1, *branches)
+
+    (grad,) = tf.gradients(tf.while_loop(lambda i, _: i < 3, body, [0, tf.ones([1, 1])])[1], table)
+    session.run(table.initializer)
+
+    assert session.run(tf.convert_to_tensor(grad)).tolist() == [[0], [2], [0]]
+
+
+@pytest.mark.parametrize("in_loop", [False, True])
+def test_a_constant_custom_gradient_counts_only_where_its_branch_is_taken(session, in_loop):
+    x, doubles = tf.constant(1.0), tf.placeholder(tf.bool, [])
+    steep = tf.custom_gradient(lambda x: (x * 1, lambda _: tf.constant(7.0)))
+    choose = lambda h: tf.cond(doubles, lambda: h * 2, lambda: steep(h))
+    y = (
+        tf.while_loop(lambda i, _: i < 1, lambda i, h: (i + 1, choose(h)), [0, x])[1]
+        if in_loop
+        else choose(x)
+    )
+
+    assert [session.run(tf.gradients(y, x), {doubles: value}) for value in (True, False)] == [[2], [7]]

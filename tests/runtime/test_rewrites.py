@@ -241,13 +241,11 @@ def test_sparse_adam_is_one_update_that_needs_no_distinct_indices(rewritten, use
 
 
 def test_sparse_adam_stays_apart_where_a_part_of_it_is_fetched(rewritten):
-    table = tf.Variable(data(4, 2))
-    step = tf.train.AdamOptimizer(0.1).minimize(
-        tf.sin(tf.gather(table, tf.placeholder(tf.int32, [None], "ids")))
-    )
+    table, ids = tf.Variable(data(4, 2)), tf.placeholder(tf.int32, [None])
+    step = tf.train.AdamOptimizer(0.1).minimize(tf.sin(tf.gather(table, ids)))
     with tf.control_dependencies([step]):
         mean = table.graph.get_tensor_by_name("Adam/update_Variable/ScatterAdd:0") + 0
-    assert "ApplyAdam" not in rewritten([mean], {"ids:0": [1, 3, 1]})
+    assert "ApplyAdam" not in rewritten([mean], {ids: [1, 3, 1]})
 
 
 @pytest.mark.parametrize("rows", [0, 1, 5])

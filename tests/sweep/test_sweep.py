@@ -15,8 +15,6 @@ OTHER_OPS = {
     "FusedBatchNormGradV3",
     "GatherV2 with batch_dims",
     "MatrixSquareRoot",
-    "RFFT",
-    "RFFT2D",
     "SelfAdjointEigV2",
     "Svd",
 }

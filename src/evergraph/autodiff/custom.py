@@ -9,9 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 from evergraph import ops
-from evergraph.autodiff.paths import reachable
+from evergraph.autodiff.paths import is_differentiable, reachable
 from evergraph.autodiff.tape import GradientTape
-from evergraph.autodiff.walk import is_differentiable
 from evergraph.graph import (
     GraphKeys,
     Operation,

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from evergraph.autodiff.paths import reachable
-from evergraph.autodiff.walk import is_differentiable
+from evergraph.autodiff.paths import is_differentiable, reachable
 from evergraph.graph import Operation, Tensor
 from evergraph.ops.core import gradient_rule
 

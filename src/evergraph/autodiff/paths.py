@@ -6,12 +6,16 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from evergraph.autodiff.walk import is_differentiable
 from evergraph.graph import Operation, Tensor
 from evergraph.ops.control_flow.contexts import ENTERS, EXITS, WhileContext, loop_of
 
 T = TypeVar("T")
 Step = Operation | WhileContext
+
+
+def is_differentiable(tensor: Tensor) -> bool:
+    dtype = tensor.dtype
+    return dtype.is_floating or dtype.is_complex or dtype.name in ("resource", "variant")
 
 
 def reachable(start: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> list[T]:

@@ -9,9 +9,9 @@ from typing import Any, Self
 
 from evergraph import ops
 from evergraph.autodiff.jacobians import by_element, check_rows
-from evergraph.autodiff.paths import ops_between
+from evergraph.autodiff.paths import is_differentiable, ops_between
 from evergraph.autodiff.symbolic import UnconnectedGradients, gradients, source_tensor, wants_zeros
-from evergraph.autodiff.walk import ReverseWalk, is_differentiable
+from evergraph.autodiff.walk import ReverseWalk
 from evergraph.graph import (
     Graph,
     Operation,

@@ -8,17 +8,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evergraph import ops
+from evergraph.autodiff.branches import kept_in_branch
+from evergraph.autodiff.paths import is_differentiable
 from evergraph.autodiff.sums import Gradient, GradientSums
 from evergraph.autodiff.zeros import zeros_for_unused
 from evergraph.graph import IndexedSlices, Operation, Tensor, colocate_with, convert_to_tensor, name_scope
+from evergraph.ops.control_flow.contexts import SWITCHES, CondContext
 from evergraph.ops.core import gradient_rule
 
 _ANYWHERE = nullcontext()
-
-
-def is_differentiable(tensor: Tensor) -> bool:
-    dtype = tensor.dtype
-    return dtype.is_floating or dtype.is_complex or dtype.name in ("resource", "variant")
 
 
 @dataclass
@@ -44,7 +42,11 @@ class ReverseWalk:
                 given = (
                     grads if rule.keeps_slices else [g if g is None else convert_to_tensor(g) for g in grads]
                 )
+                is_in_branch = isinstance(op.control_flow_context, CondContext) and op.type not in SWITCHES
+                since = op.graph.version if is_in_branch else 0
                 results = _check_count(op, rule.function(op, *given))
+                if is_in_branch:
+                    results = kept_in_branch(op, results, grads, since)
                 if self.gate and sum(result is not None for result in results) > 1:
                     results = ops.tuple(results)
             for tensor, result in zip(op.inputs, results):

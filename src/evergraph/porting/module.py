@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from evergraph.autodiff.walk import is_differentiable
+from evergraph.autodiff.paths import is_differentiable
 from evergraph.errors import MistakeWarning
 from evergraph.graph import GraphKeys, Operation, Tensor, dtypes, nest
 from evergraph.ops.core import PURE, Cell, Effect, effects_of, to_torch, torch_dtype

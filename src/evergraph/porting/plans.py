@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from evergraph.autodiff.walk import is_differentiable
+from evergraph.autodiff.paths import is_differentiable
 from evergraph.graph import Operation, Tensor
 from evergraph.ops.core import Cell, KernelContext, Memory
 from evergraph.ops.core.binding import bind

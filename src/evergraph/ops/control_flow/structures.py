@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import IndexedSlices, SparseTensor, Tensor, convert_to_tensor, nest
+from evergraph.graph import IndexedSlices, SparseTensor, Tensor, apply_op, convert_to_tensor, nest
 from evergraph.graph.composites import CompositeTensor
 from evergraph.ops.control_flow.tensor_array import TensorArray
 
@@ -60,5 +60,6 @@ def as_slices(value: Tensor | IndexedSlices) -> IndexedSlices:
     """A dense tensor as slices that cover all its rows."""
     if isinstance(value, IndexedSlices):
         return value
-    shape = ops.shape(value)
+    # Never a constant, which would exist whether or not the branch of the value is taken.
+    shape = apply_op("Shape", [value])
     return IndexedSlices(value, ops.range(shape[0]), shape)

@@ -126,8 +126,13 @@ class Categorical(_Chances):
             self.event_size = (
                 shape[self._batch_rank] if classes is None else ops.constant(classes, name="event_size")
             )
-            with name_scope("batch_shape"):
-                self._leading_sizes = shape[:-1]
+            batch = self.logits.shape[:-1]
+            with name_scope("batch_shape") as scope:
+                self._leading_sizes = (
+                    ops.constant(batch.as_list(), dtypes.int32, name=scope)
+                    if batch.is_fully_defined()
+                    else shape[:-1]
+                )
 
     def _as_parameter(self, value: TensorLike, key: str) -> Tensor:
         return convert_to_tensor(value, name=key)

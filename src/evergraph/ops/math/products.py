@@ -23,6 +23,7 @@ from evergraph.ops.core import (
     Memory,
     broadcast_dims,
     define_op,
+    element_count,
     merge_size,
     require,
     with_rank,
@@ -142,9 +143,7 @@ def _adjoint_product(x: Tensor, y: Tensor, adj_x: bool, adj_y: bool) -> Tensor:
 def _batch_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     x, y = op.inputs
     for_x, for_y = _operand_gradients(_adjoint_product, grad, x, y, op.attrs["adj_x"], op.attrs["adj_y"])
-    batch = x.dims and x.dims[:-2]
-    is_unstretched = batch is not None and None not in batch and batch == (y.dims and y.dims[:-2])
-    if is_unstretched or op.type == "BatchMatMul":
+    if op.type == "BatchMatMul" or (x.dims == y.dims and element_count(x.dims) is not None):
         return [for_x, for_y]
     broadcast = BatchBroadcast(x, y)
     return [broadcast.undo(0, for_x), broadcast.undo(1, for_y)]

@@ -34,8 +34,12 @@ def _forward_gradient(op: Operation, grad: Tensor, *_: Tensor) -> list[Tensor | 
     """As in TensorFlow, no gradient flows through the statistics, whether given or returned."""
     attrs = {name: op.attrs[name] for name in ("epsilon", "data_format", "is_training")}
     statistics = op.outputs[3:5] if attrs["is_training"] else op.inputs[3:5]
-    inputs = [grad, *op.inputs[:2], *statistics, *op.outputs[5:]]
+    x, is_turned = op.inputs[0], attrs["data_format"] == "NCHW" and not attrs["is_training"]
+    if is_turned:  # TensorFlow has this gradient only for channels last.
+        x, grad, attrs["data_format"] = *(ops.transpose(each, [0, 2, 3, 1]) for each in (x, grad)), "NHWC"
+    inputs = [grad, x, op.inputs[1], *statistics, *op.outputs[5:]]
     grads = list(apply_op(op.type.replace("Norm", "NormGrad"), inputs, **attrs))
+    grads[0] = ops.transpose(grads[0], [0, 3, 1, 2]) if is_turned else grads[0]
     # In training the given statistics are empty, and so are the op's last two results.
     is_empty = attrs["is_training"] and op.inputs[3].dims == op.inputs[4].dims == (0,)
     return grads if is_empty else [*grads[:3], None, None]

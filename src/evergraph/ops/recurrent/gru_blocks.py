@@ -24,8 +24,8 @@ def _cell_gradient(op: Operation, *grads: Tensor | None) -> list[Tensor | None]:
         state_grad,
         ops.matmul(ops.concat([x, state], 1), gates, transpose_a=True),
         ops.matmul(ops.concat([x, state * op.outputs[0]], 1), candidate, transpose_a=True),
-        ops.reduce_sum(gates, 0),
-        ops.reduce_sum(candidate, 0),
+        apply_op("BiasAddGrad", [gates]),
+        apply_op("BiasAddGrad", [candidate]),
     ]
 
 

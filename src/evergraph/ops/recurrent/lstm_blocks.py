@@ -92,9 +92,10 @@ def _cell_gradient(op: Operation, *grads: Tensor | None) -> list[Tensor | None]:
         "LSTMBlockCellGrad", inputs, use_peephole=op.attrs["use_peephole"]
     )
     joined = ops.matmul(logits, kernel, transpose_b=True)
-    x_grad, output_grad = ops.split(joined, [x.shape[1].value or ops.shape(x)[1], -1], 1)
+    width = x.shape[1].value or ops.shape(x)[1]
+    x_grad, output_grad = ops.slice(joined, [0, 0], [-1, width]), ops.slice(joined, [0, width], [-1, -1])
     kernel_grad = ops.matmul(ops.concat([x, output], 1), logits, transpose_a=True)
-    return [x_grad, memory_grad, output_grad, kernel_grad, *peepholes, ops.reduce_sum(logits, 0)]
+    return [x_grad, memory_grad, output_grad, kernel_grad, *peepholes, apply_op("BiasAddGrad", [logits])]
 
 
 @define_op("LSTMBlockCell", shape=_cell_shape, gradient=_cell_gradient, effects=PURE)

@@ -29,7 +29,7 @@ from evergraph.ops.sparse.entries import as_sparse, in_order, parts
 
 def _reorder_gradient(op: Operation, _: Any, grad: Tensor) -> list[Tensor | None]:
     indices, _, shape = op.inputs
-    _, order = apply_op("SparseReorder", [indices, ops.range(ops.shape(indices)[0]), shape])
+    order = reorder(SparseTensor(indices, ops.range(ops.shape(indices)[0]), shape)).values
     return [None, ops.gather(grad, ops.invert_permutation(order)), None]
 
 

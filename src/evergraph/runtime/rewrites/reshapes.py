@@ -15,7 +15,7 @@ import numpy as np
 
 from evergraph.graph import Dims, DType, dtypes
 from evergraph.runtime.program import Node, Program, Slot
-from evergraph.runtime.rewrites.editing import constant_like, copied, sweep
+from evergraph.runtime.rewrites.editing import constant_like, copied, rewire, sweep
 from evergraph.runtime.rewrites.extents import Extents, Sizes, fixed
 from evergraph.runtime.rewrites.histories import pushes_by_pop
 from evergraph.runtime.rewrites.simplify import folded
@@ -123,6 +123,9 @@ class _Settling:
 
     def _reshape(self, node: Node) -> Found:
         x, shape = node.inputs
+        if x.node.type == "ConcatOffset" and (offset := fixed(self._extents.values(x))) is not None:
+            rewire(node, [_constant(node, offset, x.dtype), shape])
+            return folded(node)
         if x.node.type == "Sum" and (total := self._unbroadcast(node, x.node)):
             return [total]
         sizes, wanted = self._extents.sizes(x), self._extents.values(shape)
