@@ -184,3 +184,25 @@ def test_updates_that_the_outputs_never_see_are_dropped_and_not_made(session, co
     assert not session.run("BatchNorm/moving_mean:0").any()
     assert len(model.model.graph.input) == 1
     model.agrees(normal(6, 3))
+
+
+def test_feature_columns(convert):
+    ids, columns = tf.placeholder(tf.int64, [None, 3]), tf.feature_column
+    embedded = columns.embedding_column(columns.categorical_column_with_identity("ids", 9), 2)
+
+    convert([ids], [columns.input_layer({"ids": ids}, [embedded])]).agrees(
+        [[8, -1, 2], [-1, -1, -1], [-1, 5, -1]]
+    )
+
+
+@pytest.mark.parametrize("kind", ["CudnnLSTM", "CudnnGRU", "CudnnRNNRelu"])
+@pytest.mark.parametrize("time_major", [True, False])
+def test_a_cudnn_network(convert, normal, kind, time_major):
+    x, lengths = tf.placeholder(tf.float32, [4, 4, 3]), tf.placeholder(tf.int32, [4])
+    layer = getattr(tf.contrib.cudnn_rnn, kind)(
+        2, 5, direction="bidirectional", bias_initializer=tf.initializers.random_normal()
+    )
+    first = layer(x, training=False, time_major=time_major)[1]
+    y, states = layer(x, first, lengths, time_major, training=False)
+
+    convert([x, lengths], [y, *states]).agrees(normal(4, 4, 3), [4, 0, 2, 1])

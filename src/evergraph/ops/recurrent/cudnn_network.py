@@ -13,7 +13,7 @@ from evergraph.ops.recurrent.cudnn_params import Layout
 States = list[torch.Tensor]
 
 
-def _cell_weights(layout: Layout, params: torch.Tensor) -> list[list[torch.Tensor]]:
+def cell_weights(layout: Layout, params: torch.Tensor) -> list[list[torch.Tensor]]:
     """For each cell, its weights in PyTorch's order. The gates of one kind lie together as one matrix."""
     rows = layout.gates * layout.units
     shapes = [
@@ -78,7 +78,7 @@ class Network(NamedTuple):
         params: torch.Tensor,
         kept: torch.Tensor | None,
     ) -> tuple[torch.Tensor, States]:
-        layout, weights, finals = self.layout, _cell_weights(self.layout, params), []
+        layout, weights, finals = self.layout, cell_weights(self.layout, params), []
         kernel = getattr(torch, layout.rnn_mode)
         # One layer with biases and no dropout of PyTorch's own.
         options = True, 1, 0.0, params.requires_grad, layout.directions == 2

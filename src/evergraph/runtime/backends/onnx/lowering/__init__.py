@@ -5,6 +5,7 @@ from evergraph.runtime.backends.onnx.builder import LOWERINGS, Lowering
 from evergraph.runtime.backends.onnx.lowering import (
     boxes,
     convolutions,
+    cudnn,
     diagonals,
     gathering,
     matrices,
@@ -16,6 +17,7 @@ from evergraph.runtime.backends.onnx.lowering import (
     resizing,
     scattering,
     slicing,
+    sparse,
     speech,
     state,
     tensor_arrays,

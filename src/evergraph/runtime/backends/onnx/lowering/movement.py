@@ -20,7 +20,7 @@ from evergraph.runtime.backends.onnx.lowering.operands import (
     sizes_of,
     vector,
 )
-from evergraph.runtime.backends.onnx.nodes import Unsupported, value_of
+from evergraph.runtime.backends.onnx.nodes import INPUT, Unsupported, value_of
 
 
 @lowers("Identity", "IdentityN", "Snapshot", "GuaranteeConst", "CheckNumerics", "EnsureShape", "DeepCopy")
@@ -36,6 +36,8 @@ def _first(b: Builder, op: Operation) -> Tensor:
 @lowers("Shape", "Size")
 def _measure(b: Builder, op: Operation) -> Tensor:
     measured = b.emit(op.type, op.inputs[0], dtype=dtypes.int64, dims=op.outputs[0].dims)
+    # Shape rules try to evaluate sizes, and would each search the whole graph behind this op.
+    op.inputs = [b.output(b.node(INPUT, []), op.inputs[0].dtype, op.inputs[0].dims)]
     return b.cast(measured, op.outputs[0].dtype)
 
 
