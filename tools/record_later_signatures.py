@@ -14,7 +14,7 @@ TRANSLATED = """BatchMatMulV3 CheckNumericsV2 DecodeImage DenseBincount DeviceIn
     MatrixDiagPartV3 MatrixDiagV3 MatrixSetDiagV3 Ndtri ParseExampleV2 QuantizeAndDequantizeV4
     StatelessRandomGetAlg StatelessRandomGetKeyCounter StatelessRandomGetKeyCounterAlg StatelessRandomNormalV2
     StatelessRandomUniformIntV2 StatelessRandomUniformV2 StatelessTruncatedNormalV2 TensorScatterMax
-    TensorScatterMin ToBool Xlog1py"""
+    TensorScatterMin ToBool Xlog1py RaggedBincount ImageProjectiveTransformV3"""
 
 
 def shared_facts(name):
@@ -22,7 +22,9 @@ def shared_facts(name):
     facts = facts_of(op_def_registry.get(name))
     for attribute in facts["attrs"].values():
         if "type" in attribute["kind"] and "allowed" in attribute:
-            attribute["allowed"] = " ".join(x for x in attribute["allowed"].split() if not LATER_DTYPE.match(x))
+            attribute["allowed"] = " ".join(
+                x for x in attribute["allowed"].split() if not LATER_DTYPE.match(x)
+            )
     return facts
 
 

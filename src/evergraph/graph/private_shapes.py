@@ -30,7 +30,7 @@ class PrivateShapes(TensorPrivates):
     has_claimed_shape: bool
     _consumers: list[Operation]
 
-    __dict__ = property(_Fields)  # type: ignore[assignment]
+    __dict__ = property(_Fields)
 
     @property
     def _shape_val(self) -> TensorShape:

@@ -91,6 +91,17 @@ def branches():
 
 
 @model
+def gradient_of_a_loop():
+    def compute(x):
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            y = tf.scan(lambda state, row: tf.tanh(state * row + row), x)
+        return tape.gradient(y, x)
+
+    return module(compute), floats(4, 2)
+
+
+@model
 def explicit_padding():
     kernel, pads = tf.Variable(floats(2, 2, 3, 2)), [[0, 0], [1, 0], [1, 1], [0, 0]]
 
@@ -113,6 +124,16 @@ def later_math():
                 tf.linalg.diag(x), tf.linalg.diag_part(x[:, None] * x[..., None])
             ),
             "counts": tf.math.bincount(top.indices, minlength=4, axis=-1),
+            "ragged": tf.math.bincount(
+                tf.RaggedTensor.from_row_lengths([0, 2, 2, 7], [3, 0, 1]), maxlength=3, axis=-1
+            ),
+            "warped": tf.raw_ops.ImageProjectiveTransformV3(
+                images=x[None, ..., None],
+                transforms=[[1, 0.2, 0, 0, 1, 0.5, 0, 0]],
+                output_shape=[4, 4],
+                fill_value=2.0,
+                interpolation="BILINEAR",
+            ),
             "special": tf.math.xlog1py(x, unit) + tf.math.erfinv(unit) + tf.math.ndtri(unit),
             "highest": tf.tensor_scatter_nd_max(x, [[0], [0]], x[1:]),
             "lowest": tf.tensor_scatter_nd_min(x, [[0, 1]], [-0.1]),

@@ -46,7 +46,9 @@ def test_a_saved_model_runs_in_a_session(name, models, session):
 def test_a_frozen_graph_runs(name, models, session):
     x, want = recorded(models / name)
     tf.import_graph_def(tf.GraphDef.FromString((models / name / "frozen.pb").read_bytes()), name="")
-    fetches = {key: f"Identity_{index}:0".replace("_0", "") for index, key in enumerate(sorted(want))}
+    fetches = {
+        key: f"Identity_{index}:0" if index else "Identity:0" for index, key in enumerate(sorted(want))
+    }
 
     check(session.run(fetches, {"x:0": x}), want)
 
@@ -85,6 +87,20 @@ def test_a_loaded_object_has_its_attributes_and_traces(models):
         assert counter.count.numpy() == 3 and counter.trainable_variables == [scale]
         with pytest.raises(ValueError, match="Could not find matching function"):
             counter([1.0, 2.0])
+
+
+def test_a_loaded_recurrent_model_has_gradients(models):
+    x, _ = recorded(models / "keras2_masked_lstm")
+    with eager_mode():
+        model = tf.saved_model.load_v2(models / "keras2_masked_lstm")
+        table = model.weights[0]
+        with tf.GradientTape() as tape:
+            before = tf.reduce_sum(model.compute(x)["y"])
+        slope = tf.convert_to_tensor(tape.gradient(before, table)).numpy()
+        table.assign_add(1e-3 * slope)
+        gain = tf.reduce_sum(model.compute(x)["y"]) - before
+
+        assert gain.numpy() == pytest.approx(1e-3 * np.sum(slope**2), rel=0.02) and np.any(slope)
 
 
 def test_calls_keep_their_order_in_a_function(models):

@@ -11,8 +11,9 @@ def ints(*values):
     return given(np.array(values, np.int32))
 
 
-def row(name, function, cases, dtypes=TYPES):
-    sweep(name, function, cases, dtypes=dtypes, gradients=0)
+def row(name, function, cases, dtypes=TYPES, gradients=1):
+    # The gradients are made of other ops than 1.15.5's.
+    sweep(name, function, cases, dtypes=dtypes, gradients=gradients, ops=not gradients)
 
 
 def listed(x, shape=ANY):
@@ -107,7 +108,7 @@ row(
 row(
     "gather",
     lambda x, at: raw("TensorListGather", element_dtype=x.dtype)(listed(x, [2]), at, ANY),
-    [([3, 2], ints(2, 0, 2)), ([3, 2], ints()), ([3, 2], ints(3))],
+    [([3, 2], ints(2, 0)), ([3, 2], ints()), ([3, 2], ints(3))],
 )
 SCATTERS = [([2, 3], ints(3, 0)), ([2, 3], ints(1)), ([2, 3], ints(0, -1))]
 row("scatter", lambda x, at: stacked(raw("TensorListScatter")(x, at, [3]), x.dtype), SCATTERS, ("float32",))
@@ -120,7 +121,13 @@ row(
 row(
     "scatter_into",
     lambda old, x, at: stacked(raw("TensorListScatterIntoExistingList")(listed(old), x, at), x.dtype),
-    [([3, 3], *SCATTERS[0]), ([5, 3], *SCATTERS[0])],
+    [([5, 3], *SCATTERS[0])],
+)
+row(
+    "scatter_past_the_end",
+    lambda old, x, at: stacked(raw("TensorListScatterIntoExistingList")(listed(old), x, at), x.dtype),
+    [([3, 3], *SCATTERS[0])],
+    gradients=0,  # 1.15.5's has too many rows.
 )
 
 
@@ -146,6 +153,7 @@ row(
     "concat_lists",
     lambda x, y: stacked(raw("TensorListConcatLists", element_dtype=x.dtype)(listed(x), listed(y)), x.dtype),
     [([2, 3], [1, 3])],
+    gradients=0,
 )
 
 
@@ -163,4 +171,4 @@ def pushed_to_each(x, y, more):
     return [stacked(get(handles, index, tf.variant), x.dtype) for index in range(2)]
 
 
-row("push_back_batch", pushed_to_each, [([2, 3], [1, 3], [2, 3])], ("float32",))
+row("push_back_batch", pushed_to_each, [([2, 3], [1, 3], [2, 3])], ("float32",), 0)

@@ -31,6 +31,8 @@ Arguments = tuple[Sequence[Any], dict[str, Any]]
 class LoadedObject(AutoTrackable):
     """It has the saved object's attributes, and can be called if that one's `__call__` was saved."""
 
+    variables: list[ResourceVariable]
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if "__call__" not in vars(self):
             raise TypeError("This object was saved without a __call__. Call one of the model's `signatures`.")

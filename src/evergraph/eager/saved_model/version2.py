@@ -168,7 +168,7 @@ class _Loader:
         if keywords is not None:
             specs = [leaf for leaf in flat(arguments) if isinstance(leaf, TensorSpec)]
             for spec, keyword in zip(specs, keywords):
-                spec._name = keyword
+                spec.name = keyword
 
         def captures() -> list[Tensor]:
             return list(map(self._captured, stored.bound_inputs))

@@ -80,6 +80,8 @@ def measured(tensor: Tensor) -> Tensor:
 
 def zeros_for(tensor: Tensor) -> Tensor:
     """The gradient that stands for "no effect": zeros like `tensor`, or like the variable behind a handle."""
+    if tensor.dtype.name == "variant":
+        return ops.zeros_like(tensor)
     dims, dtype = dims_and_dtype(tensor)
     return ops.zeros(measured(tensor) if element_count(dims) is None else dims, dtype)
 

@@ -28,11 +28,11 @@ class Scale(NamedTuple):
 
     @property
     def first(self) -> int:
-        return int(np.iinfo(self.dtype).min)  # type: ignore[type-var, arg-type]
+        return int(np.iinfo(self.dtype).min)
 
     @property
     def last(self) -> int:
-        return int(np.iinfo(self.dtype).max)  # type: ignore[type-var, arg-type]
+        return int(np.iinfo(self.dtype).max)
 
     @property
     def step(self) -> float:

@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 
 from evergraph.graph import Dims, DType, Operation, merge_dims
-from evergraph.ops.core import PURE, UNDEFINED, define_op, known_dims, require, with_rank_at_least
+from evergraph.ops.core import (
+    PURE,
+    UNDEFINED,
+    define_op,
+    element_count,
+    known_dims,
+    require,
+    with_rank_at_least,
+)
 
 
 def _check_splits(nested: Sequence[np.ndarray], values: np.ndarray) -> None:
@@ -86,7 +94,7 @@ def _row_ids(splits: np.ndarray) -> np.ndarray:
 def _sparse_shapes(op: Operation) -> list[Dims]:
     values = with_rank_at_least(op.inputs[-1].dims, 1)
     rank = values and len(values) + op.attrs["RAGGED_RANK"]
-    count = None if values is None or None in values else int(np.prod(values))
+    count = element_count(values)
     return [(count, rank or None), (count,), (rank or None,)]
 
 
@@ -129,5 +137,5 @@ def _to_tensor_kernel(
     result[...] = default
     is_inside = (places < result.shape[: places.shape[1]]).all(1)
     common = tuple(slice(min(pair)) for pair in zip(values.shape[1:], result.shape[places.shape[1] :]))
-    result[(*places[is_inside].T, *common)] = values[(np.flatnonzero(is_inside), *common)]
+    result[(*places[is_inside].T, *common)] = values[np.flatnonzero(is_inside)][:, *common]
     return result

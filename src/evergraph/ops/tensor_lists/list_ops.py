@@ -13,7 +13,6 @@ from evergraph.graph import Dims, DType, Operation, Tensor, merge_dims
 from evergraph.ops.control_flow.tensor_array_storage import join, rows
 from evergraph.ops.core import (
     PURE,
-    UNDEFINED,
     Ints,
     Value,
     define_op,
@@ -24,6 +23,7 @@ from evergraph.ops.core import (
     with_rank,
 )
 from evergraph.ops.core.definition import K
+from evergraph.ops.tensor_lists.gradients import GRADIENTS
 from evergraph.ops.tensor_lists.storage import TensorList, merged, paged, unset
 
 # The ops that make a list, with the input that holds its element shape.
@@ -89,7 +89,9 @@ def _rows(tensor: Value) -> list[Value]:
 
 def _list_op(op_type: str, shape: Callable[[Operation], object] = scalar_shape) -> Callable[[K], K]:
     # Element shapes are traced back through handles, where the planner does not see what they rest on.
-    return define_op(op_type, shape=shape, gradient=UNDEFINED, effects=PURE, sure_shape=shape is scalar_shape)
+    return define_op(
+        op_type, shape=shape, gradient=GRADIENTS.get(op_type), effects=PURE, sure_shape=shape is scalar_shape
+    )
 
 
 @_list_op("EmptyTensorList")

@@ -68,6 +68,26 @@ class TensorList:
     def without_last(self) -> TensorList:
         return replace(self, pages=self.pages[:-1] + paged(self.pages[-1][:-1]))
 
+    @classmethod
+    def __torch_function__(
+        cls, function: object, types: object, args: tuple[TensorList], kwargs: object = None
+    ) -> TensorList:
+        """For `ZerosLike`, which gradients take of lists. Elements keep their shapes."""
+        if function is not torch.zeros_like:
+            raise errors.UnimplementedError.of("This op cannot take a TensorList.")
+        return args[0].holding(None if item is None else _zeros_like(item) for item in args[0].items())
+
+    def __add__(self, other: TensorList) -> TensorList:
+        """For `AddN`. An element that is not set counts as zeros."""
+        other.check_dtype(self.dtype)
+        message = "Trying to add two lists of tensors with different lengths: {} and {}"
+        require(self.length == other.length, message, self.length, other.length)
+        pairs = zip(self.items(), other.items())
+        sums = paged(b if a is None else a if b is None else a + b for a, b in pairs)
+        return TensorList(self.dtype, self.check_shape(other.element_dims), sums)
+
+    add_ = __add__
+
     def check_dtype(self, dtype: DType) -> None:
         message = "Invalid data types; op elements {} but list elements {}"
         require(dtype is self.dtype, message, dtype.name, self.dtype.name)
@@ -83,8 +103,12 @@ class TensorList:
                 f"element_shape is not fully defined: {TensorShape(dims)}"
             )
         if self.dtype is dtypes.string:
-            return np.full(dims, b"", object)  # type: ignore[arg-type]
-        return torch.zeros(dims, dtype=torch_dtype(self.dtype), device=device)  # type: ignore[arg-type]
+            return np.full(dims, b"", object)
+        return torch.zeros(dims, dtype=torch_dtype(self.dtype), device=device)
+
+
+def _zeros_like(item: Value) -> Value:
+    return np.full_like(item, b"") if isinstance(item, np.ndarray) else torch.zeros_like(item)
 
 
 def merged(known: Dims, other: Dims) -> Dims:

@@ -34,7 +34,7 @@ _ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "Minimum": torch.sym_min,
     "Cast": lambda size: size,
 }
-_REDUCTIONS = {"Prod": np.prod, "Sum": np.sum}
+_REDUCTIONS: dict[str, Callable[..., np.ndarray]] = {"Prod": np.prod, "Sum": np.sum}
 _MOVING = {
     *("StridedSlice", "Slice", "Pack", "Unpack", "ConcatV2", "Split", "SplitV", "Gather", "GatherV2"),
     *("Reshape", "ExpandDims", "Squeeze", "Transpose", "Tile", "ReverseV2", "Fill"),

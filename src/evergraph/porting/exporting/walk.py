@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -34,7 +35,7 @@ from evergraph.runtime.program import FENCE, Node, Slot
 MAX_TURNS = 10_000
 
 # Whether something runs: for sure, surely not, or as a recorded scalar says.
-Truth = bool | torch.Tensor
+Truth: TypeAlias = bool | torch.Tensor
 
 
 def _both(a: Truth, b: Truth) -> Truth:

@@ -45,7 +45,7 @@ def _as_earlier(op_type: str, inputs: Sequence[Any], attrs: Attrs, **changes: ob
     assert signature
     settled = {name for argument in signature.inputs for name in (argument.type_attr, argument.count_attr)}
     kept = {name: attrs[name] for name in signature.attrs.keys() - settled if name in attrs}
-    return apply_op(op_type, list(inputs), **kept | changes)
+    return apply_op(op_type, list(inputs), None, **kept | changes)
 
 
 def _constant(tensor: Tensor, what: str) -> np.ndarray:
@@ -167,24 +167,52 @@ def _scatter_extreme(op_type: str, attrs: Attrs, x: Tensor, indices: Tensor, upd
     return (ops.maximum if is_max else ops.minimum)(x, ops.reshape(extremes, shape))
 
 
+def _counted(
+    attrs: Attrs, leading: Tensor, rows: Tensor, values: Tensor, size: Tensor, weights: Tensor
+) -> Tensor:
+    """`rows` says to which of the histograms each value belongs, and `leading` is their shape."""
+    values, size = ops.cast(values, dtypes.int64), ops.cast(size, dtypes.int64)
+    total = ops.reduce_prod(leading) * size
+    # A value past the size is left out, and a negative one becomes an index that the sum refuses.
+    bins = ops.reshape(
+        ops.where_v2(values < 0, total, ops.where_v2(values < size, rows * size + values, -1)), [-1]
+    )
+    amounts = ops.ones_like(bins, weights.dtype)
+    if not attrs["binary_output"]:  # No weights mean ones.
+        amounts = ops.concat([ops.reshape(weights, [-1]), amounts], 0)[: ops.size(bins)]
+    counts = ops.reshape(ops.unsorted_segment_sum(amounts, bins, total), ops.concat([leading, [size]], 0))
+    return ops.sign(counts) if attrs["binary_output"] else counts
+
+
 @_translates("DenseBincount")
 def _bincount(op_type: str, attrs: Attrs, values: Tensor, size: Tensor, weights: Tensor) -> Tensor:
-    values, size = ops.cast(values, dtypes.int64), ops.cast(size, dtypes.int64)
     leading = ops.shape(values, out_type=dtypes.int64)[:-1]
-    total = ops.reduce_prod(leading) * size
-    starts = ops.reshape(ops.range(ops.reduce_prod(leading)) * size, ops.concat([leading, [1]], 0))
-    # A value past the size is left out, and a negative one becomes an index that the sum refuses.
-    bins = ops.where_v2(values < 0, total, ops.where_v2(values < size, starts + values, -1))
-    bins = ops.reshape(bins, [-1])
-    # No weights mean ones.
-    amounts = ops.concat([ops.reshape(weights, [-1]), ops.ones_like(bins, weights.dtype)], 0)[
-        : ops.size(bins)
-    ]
-    counts = ops.unsorted_segment_sum(
-        ops.ones_like(amounts) if attrs["binary_output"] else amounts, bins, total
+    rows = ops.reshape(ops.range(ops.reduce_prod(leading)), ops.concat([leading, [1]], 0))
+    return _counted(attrs, leading, rows, values, size, weights)
+
+
+@_translates("RaggedBincount")
+def _ragged_bincount(
+    op_type: str, attrs: Attrs, splits: Tensor, values: Tensor, size: Tensor, weights: Tensor
+) -> Tensor:
+    rows = ops.searchsorted(splits[1:], ops.range(splits[-1]), "right", dtypes.int64)
+    return _counted(attrs, ops.shape(splits, out_type=dtypes.int64) - 1, rows, values, size, weights)
+
+
+@_translates("ImageProjectiveTransformV3")
+def _projective_transform(
+    op_type: str, attrs: Attrs, images: Tensor, transforms: Tensor, size: Tensor, fill: Tensor
+) -> Tensor:
+    if attrs["fill_mode"] != "CONSTANT":
+        # Kept as an op that cannot run: it mostly augments images, and runs that go around it still work.
+        return images.graph.make_op(
+            op_type, [images, transforms, size, fill], [images.dtype], attrs=attrs
+        ).outputs[0]
+    fill = ops.cast(fill, dtypes.float64)
+    shifted = ops.cast(images, dtypes.float64) - fill
+    return ops.cast(
+        _as_earlier("ImageProjectiveTransformV2", [shifted, transforms, size], attrs) + fill, images.dtype
     )
-    counts = ops.sign(counts) if attrs["binary_output"] else counts
-    return ops.reshape(counts, ops.concat([leading, [size]], 0))
 
 
 @_translates("DecodeImage")

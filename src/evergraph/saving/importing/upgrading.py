@@ -36,7 +36,11 @@ _EXPERIMENTAL = (
     "IgnoreErrors",
 )
 # The last input that some of the successors have gained, with the value that changes nothing.
-_ADDED_INPUT = {"BatchDataset": False, "PaddedBatchDataset": False, "FixedLengthRecordDataset": b""}
+_ADDED_INPUT: dict[str, bool | bytes] = {
+    "BatchDataset": False,
+    "PaddedBatchDataset": False,
+    "FixedLengthRecordDataset": b"",
+}
 _RENAMED = {
     **{f"Experimental{stage}Dataset": f"{stage}Dataset" for stage in _EXPERIMENTAL},
     **{op: f"{op}V2" for op in ("Iterator", "IteratorFromStringHandle", *_ADDED_INPUT)},
