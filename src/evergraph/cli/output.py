@@ -40,7 +40,10 @@ def progress(description: str, total_bytes: int) -> Iterator[Callable[[int], Non
     from rich.progress import DownloadColumn, Progress
 
     console = Console(stderr=True)
+    if not console.is_terminal:
+        yield lambda done: None
+        return
     columns = (*Progress.get_default_columns(), DownloadColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(*columns, console=console, transient=True) as bar:
         task = bar.add_task(description, total=total_bytes)
         yield lambda done: bar.advance(task, done)
