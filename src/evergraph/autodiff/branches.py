@@ -23,7 +23,7 @@ def kept_in_branch(
     """`results`, which the rule of `op` has built from `grads` since that version of the graph."""
     branch = op.control_flow_context
     assert isinstance(branch, CondContext)
-    incoming = [getattr(grad, "values", grad) for grad in grads if grad is not None]
+    incoming = [g.values if isinstance(g, IndexedSlices) else g for g in grads if g is not None]
     # Where no loop is reversed, the branch's own tensors are at hand, and exist only there too.
     is_replayed = loop_of(op) is not loop_of(incoming[0].op)
 

@@ -147,7 +147,9 @@ def _spread_to(tile: Operation) -> Tensor | None:
     *_, whole, ones = kept.op.inputs
     if len(kept.op.inputs) != 4 or whole is not shape or ones.op.type != "Fill":
         return None
-    is_one = (np.array_equal(known_value(tensor), 1) for tensor in (ones.op.inputs[1], limited.op.inputs[1]))
+    is_one = (
+        np.asarray(known_value(tensor)).tolist() == 1 for tensor in (ones.op.inputs[1], limited.op.inputs[1])
+    )
     positions = known_value(kept.op.inputs[0])
     return (
         shape if all(is_one) and positions is not None and [*positions] == [*range(len(positions))] else None

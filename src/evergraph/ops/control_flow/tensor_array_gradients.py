@@ -49,7 +49,7 @@ def _read_back(op: Operation, op_type: str, flow_grad: Tensor, *indices: Tensor,
     # Waits for the write too: an element that nothing read gets zeros, of the shape that was written.
     with control_dependencies([op]):
         handle, flow = _gradient_array(op, flow_grad)
-    return apply_op(op_type, [handle, *indices, flow], dtype=op.attrs["T"], **attrs)
+    return apply_op(op_type, [handle, *indices, flow], name=None, dtype=op.attrs["T"], **attrs)
 
 
 def read_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:

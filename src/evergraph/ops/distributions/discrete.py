@@ -149,7 +149,7 @@ class Categorical(_Chances):
     def _log_prob(self, k: Tensor) -> Tensor:
         logits = self.logits
         labels = k if k.dtype.base_dtype in (dtypes.int32, dtypes.int64) else ops.cast(k, dtypes.int32)
-        if not (labels.shape.is_fully_defined() and logits.rank and logits.dims[:-1] == labels.dims):
+        if not (labels.shape.is_fully_defined() and logits.dims and logits.dims[:-1] == labels.dims):
             logits *= ops.ones_like(labels[..., None], logits.dtype)
             labels *= ops.ones(ops.shape(logits)[:-1], labels.dtype)
             labels.set_shape(logits.dims and logits.dims[:-1])

@@ -72,7 +72,8 @@ def define_binary(op_type: str, kernel: Kernel, rule: BinaryRule | Any = None, *
     """
 
     def gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-        return undone(op, Broadcast(*op.inputs), rule(grad, *map(ops.conj, op.inputs)))
+        x, y = op.inputs
+        return undone(op, Broadcast(x, y), rule(grad, ops.conj(x), ops.conj(y)))
 
     options.setdefault("gradient", gradient if callable(rule) else rule)
     define_op(

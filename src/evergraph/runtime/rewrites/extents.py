@@ -59,6 +59,17 @@ def _difference(first: Hashable, second: Hashable) -> Hashable:
     return 0 if first == second else first if second == 0 else None
 
 
+def _sliced(node: Node, vector: Sizes, *bounds: Sizes) -> Sizes | None:
+    begin, end, strides = map(fixed, bounds)
+    if begin is None or end is None or strides is None:
+        return None
+    try:
+        (key,) = slice_key(begin, end, strides, *(node.attrs[mask] for mask in MASKS)).items
+        return vector[key] if isinstance(key, slice) else (vector[key],)
+    except (ValueError, IndexError, TypeError):
+        return None  # The run reports it, if the op is reached.
+
+
 def _rearranged(node: Node, sizes: Sizes, axes: list[int]) -> Sizes | None:
     """The result of an op whose second input lists axes."""
     rank = len(sizes) + (node.type == "ExpandDims")
@@ -162,17 +173,7 @@ class Extents:
             places, items = (sum(half, ()) for half in (given[: len(given) // 2], given[len(given) // 2 :]))
             placed = dict(zip(places, items)) if len(places) == len(items) else {}
             return tuple(map(placed.get, range(len(placed))))
-        if (
-            node.type == "StridedSlice"
-            and node.inputs[0].dims
-            and None not in (bounds := [*map(fixed, given[1:])])
-        ):
-            try:
-                (key,) = slice_key(*bounds, *(node.attrs[mask] for mask in MASKS)).items
-                return given[0][key] if isinstance(key, slice) else (given[0][key],)
-            except (ValueError, IndexError, TypeError):
-                return None
-        return None
+        return _sliced(node, *given) if node.type == "StridedSlice" and node.inputs[0].dims else None
 
     def _derived(self, node: Node, slot: Slot) -> Sizes | None:
         if node.type in _TAKES_SHAPE:
@@ -220,7 +221,7 @@ class Extents:
             return given[1] + first[1:]
         if node.type == "Tile":
             shape = self.tiled_to(*node.inputs) or (node.inputs[1] if set(first) == {1} else None)
-            return shape and self.values(shape)
+            return None if shape is None else self.values(shape)
         if node.type == "Slice" and (wanted := self.values(node.inputs[2])) is not None:
             starts = self.values(node.inputs[1]) or itertools.repeat(None)
             parts = zip(first, starts, wanted)

@@ -101,7 +101,7 @@ class _Settling:
 
     def _shapes(self, node: Node) -> Found:
         """Apart, each can be settled, and needs only its own tensor."""
-        shapes = []
+        shapes: list[Slot] = []
         for x, slot in zip(node.inputs, node.outputs):
             shape = Node.defined("Shape", node.op, {"T": x.dtype, "out_type": slot.dtype}, [x])
             shape.add_output(slot.dtype, slot.dims)

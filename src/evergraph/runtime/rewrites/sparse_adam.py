@@ -44,7 +44,7 @@ class _Match:
 
     def __call__(self, slot: Slot, pattern: Pattern) -> bool:
         if isinstance(pattern, int):
-            return np.array_equal(slot.constant, pattern)
+            return slot.constant is not None and np.array_equal(slot.constant, pattern)
         if isinstance(pattern, str):
             return self.values.setdefault(pattern, slot) is slot
         self.nodes.append(slot.node)
