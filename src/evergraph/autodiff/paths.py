@@ -30,17 +30,23 @@ def reachable(start: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> lis
     return found
 
 
-def ops_between(ys: Iterable[Tensor], xs: Iterable[Tensor]) -> list[Operation]:
-    """The ops that take something which depends on `xs`, and give something on which `ys` depend."""
+def _users(ys: Iterable[Tensor], follows: Callable[[Tensor], bool]) -> dict[Operation, list[Operation]]:
+    """Who takes each op's differentiable results, among the ops that `follows` finds behind `ys`."""
     users: dict[Operation, list[Operation]] = defaultdict(list)
 
     def producers(op: Operation) -> Iterator[Operation]:
-        for tensor in op.inputs:
+        for tensor in filter(follows, op.inputs):
             if is_differentiable(tensor):
                 users[tensor.op].append(op)
-                yield tensor.op
+            yield tensor.op
 
     reachable((y.op for y in ys), producers)
+    return users
+
+
+def ops_between(ys: Iterable[Tensor], xs: Iterable[Tensor]) -> list[Operation]:
+    """The ops that take something which depends on `xs`, and give something on which `ys` depend."""
+    users = _users(ys, is_differentiable)
     return reachable((user for x in xs for user in users[x.op]), users.__getitem__)
 
 
@@ -49,15 +55,7 @@ def ops_to_walk(ys: Sequence[Tensor], xs: Sequence[Tensor]) -> list[Operation]:
 
     They pass no gradient on, but they decide the order of the others, and which loops are reversed.
     """
-    users: dict[Operation, list[Operation]] = defaultdict(list)
-
-    def producers(op: Operation) -> Iterator[Operation]:
-        for tensor in op.inputs:
-            if is_differentiable(tensor):
-                users[tensor.op].append(op)
-            yield tensor.op
-
-    reachable((y.op for y in ys), producers)
+    users = _users(ys, lambda _: True)
     reached = set(reachable((x.op for x in xs), users.__getitem__))
     between = reachable(
         (y.op for y in ys if y.op in reached), lambda op: (t.op for t in op.inputs if t.op in reached)
