@@ -59,7 +59,7 @@ def _cudnn_rnn(b: Builder, op: Operation) -> list[Tensor]:
         operands = [
             x,
             *_weights(b, weights[layer], gates),
-            *(lengths or [None]),
+            lengths[0] if lengths else None,
             *(each[layer] for each in states),
         ]
         y, *last = b.emit_several(kind, operands, [None] * (1 + len(states)), **attrs)
