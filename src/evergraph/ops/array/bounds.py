@@ -90,6 +90,7 @@ class Rows(NamedTuple):
         numbers, bad = cls.at(indices[..., 0], sizes[0], True)
         for axis, size in enumerate(sizes[1:], 1):
             inner = cls.at(indices[..., axis], size, True)
+            assert bad is not None and inner.bad is not None
             numbers, bad = numbers * size + inner.numbers, bad | inner.bad
         return cls(numbers, bad)
 
