@@ -39,9 +39,9 @@ def _early_hash(state: int, feature: int) -> int:
 def _features(values: np.ndarray, hashed: bool) -> list[Any]:
     if not hashed:
         return values.tolist() if values.dtype == object else [b"%d" % number for number in values.tolist()]
-    import farmhash
+    from evergraph.formats.fingerprints import fingerprint64
 
-    return list(map(farmhash.Fingerprint64, values)) if values.dtype == object else values.tolist()
+    return list(map(fingerprint64, values)) if values.dtype == object else values.tolist()
 
 
 def _cross_kernel(
