@@ -265,6 +265,8 @@ def gather_nd(
     if isinstance(batch_dims, Tensor):
         if (known := known_value(batch_dims)) is None:
             raise ValueError(f"batch_dims must be known while the graph is built, but is {batch_dims}")
+        if known.size != 1:
+            raise TypeError(f"batch_dims must be one int, not {known}")
         batch_dims = known.item()
     if batch_dims == 0:
         return apply_op("GatherNd", [params, indices], name=name)
