@@ -14,6 +14,7 @@ from evergraph.autodiff.sums import Gradient, GradientSums
 from evergraph.autodiff.zeros import zeros_for_unused
 from evergraph.graph import IndexedSlices, Operation, Tensor, colocate_with, convert_to_tensor, name_scope
 from evergraph.ops.control_flow.contexts import SWITCHES, CondContext
+from evergraph.ops.control_flow.ordering import current_order, in_program_order
 from evergraph.ops.core import gradient_rule
 
 _ANYWHERE = nullcontext()
@@ -36,7 +37,12 @@ class ReverseWalk:
         grads = [self.sums.total(tensor) for tensor in op.outputs]
         if all(grad is None for grad in grads) or (rule := gradient_rule(op)) is None:
             return
-        with colocate_with(op) if self.colocate else _ANYWHERE:
+        # A branch's gradient may not run, so the rest of a tf.function must not wait for it.
+        order = current_order() if isinstance(op.control_flow_context, CondContext) else None
+        with (
+            colocate_with(op) if self.colocate else _ANYWHERE,
+            in_program_order(order.last) if order else _ANYWHERE,
+        ):
             grads = [zeros_for_unused(op, y) if grad is None else grad for y, grad in zip(op.outputs, grads)]
             with name_scope(op.name + "_grad"):
                 given = (

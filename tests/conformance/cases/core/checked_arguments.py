@@ -229,3 +229,18 @@ def case_export_refuses_a_variable_that_only_a_later_mode_has():
     raises(
         "export", lambda: estimator.experimental_export_all_saved_models("out", receivers), "Could not load"
     )
+
+
+def case_gradient_in_a_function_of_a_branch_that_is_not_taken():
+    table = tf.Variable(np.ones((4, 2), np.float32), use_resource=True)
+
+    @tf.function(autograph=False)
+    def gradients(flag, x):
+        y = tf.cond(flag, lambda: table.sparse_read([1, 2]) * x, lambda: tf.ones([2, 2]) * x * 3)
+        return [tf.convert_to_tensor(g) for g in tf.gradients(y, [table, x])]
+
+    session = tf.Session()
+    session.run(table.initializer)
+    for flag in (True, False):
+        for value in session.run(gradients(tf.constant(flag), tf.constant(2.0))):
+            show(str(flag), value)
