@@ -12,7 +12,6 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-import evergraph
 from evergraph.platform.files import put_in_place
 from evergraph.runtime.backends.onnx.nodes import OPSET
 
@@ -57,9 +56,7 @@ def model_of(
     opsets = [helper.make_opsetid("", OPSET)]
     if _uses_tables(graph):
         opsets.append(helper.make_opsetid("ai.onnx.ml", _ML_OPSET))
-    model = helper.make_model_gen_version(
-        graph, opset_imports=opsets, producer_name="evergraph", producer_version=evergraph.__version__
-    )
+    model = helper.make_model_gen_version(graph, opset_imports=opsets, producer_name="evergraph")
     with open(beside, "xb") if beside else contextlib.nullcontext() as file:
         for name, value in weights.items():
             if beside is None or file is None or value.nbytes < _SMALLEST_EXTERNAL or value.dtype == object:
