@@ -10,11 +10,15 @@ BAD_INDICES = {
     "core/variable_ops::case_writes_with_unusual_operands",
     "core/variables::case_scatter_updates_rows",
 }
-# These print devices, or ops that are added only where there is no GPU. They must run to their end.
+# These print devices, or use channels first, which Keras builds from other ops where there is a GPU.
+# They must run to their end.
 WITHOUT_GPU = {
     "compute/layer_options::case_channels_first",
     "core/strategies::case_collective_ops_in_a_group_of_one",
+    "keras/backend::case_eagerly",
+    "keras/backend::case_in_a_graph",
     "keras/layers::case_channels_first_on_a_cpu",
+    "keras/layers::case_pools",
 }
 
 
