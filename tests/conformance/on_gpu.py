@@ -19,6 +19,7 @@ WITHOUT_GPU = {
     "keras/backend::case_in_a_graph",
     "keras/layers::case_channels_first_on_a_cpu",
     "keras/layers::case_pools",
+    "keras/recurrent_layers::case_convolutional",
 }
 
 
