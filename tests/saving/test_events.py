@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 from PIL import Image
 
-from evergraph.saving import events
+from evergraph.saving import file_writer
 
 
 def steps_in(folder):
@@ -53,14 +53,14 @@ def test_the_projector_takes_a_writer(tmp_path):
 
 
 def test_writers_that_start_at_once_have_a_file_each(tmp_path, monkeypatch):
-    opening, others = events.TFRecordWriter, [tmp_path]
+    opening, others = file_writer.TFRecordWriter, [tmp_path]
 
     def let_another_start_first(path):
         if others:
             tf.summary.FileWriter(others.pop()).close()
         return opening(path)
 
-    monkeypatch.setattr(events, "TFRecordWriter", let_another_start_first)
+    monkeypatch.setattr(file_writer, "TFRecordWriter", let_another_start_first)
     tf.summary.FileWriter(tmp_path).close()
 
     assert len(list(tmp_path.iterdir())) == 2

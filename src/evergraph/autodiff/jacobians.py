@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from evergraph import ops
+from evergraph.autodiff.gradients import gradients, source_tensor
 from evergraph.autodiff.sums import Gradient
-from evergraph.autodiff.symbolic import gradients, source_tensor
 from evergraph.graph import Tensor, TensorLike, convert_to_tensor, nest
 from evergraph.ops.control_flow.primitives import zeros_for
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from evergraph import ops
-from evergraph.autodiff.symbolic import gradients
+from evergraph.autodiff.gradients import gradients
 from evergraph.graph import Operation, Tensor, nest
 from evergraph.ops.core import DEFINITIONS
 

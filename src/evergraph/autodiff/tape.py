@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from evergraph import ops
+from evergraph.autodiff.gradients import UnconnectedGradients, gradients, source_tensor, wants_zeros
 from evergraph.autodiff.jacobians import by_element, check_rows
 from evergraph.autodiff.paths import is_differentiable, ops_between
-from evergraph.autodiff.symbolic import UnconnectedGradients, gradients, source_tensor, wants_zeros
 from evergraph.autodiff.walk import ReverseWalk
 from evergraph.graph import (
     Graph,

@@ -12,7 +12,7 @@ import numpy as np
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, convert_to_tensor, dtypes
 from evergraph.layers.recurrent.cell import RNNCell
-from evergraph.layers.recurrent.dynamic import dynamic_rnn
+from evergraph.layers.recurrent.dynamic_rnn import dynamic_rnn
 from evergraph.variables import get_variable
 
 

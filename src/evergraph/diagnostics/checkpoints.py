@@ -10,7 +10,7 @@ import numpy as np
 
 from evergraph import errors
 from evergraph.platform.tool_flags import parse_flags, reporting_errors
-from evergraph.saving.reading import NewCheckpointReader
+from evergraph.saving.checkpoint_reader import NewCheckpointReader
 
 
 def print_tensors_in_checkpoint_file(

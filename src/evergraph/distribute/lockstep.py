@@ -24,7 +24,7 @@ from evergraph.graph.scopes import graph_outside_functions
 from evergraph.graph.stacks import defaults
 from evergraph.graph.surroundings import ControlBlock
 from evergraph.variables import get_variable_scope, variable_creator_scope, variable_scope
-from evergraph.variables.scope import default_names_restarted
+from evergraph.variables.variable_scope import default_names_restarted
 
 _UNEVEN = "Some replicas made a different number of replica_context().merge_call() calls."
 _ABANDON = object()

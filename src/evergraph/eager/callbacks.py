@@ -22,7 +22,7 @@ from evergraph.graph import (
     executing_eagerly,
 )
 from evergraph.graph.recording import reporting_to
-from evergraph.ops.control_flow.callbacks import callback_error
+from evergraph.ops.control_flow.py_func import callback_error
 
 
 def _results(func: Callable[..., Any], inputs: list[Tensor], types: list[DType]) -> list[Tensor]:

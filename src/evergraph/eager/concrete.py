@@ -24,7 +24,7 @@ from evergraph.graph.specs import TensorSpec
 from evergraph.ops.control_flow.ordering import after, current_order, in_program_order
 from evergraph.ops.core.context import Store
 from evergraph.variables import variable_creator_scope
-from evergraph.variables.resource import restore_what_is_due
+from evergraph.variables.resource_variable import restore_what_is_due
 from evergraph.variables.store import EagerVariableStore
 
 

@@ -20,7 +20,7 @@ from evergraph.ops.core.effects import Effect
 from evergraph.ops.core.values import CPU, Form, convert, converter
 from evergraph.platform.quiet_numpy import quietly
 from evergraph.runtime.blame import as_op_error
-from evergraph.variables.resource import ResourceVariable
+from evergraph.variables.resource_variable import ResourceVariable
 
 _MAX_CALLS = 4096
 _MAX_LITERALS = 16

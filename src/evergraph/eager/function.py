@@ -29,8 +29,8 @@ from evergraph.graph import (
     nest,
 )
 from evergraph.graph.specs import TensorSpec
+from evergraph.ops.control_flow.autograph import converted
 from evergraph.ops.control_flow.ordering import after, current_order, in_program_order
-from evergraph.ops.control_flow.source_conversion import converted
 from evergraph.variables import variable_creator_scope
 
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]

@@ -19,8 +19,8 @@ from evergraph.graph import Tensor, as_dims, get_default_graph, merge_dims, nest
 from evergraph.graph.graph import infer_shapes
 from evergraph.graph.specs import TensorSpec
 from evergraph.variables import VariableScope, VariableV2, get_variable_scope, variable_creator_scope
-from evergraph.variables.scope import default_names_restarted, scope_resumed, taken_scope_names
 from evergraph.variables.store import VariableStore, default_store, with_variable_store
+from evergraph.variables.variable_scope import default_names_restarted, scope_resumed, taken_scope_names
 
 T = TypeVar("T")
 # The calls between the function and the making of a variable. Names and order do not identify one, since

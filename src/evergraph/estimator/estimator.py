@@ -22,15 +22,15 @@ from evergraph.graph import Graph, GraphKeys, device, get_default_graph
 from evergraph.platform import logging
 from evergraph.platform.arguments import call_with_named, fn_args
 from evergraph.platform.files import PathLike
+from evergraph.saving.checkpoint_reader import list_variables, load_variable
 from evergraph.saving.checkpoint_state import latest_checkpoint
-from evergraph.saving.reading import list_variables, load_variable
 from evergraph.saving.warm_starting import warm_start
 from evergraph.training.evaluation import StopAfterNEvalsHook, evaluate_once
 from evergraph.training.hooks.base import SessionRunHook
 from evergraph.training.hooks.checkpoints import CheckpointSaverListener
 from evergraph.training.hooks.control import StopAtStepHook
 from evergraph.training.hooks.timing import global_step_read
-from evergraph.training.sessions.monitored import Hooks, MonitoredSession
+from evergraph.training.sessions.monitored_session import Hooks, MonitoredSession
 from evergraph.training.sessions.scaffold import ChiefSessionCreator
 from evergraph.variables import create_global_step, get_global_step
 

@@ -13,7 +13,7 @@ from evergraph.graph import get_default_graph
 from evergraph.platform.arguments import call_with_named, fn_args
 from evergraph.training.evaluation import StopAfterNEvalsHook, evaluate_once
 from evergraph.training.hooks.base import SessionRunContext, SessionRunHook, SessionRunValues
-from evergraph.training.sessions.monitored import Hooks
+from evergraph.training.sessions.monitored_session import Hooks
 from evergraph.training.sessions.scaffold import Scaffold
 from evergraph.variables import global_variables
 

@@ -16,7 +16,7 @@ from evergraph import errors
 from evergraph.graph import GraphKeys
 from evergraph.graph.tensor_protos import make_tensor_proto
 from evergraph.platform import gfile, logging
-from evergraph.saving.events import FileWriterCache, summary_iterator
+from evergraph.saving.file_writer import FileWriterCache, summary_iterator
 
 
 def _summary_of(metrics: Mapping[str, Any]) -> Any:

@@ -13,7 +13,7 @@ from evergraph.estimator.estimator import Estimator
 from evergraph.estimator.results import read_results
 from evergraph.graph import GraphKeys, dtypes
 from evergraph.platform import logging
-from evergraph.saving.reading import load_variable
+from evergraph.saving.checkpoint_reader import load_variable
 from evergraph.training.hooks.base import SessionRunArgs, SessionRunContext, SessionRunHook, SessionRunValues
 from evergraph.training.hooks.control import StopAtStepHook
 from evergraph.training.hooks.timing import SecondOrStepTimer, StepHook

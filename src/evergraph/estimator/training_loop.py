@@ -17,7 +17,7 @@ from evergraph.training.hooks.base import SessionRunHook
 from evergraph.training.hooks.checkpoints import CheckpointSaverHook, CheckpointSaverListener
 from evergraph.training.hooks.control import NanTensorHook
 from evergraph.training.hooks.reporting import LoggingTensorHook
-from evergraph.training.sessions.monitored import MonitoredTrainingSession
+from evergraph.training.sessions.monitored_session import MonitoredTrainingSession
 from evergraph.variables import get_global_step, global_variables
 
 

@@ -17,7 +17,7 @@ from evergraph.graph import GraphKeys
 from evergraph.platform import logging
 from evergraph.saving.checkpoint_state import checkpoints_iterator
 from evergraph.training.hooks.checkpoints import CheckpointSaverListener
-from evergraph.training.sessions.monitored import Hooks
+from evergraph.training.sessions.monitored_session import Hooks
 
 _DELAY_PER_WORKER_SECS = 5
 _MAX_DELAY_SECS = 60

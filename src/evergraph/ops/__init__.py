@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from evergraph.graph import constant
 from evergraph.graph.families import LATE_FAMILIES
 from evergraph.ops.array import *
-from evergraph.ops.basic import identity, no_op, placeholder, placeholder_with_default
 from evergraph.ops.control_flow import *
 from evergraph.ops.math import *
 from evergraph.ops.nn import *
+from evergraph.ops.placeholder import identity, no_op, placeholder, placeholder_with_default
 from evergraph.ops.random import *
 from evergraph.ops.state import *
 

@@ -23,7 +23,7 @@ from evergraph.runtime import feeding, fetching
 from evergraph.runtime.devices import DeviceAttributes, Placement
 from evergraph.runtime.mistakes import GrowthWatch, UpdateWatch
 from evergraph.runtime.partial import PartialRun
-from evergraph.runtime.step import Step
+from evergraph.runtime.prepared_run import Step
 from evergraph.runtime.targets import placement_class
 
 # A program that makes new fetches at every step must not keep a plan for each.

@@ -31,7 +31,7 @@ from evergraph.saving.checkpoint_state import (
     retire_checkpoint,
     update_checkpoint_state,
 )
-from evergraph.saving.immediate import save_now
+from evergraph.saving.eager_saving import save_now
 from evergraph.saving.load_status import EagerLoadStatus, LoadStatus, Values, saveables_of, session_or_default
 from evergraph.saving.saver import Saver
 

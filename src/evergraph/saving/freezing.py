@@ -15,12 +15,12 @@ from evergraph.graph import Graph, Tensor, apply_op, dtypes
 from evergraph.graph.tensor_protos import make_tensor_proto
 from evergraph.platform.files import PathLike
 from evergraph.runtime.session import Session
+from evergraph.saving.checkpoint_reader import load_checkpoint
 from evergraph.saving.importing import import_graph_def
 from evergraph.saving.importing.upgrading import carriers, forwards
 from evergraph.saving.message_files import read_message, write_message
 from evergraph.saving.meta_graph import import_meta_graph, read_meta_graph_file
 from evergraph.saving.pruning import extract_sub_graph
-from evergraph.saving.reading import load_checkpoint
 from evergraph.saving.saved_model import loader
 from evergraph.saving.saver import Saver
 

@@ -8,10 +8,10 @@ from typing import Any, Self
 from evergraph.formats.checkpoint import Reader, open_checkpoint
 from evergraph.graph import SaveableObject, executing_eagerly, get_default_session, init_scope
 from evergraph.saving import object_graph
-from evergraph.saving.immediate import restore_now
+from evergraph.saving.eager_saving import restore_now
 from evergraph.saving.saver import Saver
 from evergraph.variables import VariableV2
-from evergraph.variables.resource import PENDING_RESTORES, restore_what_is_due
+from evergraph.variables.resource_variable import PENDING_RESTORES, restore_what_is_due
 
 # The node and the attribute that each checkpoint key goes to.
 Values = dict[str, tuple[Any, str]]

@@ -22,7 +22,7 @@ from evergraph.platform.locks import keeping_lock_of
 from evergraph.runtime.session import Session
 from evergraph.saving import checkpoint_files, checkpoint_state, object_graph
 from evergraph.saving.builder import BulkSaverBuilder
-from evergraph.saving.immediate import restore_now, save_now
+from evergraph.saving.eager_saving import restore_now, save_now
 from evergraph.saving.mismatches import check_needs, needs_of
 from evergraph.saving.variable_saveables import op_list_to_dict, validate_and_slice_inputs
 

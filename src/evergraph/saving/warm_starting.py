@@ -9,9 +9,9 @@ from evergraph import ops
 from evergraph.formats.checkpoint import open_checkpoint
 from evergraph.graph import GraphKeys, Tensor, apply_op, dtypes, get_collection
 from evergraph.platform.files import PathLike
-from evergraph.saving.initializing import init_from_checkpoint, parts_of, set_initial_value
+from evergraph.saving.checkpoint_reader import checkpoint_prefix
+from evergraph.saving.init_from_checkpoint import init_from_checkpoint, parts_of, set_initial_value
 from evergraph.saving.object_graph import keys_by_variable_name
-from evergraph.saving.reading import checkpoint_prefix
 from evergraph.saving.variable_saveables import op_list_to_dict
 from evergraph.variables import PartitionedVariable, VariableV2
 

@@ -442,6 +442,7 @@ from evergraph.variables import (
     variables_initializer,
     variables_initializer as initialize_variables,
 )
+from evergraph.variables.get_variable import get_variable
 from evergraph.variables.initializers import (
     Constant as constant_initializer,
     GlorotNormal as glorot_normal_initializer,
@@ -455,7 +456,6 @@ from evergraph.variables.initializers import (
     VarianceScaling as variance_scaling_initializer,
     Zeros as zeros_initializer,
 )
-from evergraph.variables.sharing import get_variable
 
 if TYPE_CHECKING:
     from evergraph.behavior import (

@@ -14,7 +14,7 @@ from evergraph.ops.summaries import (
     tensor_summary,
     text,
 )
-from evergraph.saving.events import FileWriter, FileWriterCache
+from evergraph.saving.file_writer import FileWriter, FileWriterCache
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)

@@ -11,10 +11,10 @@ from evergraph.graph import GraphKeys, Tensor, control_dependencies, dtypes, get
 from evergraph.ops.summaries import merge_all
 from evergraph.platform import logging
 from evergraph.saving.checkpoint_state import checkpoints_iterator
-from evergraph.saving.events import FileWriterCache
+from evergraph.saving.file_writer import FileWriterCache
 from evergraph.training.hooks.base import SessionRunArgs, SessionRunContext, SessionRunHook, SessionRunValues
 from evergraph.training.hooks.control import FinalOpsHook
-from evergraph.training.sessions.monitored import Hooks, MonitoredSession
+from evergraph.training.sessions.monitored_session import Hooks, MonitoredSession
 from evergraph.training.sessions.scaffold import ChiefSessionCreator, Scaffold
 from evergraph.variables import get_or_create_global_step, get_variable
 from evergraph.variables.initializers import Zeros

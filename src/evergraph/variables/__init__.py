@@ -23,35 +23,40 @@ from evergraph.variables.creators import (
     resource_variables_enabled,
     variable_creator_scope,
 )
-from evergraph.variables.partitioned import PartitionedVariable
-from evergraph.variables.partitioners import (
-    fixed_size_partitioner,
-    min_max_variable_partitioner,
-    variable_axis_size_partitioner,
-)
-from evergraph.variables.reference import RefVariable
-from evergraph.variables.request import (
-    AUTO_REUSE,
-    VariableAggregation,
-    VariableAggregationV2,
-    VariableSynchronization,
-)
-from evergraph.variables.resource import ResourceVariable
-from evergraph.variables.scope import VariableScope, get_variable_scope, variable_op_scope, variable_scope
-from evergraph.variables.sharing import (
+from evergraph.variables.get_variable import (
     create_partitioned_variables,
     get_local_variable,
     library_get_variable as get_variable,
     no_regularizer,
 )
-from evergraph.variables.slices import PartitionInfo, SaveSliceInfo
-from evergraph.variables.steps import (
+from evergraph.variables.global_step import (
     assert_global_step,
     create_global_step,
     get_global_step,
     get_or_create_global_step,
     global_step,
 )
+from evergraph.variables.partitioned import PartitionedVariable
+from evergraph.variables.partitioners import (
+    fixed_size_partitioner,
+    min_max_variable_partitioner,
+    variable_axis_size_partitioner,
+)
+from evergraph.variables.ref_variable import RefVariable
+from evergraph.variables.request import (
+    AUTO_REUSE,
+    VariableAggregation,
+    VariableAggregationV2,
+    VariableSynchronization,
+)
+from evergraph.variables.resource_variable import ResourceVariable
+from evergraph.variables.slices import PartitionInfo, SaveSliceInfo
 from evergraph.variables.store import default_store
 from evergraph.variables.template import Template, make_template
 from evergraph.variables.variable import Variable, VariableV2
+from evergraph.variables.variable_scope import (
+    VariableScope,
+    get_variable_scope,
+    variable_op_scope,
+    variable_scope,
+)

@@ -10,7 +10,7 @@ from typing import Any
 from evergraph.graph import get_default_graph
 from evergraph.graph.scopes import graph_outside_functions
 from evergraph.variables.provenance import passing_through
-from evergraph.variables.reference import RefVariable
+from evergraph.variables.ref_variable import RefVariable
 from evergraph.variables.request import (
     CREATOR_KEYWORDS,
     V2_CREATOR_KEYWORDS,
@@ -18,9 +18,9 @@ from evergraph.variables.request import (
     Request,
     VariableAggregation,
 )
-from evergraph.variables.resource import ResourceVariable
-from evergraph.variables.scope import get_variable_scope
+from evergraph.variables.resource_variable import ResourceVariable
 from evergraph.variables.variable import Variable
+from evergraph.variables.variable_scope import get_variable_scope
 
 _resource_by_default = False
 

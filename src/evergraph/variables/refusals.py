@@ -11,7 +11,7 @@ from evergraph.graph import GraphKeys, get_collection
 from evergraph.variables.partitioned import PartitionedVariable
 from evergraph.variables.provenance import asking_line
 from evergraph.variables.request import Request
-from evergraph.variables.scope import get_variable_scope
+from evergraph.variables.variable_scope import get_variable_scope
 
 # A cell gets another file name when it is edited, and in some notebooks whenever it is run.
 _NOTEBOOK_CELL = re.compile(r"ipykernel_\d+|ipython-input-\d+")

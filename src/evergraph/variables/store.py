@@ -28,7 +28,7 @@ from evergraph.variables.partitioned import PartitionedVariable
 from evergraph.variables.partitioners import ask_partitioner, cut
 from evergraph.variables.provenance import asking_line, passing_through
 from evergraph.variables.request import AUTO_REUSE, GETTER_KEYWORDS, Function, Request
-from evergraph.variables.resource import ResourceVariable
+from evergraph.variables.resource_variable import ResourceVariable
 from evergraph.variables.slices import PartitionInfo, SaveSliceInfo
 
 

@@ -10,8 +10,8 @@ from typing import Any
 from evergraph.graph import GraphKeys, Trackable, executing_eagerly, get_collection, user_line
 from evergraph.variables.creators import variable_creator_scope
 from evergraph.variables.request import Function
-from evergraph.variables.scope import VariableScope, enter_scope, unique_scope_name, variable_scope
 from evergraph.variables.store import EagerVariableStore, default_store
+from evergraph.variables.variable_scope import VariableScope, enter_scope, unique_scope_name, variable_scope
 
 
 def make_template(

@@ -12,7 +12,7 @@ from evergraph.formats.checkpoint import open_checkpoint
 from evergraph.graph import executing_eagerly
 from evergraph.platform.files import PathLike
 from evergraph.saving import saver
-from evergraph.variables.resource import EAGER_CREATION_HOOKS
+from evergraph.variables.resource_variable import EAGER_CREATION_HOOKS
 
 
 def _require_eager(name: str) -> None:

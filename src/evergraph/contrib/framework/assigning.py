@@ -11,7 +11,7 @@ from evergraph import ops
 from evergraph.contrib.framework.variables import get_variable_full_name
 from evergraph.graph import GraphKeys, Operation, Tensor, get_collection, nest
 from evergraph.platform import logging
-from evergraph.saving.reading import CheckpointReader
+from evergraph.saving.checkpoint_reader import CheckpointReader
 from evergraph.saving.saver import Saver
 
 Assignment = tuple[Operation, dict[Tensor, Any]]

@@ -7,20 +7,20 @@ from collections.abc import Mapping
 import numpy as np
 
 from evergraph.platform.files import PathLike
-from evergraph.saving import initializing, reading
-from evergraph.saving.reading import CheckpointReader
+from evergraph.saving import checkpoint_reader, init_from_checkpoint as initializing
+from evergraph.saving.checkpoint_reader import CheckpointReader
 
 
 def load_checkpoint(filepattern: PathLike) -> CheckpointReader:
-    return reading.load_checkpoint(filepattern)
+    return checkpoint_reader.load_checkpoint(filepattern)
 
 
 def load_variable(checkpoint_dir: PathLike, name: str) -> np.ndarray:
-    return reading.load_variable(checkpoint_dir, name)
+    return checkpoint_reader.load_variable(checkpoint_dir, name)
 
 
 def list_variables(checkpoint_dir: PathLike) -> list[tuple[str, list[int]]]:
-    return reading.list_variables(checkpoint_dir)
+    return checkpoint_reader.list_variables(checkpoint_dir)
 
 
 def init_from_checkpoint(checkpoint_dir: PathLike, assignment_map: Mapping[str, object]) -> None:

@@ -31,7 +31,7 @@ from evergraph.ops.parsing import (
     parse_example,
     parse_single_sequence_example,
 )
-from evergraph.saving.initializing import init_from_checkpoint
+from evergraph.saving.init_from_checkpoint import init_from_checkpoint
 from evergraph.variables import Variable, get_variable, variable_scope
 from evergraph.variables.initializers import Zeros
 

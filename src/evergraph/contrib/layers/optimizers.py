@@ -13,7 +13,7 @@ from evergraph.ops.summaries import histogram, scalar
 from evergraph.training.optimizers.adam import AdamOptimizer
 from evergraph.training.optimizers.adaptive import AdagradOptimizer, FtrlOptimizer, RMSPropOptimizer
 from evergraph.training.optimizers.base import Optimizer
-from evergraph.training.optimizers.descent import GradientDescentOptimizer, MomentumOptimizer
+from evergraph.training.optimizers.gradient_descent import GradientDescentOptimizer, MomentumOptimizer
 from evergraph.variables import get_variable, trainable_variables, variable_scope
 from evergraph.variables.initializers import Constant
 

@@ -31,13 +31,13 @@ from evergraph.platform import logging
 from evergraph.platform.arguments import fn_args
 from evergraph.platform.files import PathLike
 from evergraph.platform.overrides import ChecksOverrides
+from evergraph.saving.checkpoint_reader import list_variables, load_variable
 from evergraph.saving.checkpoint_state import latest_checkpoint
-from evergraph.saving.reading import list_variables, load_variable
 from evergraph.training.evaluation import StopAfterNEvalsHook, evaluate_once
 from evergraph.training.hooks.base import SessionRunHook
 from evergraph.training.hooks.control import FeedFnHook, StopAtStepHook
 from evergraph.training.hooks.timing import global_step_read
-from evergraph.training.sessions.monitored import MonitoredSession
+from evergraph.training.sessions.monitored_session import MonitoredSession
 from evergraph.training.sessions.scaffold import ChiefSessionCreator, Scaffold
 from evergraph.variables import create_global_step, get_global_step
 

@@ -14,7 +14,7 @@ from evergraph.platform.arguments import call_with_named
 from evergraph.platform.overrides import ChecksOverrides
 from evergraph.saving.checkpoint_state import latest_checkpoint
 from evergraph.training.hooks.base import SessionRunArgs, SessionRunContext, SessionRunHook, SessionRunValues
-from evergraph.variables.steps import get_global_step
+from evergraph.variables.global_step import get_global_step
 
 if TYPE_CHECKING:
     from evergraph.contrib.learn.data_feeder import Data, InputFn

@@ -18,7 +18,7 @@ from evergraph.contrib.legacy_seq2seq.decoders import (
 )
 from evergraph.contrib.rnn.projections import EmbeddingWrapper, OutputProjectionWrapper
 from evergraph.graph import dtypes, nest
-from evergraph.layers.recurrent.static import static_rnn
+from evergraph.layers.recurrent.static_rnn import static_rnn
 from evergraph.variables import get_variable, get_variable_scope, variable_scope
 
 Steps = Sequence[Any]

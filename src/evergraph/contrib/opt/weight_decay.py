@@ -9,7 +9,7 @@ from evergraph import ops
 from evergraph.graph import IndexedSlices, Operation, TensorLike, control_dependencies, convert_to_tensor
 from evergraph.training.optimizers.adam import AdamOptimizer
 from evergraph.training.optimizers.base import Optimizer, summed_by_index
-from evergraph.training.optimizers.descent import MomentumOptimizer
+from evergraph.training.optimizers.gradient_descent import MomentumOptimizer
 
 
 class DecoupledWeightDecayExtension(Optimizer):

@@ -10,8 +10,8 @@ from evergraph.contrib.rnn.blocks import BlockLSTMLayer
 from evergraph.graph import Tensor, dtypes
 from evergraph.keras.engine.input_spec import InputSpec
 from evergraph.layers.recurrent.cell import LSTMStateTuple
-from evergraph.layers.recurrent.dynamic import dynamic_rnn
-from evergraph.layers.recurrent.static import static_rnn
+from evergraph.layers.recurrent.dynamic_rnn import dynamic_rnn
+from evergraph.layers.recurrent.static_rnn import static_rnn
 from evergraph.layers.scoped import Layer
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from evergraph import ops
-from evergraph.layers.recurrent.dynamic import bidirectional_dynamic_rnn
-from evergraph.layers.recurrent.static import static_bidirectional_rnn
+from evergraph.layers.recurrent.dynamic_rnn import bidirectional_dynamic_rnn
+from evergraph.layers.recurrent.static_rnn import static_bidirectional_rnn
 from evergraph.variables import get_variable_scope, variable_scope
 
 

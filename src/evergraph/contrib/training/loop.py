@@ -19,7 +19,7 @@ from evergraph.graph import (
 from evergraph.ops.control_flow.dependencies import with_dependencies
 from evergraph.ops.summaries import histogram, scalar
 from evergraph.platform import logging
-from evergraph.training.sessions.monitored import Hooks, MonitoredTrainingSession
+from evergraph.training.sessions.monitored_session import Hooks, MonitoredTrainingSession
 from evergraph.variables import get_or_create_global_step, trainable_variables
 
 Pairs = list[tuple[Any, Any]]

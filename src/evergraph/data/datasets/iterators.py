@@ -24,7 +24,7 @@ from evergraph.graph import (
 )
 from evergraph.ops.core import Effect
 from evergraph.ops.core.definition import effects_of
-from evergraph.variables.resource import restore_what_is_due
+from evergraph.variables.resource_variable import restore_what_is_due
 
 if TYPE_CHECKING:
     from evergraph.data.datasets.dataset import Dataset

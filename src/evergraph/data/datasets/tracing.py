@@ -12,8 +12,8 @@ from evergraph import errors
 from evergraph.data.datasets import elements
 from evergraph.data.datasets.elements import Nest
 from evergraph.graph import FunctionGraph, Operation, Tensor, TypeSpec, as_dims, dtypes
+from evergraph.ops.control_flow.autograph import converted
 from evergraph.ops.control_flow.contexts import WhileContext
-from evergraph.ops.control_flow.source_conversion import converted
 from evergraph.ops.core import Effect
 from evergraph.ops.core.definition import effects_of
 

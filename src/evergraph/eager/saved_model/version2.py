@@ -31,9 +31,9 @@ from evergraph.graph.naming import OP_NAME
 from evergraph.graph.specs import TensorSpec
 from evergraph.graph.tensor_protos import read_constant
 from evergraph.platform.files import PathLike
+from evergraph.saving.checkpoint_reader import CheckpointReader
 from evergraph.saving.importing.functions import Library
 from evergraph.saving.object_graph import GRAPH_KEY
-from evergraph.saving.reading import CheckpointReader
 from evergraph.saving.saved_model import loader
 from evergraph.saving.saved_model.structures import StructureCoder
 from evergraph.variables import ResourceVariable

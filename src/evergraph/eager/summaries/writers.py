@@ -34,8 +34,8 @@ from evergraph.ops.core import (
     scalar_shape,
 )
 from evergraph.platform.files import PathLike
-from evergraph.saving.events import FileWriter
-from evergraph.variables.steps import get_or_create_global_step
+from evergraph.saving.file_writer import FileWriter
+from evergraph.variables.global_step import get_or_create_global_step
 
 _INITIALIZERS = "_SUMMARY_WRITER_V2"
 

@@ -19,7 +19,7 @@ from evergraph.platform.arguments import call_with_named
 from evergraph.training.optimizers.adam import AdamOptimizer
 from evergraph.training.optimizers.adaptive import AdagradOptimizer, FtrlOptimizer, RMSPropOptimizer
 from evergraph.training.optimizers.base import Optimizer
-from evergraph.training.optimizers.descent import GradientDescentOptimizer
+from evergraph.training.optimizers.gradient_descent import GradientDescentOptimizer
 from evergraph.variables import (
     get_global_step,
     min_max_variable_partitioner,

@@ -17,7 +17,7 @@ from evergraph.estimator.columns.base import (
 )
 from evergraph.estimator.columns.state import StateManager, VariablesOnDemand
 from evergraph.graph import GraphKeys, Tensor, TensorShape, add_to_collection, dtypes, get_collection
-from evergraph.saving.initializing import init_from_checkpoint
+from evergraph.saving.init_from_checkpoint import init_from_checkpoint
 from evergraph.variables import PartitionedVariable, Variable, get_variable
 from evergraph.variables.initializers import TruncatedNormal
 

@@ -19,7 +19,7 @@ from evergraph.estimator.columns.base import (
 )
 from evergraph.estimator.columns.state import StateManager
 from evergraph.graph import DType, SparseTensor, Tensor, TensorShape, dtypes
-from evergraph.ops.math.counting import bucketize
+from evergraph.ops.math.bincount import bucketize
 from evergraph.ops.parsing import FixedLenFeature, VarLenFeature
 
 

@@ -62,7 +62,9 @@ def open_named(path: str) -> Reader:
         return open_checkpoint(prefix if os.path.exists(prefix + ".index") else shard_pattern(prefix) or path)
     if os.path.exists((saved := os.path.join(path, "variables", "variables")) + ".index"):
         return open_checkpoint(saved)
-    from evergraph.saving.reading import checkpoint_prefix  # it brings torch, which the rest does without
+    from evergraph.saving.checkpoint_reader import (
+        checkpoint_prefix,  # it brings torch, which the rest does without
+    )
 
     try:
         return open_checkpoint(checkpoint_prefix(path))

@@ -32,7 +32,7 @@ from evergraph.ops.core.context import Store
 from evergraph.ops.core.values import Form
 from evergraph.runtime import feeding, fetching
 from evergraph.runtime.session import Session
-from evergraph.variables.resource import restore_what_is_due
+from evergraph.variables.resource_variable import restore_what_is_due
 
 if TYPE_CHECKING:
     from tensorboard.compat.proto.config_pb2 import RunMetadata, RunOptions

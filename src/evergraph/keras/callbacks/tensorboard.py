@@ -18,7 +18,7 @@ from evergraph.keras.callbacks.projector import Inputs, LayerOutputs, Metadata, 
 from evergraph.keras.engine.node import dims_of, symbolic_graph
 from evergraph.ops import summaries
 from evergraph.platform import logging
-from evergraph.saving.events import FileWriter
+from evergraph.saving.file_writer import FileWriter
 
 
 def metrics_among(logs: Logs | None) -> Logs:

@@ -46,7 +46,7 @@ from evergraph.keras.engine.ownership import Computed
 from evergraph.keras.engine.side_effects import SideEffects
 from evergraph.keras.mixed_precision.autocast import reading_as
 from evergraph.keras.mixed_precision.casting import Casting
-from evergraph.ops.control_flow.source_conversion import converted
+from evergraph.ops.control_flow.autograph import converted
 from evergraph.variables import (
     PartitionedVariable,
     Variable,

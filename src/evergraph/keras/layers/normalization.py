@@ -22,7 +22,7 @@ from evergraph.keras.engine.configuration import LAYERS, register
 from evergraph.keras.engine.input_spec import InputSpec
 from evergraph.keras.engine.node import dims_of
 from evergraph.keras.layers.elementwise import SameShape
-from evergraph.ops.control_flow.conditionals import smart_cond, smart_constant_value
+from evergraph.ops.control_flow.cond import smart_cond, smart_constant_value
 from evergraph.variables import VariableAggregation, VariableSynchronization
 
 

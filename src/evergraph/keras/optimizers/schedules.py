@@ -9,7 +9,7 @@ from typing import Any, Self
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, convert_to_tensor
 from evergraph.keras.utils import catalog
-from evergraph.training import schedules
+from evergraph.training import learning_rate_decay
 
 
 class LearningRateSchedule:
@@ -62,19 +62,19 @@ class _Periodic(_Decay):
 class ExponentialDecay(_Periodic):
     """`initial_learning_rate * decay_rate ** (step / decay_steps)`; `staircase` rounds the exponent down."""
 
-    _formula = schedules.exponential_decay
+    _formula = learning_rate_decay.exponential_decay
 
 
 class InverseTimeDecay(_Periodic):
     """`initial_learning_rate / (1 + decay_rate * step / decay_steps)`."""
 
-    _formula = schedules.inverse_time_decay
+    _formula = learning_rate_decay.inverse_time_decay
 
 
 class PolynomialDecay(_Decay):
     """Falls to `end_learning_rate` at `decay_steps`. With `cycle` it then aims at each next multiple."""
 
-    _formula = schedules.polynomial_decay
+    _formula = learning_rate_decay.polynomial_decay
 
     def __init__(
         self,
@@ -105,13 +105,13 @@ class PiecewiseConstantDecay(_Decay):
     def __call__(self, step: TensorLike) -> Tensor:
         step = convert_to_tensor(step)
         limits = [ops.cast(limit, step.dtype.base_dtype) for limit in self.boundaries]
-        return _now(schedules.piecewise_constant(step, limits, self.values, self.name))
+        return _now(learning_rate_decay.piecewise_constant(step, limits, self.values, self.name))
 
 
 class CosineDecay(_Decay):
     """Half a cosine wave down to `alpha * initial_learning_rate` at `decay_steps`."""
 
-    _formula = schedules.cosine_decay
+    _formula = learning_rate_decay.cosine_decay
 
     def __init__(
         self,
@@ -126,7 +126,7 @@ class CosineDecay(_Decay):
 class CosineDecayRestarts(_Decay):
     """Cosine decay that starts again, each round `t_mul` times as long and `m_mul` times as high."""
 
-    _formula = schedules.cosine_decay_restarts
+    _formula = learning_rate_decay.cosine_decay_restarts
 
     def __init__(
         self,
@@ -143,7 +143,7 @@ class CosineDecayRestarts(_Decay):
 class LinearCosineDecay(_Decay):
     """The product of a falling line and `num_periods` cosine waves."""
 
-    _formula = schedules.linear_cosine_decay
+    _formula = learning_rate_decay.linear_cosine_decay
 
     def __init__(
         self,
@@ -160,7 +160,7 @@ class LinearCosineDecay(_Decay):
 class NoisyLinearCosineDecay(_Decay):
     """`LinearCosineDecay` with fading normal noise on the line."""
 
-    _formula = schedules.noisy_linear_cosine_decay
+    _formula = learning_rate_decay.noisy_linear_cosine_decay
 
     def __init__(
         self,

@@ -12,7 +12,7 @@ from typing import Any
 from evergraph import ops
 from evergraph.graph import DType, Tensor, TensorLike, convert_to_tensor, dtypes, name_scope, nest
 from evergraph.layers.recurrent.cell import RNNCell
-from evergraph.layers.recurrent.dynamic import raw_rnn
+from evergraph.layers.recurrent.dynamic_rnn import raw_rnn
 from evergraph.legacy.tensorflow.linear import Scope
 from evergraph.tf.contrib.layers import linear
 from evergraph.variables import AUTO_REUSE, get_variable, variable_scope

@@ -407,7 +407,7 @@ CHANGES = [
     Change("evergraph.training.optimizers.base.Optimizer.apply_gradients", ".variables:making_slots"),
     Change("evergraph.training.moving_averages.ExponentialMovingAverage.apply", ".variables:making_slots"),
     Change("evergraph.contrib.layers.assembly.model_variable", ".variables:layer_variable"),
-    Change("evergraph.variables.scope.variable_scope.__init__", ".variables:open_scope"),
+    Change("evergraph.variables.variable_scope.variable_scope.__init__", ".variables:open_scope"),
     Change(f"{_CELL}.RNNCell.__setattr__", ".cells:set_attribute"),
     Change(f"{_CELL}.RNNCell.__call__", ".cells:call_cell"),
     Change(f"{_CELL}.LayerRNNCell.__call__", ".cells:call_cell"),

@@ -23,7 +23,7 @@ from evergraph.graph import (
     static_value,
 )
 from evergraph.ops.array.bounds import Rows, check_indices
-from evergraph.ops.array.joining import known_axis
+from evergraph.ops.array.concat_stack import known_axis
 from evergraph.ops.core import (
     PURE,
     define_op,

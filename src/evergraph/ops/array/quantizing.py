@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op
-from evergraph.ops.array.joining import joined_dims
+from evergraph.ops.array.concat_stack import joined_dims
 from evergraph.ops.core import PURE, UNDEFINED, define_op, require, same_shape
 
 

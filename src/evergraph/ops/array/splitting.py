@@ -10,7 +10,7 @@ import torch
 
 from evergraph import ops
 from evergraph.graph import Dimension, Dims, Operation, Tensor, TensorLike, apply_op, convert_to_tensor
-from evergraph.ops.array.joining import checked_axis, known_axis
+from evergraph.ops.array.concat_stack import checked_axis, known_axis
 from evergraph.ops.core import PURE, Ints, Memory, define_op, known_value, require
 
 

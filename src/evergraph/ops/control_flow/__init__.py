@@ -17,12 +17,10 @@ from evergraph.ops.control_flow.assertions import (
     is_non_decreasing,
     is_strictly_increasing,
 )
-from evergraph.ops.control_flow.callbacks import numpy_function, py_func
 from evergraph.ops.control_flow.cases import case, switch_case
-from evergraph.ops.control_flow.conditionals import cond, smart_cond, smart_constant_value
+from evergraph.ops.control_flow.cond import cond, smart_cond, smart_constant_value
 from evergraph.ops.control_flow.dependencies import gated_tuple as tuple, group, with_dependencies
-from evergraph.ops.control_flow.higher_order import foldl, foldr, map_fn, scan, vectorized_map
-from evergraph.ops.control_flow.loops import while_loop
+from evergraph.ops.control_flow.map_fn import foldl, foldr, map_fn, scan, vectorized_map
 from evergraph.ops.control_flow.numerics import (
     add_check_numerics_ops,
     check_numerics,
@@ -30,6 +28,7 @@ from evergraph.ops.control_flow.numerics import (
 )
 from evergraph.ops.control_flow.primitives import merge, switch
 from evergraph.ops.control_flow.printing import Print, print_op, timestamp
+from evergraph.ops.control_flow.py_func import numpy_function, py_func
 from evergraph.ops.control_flow.shape_assertions import (
     assert_rank,
     assert_rank_at_least,
@@ -45,3 +44,4 @@ from evergraph.ops.control_flow.type_assertions import (
     assert_type,
     is_numeric_tensor,
 )
+from evergraph.ops.control_flow.while_loop import while_loop

@@ -21,7 +21,7 @@ from evergraph.graph import (
     name_scope,
     static_value,
 )
-from evergraph.ops.control_flow.conditionals import cond
+from evergraph.ops.control_flow.cond import cond
 from evergraph.ops.control_flow.excerpts import leading_elements
 from evergraph.ops.core import UNDEFINED, Effect, define_op, no_outputs, require
 

@@ -20,7 +20,7 @@ from evergraph.graph import (
     static_value,
 )
 from evergraph.ops.control_flow.assertions import Assert
-from evergraph.ops.control_flow.conditionals import Branch, cond
+from evergraph.ops.control_flow.cond import Branch, cond
 from evergraph.ops.control_flow.structures import convert_leaf
 
 

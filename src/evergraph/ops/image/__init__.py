@@ -27,7 +27,7 @@ from evergraph.ops.image.codecs import (
     extract_jpeg_shape,
     is_jpeg,
 )
-from evergraph.ops.image.colours import (
+from evergraph.ops.image.colors import (
     convert_image_dtype,
     grayscale_to_rgb,
     hsv_to_rgb,
@@ -39,6 +39,7 @@ from evergraph.ops.image.colours import (
     yuv_to_rgb,
 )
 from evergraph.ops.image.components import connected_components
+from evergraph.ops.image.crop_and_resize import crop_and_resize, extract_glimpse
 from evergraph.ops.image.cropping import (
     central_crop,
     crop_to_bounding_box,
@@ -62,6 +63,13 @@ from evergraph.ops.image.measures import (
     ssim_multiscale,
     total_variation,
 )
+from evergraph.ops.image.non_max_suppression import (
+    combined_non_max_suppression,
+    non_max_suppression,
+    non_max_suppression_overlaps,
+    non_max_suppression_padded,
+    non_max_suppression_with_scores,
+)
 from evergraph.ops.image.projective import (
     angles_to_projective_transforms,
     compose_transforms,
@@ -72,7 +80,6 @@ from evergraph.ops.image.projective import (
     translate,
     translations_to_projective_transforms,
 )
-from evergraph.ops.image.regions import crop_and_resize, extract_glimpse
 from evergraph.ops.image.resampling import resampler
 from evergraph.ops.image.resizing import (
     ResizeMethod,
@@ -85,12 +92,5 @@ from evergraph.ops.image.resizing import (
 )
 from evergraph.ops.image.splines import interpolate_spline
 from evergraph.ops.image.stereograms import single_image_random_dot_stereograms
-from evergraph.ops.image.suppression import (
-    combined_non_max_suppression,
-    non_max_suppression,
-    non_max_suppression_overlaps,
-    non_max_suppression_padded,
-    non_max_suppression_with_scores,
-)
 from evergraph.ops.image.warps import dense_image_warp, sparse_image_warp
 from evergraph.ops.image.yiq import adjust_hsv_in_yiq, random_hsv_in_yiq

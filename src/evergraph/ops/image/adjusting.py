@@ -20,7 +20,7 @@ from evergraph.graph import (
 from evergraph.ops.core import PURE, UNDEFINED, define_op, require, with_rank, with_rank_at_least
 from evergraph.ops.image.checks import after, checked, expect
 from evergraph.ops.image.codecs import decode_jpeg
-from evergraph.ops.image.colours import convert_image_dtype, from_hue, to_hue
+from evergraph.ops.image.colors import convert_image_dtype, from_hue, to_hue
 
 
 def _in_floats(image: TensorLike, adjust: Callable[[Tensor], Tensor], saturate: bool = True) -> Tensor:

@@ -24,7 +24,7 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.core import PURE, UNDEFINED, Ints, define_op, known_value, merge_size, require, with_rank
-from evergraph.ops.image.colours import convert_image_dtype
+from evergraph.ops.image.colors import convert_image_dtype
 
 _JPEG, _PNG, _GIF = b"\xff\xd8\xff", b"\x89PNG\r\n\x1a\n", b"GIF8"
 

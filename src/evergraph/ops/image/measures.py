@@ -11,7 +11,7 @@ from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, convert_to_tensor, dtypes, merge_dims, name_scope
 from evergraph.ops.core import broadcast_dims, with_rank_at_least
 from evergraph.ops.image.checks import after, expect, is_batch
-from evergraph.ops.image.colours import convert_image_dtype
+from evergraph.ops.image.colors import convert_image_dtype
 
 _IMAGE_AXES = [-3, -2, -1]
 

@@ -18,7 +18,7 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.core import PURE, UNDEFINED, Memory, define_op, require, with_rank_at_least
-from evergraph.ops.image.colours import convert_image_dtype
+from evergraph.ops.image.colors import convert_image_dtype
 
 # NTSC's coefficients to three places, which is coarser than `rgb_to_yiq`.
 _TO_YIQ = [[0.299, 0.587, 0.114], [0.596, -0.274, -0.322], [0.211, -0.523, 0.312]]

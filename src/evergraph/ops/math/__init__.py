@@ -1,6 +1,8 @@
 """Arithmetic, comparisons, reductions and products."""
 
 from evergraph.ops.math import operators
+from evergraph.ops.math.add_n import accumulate_n, add_n
+from evergraph.ops.math.argmax import arg_max, arg_min, argmax, argmin
 from evergraph.ops.math.arithmetic import (
     add,
     add_v2,
@@ -14,6 +16,13 @@ from evergraph.ops.math.arithmetic import (
     scalar_mul,
     squared_difference,
     subtract,
+)
+from evergraph.ops.math.bincount import (
+    bincount,
+    bucketize,
+    confusion_matrix,
+    histogram_fixed_width,
+    histogram_fixed_width_bins,
 )
 from evergraph.ops.math.bits import (
     bitwise_and,
@@ -61,15 +70,7 @@ from evergraph.ops.math.comparisons import (
     not_equal,
 )
 from evergraph.ops.math.complex_numbers import angle, complex, conj, imag, real
-from evergraph.ops.math.contraction import tensordot
-from evergraph.ops.math.counting import (
-    bincount,
-    bucketize,
-    confusion_matrix,
-    histogram_fixed_width,
-    histogram_fixed_width_bins,
-)
-from evergraph.ops.math.cumulative import cumprod, cumsum, cumulative_logsumexp
+from evergraph.ops.math.cumsum import cumprod, cumsum, cumulative_logsumexp
 from evergraph.ops.math.division import (
     div,
     div_no_nan,
@@ -84,7 +85,7 @@ from evergraph.ops.math.division import (
     truncatediv,
     truncatemod,
 )
-from evergraph.ops.math.einstein import einsum
+from evergraph.ops.math.einsum import einsum
 from evergraph.ops.math.elementary import (
     acos,
     acosh,
@@ -110,8 +111,8 @@ from evergraph.ops.math.elementary import (
     tan,
     tanh,
 )
-from evergraph.ops.math.extreme_indices import arg_max, arg_min, argmax, argmin
-from evergraph.ops.math.products import cross, matmul, matvec, sparse_matmul
+from evergraph.ops.math.matmul import cross, matmul, matvec, sparse_matmul
+from evergraph.ops.math.ranges import linspace, range
 from evergraph.ops.math.reductions import (
     reduce_all,
     reduce_any,
@@ -136,7 +137,6 @@ from evergraph.ops.math.segments import (
     unsorted_segment_sqrt_n,
     unsorted_segment_sum,
 )
-from evergraph.ops.math.sequences import linspace, range
 from evergraph.ops.math.signs import abs, ceil, floor, negative, rint, round, sign
 from evergraph.ops.math.sparse_segments import sparse_segment_mean, sparse_segment_sqrt_n, sparse_segment_sum
 from evergraph.ops.math.special import (
@@ -158,4 +158,4 @@ from evergraph.ops.math.special import (
     zeta,
 )
 from evergraph.ops.math.statistics import count_nonzero, reduce_logsumexp, reduce_std, reduce_variance
-from evergraph.ops.math.sums import accumulate_n, add_n
+from evergraph.ops.math.tensordot import tensordot

@@ -16,8 +16,9 @@ from evergraph.graph import (
     name_scope,
     register_operator,
 )
-from evergraph.ops.math import arithmetic, comparisons, division, products, signs
+from evergraph.ops.math import arithmetic, comparisons, division, signs
 from evergraph.ops.math.elementwise import with_values
+from evergraph.ops.math.matmul import matmul
 
 
 def _add(x: Tensor, y: Tensor, name: str) -> Tensor:
@@ -65,7 +66,7 @@ _PAIRS: dict[str, Callable[..., Any]] = {
     "truediv": division.truediv,
     "floordiv": division.floor_div,
     "mod": division.floormod,
-    "matmul": products.matmul,
+    "matmul": matmul,
     "and": comparisons.logical_and,
     "or": comparisons.logical_or,
     "xor": comparisons.logical_xor,

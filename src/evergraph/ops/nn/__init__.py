@@ -3,6 +3,13 @@
 from evergraph.ops.nn.activations import crelu, elu, leaky_relu, relu, relu6, selu, softplus, softsign, swish
 from evergraph.ops.nn.batch_losses import compute_average_loss, scale_regularization_loss
 from evergraph.ops.nn.bias import bias_add, relu_layer, xw_plus_b
+from evergraph.ops.nn.conv_transpose import (
+    atrous_conv2d_transpose,
+    conv1d_transpose,
+    conv2d_transpose,
+    conv3d_transpose,
+    conv_transpose,
+)
 from evergraph.ops.nn.convolutions import (
     conv1d,
     conv2d,
@@ -40,18 +47,26 @@ from evergraph.ops.nn.dilated import (
     separable_conv2d,
     with_space_to_batch,
 )
-from evergraph.ops.nn.elementwise_losses import (
-    log_poisson_loss,
-    sigmoid_cross_entropy_with_logits,
-    weighted_cross_entropy_with_logits,
-)
+from evergraph.ops.nn.dropout import dropout, l2_loss
 from evergraph.ops.nn.embeddings import (
     embedding_lookup,
     embedding_lookup_sparse,
     safe_embedding_lookup_sparse,
 )
 from evergraph.ops.nn.fractional_pooling import fractional_avg_pool, fractional_max_pool
-from evergraph.ops.nn.fused_norm import fused_batch_norm
+from evergraph.ops.nn.fused_batch_norm import fused_batch_norm
+from evergraph.ops.nn.losses import (
+    log_poisson_loss,
+    sigmoid_cross_entropy_with_logits,
+    weighted_cross_entropy_with_logits,
+)
+from evergraph.ops.nn.moments import (
+    moments,
+    normalize_moments,
+    sufficient_statistics,
+    weighted_moments,
+    zero_fraction,
+)
 from evergraph.ops.nn.morphology import dilation2d, erosion2d
 from evergraph.ops.nn.normalization import (
     batch_norm_with_global_normalization,
@@ -73,21 +88,6 @@ from evergraph.ops.nn.pooling import (
     pool,
 )
 from evergraph.ops.nn.quantized import quantized_avg_pool, quantized_conv2d, quantized_max_pool
-from evergraph.ops.nn.ranking import in_top_k, nth_element, top_k
-from evergraph.ops.nn.regularization import dropout, l2_loss
 from evergraph.ops.nn.sampled_losses import compute_sampled_logits, nce_loss, sampled_softmax_loss
-from evergraph.ops.nn.softmaxes import log_softmax, softmax
-from evergraph.ops.nn.statistics import (
-    moments,
-    normalize_moments,
-    sufficient_statistics,
-    weighted_moments,
-    zero_fraction,
-)
-from evergraph.ops.nn.transposed import (
-    atrous_conv2d_transpose,
-    conv1d_transpose,
-    conv2d_transpose,
-    conv3d_transpose,
-    conv_transpose,
-)
+from evergraph.ops.nn.softmax import log_softmax, softmax
+from evergraph.ops.nn.top_k import in_top_k, nth_element, top_k

@@ -8,7 +8,7 @@ from evergraph.ops.strings.hashing import (
 )
 from evergraph.ops.strings.joining import format, reduce_join, string_join, unsorted_segment_join
 from evergraph.ops.strings.numbers import as_string, to_number
-from evergraph.ops.strings.patterns import regex_full_match, regex_replace
+from evergraph.ops.strings.regex import regex_full_match, regex_replace
 from evergraph.ops.strings.scripts import unicode_script
 from evergraph.ops.strings.splitting import bytes_split, ngrams, split, string_split
 from evergraph.ops.strings.unicode import (

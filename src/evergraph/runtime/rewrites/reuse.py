@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from evergraph.ops.math.sums import require_one_shape
+from evergraph.ops.math.add_n import require_one_shape
 from evergraph.runtime.program import Node, Program, Slot
 from evergraph.runtime.rewrites.editing import Uses, fused, is_real, sweep
 

@@ -15,7 +15,7 @@ import torch
 from evergraph.graph import Dims, dtypes
 from evergraph.ops.core import Memory, require
 from evergraph.ops.core.values import Form
-from evergraph.ops.math.sums import require_one_shape
+from evergraph.ops.math.add_n import require_one_shape
 from evergraph.runtime.program import Node, Program, Slot
 from evergraph.runtime.rewrites.editing import Uses, become, fused, is_real, rewire, sweep
 from evergraph.runtime.rewrites.pieces import Place, known_sizes, pieces_of

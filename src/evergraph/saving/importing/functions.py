@@ -16,7 +16,7 @@ from tensorboard.compat.proto.node_def_pb2 import NodeDef
 
 from evergraph import ops
 from evergraph.autodiff import gradients
-from evergraph.autodiff.custom import custom_gradient
+from evergraph.autodiff.custom_gradient import custom_gradient
 from evergraph.autodiff.paths import is_differentiable
 from evergraph.graph import (
     FunctionGraph,

@@ -10,7 +10,7 @@ from tensorboard.compat.proto.graph_pb2 import GraphDef
 from evergraph.graph import Graph, dtypes
 from evergraph.platform.files import PathLike
 from evergraph.platform.tool_flags import parse_flags, reporting_errors
-from evergraph.saving.events import FileWriter
+from evergraph.saving.file_writer import FileWriter
 from evergraph.saving.freezing import freeze_graph, listed_names
 from evergraph.saving.importing import import_graph_def
 from evergraph.saving.message_files import read_message, write_message

@@ -108,8 +108,8 @@ from evergraph.ops import (
 from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
-    from evergraph.layers.recurrent.dynamic import bidirectional_dynamic_rnn, dynamic_rnn, raw_rnn
-    from evergraph.layers.recurrent.static import (
+    from evergraph.layers.recurrent.dynamic_rnn import bidirectional_dynamic_rnn, dynamic_rnn, raw_rnn
+    from evergraph.layers.recurrent.static_rnn import (
         static_bidirectional_rnn,
         static_rnn,
         static_state_saving_rnn,

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from evergraph.graph.op_def_registry import TF_GetAllOpList, TF_GetBuffer
     from evergraph.ops.core.known import TF_TryEvaluateConstant_wrapper
     from evergraph.platform.tf_export import tf_export
-    from evergraph.saving.events import EventsWriter
+    from evergraph.saving.file_writer import EventsWriter
     from evergraph.tf import GRAPH_DEF_VERSION, GRAPH_DEF_VERSION_MIN_CONSUMER, GRAPH_DEF_VERSION_MIN_PRODUCER
     from evergraph.tf.python.util import deprecation
     from evergraph.tf.train import NewCheckpointReader

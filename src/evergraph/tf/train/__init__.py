@@ -50,6 +50,12 @@ if TYPE_CHECKING:
     from evergraph.formats.protos.server_pb2 import ServerDef
     from evergraph.saving.checkpoint import Checkpoint, CheckpointManager
     from evergraph.saving.checkpoint_files import checkpoint_exists, get_checkpoint_mtimes, remove_checkpoint
+    from evergraph.saving.checkpoint_reader import (
+        NewCheckpointReader,
+        list_variables,
+        load_checkpoint,
+        load_variable,
+    )
     from evergraph.saving.checkpoint_state import (
         checkpoints_iterator,
         generate_checkpoint_state_proto,
@@ -57,11 +63,10 @@ if TYPE_CHECKING:
         latest_checkpoint,
         update_checkpoint_state,
     )
-    from evergraph.saving.events import summary_iterator
-    from evergraph.saving.initializing import init_from_checkpoint
+    from evergraph.saving.file_writer import summary_iterator
+    from evergraph.saving.init_from_checkpoint import init_from_checkpoint
     from evergraph.saving.message_files import write_graph
     from evergraph.saving.meta_graph import export_meta_graph, import_meta_graph
-    from evergraph.saving.reading import NewCheckpointReader, list_variables, load_checkpoint, load_variable
     from evergraph.saving.saver import Saver
     from evergraph.saving.warm_starting import VocabInfo, warm_start
     from evergraph.training.coordinator import Coordinator, LooperThread
@@ -87,24 +92,7 @@ if TYPE_CHECKING:
         SummarySaverHook,
     )
     from evergraph.training.hooks.timing import SecondOrStepTimer
-    from evergraph.training.moving_averages import ExponentialMovingAverage
-    from evergraph.training.optimizers.adam import AdamOptimizer
-    from evergraph.training.optimizers.adaptive import (
-        AdadeltaOptimizer,
-        AdagradDAOptimizer,
-        AdagradOptimizer,
-        FtrlOptimizer,
-        ProximalAdagradOptimizer,
-        RMSPropOptimizer,
-    )
-    from evergraph.training.optimizers.base import Optimizer
-    from evergraph.training.optimizers.descent import (
-        GradientDescentOptimizer,
-        MomentumOptimizer,
-        ProximalGradientDescentOptimizer,
-    )
-    from evergraph.training.optimizers.synchronous import SyncReplicasOptimizer
-    from evergraph.training.schedules import (
+    from evergraph.training.learning_rate_decay import (
         cosine_decay,
         cosine_decay_restarts,
         exponential_decay,
@@ -116,8 +104,24 @@ if TYPE_CHECKING:
         piecewise_constant as piecewise_constant_decay,
         polynomial_decay,
     )
-    from evergraph.training.sessions.manager import SessionManager
-    from evergraph.training.sessions.monitored import (
+    from evergraph.training.moving_averages import ExponentialMovingAverage
+    from evergraph.training.optimizers.adam import AdamOptimizer
+    from evergraph.training.optimizers.adaptive import (
+        AdadeltaOptimizer,
+        AdagradDAOptimizer,
+        AdagradOptimizer,
+        FtrlOptimizer,
+        ProximalAdagradOptimizer,
+        RMSPropOptimizer,
+    )
+    from evergraph.training.optimizers.base import Optimizer
+    from evergraph.training.optimizers.gradient_descent import (
+        GradientDescentOptimizer,
+        MomentumOptimizer,
+        ProximalGradientDescentOptimizer,
+    )
+    from evergraph.training.optimizers.sync_replicas import SyncReplicasOptimizer
+    from evergraph.training.sessions.monitored_session import (
         MonitoredSession,
         MonitoredTrainingSession,
         SingularMonitoredSession,
@@ -128,6 +132,7 @@ if TYPE_CHECKING:
         SessionCreator,
         WorkerSessionCreator,
     )
+    from evergraph.training.sessions.session_manager import SessionManager
     from evergraph.training.sessions.supervisor import Supervisor, basic_train_loop
 
 __getattr__ = lazy_names(__name__)

@@ -10,7 +10,7 @@ from tensorboard.compat.proto.event_pb2 import SessionLog
 
 from evergraph.graph import Graph, GraphKeys
 from evergraph.platform import logging
-from evergraph.saving.events import FileWriterCache
+from evergraph.saving.file_writer import FileWriterCache
 from evergraph.saving.message_files import write_graph
 from evergraph.saving.meta_graph import export_meta_graph
 from evergraph.training.hooks.base import SessionRunContext, SessionRunValues

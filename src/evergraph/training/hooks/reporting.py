@@ -16,7 +16,7 @@ from evergraph.platform import logging
 from evergraph.platform.file_object import GFile
 from evergraph.platform.overrides import ChecksOverrides
 from evergraph.platform.patches import patchable
-from evergraph.saving.events import FileWriterCache
+from evergraph.saving.file_writer import FileWriterCache
 from evergraph.training.hooks.base import SessionRunArgs, SessionRunContext, SessionRunHook, SessionRunValues
 from evergraph.training.hooks.timing import SecondOrStepTimer, StepHook
 from evergraph.variables import get_global_step

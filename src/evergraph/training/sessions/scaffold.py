@@ -13,7 +13,7 @@ from evergraph.ops.summaries import merge_all
 from evergraph.platform import logging
 from evergraph.runtime.session import Session
 from evergraph.saving.saver import Saver
-from evergraph.training.sessions.manager import SessionManager
+from evergraph.training.sessions.session_manager import SessionManager
 
 
 def _report_globals() -> Any:

@@ -16,14 +16,14 @@ from evergraph.ops.summaries import merge_all
 from evergraph.platform import logging
 from evergraph.platform.overrides import ChecksOverrides
 from evergraph.runtime.session import Session
-from evergraph.saving.events import FileWriter
+from evergraph.saving.file_writer import FileWriter
 from evergraph.saving.saver import Saver
 from evergraph.training.coordinator import Coordinator, LooperThread
 from evergraph.training.hooks.checkpoints import record_checkpoint, record_graph
 from evergraph.training.hooks.reporting import report_step_rate
 from evergraph.training.hooks.timing import SecondOrStepTimer
-from evergraph.training.sessions.manager import SessionManager
 from evergraph.training.sessions.scaffold import Scaffold
+from evergraph.training.sessions.session_manager import SessionManager
 
 _DEFAULT = 0
 

@@ -31,7 +31,11 @@ from evergraph.layers.recurrent.cell import LayerRNNCell, LSTMStateTuple, RNNCel
 from evergraph.layers.recurrent.cells import BasicLSTMCell, BasicRNNCell, GRUCell, LSTMCell
 from evergraph.layers.recurrent.dropout import DropoutWrapper
 from evergraph.layers.recurrent.sizes import best_effort_input_batch_size, transpose_batch_time
-from evergraph.layers.recurrent.static import static_bidirectional_rnn, static_rnn, static_state_saving_rnn
+from evergraph.layers.recurrent.static_rnn import (
+    static_bidirectional_rnn,
+    static_rnn,
+    static_state_saving_rnn,
+)
 from evergraph.layers.recurrent.wrappers import DeviceWrapper, MultiRNNCell, ResidualWrapper
 from evergraph.tf._lazy import lazy_names
 

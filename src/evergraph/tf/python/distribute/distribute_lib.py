@@ -16,6 +16,6 @@ if TYPE_CHECKING:
         StrategyExtended as StrategyExtendedV1,
         get_loss_reduction,
     )
-    from evergraph.variables.resource import from_proto_fn as _from_proto_fn
+    from evergraph.variables.resource_variable import from_proto_fn as _from_proto_fn
 
 __getattr__ = lazy_names(__name__)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
-    from evergraph.autodiff.custom import (
+    from evergraph.autodiff.custom_gradient import (
         call_eagerly as _eager_mode_decorator,
         call_in_graph as _graph_mode_decorator,
     )

@@ -7,7 +7,7 @@ from evergraph.tf._lazy import lazy_names
 if TYPE_CHECKING:
     from evergraph.contrib.framework.deprecation import deprecated_endpoints
     from evergraph.ops import Convolution, nth_element
-    from evergraph.ops.nn.regularization import get_noise_shape as _get_noise_shape
+    from evergraph.ops.nn.dropout import get_noise_shape as _get_noise_shape
     from evergraph.tf.compat.v2.nn import (
         avg_pool2d,
         conv1d as conv1d_v2,

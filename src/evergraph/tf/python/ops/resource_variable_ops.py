@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from evergraph.tf.python.framework import dtypes
     from evergraph.tf.python.util import compat
     from evergraph.variables import ResourceVariable as BaseResourceVariable
-    from evergraph.variables.resource import (
+    from evergraph.variables.resource_variable import (
         from_proto_fn as _from_proto_fn,
         is_resource_variable,
         to_proto_fn as _to_proto_fn,

@@ -6,7 +6,7 @@ from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
     from evergraph.tf.python.framework import dtypes, ops
-    from evergraph.variables.resources import (
+    from evergraph.variables.shared_resources import (
         Resource as _Resource,
         initialize_resources,
         local_resources,

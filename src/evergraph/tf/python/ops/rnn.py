@@ -6,7 +6,7 @@ from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
     from evergraph.layers.recurrent.sizes import concat_sizes as _concat
-    from evergraph.layers.recurrent.static import _reversed_steps as _reverse_seq
+    from evergraph.layers.recurrent.static_rnn import _reversed_steps as _reverse_seq
     from evergraph.layers.recurrent.stepping import output_dtype as _infer_state_dtype
     from evergraph.platform.tf_export import tf_export
     from evergraph.tf.contrib.rnn import (

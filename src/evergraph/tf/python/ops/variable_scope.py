@@ -32,10 +32,10 @@ if TYPE_CHECKING:
         PartitionInfo as _PartitionInfo,
         default_store as _get_default_variable_store,
     )
-    from evergraph.variables.scope import (
+    from evergraph.variables.store import VariableStore as _VariableStore, with_variable_store
+    from evergraph.variables.variable_scope import (
         pure_variable_scope as _pure_variable_scope,
         unique_scope_name as _get_unique_variable_scope,
     )
-    from evergraph.variables.store import VariableStore as _VariableStore, with_variable_store
 
 __getattr__ = lazy_names(__name__)

@@ -19,8 +19,8 @@ from evergraph.graph import (
     nest,
 )
 from evergraph.ops.control_flow.contexts import revisiting
-from evergraph.ops.control_flow.loops import while_loop
 from evergraph.ops.control_flow.tensor_array import TensorArray
+from evergraph.ops.control_flow.while_loop import while_loop
 
 
 class _Rows:

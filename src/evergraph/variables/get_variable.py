@@ -15,8 +15,8 @@ from evergraph.variables.request import (
     VariableAggregation,
     VariableSynchronization,
 )
-from evergraph.variables.scope import get_variable_scope, variable_scope
 from evergraph.variables.store import default_store
+from evergraph.variables.variable_scope import get_variable_scope, variable_scope
 
 
 def get_variable(

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from evergraph.graph import Graph, GraphKeys, Tensor, dtypes, get_default_graph, name_scope
+from evergraph.variables.get_variable import library_get_variable as get_variable
 from evergraph.variables.initializers import Zeros
 from evergraph.variables.request import VariableAggregation
-from evergraph.variables.sharing import library_get_variable as get_variable
 from evergraph.variables.variable import VariableV2
 
 

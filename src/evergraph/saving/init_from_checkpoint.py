@@ -9,7 +9,7 @@ from evergraph import ops
 from evergraph.formats.checkpoint import Reader, open_checkpoint
 from evergraph.graph import Tensor, TensorShape, device
 from evergraph.platform.files import PathLike
-from evergraph.saving.reading import checkpoint_prefix
+from evergraph.saving.checkpoint_reader import checkpoint_prefix
 from evergraph.saving.variable_saveables import checkpoint_key, saveables_for
 from evergraph.variables import PartitionedVariable, VariableV2, default_store
 
