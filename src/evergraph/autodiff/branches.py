@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from evergraph import ops
-from evergraph.autodiff.paths import reachable
 from evergraph.autodiff.sums import Gradient
 from evergraph.graph import IndexedSlices, Operation, Tensor, convert_to_tensor
+from evergraph.graph.walks import reachable
 from evergraph.ops.control_flow.contexts import SWITCHES, CondContext, loop_of
 from evergraph.ops.core.gradient_rules import has_custom_gradient
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from evergraph import ops
-from evergraph.autodiff.paths import is_differentiable, reachable
+from evergraph.autodiff.paths import is_differentiable
 from evergraph.autodiff.tape import GradientTape
 from evergraph.graph import (
     GraphKeys,
@@ -24,6 +24,7 @@ from evergraph.graph import (
     nest,
 )
 from evergraph.graph.recording import ExecutedOperation, report_operation, reporting_to, variables_read
+from evergraph.graph.walks import reachable
 from evergraph.ops.core import RegisterGradient
 
 _numbers = itertools.count()

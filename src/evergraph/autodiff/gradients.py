@@ -56,6 +56,15 @@ def gradients(
     """For each of `xs`, the derivative of the sum of `ys`, each weighted by its entry of `grad_ys`.
 
     The tensors in `stop_gradients` count as constants.
+
+    Args:
+        ys: A tensor or a list of them.
+        xs: Tensors or variables. One that `ys` do not depend on gets None.
+        grad_ys: The weights, by default ones.
+        colocate_gradients_with_ops: Put each op's gradient on that op's device.
+        gate_gradients: Finish all of an op's gradients before any is used.
+        aggregation_method: An `AggregationMethod`, for how several gradients of a tensor are added.
+        unconnected_gradients: "zero" gives zeros in place of None.
     """
     if executing_eagerly():
         raise RuntimeError(

@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from evergraph import ops
-from evergraph.autodiff.paths import reachable
 from evergraph.autodiff.replay import ReversedLoop, TurnCounter
 from evergraph.autodiff.sums import Gradient
 from evergraph.autodiff.walk import ReverseWalk, fitted
@@ -24,6 +23,7 @@ from evergraph.graph import (
     get_default_graph,
     name_scope,
 )
+from evergraph.graph.walks import reachable
 from evergraph.ops.control_flow.contexts import (
     EXITS,
     SWITCHES,

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from evergraph.autodiff.paths import is_differentiable, reachable
+from evergraph.autodiff.paths import is_differentiable
 from evergraph.graph import Operation, Tensor
+from evergraph.graph.walks import reachable
 from evergraph.ops.core import gradient_rule
 
 _VARIABLES = ("Variable", "VariableV2", "VarHandleOp")

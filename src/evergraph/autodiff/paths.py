@@ -4,30 +4,17 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
 
 from evergraph.graph import Operation, Tensor
+from evergraph.graph.walks import reachable
 from evergraph.ops.control_flow.contexts import ENTERS, EXITS, WhileContext, loop_of
 
-T = TypeVar("T")
 Step = Operation | WhileContext
 
 
 def is_differentiable(tensor: Tensor) -> bool:
     dtype = tensor.dtype
     return dtype.is_floating or dtype.is_complex or dtype.name in ("resource", "variant")
-
-
-def reachable(start: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> list[T]:
-    """`start` and all that can be reached from it, in an order that is the same each time."""
-    found = list(dict.fromkeys(start))
-    seen = set(found)
-    for op in found:
-        for neighbour in neighbours(op):
-            if neighbour not in seen:
-                seen.add(neighbour)
-                found.append(neighbour)
-    return found
 
 
 def _users(ys: Iterable[Tensor], follows: Callable[[Tensor], bool]) -> dict[Operation, list[Operation]]:

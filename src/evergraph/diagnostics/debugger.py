@@ -11,6 +11,7 @@ import numpy as np
 
 from evergraph.graph import Graph, Tensor, dtypes
 from evergraph.graph.stacks import Pushed
+from evergraph.graph.walks import ancestors
 from evergraph.runtime import feeding, fetching
 
 _HELP = """run            do one run and stop
@@ -40,16 +41,10 @@ def watchable(graph: Graph, fetches: object, feed_dict: Any) -> list[Tensor]:
     """The tensors that a run computes anyway, outside conditionals and loops."""
     fed = {feeding.resolve(graph, key) for key, _ in feeding.flatten_feeds(feed_dict or {})}
     elements = [fetching.resolve(graph, leaf) for leaf in fetching.flatten(fetches, [])]
-    needed = [each.op if isinstance(each, Tensor) else each for each in elements if each not in fed]
-    seen = set(needed)
-    for op in needed:
-        sources = {*(tensor.op for tensor in op.inputs if tensor not in fed), *op.control_inputs} - seen
-        seen |= sources
-        needed += sources
     # A reference may have no value yet, and a handle has none to show.
     return [
         tensor
-        for op in sorted(seen, key=lambda op: op._id)
+        for op in ancestors(elements, fed)
         if op.control_flow_context is None and op.graph.is_fetchable(op) and "Switch" not in op.type
         for tensor in op.outputs
         if tensor.dtype == tensor.dtype.base_dtype and tensor.dtype not in (dtypes.resource, dtypes.variant)

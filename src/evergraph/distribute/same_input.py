@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from evergraph import errors
-from evergraph.data.datasets import elements, iterators
+from evergraph.data.datasets import elements
 from evergraph.data.datasets.dataset import Dataset
 from evergraph.data.datasets.operands import int64
 from evergraph.data.datasets.stages.pipeline import Failure, Item, Pipeline, Trait, stage
@@ -16,6 +16,7 @@ from evergraph.data.datasets.stages.scope import Choices, Scope
 from evergraph.distribute.collectives import chiefs_parts
 from evergraph.graph import DType, as_dims, dtypes, get_default_graph
 from evergraph.graph.tensor_protos import parse_array, serialize_array
+from evergraph.graph.walks import ancestors
 from evergraph.ops.core import Effect
 from evergraph.ops.core.definition import effects_of
 
@@ -40,8 +41,8 @@ def _agreed(dataset: Dataset, worker_count: int, agreement: str) -> Dataset:
 def same_on_all_workers(dataset: Dataset, worker_count: int) -> Dataset:
     """The chief's elements in the chief's order, whatever `dataset` leaves to chance."""
     variant = dataset._variant_tensor
-    ancestors = [] if variant.is_eager else iterators.ancestors(variant)
-    tensor_ops = (op for op in ancestors if all(output.dtype is not dtypes.variant for output in op.outputs))
+    needed = [] if variant.is_eager else ancestors([variant])
+    tensor_ops = (op for op in needed if all(output.dtype is not dtypes.variant for output in op.outputs))
     starts_at_random = any(effects_of(op.type) & (Effect.DRAWS | Effect.CALLS) for op in tensor_ops)
     return _agreed(dataset, worker_count, "elements" if starts_at_random else "order")
 

@@ -11,22 +11,18 @@ from collections.abc import Sequence
 from typing import Any, TypeGuard
 
 from evergraph import ops
-from evergraph.autodiff.paths import reachable
 from evergraph.graph import Graph, Operation, Tensor, constant
+from evergraph.graph.walks import predecessors, reachable
 from evergraph.ops.control_flow.contexts import WhileContext, loop_of
 
-Step = Operation | WhileContext
+OpOrLoop = Operation | WhileContext
 # A tensor's value, or True for an op that ran. What lies on the untaken side of a Switch has None.
 Values = dict[Any, Any]
 
 _FORWARDING = ("Enter", "Exit", "NextIteration", "LoopCond")
 
 
-def _awaited(op: Operation) -> list[Operation]:
-    return [*(tensor.op for tensor in op.inputs), *op.control_inputs]
-
-
-def _is_carry(step: Step) -> TypeGuard[Operation]:
+def _is_carry(step: OpOrLoop) -> TypeGuard[Operation]:
     return isinstance(step, Operation) and step.type == "NextIteration"
 
 
@@ -47,13 +43,15 @@ class Replay:
 
     def __init__(self, outputs: Sequence[Tensor], effects: Sequence[Operation]) -> None:
         self._outputs, self._effects = outputs, effects
-        waits: dict[WhileContext | None, dict[Step, list[Step]]] = defaultdict(lambda: defaultdict(list))
-        for op in reachable([*(tensor.op for tensor in outputs), *effects], _awaited):
+        waits: dict[WhileContext | None, dict[OpOrLoop, list[OpOrLoop]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
+        for op in reachable([*(tensor.op for tensor in outputs), *effects], predecessors):
             loops = _enclosing(op)
             own = dict(zip(loops, [op, *loops]))
             for frame, step in own.items():
                 waits[frame].setdefault(step, [])  # type: ignore[arg-type]
-            for source in _awaited(op):
+            for source in predecessors(op):
                 loops = _enclosing(source)
                 frame, step = next(pair for pair in zip(loops, [source, *loops]) if pair[0] in own)
                 if not _is_carry(source):
@@ -97,7 +95,7 @@ class Replay:
                 order.last = ops.group(*earlier, *results, *(copies[op] for op in self._effects))
         return results
 
-    def _run(self, graph: Graph, step: Step, values: Values) -> None:
+    def _run(self, graph: Graph, step: OpOrLoop, values: Values) -> None:
         if isinstance(step, Operation):
             results = _results(graph, step, values)
             values[step] = None if results is None else True

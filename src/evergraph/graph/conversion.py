@@ -22,7 +22,14 @@ _registered: list[tuple[int, Any, Callable[..., Any]]] = []
 def constant(
     value: Any, dtype: Any = None, shape: Any = None, name: str | None = "Const", verify_shape: bool = False
 ) -> Tensor:
-    """A tensor that holds a copy of `value`. With `shape`, the last element is repeated to fill it."""
+    """A tensor that holds a copy of `value`. With `shape`, the last element is repeated to fill it.
+
+    Args:
+        value: A number, a string, a nested list or an array.
+        dtype: By default an array's own, and otherwise float32 or int32.
+        shape: The result's, with at least as many elements as `value`.
+        verify_shape: Refuse a `value` that has another shape.
+    """
     dtype = None if dtype is None else dtypes.as_dtype(dtype).base_dtype
     if isinstance(value, Tensor) and value.is_eager:
         if dtype not in (None, value.dtype):
@@ -64,7 +71,14 @@ def convert_to_tensor(
     *,
     as_ref: bool = False,
 ) -> Tensor:
-    """`value` as a tensor. A tensor is never cast; `preferred_dtype` holds only where the value fits it."""
+    """`value` as a tensor. A tensor is never cast; `preferred_dtype` holds only where the value fits it.
+
+    Args:
+        value: A tensor, a variable, an array, a Python value, or a nested list of those.
+        dtype: The dtype that the result must have.
+        preferred_dtype, dtype_hint: One that it has if it can, in either spelling.
+        as_ref: Give a reference variable's own buffer.
+    """
     if dtype is not None and type(dtype) is not DType:
         dtype = dtypes.as_dtype(dtype)
     if not isinstance(value, Tensor):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -11,6 +10,7 @@ from evergraph.graph import nest
 from evergraph.graph.operators import VariableLike
 from evergraph.graph.saveables import AutoTrackable
 from evergraph.graph.scopes import name_scope
+from evergraph.platform.snake_case import snake_case
 
 
 class Module(AutoTrackable):
@@ -23,7 +23,7 @@ class Module(AutoTrackable):
 
     def __init__(self, name: str | None = None) -> None:
         if name is None:
-            name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])", "_", type(self).__name__).lower()
+            name = snake_case(type(self).__name__, word_ends="a-z0-9")
         elif not name.isidentifier():
             raise ValueError(f"{name!r} is not a valid module name: it must be a Python identifier.")
         self._name = name

@@ -31,6 +31,7 @@ def set_process_graph(graph: Graph | None) -> None:
 
 
 def get_default_graph() -> Graph:
+    """The graph that new ops join: that of the innermost `as_default` block, or else the thread's own."""
     graphs = defaults.graphs
     return graphs[-1] if graphs else _process_graph or _ambient.graph
 
@@ -88,7 +89,12 @@ def graph_of(values: Iterable[Any]) -> Graph:
 
 
 class name_scope:
-    """Name new ops under `name`, or `default_name` if that is None, in the graph of `values`."""
+    """Name new ops under `name`, or `default_name` if that is None, in the graph of `values`.
+
+    Args:
+        name: It gets a suffix such as "_1" if it was used, unless it ends in a slash. `get_variable` ignores
+            it.
+    """
 
     def __init__(self, name: str | None, default_name: str | None = None, values: Any = None) -> None:
         if not (default_name is None or isinstance(default_name, str)):
@@ -140,10 +146,21 @@ def init_scope() -> Iterator[None]:
 
 
 def control_dependencies(control_inputs: Iterable[Any] | None) -> AbstractContextManager[None]:
+    """Make the ops that are created inside wait for others. Ops that exist already are not affected.
+
+    Args:
+        control_inputs: A list of ops or tensors, or None to forget those of outer blocks.
+    """
     return get_default_graph().control_dependencies(control_inputs)
 
 
 def device(device_name_or_function: Any) -> AbstractContextManager[None]:
+    """Place the ops and variables that are made inside.
+
+    Args:
+        device_name_or_function: A name such as "/cpu:0" or "/job:ps", whose missing parts come from outer
+            blocks; a function from an op to such a name; or None to forget those blocks.
+    """
     return get_default_graph().device(device_name_or_function)
 
 
@@ -164,6 +181,12 @@ def add_to_collections(names: Any, value: Any) -> None:
 
 
 def get_collection(key: Hashable, scope: str | None = None) -> list[Any]:
+    """A new list of what the default graph has in a collection, in the order of adding.
+
+    Args:
+        key: The collection, mostly one of `GraphKeys`.
+        scope: A regular expression for the start of the items' names.
+    """
     return get_default_graph().get_collection(key, scope)
 
 

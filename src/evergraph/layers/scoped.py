@@ -96,7 +96,7 @@ class Layer(base_layer.Layer):
         return twin
 
     def _init_set_name(self, name: Any) -> None:
-        default = base_layer.snake_case(type(self).__name__)
+        default = base_layer.default_layer_name(type(self).__name__)
         is_scope = isinstance(name, VariableScope)
         self._base_name = name.name if is_scope else name or default
         self._name = name if name and not is_scope else f"{default}_{settings.get_uid(default)}"

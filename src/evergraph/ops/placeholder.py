@@ -64,7 +64,12 @@ def _fake_param_kernel(*, dtype: DType, shape: Dims) -> np.ndarray:
 
 
 def placeholder(dtype: Any, shape: Any = None, name: str | None = None) -> Tensor:
-    """A tensor that must be fed. None, for the shape or for a size in it, accepts anything."""
+    """A tensor that must be fed. None, for the shape or for a size in it, accepts anything.
+
+    Args:
+        dtype: What fed values are converted to.
+        shape: The sizes that a fed value must have.
+    """
     if executing_eagerly():
         raise RuntimeError("tf.placeholder() is not compatible with eager execution.")
     return apply_op("Placeholder", [], name=name, dtype=dtype, shape=shape)
@@ -104,7 +109,11 @@ def placeholder_with_default(input: TensorLike, shape: Any, name: str | None = N
 
 
 def identity(input: TensorLike, name: str | None = None) -> Any:
-    """The same value from a new op, which takes on the open name scope and control dependencies."""
+    """The same value from a new op, which takes on the open name scope and control dependencies.
+
+    Args:
+        input: Any tensor. For a reference variable, the result may show later writes of the same run.
+    """
     if isinstance(input, (IndexedSlices, SparseTensor)):
         return input._from_components([identity(part) for part in input._components()])
     return apply_op("Identity", [input], name=name)

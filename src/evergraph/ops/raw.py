@@ -5,13 +5,13 @@ from __future__ import annotations
 import functools
 import inspect
 import keyword
-import re
 from collections.abc import Callable
 from typing import Any
 
 from evergraph.graph import apply_op
 from evergraph.graph.signatures import REQUIRED, signature_of
 from evergraph.ops.core import DEFINITIONS
+from evergraph.platform.snake_case import snake_case
 
 # Builders call some inputs and attributes by other names than the op's signature does.
 _REDUCTIONS = ("All", "Any", "EuclideanNorm", "Max", "Mean", "Min", "Prod", "Sum")
@@ -60,5 +60,5 @@ def raw_builder(op_type: str) -> Callable[..., Any]:
 
 def builder_name(op_type: str) -> str:
     """What a `gen_*_ops` module calls an op's builder: `max_pool3d_grad` for `MaxPool3DGrad`."""
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])", "_", op_type).lower()
+    name = snake_case(op_type)
     return "_" * (name in _RESERVED.split()) + name

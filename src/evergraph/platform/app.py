@@ -15,6 +15,9 @@ def run(main: Callable[[list[str]], Any] | None = None, argv: list[str] | None =
     """Parse the flags, call `main` with the arguments left over, and exit with its result.
 
     `main` defaults to the script's function of that name. Unknown flags are left over, not refused.
+
+    Args:
+        argv: The command line, by default `sys.argv`.
     """
     app.run(
         main or sys.modules["__main__"].main,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from evergraph.autodiff.paths import reachable
 from evergraph.graph import Graph, Operation, Tensor
+from evergraph.graph.walks import reachable
 from evergraph.ops.control_flow.contexts import ENTERS, SWITCHES
 
 _PASSING = ("Identity", "Switch")

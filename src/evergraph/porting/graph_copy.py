@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from evergraph.autodiff.paths import reachable
 from evergraph.graph import Dims, DType, Graph, Operation, Tensor
+from evergraph.graph.walks import reachable
 from evergraph.ops.control_flow.contexts import CondContext, Context, WhileContext, place
 from evergraph.variables.store import VariableStore
 

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from evergraph.autodiff.paths import reachable
 from evergraph.errors import MistakeWarning
 from evergraph.graph import Graph, GraphKeys, Operation, Origin, Tensor, user_line
+from evergraph.graph.walks import predecessors, reachable
 from evergraph.ops.core import DEFINITIONS
 from evergraph.runtime.unfed import needed_ops
 
@@ -107,7 +107,7 @@ class GrowthWatch:
         work: dict[Origin, set[Any]] = defaultdict(set)
         for op in added:
             # A loop that assigns each variable once does new work in every turn, and ends.
-            older = (each for each in (*(t.op for t in op.inputs), *op.control_inputs) if each not in new)
+            older = (each for each in predecessors(op) if each not in new)
             work[op.origin].add(op.type)
             work[op.origin].update(
                 each if each.type in _VARIABLES_AND_READS else each.origin for each in older

@@ -13,7 +13,7 @@ from evergraph.runtime.partial import split_elements
 from evergraph.runtime.plan import Plan
 
 
-class Step:
+class PreparedRun:
     """All that a session prepares for one list of fetches and one of feed keys."""
 
     def __init__(

@@ -23,7 +23,7 @@ from evergraph.runtime import feeding, fetching
 from evergraph.runtime.devices import DeviceAttributes, Placement
 from evergraph.runtime.mistakes import GrowthWatch, UpdateWatch
 from evergraph.runtime.partial import PartialRun
-from evergraph.runtime.prepared_run import Step
+from evergraph.runtime.prepared_run import PreparedRun
 from evergraph.runtime.targets import placement_class
 
 # A program that makes new fetches at every step must not keep a plan for each.
@@ -37,7 +37,13 @@ def _config_proto() -> Any:
 
 
 class Session:
-    """Runs the ops of one graph and holds its variables. Threads may share a session."""
+    """Runs the ops of one graph and holds its variables. Threads may share a session.
+
+    Args:
+        target: "" runs in this process. A "grpc://host:port" address runs on that server.
+        graph: The graph to run, by default the default graph.
+        config: A `ConfigProto`, for threads, devices and timeouts.
+    """
 
     def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
         if not isinstance(target, (str, bytes, type(None))):
@@ -60,7 +66,7 @@ class Session:
         self._placement.prepare()
         self._placed = 0
         self._updates, self._growth = UpdateWatch(self.graph), GrowthWatch(self.graph)
-        self._steps: dict[Any, Step] = {}
+        self._steps: dict[Any, PreparedRun] = {}
         self._partial_runs: dict[str, PartialRun] = {}
         self._handles = itertools.count()
         self._planning = threading.RLock()
@@ -168,9 +174,9 @@ class Session:
                 "The Session graph is empty. Add operations to the graph before calling run()."
             )
 
-    def _plan(self, leaves: tuple[Any, ...], feeds: dict[Any, Any]) -> Step:
+    def _plan(self, leaves: tuple[Any, ...], feeds: dict[Any, Any]) -> PreparedRun:
         with self._planning:
-            step = Step(self.graph, self._store, self._placement, leaves, feeds)
+            step = PreparedRun(self.graph, self._store, self._placement, leaves, feeds)
             step.watch = self._updates.planned(step.plan.roots, step.plan.fed)
             if self._placed < self.graph.version:
                 operations = self.graph.get_operations()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from evergraph.graph import Operation, Tensor
+from evergraph.graph.walks import predecessors
 
 # Of a long path, this many ops are shown at each end.
 _ENDS = 4
@@ -15,7 +16,7 @@ def needed_ops(roots: Sequence[Operation], fed: Collection[Tensor]) -> dict[Oper
     users: dict[Operation, Operation | None] = dict.fromkeys(roots)
     pending = list(users)
     for op in pending:
-        for source in (*(tensor.op for tensor in op.inputs if tensor not in fed), *op.control_inputs):
+        for source in predecessors(op, fed):
             if source not in users:
                 users[source] = op
                 pending.append(source)

@@ -122,7 +122,12 @@ def _lies_under(path: str, folder: str) -> bool:
 def get_checkpoint_state(
     checkpoint_dir: PathLike, latest_filename: str | None = None
 ) -> CheckpointState | None:
-    """A folder's state, with paths that can be opened from here. None if it has none that can be read."""
+    """A folder's state, with paths that can be opened from here. None if it has none that can be read.
+
+    Args:
+        checkpoint_dir: The folder.
+        latest_filename: The state's file in it, by default "checkpoint".
+    """
     folder, path = os.fsdecode(checkpoint_dir), _state_path(checkpoint_dir, latest_filename)
     if not gfile.exists(path):
         return None
@@ -176,7 +181,12 @@ def whereabouts(path: str) -> str:
 
 
 def latest_checkpoint(checkpoint_dir: PathLike, latest_filename: str | None = None) -> str | None:
-    """The prefix that the folder's state calls the latest, or None if that or the state is missing."""
+    """The prefix that the folder's state calls the latest, or None if that or the state is missing.
+
+    Args:
+        checkpoint_dir: The folder.
+        latest_filename: The state's file in it, by default "checkpoint".
+    """
     missing = None
     # A saver may delete the checkpoint that was just read from the state, once it has named a newer one.
     while (state := get_checkpoint_state(checkpoint_dir, latest_filename)) is not None:

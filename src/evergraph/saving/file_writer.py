@@ -44,6 +44,13 @@ class FileWriter:
 
     Each event is handed to the system before its call returns, so a crash loses none, and `max_queue`
     and `flush_secs` are met whatever they are.
+
+    Args:
+        logdir: The folder that TensorBoard reads. It is made if need be.
+        graph: A graph to write first.
+        graph_def: The same as a `GraphDef`.
+        filename_suffix: Added to the file's name.
+        session: Share the file with that session's other writers to the folder.
     """
 
     def __init__(

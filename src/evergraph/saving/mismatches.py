@@ -11,6 +11,7 @@ from typing import NamedTuple
 from evergraph import errors
 from evergraph.formats.checkpoint import Reader, StoredTensor, parse_slice_spec
 from evergraph.graph import Dims, DType, Operation, Tensor, TensorShape, static_value
+from evergraph.graph.walks import ancestors
 from evergraph.ops.io.checkpoints import dtype_mismatch, texts
 
 _READERS = ("RestoreV2", "RestoreSlice", "Restore")
@@ -32,7 +33,7 @@ class Need(NamedTuple):
 
 def needs_of(restore_op: Operation, path: Tensor) -> list[Need]:
     """What `restore_op` reads from `path`. It comes from the graph, so that imported savers have it too."""
-    members = _ancestors(restore_op)
+    members = set(ancestors([restore_op]))
     takers = {tensor: op for op in members for tensor in op.inputs}
     needs = []
     for op in members:
@@ -45,16 +46,6 @@ def needs_of(restore_op: Operation, path: Tensor) -> list[Need]:
                     )
                     needs.append(Need(key, spec, tensor.dtype, dims, use, op))
     return sorted(needs, key=lambda need: need.key)
-
-
-def _ancestors(root: Operation) -> set[Operation]:
-    found, pending = {root}, [root]
-    while pending:
-        op = pending.pop()
-        new = {*op.control_inputs, *(tensor.op for tensor in op.inputs)} - found
-        found |= new
-        pending += new
-    return found
 
 
 def _destination(tensor: Tensor, takers: dict[Tensor, Operation]) -> tuple[Dims, str]:

@@ -35,6 +35,22 @@ class Saver:
 
     `var_list` is a list, or a dict from checkpoint keys to variables. With `saver_def`, the saver adds no
     ops and uses those that it names. It deletes only checkpoints that it saved or was told about.
+
+    Args:
+        var_list: The variables, as above.
+        reshape: Restore a stored tensor of another shape with as many elements.
+        sharded: Write a data file for each device.
+        max_to_keep: Older checkpoints than the last so many are deleted. None or 0 keeps all.
+        keep_checkpoint_every_n_hours: One checkpoint in each such period is spared from that.
+        restore_sequentially: Restore one variable after another.
+        saver_def: Names the ops of a saver that the graph has already.
+        builder: A `BaseSaverBuilder` that adds the ops.
+        defer_build: Add no ops until `build` is called.
+        allow_empty: Accept having no variables.
+        write_version: 2 is the usual format, and 1 that of before 2016's end.
+        pad_step_number: Write the step in file names with eight digits.
+        save_relative_paths: List checkpoints relative to their folder, so that it can be moved.
+        filename: The prefix that the ops use when none is fed.
     """
 
     def __init__(

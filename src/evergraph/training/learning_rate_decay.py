@@ -55,7 +55,13 @@ def exponential_decay(
     staircase: bool = False,
     name: str | None = None,
 ) -> Any:
-    """`learning_rate * decay_rate ** (global_step / decay_steps)`; `staircase` rounds the exponent down."""
+    """`learning_rate * decay_rate ** (global_step / decay_steps)`; `staircase` rounds the exponent down.
+
+    Args:
+        learning_rate: The rate at step 0.
+        global_step: The count of steps, which this does not advance.
+        decay_steps: The steps in which the rate shrinks by `decay_rate`.
+    """
 
     def formula(scope: str, rate: Tensor, step: Tensor, steps: Tensor, factor: Tensor) -> Tensor:
         return ops.multiply(rate, ops.pow(factor, _periods(step, steps, staircase)), name=scope)

@@ -33,7 +33,11 @@ def local_variables(scope: str | None = None) -> list[Any]:
 
 
 def trainable_variables(scope: str | None = None) -> list[Any]:
-    """The variables that optimizers change by default."""
+    """The variables that optimizers change by default.
+
+    Args:
+        scope: A regular expression for the start of their names.
+    """
     return get_collection(GraphKeys.TRAINABLE_VARIABLES, scope)
 
 

@@ -16,7 +16,7 @@ def safe_initial_value(value: Tensor, scope: str) -> Tensor:
 
     One run can then initialize them all, in any order. The copied ops' names end in `scope`.
     """
-    order = ancestors(value.op)
+    order = computed_from(value.op)
     if any(op.type.endswith("NextIteration") for op in order):
         return value  # a loop cannot be copied op by op
     copies: dict[Tensor, Tensor] = {}
@@ -30,7 +30,7 @@ def safe_initial_value(value: Tensor, scope: str) -> Tensor:
     return copies.get(value, value)
 
 
-def ancestors(last: Operation) -> list[Operation]:
+def computed_from(last: Operation) -> list[Operation]:
     """The ops that `last` is computed from, depth first and each after its inputs."""
     order, seen, path = [], {last}, [(last, iter(last.inputs))]
     while path:

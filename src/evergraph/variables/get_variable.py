@@ -40,6 +40,22 @@ def get_variable(
 
     Name scopes play no part. Arguments left at None come from the scope, and without any initializer
     floats are Glorot uniform and other types zero.
+
+    Args:
+        name: Its full name is the scope's, a slash, and this.
+        shape: Needed for a new variable, unless `initializer` is a value. An existing one must match it.
+        dtype: By default the scope's, which is float32 at first.
+        initializer: A function of the shape and dtype, or the initial value itself.
+        regularizer: A function of the new variable, whose result joins `REGULARIZATION_LOSSES`.
+        trainable: Whether it joins `TRAINABLE_VARIABLES`, as it does by default.
+        collections: The collections that it joins in place of `GLOBAL_VARIABLES`.
+        caching_device: Where its reads are kept.
+        partitioner: Cuts it into parts, and makes the result a `PartitionedVariable`.
+        validate_shape: False allows an initial value of unknown shape.
+        use_resource: True gives a resource variable, whose reads are snapshots.
+        custom_getter: Called in place of this function's own work, with that as its first argument.
+        constraint: A function that optimizers apply to it after each update.
+        synchronization, aggregation: How a distribution strategy keeps and combines its copies.
     """
     keywords = dict(locals())
     # Through the method, with the name as its second argument, because programs patch it.

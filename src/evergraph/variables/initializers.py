@@ -74,7 +74,11 @@ class _BuiltIn(Initializer):
 
 
 class Zeros(_BuiltIn):
-    """All zeros."""
+    """All zeros.
+
+    Args:
+        dtype: Used only if the caller gives none.
+    """
 
     def __init__(self, dtype: Any = dtypes.float32) -> None:
         self.dtype = dtypes.as_dtype(dtype)
@@ -94,7 +98,13 @@ class Ones(_BuiltIn):
 
 
 class Constant(_BuiltIn):
-    """Given values, reshaped to fit. If they are too few, the last one fills the rest."""
+    """Given values, reshaped to fit. If they are too few, the last one fills the rest.
+
+    Args:
+        value: A number, a nested list or an array.
+        dtype: Used only if the caller gives none.
+        verify_shape: Refuse a `value` that has another shape than the variable.
+    """
 
     def __init__(self, value: Any = 0, dtype: Any = dtypes.float32, verify_shape: bool = False) -> None:
         if not (np.isscalar(value) or isinstance(value, list | tuple | np.ndarray)):
@@ -147,14 +157,26 @@ class _Gaussian(_BuiltIn):
 
 
 class RandomNormal(_Gaussian):
-    """Normally distributed values."""
+    """Normally distributed values.
+
+    Args:
+        mean, stddev: Those of the distribution.
+        seed: The op's seed; see `set_random_seed`.
+        dtype: Used only if the caller gives none.
+    """
 
     def __call__(self, shape: Any, dtype: Any = None, partition_info: Any = None) -> Tensor:
         return self._random.random_normal(shape, self.mean, self.stddev, dtype or self.dtype, self.seed)
 
 
 class TruncatedNormal(_Gaussian):
-    """Normal values within two `stddev` of the mean."""
+    """Normal values within two `stddev` of the mean.
+
+    Args:
+        mean, stddev: Those of the normal distribution before it is cut.
+        seed: The op's seed; see `set_random_seed`.
+        dtype: Used only if the caller gives none.
+    """
 
     def __call__(self, shape: Any, dtype: Any = None, partition_info: Any = None) -> Tensor:
         return self._random.truncated_normal(shape, self.mean, self.stddev, dtype or self.dtype, self.seed)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
+import types
 from collections.abc import Collection
 from typing import Any, NoReturn, Self
 
@@ -27,7 +29,7 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.graph.naming import prepend_scope
-from evergraph.variables.dependent import ancestors
+from evergraph.variables.dependent import computed_from
 from evergraph.variables.protos import variable_to_proto
 from evergraph.variables.provenance import MadeVariables, Provenance, asking_line, hooks_passed
 from evergraph.variables.request import (
@@ -48,6 +50,11 @@ _LEFT_TO_SUBCLASSES = frozenset(
 
 class _ThroughCreators(type):
     """Calling either public class runs the creators, which may return anything. Subclasses are ordinary."""
+
+    @property
+    def __signature__(cls) -> inspect.Signature | None:
+        """What `help(tf.Variable)` shows, in place of that of `__call__`."""
+        return inspect.signature(types.MethodType(cls.__init__, cls)) if cls is Variable else None  # type: ignore[misc]
 
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
         instance = super().__call__(*args, **kwargs)
@@ -133,7 +140,7 @@ class VariableV2(VariableLike, metaclass=_ThroughCreators):
                 value = convert_to_tensor(
                     value() if callable(value) else value, request.dtype, "initial_value"
                 )
-            for op in ancestors(value.op):
+            for op in computed_from(value.op):
                 if op.name.startswith(scope):  # to be placed with the variable, which comes later
                     op.attrs.setdefault("_class", [f"loc:@{scope[:-1]}"])
         else:
@@ -373,6 +380,20 @@ class Variable(VariableV2):
 
     It is a reference variable unless `use_resource`, the variable scope or `enable_resource_variables`
     says otherwise. `collections` replaces `GLOBAL_VARIABLES`; `trainable` adds `TRAINABLE_VARIABLES`.
+
+    Args:
+        initial_value: A tensor, or a function that gives one. It sets the shape and the dtype.
+        trainable: Whether optimizers change it by default.
+        collections: The keys of the collections that it joins.
+        validate_shape: False allows an initial value of unknown shape.
+        caching_device: Where its reads are kept.
+        variable_def, import_scope: Stand for a variable of an imported graph, in place of making one.
+        dtype: What the initial value is converted to.
+        expected_shape: Ignored, as in TensorFlow.
+        constraint: A function that optimizers apply to it after each update.
+        use_resource: True gives a resource variable, whose reads are snapshots.
+        synchronization, aggregation: How a distribution strategy keeps and combines its copies.
+        shape: A looser shape than the initial value's, for assigning values of other sizes.
     """
 
     def __init__(

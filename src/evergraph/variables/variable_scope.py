@@ -311,6 +311,19 @@ class variable_scope(contextlib.ContextDecorator):
 
     `name_or_scope` is a name under the current scope, a scope object to jump to, or None for
     `default_name` made unique. Options left at None are inherited, and so is `reuse=False`.
+
+    Args:
+        name_or_scope: A name, a `VariableScope` or None, as above.
+        default_name: Gets a suffix such as "_1" if this scope has had one of that name.
+        values: Tensors whose graph becomes the default inside.
+        initializer: The default of `get_variable` inside. So are the next three, `dtype`, `use_resource` and
+            `constraint`.
+        regularizer: Gives a loss for each new variable.
+        caching_device: Where reads of a variable are kept.
+        partitioner: Cuts each new variable into parts.
+        custom_getter: Called in place of `get_variable`'s own work, with that as its first argument.
+        reuse: True finds existing variables only. `AUTO_REUSE` also creates those that are missing.
+        auxiliary_name_scope: False leaves the names of ops as they are, for coming back to a scope.
     """
 
     def __init__(

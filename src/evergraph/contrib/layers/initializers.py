@@ -46,7 +46,13 @@ def variance_scaling_initializer(
 def xavier_initializer(
     uniform: bool = True, seed: int | None = None, dtype: Any = dtypes.float32
 ) -> Callable[..., Tensor]:
-    """Values of variance 2 / (inputs + outputs)."""
+    """Values of variance 2 / (inputs + outputs).
+
+    Args:
+        uniform: False gives truncated normal values.
+        seed: The op's seed; see `set_random_seed`.
+        dtype: Used only if the caller gives none.
+    """
     return variance_scaling_initializer(1.0, "FAN_AVG", uniform, seed, dtype)
 
 

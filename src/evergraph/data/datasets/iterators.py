@@ -22,6 +22,7 @@ from evergraph.graph import (
     get_default_graph,
     name_scope,
 )
+from evergraph.graph.walks import ancestors
 from evergraph.ops.core import Effect
 from evergraph.ops.core.definition import effects_of
 from evergraph.variables.resource_variable import restore_what_is_due
@@ -146,25 +147,13 @@ def initializable(dataset: Dataset, shared_name: str | None) -> Iterator:
     return _over(dataset, resource, apply_op("MakeIterator", [variant, resource]))
 
 
-def ancestors(*tensors: Tensor) -> list[Operation]:
-    """The ops that `tensors` need, oldest first."""
-    found = {tensor.op for tensor in tensors}
-    pending = list(found)
-    while pending:
-        op = pending.pop()
-        earlier = {*(source.op for source in op.inputs), *op.control_inputs} - found
-        found |= earlier
-        pending += earlier
-    return sorted(found, key=lambda op: op._id)
-
-
 def captures_reference(variant: Tensor) -> bool:
     """Whether a function in the dataset uses a reference variable, or a value made from one."""
     if variant.is_eager:
         return False
-    functions = (f for op in ancestors(variant) for f in op.attrs.values() if isinstance(f, FunctionGraph))
+    functions = (f for op in ancestors([variant]) for f in op.attrs.values() if isinstance(f, FunctionGraph))
     captured = [t for function in functions for t in function.captures if not t.is_eager]
-    return any(tensor.dtype._is_ref_dtype for op in ancestors(*captured) for tensor in op.outputs)
+    return any(tensor.dtype._is_ref_dtype for op in ancestors(captured) for tensor in op.outputs)
 
 
 def _holds_state(op: Operation) -> bool:
@@ -178,7 +167,7 @@ def _holds_state(op: Operation) -> bool:
 
 def _copy_into(graph: FunctionGraph, variant: Tensor) -> Tensor:
     copies: dict[Operation, Operation] = {}
-    for op in ancestors(variant):
+    for op in ancestors([variant]):
         if _holds_state(op) or op.type == "Placeholder":
             raise ValueError(
                 "Failed to create a one-shot iterator for a dataset. It does not support datasets that "

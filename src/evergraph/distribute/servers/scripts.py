@@ -48,7 +48,7 @@ def _bytes_of(shape: Any, itemsize: int) -> int:
     return math.prod(max(int(size or 0), 1) for size in shape) * itemsize
 
 
-class _Step:
+class _ScriptOp:
     """One op. Its leading inputs are resources, and the rest come with each request."""
 
     def __init__(self, node: Any, resources: dict[str, tuple[Operation, Any]], container: Container) -> None:
@@ -127,7 +127,7 @@ class Script:
     def __init__(self, serialized: bytes, container: Container) -> None:
         script = server_pb2.Script.FromString(serialized)
         resources = {node.name: _resource(node, container) for node in script.resources}
-        self._steps = [_Step(node, resources, container) for node in script.steps]
+        self._steps = [_ScriptOp(node, resources, container) for node in script.steps]
         self._input_types = [dtype for step in self._steps for dtype in step.input_types]
         self.accumulates = any(step.kind is Accumulator for step in self._steps)
 

@@ -11,7 +11,6 @@ from tensorboard.compat.proto.meta_graph_pb2 import MetaGraphDef, SignatureDef
 from tensorboard.compat.proto.node_def_pb2 import NodeDef
 
 from evergraph import errors
-from evergraph.autodiff.paths import reachable
 from evergraph.eager.saved_model.functions import LoadedObject, StoredTrace
 from evergraph.graph import (
     Graph,
@@ -26,6 +25,7 @@ from evergraph.graph import (
     nest,
 )
 from evergraph.graph.specs import TensorSpec
+from evergraph.graph.walks import reachable
 from evergraph.platform.files import PathLike
 from evergraph.runtime.session import Session
 from evergraph.saving.importing.builder import NodeBuilder

@@ -11,7 +11,6 @@ from tensorboard.compat.proto.meta_graph_pb2 import MetaGraphDef
 from tensorboard.compat.proto.saved_object_graph_pb2 import FunctionSpec, SavedObject
 from tensorboard.compat.proto.trackable_object_graph_pb2 import TrackableObjectGraph
 
-from evergraph.autodiff.paths import reachable
 from evergraph.eager.concrete import flat
 from evergraph.eager.saved_model.functions import LoadedObject, StoredFunction, StoredTrace
 from evergraph.graph import (
@@ -30,6 +29,7 @@ from evergraph.graph.literals import repeats_one_element
 from evergraph.graph.naming import OP_NAME
 from evergraph.graph.specs import TensorSpec
 from evergraph.graph.tensor_protos import read_constant
+from evergraph.graph.walks import reachable
 from evergraph.platform.files import PathLike
 from evergraph.saving.checkpoint_reader import CheckpointReader
 from evergraph.saving.importing.functions import Library

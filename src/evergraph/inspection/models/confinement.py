@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 
 from evergraph.graph import Operation, Tensor
 from evergraph.graph.limits import MAX_TENSOR_BYTES
+from evergraph.graph.walks import ancestors
 from evergraph.ops.core import DEFINITIONS, Effect
 
 _INSIDE = Effect.CHECKS | Effect.SCRATCH | Effect.DRAWS | Effect.PRINTS
@@ -25,21 +26,6 @@ _PATH_INPUTS = {
     **dict.fromkeys(("ReadFile", "Restore", "RestoreSlice", "RestoreV2"), 0),
     **dict.fromkeys(("InitializeTableFromTextFile", "InitializeTableFromTextFileV2"), 1),
 }
-
-
-def needed_ops(results: Iterable[Tensor | Operation], fed: Collection[Tensor] = ()) -> list[Operation]:
-    """The ops that a run of `results` executes, in the graph's order."""
-    given = set(fed)
-    pending = [each.op if isinstance(each, Tensor) else each for each in results if each not in given]
-    found = set(pending)
-    for op in pending:
-        awaited = (
-            each for each in op.control_inputs if each.type != "Placeholder" or each.outputs[0] not in given
-        )
-        fresh = {*(tensor.op for tensor in op.inputs if tensor not in given), *awaited} - found
-        found |= fresh
-        pending += fresh
-    return sorted(found, key=lambda op: op._id)
 
 
 def _origin(tensor: Tensor, fed: Collection[Tensor]) -> Tensor:
@@ -95,7 +81,7 @@ def outside_reach(op: Operation, fed: Collection[Tensor]) -> str | None:
 
 def check_sizes(results: Iterable[Tensor | Operation], fed: Collection[Tensor]) -> None:
     """Raise ValueError if the shapes alone show that a run would make a tensor past the limit."""
-    for op in needed_ops(results, fed):
+    for op in ancestors(results, fed):
         # A variable's size comes from its checkpoint, and so does that of what is made from it.
         largest = max(map(_byte_count, op.outputs), default=0)
         if largest > max([MAX_TENSOR_BYTES, *map(_byte_count, op.inputs)]) and op.type not in _STORED:
@@ -112,5 +98,5 @@ def _byte_count(tensor: Tensor) -> int:
 def trespassers(results: Iterable[Tensor | Operation], fed: Collection[Tensor]) -> list[str]:
     """A line for each op of a run that reaches outside."""
     given = set(fed)
-    reaches = ((op, outside_reach(op, given)) for op in needed_ops(results, given))
+    reaches = ((op, outside_reach(op, given)) for op in ancestors(results, given))
     return [f"{op.name} ({op.type}) {reach}" for op, reach in reaches if reach]

@@ -11,8 +11,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from evergraph import errors
 from evergraph.formats.keras_config import layer_configs
 from evergraph.graph import Dims, Operation, Tensor
+from evergraph.graph.walks import ancestors
 from evergraph.inspection.checkpoints import contents, slots
-from evergraph.inspection.models.confinement import needed_ops, outside_reach
+from evergraph.inspection.models.confinement import outside_reach
 from evergraph.inspection.models.locating import Kind, ModelFile
 from evergraph.inspection.models.model import StoredModel
 from evergraph.inspection.models.signatures import Signature
@@ -113,7 +114,7 @@ def _op_problems(model: StoredModel, signatures: Sequence[Signature]) -> Iterato
     groups: dict[tuple[str, str, bool], dict[str, None]] = collections.defaultdict(dict)
     for signature in signatures:
         fed = {*signature.inputs.values(), *model.assets}
-        for op in needed_ops(signature.outputs.values(), fed):
+        for op in ancestors(signature.outputs.values(), fed):
             if why := _obstacle(op, fed):
                 groups[op.type, why, True][op.name] = None
     blocking = {op_type for op_type, _, _ in groups}

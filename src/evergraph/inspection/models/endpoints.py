@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from evergraph.graph import Operation, Tensor, dtypes
-from evergraph.inspection.models.confinement import needed_ops
+from evergraph.graph.walks import ancestors
 from evergraph.inspection.models.locating import VARIABLES
 from evergraph.inspection.models.signatures import Signature, by_name
 from evergraph.ops.core import DEFINITIONS, Effect
@@ -100,8 +100,8 @@ def _predictions(
     layers = {op for op in _reached(variables, forward) & flowing if _LAYERS.fullmatch(op.type)}
     # Labels reach an optimizer, and pass through no layer on their way.
     updates = [op for op in operations if _is_update(op)]
-    trained_on = {tensor for op in needed_ops(updates, sources) for tensor in op.inputs}
-    features = {tensor for op in needed_ops(layers, sources) for tensor in op.inputs}
+    trained_on = {tensor for op in ancestors(updates, sources) for tensor in op.inputs}
+    features = {tensor for op in ancestors(layers, sources) for tensor in op.inputs}
     loss = _reached((each for each in sources if each in trained_on and each not in features), forward)
     values = {op for op in forward - loss if not _SIZES.fullmatch(op.type)}
     part = _reached(_outputs(layers - loss), values) | (layers - loss)
@@ -153,7 +153,7 @@ def signature_for(
     operations = next(iter(outputs.values())).graph.get_operations() if outputs else []
     sources = {tensor for op in operations if _is_source(op) for tensor in op.outputs}
     fed = {*offered.values(), *assets}
-    needed = needed_ops(outputs.values(), fed | sources)
+    needed = ancestors(outputs.values(), fed | sources)
     taken = {*outputs.values(), *(tensor for op in needed for tensor in op.inputs)}
     inputs = {name: tensor for name, tensor in offered.items() if tensor in taken or name in kept}
     inputs |= by_name(sorted(taken & (sources - fed), key=lambda each: (each.op._id, each.value_index)))

@@ -12,8 +12,9 @@ import numpy as np
 import evergraph.tf  # noqa: F401  Some ops are defined outside `ops`, and this loads them.
 from evergraph import errors
 from evergraph.graph import Graph, GraphKeys, Tensor
+from evergraph.graph.walks import ancestors
 from evergraph.inspection.models import endpoints, restoring
-from evergraph.inspection.models.confinement import check_sizes, needed_ops, trespassers
+from evergraph.inspection.models.confinement import check_sizes, trespassers
 from evergraph.inspection.models.locating import Kind, ModelFile, find_model
 from evergraph.inspection.models.signatures import Signature, find_tensor, stored_signatures
 from evergraph.inspection.wording import shape_text
@@ -127,7 +128,7 @@ class StoredModel:
                 f"This run needs ops that reach outside the model:{_listed(lines)}\n"
                 "Give their outputs as inputs, or use --trust if you trust the file."
             )
-        if lines := [line for op in needed_ops(results, given) for line in self._unready.get(op, ())]:
+        if lines := [line for op in ancestors(results, given) for line in self._unready.get(op, ())]:
             listed = _listed(list(dict.fromkeys(lines)))
             raise ValueError(f"This run needs a part of the model's setup that did not run:{listed}")
 

@@ -9,7 +9,8 @@ from tensorboard.compat.proto.saver_pb2 import SaverDef
 
 from evergraph.formats.checkpoint import open_checkpoint, reading_from
 from evergraph.graph import Graph, GraphKeys, Operation, Tensor
-from evergraph.inspection.models.confinement import check_sizes, needed_ops, trespassers
+from evergraph.graph.walks import ancestors
+from evergraph.inspection.models.confinement import check_sizes, trespassers
 from evergraph.inspection.models.locating import VARIABLES, Kind, ModelFile
 from evergraph.ops.core import DEFINITIONS, Effect, effects_of
 from evergraph.runtime.session import Session
@@ -48,7 +49,7 @@ def _steps(groups: Iterable[Tensor | Operation]) -> list[Operation]:
 def _obstacles(steps: Sequence[Operation], feeds: dict[Tensor, str], is_trusted: bool) -> list[str]:
     lacking = [
         f"{op.name} ({op.type}) {'has no value' if op.type in DEFINITIONS else 'is not in evergraph'}"
-        for op in needed_ops(steps, feeds)
+        for op in ancestors(steps, feeds)
         if op.type == "Placeholder" or op.type not in DEFINITIONS
     ]
     return lacking + (
@@ -58,9 +59,9 @@ def _obstacles(steps: Sequence[Operation], feeds: dict[Tensor, str], is_trusted:
 
 def _changed_state(step: Operation) -> list[Operation]:
     """The variables and tables that a step writes to."""
-    writers = [op for op in needed_ops([step]) if Effect.WRITES in effects_of(op.type)]
+    writers = [op for op in ancestors([step]) if Effect.WRITES in effects_of(op.type)]
     handles = [each for op in writers for each in op.inputs[:1]]
-    return [op for op in needed_ops(handles) if Effect.HOLDS in effects_of(op.type)]
+    return [op for op in ancestors(handles) if Effect.HOLDS in effects_of(op.type)]
 
 
 def _run_confined(

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from evergraph import ops
-from evergraph.autodiff.paths import reachable
 from evergraph.eager.execution import EAGER
 from evergraph.eager.plans import EagerPlan
 from evergraph.eager.tensor import EagerTensor
@@ -25,6 +24,7 @@ from evergraph.graph import (
 )
 from evergraph.graph.composites import CompositeTensor
 from evergraph.graph.scopes import graph_outside_functions
+from evergraph.graph.walks import ancestors
 from evergraph.keras.backend.session import get_session
 from evergraph.keras.backend.tensors import sparse_parts
 from evergraph.keras.engine.node import symbolic_graph
@@ -170,10 +170,7 @@ class EagerExecutionFunction(_ExecutionFunction):
         with graph.as_default():
             super().__init__(inputs, outputs, updates, name)
             self.outputs = [graph.adopt(convert_to_tensor(x)) for x in self.outputs]
-        needed = reachable(
-            [self.updates_op, *(x.op for x in self.outputs)],
-            lambda op: [*(x.op for x in op.inputs), *op.control_inputs],
-        )
+        needed = ancestors([self.updates_op, *self.outputs])
         captures = graph.captures if isinstance(graph, FunctionGraph) else {}
         outer = {inner.op: tensor for tensor, inner in captures.items()}
         self._captured = {op.outputs[0]: EAGER.adopt(outer[op]) for op in needed if op in outer}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import re
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
@@ -47,6 +46,7 @@ from evergraph.keras.engine.side_effects import SideEffects
 from evergraph.keras.mixed_precision.autocast import reading_as
 from evergraph.keras.mixed_precision.casting import Casting
 from evergraph.ops.control_flow.autograph import converted
+from evergraph.platform.snake_case import snake_case
 from evergraph.variables import (
     PartitionedVariable,
     Variable,
@@ -58,9 +58,9 @@ from evergraph.variables import (
 _KEYWORDS = {"input_shape", "batch_input_shape", "batch_size", "weights", "activity_regularizer", "autocast"}
 
 
-def snake_case(name: str) -> str:
+def default_layer_name(name: str) -> str:
     """A class's default layer name: `Conv2DTranspose` gives `conv2d_transpose`, and `PReLU` `p_re_lu`."""
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z0-9])", "_", name).lower()
+    name = snake_case(name, second_letters="a-z0-9")
     return "private" + name if name.startswith("_") else name
 
 
@@ -125,7 +125,7 @@ class Layer(SideEffects, History, Configurable, Casting):
 
     def _init_set_name(self, name: Any) -> None:
         if not name:
-            name = snake_case(type(self).__name__)
+            name = default_layer_name(type(self).__name__)
             earlier = settings.get_uid(name) - 1
             name = f"{name}_{earlier}" if earlier else name
         self._name = name

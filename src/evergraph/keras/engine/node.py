@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from evergraph.graph import (
     FunctionGraph,
     Graph,
-    Operation,
     SparseTensor,
     Tensor,
     TensorShape,
@@ -21,6 +20,7 @@ from evergraph.graph import (
     is_tensor,
     nest,
 )
+from evergraph.graph.walks import ancestors
 from evergraph.keras.backend.settings import graph_state
 from evergraph.keras.utils.tf_utils import is_registered
 
@@ -152,16 +152,7 @@ def depends_on(target: Any, inputs: Iterable[Any]) -> bool:
     wanted = {id(tensor) for tensor in inputs}
     if id(target) in wanted:
         return True
-    pending = [target if isinstance(target, Operation) else target.op]
-    seen = set(pending)
-    while pending:
-        op = pending.pop()
-        if not wanted.isdisjoint(map(id, op.inputs)):
-            return True
-        fresh = {*(tensor.op for tensor in op.inputs), *op.control_inputs} - seen
-        seen |= fresh
-        pending += fresh
-    return False
+    return any(not wanted.isdisjoint(map(id, op.inputs)) for op in ancestors([target], inputs))
 
 
 class History:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from evergraph import ops
-from evergraph.autodiff.paths import reachable
 from evergraph.errors import OpError
 from evergraph.graph import Operation, Tensor, as_dims, dtypes, get_default_graph, init_scope, is_tensor, nest
 from evergraph.graph.signatures import signature_of
+from evergraph.graph.walks import reachable
 from evergraph.keras.backend.function import function
 from evergraph.keras.engine.base_layer import Layer
 from evergraph.keras.engine.configuration import register

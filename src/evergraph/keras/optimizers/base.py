@@ -30,7 +30,7 @@ from evergraph.graph import (
 from evergraph.graph.replicas import current_stance
 from evergraph.keras import initializers
 from evergraph.keras.backend import session, settings
-from evergraph.keras.engine.base_layer import snake_case
+from evergraph.keras.engine.base_layer import default_layer_name
 from evergraph.keras.optimizers import schedules
 from evergraph.keras.optimizers.schedules import LearningRateSchedule
 from evergraph.keras.utils.wrapping import in_graph_of
@@ -46,7 +46,7 @@ ApplyState = dict[tuple[str, DType], dict[str, Any]]
 
 
 def _default_name(cls: type) -> str:
-    name = snake_case(cls.__name__)
+    name = default_layer_name(cls.__name__)
     earlier = settings.get_uid(name) - 1
     return f"{name}_{earlier}" if earlier else name
 

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from evergraph import ops
-from evergraph.autodiff.paths import reachable
 from evergraph.graph import (
     Dimension,
     Operation,
@@ -22,6 +21,7 @@ from evergraph.graph import (
     nest,
 )
 from evergraph.graph.composites import CompositeTensor
+from evergraph.graph.walks import reachable
 
 Element = Tensor | Operation | VariableLike
 

@@ -49,6 +49,15 @@ def dynamic_rnn(
     """Run `cell` over inputs of shape `[batch, time, ...]`, and give all outputs and the last state.
 
     Past its `sequence_length`, a row's outputs are zero and its state stays as it was.
+
+    Args:
+        cell: An `RNNCell`.
+        inputs: A tensor, or a nest of them.
+        sequence_length: Each row's number of steps.
+        initial_state: By default zeros, for which `dtype` must be given.
+        parallel_iterations, swap_memory: Hints that change nothing.
+        time_major: The inputs and outputs are `[time, batch, ...]`.
+        scope: The variable scope, by default "rnn".
     """
     assert_like_rnncell("cell", cell)
     with caching_scope(scope or "rnn"):

@@ -194,7 +194,12 @@ def _concat_offset_kernel(axis: int, shapes: list[np.ndarray]) -> list[np.ndarra
 
 
 def concat(values: Any, axis: TensorLike, name: str | None = "concat") -> Tensor:
-    """Join tensors along an axis that they all have."""
+    """Join tensors along an axis that they all have.
+
+    Args:
+        values: Tensors of one dtype, whose other sizes are equal.
+        axis: The axis that grows. A negative one counts from the end.
+    """
     if not isinstance(values, (list, tuple)):
         values = [values]
     if len(values) != 1:
@@ -249,7 +254,12 @@ def _pack_kernel(values: list[torch.Tensor], *, axis: int) -> torch.Tensor:
 
 
 def stack(values: Any, axis: int = 0, name: str | None = "stack") -> Tensor:
-    """Join tensors of one shape along a new axis."""
+    """Join tensors of one shape along a new axis.
+
+    Args:
+        values: A list of tensors.
+        axis: The new axis's place in the result.
+    """
     if axis == 0:
         # This gives a constant where it can. What it refuses, Pack takes or explains.
         with contextlib.suppress(TypeError, ValueError):

@@ -208,6 +208,11 @@ def gather(
     """The slices of `params` at `indices` along `axis`, separately for each of `batch_dims` leading axes.
 
     Whatever `validate_indices` says, a negative or too large index is an error, or on a GPU gives zeros.
+
+    Args:
+        params: The table. Its gradient along the first axis is `IndexedSlices`.
+        indices: Integers of any shape, which takes the place of `axis` in the result.
+        axis: By default the first after the batch's axes.
     """
     axis = batch_dims if axis is None else axis
     if _is_resource_variable(params) and isinstance(axis, int) and axis == 0:

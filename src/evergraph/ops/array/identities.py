@@ -57,7 +57,11 @@ def _identity_n_kernel(values: list[Value]) -> list[Value]:
 
 
 def stop_gradient(input: TensorLike, name: str | None = None) -> Tensor:
-    """The same value, which differentiation treats as a constant."""
+    """The same value, which differentiation treats as a constant.
+
+    Args:
+        input: Any tensor.
+    """
     return apply_op("StopGradient", [input], name=name)
 
 

@@ -134,6 +134,12 @@ def pad(
     """Add `paddings[i] = [before, after]` entries to axis i.
 
     "SYMMETRIC" mirrors the tensor with its edge, and "REFLECT" without.
+
+    Args:
+        tensor: Any tensor.
+        paddings: A pair for each axis.
+        mode: "CONSTANT", "SYMMETRIC" or "REFLECT".
+        constant_values: The scalar that "CONSTANT" pads with.
     """
     mode = mode.upper()
     if mode in ("REFLECT", "SYMMETRIC"):

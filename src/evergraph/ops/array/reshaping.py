@@ -101,7 +101,12 @@ def reshape_kernel(x: torch.Tensor, shape: Ints) -> torch.Tensor:
 
 
 def reshape(tensor: TensorLike, shape: TensorLike, name: str | None = None) -> Tensor:
-    """The same elements in a new shape. One size may be -1, for whatever is left."""
+    """The same elements in a new shape. One size may be -1, for whatever is left.
+
+    Args:
+        tensor: Its elements are taken in row-major order.
+        shape: A list or vector of sizes. `[]` makes a scalar.
+    """
     return apply_op("Reshape", [tensor, shape], name=name)
 
 
@@ -139,7 +144,12 @@ def _expand_dims_kernel(x: torch.Tensor, axis: int) -> torch.Tensor:
 def expand_dims(
     input: TensorLike, axis: TensorLike = None, name: str | None = None, dim: TensorLike = None
 ) -> Tensor:
-    """Insert an axis of size 1."""
+    """Insert an axis of size 1.
+
+    Args:
+        input: Any tensor.
+        axis, dim: The new axis's place in the result, in its present and its older spelling. -1 is the last.
+    """
     axis = renamed("axis", axis, "dim", dim)
     if axis is None:
         raise ValueError("Must specify an axis argument to tf.expand_dims()")
@@ -186,7 +196,12 @@ def _squeeze_kernel(x: torch.Tensor, *, squeeze_dims: Ints) -> torch.Tensor:
 
 
 def squeeze(input: TensorLike, axis: Any = None, name: str | None = None, squeeze_dims: Any = None) -> Tensor:
-    """Remove the given axes, which must have size 1, or else every axis of size 1."""
+    """Remove the given axes, which must have size 1, or else every axis of size 1.
+
+    Args:
+        input: Any tensor.
+        axis, squeeze_dims: An axis or a list of them, in the present and the older spelling.
+    """
     axis = renamed("axis", axis, "squeeze_dims", squeeze_dims)
     return apply_op("Squeeze", [input], name=name, squeeze_dims=[axis] if np.isscalar(axis) else axis)
 
@@ -247,7 +262,13 @@ def _conjugate_transpose_kernel(x: torch.Tensor, perm: Ints) -> torch.Tensor:
 def transpose(
     a: TensorLike, perm: TensorLike = None, name: str | None = "transpose", conjugate: bool = False
 ) -> Tensor:
-    """Reorder the axes by `perm`; by default, reverse them."""
+    """Reorder the axes by `perm`; by default, reverse them.
+
+    Args:
+        a: Any tensor.
+        perm: The result's axis i is the input's axis `perm[i]`.
+        conjugate: Also conjugate complex numbers.
+    """
     with name_scope(name, "transpose", [a]) as scope:
         if perm is None or conjugate:
             a = convert_to_tensor(a, name="a")

@@ -90,7 +90,12 @@ def _rank_kernel(x: Value) -> np.ndarray:
 
 
 def shape(input: TensorLike, name: str | None = None, out_type: DType = dtypes.int32) -> Tensor:
-    """The sizes of `input` as a vector: a constant if they are all known already."""
+    """The sizes of `input` as a vector: a constant if they are all known already.
+
+    Args:
+        input: A tensor or a `SparseTensor`. `input.shape` has the sizes that are known before a run.
+        out_type: int32 or int64.
+    """
     with name_scope(name, "Shape", [input]) as scope:
         if isinstance(input, _SPARSE):
             return apply_op("Cast", [input.dense_shape], DstT=out_type)

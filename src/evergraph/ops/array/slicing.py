@@ -74,7 +74,12 @@ def _slice_kernel(x: torch.Tensor, begin: Ints, size: Ints) -> torch.Tensor:
 
 
 def slice(input_: TensorLike, begin: TensorLike, size: TensorLike, name: str | None = None) -> Tensor:
-    """The box that starts at `begin` and has the shape `size`, where -1 reaches to the end."""
+    """The box that starts at `begin` and has the shape `size`, where -1 reaches to the end.
+
+    Args:
+        input_: Any tensor.
+        begin, size: A number for each axis.
+    """
     return apply_op("Slice", [input_, begin, size], name=name)
 
 

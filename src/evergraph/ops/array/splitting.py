@@ -55,7 +55,11 @@ def _unpack_kernel(x: torch.Tensor, *, num: int, axis: int) -> list[torch.Tensor
 def unstack(
     value: TensorLike, num: int | None = None, axis: int = 0, name: str | None = "unstack"
 ) -> list[Tensor]:
-    """The slices of `value` along `axis`. Give `num` if that axis has no static size."""
+    """The slices of `value` along `axis`. Give `num` if that axis has no static size.
+
+    Args:
+        axis: The axis that the slices lack.
+    """
     if num is None:
         value = convert_to_tensor(value)
         if value.dims is not None:
@@ -149,7 +153,14 @@ def split(
     num: int | None = None,
     name: str | None = "split",
 ) -> list[Tensor]:
-    """Cut `value` into a number of equal parts, or into parts of the given sizes, one of which may be -1."""
+    """Cut `value` into a number of equal parts, or into parts of the given sizes, one of which may be -1.
+
+    Args:
+        value: Any tensor.
+        num_or_size_splits: The number of parts, or a list of their sizes.
+        axis: The axis that is cut.
+        num: The number of parts, if the sizes are a tensor of unknown length.
+    """
     # An even split leaves this constant unused, as in TensorFlow, whose seeds count it.
     sizes = convert_to_tensor(num_or_size_splits)
     if isinstance(num_or_size_splits, (int, Dimension)):

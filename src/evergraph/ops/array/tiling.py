@@ -89,7 +89,11 @@ def _tile_kernel(x: torch.Tensor, multiples: Ints) -> torch.Tensor:
 
 
 def tile(input: TensorLike, multiples: TensorLike, name: str | None = None) -> Tensor:
-    """Repeat `input` as a whole, `multiples[i]` times along axis i."""
+    """Repeat `input` as a whole, `multiples[i]` times along axis i.
+
+    Args:
+        multiples: A count for each axis.
+    """
     return apply_op("Tile", [input, multiples], name=name)
 
 

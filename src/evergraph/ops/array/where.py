@@ -136,6 +136,9 @@ def where(
     """`x` where the condition holds and `y` elsewhere; without them, the coordinates where it holds.
 
     Nothing broadcasts, but a vector condition chooses whole rows.
+
+    Args:
+        condition: Bools, shaped as `x` or as its first axis.
     """
     return _where("Select", condition, x, y, name)
 

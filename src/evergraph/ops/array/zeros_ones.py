@@ -116,7 +116,12 @@ def _static_sizes(shape: Any) -> list[int]:
 
 
 def zeros(shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Tensor:
-    """A tensor of zeros, of False, or of empty strings."""
+    """A tensor of zeros, of False, or of empty strings.
+
+    Args:
+        shape: A list or vector of sizes.
+        dtype: The result's.
+    """
     dtype = dtypes.as_dtype(dtype).base_dtype
     zero = "" if dtype == dtypes.string else False if dtype.is_bool else 0
     with name_scope(name, "zeros", [shape]) as scope:
@@ -124,7 +129,12 @@ def zeros(shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> T
 
 
 def ones(shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Tensor:
-    """A tensor of ones, or of True."""
+    """A tensor of ones, or of True.
+
+    Args:
+        shape: A list or vector of sizes.
+        dtype: The result's.
+    """
     dtype = dtypes.as_dtype(dtype).base_dtype
     with name_scope(name, "ones", [shape]) as scope:
         return _filled(shape, True if dtype.is_bool else 1, dtype, scope)
@@ -141,7 +151,11 @@ def _shape_of(tensor: Tensor, optimize: bool) -> Tensor:
 def zeros_like(
     tensor: TensorLike, dtype: Any = None, name: str | None = None, optimize: bool = True
 ) -> Tensor:
-    """Zeros in the shape of `tensor`. With `optimize`, a known shape means that `tensor` need not run."""
+    """Zeros in the shape of `tensor`. With `optimize`, a known shape means that `tensor` need not run.
+
+    Args:
+        dtype: By default that of `tensor`.
+    """
     if isinstance(tensor, RaggedLike):
         return tensor.with_flat_values(zeros_like(tensor.flat_values, dtype, name, optimize))
     with name_scope(name, "zeros_like", [tensor]) as scope:
@@ -157,7 +171,11 @@ def zeros_like(
 def ones_like(
     tensor: TensorLike, dtype: Any = None, name: str | None = None, optimize: bool = True
 ) -> Tensor:
-    """Ones in the shape of `tensor`. With `optimize`, a known shape means that `tensor` need not run."""
+    """Ones in the shape of `tensor`. With `optimize`, a known shape means that `tensor` need not run.
+
+    Args:
+        dtype: By default that of `tensor`.
+    """
     if isinstance(tensor, RaggedLike):
         return tensor.with_flat_values(ones_like(tensor.flat_values, dtype, name, optimize))
     with name_scope(name, "ones_like", [tensor]) as scope:
@@ -213,7 +231,14 @@ def one_hot(
     dtype: Any = None,
     name: str | None = None,
 ) -> Tensor:
-    """Add an axis of size `depth` that is on at each index. An index out of range leaves it all off."""
+    """Add an axis of size `depth` that is on at each index. An index out of range leaves it all off.
+
+    Args:
+        indices: Integers of any shape.
+        on_value, off_value: Scalars, by default 1 and 0.
+        axis: The new axis's place, by default the last.
+        dtype: By default that of those values, or float32.
+    """
     with name_scope(name, "one_hot", [indices, depth, on_value, off_value]) as scope:
         given = {"on_value": on_value, "off_value": off_value}
         source = "dtype parameter"

@@ -47,6 +47,11 @@ def cond(
 
     Both functions are called once, now. Only the ops that they add are conditional. A result of one
     element is unwrapped from its list or tuple, unless `strict`.
+
+    Args:
+        pred: A scalar bool tensor.
+        true_fn, false_fn: They take nothing, and give the same structure and dtypes.
+        fn1, fn2: Their older names.
     """
     functions = (
         _branch_function("true_fn", true_fn, "fn1", fn1),

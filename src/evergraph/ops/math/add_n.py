@@ -75,7 +75,11 @@ def _only_term(term: TensorLike, name: str | None) -> Tensor:
 
 
 def add_n(inputs: Iterable[TensorLike], name: str | None = None) -> Tensor:
-    """The dense sum of a list of tensors or IndexedSlices. Nothing is broadcast."""
+    """The dense sum of a list of tensors or IndexedSlices. Nothing is broadcast.
+
+    Args:
+        inputs: They have one shape and dtype.
+    """
     terms = _terms(inputs)
     return _only_term(terms[0], name) if len(terms) == 1 else apply_op("AddN", [terms], name=name)
 

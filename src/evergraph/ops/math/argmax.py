@@ -70,7 +70,13 @@ def argmax(
     dimension: TensorLike = None,
     output_type: Any = dtypes.int64,
 ) -> Tensor:
-    """The index of the first largest element along `axis`, which defaults to 0."""
+    """The index of the first largest element along `axis`, which defaults to 0.
+
+    Args:
+        input: Any real tensor.
+        axis, dimension: The axis that is searched and dropped, in its present and its older spelling.
+        output_type: int64 or int32.
+    """
     axis = renamed("axis", axis, "dimension", dimension)
     return arg_max(input, 0 if axis is None else axis, output_type, name)
 

@@ -79,7 +79,12 @@ def _drop_low_bits(x: torch.Tensor, target: torch.dtype) -> torch.Tensor:
 
 
 def cast(x: TensorLike, dtype: Any, name: str | None = None) -> Any:
-    """`x` in another dtype. Floats truncate to integers, and complex numbers lose their imaginary part."""
+    """`x` in another dtype. Floats truncate to integers, and complex numbers lose their imaginary part.
+
+    Args:
+        x: A tensor, a `SparseTensor` or `IndexedSlices`. It is returned as it is if it has the dtype.
+        dtype: The result's. Gradients flow only between floating-point or complex dtypes.
+    """
     target = (dtype if type(dtype) is dtypes.DType else dtypes.as_dtype(dtype)).base_dtype
     if (isinstance(x, Tensor) or is_tensor(x)) and x.dtype == target:
         return x
@@ -110,7 +115,7 @@ def _cast_to(public_name: str, dtype: DType, default_name: str) -> UnaryBuilder:
     def build(x: TensorLike, name: str | None = default_name) -> Tensor:
         return cast(x, dtype, name)
 
-    describe(build, public_name, f"Cast to {dtype.name}.")
+    describe(build, public_name, f"Cast `x` to {dtype.name}.")
     return build
 
 

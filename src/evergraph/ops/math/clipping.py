@@ -40,7 +40,12 @@ def _like(t: TensorLike, values: Tensor) -> Any:
 def clip_by_value(
     t: TensorLike, clip_value_min: TensorLike, clip_value_max: TensorLike, name: str | None = None
 ) -> Any:
-    """Move the elements outside the bounds onto them. The bounds may broadcast, but `t` may not."""
+    """Move the elements outside the bounds onto them. The bounds may broadcast, but `t` may not.
+
+    Args:
+        t: A tensor or `IndexedSlices`.
+        clip_value_min, clip_value_max: The bounds.
+    """
     with name_scope(name, "clip_by_value", [t, clip_value_min, clip_value_max]) as scope:
         values = _values(t, "t")
         capped = ops.minimum(values, clip_value_max)
@@ -104,6 +109,11 @@ def clip_by_global_norm(
     """Scale all tensors alike until their global norm is at most `clip_norm`; also return the norm before.
 
     If that norm is not finite, every result is NaN.
+
+    Args:
+        t_list: Tensors or `IndexedSlices`. None stays None.
+        clip_norm: The largest norm, over all their elements together.
+        use_norm: The norm, if it is computed already.
     """
     _check_sequence(t_list)
     norm = global_norm(t_list, name) if use_norm is None else use_norm

@@ -144,7 +144,11 @@ def divide(x: TensorLike, y: TensorLike, name: str | None = None) -> Any:
 
 
 def div(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
-    """`x / y` as in Python 2: the quotient of integers is rounded down."""
+    """`x / y` as in Python 2: the quotient of integers is rounded down.
+
+    Args:
+        x, y: They have one dtype, and broadcast.
+    """
     with name_scope(name, "div", [x, y]) as scope:
         x, y = convert_operands(x, y)
         return (realdiv if x.dtype.is_floating or x.dtype.is_complex else floor_div)(x, y, scope)

@@ -99,7 +99,7 @@ def unary(public_name: str, op_type: str, doc: str) -> UnaryBuilder:
             return with_values(x, apply_op(op_type, [x.values], name=name))
         return apply_op(op_type, [x], name=name)
 
-    describe(build, public_name, doc)
+    describe(build, public_name, f"{doc}\n\nArgs:\n    x: A tensor. The result has its shape.")
     return build
 
 
@@ -109,5 +109,5 @@ def binary(public_name: str, op_type: str, doc: str) -> BinaryBuilder:
     def build(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
         return apply_op(op_type, [x, y], name=name)
 
-    describe(build, public_name, doc)
+    describe(build, public_name, f"{doc}\n\nArgs:\n    x, y: They have one dtype, and broadcast.")
     return build

@@ -207,7 +207,15 @@ def matmul(
     b_is_sparse: bool = False,
     name: str | None = None,
 ) -> Tensor:
-    """The matrix product over the last two axes. Leading axes broadcast."""
+    """The matrix product over the last two axes. Leading axes broadcast.
+
+    Args:
+        a: Shaped `[..., rows, depth]`.
+        b: Shaped `[..., depth, columns]`, with the same dtype.
+        transpose_a, transpose_b: Swap that operand's last two axes first.
+        adjoint_a, adjoint_b: The same, and conjugate it.
+        a_is_sparse, b_is_sparse: Hints that an operand has many zeros. They do not mean `SparseTensor`.
+    """
     for letter, transpose, adjoint in (("a", transpose_a, adjoint_a), ("b", transpose_b, adjoint_b)):
         if transpose and adjoint:
             raise ValueError(f"Only one of transpose_{letter} and adjoint_{letter} can be True.")

@@ -65,7 +65,13 @@ def range(
     dtype: Any = None,
     name: str | None = "range",
 ) -> Tensor:
-    """The numbers from `start` up to, but without, `limit`, in the widest dtype of the three arguments."""
+    """The numbers from `start` up to, but without, `limit`, in the widest dtype of the three arguments.
+
+    Args:
+        start: If it is the only bound given, it is the limit and the numbers start at 0.
+        delta: The step, which may be negative.
+        dtype: The result's, in place of that choice.
+    """
     if limit is None:
         start, limit = 0, start
     with name_scope(name, "Range", [start, limit, delta]) as scope:

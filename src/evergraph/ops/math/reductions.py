@@ -256,6 +256,14 @@ class ReductionBuilder(Protocol):
     ) -> Tensor: ...
 
 
+_ARGUMENTS = """
+Args:
+    input_tensor: What is reduced.
+    axis, reduction_indices: An axis or a list of them, in the present and the older spelling.
+    keepdims, keep_dims: Keep those axes with size 1, in either spelling.
+"""
+
+
 def reduction_builder(
     public_name: str, reduce: Callable[[TensorLike, TensorLike, bool, str | None], Tensor], doc: str
 ) -> ReductionBuilder:
@@ -272,7 +280,7 @@ def reduction_builder(
         axis = renamed("axis", axis, "reduction_indices", reduction_indices)
         return reduce(input_tensor, axis, bool(renamed("keepdims", keepdims, "keep_dims", keep_dims)), name)
 
-    describe(build, public_name, f"{doc} along `axis`, or along all axes if it is None.")
+    describe(build, public_name, f"{doc} along `axis`, or along all axes if it is None.\n{_ARGUMENTS}")
     return build
 
 

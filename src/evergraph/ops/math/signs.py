@@ -50,7 +50,11 @@ def round(x: TensorLike, name: str | None = None) -> Tensor:
 
 
 def abs(x: TensorLike, name: str | None = None) -> Any:
-    """The magnitude, which is real even for complex numbers."""
+    """The magnitude, which is real even for complex numbers.
+
+    Args:
+        x: A tensor or a `SparseTensor`.
+    """
     if isinstance(x, SparseTensor):
         return with_values(x, abs(x.values, name))
     if isinstance(x, RaggedLike):

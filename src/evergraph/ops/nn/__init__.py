@@ -47,7 +47,7 @@ from evergraph.ops.nn.dilated import (
     separable_conv2d,
     with_space_to_batch,
 )
-from evergraph.ops.nn.dropout import dropout, l2_loss
+from evergraph.ops.nn.dropout import dropout
 from evergraph.ops.nn.embeddings import (
     embedding_lookup,
     embedding_lookup_sparse,
@@ -56,6 +56,7 @@ from evergraph.ops.nn.embeddings import (
 from evergraph.ops.nn.fractional_pooling import fractional_avg_pool, fractional_max_pool
 from evergraph.ops.nn.fused_batch_norm import fused_batch_norm
 from evergraph.ops.nn.losses import (
+    l2_loss,
     log_poisson_loss,
     sigmoid_cross_entropy_with_logits,
     weighted_cross_entropy_with_logits,

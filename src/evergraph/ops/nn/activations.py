@@ -191,7 +191,11 @@ _define(
 
 
 def relu(features: TensorLike, name: str | None = None) -> Tensor:
-    """`max(features, 0)`. The slope at zero is zero."""
+    """`max(features, 0)`. The slope at zero is zero.
+
+    Args:
+        features: Any real tensor.
+    """
     return apply_op("Relu", [features], name=name)
 
 

@@ -86,7 +86,13 @@ def _bias_grad_kernel(grad: torch.Tensor, *, data_format: str) -> torch.Tensor:
 def bias_add(
     value: TensorLike, bias: TensorLike, data_format: str | None = None, name: str | None = None
 ) -> Tensor:
-    """Add one number to each channel. Unlike `+`, it does not stretch a bias of size one."""
+    """Add one number to each channel. Unlike `+`, it does not stretch a bias of size one.
+
+    Args:
+        value: A tensor with at least two axes.
+        bias: A vector as long as the axis of the channels.
+        data_format: "NHWC" has the channels last, and "NCHW" second.
+    """
     if data_format is not None:
         if not (data_format.startswith("NC") or (data_format.startswith("N") and data_format.endswith("C"))):
             raise ValueError(f"data_format must be of the form `N...C` or `NC...`, got {data_format!r}")

@@ -38,7 +38,17 @@ def conv2d(
     name: str | None = None,
     filters: TensorLike = None,
 ) -> Tensor:
-    """Correlate images with a `[height, width, in, out]` filter. SAME puts an odd cell of padding last."""
+    """Correlate images with a `[height, width, in, out]` filter. SAME puts an odd cell of padding last.
+
+    Args:
+        input: Shaped `[batch, height, width, in]`, or as `data_format` says.
+        filter, filters: The weights, in either spelling.
+        strides: One step, one for the height and one for the width, or one for each axis.
+        padding: "SAME", "VALID", or a pair of margins for each axis.
+        use_cudnn_on_gpu: A hint that changes nothing.
+        data_format: "NHWC" or "NCHW".
+        dilations: The distances between the filter's cells, given as `strides` are.
+    """
     return apply_op(
         "Conv2D",
         [input, renamed("filters", filters, "filter", filter)],

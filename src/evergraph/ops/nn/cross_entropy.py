@@ -164,7 +164,13 @@ def softmax_cross_entropy_with_logits(
     name: str | None = None,
     axis: int | None = None,
 ) -> Tensor:
-    """Like `softmax_cross_entropy_with_logits_v2`, but no gradient reaches the labels."""
+    """Like `softmax_cross_entropy_with_logits_v2`, but no gradient reaches the labels.
+
+    Args:
+        labels: For each row, probabilities that sum to one. Give it by name.
+        logits: Scores of the same shape, before any softmax. Give it by name.
+        axis, dim: The axis of the classes, in its present and its older spelling. The result lacks it.
+    """
     axis = renamed("axis", axis, "dim", None if dim == -1 else dim)
     require_named("softmax_cross_entropy_with_logits", _sentinel, labels, logits)
     with name_scope(name, "softmax_cross_entropy_with_logits_sg", [logits, labels]) as scope:
@@ -195,7 +201,12 @@ def _check_sparse_shapes(labels: Tensor, logits: Tensor) -> bool:
 def sparse_softmax_cross_entropy_with_logits(
     _sentinel: object = None, labels: TensorLike = None, logits: TensorLike = None, name: str | None = None
 ) -> Tensor:
-    """Minus the log probability that `softmax(logits)` gives to each class number in `labels`."""
+    """Minus the log probability that `softmax(logits)` gives to each class number in `labels`.
+
+    Args:
+        labels: Integers from 0 up to the number of classes, shaped as the result. Give it by name.
+        logits: Scores with one more axis, for the classes. Give it by name.
+    """
     require_named("sparse_softmax_cross_entropy_with_logits", _sentinel, labels, logits)
     op_type = "SparseSoftmaxCrossEntropyWithLogits"
     with name_scope(name, op_type, [labels, logits]):

@@ -1,43 +1,20 @@
-"""Dropout and the L2 penalty."""
+"""Dropout."""
 
 from __future__ import annotations
 
 import numbers
 
-import torch
-
 from evergraph import ops
 from evergraph.graph import (
-    Operation,
     Tensor,
     TensorLike,
     TensorShape,
-    apply_op,
     convert_to_tensor,
     is_tensor,
     name_scope,
     renamed,
     static_value,
 )
-from evergraph.ops.core import PURE, define_op, scalar_shape
-
-
-def _l2_loss_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    return [op.inputs[0] * grad]
-
-
-@define_op("L2Loss", shape=scalar_shape, gradient=_l2_loss_gradient, effects=PURE)
-def _l2_loss_kernel(t: torch.Tensor) -> torch.Tensor:
-    # A dot product needs no temporary, but a very long one rounds worse than a sum.
-    if t.is_contiguous() and t.numel() <= 1 << 20:
-        flat = t.view(-1)
-        return flat.dot(flat).mul_(0.5)
-    return (t * t).sum().mul_(0.5)
-
-
-def l2_loss(t: TensorLike, name: str | None = None) -> Tensor:
-    """Half the sum of squares. Despite the name, no root is taken."""
-    return apply_op("L2Loss", [t], name=name)
 
 
 def get_noise_shape(x: Tensor, noise_shape: TensorLike) -> TensorLike:
@@ -60,7 +37,14 @@ def dropout(
     name: str | None = None,
     rate: TensorLike = None,
 ) -> Tensor:
-    """Zero each element with probability `rate`, or `1 - keep_prob`, and scale the rest to keep the mean."""
+    """Zero each element with probability `rate`, or `1 - keep_prob`, and scale the rest to keep the mean.
+
+    Args:
+        x: Any floating-point tensor.
+        keep_prob, rate: Give one of them. It may be a tensor, to be fed for evaluation.
+        noise_shape: The shape of the draws. Along an axis of size 1, elements are kept or dropped together.
+        seed: The op's seed; see `set_random_seed`.
+    """
     try:
         complement = None if keep_prob is None else 1.0 - keep_prob
     except TypeError:

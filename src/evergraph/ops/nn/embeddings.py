@@ -88,6 +88,12 @@ def embedding_lookup(
     """The rows `ids` of a table, clipped to the length `max_norm`.
 
     Shards hold the ids in turn ("mod") or in consecutive runs ("div"). Indices are always validated.
+
+    Args:
+        params: The table, a list of its shards, or a partitioned variable.
+        ids: Integers of any shape. The result has a row for each.
+        partition_strategy: "mod" or "div".
+        validate_indices: Ignored.
     """
     shards = _as_shards(params)
     with name_scope(name, "embedding_lookup", [*shards, ids]) as scope:

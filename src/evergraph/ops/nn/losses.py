@@ -1,11 +1,23 @@
-"""Losses with one value for each prediction: logistic and Poisson."""
+"""The logistic and Poisson losses, and `l2_loss`."""
 
 from __future__ import annotations
 
 import math
 
+import torch
+
 from evergraph import ops
-from evergraph.graph import Tensor, TensorLike, constant, convert_to_tensor, name_scope, renamed
+from evergraph.graph import (
+    Operation,
+    Tensor,
+    TensorLike,
+    apply_op,
+    constant,
+    convert_to_tensor,
+    name_scope,
+    renamed,
+)
+from evergraph.ops.core import PURE, define_op, scalar_shape
 from evergraph.ops.nn.cross_entropy import require_named
 
 
@@ -20,7 +32,11 @@ def _same_shaped(**pair: TensorLike) -> tuple[Tensor, Tensor]:
 def sigmoid_cross_entropy_with_logits(
     _sentinel: object = None, labels: TensorLike = None, logits: TensorLike = None, name: str | None = None
 ) -> Tensor:
-    """The cross entropy of `sigmoid(logits)` against the probabilities `labels`, without overflow."""
+    """The cross entropy of `sigmoid(logits)` against the probabilities `labels`, without overflow.
+
+    Args:
+        labels, logits: Of one shape and dtype, which the result has too. Both must be given by name.
+    """
     require_named("sigmoid_cross_entropy_with_logits", _sentinel, labels, logits)
     with name_scope(name, "logistic_loss", [logits, labels]) as scope:
         logits, labels = _same_shaped(logits=logits, labels=labels)
@@ -61,3 +77,25 @@ def log_poisson_loss(
         stirling = targets * ops.log(targets) - targets + half * ops.log(tau * targets)
         zeros, ones = ops.zeros_like(targets), ops.ones_like(targets)
         return loss + ops.where(ops.logical_and(targets >= zeros, targets <= ones), zeros, stirling)
+
+
+def _l2_loss_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    return [op.inputs[0] * grad]
+
+
+@define_op("L2Loss", shape=scalar_shape, gradient=_l2_loss_gradient, effects=PURE)
+def _l2_loss_kernel(t: torch.Tensor) -> torch.Tensor:
+    # A dot product needs no temporary, but a very long one rounds worse than a sum.
+    if t.is_contiguous() and t.numel() <= 1 << 20:
+        flat = t.view(-1)
+        return flat.dot(flat).mul_(0.5)
+    return (t * t).sum().mul_(0.5)
+
+
+def l2_loss(t: TensorLike, name: str | None = None) -> Tensor:
+    """Half the sum of squares. Despite the name, no root is taken.
+
+    Args:
+        t: Any floating-point tensor. The result is a scalar.
+    """
+    return apply_op("L2Loss", [t], name=name)

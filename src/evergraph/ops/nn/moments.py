@@ -39,7 +39,13 @@ def moments(
     keep_dims: bool | None = None,
     keepdims: bool | None = None,
 ) -> tuple[Tensor, Tensor]:
-    """The mean and the biased variance over `axes`. `shift` is a numerical hint that is not needed."""
+    """The mean and the biased variance over `axes`. `shift` is a numerical hint that is not needed.
+
+    Args:
+        x: Any floating-point tensor.
+        axes: Those that are averaged over: `[0, 1, 2]` for each channel of NHWC images.
+        keep_dims, keepdims: Keep them with size 1, in either spelling.
+    """
     keep = renamed("keepdims", keepdims, "keep_dims", keep_dims)
     with name_scope(name, "moments", [x, axes]):
         x = convert_to_tensor(x, name="x")

@@ -67,7 +67,14 @@ def max_pool(
     name: str | None = None,
     input: TensorLike = None,
 ) -> Tensor:
-    """The maximum of each window of an image. Padding never wins, and a tie goes to the first cell."""
+    """The maximum of each window of an image. Padding never wins, and a tie goes to the first cell.
+
+    Args:
+        value, input: The images, in either spelling.
+        ksize, strides: One size, one for the height and one for the width, or one for each axis.
+        padding: "SAME" or "VALID".
+        data_format: "NHWC" or "NCHW".
+    """
     input = renamed("input", input, "value", value)
     return _pool("MaxPool", 2, input, ksize, strides, padding, data_format, name)
 

@@ -80,7 +80,12 @@ def _along(op_type: str, logits: TensorLike, axis: TensorLike, name: str | None)
 def softmax(
     logits: TensorLike, axis: TensorLike = None, name: str | None = None, dim: TensorLike = None
 ) -> Tensor:
-    """Exponentiate, and scale to a sum of one along `axis`, by default the last."""
+    """Exponentiate, and scale to a sum of one along `axis`, by default the last.
+
+    Args:
+        logits: Floats of any size. The largest is subtracted first, so nothing overflows.
+        axis, dim: The axis of the classes, in its present and its older spelling.
+    """
     return _along("Softmax", logits, renamed("axis", axis, "dim", dim), name)
 
 

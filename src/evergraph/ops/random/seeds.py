@@ -23,7 +23,12 @@ _SEED_MODULUS = 2**31 - 1
 
 
 def set_random_seed(seed: int | None) -> None:
-    """Seed the random ops that are added to the default graph from now on."""
+    """Seed the random ops that are added to the default graph from now on.
+
+    Args:
+        seed: An integer, or None for other numbers in each run. An op without a seed of its own adds the
+            count of earlier ops.
+    """
     get_default_graph().set_seed(seed)
 
 

@@ -192,7 +192,14 @@ def random_uniform(
     seed: int | None = None,
     name: str | None = None,
 ) -> Tensor:
-    """Values in [minval, maxval). For floats `maxval` defaults to 1; integers need one."""
+    """Values in [minval, maxval). For floats `maxval` defaults to 1; integers need one.
+
+    Args:
+        shape: A list or vector of sizes.
+        minval, maxval: Scalars.
+        dtype: A floating-point dtype, int32 or int64.
+        seed: The op's seed; see `set_random_seed`.
+    """
     with name_scope(name, "random_uniform", [shape, minval, maxval]) as scope:
         return _uniform("RandomUniform", shape, minval, maxval, dtype, seed, scope)
 
@@ -205,7 +212,14 @@ def random_normal(
     seed: int | None = None,
     name: str | None = None,
 ) -> Tensor:
-    """Normally distributed values."""
+    """Normally distributed values.
+
+    Args:
+        shape: A list or vector of sizes.
+        mean, stddev: They broadcast against the result.
+        dtype: A floating-point dtype.
+        seed: The op's seed; see `set_random_seed`.
+    """
     with name_scope(name, "random_normal", [shape, mean, stddev]) as scope:
         return _normal("RandomStandardNormal", shape, mean, stddev, dtype, seed, scope)
 
@@ -218,7 +232,14 @@ def truncated_normal(
     seed: int | None = None,
     name: str | None = None,
 ) -> Tensor:
-    """Normal values within two `stddev` of the mean, so their own deviation is a little less."""
+    """Normal values within two `stddev` of the mean, so their own deviation is a little less.
+
+    Args:
+        shape: A list or vector of sizes.
+        mean, stddev: Those of the normal distribution before it is cut.
+        dtype: A floating-point dtype.
+        seed: The op's seed; see `set_random_seed`.
+    """
     with name_scope(name, "truncated_normal", [shape, mean, stddev]) as scope:
         return _normal("TruncatedNormal", shape, mean, stddev, dtype, seed, scope)
 

@@ -30,7 +30,12 @@ def assign(
     use_locking: bool | None = None,
     name: str | None = None,
 ) -> Any:
-    """An op that stores `value` in `ref` and gives the new value. Nothing changes until it is run."""
+    """An op that stores `value` in `ref` and gives the new value. Nothing changes until it is run.
+
+    Args:
+        validate_shape: False lets the value change a reference variable's shape.
+        use_locking: Whether other threads wait for the write. Here they always do.
+    """
     if not is_reference(ref):
         return ref.assign(value, name=name)
     return apply_op("Assign", [ref, value], name, validate_shape=validate_shape, use_locking=use_locking)

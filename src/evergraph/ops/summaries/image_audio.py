@@ -47,7 +47,14 @@ def _image_kernel(tag: bytes, tensor: np.ndarray, *, max_images: int, bad_color:
 def image(
     name: str, tensor: TensorLike, max_outputs: int = 3, collections: Keys = None, family: str | None = None
 ) -> Tensor:
-    """The first `max_outputs` images of an NHWC batch. Each float image is scaled by its own range."""
+    """The first `max_outputs` images of an NHWC batch. Each float image is scaled by its own range.
+
+    Args:
+        name: The tag, under the current name scope.
+        tensor: uint8 or float images with 1, 3 or 4 channels.
+        collections: Those that the op joins, by default `SUMMARIES`.
+        family: A prefix that puts it on its own tab.
+    """
 
     def build(tag: str, scope: str) -> Tensor:
         return apply_op("ImageSummary", [tag, tensor], scope, max_images=max_outputs)

@@ -28,7 +28,14 @@ def _scalar_kernel(tags: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def scalar(name: str, tensor: TensorLike, collections: Keys = None, family: str | None = None) -> Tensor:
-    """One point of a curve."""
+    """One point of a curve.
+
+    Args:
+        name: The curve's tag, under the current name scope.
+        tensor: A real scalar.
+        collections: Those that the op joins, by default `SUMMARIES`.
+        family: A prefix that puts it on its own tab.
+    """
     return summarize(
         name, family, collections, tensor, lambda tag, scope: apply_op("ScalarSummary", [tag, tensor], scope)
     )
@@ -67,7 +74,14 @@ def _histogram_kernel(tag: bytes, values: np.ndarray) -> np.ndarray:
 
 
 def histogram(name: str, values: TensorLike, collections: Keys = None, family: str | None = None) -> Tensor:
-    """The distribution of `values`. A run fails if one of them is not finite."""
+    """The distribution of `values`. A run fails if one of them is not finite.
+
+    Args:
+        name: The tag, under the current name scope.
+        values: A real tensor of any shape.
+        collections: Those that the op joins, by default `SUMMARIES`.
+        family: A prefix that puts it on its own tab.
+    """
 
     def build(tag: str, scope: str) -> Tensor:
         return apply_op("HistogramSummary", [tag, values], scope)

@@ -102,7 +102,12 @@ def merge(inputs: Sequence[TensorLike], collections: Keys = None, name: str | No
 def merge_all(
     key: str = GraphKeys.SUMMARIES, scope: str | None = None, name: str | None = None
 ) -> Tensor | None:
-    """Merge the summaries in a collection. None if there are none."""
+    """Merge the summaries in a collection. None if there are none.
+
+    Args:
+        key: The collection.
+        scope: A regular expression for the start of their names.
+    """
     if executing_eagerly():
         raise RuntimeError(
             "Merging tf.summary.* ops is not compatible with eager execution. Use tf.contrib.summary."

@@ -21,7 +21,16 @@ from evergraph.training.optimizers.ruled import UpdatesByRule
 
 
 class AdamOptimizer(Optimizer, UpdatesByRule):
-    """Adam, with `epsilon` added before the bias correction. A sparse step decays and moves every row."""
+    """Adam, with `epsilon` added before the bias correction. A sparse step decays and moves every row.
+
+    Args:
+        learning_rate: About the largest step that an element takes. It may be a tensor, or a function in
+            eager execution.
+        beta1: The decay of the running mean of gradients.
+        beta2: The decay of the running mean of their squares.
+        epsilon: Added to the root of the latter.
+        use_locking: Whether other threads wait for an update. Here they always do.
+    """
 
     _settings = {"lr": "lr", "beta1": "beta1", "beta2": "beta2", "epsilon": "epsilon"}
     _updates_groups = True

@@ -137,7 +137,16 @@ class AdadeltaOptimizer(Optimizer, UpdatesByRule):
 
 
 class RMSPropOptimizer(Optimizer, UpdatesByRule):
-    """Divides by the root of a running mean square, which starts at one."""
+    """Divides by the root of a running mean square, which starts at one.
+
+    Args:
+        learning_rate: The step's factor. It may be a tensor, or a function in eager execution.
+        decay: That of the mean square.
+        momentum: The share of the last step that is added to this one.
+        epsilon: Added to the mean square, under the root.
+        use_locking: Whether other threads wait for an update. Here they always do.
+        centered: Subtract the square of the gradients' running mean, which gives their variance.
+    """
 
     _settings = {"learning_rate": "lr", "decay": "rho", "momentum": "momentum", "epsilon": "epsilon"}
     _updates_groups = True

@@ -12,7 +12,12 @@ from evergraph.training.optimizers.ruled import UpdatesByRule
 
 
 class GradientDescentOptimizer(Optimizer, UpdatesByRule):
-    """Steps against the gradient."""
+    """Steps against the gradient.
+
+    Args:
+        learning_rate: The step's factor. It may be a tensor, or a function in eager execution.
+        use_locking: Whether other threads wait for an update. Here they always do.
+    """
 
     _settings = {"learning_rate": "alpha"}
     _updates_groups = True

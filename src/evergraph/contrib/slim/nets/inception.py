@@ -16,7 +16,7 @@ from evergraph.contrib.layers.initializers import variance_scaling_initializer
 from evergraph.contrib.layers.pooling import avg_pool2d, max_pool2d
 from evergraph.contrib.layers.regularizers import l2_regularizer
 from evergraph.contrib.layers.weightless import dropout, softmax
-from evergraph.contrib.slim.nets.inception_tables import SEPARABLE_STEM, V1, V2, V3, Body, Step
+from evergraph.contrib.slim.nets.inception_tables import SEPARABLE_STEM, V1, V2, V3, Body, LayerSpec
 from evergraph.graph import GraphKeys, Tensor
 from evergraph.variables import variable_scope
 from evergraph.variables.initializers import TruncatedNormal
@@ -60,7 +60,7 @@ class _Builder:
         end_points = {}
         with variable_scope(scope, default_name, [net]):
             for name, stage in body.items():
-                if isinstance(stage, Step):
+                if isinstance(stage, LayerSpec):
                     net = self.step(net, stage)
                 else:
                     with variable_scope(name):
@@ -177,9 +177,11 @@ def inception_v2(
 
 def _auxiliary_logits(net: Tensor, builder: _Builder, num_classes: int, squeeze: bool) -> Tensor:
     with variable_scope("AuxLogits"):
-        net = builder.step(net, Step("AvgPool_1a_5x5", stride=3, padding="VALID"))
-        net = builder.step(net, Step("Conv2d_1b_1x1", 128))
-        net = builder.step(net, Step(f"Conv2d_2a_{_fitted(net, 5)[1]}", 768, padding="VALID", stddev=0.01))
+        net = builder.step(net, LayerSpec("AvgPool_1a_5x5", stride=3, padding="VALID"))
+        net = builder.step(net, LayerSpec("Conv2d_1b_1x1", 128))
+        net = builder.step(
+            net, LayerSpec(f"Conv2d_2a_{_fitted(net, 5)[1]}", 768, padding="VALID", stddev=0.01)
+        )
         return _logits(
             net, num_classes, squeeze, "Conv2d_2b_1x1", weights_initializer=TruncatedNormal(0.0, 0.001)
         )

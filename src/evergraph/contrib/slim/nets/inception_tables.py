@@ -8,7 +8,7 @@ from typing import Any
 
 
 @dataclasses.dataclass(frozen=True)
-class Step:
+class LayerSpec:
     """A convolution, or without `depth` a pool. `stddev` is that of its first weights, if it has its own."""
 
     name: str
@@ -25,11 +25,11 @@ class Step:
 
 # A branch is a list of steps, where a tuple of steps runs side by side. A stage is a step or has branches.
 Branches = list[list[Any]]
-Body = dict[str, Step | Branches]
+Body = dict[str, LayerSpec | Branches]
 
 
-def _conv(label: str, depth: int, *args: Any, **options: Any) -> Step:
-    return Step(f"Conv2d_{label}", depth, *args, **options)
+def _conv(label: str, depth: int, *args: Any, **options: Any) -> LayerSpec:
+    return LayerSpec(f"Conv2d_{label}", depth, *args, **options)
 
 
 def _convs(windows: str, *depths: int, first_stddev: float | None = None) -> list[Any]:
@@ -41,10 +41,10 @@ def _convs(windows: str, *depths: int, first_stddev: float | None = None) -> lis
 
 
 def _pooled(kind: str, depth: int, stddev: float | None = None) -> list[Any]:
-    return [Step(f"{kind}Pool_0a_3x3"), _conv("0b_1x1", depth, stddev=stddev)]
+    return [LayerSpec(f"{kind}Pool_0a_3x3"), _conv("0b_1x1", depth, stddev=stddev)]
 
 
-def _named(*steps: Step) -> Body:
+def _named(*steps: LayerSpec) -> Body:
     return {step.name: step for step in steps}
 
 
@@ -58,10 +58,10 @@ def _mixed_1(a: int, b1: int, b2: int, c1: int, c2: int, d: int, third: str = "0
 
 
 _STEM = _named(
-    Step("MaxPool_2a_3x3", stride=2),
+    LayerSpec("MaxPool_2a_3x3", stride=2),
     _conv("2b_1x1", 64),
     _conv("2c_3x3", 192),
-    Step("MaxPool_3a_3x3", stride=2),
+    LayerSpec("MaxPool_3a_3x3", stride=2),
 )
 
 V1: Body = {
@@ -69,13 +69,13 @@ V1: Body = {
     **_STEM,
     "Mixed_3b": _mixed_1(64, 96, 128, 16, 32, 32),
     "Mixed_3c": _mixed_1(128, 128, 192, 32, 96, 64),
-    **_named(Step("MaxPool_4a_3x3", stride=2)),
+    **_named(LayerSpec("MaxPool_4a_3x3", stride=2)),
     "Mixed_4b": _mixed_1(192, 96, 208, 16, 48, 64),
     "Mixed_4c": _mixed_1(160, 112, 224, 24, 64, 64),
     "Mixed_4d": _mixed_1(128, 128, 256, 24, 64, 64),
     "Mixed_4e": _mixed_1(112, 144, 288, 32, 64, 64),
     "Mixed_4f": _mixed_1(256, 160, 320, 32, 128, 128),
-    **_named(Step("MaxPool_5a_2x2", stride=2)),
+    **_named(LayerSpec("MaxPool_5a_2x2", stride=2)),
     "Mixed_5b": _mixed_1(256, 160, 320, 32, 128, 128, third="0a_3x3"),
     "Mixed_5c": _mixed_1(384, 192, 384, 48, 128, 128),
 }
@@ -94,7 +94,7 @@ def _halving_2(a1: int, a2: int, b1: int, b2: int) -> Branches:
     return [
         [*_convs("1x1", a1, first_stddev=0.09), _conv("1a_3x3", a2, 2)],
         [*_convs("1x1 3x3", b1, b2, first_stddev=0.09), _conv("1a_3x3", b2, 2)],
-        [Step("MaxPool_1a_3x3", stride=2)],
+        [LayerSpec("MaxPool_1a_3x3", stride=2)],
     ]
 
 
@@ -143,18 +143,18 @@ V3: Body = {
         _conv("1a_3x3", 32, **_HALVE),
         _conv("2a_3x3", 32, padding="VALID"),
         _conv("2b_3x3", 64),
-        Step("MaxPool_3a_3x3", **_HALVE),
+        LayerSpec("MaxPool_3a_3x3", **_HALVE),
         _conv("3b_1x1", 80, padding="VALID"),
         _conv("4a_3x3", 192, padding="VALID"),
-        Step("MaxPool_5a_3x3", **_HALVE),
+        LayerSpec("MaxPool_5a_3x3", **_HALVE),
     ),
     "Mixed_5b": _mixed_35(32),
-    "Mixed_5c": _mixed_35(64, [_conv("0b_1x1", 48), Step("Conv_1_0c_5x5", 64)]),
+    "Mixed_5c": _mixed_35(64, [_conv("0b_1x1", 48), LayerSpec("Conv_1_0c_5x5", 64)]),
     "Mixed_5d": _mixed_35(64),
     "Mixed_6a": [
         [_conv("1a_1x1", 384, size=3, **_HALVE)],
         [*_convs("1x1 3x3", 64, 96), _conv("1a_1x1", 96, size=3, **_HALVE)],
-        [Step("MaxPool_1a_3x3", **_HALVE)],
+        [LayerSpec("MaxPool_1a_3x3", **_HALVE)],
     ],
     "Mixed_6b": _mixed_17(128),
     "Mixed_6c": _mixed_17(160),
@@ -163,7 +163,7 @@ V3: Body = {
     "Mixed_7a": [
         [*_convs("1x1", 192), _conv("1a_3x3", 320, **_HALVE)],
         [*_convs("1x1 1x7 7x1", 192, 192, 192), _conv("1a_3x3", 192, **_HALVE)],
-        [Step("MaxPool_1a_3x3", **_HALVE)],
+        [LayerSpec("MaxPool_1a_3x3", **_HALVE)],
     ],
     "Mixed_7b": _mixed_8("0b_3x1"),
     "Mixed_7c": _mixed_8("0c_3x1"),

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from evergraph.autodiff.paths import reachable
 from evergraph.graph import dtypes
+from evergraph.graph.walks import reachable
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.values import Form, natural_form
 from evergraph.platform.collector import collector_paused

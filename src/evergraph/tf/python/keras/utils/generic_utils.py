@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
-    from evergraph.keras.engine.base_layer import snake_case as to_snake_case
+    from evergraph.keras.engine.base_layer import default_layer_name as to_snake_case
     from evergraph.keras.saving.functions import dump_function as func_dump, func_load
     from evergraph.keras.utils.generic_utils import (
         check_for_unexpected_keys,
