@@ -36,3 +36,13 @@ def test_links_lead_somewhere():
     for page in PAGES:
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_the_settings_page_has_every_environment_variable():
+    def names(paths):
+        return {
+            name for path in paths for name in re.findall(r"EVERGRAPH_\w+\b(?!\*)", path.read_text("utf-8"))
+        }
+
+    root = Path(__file__).parents[2]
+    assert names([root / "docs/settings.md"]) == names((root / "src").rglob("*.py"))

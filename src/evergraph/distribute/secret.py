@@ -86,6 +86,6 @@ def users_secret() -> Secret:
         "All tasks need the same cluster secret. Copy that task's file (on Linux, "
         f"~/.config/evergraph/{path.name} of the user who runs it) to {path} on this machine, keep it "
         f"private with `chmod 600`, and start this task again. If that task has {TOKEN_VARIABLE} or the "
-        "EVERGRAPH_TLS variables, set them here instead."
+        "EVERGRAPH_TLS_* variables, set them here instead."
     )
     return Secret(_read(path), advice)

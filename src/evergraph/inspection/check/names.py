@@ -83,7 +83,7 @@ def _judge_tensorflow(name: str) -> Finding | None:
     if row := lookup.removed_name(reached.replace(".compat.v1", "")):
         return earlier(short(reached), "was removed", row)
     near = difflib.get_close_matches(reached.rpartition(".")[2], dir(parent), n=2, cutoff=0.75)
-    repair = f"The nearest names are {' and '.join(near)}." if near else "See docs/compatibility.md."
+    repair = f"The nearest names are {' and '.join(near)}." if near else "See docs/coverage.md."
     repair = other_route(reached).removeprefix(". ") or repair
     return Finding(Verdict.MISSING, short(reached), "is not in evergraph", repair)
 
