@@ -92,3 +92,8 @@ def test_an_optimizer_updates_a_variable_whose_shape_is_open(shape):
     variable = tf.Variable([1.0, 2.0], shape=tf.TensorShape(shape))
     tf.train.GradientDescentOptimizer(0.5).apply_gradients([(tf.ones([2]), variable)])
     assert variable.numpy().tolist() == [0.5, 1.5]
+
+
+def test_the_devices_are_listed_by_name():
+    assert tf.contrib.eager.list_devices()[0] == "/job:localhost/replica:0/task:0/device:CPU:0"
+    assert tf.contrib.eager.num_gpus() == len(tf.contrib.eager.list_devices()) - 1

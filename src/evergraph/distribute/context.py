@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from evergraph.autodiff import custom_gradient
+from evergraph.autodiff.custom_gradient import custom_gradient
 from evergraph.distribute.reduction import ReduceOp
 from evergraph.graph import constant, dtypes, nest
 from evergraph.graph.replicas import Stance, current_stance, loss_convention, taking

@@ -69,7 +69,9 @@ class _KnownCall:
         try:
             for index, conversion in self.conversions:
                 values[index] = conversion(values[index])
-            results = quietly(kernel, values) if self.takes_lists else quietly(kernel.function, *values)
+            results = (
+                quietly(kernel.__call__, values) if self.takes_lists else quietly(kernel.function, *values)
+            )
         except kernels.FAILURES as error:
             raise as_op_error(error, None, f" [Op:{self.type}]") from None
         outputs: list[Any]

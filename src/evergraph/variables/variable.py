@@ -54,7 +54,7 @@ class _ThroughCreators(type):
     @property
     def __signature__(cls) -> inspect.Signature | None:
         """What `help(tf.Variable)` shows, in place of that of `__call__`."""
-        return inspect.signature(types.MethodType(cls.__init__, cls)) if cls is Variable else None  # type: ignore[misc]
+        return inspect.signature(types.MethodType(cls.__init__, cls)) if cls is Variable else None
 
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
         instance = super().__call__(*args, **kwargs)

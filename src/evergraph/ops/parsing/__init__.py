@@ -9,7 +9,7 @@ from evergraph.ops.parsing.binary import (
     parse_tensor,
     serialize_tensor,
 )
-from evergraph.ops.parsing.decode_csv import decode_csv
+from evergraph.ops.parsing.csv_records import decode_csv
 from evergraph.ops.parsing.examples import (
     parse_example,
     parse_sequence_example,

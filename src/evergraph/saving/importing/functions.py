@@ -15,8 +15,8 @@ from tensorboard.compat.proto.graph_pb2 import GraphDef
 from tensorboard.compat.proto.node_def_pb2 import NodeDef
 
 from evergraph import ops
-from evergraph.autodiff import gradients
 from evergraph.autodiff.custom_gradient import custom_gradient
+from evergraph.autodiff.gradients import gradients
 from evergraph.autodiff.paths import is_differentiable
 from evergraph.graph import (
     FunctionGraph,

@@ -177,8 +177,9 @@ def masked_dense(
         return draw(shape, dtype, partition_info) * mask
 
     with name_scope(name, "masked_dense", [inputs]):
-        options = {"kernel_initializer": masked, "kernel_constraint": lambda kernel: kernel * mask}
-        return core.dense(inputs, units, *args, name=name, reuse=reuse, **options, **kwargs)
+        options: dict[str, Any] = {"name": name, "reuse": reuse, "kernel_initializer": masked}
+        options["kernel_constraint"] = lambda kernel: kernel * mask
+        return core.dense(inputs, units, *args, **options, **kwargs)  # type: ignore[misc]
 
 
 def masked_autoregressive_default_template(

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import contextvars
-import functools
 import itertools
 import traceback
 from collections import Counter
@@ -18,6 +16,7 @@ from evergraph.ops.core.context import Store
 from evergraph.ops.core.known import KERNEL_FAILURES
 from evergraph.ops.core.transfers import holding_mps
 from evergraph.ops.core.values import CPU, fed_form, natural_form
+from evergraph.platform.quiet_numpy import quietly
 from evergraph.runtime.backends.python.emit import Emitter, Observer
 from evergraph.runtime.blame import blamed
 from evergraph.runtime.devices import Placement
@@ -30,16 +29,6 @@ from evergraph.runtime.waiting import overlap_waits
 
 _FEW_KERNELS = 16
 _KEEP_NOTHING = Effect.HOLDS | Effect.READS
-
-
-@functools.cache
-def _quiet_context() -> contextvars.Context | None:
-    """A context in which NumPy ignores floating-point errors. NumPy 1 keeps that setting elsewhere."""
-    if np.__version__.startswith("1."):
-        return None
-    context = contextvars.Context()
-    context.run(np.seterr, all="ignore")
-    return context
 
 
 def _is_light(program: Program) -> bool:
@@ -80,7 +69,7 @@ class PythonPlan:
         if "mps" in emitter.gpu_types:
             self._function = holding_mps(self._function)
         # Entering the usual modes would take longer than a light plan's kernels gain by them.
-        self._light_context = _quiet_context() if _is_light(program) else None
+        self._is_light = _is_light(program)
         counts = Counter(program.fetches)
         # A fetch needs no copy if the run makes its buffer and no other fetch has it.
         fresh = [slot.node.allocates and counts[slot] == 1 for slot in program.fetches]
@@ -97,8 +86,8 @@ class PythonPlan:
         torch.set_flush_denormal(True)
         hold = Hold() if self._holds else None
         try:
-            if self._light_context is not None:
-                return self._light_context.copy().run(self._function, *fed)
+            if self._is_light:
+                return quietly(self._function, *fed)
             with torch._C._InferenceMode(True), np.errstate(all="ignore"):
                 return self._function(*fed) if hold is None else self._function(hold, *fed)
         except BaseException as error:
