@@ -17,7 +17,14 @@ def test_every_op_declares_its_effects():
 def test_stateful_ops_are_not_pure():
     # TensorFlow marks these for the sake of its own optimizer and kernels.
     pure = [name for name in OPS if signature_of(name).is_stateful and not DEFINITIONS[name].effects]
-    assert pure == ["BipartiteMatch", *CUDNN_GRADIENTS, "Empty", "GuaranteeConst"]
+    assert pure == [
+        "BipartiteMatch",
+        *CUDNN_GRADIENTS,
+        "DeepCopy",
+        "Empty",
+        "GuaranteeConst",
+        "TensorListResize",
+    ]
 
 
 def test_ops_with_a_seed_draw_or_hold_a_stream():

@@ -13,7 +13,7 @@ from evergraph.runtime import devices
 @pytest.mark.parametrize(("value", "is_on"), [("0", False), ("Off", False), ("", False), ("1", True)])
 def test_tf32_is_on_only_when_asked_for(monkeypatch, value, is_on):
     monkeypatch.setattr(devices, "accelerators", lambda: [torch.device("cuda", 0)])
-    monkeypatch.setattr(torch.backends, "cudnn", SimpleNamespace())
+    monkeypatch.setattr(torch.backends, "cudnn", SimpleNamespace(deterministic=False, benchmark=False))
     monkeypatch.setattr(torch.backends, "cuda", SimpleNamespace(matmul=SimpleNamespace()))
     monkeypatch.setenv("EVERGRAPH_TF32", value)
     devices.Placement(None).prepare()

@@ -87,8 +87,10 @@ class Watch:
             self._released = None
 
     def run(self) -> None:
+        statistics = Path(SCHEDULING)
+
         def seconds_waited() -> float:
-            return int(Path(SCHEDULING).read_text().split()[1]) / 1e9
+            return int(statistics.read_text().split()[1]) / 1e9
 
         before = seconds_waited()
         while True:

@@ -285,3 +285,4 @@ sweep(
     ops=False,
 )
 sweep("scale_regularization_loss", nn.scale_regularization_loss, [[3]], ops=False)
+sweep("SoftplusGrad", raw("SoftplusGrad"), [([2, 3], [2, 3])], dtypes=FLOATS)

@@ -6,13 +6,11 @@ import contextlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from evergraph.eager.devices import gpus
 from evergraph.graph import DType, Tensor, as_dims, convert_to_tensor, dtypes, executing_eagerly
 from evergraph.graph.signatures import signature_of
-from evergraph.ops.core.transfers import MPS_LOCK
+from evergraph.ops.core.transfers import MPS_LOCK, to_device
 from evergraph.ops.core.values import Form
 from evergraph.ops.updates.family import JOINT_RULES
-from evergraph.runtime.fallback import moved
 from evergraph.variables import ResourceVariable
 
 
@@ -42,7 +40,7 @@ class VariableGroup(NamedTuple):
                 return None
             if not variable._eager_name or as_dims(variable.shape) != grad.dims:
                 return None
-            if gpus() and variable.device != variables[0].device:
+            if variable.handle.held.device != variables[0].handle.held.device:
                 return None
         return VariableGroup(variables, grads, dtype) if len(set(map(id, variables))) == len(pairs) else None
 
@@ -55,4 +53,9 @@ class VariableGroup(NamedTuple):
         cells = [[variable.handle.held for variable in kind] for kind in (self.variables, *slots)]
         grads, device = [_held(grad, Form.TENSOR) for grad in self.grads], cells[0][0].device
         with MPS_LOCK if device.type == "mps" else contextlib.nullcontext():
-            rule(cells, moved(grads, device) if gpus() else grads, **numbers, **options)
+            rule(
+                cells,
+                [grad if grad.device == device else to_device(grad, device) for grad in grads],
+                **numbers,
+                **options,
+            )
