@@ -97,3 +97,12 @@ def test_chart(snippet, clone):
     clone.run(f"python {snippet.text}")
 
     assert len(Image.open(chart).getcolors(1 << 16)) > 2
+
+
+@runs(r"python benchmarks/program\.py \$TF1_PYTHON train\.py")
+def test_any_program(snippet, clone, tmp_path, tf1_python):
+    script = tmp_path / "train.py"
+    script.write_text(TINY_WORKLOAD + "step = tiny()\nwhile True:\n    step()\n")
+    command = snippet.text.replace("$TF1_PYTHON train.py", f"--seconds 0.2 --rounds 1 {tf1_python} {script}")
+
+    assert re.fullmatch(r"step [\d.]+ loop [\d.]+ job [\d.]+ \(\d+ calls\)\n", clone.run(command))
