@@ -40,7 +40,7 @@ class VariableGroup(NamedTuple):
                 return None
             if not variable._eager_name or as_dims(variable.shape) != grad.dims:
                 return None
-            if variable.handle.held.device != variables[0].handle.held.device:
+            if _held(variable.handle, Form.OBJECT).device != _held(variables[0].handle, Form.OBJECT).device:
                 return None
         return VariableGroup(variables, grads, dtype) if len(set(map(id, variables))) == len(pairs) else None
 
