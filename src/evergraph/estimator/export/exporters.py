@@ -8,21 +8,13 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from evergraph.estimator.estimator import Estimator, InputFn
+from evergraph.estimator.export.writing import delete_old_exports
 from evergraph.estimator.results import read_results
 from evergraph.estimator.spec import LOSS_METRIC_KEY
-from evergraph.platform import gfile
 from evergraph.platform.arguments import fn_args
 from evergraph.platform.overrides import ChecksOverrides
 
 Results = Mapping[str, Any]
-
-
-def delete_old_exports(folder: str, keep: int | None) -> None:
-    """Leave the newest `keep` exports, or with None all."""
-    if keep is not None:
-        # Only names of ten digits are times; other folders are the user's.
-        for old in sorted(gfile.glob(os.path.join(folder, "[0-9]" * 10)))[:-keep]:
-            gfile.rmtree(old)
 
 
 class Exporter(ChecksOverrides, abc.ABC):

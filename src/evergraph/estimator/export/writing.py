@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import itertools
 import os
+import re
 import time
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -90,13 +90,21 @@ def _add_mode(
                 builder.add_meta_graph(**parts)
 
 
+def _versions(base: str, prefix: str = "") -> list[str]:
+    """The numbers of the exports in a folder, oldest first. Names that are not times are the user's."""
+    names = gfile.listdir(base) if gfile.isdir(base) else []
+    return sorted(found[1] for name in names if (found := re.fullmatch(prefix + "([0-9]{10})", name)))
+
+
 def _unused_version(base: str) -> int:
-    """The time in seconds, or the next number that is free: servers take the highest for the newest."""
-    return next(
-        version
-        for version in itertools.count(int(time.time()))
-        if not any(gfile.exists(os.path.join(base, name)) for name in (str(version), f"temp-{version}"))
-    )
+    """The time in seconds, or a number above all that are there: the highest counts as the newest."""
+    return max([int(time.time()), *(int(taken) + 1 for taken in _versions(base, "(?:temp-)?"))])
+
+
+def delete_old_exports(base: str, keep: int | None) -> None:
+    """Leave the newest `keep` exports, or with None all."""
+    for old in () if keep is None else _versions(base)[:-keep]:
+        gfile.rmtree(os.path.join(base, old))
 
 
 def write_saved_model(
