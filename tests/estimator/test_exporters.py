@@ -8,7 +8,9 @@ from evergraph.estimator.export import writing
 
 def model_fn(features, mode):
     step = tf.train.get_global_step()
-    return tf.estimator.EstimatorSpec(mode, {"y": features["x"]}, tf.constant(0.0), step.assign_add(1))
+    return tf.estimator.EstimatorSpec(
+        mode, {"y": tf.identity(features["x"])}, tf.constant(0.0), step.assign_add(1)
+    )
 
 
 def test_the_newest_exports_are_kept_when_many_come_in_one_second(tmp_path, monkeypatch):
