@@ -54,8 +54,16 @@ def home(value):
     return module.replace("tensorflow_estimator.", "tensorflow.").partition("tensorflow.")[2]
 
 
+def imported(path):
+    """Some of Estimator's modules are only in its own package."""
+    try:
+        return importlib.import_module("tensorflow." + path)
+    except ModuleNotFoundError:
+        return importlib.import_module("tensorflow_estimator." + path)
+
+
 def members(path):
-    module = importlib.import_module("tensorflow." + path)
+    module = imported(path)
     found = dict(vars(getattr(module, "_tfmw_wrapped_module", module)))
     return {
         name: value
@@ -87,7 +95,7 @@ def main():
     paths = internal_paths()
     # A package gains an attribute for each module under it that is imported.
     for path in paths:
-        importlib.import_module("tensorflow." + path)
+        imported(path)
     recorded = {path: members(path) for path in paths}
     TARGET.write_text("".join(section(path, recorded) for path in paths), encoding="utf-8")
 

@@ -1,6 +1,7 @@
 import importlib
 import importlib.util
 import os
+import pickle
 import signal
 import sys
 import types
@@ -9,6 +10,7 @@ import pytest
 
 import evergraph
 from evergraph import tf
+from evergraph.ops.raw import builder_by_snake_name
 
 
 @pytest.mark.parametrize(
@@ -26,6 +28,45 @@ def test_old_paths_give_the_same_modules(old, own):
     module = importlib.import_module(old)
     assert module is importlib.import_module(own)
     assert importlib.util.find_spec(old).name == own
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "tensorflow.python",
+        "tensorflow.python.ops.math_ops",
+        "tensorflow.python.platform.test",
+        "tensorflow.core.framework",
+        "tensorflow.contrib.layers.python.layers.layers",
+    ],
+)
+def test_an_internal_module_has_tensorflows_name_however_it_is_reached(name):
+    module = importlib.import_module(name.replace("tensorflow", "evergraph.tf", 1))
+    assert module.__name__ == name
+    assert sys.modules[name] is module is importlib.import_module(name)
+
+
+def test_a_pickle_finds_a_function_by_its_modules_name():
+    from tensorflow.python.ops import math_ops
+
+    assert pickle.loads(f"c{math_ops.__name__}\nreduce_sum\n.".encode()) is math_ops.reduce_sum
+
+
+def test_estimators_own_package_is_there():
+    import tensorflow_estimator
+    from tensorflow_estimator.python.estimator import estimator
+    from tensorflow_estimator.python.estimator.mode_keys import ModeKeys
+
+    assert tensorflow_estimator.estimator is tf.estimator
+    assert (estimator.Estimator, ModeKeys) == (tf.estimator.Estimator, tf.estimator.ModeKeys)
+    with pytest.raises(ModuleNotFoundError, match=r"tensorflow_estimator\.python\.ops"):
+        importlib.import_module("tensorflow_estimator.python.ops")
+
+
+def test_a_builder_is_found_by_its_name_among_all_ops():
+    assert builder_by_snake_name("max_pool3d_grad") is builder_by_snake_name("MaxPool3DGrad")
+    with pytest.raises(AttributeError, match="absent"):
+        builder_by_snake_name("absent")
 
 
 def test_a_missing_module_is_named_by_its_old_path():

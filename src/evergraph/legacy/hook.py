@@ -11,10 +11,13 @@ from itertools import islice
 from traceback import walk_stack
 from types import CodeType, ModuleType
 
+from evergraph.legacy.watching import after_imports_under
 from evergraph.platform.left_out import other_route
 
 _PUBLIC_NAMESPACE = "evergraph.tf"
 _COMMANDS = "tensorflow.python.tools."
+# From 1.13 on, Estimator is a package of its own. These two levels of it only lead to `estimator`.
+_ABOVE_ESTIMATOR = ("tensorflow_estimator", "tensorflow_estimator.python")
 
 
 def _resolve(name: str) -> ModuleType | None:
@@ -22,9 +25,11 @@ def _resolve(name: str) -> ModuleType | None:
     if name == "tensorflow":
         return importlib.import_module(_PUBLIC_NAMESPACE)
     parent_name, _, leaf = name.rpartition(".")
+    if parent_name in _ABOVE_ESTIMATOR:
+        return _resolve(name.replace("_estimator", "", 1)) if leaf == "estimator" else None
     if (parent := _resolve(parent_name)) is None:
         return None
-    own_name = f"{parent.__name__}.{leaf}"
+    own_name = f"{getattr(parent.__spec__, 'name', '')}.{leaf}"
     if own_name.startswith(_PUBLIC_NAMESPACE) and hasattr(parent, "__path__") and find_spec(own_name):
         return importlib.import_module(own_name)
     # Some attributes are modules from elsewhere: `compat.v1` is the top level again.
@@ -51,10 +56,10 @@ class _AliasImporter:
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name.partition(".")[0] != "tensorflow":
+        if name.partition(".")[0] not in ("tensorflow", "tensorflow_estimator"):
             return None
         # Libraries probe for the top level without wanting it, so that answer imports nothing.
-        if name != "tensorflow":
+        if name not in ("tensorflow", *_ABOVE_ESTIMATOR):
             if is_probe() and _resolve(name) is None:
                 return None
             module_for(name)
@@ -71,8 +76,20 @@ class _AliasImporter:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
+        if module.__name__ in _ABOVE_ESTIMATOR:
+            importlib.import_module(f"{module.__name__}.estimator")
+            importlib.import_module(_ABOVE_ESTIMATOR[-1])
+            return
         # The import system returns whatever is in `sys.modules` afterwards, with its own spec intact.
         sys.modules[module.__name__] = module_for(module.__name__)
+
+
+def _take_tensorflows_name(module: ModuleType) -> None:
+    """An internal module has TensorFlow's `__name__`, by which programs patch, pickle and find it again."""
+    parts = module.__name__.split(".")
+    if parts[0] == "evergraph" and ("python" in parts or parts[2] == "core"):
+        module.__name__ = ".".join(["tensorflow", *parts[2:]])
+        sys.modules[module.__name__] = module
 
 
 _IMPORTER = _AliasImporter()
@@ -88,5 +105,6 @@ def install() -> None:
             "`import tensorflow`, or use `from evergraph import tf`, which needs no hook."
         )
     sys.meta_path.insert(0, _IMPORTER)
+    after_imports_under(_PUBLIC_NAMESPACE, _take_tensorflows_name)
     # TensorBoard adopts any importable `tensorflow` unless this module exists.
     sys.modules.setdefault("tensorboard.compat.notf", ModuleType("tensorboard.compat.notf"))

@@ -36,17 +36,22 @@ class _Loader:
 class _Watcher:
     def __init__(self) -> None:
         self.callbacks: dict[str, list[Callback]] = {}
+        self.under: dict[str, Callback] = {}
+        self._sought: set[str] = set()
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: Any = None
     ) -> ModuleSpec | None:
-        if (callbacks := self.callbacks.pop(name, None)) is None:
+        callbacks = self.callbacks.get(name, [])
+        if inherited := [callback for start, callback in self.under.items() if name.startswith(start)]:
+            callbacks = callbacks + inherited
+        if not callbacks or name in self._sought:
             return None
+        self._sought.add(name)
         try:
             spec = importlib.util.find_spec(name)
         finally:
-            # Someone may only be looking for the module, and import it later.
-            self.callbacks[name] = callbacks
+            self._sought.remove(name)
         if spec and spec.loader:
             spec.loader = _Loader(spec.loader, callbacks)  # type: ignore[assignment]
         return spec
@@ -55,14 +60,25 @@ class _Watcher:
 _WATCHER = _Watcher()
 
 
+def _watcher() -> _Watcher:
+    if _WATCHER not in sys.meta_path:
+        sys.meta_path.insert(0, _WATCHER)
+    return _WATCHER
+
+
 def after_import(name: str, callback: Callback) -> None:
     """Call `callback(module)` now if the module is loaded, and else as soon as it is."""
     if name in sys.modules:
         callback(sys.modules[name])
         return
-    if _WATCHER not in sys.meta_path:
-        sys.meta_path.insert(0, _WATCHER)
-    _WATCHER.callbacks.setdefault(name, []).append(callback)
+    _watcher().callbacks.setdefault(name, []).append(callback)
+
+
+def after_imports_under(package: str, callback: Callback) -> None:
+    """`after_import` for every module below a package."""
+    _watcher().under[f"{package}."] = callback
+    for name in [name for name in sys.modules if name.startswith(f"{package}.")]:
+        callback(sys.modules[name])
 
 
 def around_import(name: str, context: Context) -> None:

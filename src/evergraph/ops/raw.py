@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import keyword
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from evergraph.graph import apply_op
@@ -58,7 +58,14 @@ def raw_builder(op_type: str) -> Callable[..., Any]:
     return build
 
 
+@functools.cache
 def builder_name(op_type: str) -> str:
     """What a `gen_*_ops` module calls an op's builder: `max_pool3d_grad` for `MaxPool3DGrad`."""
     name = snake_case(op_type)
     return "_" * (name in _RESERVED.split()) + name
+
+
+def builder_by_snake_name(name: str, op_types: Iterable[str] = ()) -> Callable[..., Any]:
+    """The builder called `max_pool_grad` or `MaxPoolGrad`, among `op_types` or else all ops."""
+    found = (op_type for op_type in op_types or DEFINITIONS.keys() if builder_name(op_type) == name)
+    return raw_builder(next(found, name))

@@ -14,7 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from evergraph.ops.core import DEFINITIONS
-from evergraph.ops.raw import builder_name, raw_builder
+from evergraph.ops.raw import builder_by_snake_name, builder_name
 from evergraph.platform.left_out import other_route
 
 # For each namespace, the names that load late, each with its module and its name there.
@@ -26,18 +26,24 @@ def _loaded(namespace: ModuleType) -> dict[str, Any]:
     return vars(ModuleType)["__dict__"].__get__(namespace)
 
 
+def _own_name(module: ModuleType) -> str:
+    """The import hook gives internal modules TensorFlow's `__name__`."""
+    return module.__spec__.name if module.__spec__ else module.__name__
+
+
 class _DeferringNamespace(ModuleType):
     @property
     def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
         """Programs choose an optimizer by `tf.train.__dict__[name]`, so this has every name."""
-        for name in _HOMES[self.__name__]:
+        for name in _HOMES[_own_name(self)]:
             getattr(self, name)
         return _loaded(self)
 
     def __setattr__(self, name: str, value: Any) -> None:
         """An export keeps its name when a submodule of that name is imported, as `arg_scope` does."""
-        is_child = isinstance(value, ModuleType) and value.__name__ == f"{self.__name__}.{name}"
-        if not (is_child and _HOMES[self.__name__].get(name, (self.__name__,))[0] != self.__name__):
+        package = _own_name(self)
+        is_child = isinstance(value, ModuleType) and _own_name(value) == f"{package}.{name}"
+        if not (is_child and _HOMES[package].get(name, (package,))[0] != package):
             super().__setattr__(name, value)
 
 
@@ -122,7 +128,7 @@ def op_builders(package: str, op_types: str) -> Callable[[str], Any]:
         if name == "__all__":
             return [each for each in listed() if not each.startswith("_")]
         if name in spellings and name not in _HOMES[package] and spellings[name] in DEFINITIONS:
-            return raw_builder(spellings[name])
+            return builder_by_snake_name(name, spellings.values())
         return find_other(name)
 
     loaded["__dir__"] = listed
