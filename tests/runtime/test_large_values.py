@@ -7,26 +7,37 @@ import tensorflow as tf
 import torch
 
 from evergraph.ops.core.buffers import new_buffer
-from evergraph.ops.core.cell import Cell, ResourceCell, given_away
+from evergraph.ops.core.cell import Cell, ResourceCell
+from evergraph.runtime.plan import prepare
+from evergraph.runtime.rewrites import rewrite
 
 SHAPE = [1100, 1000]
 
 
 @pytest.mark.parametrize("use_resource", [False, True])
 @pytest.mark.parametrize(
-    ("make", "marker"),
+    "make",
     [
-        (lambda: tf.fill(SHAPE, 2.0), "_Repeated"),
-        (lambda: tf.fill(SHAPE, 2), "_Repeated"),
-        (lambda: tf.constant(0.5, shape=SHAPE), "_Repeated"),
-        (lambda: tf.constant(True, shape=SHAPE), "_Repeated"),
-        (lambda: tf.random_uniform(SHAPE, -1, 1, seed=1), "_GivenAway"),
+        lambda: tf.fill(SHAPE, 2.0),
+        lambda: tf.fill(SHAPE, 2),
+        lambda: tf.constant(0.5, shape=SHAPE),
+        lambda: tf.constant(True, shape=SHAPE),
     ],
 )
-def test_a_large_value_is_not_made_twice(rewritten, make, marker, use_resource):
+def test_a_large_fill_is_not_made_twice(rewritten, make, use_resource):
     variable = tf.Variable(make(), use_resource=use_resource)
     with tf.control_dependencies([variable.initializer]):
-        assert marker in rewritten([tf.cast(variable.read_value(), tf.float32)])
+        assert "_Repeated" in rewritten([tf.cast(variable.read_value(), tf.float32)])
+
+
+@pytest.mark.parametrize("use_resource", [False, True])
+def test_a_large_new_value_is_given_to_its_variable(rewritten, use_resource):
+    variable = tf.Variable(tf.random_uniform(SHAPE, -1, 1, seed=1), use_resource=use_resource)
+    with tf.control_dependencies([variable.initializer]):
+        rewritten([variable.read_value()])
+    rewrite(program := prepare([], [variable.initializer]))
+    assert program.targets[0].attrs["is_given_away"]
+    assert "is_given_away" not in variable.initializer.attrs
 
 
 def test_a_value_that_is_used_again_stays_apart_from_its_variables(session):
@@ -51,8 +62,8 @@ def test_variables_that_start_alike_change_apart(session):
 def test_a_cell_keeps_a_buffer_that_is_given_away_and_can_change_it(kind):
     cell = kind("v")
     with torch.inference_mode():
-        value = given_away(torch.ones(100))
-        cell.assign(value)
+        value = torch.ones(100)
+        cell.assign(value, is_given_away=True)
     address = value.data_ptr()
     del value
     assert cell.writable().add_(1).data_ptr() == address
@@ -62,7 +73,7 @@ def test_a_cell_keeps_a_buffer_that_is_given_away_and_can_change_it(kind):
 @pytest.mark.parametrize("part", [lambda x: x[:2], lambda x: x.t(), lambda x: x[...]])
 def test_a_cell_copies_a_buffer_that_is_not_whole_or_has_another_holder(part):
     cell, whole = Cell("v"), torch.ones(4, 16)
-    cell.assign(given_away(part(whole)))
+    cell.assign(part(whole), is_given_away=True)
     cell.writable().zero_()
     assert whole.all()
 

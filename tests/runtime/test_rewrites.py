@@ -345,6 +345,33 @@ def test_a_growing_loop_variable_keeps_its_earlier_values(rewritten, batch):
     assert "Less" not in types
 
 
+def test_a_loop_variable_that_grows_by_nothing_leaves_its_first_value_alone(rewritten):
+    x, piece = tf.placeholder(tf.float32, [None, 3]), tf.placeholder(tf.float32, [None, 3])
+    _, grown = tf.while_loop(lambda i, x: i < 4, lambda i, x: (i + 1, tf.concat([x, piece], 0)), [0, x])
+    for rows, added in (2, 0), (0, 0), (0, 1):
+        assert "_Append" in rewritten([grown, x + 1], {x: data(rows, 3), piece: data(added, 3)})
+
+
+@pytest.mark.parametrize("padding", ["SAME", "VALID"])
+@pytest.mark.parametrize("first", [0.0, np.nan, -np.inf])
+def test_a_max_pooling_tells_its_gradients_where_the_maxima_were(rewritten, padding, first):
+    x, images = tf.placeholder(tf.float32, [None, 5, 6, 3]), data(2, 5, 6, 3)
+    images[0, ::2, ::3] = first
+    pooled = tf.nn.max_pool(x, [1, 2, 2, 1], [1, 1, 2, 1], padding)
+    grads = [tf.gradients(pooled, x, data(2, *pooled.shape.as_list()[1:]) * n)[0] for n in (1, 2)]
+    types = rewritten([pooled, *grads], {x: images})
+    assert (types.count("_MaxPoolWithWinners"), types.count("_MaxPoolGradFromWinners")) == (1, 2)
+
+
+def test_a_max_pooling_gradient_of_other_images_searches_those(session):
+    x, window = tf.placeholder(tf.float32, [1, 1, 2, 1]), [1, 1, 2, 1]
+    pooled = tf.nn.max_pool(x, window, window, "VALID")
+    routed = tf.raw_ops.MaxPoolGrad(
+        orig_input=-x, orig_output=pooled, grad=pooled, ksize=window, strides=window, padding="VALID"
+    )
+    assert session.run(routed, {x: [[[[1], [2]]]]}).ravel().tolist() == [2, 0]
+
+
 def test_a_piece_of_the_wrong_size_is_not_broadcast(session):
     x, piece = tf.placeholder(tf.float32, [None, None]), tf.placeholder(tf.float32, [None, None])
     grown = tf.while_loop(lambda x: tf.shape(x)[0] < 5, lambda x: tf.concat([x, piece], 0), [x])

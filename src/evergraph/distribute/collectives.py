@@ -20,7 +20,12 @@ from evergraph.platform import logging
 if TYPE_CHECKING:
     from evergraph.distribute.ring import Ring
 
-_MERGES = {"Add": torch.add, "Mul": torch.mul, "Min": torch.minimum, "Max": torch.maximum}
+_MERGES: dict[str, Callable[..., torch.Tensor]] = {
+    "Add": torch.add,
+    "Mul": torch.mul,
+    "Min": torch.minimum,
+    "Max": torch.maximum,
+}
 # The hint of a mean that a worker can do without, as when only the chief saves a checkpoint.
 _OPTIONAL = "optional"
 _OPTIONAL_WAIT_SECS = 10

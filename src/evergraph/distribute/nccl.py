@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import datetime
 import secrets
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, cast
 
 import torch
 import torch.distributed as dist
@@ -30,9 +31,11 @@ class NcclGroup:
             port_and_prefix[0] = listener.getsockname()[1]
         ring.broadcast(port_and_prefix, 0)
         port, prefix = port_and_prefix.tolist()
-        own = {"is_master": True, "master_listen_fd": listener.detach()} if ring.rank == 0 else {}
-        store = dist.PrefixStore(str(prefix), dist.TCPStore(host, port, ring.size, timeout=timeout, **own))
-        self._group = dist.ProcessGroupNCCL(store, ring.rank, ring.size, timeout)
+        own = listener.detach() if ring.rank == 0 else None
+        shared = dist.TCPStore(host, port, ring.size, ring.rank == 0, timeout, master_listen_fd=own)
+        # torch's stubs lack this constructor, and the group's collectives.
+        make_group = cast(Callable[..., dist.ProcessGroup], dist.ProcessGroupNCCL)
+        self._group = make_group(dist.PrefixStore(str(prefix), shared), ring.rank, ring.size, timeout)
 
     def all_reduce(self, tensor: torch.Tensor, merge_op: str) -> None:
         self._group.allreduce([tensor], getattr(dist.ReduceOp, _MERGES[merge_op])).wait()

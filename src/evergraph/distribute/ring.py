@@ -15,7 +15,7 @@ Merge = Callable[..., torch.Tensor]
 def _memory(tensor: torch.Tensor | None) -> memoryview:
     if tensor is None or not tensor.numel():
         return memoryview(b"")
-    return memoryview(tensor.view(-1).view(torch.uint8).numpy())
+    return tensor.view(-1).view(torch.uint8).numpy().data
 
 
 @dataclass

@@ -39,11 +39,12 @@ class Call(threading.local):
 def _untraced() -> Iterator[None]:
     # A tracer would record the branches and sizes of this run as if they held for all inputs.
     state = torch._C._get_tracing_state()
-    torch._C._set_tracing_state(None)
+    set_state: Callable[[object], None] = torch._C._set_tracing_state  # type: ignore[attr-defined]
+    set_state(None)
     try:
         yield
     finally:
-        torch._C._set_tracing_state(state)
+        set_state(state)
 
 
 def device_of(values: Tensors) -> torch.device:

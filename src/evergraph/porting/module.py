@@ -140,7 +140,8 @@ class GraphModule(torch.nn.Module):
         model = self._model
         if len(values) != len(self._input_names):
             raise TypeError(f"Expected a value for each of {self._input_names}, got {len(values)}")
-        state = self._parameters | self._buffers
+        held = (*self._parameters.items(), *self._buffers.items())
+        state = {name: value for name, value in held if value is not None}
         weights = [state[name] for name in self._names]
         given = [_as_tensor(value, torch_dtype(tensor.dtype)) for value, tensor in zip(values, model.inputs)]
         device = device_of([*given[:1], *weights[:1]])

@@ -12,6 +12,7 @@ from evergraph import errors
 from evergraph.graph import Dims, TensorShape, dtypes
 from evergraph.ops.core import Effect
 from evergraph.ops.core.binding import Kernel
+from evergraph.ops.core.buffers import is_alias
 from evergraph.ops.core.values import Form
 from evergraph.platform.switches import switch
 from evergraph.runtime.backends.python.emit import Observer
@@ -171,7 +172,7 @@ def check_form(function: Function) -> None:
 
 def _shares_memory(result: Any, given: Any) -> bool:
     if isinstance(result, torch.Tensor) and isinstance(given, torch.Tensor):
-        return bool(result.numel()) and torch._C._is_alias_of(result, given)
+        return bool(result.numel()) and is_alias(result, given)
     return (
         isinstance(result, np.ndarray)
         and isinstance(given, np.ndarray)

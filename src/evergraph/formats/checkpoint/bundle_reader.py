@@ -13,7 +13,6 @@ import numpy as np
 
 from evergraph import errors
 from evergraph.formats.checkpoint import bundle
-from evergraph.formats.checkpoint.mapping import map_bytes
 from evergraph.formats.checkpoint.reader import Reader, parsing
 from evergraph.formats.checkpoint.tensors import (
     STORAGE_TYPES,
@@ -25,6 +24,7 @@ from evergraph.formats.checkpoint.tensors import (
 )
 from evergraph.formats.encoding import Malformed, mask
 from evergraph.formats.protos.checkpoint_pb2 import BundleEntryProto
+from evergraph.platform.mapped_files import map_bytes
 from evergraph.platform.open_file import OpenFile
 
 _SMALLEST_MAPPED = 64 * 1024

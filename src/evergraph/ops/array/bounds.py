@@ -18,7 +18,7 @@ from evergraph import errors
 from evergraph.ops.core import require
 
 
-def _first_bad(indices: np.ndarray, flags: np.ndarray) -> str:
+def _first_bad(indices: np.ndarray, flags: np.ndarray | np.bool_) -> str:
     """The first flagged entry as text, such as `[0,1] = 7`."""
     position = tuple(np.argwhere(flags)[0].tolist())
     subscript = f"[{','.join(map(str, position))}]" if position else ""

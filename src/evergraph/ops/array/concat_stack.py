@@ -247,7 +247,7 @@ def _pack_kernel(values: list[torch.Tensor], *, axis: int) -> torch.Tensor:
     try:
         return torch.stack(values, axis)
     except TypeError:  # Variants, such as datasets, arrive as the objects themselves.
-        return np.fromiter(values, object, len(values))
+        return np.fromiter(values, object, len(values))  # type: ignore[return-value]
     except RuntimeError:
         _check_pack(values)
         raise

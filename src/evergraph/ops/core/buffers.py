@@ -24,6 +24,11 @@ def is_unshared(tensor: torch.Tensor) -> bool:
     return _holders(tensor) == _SOLE_HOLDER
 
 
+def is_alias(first: torch.Tensor, second: torch.Tensor) -> bool:
+    """Whether both lie over one storage."""
+    return torch._C._is_alias_of(first, second)  # type: ignore[attr-defined]
+
+
 def is_whole_buffer(tensor: torch.Tensor) -> bool:
     """Whether a CPU tensor is laid out as a new one would be, and has its storage to itself."""
     return (

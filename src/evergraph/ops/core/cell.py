@@ -13,29 +13,32 @@ from evergraph.graph import Operation
 from evergraph.ops.core.buffers import is_unshared, is_whole_buffer, new_buffer
 from evergraph.ops.core.uninitialized import initializer_advice
 from evergraph.ops.core.values import CPU, Value
+from evergraph.platform import mapped_files
 
-
-def given_away(value: torch.Tensor) -> torch.Tensor:
-    """Mark a tensor that nothing will use again, so that a cell may keep its buffer in place of a copy."""
-    value.is_given_away = True
-    return value
+_COPY_STEP = 8 << 20
 
 
 def _copy(value: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
-    # A tensor that still lies in a checkpoint copies itself, without ever being in memory whole.
-    if (copy_into := getattr(value, "copy_into", None)) is None or not target.is_contiguous():
+    """A large tensor that still lies in a checkpoint is copied in steps, and is never in memory whole."""
+    is_large = value.nbytes > _COPY_STEP and value.is_cpu and value.is_contiguous() and target.is_contiguous()
+    if not (is_large and mapped_files.is_mapped(value.data_ptr())):
         return target.copy_(value)
-    copy_into(target)
+    count = _COPY_STEP // value.itemsize
+    for piece, place in zip(value.view(-1).split(count), target.view(-1).split(count)):
+        place.copy_(piece)
+        mapped_files.release(piece.data_ptr(), piece.nbytes)
     return target
 
 
-def _own_copy(value: Value, device: torch.device) -> Value:
+def _own_copy(value: Value, device: torch.device, is_given_away: bool = False) -> Value:
     if not isinstance(value, torch.Tensor):
         return np.array(value, dtype=object)
     # A tensor made in inference mode could never be changed outside it.
     with torch.inference_mode(False):
-        if hasattr(value, "is_given_away") and device is CPU and is_whole_buffer(value):
-            return torch.empty(0, dtype=value.dtype).set_(value.untyped_storage(), 0, value.shape)
+        if is_given_away and device is CPU and is_whole_buffer(value):
+            return torch.empty(0, dtype=value.dtype).set_(
+                value.untyped_storage(), 0, value.shape, value.stride()
+            )
         return _copy(value, new_buffer(value.shape, value.dtype, device))
 
 
@@ -48,6 +51,7 @@ class Cell:
         self.device = device
         self.value: Any = None
         self.lock = threading.RLock()
+        self._viewed: tuple[torch.Tensor, np.ndarray] | None = None
 
     def _advice(self) -> str:
         return initializer_advice(self.op) if self.op else "Run its initializer in this session first."
@@ -60,11 +64,11 @@ class Cell:
         return value
 
     def array(self) -> np.ndarray:
-        """A read of a CPU variable, as NumPy has it. The tensor keeps the array from run to run."""
-        tensor = self.read()
-        if (array := tensor.__dict__.get("_array")) is None:
-            array = tensor.__dict__["_array"] = tensor.numpy()
-        return array
+        """A read of a CPU variable, as NumPy has it. It is the same array for as long as the buffer stays."""
+        tensor, viewed = self.read(), self._viewed
+        if viewed is None or viewed[0] is not tensor:
+            viewed = self._viewed = tensor, tensor.numpy()
+        return viewed[1]
 
     def writable(self) -> Value:
         """The buffer, to be changed in place while `lock` is held."""
@@ -73,17 +77,20 @@ class Cell:
     def _can_overwrite(self) -> bool:
         return True
 
-    def assign(self, value: Value) -> None:
-        """Store a copy of `value`, in the present buffer if it fits."""
+    def assign(self, value: Value, is_given_away: bool = False) -> None:
+        """Store a copy of `value`, in the present buffer if it fits.
+
+        A value that nothing will use again `is_given_away`, and its own buffer may take a new one's place.
+        """
         with self.lock:
             held = self.value
             if isinstance(held, torch.Tensor) and held.shape == value.shape and self._can_overwrite():
                 _copy(value, held)
             else:
-                self.value = _own_copy(value, self.device)
+                self.value, self._viewed = _own_copy(value, self.device, is_given_away), None
 
     def reset(self) -> None:
-        self.value = None
+        self.value = self._viewed = None
 
 
 class ResourceCell(Cell):

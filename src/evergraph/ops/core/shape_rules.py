@@ -6,6 +6,7 @@ import functools
 import itertools
 import math
 from collections.abc import Callable
+from typing import TypeGuard
 
 from evergraph.graph import Dims, Operation, merge_dims
 from evergraph.graph.limits import check_rank
@@ -50,8 +51,12 @@ def normalize_axis(axis: int, rank: int) -> int:
     return int(axis) % rank
 
 
+def is_fully_defined(dims: Dims) -> TypeGuard[tuple[int, ...]]:
+    return dims is not None and None not in dims
+
+
 def element_count(dims: Dims) -> int | None:
-    return None if dims is None or None in dims else math.prod(dims)  # type: ignore[arg-type]
+    return math.prod(dims) if is_fully_defined(dims) else None
 
 
 def same_shape(op: Operation) -> Dims:

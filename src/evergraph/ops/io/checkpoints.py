@@ -6,7 +6,6 @@ The kernels import the formats when they first run, which keeps protobuf out of 
 from __future__ import annotations
 
 import contextlib
-import functools
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -42,8 +41,6 @@ from evergraph.ops.core import (
 
 if TYPE_CHECKING:
     from evergraph.formats.checkpoint import Piece, Reader, StoredTensor
-
-_COPY_STEP = 8 * 1024 * 1024
 
 
 def texts(strings: Any) -> list[str]:
@@ -132,29 +129,13 @@ def from_stored(array: np.ndarray, dtype: DType) -> Value:
     return to_torch(array).view(torch.bfloat16) if dtype is dtypes.bfloat16 else to_torch(array)
 
 
-def _copy_in_steps(array: np.ndarray, dtype: DType, target: torch.Tensor) -> None:
-    from evergraph.formats.checkpoint.mapping import release
-
-    source, flat, step = array.reshape(-1), target.view(-1), _COPY_STEP // array.itemsize
-    for start in range(0, source.size, step):
-        flat[start : start + step].copy_(from_stored(source[start : start + step], dtype))
-        release(source[start : start + step])
-
-
 def _restored(reader: Reader, key: str, spec: str, dtype: DType, device: torch.device) -> Value:
     """A verified tensor. A large one stays in the file until its use, so all can precede any write."""
     stored = reader.find(key)
     if stored.dtype != dtype.as_datatype_enum:
         raise errors.InvalidArgumentError.of(f"{reader.path}: {dtype_mismatch(key, dtype, stored)}")
-    array = reader.read(key, spec, mapped=True)
-    value = from_stored(array, dtype)
-    if dtype is dtypes.string:
-        return value
-    if device.type != "cpu":
-        return value.to(device)
-    if array.nbytes > _COPY_STEP and array.flags.c_contiguous:
-        value.copy_into = functools.partial(_copy_in_steps, array, dtype)
-    return value
+    value = from_stored(reader.read(key, spec, mapped=True), dtype)
+    return value if dtype is dtypes.string else value.to(device)
 
 
 def _restore_shape(op: Operation) -> list[Dims]:

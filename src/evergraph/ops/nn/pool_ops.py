@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import torch
 
 from evergraph import errors, ops
-from evergraph.graph import Dims, Operation, Tensor, apply_op
+from evergraph.graph import Dims, DType, Operation, Tensor, apply_op
 from evergraph.ops.array.bounds import check_indices
 from evergraph.ops.core import (
     PURE,
@@ -146,30 +146,35 @@ def _max_over_depth(x: torch.Tensor, pooling: _Pooling) -> torch.Tensor:
     return without_nan(x, -math.inf).unfold(axis, size, size).amax(-1)
 
 
+def _max_pool(x: torch.Tensor, call: _Call, dtype: DType) -> tuple[torch.Tensor, torch.Tensor | None]:
+    """The maxima, and their untrimmed places unless a NaN on a CPU makes those of the gradient differ."""
+    lowest = float(dtype.min) if x.ndim == 4 and x.is_floating_point() else -math.inf
+    values, winners = _torch_maxima(x if x.is_cpu else without_nan(x, lowest), call)
+    if x.is_cpu and not is_surely_finite(values):
+        return call.trim(_torch_maxima(without_nan(x, lowest), call)[0]), None
+    return call.trim(values), winners
+
+
 def max_pool_kernel(input: torch.Tensor, *window: Ints, **attrs: Any) -> torch.Tensor:
     pooling = _Pooling.of(attrs, *window)
     if pooling.ksize[windows.channel_axis(pooling.data_format)] > 1:
         return _max_over_depth(input, pooling)
     x = windows.torch_layout(input, pooling.data_format)
+    values, _ = _max_pool(x, _prepare(x.shape[2:], pooling), attrs["T"])
+    return windows.op_layout(values, pooling.data_format)
+
+
+def max_pool_with_winners(input: torch.Tensor, **attrs: Any) -> tuple[torch.Tensor, torch.Tensor]:
+    """`MaxPool` of float images, and what spares `max_pool_grad_from_winners` a second search."""
+    pooling = _Pooling.of(attrs)
+    x = windows.torch_layout(input, pooling.data_format)
     call = _prepare(x.shape[2:], pooling)
-    lowest = float(attrs["T"].min) if x.ndim == 4 and x.is_floating_point() else -math.inf
-    values, winners = _torch_maxima(x if x.is_cpu else without_nan(x, lowest), call)
-    if x.is_cpu and not is_surely_finite(values):
-        return windows.op_layout(
-            call.trim(_torch_maxima(without_nan(x, lowest), call)[0]), pooling.data_format
-        )
-    output = windows.op_layout(call.trim(values), pooling.data_format)
-    # The gradient op receives this very tensor, and need not search the windows again.
-    output.pool_winners = winners
-    return output
-
-
-def _winners(x: torch.Tensor, output: torch.Tensor, call: _Call) -> torch.Tensor:
-    winners = getattr(output, "pool_winners", None)
+    values, winners = _max_pool(x, call, attrs["T"])
     if winners is None:
-        return _maxima(x, call)[1]
-    # On a CPU they are kept only if there is no NaN, which a GPU cannot tell without waiting.
-    return winners if x.is_cpu or not x.is_floating_point() else _unless_first_is_nan(winners, x, call)
+        winners = _maxima(x, call)[1]
+    elif not x.is_cpu and winners.numel():  # A GPU cannot tell without waiting that there is no NaN.
+        winners = _unless_first_is_nan(winners, x, call)
+    return windows.op_layout(values, pooling.data_format), winners
 
 
 def _to_every_tie(x: torch.Tensor, maxima: torch.Tensor, grad: torch.Tensor, call: _Call) -> torch.Tensor:
@@ -178,26 +183,38 @@ def _to_every_tie(x: torch.Tensor, maxima: torch.Tensor, grad: torch.Tensor, cal
     padded = windows.pad_spatial(x, before, after, math.nan)
     result = torch.zeros_like(padded)
     for offsets in itertools.product(*map(range, call.window)):
-        cells = (..., *(slice(o, o + n * s, s) for o, n, s in zip(offsets, counts, strides)))
+        cells = (
+            slice(None),
+            slice(None),
+            *(slice(o, o + n * s, s) for o, n, s in zip(offsets, counts, strides)),
+        )
         result[cells] += grad * ((padded[cells] - maxima).abs_() < _TIE_IN_VOLUMES)
     return windows.crop_spatial(result, before, after)
 
 
-def _max_pool_grad_kernel(
-    input: torch.Tensor, output: torch.Tensor, grad: torch.Tensor, *window: Ints, **attrs: Any
+def max_pool_grad_from_winners(
+    input: torch.Tensor, winners: torch.Tensor | None, grad: torch.Tensor, *window: Ints, **attrs: Any
 ) -> torch.Tensor:
+    """`MaxPoolGrad` of images. Without `winners`, it searches the windows again."""
     pooling = _Pooling.of(attrs, *window)
     if not grad.numel():
         return torch.zeros_like(input)
     x = windows.torch_layout(input, pooling.data_format)
     call = _prepare(x.shape[2:], pooling)
-    grad = windows.torch_layout(grad, pooling.data_format)
-    if x.ndim == 5:
-        result = _to_every_tie(x, windows.torch_layout(output, pooling.data_format), grad, call)
-    else:
-        arguments = *call.arguments, call.placement.dilations, call.round_up
-        grad, x, winners = windows.for_gradient(call.untrim(grad), x, _winners(x, output, call))
-        result = _MAX_BACKWARD(grad, x, *arguments, winners)
+    grad = call.untrim(windows.torch_layout(grad, pooling.data_format))
+    grad, x, winners = windows.for_gradient(grad, x, _maxima(x, call)[1] if winners is None else winners)
+    result = _MAX_BACKWARD(grad, x, *call.arguments, call.placement.dilations, call.round_up, winners)
+    return windows.op_layout(result, pooling.data_format)
+
+
+def _max_pool_grad_kernel(
+    input: torch.Tensor, output: torch.Tensor, grad: torch.Tensor, *window: Ints, **attrs: Any
+) -> torch.Tensor:
+    if input.ndim != 5 or not grad.numel():
+        return max_pool_grad_from_winners(input, None, grad, *window, **attrs)
+    pooling = _Pooling.of(attrs, *window)
+    x, output, grad = (windows.torch_layout(each, pooling.data_format) for each in (input, output, grad))
+    result = _to_every_tie(x, output, grad, _prepare(x.shape[2:], pooling))
     return windows.op_layout(result, pooling.data_format)
 
 
@@ -207,7 +224,7 @@ def _max_pool_grad_grad_kernel(
     pooling = _Pooling.of(attrs, *window)
     x = windows.torch_layout(input, pooling.data_format)
     call = _prepare(x.shape[2:], pooling)
-    winners = call.trim(_winners(x, output, call))
+    winners = call.trim(_maxima(x, call)[1])
     return windows.op_layout(
         _picked(windows.torch_layout(grad, pooling.data_format), winners), pooling.data_format
     )

@@ -18,10 +18,13 @@ from evergraph.ops.core import (
     same_shape,
     torch_dtype,
 )
+from evergraph.ops.core.shape_rules import is_fully_defined
 
 
 @define_op("TemporaryVariable", shape=lambda op: op.attrs["shape"], gradient=UNDEFINED, effects=Effect.HOLDS)
 def _temporary_kernel(*, shape: Dims, dtype: dtypes.DType, context: KernelContext) -> Cell:
+    if not is_fully_defined(shape):
+        raise errors.InvalidArgumentError.of(f"A temporary variable needs a whole shape, not {shape}")
     cell = Cell(context.op.attrs["var_name"] or context.op.name, context.op, context.device)
     if dtype is dtypes.string:
         cell.assign(np.full(shape, b"", object))

@@ -62,7 +62,10 @@ def _assign_shape(op: Operation) -> Dims:
 
 
 @define_op("Assign", shape=_assign_shape, gradient=None, effects=Effect.WRITES)
-def _assign_kernel(cell: Cell, value: Value, *, validate_shape: bool, context: KernelContext) -> Cell:
+def _assign_kernel(
+    cell: Cell, value: Value, *, validate_shape: bool, context: KernelContext, is_given_away: bool = False
+) -> Cell:
+    """`is_given_away` is no attribute of the op. A plan adds it where nothing else uses the value."""
     if validate_shape:
         held = context.op.inputs[0].dims if cell.value is None else tuple(cell.value.shape)
         require(
@@ -71,7 +74,7 @@ def _assign_kernel(cell: Cell, value: Value, *, validate_shape: bool, context: K
             list(held or ()),
             list(value.shape),
         )
-    cell.assign(value)
+    cell.assign(value, is_given_away)
     return cell
 
 
@@ -81,5 +84,5 @@ def _assign_resource_shape(op: Operation) -> list[Dims]:
 
 
 @define_op("AssignVariableOp", shape=_assign_resource_shape, gradient=None, effects=Effect.WRITES)
-def _assign_resource_kernel(cell: Cell, value: Value) -> None:
-    cell.assign(value)
+def _assign_resource_kernel(cell: Cell, value: Value, *, is_given_away: bool = False) -> None:
+    cell.assign(value, is_given_away)

@@ -13,6 +13,7 @@ import torch
 from evergraph import errors
 from evergraph.graph import Dims, DType, TensorShape, dtypes, merge_dims
 from evergraph.ops.core import Value, require, torch_dtype
+from evergraph.ops.core.shape_rules import is_fully_defined
 
 # Elements are kept in pages, so that a loop's write copies one page and not the whole list.
 _PAGE = 256
@@ -97,7 +98,7 @@ class TensorList:
         return dims if dims == self.element_dims else merged(self.element_dims, dims)
 
     def zeros(self, dims: Dims, device: torch.device) -> Value:
-        if dims is None or None in dims:
+        if not is_fully_defined(dims):
             raise errors.InvalidArgumentError.of(
                 "Tried to read from a list that is empty or holds only uninitialized tensors, and whose "
                 f"element_shape is not fully defined: {TensorShape(dims)}"

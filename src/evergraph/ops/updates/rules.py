@@ -67,7 +67,7 @@ def _velocity(
     torch._foreach_mul_(accums, factor)
     torch._foreach_sub_(accums, grads, alpha=lr)
     if use_nesterov:
-        torch._foreach_sub_(steps := torch._foreach_mul(accums, factor), grads, alpha=lr)
+        torch._foreach_sub_(steps := [*torch._foreach_mul(accums, factor)], grads, alpha=lr)
     torch._foreach_add_(variables, steps)
 
 

@@ -39,7 +39,7 @@ def _write(step: Step, items: Items, rows: Sequence[torch.Tensor], active: torch
     return _FLOW
 
 
-def _rows(tensor: torch.Tensor) -> Items:
+def _rows(tensor: torch.Tensor) -> list[torch.Tensor]:
     if isinstance(tensor.shape[0], torch.SymInt):
         raise NotImplementedError("the number of its elements must be fixed")
     return list(tensor.unbind())

@@ -31,7 +31,7 @@ def _of_tensors(function: Callable[..., torch.Tensor], step: Step) -> torch.Tens
     return function(*map(step.tensor, range(len(step.values))))
 
 
-for _type, _function in {
+_PLAIN: dict[str, Callable[..., torch.Tensor]] = {
     "Maximum": torch.maximum,
     "Minimum": torch.minimum,
     "Relu": torch.relu,
@@ -51,7 +51,8 @@ for _type, _function in {
     "DivNoNan": lambda x, y: torch.where(y == 0, 0, x / y),
     "SelectV2": torch.where,
     "CheckNumerics": lambda x: x,
-}.items():
+}
+for _type, _function in _PLAIN.items():
     KERNELS[_type] = functools.partial(_of_tensors, _function)
 
 
@@ -114,7 +115,7 @@ def _extreme(step: Step) -> torch.Tensor:
 @_kernel("ArgMax", "ArgMin")
 def _extreme_index(step: Step) -> torch.Tensor:
     find = torch.argmax if step.node.type == "ArgMax" else torch.argmin
-    return find(step.tensor(0), *step.ints(1)).to(torch_dtype(step.dtype))
+    return find(step.tensor(0), step.ints(1)[0]).to(torch_dtype(step.dtype))
 
 
 @_kernel("TopKV2")
@@ -170,8 +171,8 @@ def _restored(y: torch.Tensor, step: Step) -> torch.Tensor:
     return y.movedim(1, windows.channel_axis(step.attrs["data_format"]))
 
 
-def _spatial(step: Step, name: str) -> Sequence[int]:
-    return windows.spatial(step.attrs[name], step.attrs["data_format"])
+def _spatial(step: Step, name: str) -> list[int]:
+    return list(windows.spatial(step.attrs[name], step.attrs["data_format"]))
 
 
 def _margins(step: Step, sizes: Sequence[int], window: Sequence[int], dilations: Sequence[int]) -> list[int]:
@@ -213,7 +214,8 @@ def _convolve_transposed(step: Step) -> torch.Tensor:
     # The last rows of the result may lie beyond every window.
     y = functional.pad(y, [n for stride in reversed(_spatial(step, "strides")) for n in (0, stride - 1)])
     before = _margins(step, sizes, filter.shape[:-2], dilations)[-2::-2]
-    return _restored(y[(..., *(slice(start, start + size) for start, size in zip(before, sizes)))], step)
+    kept = (slice(start, start + size) for start, size in zip(before, sizes))
+    return _restored(y[slice(None), slice(None), *kept], step)
 
 
 @_kernel("MaxPool", "MaxPool3D", "AvgPool", "AvgPool3D")

@@ -6,7 +6,6 @@ both branches are computed, or every turn up to the loop's fixed limit, and `tor
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
@@ -44,6 +43,13 @@ def _both(a: Truth, b: Truth) -> Truth:
     return b if a is True else a if b is True else a & b
 
 
+def _all(truths: Iterable[Truth]) -> Truth:
+    result: Truth = True
+    for truth in truths:
+        result = _both(result, truth)
+    return result
+
+
 def _negated(truth: Truth) -> Truth:
     return not truth if isinstance(truth, bool) else ~truth
 
@@ -69,8 +75,7 @@ class _Walk:
         return value.read() if isinstance(value, Cell) and slot.dtype._is_ref_dtype else value
 
     def _holds(self, guard: Guard) -> Truth:
-        truths = (self._flags.get(flag, (False, False))[side] for flag, side in sorted(guard))
-        return functools.reduce(_both, truths, True)
+        return _all(self._flags.get(flag, (False, False))[side] for flag, side in sorted(guard))
 
     def run(self, instructions: Iterable[Instruction], active: Truth = True) -> None:
         for each in instructions:
@@ -89,7 +94,7 @@ class _Walk:
                     truth = bool(value) if is_known(value) else value.reshape(())
                     self._flags[flag] = _both(holds, _negated(truth)), _both(holds, truth)
                 case Either(flag=flag, options=options):
-                    neither = functools.reduce(_both, (_negated(self._holds(x)) for x in options), True)
+                    neither = _all(_negated(self._holds(x)) for x in options)
                     self._flags[flag] = _both(holds, neither), _both(holds, _negated(neither))
                 case Choice(node=node, cases=cases):
                     self._choose(node, list(map(self._holds, cases)))
@@ -108,6 +113,8 @@ class _Walk:
     def _picked(self, truth: Truth, new: Value, old: Value, dtype: DType, node: Node) -> Value:
         if truth is True or new is old or (is_known(new) and is_known(old) and np.array_equal(new, old)):
             return new
+        if truth is False:
+            return old
         if isinstance(new, list) and len(new) == len(old):
             return [self._picked(truth, *pair, dtype, node) for pair in zip(new, old)]
         if new is None or old is None:  # An element of a list that one side has not set.
@@ -118,7 +125,8 @@ class _Walk:
         return torch.where(truth, *(as_tensor(value, dtype, self._device) for value in (new, old)))
 
     def _unroll(self, loop: Loop, outer: Truth) -> None:
-        current, active = [self.read(each.first) for each in loop.carried], True
+        current = [self.read(each.first) for each in loop.carried]
+        active: Truth = True
         results: dict[Node, Value] = {}
         for _ in range(MAX_TURNS):
             self.values.update(zip((each.current for each in loop.carried), current))

@@ -7,7 +7,6 @@ import torch
 
 from evergraph.graph.literals import repeats_one_element
 from evergraph.ops.core import Ints, element_count
-from evergraph.ops.core.cell import given_away
 from evergraph.ops.core.values import Form, natural_form
 from evergraph.runtime.program import Program, Slot
 from evergraph.runtime.rewrites.editing import Uses, constant_like, fused, rewire
@@ -24,7 +23,7 @@ def _repeated(sizes: Ints, element: torch.Tensor) -> torch.Tensor:
     return element.expand(sizes)
 
 
-def _cheaper(value: Slot, uses: Uses) -> Slot:
+def _as_one_element(value: Slot) -> Slot | None:
     node = value.node
     if node.type == "Fill" and node.inputs[1].dims == ():
         forms = [Form.INTS, Form.TENSOR]
@@ -32,9 +31,7 @@ def _cheaper(value: Slot, uses: Uses) -> Slot:
     if (array := value.constant) is not None and repeats_one_element(array):
         element = constant_like(value, np.array(array.flat[0]), [])
         return fused("_Repeated", lambda x: x.expand(array.shape), [element], [value], allocates=False)[0]
-    if node.allocates and uses.sole(value, node.type):
-        return fused("_GivenAway", given_away, [value], [value])[0]
-    return value
+    return None
 
 
 def spare_copies(program: Program) -> None:
@@ -42,4 +39,8 @@ def spare_copies(program: Program) -> None:
     if large := [node for node in program.nodes() if node.type in ASSIGNMENTS and _is_large(node.inputs[1])]:
         uses = Uses(program)
         for node in large:
-            rewire(node, [node.inputs[0], _cheaper(node.inputs[1], uses)])
+            variable, value = node.inputs
+            if repeated := _as_one_element(value):
+                rewire(node, [variable, repeated])
+            elif value.node.allocates and uses.sole(value, value.node.type):
+                node.attrs = node.attrs | {"is_given_away": True}

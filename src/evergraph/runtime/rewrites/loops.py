@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
+
 import torch
 
 from evergraph.ops.core import require
@@ -55,32 +57,47 @@ def transpose_weights_once(program: Program) -> None:
         node.inputs[1], node.attrs = entered[enter], node.attrs | {"transpose_b": False}
 
 
-def _appended(whole: torch.Tensor, piece: torch.Tensor, *, axis: int) -> torch.Tensor:
-    """`cat`, into spare room behind `whole`. Earlier results are views that end sooner, so none changes."""
-    # Taking the room away from `whole` means that it is only ever filled once.
-    room, shape, added = whole.__dict__.pop("_room", None), [*whole.shape], [*piece.shape]
+def _appended(
+    whole: torch.Tensor, piece: torch.Tensor, room: torch.Tensor, *, axis: int
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """`cat`, and the buffer for the next turn. `room` starts with `whole`, and may be longer.
+
+    Earlier results are views that end sooner, so none changes.
+    """
+    shape, added = [*whole.shape], [*piece.shape]
     length, count = shape[axis], added[axis]
     added[axis] = length
     require(added == shape, "ConcatOp : Dimensions of inputs should match: {} vs. {}", shape, [*piece.shape])
-    if room is None or room.shape[axis] < length + count:
+    if room.shape[axis] <= length + count:
         shape[axis] = 2 * (length + count)
         room = whole.new_empty(shape)
         room.narrow(axis, 0, length).copy_(whole)
     room.narrow(axis, length, count).copy_(piece)
-    result = room.narrow(axis, 0, length + count)
-    result.__dict__["_room"] = room
-    return result
+    return room.narrow(axis, 0, length + count), room
+
+
+def _twin(node: Node, inputs: list[Slot]) -> Node:
+    """The same step of a loop, for another loop variable whose size is open."""
+    twin = dataclasses.replace(node, inputs=inputs, controls=[*node.controls])
+    twin.outputs = [dataclasses.replace(slot, node=twin, dims=None) for slot in node.outputs]
+    return twin
 
 
 def append_in_place(program: Program) -> None:
-    """A loop variable that grows by a piece each turn, as a decoder's cache does, is not copied each turn."""
+    """A loop variable that grows by a piece each turn, as a decoder's cache does, is not copied each turn.
+
+    A second loop variable carries the buffer of which it is the start.
+    """
     for merge in (node for node in program.nodes() if node.is_loop_merge and is_real(node.outputs[0])):
-        node = next(slot.node for slot in merge.inputs if slot.node.type == "NextIteration").inputs[0].node
+        enter, again = sorted((slot.node for slot in merge.inputs), key=lambda node: node.type)
+        node = again.inputs[0].node
         if node.type != "ConcatV2" or len(node.inputs) != 3:
             continue
         whole, piece, axis = node.inputs[0], node.inputs[1], number(node.inputs[2])
-        is_own = whole.node.type == "Switch" and whole.node.inputs[0].node is merge
+        is_own = (switch := whole.node).type == "Switch" and switch.inputs[0].node is merge
         if is_own and axis is not None and whole.dims and piece.dims and len(whole.dims) == len(piece.dims):
-            become(
-                node, fused("_Append", _appended, [whole, piece], node.outputs, allocates=False, axis=axis)
-            )
+            merged = _twin(merge, [_twin(enter, [*enter.inputs]).outputs[0]])
+            room = _twin(switch, [merged.outputs[0], switch.inputs[1]]).outputs[whole.index]
+            inputs = [whole, piece, room]
+            become(node, fused("_Append", _appended, inputs, node.outputs * 2, allocates=False, axis=axis))
+            merged.inputs.append(_twin(again, [node.add_output(whole.dtype, None)]).outputs[0])

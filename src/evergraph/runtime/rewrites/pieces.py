@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import EllipsisType
 from typing import NamedTuple
 
 from evergraph.ops.array.slice_keys import MASKS, slice_key
@@ -9,7 +10,7 @@ from evergraph.runtime.program import Node, Slot
 from evergraph.runtime.rewrites.editing import Uses
 
 # The indices that lead, one after another, from a tensor to a view of it.
-Place = tuple[tuple[object, ...], ...]
+Place = tuple[tuple[int | slice | EllipsisType | None, ...], ...]
 
 
 class Pieces(NamedTuple):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from evergraph.graph import Dims, dtypes
+from evergraph.graph import dtypes
 from evergraph.ops.core import Memory, require
 from evergraph.ops.core.values import Form
 from evergraph.ops.math.add_n import require_one_shape
@@ -63,7 +63,9 @@ class _Total:
         return self
 
     def result(self) -> torch.Tensor:
-        return (self._multiply() if self._waiting else self)._sum
+        total = (self._multiply() if self._waiting else self)._sum
+        assert total is not None
+        return total
 
 
 class _PlacedTotal:
@@ -125,7 +127,7 @@ def _placing(uses: Uses, slots: list[Slot]) -> _Placing | None:
 
 
 def _sum_of_pieces(
-    *values: torch.Tensor, dims: Dims, places: Sequence[Place], steps: Sequence[tuple[int, bool]]
+    *values: torch.Tensor, dims: tuple[int, ...], places: Sequence[Place], steps: Sequence[tuple[int, bool]]
 ) -> torch.Tensor:
     return _PlacedTotal(values[0].new_zeros(dims), places).add(*values, steps=steps).result()
 
@@ -162,10 +164,9 @@ def _sum_of_products(*values: torch.Tensor, plain: int) -> torch.Tensor:
 def _fused_sum(uses: Uses, node: Node) -> Sequence[Slot] | None:
     if node.type != "AddN" or not is_real(node.outputs[0]) or node in uses.awaited:
         return None
-    if (placing := _placing(uses, node.inputs)) and len(placing.places) < len(placing.steps):
-        add_up = functools.partial(
-            _sum_of_pieces, dims=node.inputs[0].dims, places=placing.places, steps=placing.steps
-        )
+    sizes = known_sizes(node.inputs[0])
+    if sizes and (placing := _placing(uses, node.inputs)) and len(placing.places) < len(placing.steps):
+        add_up = functools.partial(_sum_of_pieces, dims=sizes, places=placing.places, steps=placing.steps)
         return uses.hand_over(
             node,
             fused("_SumOfPieces", add_up, placing.values, node.outputs, placing.absorbed),

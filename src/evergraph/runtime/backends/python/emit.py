@@ -15,6 +15,7 @@ from evergraph import errors
 from evergraph.graph import dtypes
 from evergraph.ops.core import DEFINITIONS, Cell, Effect, KernelContext, Memory
 from evergraph.ops.core.binding import Grouping, Kernel, bind, prefers_host, regroup
+from evergraph.ops.core.buffers import is_alias
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.transfers import releasing_mps
 from evergraph.ops.core.values import CPU, HOST_FORMS, Form, natural_form
@@ -55,7 +56,7 @@ class Observer:
 
 
 def _snapshot(result: torch.Tensor, source: torch.Tensor) -> torch.Tensor:
-    return result.clone() if torch._C._is_alias_of(result, source) else result
+    return result.clone() if is_alias(result, source) else result
 
 
 def _rows_or_snapshot(result: torch.Tensor, source: torch.Tensor) -> torch.Tensor:

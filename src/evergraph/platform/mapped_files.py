@@ -25,15 +25,23 @@ def map_bytes(file: BinaryIO, offset: int, size: int) -> np.ndarray:
     return view
 
 
-def release(array: np.ndarray) -> None:
-    """Give back the memory under a contiguous array, if it is a view of a file. It stays readable."""
-    owner = array
-    while isinstance(owner.base, np.ndarray):
-        owner = owner.base
-    if isinstance(owner.base, memoryview) and isinstance(mapping := owner.base.obj, mmap.mmap):
-        _release_pages(
-            mapping, array.ctypes.data - np.frombuffer(mapping, np.uint8).ctypes.data, array.nbytes
-        )
+def _place_of(address: int) -> tuple[mmap.mmap, int] | None:
+    for reference in _mappings.valuerefs():
+        if (mapping := reference()) is not None:
+            offset = address - np.frombuffer(mapping, np.uint8).ctypes.data
+            if 0 <= offset < len(mapping):
+                return mapping, offset
+    return None
+
+
+def is_mapped(address: int) -> bool:
+    return _place_of(address) is not None
+
+
+def release(address: int, size: int) -> None:
+    """Give back this memory, if it is a view of a file. It stays readable."""
+    if place := _place_of(address):
+        _release_pages(*place, size)
 
 
 def _release_pages(mapping: mmap.mmap, offset: int, size: int) -> None:
