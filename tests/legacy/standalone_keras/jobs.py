@@ -49,6 +49,41 @@ def job_training_lowers_the_loss_of_convolutions_and_recurrences():
     assert losses[-1] < losses[0] / 2, losses
 
 
+def job_accuracy_is_read_under_either_name():
+    seen = []
+    reader = callbacks.LambdaCallback(
+        on_epoch_end=lambda _, logs: seen.append(logs["acc"] - logs["accuracy"])
+    )
+    saver = callbacks.ModelCheckpoint("{val_acc:.1f}-{val_accuracy:.1f}.h5")
+    history = fit(compiled(), validation_split=0.25, callbacks=[reader, saver])
+    assert history["acc"] == history["accuracy"] and seen == [0, 0]
+    assert os.path.exists("{0:.1f}-{0:.1f}.h5".format(history["val_acc"][-1]))
+    assert len(history) == 4 and b"evergraph" not in pickle.dumps(history)
+    with refused(KeyError, "other_acc"):
+        history["other_acc"]
+
+
+def job_calls_of_other_releases_work():
+    model = compiled()
+    model.compile(keras.optimizers.SGD(learning_rate=0.25), "mse")
+    assert K.get_value(model.optimizer.learning_rate) == 0.25
+    assert K.image_dim_ordering() == "tf" and K.tf.__version__ == tf.__version__
+    if RELEASE >= (2, 0, 8):
+        from keras.applications.imagenet_utils import _obtain_input_shape
+        from keras.applications.mobilenet import relu6
+
+        assert _obtain_input_shape((5, 5, 3), 9, 3, "channels_last", False) == (5, 5, 3)
+        assert K.eval(relu6(K.constant([-1, 2, 7]))).tolist() == [0, 2, 6]
+        before = model.evaluate(X, Y, verbose=0)
+        assert_allclose(model.evaluate(((X, Y) for _ in range(99)), steps=1), before, rtol=1e-6)
+        assert_allclose(model.predict((X for _ in range(99)), steps=1), model.predict(X))
+        losses = model.fit(((X, Y) for _ in range(99)), steps_per_epoch=1, epochs=2, verbose=0).history[
+            "loss"
+        ]
+        assert_allclose(losses[0], before, rtol=1e-5)
+        assert losses[1] < losses[0]
+
+
 def job_losses_are_summed_in_float64():
     model = compiled()
     history = fit(model, validation_split=0.25, callbacks=[callbacks.CSVLogger("log.csv")])

@@ -101,14 +101,14 @@ def test_check_names_the_last_release_with_a_dropped_layer(install, checked, mon
 @pytest.mark.parametrize(
     "version, code, verdicts",
     [
-        ("2.2.4", "keras.callbacks.ModelCheckpoint('{epoch}-{accuracy:.2f}.h5')", ["broken"]),
-        ("2.3.1", "keras.callbacks.ModelCheckpoint('{epoch}-{accuracy:.2f}.h5')", []),
+        ("2.2.4", "keras.callbacks.ModelCheckpoint('{epoch}-{accuracy:.2f}.h5')", []),
         ("2.2.4", "keras.callbacks.EarlyStopping(monitor='val_accuracy')", ["note"]),
-        ("2.3.1", "run.history['acc']", ["broken"]),
-        ("2.2.4", "run.history['acc']", []),
-        ("2.3.1", "run.compile(metrics=['acc'])\nrun.history['acc']", []),
-        ("2.3.1", "if 'acc' in run.history: run.history['val_acc']", []),
-        ("2.3.1", "from tensorflow.keras import Model\nrun.history['acc']", []),
+        ("2.3.1", "run.history['acc']", []),
+        ("2.3.1", "run.history.get('acc')", ["note"]),
+        ("2.2.4", "keras.optimizers.Adam(learning_rate=0.1)", []),
+        ("2.3.1", "run.compile(metrics=['acc'])\nrun.history.get('acc')", []),
+        ("2.3.1", "if 'acc' in run.history: run.history.get('val_acc')", []),
+        ("2.3.1", "from tensorflow.keras import Model\nrun.history.get('acc')", []),
     ],
 )
 def test_check_knows_how_each_release_logs_accuracy(install, checked, monkeypatch, version, code, verdicts):
@@ -123,7 +123,7 @@ def test_check_knows_how_each_release_logs_accuracy(install, checked, monkeypatc
     [
         ("from keras.layers.core import Merge", "--no-deps keras==1.2.2"),
         ("from keras.layers import merge\nmerge([], mode='sum')", "keras==2.1.6"),
-        ("import keras\nkeras.optimizers.Adam(learning_rate=0.1)", "keras==2.3.1"),
+        ("import keras\nkeras.losses.binary_crossentropy(1, 1, from_logits=True)", "keras==2.3.1"),
     ],
 )
 def test_check_names_the_release_that_takes_the_code(install, checked, monkeypatch, code, release):

@@ -13,6 +13,7 @@ from evergraph.inspection.check.findings import Finding, Verdict
 from evergraph.inspection.requirements import packages, releases
 from evergraph.inspection.requirements.log_keys import LogKey
 from evergraph.legacy import keras_release
+from evergraph.legacy.shims.keras.other_releases import SUPPLIED
 
 
 def _installed(library: str) -> str | None:
@@ -25,7 +26,8 @@ def _judge(name: str, having: Collection[str]) -> Finding | None:
     library = name.partition(".")[0]
     known, installed = packages.OLD[library], _installed(library)
     release = installed or known.releases.split()[0]
-    if not releases.lacks(library, release, having):
+    is_supplied = SUPPLIED.fullmatch(name) and not release.startswith("1.")
+    if is_supplied or not releases.lacks(library, release, having):
         return None
     earlier = [each for each in having if Version(each) < Version(release)]
     nearest = max(earlier, key=Version) if earlier else min(having, key=Version)
@@ -53,11 +55,11 @@ def judge_call(name: str, call: ast.Call) -> Finding | None:
 
 
 def judge_log_key(read: LogKey) -> Finding | None:
-    finding = _judge("keras", read.releases) if _installed("keras") else None
+    """A read that would raise gets the other spelling from a shim. Any other finds nothing."""
+    finding = _judge("keras", read.releases) if _installed("keras") and not read.is_required else None
     if finding is None:
         return None
-    verdict = Verdict.BROKEN if read.is_required else Verdict.NOTE
-    return dataclasses.replace(finding, verdict=verdict, name=f'The log key "{read.key}"')
+    return dataclasses.replace(finding, verdict=Verdict.NOTE, name=f'The log key "{read.key}"')
 
 
 def judge_method(keyword: releases.MethodKeyword) -> Finding | None:

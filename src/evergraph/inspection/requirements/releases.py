@@ -16,6 +16,7 @@ from packaging.version import Version
 
 from evergraph.inspection.requirements.log_keys import has_only_tf_keras_models, log_keys
 from evergraph.legacy.reachable import Source, Use, all_uses
+from evergraph.legacy.shims.keras.other_releases import SUPPLIED
 
 NAMES = Path(__file__).with_name("release_names.tsv")
 KEYWORDS = Path(__file__).with_name("release_keywords.tsv")
@@ -154,16 +155,18 @@ def best_release(library: str, wanted: str, others: Iterable[str], sources: Sequ
         imports = _Imports(cells, bound)
         nodes = [use.node for cell in cells for use in all_uses(cell) if not use.is_guarded]
         needs.update(need for node in nodes for need in _needs(node, imports))
-    having = [releases for name, releases in needs if name.startswith(f"{library}.")]
+    needs = {need for need in needs if need[0].startswith(f"{library}.")}
+    having = [releases for name, releases in needs if not SUPPLIED.fullmatch(name)]
+    # What a shim supplies only breaks ties, and so does a key that a callback can do without.
+    liked = [releases for name, releases in needs if SUPPLIED.fullmatch(name)]
     if library == "keras":
         having += {each.form: each.releases for each in method_keywords(sources)}.values()
     reads = log_keys(sources) if library == "keras" else []
-    having += {read.key: read.releases for read in reads if read.is_required}.values()
-    # A callback that misses its key does not stop the program, so such keys only break ties.
+    liked += {read.key: read.releases for read in reads if read.is_required}.values()
     watched = {read.key: read.releases for read in reads}.values()
     return min(
         [wanted, *(each for each in others if each in _recorded(library))],
         key=lambda release: [
-            sum(lacks(library, release, each) for each in kind) for kind in (having, watched)
+            sum(lacks(library, release, each) for each in kind) for kind in (having, liked, watched)
         ],
     )

@@ -15,11 +15,12 @@ def adapt(keras: ModuleType) -> None:
             datasets,
             faults,
             inputs,
+            other_releases,
             scikit_learn,
             workers,
         )
 
-        for part in (arrays, configs, datasets, faults, inputs, scikit_learn, workers):
+        for part in (arrays, configs, datasets, faults, inputs, other_releases, scikit_learn, workers):
             part.adapt(keras)
 
 
