@@ -53,20 +53,25 @@ def _bucket_limits() -> np.ndarray:
 @define_op("HistogramSummary", shape=scalar_shape, gradient=None, effects=PURE)
 def _histogram_kernel(tag: bytes, values: np.ndarray) -> np.ndarray:
     # Sorting once and searching for the limits is several times quicker than searching for each value.
-    ordered = np.sort(values, axis=None).astype(np.float64)
+    # Zeros need no sorting, and an embedding's gradient has little else.
+    flat = values.reshape(-1)
+    is_kept = flat != 0
+    is_sparse = np.count_nonzero(is_kept) * 8 < flat.size
+    ordered = np.sort(np.append(flat[is_kept], 0) if is_sparse else flat).astype(np.float64)
     low, high = ordered[[0, -1]] if ordered.size else (_LARGEST, -_LARGEST)
     require(not np.isnan(high), "Nan in summary histogram for: {}", tag.decode())
     require(np.isfinite([low, high]).all(), "Infinity in summary histogram for: {}", tag.decode())
     limits = _bucket_limits()
     counts = np.diff(np.searchsorted(ordered, limits[:-1]), prepend=0, append=ordered.size)
+    counts[np.searchsorted(limits, 0, "right")] += flat.size - ordered.size
     # A run of empty buckets is stored as its last one.
     kept = (counts > 0) | np.append(counts[1:] > 0, True)
     fields = {
         "min": low,
         "max": high,
-        "num": ordered.size,
+        "num": flat.size,
         "sum": ordered.sum(),
-        "sum_squares": np.square(ordered).sum(),
+        "sum_squares": np.square(ordered, out=ordered).sum(),
         "bucket_limit": limits[kept].tolist(),
         "bucket": counts[kept].tolist(),
     }

@@ -13,7 +13,7 @@ import numpy as np
 from evergraph.runtime.backends.native.llvm.function import Function, Routine, Target, routine
 from evergraph.runtime.backends.native.llvm.kinds import KINDS
 from evergraph.runtime.backends.native.llvm.values import Value
-from evergraph.runtime.backends.native.routines import indices, loops, machine, memory
+from evergraph.runtime.backends.native.routines import indices, loops, machine, memory, transposing
 from evergraph.runtime.backends.native.routines.conventions import MOST_ELEMENTS
 from evergraph.runtime.backends.native.routines.memory import Start
 from evergraph.runtime.backends.native.sizes import Size, Symbol, depth_of, equal, hint, is_size, product
@@ -36,7 +36,7 @@ T = TypeVar("T")
 Tensor = View | Scalars
 INT64 = np.dtype(np.int64)
 MOST_SCALARS = 32
-_MOST_AXES, _MOST_UNROLLED, _MOST_CLEARED = 12, 4, 1 << 16
+_MOST_AXES, _MOST_UNROLLED, _MOST_CLEARED, _LEAST_TRANSPOSED = 12, 4, 1 << 16, 1 << 14
 # A sum of more elements than this is cut into parts, for threads and for its rounding.
 _PART_ELEMENTS, _MOST_PARTS = 1 << 14, 64
 
@@ -94,6 +94,8 @@ class Builder:
         self.kept: list[object] = []
         # The depth of the deepest check since this was last cleared.
         self.checked_depth = 0
+        # For operands of products, the largest share of their elements that was seen not to be zero.
+        self.densities: dict[Buffer, float] = {}
         self._numbers: dict[tuple[np.dtype, bytes], View] = {}
 
     # Places
@@ -392,7 +394,24 @@ class Builder:
         if view.is_dense:
             return view
         with self.hoisted(view.depth):
-            return self.once(("dense", view), lambda: self.copy(view))
+            return self.once(("dense", view), lambda: self._transposed(view) or self.copy(view))
+
+    def _transposed(self, view: View) -> View | None:
+        """A dense copy of large transposed matrices, which a fused loop would read an element at a time."""
+        if (
+            len(runs := view.runs()) not in (2, 3)
+            or view.dtype.kind != "f"
+            or weight(view.sizes) < _LEAST_TRANSPOSED
+        ):
+            return None
+        (count, apart), (rows, step), (columns, stride) = [(1, 0), *runs][-3:]
+        if step != 1 or stride == 0 or not all(type(size) is int and size >= 8 for size in (rows, columns)):
+            return None
+        result, size = self.new(view.dtype, view.sizes), view.dtype.itemsize
+        operands = result.address, view.address, count, rows, columns, apart * size, stride * size
+        kernel = routine(transposing.transpose, KINDS[view.dtype])
+        self.invoke(kernel, *operands, writes=result, work=weight(view.sizes) // 4)
+        return result
 
     def reshape(self, view: View, sizes: Sequence[Size]) -> View:
         """The numbers of elements must be equal."""

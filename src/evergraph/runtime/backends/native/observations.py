@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import torch
+
 from evergraph.graph import Dims
 from evergraph.ops.core import Cell, Effect, KernelContext
 from evergraph.ops.core.binding import Kernel, bind
@@ -22,6 +24,8 @@ from evergraph.runtime.proved_shapes import common_dims
 
 # Ops that are lowered with their place in `op_stream`. Their kernels must go by that place too.
 _DRAWS_BY_PLACE = {"RandomUniform", "RandomStandardNormal", "LogUniformCandidateSampler"}
+# The operands whose zeros a product can skip.
+_FACTORS = {"MatMul": (0, 1), "Conv2DBackpropFilter": (2,), "Conv2DBackpropInput": (2,)}
 # Further runs count as a part of the last one.
 _MOST_RUNS = 16
 _HARMLESS = Effect.CHECKS | Effect.SCRATCH
@@ -62,6 +66,8 @@ class Observations(Observer):
         self._shapes: dict[Slot, dict[int, Dims]] = defaultdict(dict)
         self._runs = 0
         self.sides: dict[str, set[bool]] = defaultdict(set)
+        # For each of those, the largest share of its elements that was not zero.
+        self.densities: dict[Slot, float] = {}
         self.written: set[Cell] = set()
         self.variable_ops: set[Node] = set()
         # For a fed handle, the variable that it has always been, or None.
@@ -78,6 +84,10 @@ class Observations(Observer):
         shapes, shape = self._shapes[slot], getattr(value, "shape", ())
         if (earlier := shapes.setdefault(self._runs, shape)) != shape:
             shapes[self._runs] = common_dims([earlier, tuple(shape)])
+
+    def _note_density(self, slot: Slot, value: torch.Tensor) -> None:
+        if (earlier := self.densities.get(slot, 0)) < 0.5 and value.numel():
+            self.densities[slot] = max(earlier, int(value.count_nonzero()) / value.numel())
 
     def has_seen(self, slot: Slot) -> bool:
         return slot in self._shapes
@@ -140,6 +150,8 @@ class Observations(Observer):
             flat = kernel.flattened(results)
             for index, slot in noted:
                 self._note(slot, flat[index])
+            for position in _FACTORS.get(node.type, ()):
+                self._note_density(node.inputs[position], arguments[position])
             return results
 
         return kernel._replace(function=observed if noted else function)

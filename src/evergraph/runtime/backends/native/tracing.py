@@ -218,6 +218,11 @@ class Tracer:
                 elif node.memory is Memory.SHARED or not variable.is_written or _shares_rows(result, source):
                     results[output.index] = Shared(result, variable)
 
+    def _mark_densities(self, node: Node, inputs: Sequence[Any]) -> None:
+        for slot, value in zip(node.inputs, inputs):
+            if isinstance(value, View) and (density := self.observations.densities.get(slot)) is not None:
+                self.b.densities[value.buffer] = max(density, self.b.densities.get(value.buffer, 0))
+
     def call(self, node: Node) -> None:
         definition, weight = DEFINITIONS.get(node.type), 1 if self.b.regions[-1].loop is None else 16
         if node.type == "Const":
@@ -232,6 +237,7 @@ class Tracer:
                 self.values[slot] if _takes_variable(node, position) else self._resolved(self.values[slot])
                 for position, slot in enumerate(node.inputs)
             ]
+            self._mark_densities(node, inputs)
             attempts = (self._lowered(node, inputs, lower) for lower in lowerings_of(node))
             found = self._evaluated(node, inputs) or next(
                 (each for each in attempts if each is not None), None

@@ -156,9 +156,9 @@ class Function:
     def prefetch(self, address: Value) -> None:
         self.add(f"call void @llvm.prefetch.p0({self._pointer(address)}, i32 0, i32 3, i32 1)")
 
-    def add_atomically(self, address: Value, amount: int) -> Value:
+    def add_atomically(self, address: Value, amount: Number) -> Value:
         """Returns the word as it was."""
-        return self.assign(f"atomicrmw add {self._pointer(address)}, i64 {amount} acq_rel")
+        return self.assign(f"atomicrmw add {self._pointer(address)}, {self.number(amount)} acq_rel")
 
     def copy(self, target: Value, source: Value, size: Number) -> None:
         operands = f"{self._pointer(target)}, {self._pointer(source)}, {self.number(size)}"

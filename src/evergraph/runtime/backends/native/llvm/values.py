@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from evergraph.runtime.backends.native.llvm import elementary
-from evergraph.runtime.backends.native.llvm.kinds import BOOL, I32, U8, U64, Kind, literal, type_text
+from evergraph.runtime.backends.native.llvm.kinds import BOOL, I32, I64, U8, U64, Kind, literal, type_text
 
 if TYPE_CHECKING:
     from evergraph.runtime.backends.native.llvm.function import Function
@@ -231,3 +231,12 @@ class Value:
         if self.lanes == 1:
             return self
         return self._made(f"call i1 @llvm.vector.reduce.or.v{self.lanes}i1({self})", lanes=1)
+
+    def bits(self) -> Value:
+        """A word with a bit for each lane of a condition."""
+        packed = self._made(f"bitcast {self} to i{self.lanes}").text
+        return self._made(f"zext i{self.lanes} {packed} to i64", I64, 1)
+
+    def lowest_bit(self) -> Value:
+        """Its position, in a word that is not zero."""
+        return self._made(f"call i64 @llvm.cttz.i64({self}, i1 true)")

@@ -13,6 +13,8 @@ from evergraph.runtime.backends.native.llvm.values import Value
 from evergraph.runtime.backends.native.lowering.joining import padded
 from evergraph.runtime.backends.native.lowering.matmul import multiply
 from evergraph.runtime.backends.native.lowering.registry import Lowering, lowers
+from evergraph.runtime.backends.native.lowering.sparse_products import PASS_COST, TRANSPOSING_COST, Skipping
+from evergraph.runtime.backends.native.lowering.strides import joined_axes
 from evergraph.runtime.backends.native.lowering.windows import (
     Axis,
     Window,
@@ -22,7 +24,7 @@ from evergraph.runtime.backends.native.lowering.windows import (
 )
 from evergraph.runtime.backends.native.lowering.winograd import Tiling
 from evergraph.runtime.backends.native.sizes import Size, floor_quotient, hint, larger, product
-from evergraph.runtime.backends.native.views import View
+from evergraph.runtime.backends.native.views import Sizes, View, weight
 
 _DEPTHWISE = "DepthwiseConv2dNative"
 # A larger depthwise window has more cells than one loop can take.
@@ -72,12 +74,33 @@ def _convolve(c: Lowering, patches: View, filter: View, result: View) -> None:
 
 
 def _tiling(c: Lowering, window: Window, images: View, columns: Size) -> Tiling | None:
-    return None if _is_depthwise(c) else Tiling.if_faster(c.b, window, images, columns)
+    return (
+        None if _is_depthwise(c) else Tiling.if_faster(c.b, window, *images.sizes[::3], columns, images.dtype)
+    )
 
 
 def _is_too_thin(c: Lowering, window: Window, columns: Size) -> bool:
     """Whether most lanes would be idle. The op's kernel has ways for that."""
     return not _is_depthwise(c) and hint(columns) < 3 and window.cells > 1
+
+
+def _skipping(c: Lowering, window: Window, images: Sizes, grad: View, to_patches: bool) -> Skipping | None:
+    """For a gradient that is mostly zeros, as behind max pooling."""
+    b, (batch, *_, depth), columns = c.b, images, grad.sizes[3]
+    if _is_depthwise(c) or not grad.is_dense or (window.width.dilation != 1 and window.width.window != 1):
+        return None
+    budget: float = weight(grad.sizes) * window.cells * hint(depth)
+    # With few channels, a dense product is far from its peak.
+    budget *= 1 if hint(depth) >= 8 else 3 if to_patches else 1.3
+    if tiling := Tiling.if_faster(b, window, batch, depth, columns, grad.dtype):
+        budget = tiling.cost()
+    budget -= weight(images) * PASS_COST + window.cells * weight([depth, columns]) * TRANSPOSING_COST
+    # Threads share the images' gradient by whole images.
+    budget /= 2 if to_patches and hint(batch) == 1 else 1
+    cells = window.over(View.dense(grad.buffer, window.padded_sizes(batch, depth)))
+    rows = b.reshape(grad, (product(grad.sizes[:3]), columns))
+    *patch, _, step = joined_axes(2, [cells], slice(3, None))
+    return Skipping.if_faster(b, rows, patch, to_patches, budget) if step == grad.dtype.itemsize else None
 
 
 @lowers("Conv2D", _DEPTHWISE)
@@ -98,6 +121,10 @@ def _backprop_filter(c: Lowering, images: Any, shape: Any, grad: Any) -> View:
     b, images, grad = c.b, images_of(c, images), images_of(c, grad)
     window, sizes = _window(c, images.sizes, filter := b.checked_sizes(b.sizes(shape)))
     grad = grad.broadcast(b.same_sizes(sizes, grad.sizes))
+    if skipping := _skipping(c, window, images.sizes, grad, to_patches=False):
+        source, turned = window.padded(b, images), b.new(grad.dtype, (filter[3], *filter[:3]), zeros=True)
+        skipping.add_to_matrix(turned, window.over(source), 3, source)
+        return b.dense(turned.permuted((1, 2, 3, 0)))
     b.require(not _is_too_thin(c, window, sizes[3]))
     if tiling := _tiling(c, window, images, sizes[3]):
         return b.reshape(tiling.filter_gradient(images, grad), filter)
@@ -158,6 +185,10 @@ def _backprop_input(c: Lowering, shape: Any, filter: Any, grad: Any) -> View:
     b, filter, grad = c.b, c.floats(filter), images_of(c, grad)
     window, sizes = _window(c, images := channels_last(c, b.checked_sizes(b.sizes(shape))), filter.sizes)
     grad = b.dense(grad.broadcast(b.same_sizes(sizes, grad.sizes)))
+    if skipping := _skipping(c, window, images, grad, to_patches=True):
+        result = b.new(grad.dtype, window.padded_sizes(images[0], images[3]), zeros=True)
+        skipping.add_to_patches(window.over(result), 3, filter.permuted((3, 0, 1, 2)))
+        return as_output(c, window.inside(result))
     b.require(not _is_too_thin(c, window, images[3]) and window.height.stride * window.width.stride <= 16)
     phases = [list(_phases(b, axis)) for axis in window]
     margins, zero = list(map(_reach, window, phases)), b.constant(0, grad.dtype)

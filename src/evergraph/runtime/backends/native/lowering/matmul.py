@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
 from typing import Any
 
 from evergraph.runtime.backends.native.builder import Builder, Declined
 from evergraph.runtime.backends.native.llvm.function import routine
 from evergraph.runtime.backends.native.llvm.kinds import KINDS
 from evergraph.runtime.backends.native.lowering.registry import Lowering, Term, lowers
+from evergraph.runtime.backends.native.lowering.sparse_products import sparse_product
+from evergraph.runtime.backends.native.lowering.strides import joined_axes
 from evergraph.runtime.backends.native.routines import products
 from evergraph.runtime.backends.native.sizes import Size, floor_quotient, hint, less
 from evergraph.runtime.backends.native.views import View, weight
@@ -18,20 +19,6 @@ from evergraph.runtime.backends.native.views import View, weight
 _MANY_ROWS = 192
 # Rows that are so near each other are read as fast where they lie.
 _NEAR_BYTES = 160
-
-
-def _axes(count: int, views: Sequence[View], axes: slice) -> list[Size]:
-    """Some axes as `count` of them: their sizes, and then the byte strides of each view."""
-    joined: list[tuple[Size, list[Size]]] = []
-    for size, *strides in zip(views[0].sizes[axes], *(view.byte_strides[axes] for view in views)):
-        if size != 1:
-            if joined and joined[-1][1] == [size * stride for stride in strides]:
-                size *= joined.pop()[0]
-            joined.append((size, strides))
-    if len(joined) > count:
-        raise Declined
-    joined[:0] = [(1, [0] * len(views))] * (count - len(joined))
-    return [size for size, _ in joined] + [each[number] for number in range(len(views)) for _, each in joined]
 
 
 def panel_sizes(b: Builder, matrix: View) -> tuple[Size, ...]:
@@ -73,9 +60,9 @@ def multiply(
     if not adds:
         b.require(less(0, depth))
     axes = [
-        *_axes(2, [left, right, result], slice(batch)),
-        *_axes(3, [left, result], slice(batch, result.rank - 1)),
-        *_axes(3, [left], slice(result.rank - 1, None)),
+        *joined_axes(2, [left, right, result], slice(batch)),
+        *joined_axes(3, [left, result], slice(batch, result.rank - 1)),
+        *joined_axes(3, [left], slice(result.rank - 1, None)),
     ]
     panels = None if is_changing else _shared_panels(b, right, weight(result.sizes[batch:-1]))
     tiles = products.tiles_for(b.target, kind, columns if isinstance(columns, int) and columns else None)
@@ -103,6 +90,8 @@ def matrix_product(
     b: Builder, left: View, right: View, onto: View | None = None, is_changing: bool = False
 ) -> View:
     """Of matrices, or of batches of equal sizes."""
+    if left.rank == 2 and not is_changing and (result := sparse_product(b, left, right, onto)):
+        return result
     result = onto or b.new(left.dtype, (*left.sizes[:-1], right.sizes[-1]))
     try:
         multiply(b, left, right, result, onto is not None, is_changing)

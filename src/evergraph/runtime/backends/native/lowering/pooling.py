@@ -60,12 +60,18 @@ def _pool(c: Lowering, images: Any) -> View:
     return as_output(c, b.map(operator.truediv, b.map(_total, *cells), _counts(c, window, images.dtype)))
 
 
+def _is_tiled(window: Window, sizes: tuple[Size, ...]) -> bool:
+    """Whether each pixel of the padded images is in just one window."""
+    return all(
+        (axis.stride == axis.window or axis.output == 1) and axis.output * axis.window == size
+        for axis, size in zip(window, sizes[1:3])
+    )
+
+
 def _spread(c: Lowering, window: Window, sizes: tuple[Size, ...], shares: list[View]) -> View:
     """Each cell's share of the gradient, added up at the places of the input."""
     b, padded_sizes = c.b, window.padded_sizes(sizes[0], sizes[3])
-    is_tiled = all(
-        a.stride == a.window and a.output * a.window == n for a, n in zip(window, padded_sizes[1:3])
-    )
+    is_tiled = _is_tiled(window, padded_sizes)
     result = b.new(shares[0].dtype, padded_sizes, zeros=not is_tiled)
     stores = [
         Store(cell, share.broadcast(cell.sizes), None if is_tiled else "sum")
@@ -90,12 +96,45 @@ def _if_winner(winner: Value, grad: Value, index: int) -> Value:
     return winner.equals(index).where(grad, 0)
 
 
+def _number_or_lowest(x: Value) -> Value:
+    return x.differs(x).where(-np.inf, x)
+
+
+def _place_if_best(x: Value, best: Value, place: Value, cells: int) -> Value:
+    return (x.equals(best) | (x.differs(x) & place.equals(0))).where(place, cells)
+
+
+def _if_first(place: Value, first: Value, grad: Value) -> Value:
+    return place.equals(first).where(grad, 0)
+
+
+def _spread_widely(c: Lowering, window: Window, sizes: tuple[Size, ...], shares: View) -> View:
+    """For large windows that do not overlap. `shares` has the axes of their patches."""
+    b, padded_sizes = c.b, window.padded_sizes(sizes[0], sizes[3])
+    b.require(all(axis.stride >= axis.window or axis.output == 1 for axis in window))
+    result = b.new(shares.dtype, padded_sizes, zeros=not _is_tiled(window, padded_sizes))
+    b.assign(window.over(result), shares)
+    return as_output(c, window.inside(result))
+
+
+def _wide_max_pool_grad(c: Lowering, window: Window, images: View, grad: View) -> View:
+    b, cells = c.b, window.cells
+    b.require(all(axis.before == 0 for axis in window))
+    patches = window.patches(b, images, -np.inf)
+    places = b.constant(np.arange(cells).reshape(window.height.window, -1, 1), images.dtype)
+    best = b.reduce("max", b.map(_number_or_lowest, patches), (3, 4))
+    first = b.reduce("min", b.map(_place_if_best, patches, best, places, options=(cells,)), (3, 4))
+    shares = b.map(_if_first, places, first, grad.with_axis(3).with_axis(3))
+    return _spread_widely(c, window, images.sizes, shares)
+
+
 @lowers("MaxPoolGrad")
 def _max_pool_grad(c: Lowering, images: Any, _: Any, grad: Any) -> View:
     b, images, grad = c.b, images_of(c, images), images_of(c, grad)
     window = _window(c, images.sizes)
-    b.require(window.cells <= _MOST_CELLS)
     b.same_sizes(window.output_sizes(images.sizes[0], images.sizes[3]), grad.sizes)
+    if window.cells > _MOST_CELLS:
+        return _wide_max_pool_grad(c, window, images, grad)
     winner = b.map(_winner, *window.each_cell(window.patches(b, images, -np.inf)))
     return _spread(
         c, window, images.sizes, [b.map(_if_winner, winner, grad, options=(i,)) for i in range(window.cells)]
@@ -110,5 +149,6 @@ def _avg_pool_grad(c: Lowering, shape: Any, grad: Any) -> View:
     share = b.map(operator.truediv, grad, _counts(c, window, grad.dtype))
     if all(axis.window == axis.size and axis.output == 1 and axis.after == 0 for axis in window):
         return as_output(c, share.broadcast(sizes))
-    b.require(window.cells <= _MOST_CELLS)
+    if window.cells > _MOST_CELLS:
+        return _spread_widely(c, window, sizes, share.with_axis(3).with_axis(3))
     return _spread(c, window, sizes, [share] * window.cells)

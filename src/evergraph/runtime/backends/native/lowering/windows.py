@@ -92,8 +92,11 @@ class Window(NamedTuple):
         )
         return images._replace(sizes=sizes, strides=(images.strides[0], *slides, *spreads, images.strides[3]))
 
+    def padded(self, b: Builder, images: View, fill: float = 0) -> View:
+        return padded(b, b.dense(images), self.margins, b.constant(fill, images.dtype))
+
     def patches(self, b: Builder, images: View, fill: float = 0) -> View:
-        return self.over(padded(b, b.dense(images), self.margins, b.constant(fill, images.dtype)))
+        return self.over(self.padded(b, images, fill))
 
     def each_cell(self, patches: View) -> Iterator[View]:
         for row, column in itertools.product(range(self.height.window), range(self.width.window)):

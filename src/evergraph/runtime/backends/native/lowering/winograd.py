@@ -100,8 +100,10 @@ class Tiling:
         self._shares = np.kron(*([each.shares for each in scheme.products] for scheme in self._schemes))
 
     @classmethod
-    def if_faster(cls, b: Builder, window: Window, images: View, columns: Size) -> Tiling | None:
-        batch, depth, lanes = images.sizes[0], images.sizes[3], b.target.vector_bytes // images.dtype.itemsize
+    def if_faster(
+        cls, b: Builder, window: Window, batch: Size, depth: Size, columns: Size, dtype: np.dtype
+    ) -> Tiling | None:
+        lanes = b.target.vector_bytes // dtype.itemsize
         if not (isinstance(depth, int) and isinstance(columns, int) and depth and columns):
             return None
         if depth % lanes or columns % lanes or not 1 < window.cells <= _MOST_CELLS:
@@ -110,9 +112,9 @@ class Tiling:
             return None
         tiling = cls(b, window, batch, depth, columns)
         direct = weight(window.output_sizes(batch, columns)) * window.cells * depth
-        return tiling if direct > _LEAST_GAIN * tiling._cost() else None
+        return tiling if direct > _LEAST_GAIN * tiling.cost() else None
 
-    def _cost(self) -> int:
+    def cost(self) -> int:
         planes, groups = len(self._shares), math.prod(len(scheme.groups) for scheme in self._schemes)
         tile = planes * self._depth * (self._columns + _INPUT_COST) + groups * self._columns * _OUTPUT_COST
         return hint(self._tiles) * tile + _FILTER_COST * self._shares.size * self._depth * self._columns
@@ -136,7 +138,7 @@ class Tiling:
             *self._down.lines(),
             *self._across.lines(),
             writes=writes,
-            work=self._cost() // 40,
+            work=self.cost() // 40,
             can_miss=True,
             lesson=_LESSON,
         )

@@ -17,6 +17,7 @@ from evergraph.runtime.backends.native.llvm.function import (
 from evergraph.runtime.backends.native.llvm.kinds import Kind
 from evergraph.runtime.backends.native.llvm.values import Value
 from evergraph.runtime.backends.native.routines.conventions import c_function, in_parallel, operands
+from evergraph.runtime.backends.native.routines.transposing import transposed
 
 # The operands, with strides in bytes. `B` is a matrix, or panels that `pack` made if its depth stride is -1.
 _A, _B, _C, _COLUMNS, _ADDS, _B_DEPTH, _B_COLUMN = range(7)
@@ -70,7 +71,7 @@ def _tile(f: Function, kind: Kind, rows: int, width: int | None) -> None:
             panel.set(panel.get() + panel_step)
             left.set(left.get() - 1)
             go_on_if(left.get().differs(0))
-    masks = [None if width else _first_lanes(orders[_WIDTH] - first, lanes) for first, _ in vectors]
+    masks = [None if width else first_lanes(orders[_WIDTH] - first, lanes) for first, _ in vectors]
     places = [
         (addresses[2 * row + 1] + offset + first * kind.size, total, mask)
         for row in range(rows)
@@ -93,20 +94,9 @@ def tiles_for(target: Target, kind: Kind, columns: int | None) -> list[Routine |
     ]
 
 
-def _first_lanes(count: Value, lanes: int) -> Value:
+def first_lanes(count: Value, lanes: int) -> Value:
     numbers = count.function.counting(lanes)
     return numbers < count.to(numbers.kind).splat(lanes)
-
-
-def _transposed(vectors: list[Value]) -> list[Value]:
-    lanes, span = len(vectors), len(vectors) // 2
-    while span:
-        low = [lanes + index - span if index & span else index for index in range(lanes)]
-        for first in (index for index in range(lanes) if not index & span):
-            x, y = vectors[first], vectors[first + span]
-            vectors[first], vectors[first + span] = x.shuffled(low, y), x.shuffled([i + span for i in low], y)
-        span //= 2
-    return vectors
 
 
 def _pack_panel(f: Function, kind: Kind) -> None:
@@ -125,7 +115,7 @@ def _pack_panel(f: Function, kind: Kind) -> None:
     with f.loop(width, step=lanes) as column:
         into = target + column * kind.size
         with f.when(column_stride.equals(kind.size)):
-            mask = _first_lanes(width - column, lanes)
+            mask = first_lanes(width - column, lanes)
             with f.loop(depth) as step:
                 row = source + step * depth_stride + column * kind.size
                 f.store(into + step * pitch, f.load(row, kind, lanes, mask))
@@ -133,7 +123,7 @@ def _pack_panel(f: Function, kind: Kind) -> None:
             starts = [source + (column + lane).smaller(width - 1) * column_stride for lane in range(lanes)]
             whole = depth_stride.equals(kind.size).where(depth & -lanes, 0)
             with f.loop(whole, step=lanes) as step:
-                block = _transposed([f.load(start + step * kind.size, kind, lanes) for start in starts])
+                block = transposed([f.load(start + step * kind.size, kind, lanes) for start in starts])
                 for line, vector in enumerate(block):
                     f.store(into + (step + line) * pitch, vector)
             with f.loop(depth, whole) as step:
@@ -164,7 +154,9 @@ def pack(f: Function, kind: Kind) -> None:
     in_parallel(f, routine(_pack_some, kind), given[3].divide_up(width), grain, given.address)
 
 
-def _offsets(sizes: Words, first: Value, count: Value, table: Words, *tracks: tuple[Words, Value]) -> None:
+def list_offsets(
+    sizes: Words, first: Value, count: Value, table: Words, *tracks: tuple[Words, Value]
+) -> None:
     """List where `count` items of three axes lie, from `first` on. A track is strides and a start."""
     f = first.function
     item, filled = f.variable(first), f.variable(0)
@@ -246,7 +238,7 @@ def _block(f: Function, kind: Kind) -> None:
         copies.set(f.call(c_function("malloc"), most * (_BLOCK_ROWS + 16) * kind.size))
     with f.loop(last_row, first_row, _BLOCK_ROWS) as row:
         rows = (last_row - row).smaller(_BLOCK_ROWS)
-        _offsets(row_axes, row, rows, addresses, (row_axes.beyond(3), a), (row_axes.beyond(6), c))
+        list_offsets(row_axes, row, rows, addresses, (row_axes.beyond(3), a), (row_axes.beyond(6), c))
         with f.loop(count, step=group) as segment, f.loop(length, step=part) as along:
             orders[_SEGMENT_COUNT] = (count - segment).smaller(group)
             orders[_LENGTH], orders[_A_STEP] = (length - along).smaller(part), depths[5]
