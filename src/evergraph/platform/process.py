@@ -21,6 +21,7 @@ from evergraph.platform.switches import switch
 
 # Linux says here how long the main thread has waited for a core.
 SCHEDULING = "/proc/self/schedstat"
+_HUGE_PAGES = "/sys/kernel/mm/transparent_hugepage"
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _SECONDS_BETWEEN_LOOKS = 0.2
 # The share of its time that the main thread may wait for a core, and the quiet looks that end a spell.
@@ -40,6 +41,11 @@ def limit_spinning() -> None:
     if _is_tuning() and "OMP_WAIT_POLICY" not in os.environ:
         os.environ.setdefault("GOMP_SPINCOUNT", "30000" if os.path.exists(SCHEDULING) else "2000")
         os.environ.setdefault("KMP_BLOCKTIME", "1")
+
+
+def wants_huge_pages() -> bool:
+    """For compiled plans' large blocks. They go back to the system, and small pages are slow to refill."""
+    return _is_tuning() and os.path.exists(_HUGE_PAGES)
 
 
 def spare_the_collector() -> None:

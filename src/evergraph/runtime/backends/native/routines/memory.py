@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import enum
+import mmap
 
+from evergraph.platform.process import wants_huge_pages
 from evergraph.runtime.backends.native.llvm.function import WORD, Function, Number, Words, routine
 from evergraph.runtime.backends.native.llvm.kinds import F64
 from evergraph.runtime.backends.native.llvm.values import Value
@@ -23,7 +25,7 @@ BYTES, TABLE = 0, 1
 # A table has entries of `WIDTH` words, of which the first is a block. `NEXT` is its array of gradients.
 LENGTH, CAPACITY, ENTRIES, WIDTH, WRITTEN, SOURCE = range(3, 9)
 TABLE_WORDS = 9
-_ALIGNMENT = 64
+_ALIGNMENT, _LARGE = 64, 1 << 22
 
 
 class Start(enum.IntEnum):
@@ -38,6 +40,9 @@ def new_block(f: Function, size: Number, contents: Number = BYTES) -> tuple[Valu
     """A block with one holder, and the address of its bytes. The function ends if there is no memory."""
     block = f.call(c_function("malloc"), size + 3 * WORD + _ALIGNMENT)
     f.leave_if(block.equals(0), NO_MEMORY)
+    if wants_huge_pages() and isinstance(size, Value):
+        with f.when(size >= _LARGE):
+            f.call(c_function("madvise"), block & -mmap.PAGESIZE, size + mmap.PAGESIZE, mmap.MADV_HUGEPAGE)
     header = Words(block)
     header[HOLDERS], header[CONTENTS] = 1, contents
     return block, (block + 3 * WORD + _ALIGNMENT - 1) & -_ALIGNMENT
