@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import AbstractContextManager
 
 from evergraph import graph
+from evergraph.eager import devices
 from evergraph.eager.execution import EAGER
 from evergraph.graph import Graph, executing_eagerly
 from evergraph.graph.scopes import graph_for_sessions
@@ -50,6 +51,7 @@ class Context:
     num_gpus = staticmethod(num_gpus)
     device = staticmethod(device)
     scope_name = property(lambda self: scope_name())
+    device_name = property(lambda self: devices.block_name())
 
 
 _CONTEXT = Context()

@@ -31,6 +31,7 @@ from evergraph.runtime.fallback import with_cpu_fallback
 
 class _Scope(threading.local):
     name = ""
+    depth = 0
 
 
 _scope = _Scope()
@@ -61,12 +62,22 @@ def gpus() -> Sequence[torch.device]:
 
 @contextlib.contextmanager
 def device_block(name: str | DeviceSpec | None) -> Iterator[None]:
-    outer = _scope.name
+    outer, depth = _scope.name, _scope.depth
     _scope.name = "" if name is None else merge_devices(outer, canonical_device(name))
+    _scope.depth += 1
     try:
         yield
-    finally:
-        _scope.name = outer
+    except BaseException:
+        _scope.name, _scope.depth = outer, depth
+        raise
+    if _scope.depth != depth + 1:
+        raise RuntimeError("Exiting device scope without proper scope nesting. Leave the inner one first.")
+    _scope.name, _scope.depth = outer, depth
+
+
+def block_name() -> str:
+    """What the open blocks ask for, or "" outside of any."""
+    return _scope.name
 
 
 @functools.cache
@@ -82,7 +93,7 @@ def current_device() -> torch.device:
 
 def asked_gpu() -> torch.device | None:
     """The GPU that an open block names."""
-    return current_device() if _scope.name and _kind_and_index(_scope.name)[0] == "GPU" else None
+    return current_device() if _scope.name and _kind_and_index(_scope.name)[0] == "GPU" and gpus() else None
 
 
 def device_name(device: torch.device) -> str:

@@ -82,7 +82,7 @@ class EagerGraph(Graph):
         return symbolic[0].graph.control_dependencies(symbolic) if symbolic else _NO_BLOCK
 
     def device(self, device_name_or_function: Any) -> Any:
-        if not devices.gpus() or callable(device_name_or_function):
+        if callable(device_name_or_function):
             return _NO_BLOCK
         return devices.device_block(device_name_or_function)
 

@@ -114,8 +114,8 @@ class RunConfig:
                     f"`model_dir` is {model_dir!r} in RunConfig, but {shared_dir!r} in TF_CONFIG."
                 )
             settings["model_dir"] = shared_dir
-        if session_config is None and self._task.cluster:
-            settings["session_config"] = default_session_config(self._task.device_filters())
+        if session_config is None and (filters := self._task.device_filters()):
+            settings["session_config"] = default_session_config(filters)
         self._update(settings)
 
     def _update(self, settings: dict[str, Any]) -> None:

@@ -27,7 +27,7 @@ class Task:
 
     def device_filters(self) -> list[str]:
         """The tasks that this one talks to, so that it need not wait for the others."""
-        if not self.cluster or self.type is None:
+        if not self.cluster or self.type not in ("worker", "ps", *_CHIEFS):
             return []
         peers = {"worker": [f"worker/task:{self.index}"], "ps": ["worker", *_CHIEFS]}
         return [f"/job:{job}" for job in ["ps", *peers.get(self.type, [self.type])]]

@@ -8,13 +8,14 @@ from typing import Any
 from tensorboard.compat.proto.attr_value_pb2 import AttrValue, NameAttrList
 from tensorboard.compat.proto.tensor_shape_pb2 import TensorShapeProto
 
-from evergraph.graph.dtypes import DType, as_dtype
+from evergraph.graph.dtypes import DType, as_dtype, variant
 from evergraph.graph.graph import Graph
 from evergraph.graph.literals import repeats_one_element
 from evergraph.graph.operation import Operation
 from evergraph.graph.shapes import Dims
 from evergraph.graph.signatures import Signature
 from evergraph.graph.tensor_protos import make_tensor_proto, read_constant
+from evergraph.graph.variants import variants_proto
 
 # For each kind of attribute, the field that holds it.
 _FIELDS = {"string": "s", "int": "i", "float": "f", "bool": "b"}
@@ -58,6 +59,8 @@ def _public(kind: str, value: Any, dtype: DType | None = None) -> Any:
     if kind == "shape":
         return shape_to_proto(value)
     if kind == "tensor":
+        if dtype is variant:
+            return variants_proto(value)
         if repeats_one_element(value):
             return make_tensor_proto(value.flat[0], dtype, value.shape)
         return make_tensor_proto(value, dtype)

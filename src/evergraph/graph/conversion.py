@@ -14,6 +14,7 @@ from evergraph.graph.operators import VariableLike
 from evergraph.graph.scopes import get_default_graph, name_scope
 from evergraph.graph.shapes import Dimension, TensorShape
 from evergraph.graph.tensor import Tensor, TensorLike
+from evergraph.graph.tensor_protos import read_constant
 
 _PLAIN = {int, float, bool, str, bytes}
 _registered: list[tuple[int, Any, Callable[..., Any]]] = []
@@ -39,7 +40,10 @@ def constant(
         value, dtype = np.asarray(value), value.dtype
     graph = get_default_graph()
     try:
-        array, dtype = to_array(value, dtype, shape, verify_shape, compact=not graph.executes_eagerly)
+        if type(value).__name__ == "TensorProto":  # As in TensorFlow, it settles the dtype and shape itself.
+            array, dtype = read_constant(value), dtypes.as_dtype(value.dtype)
+        else:
+            array, dtype = to_array(value, dtype, shape, verify_shape, compact=not graph.executes_eagerly)
     except TypeError as error:
         if graph.executes_eagerly and dtype is None and shape is None:
             raise ValueError(f"Attempt to convert a value with an unsupported type. {error}") from None

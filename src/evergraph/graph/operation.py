@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from evergraph.graph.dtypes import DType
 from evergraph.graph.origin import user_line
@@ -14,6 +14,24 @@ from evergraph.graph.tensor import Tensor
 
 if TYPE_CHECKING:
     from evergraph.graph.graph import Graph
+
+
+class _InputList(list[Tensor]):
+    """Changing it would not change the graph's edges. `Operation.update_input` does."""
+
+    __slots__ = ()
+
+    @property
+    def _absent(self) -> NoReturn:
+        raise AttributeError("An op's inputs cannot be changed this way. Use tf.contrib.graph_editor.")
+
+    append = extend = insert = pop = remove = clear = sort = reverse = _absent  # type: ignore[assignment]
+
+    def __reduce__(self) -> tuple[type, tuple[list[Tensor]]]:
+        return _InputList, (list(self),)
+
+    def __setitem__(self, index: object, value: object) -> NoReturn:
+        raise TypeError("An op's inputs do not support item assignment. Use tf.contrib.graph_editor.")
 
 
 class Operation(OperationPrivates):
@@ -38,7 +56,7 @@ class Operation(OperationPrivates):
         self.graph = graph
         self.type = op_type
         self.name = name
-        self.inputs = inputs
+        self.inputs: list[Tensor] = _InputList(inputs)
         self.attrs = attrs
         self.outputs = [Tensor(self, index, dtype) for index, dtype in enumerate(output_dtypes)]
         self.control_inputs: list[Operation] = []
@@ -92,7 +110,7 @@ class Operation(OperationPrivates):
 
     def update_input(self, index: int, tensor: Tensor) -> None:
         self.inputs[index]._consumers.remove(self)
-        self.inputs[index] = tensor
+        list.__setitem__(self.inputs, index, tensor)
         tensor._consumers.append(self)
         for output in self.outputs:
             output.has_claimed_shape = True

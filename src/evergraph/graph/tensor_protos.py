@@ -105,6 +105,10 @@ def make_ndarray(tensor: Any) -> np.ndarray:
 
 def read_constant(tensor: Any) -> np.ndarray:
     """As `make_ndarray`, for a value that nothing changes. In an import, a repeated value is a view."""
+    if tensor.dtype == dtypes.variant.as_datatype_enum:
+        from evergraph.graph.variants import read_variants  # It loads the protocol buffers.
+
+        return read_variants(tensor)
     if (allowance := current_allowance()) is None:
         return make_ndarray(tensor)
     if id(tensor) not in allowance.constants:

@@ -42,7 +42,17 @@ def _passed_on(op: Operation, grad: Any) -> Any:
     return grad
 
 
-@define_op("Const", shape=lambda op: op.attrs["value"].shape, gradient=None, effects=PURE)
+def _check_constants(constants: list[Operation]) -> None:
+    for op in constants:
+        held, declared = op.attrs["value"].dtype, op.outputs[0].dtype
+        if declared.is_numpy_compatible and held != declared.numpy:
+            message = f"Type mismatch between value ({held}) and dtype ({declared.name}) of '{op.name}'"
+            raise errors.InvalidArgumentError(None, op, message)
+
+
+@define_op(
+    "Const", shape=lambda op: op.attrs["value"].shape, gradient=None, effects=PURE, check=_check_constants
+)
 def _const_kernel(*, value: np.ndarray) -> np.ndarray:
     return value
 

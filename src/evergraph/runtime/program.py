@@ -267,3 +267,9 @@ def _check_known(nodes: list[Node]) -> None:
         listed = ", ".join(f"'{op_type}' (node '{op.name}')" for op_type, op in sorted(unknown.items()))
         message = f"Op type not registered: this run needs ops that evergraph does not have: {listed}."
         raise errors.NotFoundError(None, next(iter(unknown.values())), message)
+    by_type: dict[str, list[Operation]] = defaultdict(list)
+    for node in nodes:
+        by_type[node.type].append(node.op)
+    for op_type, operations in by_type.items():
+        if check := DEFINITIONS[op_type].check:
+            check(operations)

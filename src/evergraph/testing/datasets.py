@@ -13,6 +13,7 @@ from evergraph import errors
 from evergraph.data import nest as data_nest
 from evergraph.data.datasets.dataset import Dataset, make_initializable_iterator, make_one_shot_iterator
 from evergraph.data.datasets.elements import get_output_shapes, get_output_types
+from evergraph.data.datasets.iterators import EagerIterator
 from evergraph.graph import Operation, executing_eagerly, get_default_graph
 from evergraph.ops import TensorArray
 from evergraph.testing.case import TestCase
@@ -44,7 +45,7 @@ class DatasetTestBase(TestCase):
             return element.stack() if isinstance(element, TensorArray) else element
 
         if executing_eagerly() or get_default_graph().building_function:
-            elements = iter(dataset)
+            elements = EagerIterator(dataset)
             return lambda: stacked(elements.get_next())
         if requires_initialization:
             iterator = make_initializable_iterator(dataset, shared_name)

@@ -571,6 +571,7 @@ if TYPE_CHECKING:
         to_hash_bucket_strong as string_to_hash_bucket_strong,
         to_number as string_to_number,
     )
+    from evergraph.ops.tensor_lists.tensor_array import TensorArraySpec
 
 _PROTOS = "tensorboard.compat.proto."
 __getattr__ = lazy_names(

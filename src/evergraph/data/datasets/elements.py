@@ -26,8 +26,10 @@ from evergraph.graph import (
     nest,
 )
 from evergraph.graph.specs import spec_of
+from evergraph.ops import TensorArray
 from evergraph.ops.ragged import RaggedTensor, RaggedTensorSpec, RaggedTensorValue, from_variant, to_variant
 from evergraph.ops.ragged.tensor import as_values
+from evergraph.ops.tensor_lists.tensor_array import TensorArraySpec, from_list, to_list
 
 # Tuples, named tuples and dicts, nested in any way around leaves.
 Nest = Any
@@ -115,7 +117,7 @@ def flatten_up_to(shallow_tree: Nest, input_tree: Nest) -> list[Any]:
 
 
 def normalized(element: Nest) -> Nest:
-    """`element` with a tensor, a sparse tensor or a dataset for each leaf."""
+    """`element` with a tensor, a sparse or ragged tensor, a TensorArray or a dataset for each leaf."""
 
     def component(position: int, value: Any) -> Any:
         if isinstance(value, SparseTensor | SparseTensorValue):
@@ -128,7 +130,7 @@ def normalized(element: Nest) -> Nest:
             return VariantBatch(variants, batched(spec, len(value)))
         return (
             value
-            if hasattr(value, "_variant_tensor")
+            if hasattr(value, "_variant_tensor") or isinstance(value, TensorArray)
             else convert_to_tensor(value, name=f"component_{position}")
         )
 
@@ -137,13 +139,18 @@ def normalized(element: Nest) -> Nest:
 
 
 def specs_of(element: Nest) -> Nest:
-    return map_structure(spec_of, element)
+    def spec(value: object) -> TypeSpec:
+        return TensorArraySpec.from_value(value) if isinstance(value, TensorArray) else spec_of(value)
+
+    return map_structure(spec, element)
 
 
 def reshaped(spec: Any, shape: Any, new_axes: int = 0) -> TypeSpec:
     """`spec` with another shape, which has `new_axes` more axes in front."""
     if isinstance(spec, RaggedTensorSpec):
         return RaggedTensorSpec(shape, spec.dtype, spec.ragged_rank + new_axes, spec.row_splits_dtype)
+    if isinstance(spec, TensorArraySpec):
+        raise TypeError("A TensorArray cannot be batched or unbatched. Make it a tensor with stack() first.")
     if isinstance(spec, TensorSpec | SparseTensorSpec):
         return type(spec)(shape, spec.dtype)
     return type(spec)(spec._serialize()[0], shape)
@@ -161,12 +168,13 @@ def unbatched(specs: Nest) -> Nest:
 
 def encoded_specs(specs: Nest) -> list[TensorSpec]:
     """The specs of the tensors that carry an element."""
-    return [
-        spec
-        if isinstance(spec, TensorSpec)
-        else TensorSpec(spec.shape if isinstance(spec, VariantSpec) else None, dtypes.variant)
-        for spec in flatten(specs)
-    ]
+
+    def carrier(spec: TypeSpec) -> TensorSpec:
+        if isinstance(spec, TensorArraySpec):
+            return TensorSpec([], dtypes.variant)
+        return TensorSpec(spec.shape if isinstance(spec, VariantSpec) else None, dtypes.variant)
+
+    return [spec if isinstance(spec, TensorSpec) else carrier(spec) for spec in flatten(specs)]
 
 
 def is_sparse(spec: TypeSpec) -> bool:
@@ -184,6 +192,8 @@ def encode(element: Nest, by_row: bool = False) -> list[Tensor]:
     def tensor(value: Any) -> Any:
         if isinstance(value, RaggedTensor):
             return to_variant(value, by_row)
+        if isinstance(value, TensorArray):
+            return to_list(value)
         if not isinstance(value, SparseTensor):
             return getattr(value, "_variant_tensor", value)
         op_type = "SerializeManySparse" if by_row else "SerializeSparse"
@@ -206,6 +216,8 @@ def decode(specs: Nest, tensors: Iterable[Tensor]) -> Nest:
             return _decode_sparse(spec, tensor)
         if isinstance(spec, RaggedTensorSpec):
             return from_variant(spec, tensor)
+        if isinstance(spec, TensorArraySpec):
+            return from_list(spec, tensor)
         if isinstance(spec, VariantSpec):
             return VariantBatch(tensor, spec) if spec.shape.ndims else spec._wrap(tensor)
         return tensor
@@ -222,6 +234,11 @@ def from_legacy(output_types: Nest, output_shapes: Nest = None, output_classes: 
     def spec(dtype: DType, shape: Any, kind: Any) -> TypeSpec:
         if isinstance(kind, TypeSpec):
             return kind
+        if kind is TensorArray:
+            dynamic_size, infer_shape = (
+                TensorShape(shape)[:2].as_list() if TensorShape(shape).ndims else (1, 0)
+            )
+            return TensorArraySpec(TensorShape(shape)[2:], dtype, bool(dynamic_size), bool(infer_shape))
         return (SparseTensorSpec if kind is SparseTensor else TensorSpec)(shape, dtype)
 
     return pack_sequence_as(output_types, map(spec, types, shapes, classes))

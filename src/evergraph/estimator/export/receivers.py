@@ -23,7 +23,11 @@ def _named(tensors: Any, role: str, default_key: str, may_be_sparse: bool = Fals
         takes_ints = role != "receiver_tensor"  # Those keys become the names in a signature.
         if not (isinstance(key, str) or (takes_ints and isinstance(key, int))):
             raise ValueError(f"{role} keys must be strings{' or ints' * takes_ints}: {key!r}.")
-        if not (isinstance(tensor, Tensor) or (may_be_sparse and isinstance(tensor, SparseTensor))):
+        # A feature may also be of a class that wraps a tensor, as a LabeledTensor does.
+        is_wrapper = may_be_sparse and isinstance(getattr(tensor, "tensor", None), Tensor)
+        if not (
+            isinstance(tensor, Tensor) or is_wrapper or (may_be_sparse and isinstance(tensor, SparseTensor))
+        ):
             raise ValueError(
                 f"{role} {key} must be a Tensor{' or SparseTensor' * may_be_sparse}: {tensor!r}."
             )

@@ -23,7 +23,7 @@ def _element(value: Any, quote: str = "") -> str:
     if isinstance(value, np.floating):
         short, full = (f"{value:.{digits}g}" for digits in _DIGITS[value.itemsize])
         return short if type(value)(short) == value else full
-    return str(int(value))
+    return str(int(value) if isinstance(value, np.bool_ | bool) else value)
 
 
 def leading_elements(array: np.ndarray, limit: int) -> str:

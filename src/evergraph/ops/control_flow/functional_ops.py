@@ -12,6 +12,7 @@ from evergraph.graph import (
     TensorLike,
     TensorShape,
     apply_op,
+    control_dependencies,
     convert_to_tensor,
     dtypes,
     name_scope,
@@ -92,18 +93,23 @@ def For(
     rewrite_with_while: bool | None = None,
 ) -> list[Tensor]:
     """Repeat `inputs = body(index, *inputs)` for each index in a range."""
-    with name_scope(name, "For"):
+    with name_scope(name, "While" if rewrite_with_while else "For") as scope:
         try:
             indices = ops.range(start, limit, delta, dtypes.int32)
         except ValueError as error:
             raise errors.InvalidArgumentError.of(
                 f"Invalid start/limit/delta; each must be a scalar. {error}"
             ) from None
-        return While(
+        last = While(
             [0, *inputs],
             lambda turn, *_: turn < ops.size(indices),
             lambda turn, *values: [
                 turn + 1,
                 *_next_values("For", body, 1, ops.gather(indices, turn), *values),
             ],
-        )[1:]
+        )
+        # The op that programs fetch by name. It waits for the loop even if that has no results.
+        with control_dependencies(last[:1]):
+            if not inputs:
+                ops.no_op(scope)
+            return apply_op("IdentityN", [last[1:]], scope) if inputs else []

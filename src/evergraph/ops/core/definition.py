@@ -38,6 +38,7 @@ class OpDefinition:
     sure_shape: bool = True
     host_inputs: tuple[int, ...] = ()
     any_device: bool = False
+    check: Callable[[list[Operation]], None] | None = None
 
 
 DEFINITIONS: Registry[OpDefinition] = Registry(LATE_FAMILIES, signature_of)

@@ -112,6 +112,8 @@ def converter(source: Form, target: Form, dtype: DType, device: torch.device) ->
         if dtype.base_dtype is dtypes.bfloat16:
             return lambda array: to_torch(array, device).bfloat16()
         return to_torch if device is CPU else functools.partial(to_torch, device=device)
+    if target is Form.OBJECT and source is Form.ARRAY and dtype is dtypes.variant:  # A constant.
+        return lambda array: array[()]
     by_target = {Form.ARRAY: to_numpy, Form.SCALAR: _to_scalar, Form.INTS: _to_ints}
     if target not in by_target or source is Form.OBJECT:
         raise errors.InvalidArgumentError.of(

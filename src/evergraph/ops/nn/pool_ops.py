@@ -79,6 +79,16 @@ class _Call(NamedTuple):
         return windows.pad_spatial(grad, self.surplus, [0] * len(self.surplus))
 
 
+def _refuse_batch(ksize: Sequence[int], strides: Sequence[int], op: Operation | None = None) -> None:
+    if ksize[0] != 1 or strides[0] != 1:
+        raise errors.UnimplementedError(None, op, "Pooling is not yet supported on the batch dimension.")
+
+
+def _check_windows(pools: list[Operation]) -> None:
+    for op in pools:
+        _refuse_batch(op.attrs["ksize"], op.attrs["strides"], op)
+
+
 def _prepare(sizes: Sequence[int], pooling: _Pooling) -> _Call:
     ksize, strides, padding, data_format = pooling
     require(
@@ -86,8 +96,7 @@ def _prepare(sizes: Sequence[int], pooling: _Pooling) -> _Call:
         "Sliding window ksize and strides must specify {} positive dimensions",
         len(data_format),
     )
-    if ksize[0] != 1 or strides[0] != 1:
-        raise errors.UnimplementedError.of("Pooling is not yet supported on the batch dimension.")
+    _refuse_batch(ksize, strides)
     if ksize[windows.channel_axis(data_format)] != 1:
         raise errors.UnimplementedError.of("Only the forward pass of MaxPool can pool the depth dimension.")
     window = windows.spatial(ksize, data_format)
@@ -391,7 +400,9 @@ def _define_avg_pool(forward: str, backward: str, rank: int) -> None:
     def backward_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
         return [ops.stop_gradient(op.inputs[0]), _sibling(op, forward, grad)]
 
-    define_op(forward, shape=pooled_shape, gradient=forward_gradient, effects=PURE)(avg_pool_kernel)
+    define_op(forward, shape=pooled_shape, gradient=forward_gradient, effects=PURE, check=_check_windows)(
+        avg_pool_kernel
+    )
     define_op(backward, shape=backward_shape, gradient=backward_gradient, effects=PURE)(_avg_pool_grad_kernel)
 
 

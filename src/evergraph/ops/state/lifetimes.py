@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 import numpy as np
 import torch
 
 from evergraph import errors
-from evergraph.graph import Dims, dtypes
+from evergraph.graph import Dims, Operation, dtypes
 from evergraph.ops.core import (
     UNDEFINED,
     Cell,
@@ -21,7 +23,23 @@ from evergraph.ops.core import (
 from evergraph.ops.core.shape_rules import is_fully_defined
 
 
-@define_op("TemporaryVariable", shape=lambda op: op.attrs["shape"], gradient=UNDEFINED, effects=Effect.HOLDS)
+def _check_names(temporaries: list[Operation]) -> None:
+    """A name can be used again only after its variable has been destroyed."""
+    counts = Counter(op.attrs["var_name"] for op in temporaries)
+    for op in temporaries:
+        if (name := op.attrs["var_name"]) and counts[name] > 1:
+            ends = (end for end in op.graph.get_operations() if end.type == "DestroyTemporaryVariable")
+            if sum(end.attrs["var_name"] == name for end in ends) < counts[name] - 1:
+                raise errors.AlreadyExistsError(None, op, f"The temporary variable {name} already exists.")
+
+
+@define_op(
+    "TemporaryVariable",
+    shape=lambda op: op.attrs["shape"],
+    gradient=UNDEFINED,
+    effects=Effect.HOLDS,
+    check=_check_names,
+)
 def _temporary_kernel(*, shape: Dims, dtype: dtypes.DType, context: KernelContext) -> Cell:
     if not is_fully_defined(shape):
         raise errors.InvalidArgumentError.of(f"A temporary variable needs a whole shape, not {shape}")

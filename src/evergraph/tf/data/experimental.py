@@ -57,6 +57,7 @@ from evergraph.data.datasets.transformations import (
     unique,
 )
 from evergraph.graph import TypeSpec as Structure
+from evergraph.ops.tensor_lists.tensor_array import TensorArrayStructure
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)

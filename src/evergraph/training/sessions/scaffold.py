@@ -165,4 +165,5 @@ class WorkerSessionCreator(SessionCreator):
         self._max_wait_secs = max_wait_secs
 
     def create_session(self) -> Session:
-        return _manager_for(self._scaffold).wait_for_session(self._master, self._config, self._max_wait_secs)
+        manager = _manager_for(self._scaffold)
+        return manager.wait_for_session(self._master, config=self._config, max_wait_secs=self._max_wait_secs)

@@ -6,7 +6,7 @@ from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
     from evergraph.platform.tf_export import tf_export
-    from evergraph.tf import TensorArray
+    from evergraph.tf import TensorArray, TensorArraySpec
     from evergraph.tf.python.framework import dtypes
     from evergraph.tf.python.platform import tf_logging as logging
 
