@@ -33,6 +33,8 @@ class _InputList(list[Tensor]):
     def __setitem__(self, index: object, value: object) -> NoReturn:
         raise TypeError("An op's inputs do not support item assignment. Use tf.contrib.graph_editor.")
 
+    __iadd__ = list.__add__  # type: ignore[assignment]
+
 
 class Operation(OperationPrivates):
     """A node with a type, inputs and attributes. `Graph.make_op` makes them."""

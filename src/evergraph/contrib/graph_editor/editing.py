@@ -108,7 +108,7 @@ def copy_with_input_replacements(
     tensors = outer | info._transformed_ts
     for op, new in copies.items():
         for tensor in op.inputs:
-            new.inputs.append(tensors[tensor])
+            list.append(new.inputs, tensors[tensor])
             tensors[tensor]._consumers.append(new)
         awaited = (copies.get(each, each) for each in op.control_inputs)
         new.add_control_inputs(each for each in awaited if each.graph is graph)
