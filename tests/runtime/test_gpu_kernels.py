@@ -156,7 +156,9 @@ def test_pooling_and_batch_normalization_avoid_the_layouts_with_wrong_gradients(
 
 
 @pytest.mark.parametrize("dtype", [tf.float16, tf.float32, tf.float64])
-@pytest.mark.parametrize(("draw", "tolerance"), [(tf.random_uniform, 0), (tf.random_normal, 2)])
+@pytest.mark.parametrize(
+    ("draw", "tolerance"), [(tf.random_uniform, 0), (tf.random_normal, 2), (tf.truncated_normal, 2)]
+)
 def test_seeded_numbers_are_drawn_on_the_device_and_are_the_cpus(monkeypatch, draw, tolerance, dtype):
     monkeypatch.setattr(on_device, "_CHUNK", 1 << 13)
     values = draw([on_device.FEWEST_VALUES + 3], dtype=dtype, seed=7)
@@ -168,13 +170,14 @@ def test_seeded_numbers_are_drawn_on_the_device_and_are_the_cpus(monkeypatch, dr
     with simulated_gpu() as machine:
         found = twice()
     assert machine.launches["bitwise_xor_"]
+    assert machine.waits == 2
     step = tolerance * np.finfo(dtype.as_numpy_dtype).eps
     np.testing.assert_allclose(found, twice(), rtol=2 * step, atol=step)
 
 
 def test_a_draw_carries_into_the_counters_second_word():
     start = on_device.Philox(3 << 40 | 5, (9 << 70) + 2**32 - 2)
-    words = on_device._words(start, 4, torch.device("cpu")) & 0xFFFFFFFF
+    words = on_device._words(start, torch.arange(4)) & 0xFFFFFFFF
     assert words.tolist() == start.words(16).tolist()
 
 

@@ -84,10 +84,10 @@ def _with_scalar_bounds(rule: Callable[[Operation], Dims], op: Operation) -> Dim
     return rule(op)
 
 
-# A truncated normal is not here: its rejections would each wait for the device.
-_ON_DEVICE: dict[_Sampler, on_device.Transform] = {
+_ON_DEVICE: dict[_Sampler, on_device.Part] = {
     variates.uniform: on_device.uniform,
     variates.normal: on_device.normal,
+    variates.truncated_normal: on_device.truncated_normal,
 }
 
 
@@ -95,7 +95,7 @@ def _seeded(
     sample: _Sampler, start: Philox, shape: list[int], dtype: DType, device: torch.device
 ) -> torch.Tensor:
     count = sample_count(shape)
-    if count >= on_device.FEWEST_VALUES and device.type != "cpu" and sample in _ON_DEVICE:
+    if count >= on_device.FEWEST_VALUES and device.type != "cpu":
         return on_device.draw(_ON_DEVICE[sample], start, count, dtype, device).view(shape)
     tensor = to_torch(sample(start, count, dtype).reshape(shape), device)
     return tensor if dtype.size >= 4 else tensor.to(torch_dtype(dtype))
