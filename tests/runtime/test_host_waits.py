@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from tests.simulated_gpu import simulated_gpu
+from tests.simulated_gpu import KINDS, simulated_gpu
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 
@@ -17,9 +17,9 @@ def without_the_verifier(monkeypatch):
     monkeypatch.setenv("EVERGRAPH_VERIFY", "0")
 
 
-def second_step(build):
+def second_step(build, kind="cuda"):
     """The machine, with what a step does once its plan is made."""
-    with simulated_gpu() as machine:
+    with simulated_gpu(kind) as machine:
         step = build()
         step()
         machine.wait()
@@ -35,11 +35,12 @@ def training(loss, feed, optimizer=None):
     return lambda: session.run([loss, train], feed)
 
 
+@pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("seed", [None, 1])
 @pytest.mark.parametrize("name", ["mlp_train", "cnn_train", "lstm_train", "transformer_train"])
-def test_benchmarks(name, seed):
+def test_benchmarks(name, seed, kind):
     tf.set_random_seed(seed)
-    assert second_step(runpy.run_path(str(BENCHMARKS / "workloads.py"))[name]).waits == 1
+    assert second_step(runpy.run_path(str(BENCHMARKS / "workloads.py"))[name], kind).waits == 1
 
 
 @pytest.mark.parametrize("seed", [None, 1])
@@ -52,6 +53,21 @@ def test_dropout_and_a_fed_rate(seed):
 
     assert machine.waits == 1
     assert machine.launches["uniform_" if seed is None else "bitwise_xor_"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_fed_ids_that_the_host_reshapes_late(kind):
+    ids, shape = tf.placeholder(tf.int32, [None, None]), tf.placeholder(tf.int32, [None])
+    rows = tf.Variable([1.0, 2.0, 4.0, 8.0]) * 2
+    sums, found = tf.unsorted_segment_sum(rows, tf.squeeze(tf.reshape(ids, shape)), 3), []
+
+    def build():
+        session = tf.Session()
+        session.run(tf.global_variables_initializer())
+        return lambda: found.append(session.run(sums, {ids: np.int32([[0, 1], [2, 1]]).T, shape: [1, 4]}))
+
+    assert second_step(build, kind).waits == 1
+    assert found[-1].tolist() == [2, 24, 4]
 
 
 def test_a_recurrent_layer_with_lengths_in_both_directions():

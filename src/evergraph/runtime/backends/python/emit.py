@@ -41,6 +41,7 @@ from evergraph.runtime.ir import (
 from evergraph.runtime.program import FEED, Node, Slot
 
 _HOLD = "hold"
+_RESHAPES = ("Reshape", "ExpandDims", "Squeeze")
 
 
 class Observer:
@@ -222,6 +223,8 @@ class Emitter:
             registers.new(form, slot.dtype, place, aliases or aliases_rows, device)
             for form, slot in zip(kernel.outputs, node.outputs)
         ]
+        if node.type in _RESHAPES:
+            results[0].reshapes = sources[0] if sources[0] in registers.feeds else sources[0].reshapes
         targets = f"{_grouped(results, kernel.output_groups)} = " if results else ""
         text = f"{targets}{registers.bind(kernel.function)}({_grouped(given, kernel.input_groups)})"
         for result in results if shared and self._has_writes and not node.allocates else ():

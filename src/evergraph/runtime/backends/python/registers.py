@@ -41,11 +41,17 @@ class Register:
     shared: bool = False
     # Of a tensor, or of what a variable or another resource holds.
     device: torch.device = CPU
+    # The feed whose elements this holds in another shape.
+    reshapes: Register | None = None
     converted: dict[tuple[Form, torch.device], Register] = field(default_factory=dict)
 
 
 def _copied_array(value: Any) -> np.ndarray:
     return to_numpy(value).copy()
+
+
+def _shaped_like(tensor: torch.Tensor, other: torch.Tensor | np.ndarray) -> torch.Tensor:
+    return tensor.reshape(other.shape)
 
 
 class Registers:
@@ -109,8 +115,12 @@ class Registers:
         # Converting beside the source serves all its users, and keeps the work out of loops.
         home = place if source.shared or source.place is None else source.place
         result = self.new(form, source.dtype, home, device=device)
-        at = self.start if source in self.feeds and key[1].type != "cpu" else home
-        at.add(f"{result.name} = {self.bind(convert)}({source.name})", [source.name], [result.name], node)
+        at, operands = self.start if source in self.feeds and key[1].type != "cpu" else home, [source.name]
+        if source.reshapes and key[1].type != "cpu":
+            # A copy made here would wait for Apple's GPU. The feed's is made at the start.
+            convert = _shaped_like
+            operands.insert(0, self.in_form(source.reshapes, form, place, node, device).name)
+        at.add(f"{result.name} = {self.bind(convert)}({', '.join(operands)})", operands, [result.name], node)
         if home is source.place and not source.shared:
             source.converted[key] = result
         return result
