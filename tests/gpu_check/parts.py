@@ -7,6 +7,7 @@ import argparse
 import contextlib
 import functools
 import json
+import operator
 import os
 import platform
 import random
@@ -35,14 +36,17 @@ def machine(options):
 
     from evergraph.runtime.devices import list_local_devices
 
-    gpus = [each.physical_device_desc for each in list_local_devices() if each.device_type == "GPU"]
+    gpus = [each for each in list_local_devices() if each.device_type == "GPU"]
     tell(
         evergraph=evergraph.__version__,
         Python=platform.python_version(),
         system=f"{platform.system()} {platform.release()} {platform.machine()}",
         PyTorch=torch.__version__,
         CUDA=torch.version.cuda or torch.version.hip,
-        GPUs="; ".join(gpus),
+        GPUs="; ".join(gpu.physical_device_desc for gpu in gpus),
+        # Apple's GPU has the machine's memory, and reports none of its own.
+        GiB=gpus[0].memory_limit >> 30 if gpus else 0,
+        cores=os.cpu_count(),
     )
 
 
@@ -52,8 +56,9 @@ def sweep(options):
     from tests.sweep.rows import read_recordings, table_names
 
     tell(total=sum(len(read_recordings(table)) for table in table_names()))
-    for table in shuffled(table_names()):
-        for name, faults in differences(table, every=False):
+    for index, table in enumerate(shuffled(table_names())):
+        rows = slice((options.share + index) % options.shares, None, options.shares)
+        for name, faults in differences(table, True, rows):
             tell(name=f"{table}/{name}", fault="\n".join(faults), on_cpu=list(FALLBACKS))
             FALLBACKS.clear()
 
@@ -65,7 +70,8 @@ def cases(options):
     from tests.conformance.on_gpu import all_cases, difference
 
     process.prepare()
-    tf.contrib.layers, tf.keras.layers.Dense, tf.estimator.Estimator  # noqa: B018 (loaded once, not in each case)
+    # These are loaded once, not in each case.
+    operator.attrgetter("contrib.layers", "keras.layers.Dense", "estimator.Estimator", "data.Dataset")(tf)
     chosen = shuffled(all_cases())
     tell(total=len(chosen))
     for topic, case in chosen[options.share :: options.shares] if hasattr(os, "fork") else ():

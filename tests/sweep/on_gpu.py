@@ -19,9 +19,9 @@ def _has_bad_index(row, label):
         return BAD_INDEX.search(make_calls(row)[label].details.get("error", ""))
 
 
-def differences(table, every):
+def differences(table, every, rows=slice(None)):
     """Each row's name, with what differs in its first call or in `every` one."""
-    for name, row in read_table(table).items():
+    for name, row in list(read_table(table).items())[rows]:
         count = None if every else 1
         row = row._replace(cases=row.cases[:count], dtypes=row.dtypes[:count], shapes=row.shapes[:1])
         recorded, faults = read_recordings(table)[name].calls, []
