@@ -1,4 +1,4 @@
-"""Train, save and reload a Keras model on scikit-learn's 8x8 digits. An ordinary TensorFlow 1 script.
+"""Train a Keras model on scikit-learn's 8x8 digits, and keep its best weights. A TensorFlow 1 script.
 
 evergraph run examples/keras_digits.py --epochs 20
 """
@@ -38,10 +38,11 @@ model.compile(tf.keras.optimizers.Adam(0.005), "sparse_categorical_crossentropy"
 model.summary()
 
 with tempfile.TemporaryDirectory() as folder:
-    path = os.path.join(folder, "best.h5")
-    watchers = [callbacks.ModelCheckpoint(path, save_best_only=True), callbacks.EarlyStopping(patience=3)]
+    path = os.path.join(folder, "best.ckpt")
+    keep_best = callbacks.ModelCheckpoint(path, save_best_only=True, save_weights_only=True)
+    watchers = [keep_best, callbacks.EarlyStopping(patience=3)]
     model.fit(train_images, train_labels, epochs=epochs, validation_split=0.1, callbacks=watchers, verbose=2)
-    best = models.load_model(path)
+    model.load_weights(path)
 
-loss, accuracy = best.evaluate(test_images, test_labels, verbose=0)
+loss, accuracy = model.evaluate(test_images, test_labels, verbose=0)
 print(f"test loss {loss:.4f}  test accuracy {accuracy:.2%}")

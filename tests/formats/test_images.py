@@ -8,8 +8,10 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from evergraph.formats.images import jpeg
 from evergraph.formats.images.jpeg_encoding import jpeg_file
 from evergraph.formats.images.png_encoding import png_file
+from tests.conformance.cases.files import image_pixels
 
 PIXELS = np.random.RandomState(0).randint(256, size=(32, 64, 3)).astype(np.uint8)
 JPEG = jpeg_file(PIXELS, 90)
@@ -57,6 +59,26 @@ def test_settings_that_no_library_has_are_named(session):
     unusual = JPEG.replace(FRAME + b"\0\2\x11", FRAME + b"\0\2\x21")
     with pytest.raises(tf.errors.UnimplementedError, match="INTEGER_ACCURATE"):
         session.run(tf.image.decode_jpeg(unusual, fancy_upscaling=False, dct_method="INTEGER_ACCURATE"))
+
+
+@pytest.mark.parametrize("options", image_pixels.METHODS)
+def test_without_simplejpeg_the_pixels_are_the_same_or_it_is_named(monkeypatch, options):
+    files = [*image_pixels.USUAL.values(), image_pixels.jpeg([0x11]), image_pixels.jpeg([0x11] * 4), JPEG]
+    calls = [
+        (file, channels, jpeg.Options(ratio, **options), window)
+        for file in files
+        for channels in ((0,) if file is files[-2] else (0, 1))
+        for ratio, window in [(1, None), (2, None), (8, None), (1, [3, 5, 20, 20]), (1, [9, 16, 9, 3])]
+    ]
+    wanted = [jpeg.decode(*call) for call in calls]
+    monkeypatch.setattr(jpeg, "simplejpeg", None)
+
+    for (file, channels, settings, window), pixels in zip(calls, wanted):
+        try:
+            assert np.array_equal(jpeg.decode(file, channels, settings, window), pixels)
+        except tf.errors.UnimplementedError as error:
+            assert "install simplejpeg" in error.message
+            assert not settings.fast and (window or not settings.fancy_upscaling)
 
 
 def test_one_op_decodes_bitmaps_of_several_depths(session):

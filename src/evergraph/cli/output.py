@@ -10,6 +10,7 @@ from typing import TextIO
 import typer
 
 from evergraph import errors
+from evergraph.platform.packages import MissingPackageError
 
 
 def show(lines: Iterable[str], file: TextIO | None = None) -> None:
@@ -28,7 +29,7 @@ def refusing_bad_input() -> Iterator[None]:
     except RecursionError:
         show(["evergraph: The input is nested too deeply, past Python's limit on recursion."], sys.stderr)
         raise typer.Exit(2) from None
-    except (errors.OpError, OSError, ValueError) as error:
+    except (errors.OpError, OSError, ValueError, MissingPackageError) as error:
         show(f"evergraph: {error}".split("\n"), sys.stderr)
         raise typer.Exit(2) from None
 

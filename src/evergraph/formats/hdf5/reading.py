@@ -10,10 +10,10 @@ import os
 from collections.abc import Iterator
 from typing import Any, BinaryIO, TypeAlias
 
-import h5py
 import numpy as np
 
 from evergraph.formats.hdf5 import SIGNATURE
+from evergraph.formats.hdf5.library import h5py
 from evergraph.platform.files import PathLike, local_path
 
 # A path, a binary file, or an `h5py.File` or `h5py.Group`.

@@ -11,9 +11,9 @@ import shutil
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import h5py
 import numpy as np
 
+from evergraph.formats.hdf5.library import h5py
 from evergraph.formats.hdf5.reading import POSITIONS, Place
 from evergraph.platform.files import local_path, put_in_place, scratch_path
 

@@ -2,7 +2,8 @@
 
 Two bindings of libjpeg-turbo do the work, because neither has all of it. simplejpeg has each setting, but
 only for the usual kinds of subsampling. Pillow takes any file, but ties the fast DCT to plain upscaling.
-Where neither gives TensorFlow's pixels, `jpeg_colours` finishes from the file's components.
+Where neither gives TensorFlow's pixels, `jpeg_colours` finishes from the file's components. That also
+serves where simplejpeg is not installed.
 """
 
 from __future__ import annotations
@@ -14,7 +15,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import simplejpeg
 from PIL import Image
 
 from evergraph import errors
@@ -28,6 +28,11 @@ from evergraph.formats.images.jpeg_colours import (
 )
 from evergraph.formats.images.jpeg_header import END, MODES, Jpeg, parse
 from evergraph.formats.images.jpeg_truncation import blocks_before_the_cut, recovered
+
+try:
+    import simplejpeg
+except ModuleNotFoundError:  # It has no wheels for Python 3.15.
+    simplejpeg = None
 
 _COLOUR_SPACES = {1: "GRAY", 3: "RGB", 4: "CMYK"}
 _SHORT_HEADER = 4096
@@ -73,7 +78,9 @@ def _by_simplejpeg(jpeg: Jpeg, depth: int, options: Options) -> np.ndarray | Non
 def _whole(jpeg: Jpeg, depth: int, options: Options) -> np.ndarray | None:
     """The image, if one of the libraries has these settings for it."""
     # simplejpeg is told the ratio by a size, which is ambiguous for less than one block.
-    pixels = _by_simplejpeg(jpeg, depth, options) if max(jpeg.height, jpeg.width) >= 8 else None
+    pixels = (
+        _by_simplejpeg(jpeg, depth, options) if simplejpeg and max(jpeg.height, jpeg.width) >= 8 else None
+    )
     if pixels is None and options.fast != options.fancy_upscaling:
         return _by_pillow(jpeg, depth, options.ratio, options.fast)
     return pixels
@@ -87,7 +94,8 @@ def _components(jpeg: Jpeg, options: Options) -> np.ndarray:
         if set(smoothed_stretches(jpeg, options.ratio, jpeg.size(options.ratio)[1])) != {(1, 1)}:
             raise errors.UnimplementedError.of(
                 f'With the sampling factors {jpeg.sampling}, dct_method="INTEGER_ACCURATE" works only for '
-                "a whole image with fancy_upscaling. Use the default method."
+                "a whole image with fancy_upscaling. Use the default method"
+                + ("." if simplejpeg else ", or install simplejpeg, which has more settings.")
             )
         planes = _by_pillow(raw, jpeg.depth, options.ratio, False)
     return planes[: jpeg.size(options.ratio)[0]]
@@ -156,6 +164,8 @@ def decode_usual(contents: bytes, channels: int, options: Options) -> np.ndarray
 
     A data set's files often share their header, which is then read once.
     """
+    if not simplejpeg:
+        return None
     scan = contents.find(b"\xff\xda", 0, _SHORT_HEADER)
     end = scan + 2 + int.from_bytes(contents[scan + 2 : scan + 4], "big")
     if scan < 0 or contents.rfind(END, end) < 0 or not (recipe := _recipe(contents[:end], channels, options)):

@@ -22,6 +22,7 @@ from evergraph.inspection.requirements.releases import method_keywords
 from evergraph.legacy.era import Era, python_choice
 from evergraph.legacy.reachable import READ_ERRORS, Source, read_sources
 from evergraph.legacy.tensorflow.release import LATEST
+from evergraph.platform.packages import MissingPackageError
 
 _CODE = (".py", ".ipynb")
 _GRAPHS = (".pb", ".pbtxt", ".meta")
@@ -88,6 +89,8 @@ def _check_model(path: Path, was_named: bool, scripts: Sequence[Path]) -> list[F
     try:
         is_graph = path.suffix.lower() in _GRAPHS
         found = check_graph_file(path, was_named) if is_graph else check_keras_file(path, scripts)
+    except MissingPackageError as error:
+        found = [Finding(Verdict.UNREADABLE, "file", f"cannot be read without {error.name}", error.msg)]
     except (*READ_ERRORS, MemoryError) as error:
         found = [_unreadable(path, error)]
     return [dataclasses.replace(finding, file=str(path)) for finding in dict.fromkeys(found)]

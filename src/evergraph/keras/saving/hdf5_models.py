@@ -6,10 +6,10 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-import h5py
 import numpy as np
 
 from evergraph.formats.hdf5 import writing
+from evergraph.formats.hdf5.library import h5py
 from evergraph.formats.hdf5.reading import KerasFile, Place, open_keras_file
 from evergraph.keras import optimizers
 from evergraph.keras.engine.model import Model

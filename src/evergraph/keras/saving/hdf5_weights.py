@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-import h5py
 import numpy as np
 
 from evergraph.formats.hdf5 import writing
+from evergraph.formats.hdf5.library import h5py
 from evergraph.formats.hdf5.reading import OWN_WEIGHTS, KerasFile, StoredLayer, open_keras_file
 from evergraph.keras.backend import session
 from evergraph.keras.engine.base_layer import Layer

@@ -5,10 +5,13 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
-import h5py
 import numpy as np
 from numpy.typing import DTypeLike
+
+if TYPE_CHECKING:
+    import h5py
 
 
 class HDF5Matrix:
@@ -25,6 +28,9 @@ class HDF5Matrix:
         end: int | None = None,
         normalizer: Callable[[np.ndarray], np.ndarray] | None = None,
     ) -> None:
+        # Not at the top, or `from tensorflow.keras.utils import *` would need h5py.
+        from evergraph.formats.hdf5.library import h5py
+
         self.refs[datapath] = h5py.File(datapath, "r")
         self.data, self.normalizer = self.refs[datapath][dataset], normalizer
         self.start, self.end, _ = slice(start, end).indices(len(self.data))

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from evergraph.platform.packages import needing
 from evergraph.tf._lazy import lazy_names
 from evergraph.tf.python import keras
 
@@ -25,7 +26,12 @@ def keras_modules_injection(base_fun: Callable[..., Any]) -> Callable[..., Any]:
 
 def names_from_package(namespace: str, *models: str) -> Callable[[str], Any]:
     """Fill a namespace from the package's module of the same name, and give its `__getattr__`."""
-    source = importlib.import_module(f"keras_applications.{namespace.rpartition('.')[2]}")
+    with needing(
+        "keras_applications",
+        "tf.keras.applications needs keras-applications. That requires h5py, so it is not installed with "
+        "evergraph on Python 3.15 or later. Install both, or use Python 3.14.",
+    ):
+        source = importlib.import_module(f"keras_applications.{namespace.rpartition('.')[2]}")
     names = vars(sys.modules[namespace])
     del names["names_from_package"]
     for name in (*models, "decode_predictions", "preprocess_input"):
