@@ -31,6 +31,12 @@ def shuffled(items):
     return random.Random(0).sample(items, len(items))
 
 
+def gpu_of(options):
+    from tests.simulated_gpu import simulated_gpu
+
+    return simulated_gpu(options.simulated) if options.simulated else contextlib.nullcontext()
+
+
 def machine(options):
     import torch
 
@@ -104,14 +110,14 @@ def benchmarks(options):
     from evergraph import tf
     from evergraph.runtime.devices import accelerators
 
-    ours, gpu = runpy.run_path(str(BENCHMARKS / "workloads.py")), accelerators()[0]
+    ours = runpy.run_path(str(BENCHMARKS / "workloads.py"))
     timed = functools.partial(milliseconds, seconds=options.step_seconds)
     for by_hand in runpy.run_path(str(BENCHMARKS / "plain_torch.py"))["WORKLOADS"][: options.models]:
-        with tf.Graph().as_default():
-            step = ours[by_hand.__name__]()
+        with gpu_of(options), tf.Graph().as_default():
+            step, gpu = ours[by_hand.__name__](), accelerators()[0]
+            own, waits = timed(step), synchronizations(step) if gpu.type == "cuda" else None
         # The simulated device knows nothing of PyTorch's modules, and gives no true times.
         theirs = timed(by_hand("cpu" if options.simulated else gpu))
-        waits = synchronizations(step) if (own := timed(step)) and gpu.type == "cuda" else None
         tell(name=by_hand.__name__, evergraph=own, pytorch=theirs, waits=waits)
 
 
@@ -126,11 +132,7 @@ def main():
     parser.add_argument("--simulated")
     options = parser.parse_args()
     evergraph.install(shims=False)
-    with contextlib.ExitStack() as stack:
-        if options.simulated:
-            from tests.simulated_gpu import simulated_gpu
-
-            stack.enter_context(simulated_gpu(options.simulated))
+    with contextlib.nullcontext() if options.part == "benchmarks" else gpu_of(options):
         parts[options.part](options)
 
 
