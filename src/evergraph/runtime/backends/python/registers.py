@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -101,7 +101,7 @@ class Registers:
         key = form, device if form is Form.TENSOR else CPU
         if key in source.converted:
             return source.converted[key]
-        convert = converter(source.form, form, source.dtype, device)
+        convert: Callable[..., Any] = converter(source.form, form, source.dtype, device)
         if source.place is None:
             try:
                 source.converted[key] = self.constant(
