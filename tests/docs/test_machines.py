@@ -9,7 +9,7 @@ from tests.docs.test_setup import make_with
 
 @runs("make gpu-check")
 def test_the_gpu_check_writes_a_report(snippet, clone):
-    arguments = "GPU_CHECK_ARGS='--simulated cuda --only benchmarks --models 1 --step-seconds 0'"
+    arguments = "GPU_CHECK_ARGS='--simulated cuda --only benchmarks --models 1 --step-seconds 0 --minutes 60'"
 
     clone.run(f"{snippet.text} {make_with(BIN)} {arguments}")
 
