@@ -40,7 +40,7 @@ def timed(function):
 def start_timing():
     """Whether the session class has loaded, so that it could be wrapped."""
     if RUNTIME == "evergraph":
-        session = getattr(sys.modules.get("evergraph.runtime.session"), "Session", None)
+        session = getattr(sys.modules.get("evergraph.runtime.session"), "BaseSession", None)
     else:
         session = getattr(sys.modules.get("tensorflow.python.client.session"), "BaseSession", None)
     if session is not None:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from onnx import ModelProto
 
-    from evergraph.runtime.session import Session
+    from evergraph.session import Session
 
 __version__ = "0.1.0"
 

@@ -2,6 +2,7 @@
 
 import tensorflow as tf
 
+from evergraph import all_ops  # noqa: F401
 from evergraph.graph.signatures import signature_of
 from evergraph.ops.core import DEFINITIONS, EVERY_EFFECT, Effect
 

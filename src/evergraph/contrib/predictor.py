@@ -7,9 +7,9 @@ from typing import Any
 
 from evergraph.graph import Graph, Tensor
 from evergraph.platform.files import PathLike
-from evergraph.runtime.session import Session
 from evergraph.saving.saved_model import loader, tag_constants
 from evergraph.saving.saved_model.signature_constants import DEFAULT_SERVING_SIGNATURE_DEF_KEY
+from evergraph.session import Session
 
 
 class Predictor:

@@ -22,7 +22,7 @@ from evergraph.ops.core import Effect, KernelContext
 from evergraph.ops.core.definition import DEFINITIONS, effects_of
 from evergraph.ops.core.known import KERNEL_FAILURES
 from evergraph.ops.queues.queue_ops import check_shapes
-from evergraph.runtime.session import Session
+from evergraph.runtime.session import BaseSession
 
 _SOURCES = ("QueueDequeueV2", "ReaderReadV2")
 _HARMLESS = Effect.READS | Effect.DRAWS | Effect.CHECKS
@@ -78,7 +78,7 @@ class _Bursts:
     """The work of one enqueue op in one session, shared by its threads."""
 
     def __init__(
-        self, sess: Session, enqueue: Operation, source: Operation, body: Subgraph, together: Vectorized
+        self, sess: BaseSession, enqueue: Operation, source: Operation, body: Subgraph, together: Vectorized
     ) -> None:
         store = sess._store
         self._enqueue, self._source, self._together = enqueue, source, together
@@ -103,7 +103,7 @@ class _Bursts:
     def is_useful(self) -> bool:
         return bool(self._left) or not self._together.has_given_up
 
-    def take_turn(self, sess: Session) -> None:
+    def take_turn(self, sess: BaseSession) -> None:
         with self._turn_ended:
             room = self._queue.capacity - self._queue.size - self._claimed
             if self._turns >= self._most_turns or (self._turns and room < _FEWEST):
@@ -121,7 +121,7 @@ class _Bursts:
                 self._claimed -= count
                 self._turn_ended.notify()
 
-    def _burst(self, sess: Session, count: int) -> None:
+    def _burst(self, sess: BaseSession, count: int) -> None:
         items: list[Item] = []
         with contextlib.suppress(IndexError):
             while len(items) < count:
@@ -142,7 +142,7 @@ class _Bursts:
                 self._left.extendleft(reversed(items[position + 1 :]))
                 raise
 
-    def _records(self, sess: Session, count: int) -> list[Item]:
+    def _records(self, sess: BaseSession, count: int) -> list[Item]:
         """Wait for one record, and add those that are ready."""
         items: list[Item] = [tuple(sess.run(self._source.outputs))]
         try:
@@ -176,7 +176,7 @@ class Filler:
         self._lock = threading.Lock()
         self._bursts: _Bursts | None = None
 
-    def __call__(self, sess: Session) -> None:
+    def __call__(self, sess: BaseSession) -> None:
         if self._bursts is not None and self._bursts.is_useful:
             self._bursts.take_turn(sess)
             return
@@ -186,7 +186,7 @@ class Filler:
             if self._runs == _SINGLE_RUNS:
                 self._bursts = self._planned(sess)
 
-    def _planned(self, sess: Session) -> _Bursts | None:
+    def _planned(self, sess: BaseSession) -> _Bursts | None:
         if (parts := _split(self._enqueue)) is None or _would_show_sizes(parts[1], self._threads):
             return None
         together = Vectorized.build(parts[1], sess._store)
@@ -196,7 +196,7 @@ class Filler:
 def run_enqueue(sess: Any, op: Any, threads: int) -> None:
     """Run `op` once or, with the same outcome, several times. Its runner has so many `threads`."""
     # A subclass may watch each run, and a timeout is for each run.
-    is_plain = isinstance(sess, Session) and type(sess).run is Session.run and not sess.sess_str
+    is_plain = isinstance(sess, BaseSession) and type(sess).run is BaseSession.run and not sess.sess_str
     if (
         not is_plain
         or sess._closed

@@ -17,11 +17,10 @@ from evergraph.formats.protos.queue_runner_pb2 import QueueRunnerDef
 from evergraph.graph import GraphKeys, add_to_collection, get_default_graph, get_default_session
 from evergraph.graph.naming import prepend_scope, strip_scope
 from evergraph.platform import logging
-from evergraph.runtime.session import Session
-from evergraph.saving.collection_protos import register_proto_function
+from evergraph.runtime.session import BaseSession
 
 _EXIT_GRACE_SECS = 2.0
-_filling: dict[threading.Thread, Session] = {}
+_filling: dict[threading.Thread, BaseSession] = {}
 
 
 @atexit.register
@@ -29,7 +28,7 @@ def _end_threads() -> None:
     # A daemon thread that is inside a kernel when the interpreter goes away aborts the process.
     threads = _filling.copy()
     for session in threads.values():
-        Session.close(session)
+        BaseSession.close(session)
     deadline = time.monotonic() + _EXIT_GRACE_SECS
     for thread in threads:
         thread.join(max(deadline - time.monotonic(), 0))
@@ -117,7 +116,7 @@ class QueueRunner:
 
     def _fill(self, sess: Any, op: Any, coord: Any) -> None:
         exhausted = False
-        if isinstance(sess, Session):
+        if isinstance(sess, BaseSession):
             _filling[threading.current_thread()] = sess
         try:
             while coord is None or not coord.should_stop():
@@ -161,9 +160,6 @@ class QueueRunner:
         return QueueRunner(queue_runner_def=queue_runner_def, import_scope=import_scope)
 
 
-register_proto_function(GraphKeys.QUEUE_RUNNERS, QueueRunnerDef, QueueRunner.to_proto, QueueRunner.from_proto)
-
-
 def _run_unless_gone(sess: Any, op: Any) -> None:
     # A session that is closed or out of reach has no queue left to close.
     with contextlib.suppress(RuntimeError, errors.OpError):
@@ -191,7 +187,7 @@ def start_queue_runners(
         )
     if hasattr(sess, "run_step_fn"):
         return []  # A monitored session has started them itself.
-    if not isinstance(sess, Session):
+    if not isinstance(sess, BaseSession):
         raise TypeError(f"sess must be a `tf.Session` object. Given class: {type(sess)}")
     with sess.graph.as_default():
         return [

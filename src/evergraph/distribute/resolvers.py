@@ -10,10 +10,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from evergraph.distribute.cluster import ClusterSpec
-from evergraph.graph import Graph
 from evergraph.platform.compat import as_text
 from evergraph.runtime.devices import list_local_devices
-from evergraph.runtime.session import Session
 
 
 class ClusterResolver(abc.ABC):
@@ -37,9 +35,11 @@ class ClusterResolver(abc.ABC):
         is_named = task_type is not None and task_id is not None
         master = "" if is_named and own == (task_type, task_id) else self.master(task_type, task_id)
         if master and (is_named or "://" in master):
-            with Session(master, Graph(), config_proto) as session:
-                task = f"/job:{task_type}/replica:0/task:{task_id}/" if is_named else ""
-                kinds = [each.device_type for each in session.list_devices() if each.name.startswith(task)]
+            from evergraph.distribute.servers.placement import ClusterPlacement
+
+            devices = ClusterPlacement.devices_at(master, config_proto)
+            task = f"/job:{task_type}/replica:0/task:{task_id}/" if is_named else ""
+            kinds = [each.device_type for each in devices if each.name.startswith(task)]
         else:
             kinds = [each.device_type for each in list_local_devices(config_proto)]
         return collections.defaultdict(int, collections.Counter(kind for kind in kinds if kind != "CPU"))

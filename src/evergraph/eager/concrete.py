@@ -24,7 +24,6 @@ from evergraph.graph.specs import TensorSpec
 from evergraph.ops.control_flow.ordering import after, current_order, in_program_order
 from evergraph.ops.core.context import Store
 from evergraph.variables import variable_creator_scope
-from evergraph.variables.resource_variable import restore_what_is_due
 from evergraph.variables.store import EagerVariableStore
 
 
@@ -117,10 +116,10 @@ class ConcreteFunction:
         return self.run(fitted(given, specs))
 
     def run(self, tensors: Sequence[Tensor]) -> Any:
-        restore_what_is_due()
         for variable in self.graph.variables:
             report_read(variable)
         graph, given = get_default_graph(), [*tensors, *self.captured_inputs]
+        graph.deferred_restores.before_using(given)
         if graph is EAGER and not any(recorder.is_watching(given) for recorder in listening.recorders):
             results: list[Any] = self._plan.run([*map(EAGER.adopt, given)])
         elif graph is EAGER or current_order():

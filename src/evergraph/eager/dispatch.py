@@ -130,6 +130,8 @@ _calls: dict[Hashable, _KnownCall] = {}
 
 def apply_known(op_type: str, inputs: Sequence[TensorLike], given: dict[str, Any]) -> Any:
     """What `apply_op` returns, or NotImplemented for a call that has to take the long way."""
+    if (restores := EagerTensor.owning_graph.deferred_restores).waiting:
+        restores.before_using(inputs)
     if op_type == "ReadVariableOp" and (read := _read(*inputs, **given)) is not None:
         return read
     key: list[object] = [op_type]

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Self
 
 from evergraph import ops
-from evergraph.estimator.export.writing import write_saved_model
+from evergraph.estimator.export_saved_model import Model, write_saved_model
 from evergraph.estimator.feeding import features_and_labels, next_batch
 from evergraph.estimator.replicating import mean_loss, placement, replicated_model, strategy_for
 from evergraph.estimator.results import write_results
@@ -334,8 +334,9 @@ class Estimator:
             checkpoint = latest_checkpoint(source) if os.path.isdir(source) else source
         if not checkpoint:
             raise ValueError(f"Couldn't find trained model at {self.model_dir}. Call train() first.")
+        model = Model(self._new_graph, self._call_model_fn, self.config)
         return write_saved_model(
-            self, base, receiver_fns, assets_extra, as_text, checkpoint, strip_default_attrs
+            model, base, receiver_fns, assets_extra, as_text, checkpoint, strip_default_attrs
         )
 
     def _trained_checkpoint(self) -> str:

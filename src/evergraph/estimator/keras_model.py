@@ -22,11 +22,11 @@ from evergraph.keras.saving.cloning import clone_and_build_model
 from evergraph.keras.saving.save import load_model
 from evergraph.keras.saving.saved_model_experimental import metric_ops
 from evergraph.platform.files import PathLike
-from evergraph.runtime.session import Session
 from evergraph.saving import object_graph
 from evergraph.saving.load_status import saveables_of
 from evergraph.saving.saved_model.signature_constants import DEFAULT_SERVING_SIGNATURE_DEF_KEY
 from evergraph.saving.saver import Saver
+from evergraph.session import Session
 from evergraph.training.sessions.scaffold import Scaffold
 from evergraph.variables import get_or_create_global_step, global_variables_initializer
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from evergraph.distribute.servers.server import Server
 from evergraph.estimator.estimator import Estimator, InputFn
-from evergraph.estimator.export.exporters import Exporter
+from evergraph.estimator.exporters import Exporter
 from evergraph.estimator.spec import checked_hooks
 from evergraph.graph import GraphKeys
 from evergraph.platform import logging

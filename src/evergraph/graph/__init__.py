@@ -21,7 +21,7 @@ from evergraph.graph.conversion import (
 from evergraph.graph.devices import DeviceSpec
 from evergraph.graph.dtypes import DType
 from evergraph.graph.function import FunctionGraph
-from evergraph.graph.graph import INPUT_CHECKS, Graph
+from evergraph.graph.graph import Graph
 from evergraph.graph.operation import Operation
 from evergraph.graph.operators import Operators, VariableLike, register_operator
 from evergraph.graph.origin import Origin, user_line

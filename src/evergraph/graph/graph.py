@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 from evergraph.errors import NotFoundError
 from evergraph.graph.collections import Collections, GraphKeys
+from evergraph.graph.deferred_restores import DeferredRestores
 from evergraph.graph.devices import DeviceSpec, canonical_device
 from evergraph.graph.dtypes import DType
-from evergraph.graph.families import LATE_FAMILIES
 from evergraph.graph.limits import current_allowance
 from evergraph.graph.naming import OP_NAME, Naming
 from evergraph.graph.operation import Operation
@@ -22,13 +22,12 @@ from evergraph.graph.signatures import signature_of
 from evergraph.graph.stacks import Pushed
 from evergraph.graph.surroundings import ControlBlock, Surroundings
 from evergraph.graph.tensor import Tensor
-from evergraph.platform.registry import Registry
 from evergraph.platform.version import GRAPH_DEF_VERSION
 
 T = TypeVar("T")
 
 # Filled by `define_op`: for each op type, a function that gives its outputs' static shapes.
-SHAPE_RULES: Registry[Callable[[Operation], Any]] = Registry(LATE_FAMILIES, signature_of)
+SHAPE_RULES: dict[str, Callable[[Operation], Any]] = {}
 
 
 def infer_shapes(op: Operation) -> None:
@@ -43,6 +42,16 @@ def infer_shapes(op: Operation) -> None:
         raise ValueError(message) from None
     for tensor, dims in zip(op.outputs, found if isinstance(found, list) else [found] * len(op.outputs)):
         tensor.dims = dims
+
+
+def require_outside_loops(tensor: Tensor) -> None:
+    context = tensor.op.control_flow_context
+    if context is not None and context.loop:
+        raise ValueError(
+            f"Cannot use '{tensor.op.name}' here because it is in a while loop ('{context.loop.name}'), "
+            "and has another value in each iteration. Return it from the loop's body, or write it to a "
+            "TensorArray."
+        )
 
 
 class Graph(Naming, Collections, GraphPrivates):
@@ -61,6 +70,7 @@ class Graph(Naming, Collections, GraphPrivates):
         self.seed: int | None = None
         self.version = 0
         self.surroundings = Surroundings()
+        self.deferred_restores = DeferredRestores()
         self._operations: dict[str, Operation] = {}
         self._extensions: dict[Any, Any] = {}
         self._unfeedable: set[Tensor] = set()
@@ -142,6 +152,8 @@ class Graph(Naming, Collections, GraphPrivates):
         signature = signature_of(op_type)
         if signature is None:
             raise NotFoundError.of(f"Op type not registered '{op_type}'")
+        if op_type not in SHAPE_RULES:
+            import evergraph.all_ops  # noqa: F401
         plain = completed_attributes(signature, inputs, plain_attributes(signature, attrs or {}))
         op = self.make_op(op_type, inputs, None, name, plain)
         if not compute_device:
@@ -169,15 +181,20 @@ class Graph(Naming, Collections, GraphPrivates):
                 raise ValueError(f"Op type not registered '{op_type}'")
             dtypes = signature.output_dtypes(attrs)
         op = Operation(self, op_type, name, [self.adopt(tensor) for tensor in inputs], attrs, dtypes)
+        self.admit(op)
+        return op
+
+    def admit(self, op: Operation) -> None:
+        """Add a new op with its shapes, inside the open blocks and the present branch or loop."""
         infer_shapes(op)
         self.insert(op)
         self.surroundings.apply_to(op)
         op.control_flow_context = context = self.surroundings.control_flow_context
-        for check in INPUT_CHECKS:
-            check(op)
         if context is not None:
             context.add_op(op)
-        return op
+        else:
+            for tensor in op.inputs:
+                require_outside_loops(tensor)
 
     def insert(self, op: Operation) -> None:
         """Record a finished op, untouched by the open blocks."""
@@ -357,7 +374,3 @@ class Graph(Naming, Collections, GraphPrivates):
             raise TypeError("op_type_map must be a dictionary mapping strings to strings")
         with self.surroundings.changed(gradient_overrides=self.surroundings.gradient_overrides | op_type_map):
             yield
-
-
-# Run on every new op. Control flow adds the check that a loop's tensors stay inside the loop.
-INPUT_CHECKS: list[Callable[[Operation], None]] = []

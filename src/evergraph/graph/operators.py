@@ -1,4 +1,4 @@
-"""Python's operators on tensors and variables. The op families above register what each one builds."""
+"""Python's operators on tensors and variables. `ops/math/operators.py` says what each one builds."""
 
 from __future__ import annotations
 
@@ -6,13 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from evergraph.graph.families import LATE_FAMILIES
-from evergraph.platform.registry import Registry
-
 if TYPE_CHECKING:
     from evergraph.graph.tensor import Tensor
 
-_BUILDERS: Registry[Callable[..., Any]] = Registry(LATE_FAMILIES, lambda name: name.startswith("sparse."))
+_BUILDERS: dict[str, Callable[..., Any]] = {}
 
 
 def register_operator(name: str, builder: Callable[..., Any]) -> None:

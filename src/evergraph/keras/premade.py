@@ -11,7 +11,7 @@ from evergraph import ops
 from evergraph.graph import Operation, Tensor, TensorLike, TensorShape, VariableLike
 from evergraph.keras import activations, initializers, regularizers
 from evergraph.keras.engine.base_layer import Layer
-from evergraph.keras.engine.configuration import LAYERS, register
+from evergraph.keras.engine.configuration import deserialize_layer, register
 from evergraph.keras.engine.model import Model
 from evergraph.keras.layers.dense import Dense
 from evergraph.keras.utils.catalog import custom_object_scope, serialize
@@ -121,5 +121,5 @@ class WideDeepModel(Model):
     def from_config(cls, config: dict[str, Any], custom_objects: Mapping[str, Any] | None = None) -> Self:
         with custom_object_scope(custom_objects or {}):
             return cls(
-                **config | {name: LAYERS.deserialize(config[name]) for name in ("linear_model", "dnn_model")}
+                **config | {name: deserialize_layer(config[name]) for name in ("linear_model", "dnn_model")}
             )

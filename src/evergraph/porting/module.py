@@ -23,7 +23,7 @@ from evergraph.porting.frozen import frozen_weights as weights_among, is_statist
 from evergraph.porting.graph_copy import Change, GraphCopy
 from evergraph.porting.obstacles import is_variable, obstacles, refuse
 from evergraph.porting.plans import cell_of, operations_behind
-from evergraph.runtime.session import Session
+from evergraph.session import Session
 
 
 class _Model:

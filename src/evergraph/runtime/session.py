@@ -1,4 +1,4 @@
-"""Session: the state of one graph's variables, and its cached plans."""
+"""BaseSession: the state of one graph's variables, and its cached plans."""
 
 from __future__ import annotations
 
@@ -6,16 +6,15 @@ import contextlib
 import itertools
 import threading
 import time
-import warnings
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import torch
 
 from evergraph import errors
 from evergraph.graph import Graph
 from evergraph.graph.scopes import graph_for_sessions
-from evergraph.graph.stacks import Pushed, defaults
+from evergraph.graph.stacks import Pushed
 from evergraph.ops.core.context import Store
 from evergraph.platform import process
 from evergraph.platform.compat import as_text
@@ -24,7 +23,6 @@ from evergraph.runtime.devices import DeviceAttributes, Placement
 from evergraph.runtime.mistakes import GrowthWatch, UpdateWatch
 from evergraph.runtime.partial import PartialRun
 from evergraph.runtime.prepared_run import PreparedRun
-from evergraph.runtime.targets import placement_class
 
 # A program that makes new fetches at every step must not keep a plan for each.
 _MAX_PLANS = 256
@@ -36,14 +34,8 @@ def _config_proto() -> Any:
     return ConfigProto
 
 
-class Session:
-    """Runs the ops of one graph and holds its variables. Threads may share a session.
-
-    Args:
-        target: "" runs in this process. A "grpc://host:port" address runs on that server.
-        graph: The graph to run, by default the default graph.
-        config: A `ConfigProto`, for threads, devices and timeouts.
-    """
+class BaseSession:
+    """A session in this process. `tf.Session` adds the targets on other machines."""
 
     def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
         if not isinstance(target, (str, bytes, type(None))):
@@ -61,8 +53,7 @@ class Session:
         self.sess_str = target
         self._config = config
         self._store = Store()
-        text = as_text(target or "")
-        self._placement = placement_class(text)(text, config, self._store) if text else Placement(config)
+        self._placement = self._place(as_text(target or ""), config)
         self._placement.prepare()
         self._placed = 0
         self._updates, self._growth = UpdateWatch(self.graph), GrowthWatch(self.graph)
@@ -82,16 +73,16 @@ class Session:
     def _closed(self) -> bool:
         return self._store.closed
 
-    @staticmethod
-    def reset(target: str, containers: Sequence[str] | None = None, config: Any = None) -> None:
-        """Empty `containers`, or the default one, on each task of the cluster, and end its sessions."""
-        text = as_text(target or "")
-        placement_class(text).reset(text, [as_text(name) for name in containers or ()], config)
+    def _place(self, target: str, config: Any) -> Placement:
+        """What decides where the ops run."""
+        if target:
+            raise errors.NotFoundError.of(f"Only a tf.Session can run on the target {target!r}.")
+        return Placement(config)
 
     def list_devices(self) -> list[DeviceAttributes]:
         return self._placement.all_devices()
 
-    def as_default(self) -> Pushed[Session]:
+    def as_default(self) -> Pushed[Self]:
         """Be the session that `eval` and `run` use in this thread. Leaving the block does not close it."""
         return Pushed("sessions", self)
 
@@ -100,7 +91,7 @@ class Session:
         self._store.close()
         self._steps = {}
 
-    def __enter__(self) -> Session:
+    def __enter__(self) -> Self:
         if self._entered is not None:
             raise RuntimeError("Session context managers are not re-entrant. Use `Session.as_default()`.")
         self._entered = contextlib.ExitStack()
@@ -235,23 +226,3 @@ class Session:
         if run.finished:
             del self._partial_runs[handle]
         return fetching.rebuild(fetches, iter(values))
-
-
-class InteractiveSession(Session):
-    """A session that is the default one, with its graph, from its making until it is closed."""
-
-    def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
-        super().__init__(target, graph, config)
-        if any(isinstance(other, InteractiveSession) for other in defaults.sessions):
-            warnings.warn(
-                "An interactive session is already active, and keeps its memory. Call its close().",
-                stacklevel=2,
-            )
-        self._defaults = contextlib.ExitStack()
-        self._defaults.enter_context(self.as_default())
-        if graph is not None:
-            self._defaults.enter_context(graph.as_default())
-
-    def close(self) -> None:
-        super().close()
-        self._defaults.close()

@@ -8,6 +8,7 @@ from typing import Any
 
 from tensorboard.compat.proto.saver_pb2 import SaverDef
 
+import evergraph.ops.io  # noqa: F401
 from evergraph import ops
 from evergraph.graph import (
     DeviceSpec,

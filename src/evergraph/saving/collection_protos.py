@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import numbers
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container
 from typing import Any, NamedTuple
 
 from google.protobuf import any_pb2
@@ -14,12 +14,11 @@ from tensorboard.compat.proto.saver_pb2 import SaverDef
 from tensorboard.compat.proto.variable_pb2 import VariableDef
 
 from evergraph.formats.protos.control_flow_pb2 import CondContextDef, WhileContextDef
-from evergraph.graph import GraphKeys, get_default_graph
-from evergraph.graph.naming import prepend_scope, strip_scope
+from evergraph.formats.protos.queue_runner_pb2 import QueueRunnerDef
+from evergraph.graph import GraphKeys
+from evergraph.graph.naming import strip_scope
 from evergraph.ops.control_flow.context_protos import context_to_proto
 from evergraph.platform.compat import as_bytes
-from evergraph.platform.registry import Registry
-from evergraph.saving.saver import Saver
 from evergraph.variables import Variable
 
 _log = logging.getLogger("tensorflow")
@@ -31,9 +30,7 @@ class Codec(NamedTuple):
     from_proto: Callable[..., Any] | None
 
 
-_CODECS: Registry[Codec] = Registry(
-    ["evergraph.data.queue_runner"], lambda key: key == GraphKeys.QUEUE_RUNNERS
-)
+_CODECS: dict[str, Codec] = {}
 
 
 def register_proto_function(
@@ -57,8 +54,9 @@ def _own_proto(item: Any, export_scope: str | None = None) -> Any:
 for _key in (*GraphKeys._VARIABLE_COLLECTIONS, GraphKeys.GLOBAL_STEP):
     if _key not in (GraphKeys.CONCATENATED_VARIABLES, GraphKeys.TRAINABLE_RESOURCE_VARIABLES):
         register_proto_function(_key, VariableDef, _own_proto, Variable.from_proto)
-register_proto_function(GraphKeys.SAVERS, SaverDef, _own_proto, Saver.from_proto)
-# Contexts are restored all together, by `StoredContexts`.
+# `import_meta_graph` knows how to read these.
+register_proto_function(GraphKeys.SAVERS, SaverDef, _own_proto)
+register_proto_function(GraphKeys.QUEUE_RUNNERS, QueueRunnerDef, _own_proto)
 register_proto_function(GraphKeys.COND_CONTEXT, CondContextDef, context_to_proto)
 register_proto_function(GraphKeys.WHILE_CONTEXT, WhileContextDef, context_to_proto)
 
@@ -92,38 +90,14 @@ def _plain_proto(items: list[Any], scope: str | None, nodes: Container[str] | No
     )
 
 
+def reader_of(key: str) -> Callable[..., Any] | None:
+    """The `from_proto` that is registered for a collection."""
+    return _CODECS[key].from_proto if key in _CODECS else None
+
+
 def stored_messages(key: str, collection: Any) -> list[Any]:
     """The messages in a collection that has a registered type."""
     try:
         return [_CODECS[key].proto_type.FromString(value) for value in collection.bytes_list.value]
     except DecodeError:
         raise ValueError(f"The stored collection {key!r} is damaged") from None
-
-
-class CollectionReader:
-    """Turns one meta graph's collections into objects. A variable that is in several becomes one object."""
-
-    def __init__(self, import_scope: str) -> None:
-        self._scope = import_scope
-        self._made: dict[tuple[Any, bytes], Any] = {}
-
-    def items(self, key: str, collection: Any) -> Iterable[Any]:
-        kind = collection.WhichOneof("kind")
-        if kind is None:
-            return []
-        values = getattr(collection, kind).value
-        if kind == "node_list" and key == GraphKeys.SAVEABLE_OBJECTS:
-            # A saveable is stored by its name, which need not be that of an op.
-            known = {op.name for op in get_default_graph().get_operations()}
-            values = [name for name in values if prepend_scope(name, self._scope).partition(":")[0] in known]
-        if kind == "node_list":
-            return [get_default_graph().as_graph_element(prepend_scope(name, self._scope)) for name in values]
-        if kind == "bytes_list" and key in _CODECS and (from_proto := _CODECS[key].from_proto):
-            for value, proto in zip(values, stored_messages(key, collection)):
-                if (from_proto, value) not in self._made:
-                    self._made[from_proto, value] = from_proto(proto, import_scope=self._scope)
-            return [self._made[from_proto, value] for value in values]
-        if kind == "bytes_list" and self._scope:
-            # TensorFlow takes any text for a name.
-            return [prepend_scope(value.decode(errors="surrogateescape"), self._scope) for value in values]
-        return values

@@ -14,12 +14,13 @@ from tensorboard.compat.proto.saver_pb2 import SaverDef
 from evergraph.graph import Graph, Tensor, apply_op, dtypes
 from evergraph.graph.tensor_protos import make_tensor_proto
 from evergraph.platform.files import PathLike
-from evergraph.runtime.session import Session
+from evergraph.runtime.session import BaseSession
 from evergraph.saving.checkpoint_reader import load_checkpoint
+from evergraph.saving.import_meta_graph import import_meta_graph
 from evergraph.saving.importing import import_graph_def
 from evergraph.saving.importing.upgrading import carriers, forwards
 from evergraph.saving.message_files import read_message, write_message
-from evergraph.saving.meta_graph import import_meta_graph, read_meta_graph_file
+from evergraph.saving.meta_graph import read_meta_graph_file
 from evergraph.saving.pruning import extract_sub_graph
 from evergraph.saving.saved_model import loader
 from evergraph.saving.saver import Saver
@@ -86,7 +87,7 @@ def _take_value(node: Any, variable: Any) -> list[Any]:
 
 
 def convert_variables_to_constants(
-    sess: Session,
+    sess: BaseSession,
     input_graph_def: Any,
     output_node_names: Sequence[str],
     variable_names_whitelist: Container[str] | None = None,
@@ -119,7 +120,7 @@ def listed_names(listed: str | None) -> list[str]:
     return [name for name in (listed or "").replace(" ", "").split(",") if name]
 
 
-def restore_by_name(sess: Session, checkpoint: PathLike) -> None:
+def restore_by_name(sess: BaseSession, checkpoint: PathLike) -> None:
     """Restore the variable ops of a bare graph, each from the key that is its name."""
     reader = load_checkpoint(checkpoint)
     for op in sess.graph.get_operations():
@@ -153,7 +154,7 @@ def freeze_graph_with_def_protos(
     """
     if not output_node_names:
         raise ValueError("You need to supply the name of a node to --output_node_names.")
-    with Session(graph=Graph()) as sess:
+    with BaseSession(graph=Graph()) as sess:
         if input_saved_model_dir:
             input_graph_def = loader.load(sess, saved_model_tags or [], input_saved_model_dir).graph_def
         elif input_meta_graph_def:

@@ -6,12 +6,17 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from evergraph.formats.checkpoint import Reader, open_checkpoint
-from evergraph.graph import SaveableObject, executing_eagerly, get_default_session, init_scope
+from evergraph.graph import (
+    SaveableObject,
+    executing_eagerly,
+    get_default_graph,
+    get_default_session,
+    init_scope,
+)
 from evergraph.saving import object_graph
 from evergraph.saving.eager_saving import restore_now
 from evergraph.saving.saver import Saver
 from evergraph.variables import VariableV2
-from evergraph.variables.resource_variable import PENDING_RESTORES, restore_what_is_due
 
 # The node and the attribute that each checkpoint key goes to.
 Values = dict[str, tuple[Any, str]]
@@ -116,13 +121,17 @@ class LoadStatus:
 class EagerLoadStatus(LoadStatus):
     """Restores at once what exists. What joins the objects later is restored before any variable is used."""
 
+    def __init__(self, root: Any, path: str | None, saver_for: Callable[[Values], Saver]) -> None:
+        self._deferred = get_default_graph().deferred_restores
+        super().__init__(root, path, saver_for)
+
     def _begin(self, reader: Reader) -> None:
         self._restored: set[str] = set()
-        PENDING_RESTORES.pop(self._root, None)
+        self._deferred.waiting.pop(self._root, None)
         self._restore_due(reader)
 
     def run_restore_ops(self, session: Any = None) -> None:
-        restore_what_is_due(is_first_use=True)
+        self._deferred.restore_due(is_first_use=True)
 
     def _restore_due(self, reader: Reader) -> None:
         due = {
@@ -136,7 +145,7 @@ class EagerLoadStatus(LoadStatus):
         if any(not key.endswith("_CONFIG_JSON") for key in self._keys - self._restored):
             self._await_more(reader)
         else:
-            PENDING_RESTORES.pop(self._root, None)
+            self._deferred.waiting.pop(self._root, None)
 
     def _await_more(self, reader: Reader) -> None:
         """Keep the reader open, so that all variables get their values from one checkpoint."""
@@ -151,6 +160,6 @@ class EagerLoadStatus(LoadStatus):
             if is_first_use or has_changed():
                 self._restore_due(reader)
 
-        PENDING_RESTORES[self._root] = look_again
+        self._deferred.waiting[self._root] = look_again
 
     initialize_or_restore = run_restore_ops

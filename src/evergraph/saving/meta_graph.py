@@ -1,11 +1,9 @@
-"""`MetaGraphDef`: a graph with its collections and its saver, out and in."""
+"""`MetaGraphDef`: a graph with its collections and its saver. `import_meta_graph.py` brings one back."""
 
 from __future__ import annotations
 
-import contextlib
-import copy
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tensorboard.compat.proto.graph_debug_info_pb2 import GraphDebugInfo
@@ -16,18 +14,14 @@ from tensorboard.compat.proto.saver_pb2 import SaverDef
 from evergraph.graph import Graph, GraphKeys, get_default_graph
 from evergraph.graph.naming import strip_scope
 from evergraph.graph.serialization import op_list
-from evergraph.platform.compat import as_str
 from evergraph.platform.files import PathLike
 from evergraph.platform.version import GIT_VERSION, VERSION
 from evergraph.saving import pruning
-from evergraph.saving.collection_protos import CollectionReader, collection_to_proto, stored_messages
-from evergraph.saving.context_protos import StoredContexts
-from evergraph.saving.importing import import_nodes
-from evergraph.saving.message_files import naming_file, read_message, write_message
-from evergraph.saving.saver import Saver
+from evergraph.saving.collection_protos import collection_to_proto
+from evergraph.saving.message_files import read_message, write_message
+from evergraph.saving.saver_def import StoredSaver
 
-_CONTEXT_KEYS = (GraphKeys.COND_CONTEXT, GraphKeys.WHILE_CONTEXT)
-_UNBOUND_KEY = "unbound_inputs"
+UNBOUND_KEY = "unbound_inputs"
 
 
 def _all_nodes(graph_def: Any) -> Iterator[Any]:
@@ -36,7 +30,7 @@ def _all_nodes(graph_def: Any) -> Iterator[Any]:
         yield from function.node_def
 
 
-def _clear_devices(graph_def: Any) -> None:
+def clear_devices_of(graph_def: Any) -> None:
     for node in _all_nodes(graph_def):
         node.device = ""
 
@@ -84,7 +78,7 @@ def export_meta_graph(
     With `export_scope`, only the nodes in that scope are kept, and their names lose it. Their inputs from
     outside are listed in the collection "unbound_inputs", and an import has to map them.
     """
-    unbound_key = kwargs.pop("unbound_inputs_col_name", _UNBOUND_KEY)
+    unbound_key = kwargs.pop("unbound_inputs_col_name", UNBOUND_KEY)
     if kwargs:
         raise TypeError(f"export_meta_graph got unexpected arguments: {', '.join(kwargs)}")
     for value, kind in (graph, Graph), (graph_def, GraphDef), (saver_def, SaverDef):
@@ -103,7 +97,7 @@ def export_meta_graph(
     if not info.stripped_op_list.op:
         info.stripped_op_list.CopyFrom(op_list(node.op for node in _all_nodes(stored)))
     if clear_devices:
-        _clear_devices(meta_graph.graph_def)
+        clear_devices_of(meta_graph.graph_def)
     if strip_default_attrs:
         _strip_defaults(meta_graph)
 
@@ -111,7 +105,7 @@ def export_meta_graph(
     for key in graph.get_all_collection_keys() if collection_list is None else collection_list:
         items = graph.get_collection(key)
         if clear_extraneous_savers and key == GraphKeys.SAVERS:
-            items = [] if saver_def is None else [Saver.from_proto(saver_def)]
+            items = [] if saver_def is None else [StoredSaver(saver_def)]
         if items and (collection := collection_to_proto(key, items, export_scope, kept)):
             meta_graph.collection_def[key].CopyFrom(collection)
     if unbound and unbound_key:
@@ -132,79 +126,7 @@ def read_meta_graph_file(filename: PathLike) -> Any:
     return meta_graph
 
 
-@contextlib.contextmanager
-def _opened(meta_graph_or_file: Any) -> Iterator[Any]:
-    if isinstance(meta_graph_or_file, MetaGraphDef):
-        yield meta_graph_or_file
-    else:
-        with naming_file(meta_graph_or_file):
-            yield read_meta_graph_file(meta_graph_or_file)
-
-
-def _import(
-    meta_graph: Any,
-    clear_devices: bool = False,
-    graph: Graph | None = None,
-    import_scope: str | None = None,
-    input_map: Mapping[str, Any] | None = None,
-    unbound_inputs_col_name: str = _UNBOUND_KEY,
-    restore_collections_predicate: Callable[[str], bool] = lambda key: True,
-    return_elements: Sequence[str] | None = None,
-) -> str:
-    """Add a meta graph's ops and collections, and return the scope that they got."""
-    collections = dict(sorted(meta_graph.collection_def.items()))
-    if unbound := collections.pop(unbound_inputs_col_name, None):
-        mapped = {as_str(key).removesuffix(":0") for key in input_map or ()}
-        if missing := [name for name in map(as_str, unbound.bytes_list.value) if name not in mapped]:
-            raise ValueError(f"Graph contains unbound inputs: {', '.join(missing)}. Give them in input_map.")
-    graph_def = meta_graph.graph_def
-    if clear_devices:
-        graph_def = copy.copy(graph_def)
-        _clear_devices(graph_def)
-    graph = graph or get_default_graph()
-    with graph.as_default():
-        scope = graph.unique_name(import_scope.rstrip("/")) if import_scope else graph.get_name_scope()
-        prefix = scope and scope + "/"
-        producer_ops = meta_graph.meta_info_def.stripped_op_list
-        builder, _ = import_nodes(graph_def, input_map, return_elements, prefix, producer_ops)
-        described = {
-            key: stored_messages(key, collections[key]) for key in _CONTEXT_KEYS if key in collections
-        }
-        protos = [proto for group in described.values() for proto in group]
-        contexts = StoredContexts(protos, builder.built, prefix, graph.control_flow_context)
-        reader = CollectionReader(scope)
-        for key in filter(restore_collections_predicate, collections):
-            if key in described:
-                found = filter(None, map(contexts.find, described[key]))
-                graph.get_collection_ref(key).extend(context for context in found if context.outer is None)
-            else:
-                graph.get_collection_ref(key).extend(reader.items(key, collections[key]))
-    return scope
-
-
-def import_meta_graph(
-    meta_graph_or_file: Any, clear_devices: bool = False, import_scope: str | None = None, **kwargs: Any
-) -> Saver | None:
-    """Add a stored graph with its collections to the default graph, and return a saver for its variables.
-
-    `kwargs` may give `input_map` and `graph`. The result is None if there is nothing to restore.
-    """
-    with _opened(meta_graph_or_file) as meta_graph:
-        return import_with_saver(meta_graph, clear_devices, import_scope, **kwargs)[0]
-
-
-def import_with_saver(
-    meta_graph: Any, clear_devices: bool = False, import_scope: str | None = None, **options: Any
-) -> tuple[Saver | None, str]:
-    """As `import_meta_graph`, and also the scope that the ops got, which may have a suffix."""
-    scope = _import(meta_graph, clear_devices, import_scope=import_scope, **options)
-    if meta_graph.HasField("saver_def"):
-        return Saver(saver_def=meta_graph.saver_def, name=scope), scope
-    with (options.get("graph") or get_default_graph()).as_default():
-        return Saver() if _variables_in(None, scope) else None, scope
-
-
-def _variables_in(graph: Graph | None, scope: str | None) -> dict[str, Any]:
+def variables_in(graph: Graph | None, scope: str | None) -> dict[str, Any]:
     found = (graph or get_default_graph()).get_collection(GraphKeys.GLOBAL_VARIABLES, scope)
     return {strip_scope(variable.name, scope): variable for variable in found}
 
@@ -215,7 +137,7 @@ def export_scoped_meta_graph(
     graph: Graph | None = None,
     export_scope: str | None = None,
     as_text: bool = False,
-    unbound_inputs_col_name: str | None = _UNBOUND_KEY,
+    unbound_inputs_col_name: str | None = UNBOUND_KEY,
     clear_devices: bool = False,
     saver_def: Any = None,
     clear_extraneous_savers: bool = False,
@@ -226,30 +148,7 @@ def export_scoped_meta_graph(
     """As `export_meta_graph`, and also the scope's variables by their stored names."""
     given = {name: value for name, value in locals().items() if name != "kwargs"}
     meta_graph = export_meta_graph(**given, **kwargs)
-    return meta_graph, _variables_in(graph, export_scope)
-
-
-def import_scoped_meta_graph(
-    meta_graph_or_file: Any,
-    clear_devices: bool = False,
-    graph: Graph | None = None,
-    *more: Any,
-    **options: Any,
-) -> dict[str, Any]:
-    """As `import_meta_graph`, but returns the scope's variables by their stored names."""
-    with _opened(meta_graph_or_file) as meta_graph:
-        scope = _import(meta_graph, clear_devices, graph, *more, **options)
-    return _variables_in(graph, scope)
-
-
-def copy_scoped_meta_graph(
-    from_scope: str, to_scope: str, from_graph: Graph | None = None, to_graph: Graph | None = None
-) -> dict[str, Any]:
-    """Copy a scope's ops and variables to another scope or graph, and return the new variables."""
-    if from_scope == to_scope and (from_graph or get_default_graph()) is (to_graph or get_default_graph()):
-        raise ValueError("'from_scope' and 'to_scope' need to be different when copying in the same graph.")
-    meta_graph = export_meta_graph(graph=from_graph, export_scope=from_scope)
-    return import_scoped_meta_graph(meta_graph, graph=to_graph, import_scope=to_scope)
+    return meta_graph, variables_in(graph, export_scope)
 
 
 def ops_used_by_graph_def(graph_def: Any) -> list[str]:

@@ -7,7 +7,7 @@ import numbers
 import os
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from tensorboard.compat.proto.saver_pb2 import SaverDef
@@ -15,19 +15,20 @@ from tensorboard.compat.proto.saver_pb2 import SaverDef
 from evergraph import errors, variables
 from evergraph.formats.checkpoint import Reader, open_checkpoint, reading_from
 from evergraph.graph import Graph, GraphKeys, executing_eagerly, get_collection, get_default_graph
-from evergraph.graph.naming import prepend_scope, strip_scope
+from evergraph.graph.naming import prepend_scope
 from evergraph.platform import gfile
 from evergraph.platform.files import PathLike
 from evergraph.platform.locks import keeping_lock_of
-from evergraph.runtime.session import Session
+from evergraph.runtime.session import BaseSession
 from evergraph.saving import checkpoint_files, checkpoint_state, object_graph
 from evergraph.saving.builder import BulkSaverBuilder
 from evergraph.saving.eager_saving import restore_now, save_now
+from evergraph.saving.meta_graph import export_meta_graph
 from evergraph.saving.mismatches import check_needs, needs_of
+from evergraph.saving.saver_def import StoredSaver, renamed
 from evergraph.saving.variable_saveables import op_list_to_dict, validate_and_slice_inputs
 
 _log = logging.getLogger("tensorflow")
-_NAME_FIELDS = ("filename_tensor_name", "save_tensor_name", "restore_op_name")
 
 
 class Saver:
@@ -122,7 +123,7 @@ class Saver:
                 f"saver_def must specify the save_tensor_name and restore_op_name: {self.saver_def}"
             )
         elif self._options["name"]:
-            self.saver_def = _renamed(self.saver_def, prepend_scope, self._options["name"])
+            self.saver_def = renamed(self.saver_def, prepend_scope, self._options["name"])
         self._is_built = True
 
     def _build_ops(self) -> None:
@@ -144,11 +145,7 @@ class Saver:
 
     def to_proto(self, export_scope: str | None = None) -> Any:
         """The `SaverDef`, or None if its ops lie outside `export_scope`."""
-        if export_scope is None:
-            return self.saver_def
-        if not all(getattr(self.saver_def, field).startswith(export_scope) for field in _NAME_FIELDS):
-            return None
-        return _renamed(self.saver_def, strip_scope, export_scope)
+        return StoredSaver(self.saver_def).to_proto(export_scope)
 
     @staticmethod
     def from_proto(saver_def: Any, import_scope: str | None = None) -> Saver:
@@ -158,7 +155,7 @@ class Saver:
 
     def save(
         self,
-        sess: Session,
+        sess: BaseSession,
         save_path: PathLike,
         global_step: Any = None,
         latest_filename: str | None = None,
@@ -177,7 +174,7 @@ class Saver:
         latest_filename = "checkpoint" if latest_filename is None else latest_filename
         if os.path.dirname(latest_filename):
             raise ValueError(f"'latest_filename' must not contain path components: {latest_filename}")
-        if not isinstance(sess, Session) and not executing_eagerly():
+        if not isinstance(sess, BaseSession) and not executing_eagerly():
             raise TypeError(f"'sess' must be a Session; {sess}")
         path = os.fsdecode(save_path) + self._step_suffix(sess, global_step)
         if os.path.basename(path) == latest_filename and not self._options["sharded"]:
@@ -196,7 +193,7 @@ class Saver:
                 self._record(prefix, latest_filename, meta_graph_suffix)
         return prefix
 
-    def _step_suffix(self, sess: Session, step: Any) -> str:
+    def _step_suffix(self, sess: BaseSession, step: Any) -> str:
         if step is None:
             return ""
         number = (
@@ -206,7 +203,7 @@ class Saver:
         )
         return f"-{int(number):0{8 if self._pad_step_number else 1}d}"
 
-    def _write_variables(self, sess: Session, path: str) -> str:
+    def _write_variables(self, sess: BaseSession, path: str) -> str:
         folder = os.path.dirname(path) or "."
         try:
             if executing_eagerly():
@@ -284,8 +281,6 @@ class Saver:
         save_debug_info: bool = False,
     ) -> Any:
         """The default graph with this saver as a `MetaGraphDef`, also written to `filename` if given."""
-        from evergraph.saving.meta_graph import export_meta_graph  # it imports this module
-
         return export_meta_graph(
             filename=filename,
             graph=get_default_graph(),
@@ -301,7 +296,7 @@ class Saver:
 
     # Restoring
 
-    def restore(self, sess: Session, save_path: PathLike | None) -> None:
+    def restore(self, sess: BaseSession, save_path: PathLike | None) -> None:
         """Load the variables, which need not be initialized. If this fails, none of them has changed."""
         if self._is_empty:
             return
@@ -323,7 +318,7 @@ class Saver:
         with reading_from(reader):
             self._run_restore(sess, path, reader)
 
-    def _run_restore(self, sess: Session, path: str, reader: Reader) -> None:
+    def _run_restore(self, sess: BaseSession, path: str, reader: Reader) -> None:
         graph, names = sess.graph, self.saver_def
         needs = needs_of(
             graph.as_graph_element(names.restore_op_name), graph.as_graph_element(names.filename_tensor_name)
@@ -357,11 +352,3 @@ def _keys_of_first_release(names: Iterable[str], reader: Reader) -> dict[str, st
     scoped = {name: re.sub(r"(?<![^/])(?=cell_\d+/)", "multi_rnn_cell/", name, count=1) for name in names}
     keys = {name: name if name in reader.tensors else key for name, key in scoped.items()}
     return keys if all(key in reader.tensors for key in keys.values()) else {}
-
-
-def _renamed(saver_def: Any, rename: Callable[[str, Any], str], scope: Any) -> Any:
-    result = SaverDef()
-    result.CopyFrom(saver_def)
-    for field in _NAME_FIELDS:
-        setattr(result, field, rename(getattr(saver_def, field), scope))
-    return result

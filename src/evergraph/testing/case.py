@@ -26,7 +26,7 @@ from evergraph.graph import (
 )
 from evergraph.graph.scopes import clear_eager_graph
 from evergraph.graph.stacks import defaults
-from evergraph.runtime.session import Session
+from evergraph.session import Session
 from evergraph.testing import environment
 from evergraph.testing.assertions import Assertions
 

@@ -10,7 +10,7 @@ import tempfile
 
 import torch
 
-from evergraph.runtime.session import Session
+from evergraph.session import Session
 
 
 def gpu_device_name() -> str:

@@ -111,6 +111,12 @@ def lazy_names(package: str, *included: str, **modules: str) -> Callable[[str], 
     return find
 
 
+def _is_defined(op_type: str) -> bool:
+    if op_type not in DEFINITIONS:
+        import evergraph.all_ops
+    return op_type in DEFINITIONS
+
+
 def op_builders(package: str, op_types: str) -> Callable[[str], Any]:
     """The `__getattr__` of a `gen_*_ops` module, which has each op as `MaxPoolGrad` and `max_pool_grad`.
 
@@ -122,12 +128,12 @@ def op_builders(package: str, op_types: str) -> Callable[[str], Any]:
     spellings = {name: op_type for op_type in op_types.split() for name in (op_type, builder_name(op_type))}
 
     def listed() -> list[str]:
-        return sorted({*other_names(), *(name for name in spellings if spellings[name] in DEFINITIONS)})
+        return sorted({*other_names(), *(name for name in spellings if _is_defined(spellings[name]))})
 
     def find(name: str) -> Any:
         if name == "__all__":
             return [each for each in listed() if not each.startswith("_")]
-        if name in spellings and name not in _HOMES[package] and spellings[name] in DEFINITIONS:
+        if name in spellings and name not in _HOMES[package] and _is_defined(spellings[name]):
             return builder_by_snake_name(name, spellings.values())
         return find_other(name)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import evergraph.ops.parsing  # noqa: F401
 from evergraph import ops
 from evergraph.graph import SparseTensor, Tensor, TensorLike, apply_op, dtypes
 

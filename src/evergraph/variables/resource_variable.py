@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NoReturn
 
 from evergraph import ops
@@ -38,26 +38,6 @@ from evergraph.variables.variable import Variable
 
 _serials = itertools.count()
 
-# For each root of an eager restore that has values left over, a function that gives out those now due.
-# It is told whether a variable is being used for the first time.
-PENDING_RESTORES: dict[Any, Callable[[bool], None]] = {}
-_is_restoring = False
-# Called with each new eager variable, even one that is built past the creators.
-EAGER_CREATION_HOOKS: list[Function] = []
-
-
-def restore_what_is_due(is_first_use: bool = False) -> None:
-    """Called before an eager variable is used, since it may have joined a restored object meanwhile."""
-    global _is_restoring
-    if _is_restoring:  # Restoring uses the variables too.
-        return
-    _is_restoring = True
-    try:
-        for restore in list(PENDING_RESTORES.values()):  # oldest first, so that the latest wins
-            restore(is_first_use)
-    finally:
-        _is_restoring = False
-
 
 @contextlib.contextmanager
 def _placed_on(where: Device) -> Iterator[None]:
@@ -72,7 +52,6 @@ class ResourceVariable(Variable):
     _cached_value: Tensor | None = None
     _eager_name: str | None = None  # Set if the variable holds its value itself, with no session.
     _serial = 0
-    _is_unused = False
     _is_result_of_write = False
 
     def __init__(
@@ -115,9 +94,7 @@ class ResourceVariable(Variable):
         if executing_eagerly():
             self._eager_name, self._initializer_op = f"{scope[:-1]}:0", None  # type: ignore[assignment]
             apply_op("AssignVariableOp", [self._variable, initial])
-            self._is_unused = True
-            for hook in EAGER_CREATION_HOOKS:
-                hook(self)
+            self._variable.owning_graph.deferred_restores.note_new(self, self._variable)
         else:
             self._add_standing_ops(initial, request, scope)
 
@@ -146,9 +123,6 @@ class ResourceVariable(Variable):
 
     @property
     def handle(self) -> Tensor:
-        is_first_use, self._is_unused = self._is_unused, False
-        if PENDING_RESTORES and self._eager_name:
-            restore_what_is_due(is_first_use)
         return self._variable
 
     _handle = handle

@@ -9,10 +9,9 @@ from typing import Any
 
 from evergraph import errors
 from evergraph.formats.checkpoint import open_checkpoint
-from evergraph.graph import executing_eagerly
+from evergraph.graph import executing_eagerly, get_default_graph
 from evergraph.platform.files import PathLike
 from evergraph.saving import saver
-from evergraph.variables.resource_variable import EAGER_CREATION_HOOKS
 
 
 def _require_eager(name: str) -> None:
@@ -55,8 +54,5 @@ def restore_variables_on_create(
                 raise errors.NotFoundError.of(f"Variable {key} not found in checkpoint {reader.path}")
             variable.assign(reader.read(key))
 
-    EAGER_CREATION_HOOKS.append(restore)
-    try:
+    with get_default_graph().deferred_restores.at_creation(restore):
         yield
-    finally:
-        EAGER_CREATION_HOOKS.remove(restore)

@@ -120,7 +120,10 @@ def _dense_outputs(
 
 def _flattened(column: DenseColumn, features: Features, state: StateManager) -> Tensor:
     # contrib takes a matrix of real values as it is, whatever `dimension` the column states.
-    if isinstance(column, RealValuedColumn) and (values := state.dense_tensor(column, features)).rank == 2:
+    if (
+        isinstance(column, RealValuedColumn)
+        and (values := models.dense_tensor(column, features, state)).rank == 2
+    ):
         return values
     return models.flattened(column, features, state)
 

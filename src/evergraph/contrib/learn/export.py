@@ -13,7 +13,7 @@ from evergraph.contrib.learn.model_fn import Tensors, export_output
 from evergraph.estimator import estimator as core
 from evergraph.estimator.columns.base import FeatureColumn
 from evergraph.estimator.export import outputs, receivers
-from evergraph.estimator.export.writing import delete_old_exports
+from evergraph.estimator.export_saved_model import delete_old_exports
 from evergraph.estimator.spec import EstimatorSpec
 from evergraph.graph import Tensor
 from evergraph.platform.arguments import fn_args

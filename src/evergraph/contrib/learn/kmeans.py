@@ -15,7 +15,7 @@ from evergraph.contrib.learn.model_fn import ModelFnOps, Tensors
 from evergraph.estimator.run_config import RunConfig
 from evergraph.graph import Operation, Tensor, TensorLike
 from evergraph.platform.files import PathLike
-from evergraph.runtime.session import Session
+from evergraph.session import Session
 from evergraph.training.hooks.base import SessionRunArgs, SessionRunContext, SessionRunHook, SessionRunValues
 from evergraph.variables import get_global_step
 

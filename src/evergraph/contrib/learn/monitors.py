@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from evergraph.contrib.learn.data_feeder import Data, InputFn
     from evergraph.contrib.learn.estimator import Estimator
     from evergraph.contrib.learn.metric_spec import Metrics
-    from evergraph.runtime.session import Session
+    from evergraph.session import Session
 
 # A tensor, or its name, or its op's.
 Request = Tensor | str

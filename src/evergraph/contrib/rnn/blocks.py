@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import evergraph.ops.recurrent  # noqa: F401
 from evergraph import ops
 from evergraph.graph import Tensor, apply_op, renamed
 from evergraph.keras.engine.input_spec import InputSpec

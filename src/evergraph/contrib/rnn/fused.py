@@ -5,6 +5,7 @@ from __future__ import annotations
 import abc
 from typing import Any
 
+import evergraph.ops.recurrent  # noqa: F401
 from evergraph import ops
 from evergraph.contrib.rnn.blocks import BlockLSTMLayer
 from evergraph.graph import Tensor, dtypes

@@ -9,14 +9,14 @@ import numpy as np
 
 from evergraph import ops
 from evergraph.data.datasets import elements, iterators, operands
-from evergraph.data.datasets.elements import Described, Nest, VariantSpec
+from evergraph.data.datasets.elements import Nest, VariantSpec
 from evergraph.data.datasets.generators import Passes
 from evergraph.data.datasets.operands import flag, int64
+from evergraph.data.datasets.optionals import get_next_as_optional
 from evergraph.data.datasets.options import Options
 from evergraph.data.datasets.stages.pipeline import AUTOTUNE
 from evergraph.data.datasets.tracing import Traced, trace, trace_fold
 from evergraph.graph import (
-    Graph,
     SparseTensor,
     Tensor,
     TensorLike,
@@ -76,7 +76,7 @@ def trace_to_dataset(function: Function, spec: Nest, caller: str, parameter: str
     return traced
 
 
-class Dataset(Described):
+class Dataset(iterators.IterableDataset):
     """Start from a source such as `from_tensor_slices`; each transformation gives a new dataset."""
 
     _shown_as = "DatasetV1Adapter"
@@ -89,10 +89,6 @@ class Dataset(Described):
     def _become(self, other: Dataset) -> None:
         """Initialize a subclass whose instances are pipelines of other datasets."""
         Dataset.__init__(self, other._variant_tensor, other.element_spec, other._options)
-
-    @property
-    def _graph(self) -> Graph:
-        return self._variant_tensor.owning_graph
 
     @property
     def _type_spec(self) -> DatasetSpec:
@@ -364,13 +360,15 @@ class Dataset(Described):
     # Iterating
 
     def _optimized(self) -> Tensor:
-        """The variant for an iterator, with the options applied."""
         # TensorFlow cannot optimize a dataset whose functions use reference variables.
         names = [] if iterators.captures_reference(self._variant_tensor) else self._options._optimizations()
         dataset = self
         if names:
             dataset = self._followed_by("OptimizeDataset", operands.text(names, "optimizations"))
         return dataset._followed_by("ModelDataset")._variant_tensor
+
+    def _over(self, variant: Tensor) -> Dataset:
+        return Dataset(variant, self.element_spec).with_options(self._options)
 
     def make_one_shot_iterator(self) -> Any:
         """An iterator that starts by itself, once in each session. The dataset may capture no state."""
@@ -386,9 +384,7 @@ class Dataset(Described):
 
     def _optional_elements(self) -> Callable[[], Any]:
         """What a `for` statement in a traced function calls for each element."""
-        from evergraph.data.datasets.results import get_next_as_optional  # it imports this module
-
-        iterator: Any = iterators.EagerIterator(self)
+        iterator = iterators.EagerIterator(self)
         return lambda: get_next_as_optional(iterator)
 
     def __iter__(self) -> iterators.EagerIterator:

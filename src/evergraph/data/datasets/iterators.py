@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evergraph import errors
 from evergraph.data.datasets import elements
@@ -12,6 +12,7 @@ from evergraph.data.datasets.positions import TrackableIterator
 from evergraph.data.datasets.tracing import function_name
 from evergraph.graph import (
     FunctionGraph,
+    Graph,
     Operation,
     Tensor,
     TensorLike,
@@ -25,12 +26,26 @@ from evergraph.graph import (
 from evergraph.graph.walks import ancestors
 from evergraph.ops.core import Effect
 from evergraph.ops.core.definition import effects_of
-from evergraph.variables.resource_variable import restore_what_is_due
-
-if TYPE_CHECKING:
-    from evergraph.data.datasets.dataset import Dataset
 
 _SUSPICIOUS_CALL_COUNT = 33
+
+
+class IterableDataset(Described):
+    """What iterators need of a dataset."""
+
+    _variant_tensor: Tensor
+
+    @property
+    def _graph(self) -> Graph:
+        return self._variant_tensor.owning_graph
+
+    def _optimized(self) -> Tensor:
+        """The variant for an iterator, with the options applied."""
+        raise NotImplementedError
+
+    def _over(self, variant: Tensor) -> IterableDataset:
+        """The same dataset, given a copy of its ops."""
+        raise NotImplementedError
 
 
 class Iterator(Described, TrackableIterator):
@@ -79,7 +94,7 @@ class Iterator(Described, TrackableIterator):
             raise ValueError("Iterator does not have an initializer. Use make_initializer(dataset).")
         return self._initializer
 
-    def make_initializer(self, dataset: Dataset, name: str | None = None) -> Operation:
+    def make_initializer(self, dataset: IterableDataset, name: str | None = None) -> Operation:
         """An op that points this iterator at the start of `dataset`."""
         elements.assert_same_structure(self.element_spec, dataset.element_spec)
         for ours, theirs in zip(elements.flatten(self.element_spec), elements.flatten(dataset.element_spec)):
@@ -125,13 +140,13 @@ def _next_element(resource: Tensor, specs: Nest, name: str | None = None) -> Nes
     )
 
 
-def _over(dataset: Dataset, resource: Tensor, initializer: Operation | None) -> Iterator:
+def _over(dataset: IterableDataset, resource: Tensor, initializer: Operation | None) -> Iterator:
     return Iterator(
         resource, initializer, dataset.output_types, dataset.output_shapes, dataset.output_classes
     )
 
 
-def _require_default_graph(dataset: Dataset) -> None:
+def _require_default_graph(dataset: IterableDataset) -> None:
     graph = get_default_graph()
     if dataset._graph is not graph and not graph.building_function:
         raise ValueError(
@@ -140,7 +155,7 @@ def _require_default_graph(dataset: Dataset) -> None:
         )
 
 
-def initializable(dataset: Dataset, shared_name: str | None) -> Iterator:
+def initializable(dataset: IterableDataset, shared_name: str | None) -> Iterator:
     _require_default_graph(dataset)
     variant = dataset._optimized()
     resource = _resource(dataset.element_spec, shared_name)
@@ -187,12 +202,11 @@ def _copy_into(graph: FunctionGraph, variant: Tensor) -> Tensor:
     return copies[variant.op].outputs[variant.value_index]
 
 
-def one_shot(dataset: Dataset) -> Iterator:
+def one_shot(dataset: IterableDataset) -> Iterator:
     _require_default_graph(dataset)
     factory = FunctionGraph(function_name("make_dataset"))
     with factory.as_default():
-        inner = dataset._type_spec._wrap(_copy_into(factory, dataset._variant_tensor))
-        factory.outputs = [inner.with_options(dataset._options)._optimized()]
+        factory.outputs = [dataset._over(_copy_into(factory, dataset._variant_tensor))._optimized()]
     resource = apply_op(
         "OneShotIterator", [], dataset_factory=factory, **elements.output_attrs(dataset.element_spec)
     )
@@ -202,13 +216,12 @@ def one_shot(dataset: Dataset) -> Iterator:
 class EagerIterator(Described, TrackableIterator):
     """A Python iterator over a dataset's elements."""
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: IterableDataset) -> None:
         self.element_spec = dataset.element_spec
         self._iterator_resource = _resource(self.element_spec, None)
         apply_op("MakeIterator", [dataset._optimized(), self._iterator_resource])
 
     def get_next(self, name: str | None = None) -> Nest:
-        restore_what_is_due()
         return _next_element(self._iterator_resource, self.element_spec, name)
 
     def __iter__(self) -> EagerIterator:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import Sequence
 from typing import Any
@@ -45,6 +46,11 @@ class ClusterPlacement(Placement):
     is_local = False
 
     def __init__(self, target: str, config: Any, store: Store) -> None:
+        if not target.startswith("grpc://"):
+            raise errors.NotFoundError.of(
+                f"No session factory registered for the target {target!r}. "
+                "Give '' for this process, or 'grpc://host:port' for a tf.train.Server."
+            )
         for field in ("cluster_def", "isolate_session_state"):
             if config is not None and field in (given.name for given, _ in config.ListFields()):
                 raise errors.UnimplementedError.of(f"evergraph's servers do not support ConfigProto.{field}.")
@@ -78,6 +84,13 @@ class ClusterPlacement(Placement):
                 placement._peer(address).reset(containers)
         finally:
             store.close()
+
+    @classmethod
+    def devices_at(cls, target: str, config: ConfigProto | None) -> list[DeviceAttributes]:
+        with contextlib.closing(Store()) as store:
+            placement = cls(target, config, store)
+            placement.prepare()
+            return placement.all_devices()
 
     def _peer(self, address: str) -> Peer:
         # The store hangs up when the session closes.

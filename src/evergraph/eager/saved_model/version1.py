@@ -27,7 +27,7 @@ from evergraph.graph import (
 from evergraph.graph.specs import TensorSpec
 from evergraph.graph.walks import reachable
 from evergraph.platform.files import PathLike
-from evergraph.runtime.session import Session
+from evergraph.runtime.session import BaseSession
 from evergraph.saving.importing.builder import NodeBuilder
 from evergraph.saving.importing.functions import Library
 from evergraph.saving.importing.nodes import CONTROL, Edge
@@ -42,7 +42,7 @@ _FILLS_TABLE = ("InitializeTable", "LookupTableImport", "LookupTableInsert")
 class _StoredGraph:
     """The stored nodes, with this process's variables and tables in place of the stored ones."""
 
-    def __init__(self, meta_graph: MetaGraphDef, session: Session) -> None:
+    def __init__(self, meta_graph: MetaGraphDef, session: BaseSession) -> None:
         self._described = session.graph
         self._library = Library(meta_graph.graph_def, meta_graph.meta_info_def.stripped_op_list)
         self.nodes = {node.name: node for node in upgraded(meta_graph.graph_def)}
@@ -115,7 +115,7 @@ def _distinct(variables: Iterable[ResourceVariable]) -> list[ResourceVariable]:
     return list({id(variable): variable for variable in variables}.values())
 
 
-def _variables_of(session: Session) -> dict[str, ResourceVariable]:
+def _variables_of(session: BaseSession) -> dict[str, ResourceVariable]:
     """A new variable for each stored one that has a value, by its node's name."""
     graph = session.graph
     trainable = {variable.op.name for variable in graph.get_collection(GraphKeys.TRAINABLE_VARIABLES)}
@@ -162,7 +162,7 @@ def _fill_tables(stored: _StoredGraph, meta_graph: MetaGraphDef, export_dir: Pat
 
 def load_graph(meta_graph: MetaGraphDef, export_dir: PathLike) -> LoadedObject:
     # A session gives the variables' values, whatever saver and main op the model has.
-    with contextlib.closing(Session(graph=Graph())) as session:
+    with contextlib.closing(BaseSession(graph=Graph())) as session:
         loader.restore_into(session, meta_graph, export_dir)
         stored = _StoredGraph(meta_graph, session)
     _fill_tables(stored, meta_graph, export_dir)

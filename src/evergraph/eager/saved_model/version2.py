@@ -11,6 +11,7 @@ from tensorboard.compat.proto.meta_graph_pb2 import MetaGraphDef
 from tensorboard.compat.proto.saved_object_graph_pb2 import FunctionSpec, SavedObject
 from tensorboard.compat.proto.trackable_object_graph_pb2 import TrackableObjectGraph
 
+import evergraph.ops.lookup  # noqa: F401
 from evergraph.eager.concrete import flat
 from evergraph.eager.saved_model.functions import LoadedObject, StoredFunction, StoredTrace
 from evergraph.graph import (

@@ -31,13 +31,13 @@ def parts_of(variable: Any) -> list[Any]:
 class Weights:
     """Makes the variables of one call, in the current variable scope, and notes whose they are.
 
-    It applies columns through the older protocol, as a `StateManager` does through the newer.
+    With it columns are applied through the older protocol, and with a `StateManager` through the newer.
     """
 
     def __init__(self, collections: Sequence[str] | None, trainable: bool, owners: Any = None) -> None:
         usual = [GraphKeys.GLOBAL_VARIABLES, GraphKeys.MODEL_VARIABLES]
-        self._collections = list(dict.fromkeys([*(collections or ()), *usual]))
-        self._trainable = trainable
+        self.collections = list(dict.fromkeys([*(collections or ()), *usual]))
+        self.trainable = trainable
         self.owners: dict[Any, list[Any]] = {} if owners is None else owners
 
     def note_scope(self, column: FeatureColumn) -> None:
@@ -46,19 +46,25 @@ class Weights:
         self.owners[column] = get_collection(GraphKeys.GLOBAL_VARIABLES, scope)
 
     def zeros(self, owner: Any, name: str, shape: Sequence[int]) -> Any:
-        options: Any = {"trainable": self._trainable, "collections": self._collections, "use_resource": True}
+        options: Any = {"trainable": self.trainable, "collections": self.collections, "use_resource": True}
         variable = get_variable(name, shape, initializer=Zeros(), **options)
         self.owners.setdefault(owner, []).extend(parts_of(variable))
         return variable
 
-    def dense_tensor(self, column: Any, features: Features) -> Tensor:
-        return column._get_dense_tensor(features, self._collections, self._trainable)
-
-    def sparse_tensors(self, column: Any, features: Features) -> IdWeightPair:
-        return column._get_sparse_tensors(features)
-
 
 State = Weights | StateManager
+
+
+def dense_tensor(column: Any, features: Features, state: State) -> Tensor:
+    if isinstance(state, Weights):
+        return column._get_dense_tensor(features, state.collections, state.trainable)
+    return column.get_dense_tensor(features, state)
+
+
+def sparse_tensors(column: Any, features: Features, state: State) -> IdWeightPair:
+    if isinstance(state, Weights):
+        return column._get_sparse_tensors(features)
+    return column.get_sparse_tensors(features, state)
 
 
 def flattened(column: DenseColumn, features: Features, state: State) -> Tensor:
@@ -68,7 +74,7 @@ def flattened(column: DenseColumn, features: Features, state: State) -> Tensor:
             f"Column {column.name} is a sequence, and must not be of type SequenceCategoricalColumn here. "
             "Use sequence_input_layer or SequenceFeatures."
         )
-    values = state.dense_tensor(column, features)
+    values = dense_tensor(column, features, state)
     return ops.reshape(values, (ops.shape(values)[0], column._variable_shape.num_elements()))
 
 
@@ -76,7 +82,7 @@ def flattened_steps(column: Any, features: Features, state: State) -> tuple[Tens
     """The column's values as (example, step, number), and the examples' lengths."""
     if not column._is_sequence:
         raise ValueError(f"Column {column.name} must be of type SequenceCategoricalColumn, or numeric steps.")
-    values, width = state.dense_tensor(column, features), column._variable_shape.num_elements()
+    values, width = dense_tensor(column, features, state), column._variable_shape.num_elements()
     if isinstance(column, SequenceNumericColumn):
         entries = features.get(column)
         lengths = sequence_lengths(entries, width if entries.shape.ndims in (2, None) else 1)
@@ -155,7 +161,7 @@ def weighted_sum(column: Any, features: Features, matrix: Any, combiner: str, st
         return ops.matmul(flattened(column, features, state), matrix, name="weighted_sum")
     ids, weights = (
         part if part is None else ops.sparse.reshape(part, [ops.shape(part)[0], -1])
-        for part in state.sparse_tensors(column, features)
+        for part in sparse_tensors(column, features, state)
     )
     assert ids is not None
     return ops.safe_embedding_lookup_sparse(matrix, ids, weights, combiner, name="weighted_sum")

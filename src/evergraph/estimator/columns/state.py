@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from evergraph.graph import DType, Tensor
+from evergraph.graph import DType
 from evergraph.variables import Variable, get_variable
 
 if TYPE_CHECKING:
-    from evergraph.estimator.columns.base import Features, IdWeightPair
     from evergraph.keras.engine.base_layer import Layer
 
 
@@ -62,12 +61,6 @@ class StateManager:
         if (feature_column, name) not in self._resources:
             raise ValueError(f"Resource does not exist: {name} of {feature_column}.")
         return self._resources[feature_column, name]
-
-    def dense_tensor(self, column: Any, features: Features) -> Tensor:
-        return column.get_dense_tensor(features, self)
-
-    def sparse_tensors(self, column: Any, features: Features) -> IdWeightPair:
-        return column.get_sparse_tensors(features, self)
 
 
 class VariablesOnDemand(StateManager):

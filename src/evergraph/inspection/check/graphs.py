@@ -11,7 +11,7 @@ from tensorboard.compat.proto.graph_pb2 import GraphDef
 from tensorboard.compat.proto.meta_graph_pb2 import MetaGraphDef
 
 import evergraph.tf  # noqa: F401  Some ops are defined outside `ops`, and this loads them.
-from evergraph import errors
+from evergraph import all_ops, errors  # noqa: F401
 from evergraph.formats.protos.saved_model_pb2 import SavedModel
 from evergraph.graph import Graph
 from evergraph.inspection.check.findings import Finding, Verdict

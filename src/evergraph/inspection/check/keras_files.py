@@ -52,12 +52,9 @@ def _lambda(config: Mapping[str, Any], program: Program, words: set[object]) -> 
 
 
 def _is_built_in(name: str) -> bool:
-    from evergraph.keras.engine.configuration import LAYERS
+    from evergraph.keras.engine.configuration import load_layer_class
 
-    try:
-        return bool(LAYERS._named(name))
-    except ValueError:
-        return False
+    return load_layer_class(name)
 
 
 def _layers(layers: Sequence[Mapping[str, Any]], scripts: Sequence[Path]) -> Iterator[Finding | None]:

@@ -13,7 +13,7 @@ from evergraph.graph.limits import MAX_PADDING_BYTES, limited_import
 from evergraph.inspection.models.signatures import Signature
 from evergraph.keras.backend.settings import set_learning_phase
 from evergraph.keras.saving.hdf5_models import load_model_from_hdf5
-from evergraph.runtime.session import Session
+from evergraph.session import Session
 
 _NODES_PER_LAYER = 10
 

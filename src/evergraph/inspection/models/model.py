@@ -19,8 +19,8 @@ from evergraph.inspection.models.locating import Kind, ModelFile, find_model
 from evergraph.inspection.models.signatures import Signature, find_tensor, stored_signatures
 from evergraph.inspection.wording import shape_text
 from evergraph.platform.files import PathLike
-from evergraph.runtime.session import Session
-from evergraph.saving.meta_graph import import_scoped_meta_graph
+from evergraph.saving.import_meta_graph import import_scoped_meta_graph
+from evergraph.session import Session
 
 _DEFAULT_SIGNATURES = ("serving_default", "default")
 # A program's own collections are of no use here, and may name ops that were stripped.

@@ -13,11 +13,11 @@ from evergraph.graph.walks import ancestors
 from evergraph.inspection.models.confinement import check_sizes, trespassers
 from evergraph.inspection.models.locating import VARIABLES, Kind, ModelFile
 from evergraph.ops.core import DEFINITIONS, Effect, effects_of
-from evergraph.runtime.session import Session
 from evergraph.saving.freezing import restore_by_name
 from evergraph.saving.mismatches import check_needs, needs_of
 from evergraph.saving.saved_model.loader import asset_paths, init_op_names
 from evergraph.saving.saver import Saver
+from evergraph.session import Session
 from evergraph.variables import Variable
 
 # For each variable or table that a step of the setup would have changed, why that step did not run.

@@ -16,7 +16,7 @@ from evergraph.inspection.variables.keras_models import is_setting_up, living_mo
 from evergraph.inspection.variables.records import records_of_graph
 from evergraph.inspection.variables.report import VariableReport, report_of_graph
 from evergraph.legacy import launch
-from evergraph.runtime.session import Session
+from evergraph.session import Session
 from evergraph.variables import VariableV2
 
 

@@ -31,8 +31,7 @@ from evergraph.keras.engine.node import symbolic_graph
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.values import Form
 from evergraph.runtime import feeding, fetching
-from evergraph.runtime.session import Session
-from evergraph.variables.resource_variable import restore_what_is_due
+from evergraph.session import Session
 
 if TYPE_CHECKING:
     from tensorboard.compat.proto.config_pb2 import RunMetadata, RunOptions
@@ -187,7 +186,7 @@ class EagerExecutionFunction(_ExecutionFunction):
         return self._plans[fed]
 
     def _run(self, feeds: Feeds) -> list[Any]:
-        restore_what_is_due()
+        EAGER.deferred_restores.before_using(self._captured.values())
         plan = self._plan(tuple(feeds))
         given = [EagerTensor(feeding.fed_array(x, value), Form.ARRAY, x.dtype) for x, value in feeds.items()]
         return plan.fetch([*given, *self._captured.values()])

@@ -23,7 +23,7 @@ from evergraph.graph import (
 )
 from evergraph.graph.scopes import graph_outside_functions
 from evergraph.keras.backend.settings import GraphState, graph_state, learning_phase
-from evergraph.runtime.session import Session
+from evergraph.session import Session
 from evergraph.variables import variables_initializer
 
 if TYPE_CHECKING:

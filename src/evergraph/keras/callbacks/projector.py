@@ -14,8 +14,8 @@ from evergraph.graph import Graph
 from evergraph.keras.backend.function import function
 from evergraph.platform import gfile
 from evergraph.platform.files import replacing
-from evergraph.runtime.session import Session
 from evergraph.saving.saver import Saver
+from evergraph.session import Session
 from evergraph.variables import Variable
 
 if TYPE_CHECKING:

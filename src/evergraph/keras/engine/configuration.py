@@ -2,31 +2,16 @@
 
 from __future__ import annotations
 
-import importlib
 import inspect
-import pkgutil
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
-from evergraph.keras import activations, constraints, initializers, layers, regularizers
+from evergraph.keras import activations, constraints, initializers, regularizers
 from evergraph.keras.utils.catalog import Catalog, serialize
 
-_OTHER_MODULES = ("keras.engine.sequential", "keras.premade", "estimator.columns.layers")
-
-
-class _Layers(Catalog):
-    def _named(self, name: str) -> Any:
-        """A layer registers itself when its module loads, which may not have happened yet."""
-        for module in () if name in self else pkgutil.iter_modules(layers.__path__):
-            importlib.import_module(f"{layers.__name__}.{module.name}")
-        for path in () if name in self else _OTHER_MODULES:
-            importlib.import_module(f"evergraph.{path}")
-        return super()._named(name)
-
-
-LAYERS = _Layers("layer")
+LAYERS = Catalog("layer")
 _BUILT_IN: set[type] = set()
 LayerClass = TypeVar("LayerClass", bound=type)
 
@@ -64,6 +49,23 @@ def register(cls: LayerClass) -> LayerClass:
     """Declare a built-in layer, which a stored config may ask for by its class's name."""
     LAYERS[cls.__name__] = cls
     return configured_by_arguments(cls)
+
+
+def load_layer_class(name: str) -> bool:
+    """Whether a built-in layer has this name. If so, it is in `LAYERS` from here on."""
+    if name in ("DenseFeatures", "SequenceFeatures"):
+        import evergraph.estimator.columns.layers
+    elif name not in LAYERS:
+        import evergraph.keras.all_layers  # noqa: F401
+    return name in LAYERS
+
+
+def deserialize_layer(config: Any, custom_objects: Mapping[str, Any] | None = None) -> Any:
+    """The layer that a class name and a config stand for."""
+    name = config.get("class_name") if isinstance(config, dict) else config
+    if isinstance(name, str):
+        load_layer_class(name)
+    return LAYERS.deserialize(config, custom_objects)
 
 
 class Configurable:

@@ -9,7 +9,7 @@ import numpy as np
 
 from evergraph.graph import as_dims, nest
 from evergraph.keras.engine.base_layer import Layer
-from evergraph.keras.engine.configuration import LAYERS, register
+from evergraph.keras.engine.configuration import deserialize_layer, register
 from evergraph.keras.engine.input_layer import Input, InputLayer
 from evergraph.keras.engine.model import Model, told_the_mode
 from evergraph.keras.engine.node import map_shapes, set_mask
@@ -119,7 +119,7 @@ class Sequential(Model):
         config = config if isinstance(config, Mapping) else {"layers": config}
         model = cls(name=config.get("name"))
         for layer in config["layers"]:
-            model.add(LAYERS.deserialize(layer, custom_objects))
+            model.add(deserialize_layer(layer, custom_objects))
         if config.get("build_input_shape") and not model.built:
             model.build(tuple(config["build_input_shape"]))
         return model

@@ -11,7 +11,7 @@ import numpy as np
 from evergraph.graph import is_tensor, nest
 from evergraph.keras.backend.session import get_value
 from evergraph.keras.backend.settings import graph_state
-from evergraph.keras.engine.configuration import LAYERS
+from evergraph.keras.engine.configuration import deserialize_layer
 from evergraph.keras.engine.input_layer import InputLayer
 from evergraph.keras.engine.node import Node, follows_an_input, passes_between_layers
 from evergraph.keras.engine.op_layers import node_behind
@@ -162,7 +162,7 @@ def rewire(config: Mapping[str, Any]) -> tuple[Any, Any, list[Any]]:
 
     Third come the outputs of all the calls, some of which may lead to none of the model's.
     """
-    layers = {entry["name"]: LAYERS.deserialize(entry) for entry in config["layers"]}
+    layers = {entry["name"]: deserialize_layer(entry) for entry in config["layers"]}
     made = {
         name: [[layer.output]] if isinstance(layer, InputLayer) else [[]] * _own_calls(layer)
         for name, layer in layers.items()

@@ -19,7 +19,7 @@ from evergraph.keras.backend.rnn import Nest
 from evergraph.keras.backend.tensors import TypeName
 from evergraph.keras.engine.base_layer import Layer
 from evergraph.keras.engine.calls import call_parameters
-from evergraph.keras.engine.configuration import LAYERS, register
+from evergraph.keras.engine.configuration import deserialize_layer, register
 from evergraph.keras.engine.node import dims_of
 from evergraph.keras.utils.catalog import serialize
 from evergraph.keras.utils.tf_utils import convert_shapes
@@ -463,5 +463,5 @@ class StackedRNNCells(AbstractRNNCell):
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: Mapping[str, Any] | None = None) -> Self:
         return cls(
-            **config | {"cells": [LAYERS.deserialize(cell, custom_objects) for cell in config["cells"]]}
+            **config | {"cells": [deserialize_layer(cell, custom_objects) for cell in config["cells"]]}
         )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
+import evergraph.ops.recurrent  # noqa: F401
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, apply_op
 from evergraph.keras.backend.rnn import Nest

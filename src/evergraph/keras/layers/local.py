@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+import evergraph.ops.sparse  # noqa: F401
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, apply_op
 from evergraph.keras.backend.convolution import bias_add, local_conv

@@ -13,7 +13,7 @@ from evergraph.keras.backend import session, tensors
 from evergraph.keras.backend.rnn import Nest, rnn
 from evergraph.keras.engine.base_layer import Layer
 from evergraph.keras.engine.calls import call_parameters
-from evergraph.keras.engine.configuration import LAYERS, register, settings_of
+from evergraph.keras.engine.configuration import deserialize_layer, register, settings_of
 from evergraph.keras.engine.input_spec import InputSpec
 from evergraph.keras.engine.node import dims_of, map_shapes
 from evergraph.keras.layers import cells
@@ -288,7 +288,7 @@ class RNN(TakesStates):
 
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: Mapping[str, Any] | None = None) -> Self:
-        cell = {"cell": LAYERS.deserialize(config["cell"], custom_objects)} if "cell" in config else {}
+        cell = {"cell": deserialize_layer(config["cell"], custom_objects)} if "cell" in config else {}
         return cls._with_constants(config | cell)
 
 

@@ -15,7 +15,7 @@ from evergraph.keras.backend.arrays import concatenate
 from evergraph.keras.backend.rnn import Nest, rnn
 from evergraph.keras.engine.base_layer import Layer
 from evergraph.keras.engine.calls import call_parameters
-from evergraph.keras.engine.configuration import LAYERS, register
+from evergraph.keras.engine.configuration import deserialize_layer, register
 from evergraph.keras.engine.input_spec import InputSpec
 from evergraph.keras.engine.node import dims_of
 from evergraph.keras.layers.recurrent import TakesStates, _standardize_args
@@ -29,7 +29,7 @@ def _taken_by(layer: Layer, **offered: object) -> dict[str, object]:
 
 def _with_layers(config: Mapping[str, Any], custom_objects: Mapping[str, Any] | None) -> dict[str, Any]:
     inner = [name for name in ("layer", "backward_layer") if config.get(name)]
-    return {**config, **{name: LAYERS.deserialize(config[name], custom_objects) for name in inner}}
+    return {**config, **{name: deserialize_layer(config[name], custom_objects) for name in inner}}
 
 
 class Wrapper(Layer):

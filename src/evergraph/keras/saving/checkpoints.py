@@ -14,11 +14,11 @@ from evergraph.keras.backend.settings import GraphState
 from evergraph.keras.engine.model import Model
 from evergraph.platform import logging
 from evergraph.platform.locks import keeping_lock_of
-from evergraph.runtime.session import Session
 from evergraph.saving import object_graph
 from evergraph.saving.checkpoint import Checkpoint
 from evergraph.saving.checkpoint_state import update_checkpoint_state
 from evergraph.saving.load_status import LoadStatus
+from evergraph.session import Session
 from evergraph.variables import VariableV2
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from evergraph.formats.keras_config import layer_configs
 from evergraph.graph import Dimension, DType, TensorShape
-from evergraph.keras.engine.configuration import LAYERS
+from evergraph.keras.engine.configuration import deserialize_layer
 from evergraph.keras.utils.catalog import serialize
 
 
@@ -51,7 +51,7 @@ def model_from_config(config: dict[str, Any], custom_objects: Mapping[str, Any] 
             and "int" in str(own.get("dtype"))
         ):
             own["dtype"] = "float32"
-    return LAYERS.deserialize(config, custom_objects)
+    return deserialize_layer(config, custom_objects)
 
 
 def model_from_json(json_string: str | bytes, custom_objects: Mapping[str, Any] | None = None) -> Any:

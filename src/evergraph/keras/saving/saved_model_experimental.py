@@ -18,7 +18,6 @@ from evergraph.keras.saving.saved_model import read_saved_model, write_config, w
 from evergraph.keras.saving.serving_graph import running_state, trace_model_call
 from evergraph.platform import logging
 from evergraph.platform.files import PathLike, local_path
-from evergraph.runtime.session import Session
 from evergraph.saving import object_graph
 from evergraph.saving.load_status import saveables_of
 from evergraph.saving.saved_model import constants, signatures
@@ -26,6 +25,7 @@ from evergraph.saving.saved_model.builder import SavedModelBuilder
 from evergraph.saving.saved_model.loader import variables_path
 from evergraph.saving.saved_model.signature_constants import DEFAULT_SERVING_SIGNATURE_DEF_KEY
 from evergraph.saving.saver import Saver
+from evergraph.session import Session
 from evergraph.training.sessions.scaffold import Scaffold
 
 

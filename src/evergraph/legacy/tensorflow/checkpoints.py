@@ -12,9 +12,9 @@ from evergraph.formats.checkpoint import Reader, reading_from
 from evergraph.formats.checkpoint.tensors import Region
 from evergraph.legacy.tensorflow.reporting import report
 from evergraph.legacy.tensorflow.table import V1_1
-from evergraph.runtime.session import Session
 from evergraph.saving.mismatches import needs_of
 from evergraph.saving.saver import Saver
+from evergraph.session import Session
 
 _RECURRENT = re.compile("cell|wrapper|attention|rnn", re.IGNORECASE)
 # In this order, these bring the names of all releases to one spelling.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import evergraph.ops.summaries  # noqa: F401
 from evergraph.graph import GraphKeys, Tensor, TensorLike, add_to_collections, apply_op
 
 Keys = Sequence[str] | None

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evergraph.graph import Dims, Operation, Tensor, apply_op, get_default_graph
-from evergraph.graph.graph import INPUT_CHECKS
+from evergraph.graph.graph import require_outside_loops
 from evergraph.graph.naming import prepend_scope
 
 
@@ -48,21 +48,8 @@ def capture(context: Context | None, tensor: Tensor) -> Tensor:
     """`tensor` as `context` sees it. None is the top level, which sees nothing that is in a loop."""
     if context is not None:
         return context.capture(tensor)
-    if loop := loop_of(tensor.op):
-        raise ValueError(
-            f"Cannot use '{tensor.op.name}' here because it is in a while loop ('{loop.name}'), and has "
-            "another value in each iteration. Return it from the loop's body, or write it to a TensorArray."
-        )
+    require_outside_loops(tensor)
     return tensor
-
-
-def _check_top_level_inputs(op: Operation) -> None:
-    if op.control_flow_context is None:
-        for tensor in op.inputs:
-            capture(None, tensor)
-
-
-INPUT_CHECKS.append(_check_top_level_inputs)
 
 
 @contextmanager

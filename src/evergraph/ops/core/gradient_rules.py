@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from evergraph.graph import Operation, nest
-from evergraph.ops.core.definition import DEFINITIONS, UNDEFINED
+from evergraph.graph.signatures import signature_of
+from evergraph.ops.core.definition import DEFINITIONS, UNDEFINED, OpDefinition
 
 
 class GradientRule(NamedTuple):
@@ -17,10 +18,17 @@ class GradientRule(NamedTuple):
 _registered: dict[str, GradientRule | None] = {}
 
 
+def _built_in(name: str) -> OpDefinition | None:
+    """A program may name the rule of an op that it has not built."""
+    if name not in DEFINITIONS and signature_of(name):
+        import evergraph.all_ops  # noqa: F401
+    return DEFINITIONS.get(name)
+
+
 def _register(name: str, rule: GradientRule | None) -> None:
     if not isinstance(name, str):
         raise TypeError("op_type must be a string")
-    if name in _registered or (name in DEFINITIONS and DEFINITIONS[name].gradient is not UNDEFINED):
+    if name in _registered or ((definition := _built_in(name)) and definition.gradient is not UNDEFINED):
         raise KeyError(f"Registering two gradient with name '{name}'! Give each one a name of its own.")
     _registered[name] = rule
 
@@ -50,7 +58,7 @@ def rule_named(name: str) -> GradientRule | None:
     """None where no gradient flows. Raises LookupError where none is defined."""
     if name in _registered:
         return _registered[name]
-    definition = DEFINITIONS.get(name)
+    definition = _built_in(name)
     if definition is None or definition.gradient is UNDEFINED:
         raise LookupError(f"gradient registry has no entry for: {name}")
     return None if definition.gradient is None else GradientRule(definition.gradient, definition.keeps_slices)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from evergraph import ops
 from evergraph.graph import (
     SparseTensor,
     Tensor,
     TensorLike,
-    apply_op,
     convert_to_tensor,
     dtypes,
     executing_eagerly,
@@ -17,7 +17,6 @@ from evergraph.graph import (
     register_operator,
 )
 from evergraph.ops.math import arithmetic, comparisons, division, signs
-from evergraph.ops.math.elementwise import with_values
 from evergraph.ops.math.matmul import matmul
 
 
@@ -27,10 +26,12 @@ def _add(x: Tensor, y: Tensor, name: str) -> Tensor:
 
 def _multiply(x: Tensor, y: Tensor | SparseTensor, name: str) -> Tensor | SparseTensor:
     if isinstance(y, SparseTensor):
-        return with_values(
-            y, apply_op("SparseDenseCwiseMul", [y.indices, y.values, y.dense_shape, x], name=name)
-        )
+        return ops.sparse.arithmetic.scaled(y, x, name)
     return arithmetic.multiply(x, y, name)
+
+
+def _register_sparse(stem: str) -> None:
+    register_operator(f"sparse.__{stem}__", lambda x, y: ops.sparse.arithmetic.with_dense(stem, x, y))
 
 
 def _register_pair(stem: str, build: Callable[..., Any]) -> None:
@@ -84,3 +85,5 @@ for _stem, _build in _PAIRS.items():
     _register_pair(_stem, _build)
 for _stem, _build in _SINGLES.items():
     register_operator(f"__{_stem}__", _build)
+for _stem in ("mul", "div", "truediv"):
+    _register_sparse(_stem)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -21,7 +20,6 @@ from evergraph.graph import (
     convert_to_tensor,
     dtypes,
     name_scope,
-    register_operator,
     renamed,
 )
 from evergraph.ops.array.scattering import add_at
@@ -197,7 +195,15 @@ _define_with_dense("SparseDenseCwiseDiv", _divide, _scaling_gradient)
 _define_with_dense("SparseDenseCwiseAdd", torch.add, UNDEFINED)
 
 
-def _with_dense(op_type: str, scope_name: str, sparse: SparseTensor, dense: TensorLike) -> SparseTensor:
+def scaled(sparse: SparseTensor, dense: Tensor, name: str | None) -> SparseTensor:
+    """`dense * sparse`."""
+    values = apply_op("SparseDenseCwiseMul", [sparse.indices, sparse.values, sparse.dense_shape, dense], name)
+    return SparseTensor(sparse.indices, values, sparse.dense_shape)
+
+
+def with_dense(scope_name: str, sparse: SparseTensor, dense: TensorLike) -> SparseTensor:
+    """The operator "mul", "div" or "truediv" of a sparse tensor."""
+    op_type = "SparseDenseCwiseMul" if scope_name == "mul" else "SparseDenseCwiseDiv"
     with name_scope(None, scope_name, [sparse.values, dense]) as scope:
         values, dense = sparse.values, convert_to_tensor(dense, sparse.dtype.base_dtype, name="y")
         if scope_name == "truediv" and values.dtype.is_integer:
@@ -211,9 +217,3 @@ def sparse_dense_cwise_add(sp_t: SparseTensor, dense_t: TensorLike) -> SparseTen
     """Add `dense_t` to the stored values only."""
     values = apply_op("SparseDenseCwiseAdd", [sp_t.indices, sp_t.values, sp_t.dense_shape, dense_t])
     return SparseTensor(sp_t.indices, values, sp_t.dense_shape)
-
-
-for _name, _type in (("mul", "Mul"), ("div", "Div"), ("truediv", "Div")):
-    register_operator(
-        f"sparse.__{_name}__", functools.partial(_with_dense, f"SparseDenseCwise{_type}", _name)
-    )

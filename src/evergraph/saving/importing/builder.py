@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
-from evergraph.graph import INPUT_CHECKS, DType, Operation, Tensor, dtypes, get_default_graph
+from tensorboard.compat.proto.op_def_pb2 import OpDef
+
+from evergraph.graph import DType, Operation, Tensor, dtypes, get_default_graph
 from evergraph.graph.devices import canonical_device
-from evergraph.graph.graph import infer_shapes
 from evergraph.graph.limits import MAX_OUTPUTS
 from evergraph.graph.signatures import Signature, group_by_argument
 from evergraph.ops.control_flow.contexts import ENTERS
@@ -22,9 +23,6 @@ from evergraph.saving.importing.nodes import (
     read_attributes,
 )
 
-if TYPE_CHECKING:
-    from evergraph.saving.importing.functions import Library
-
 Element = Tensor | Operation
 
 _FROZEN_IN_TRAINING = (
@@ -33,11 +31,28 @@ _FROZEN_IN_TRAINING = (
 )
 
 
+class Referents(Protocol):
+    """The functions and op definitions that stored nodes can refer to. A function's body is nodes again."""
+
+    @property
+    def producer_ops(self) -> Mapping[str, OpDef]: ...
+
+    def expands(self, op_type: str) -> bool: ...
+
+    def expand(
+        self, op_type: str, name: str, attrs: dict[str, Any], inputs: list[Tensor], controls: list[Operation]
+    ) -> Operation: ...
+
+    def result_position(self, op_type: str, result: str) -> int: ...
+
+    def resolve(self, attrs: dict[str, Any]) -> dict[str, Any]: ...
+
+
 class NodeBuilder:
     """Builds `nodes` under `prefix`. An input that is in `given` is taken from there."""
 
     def __init__(
-        self, nodes: Iterable[Any], prefix: str, given: Mapping[Edge, Element], library: Library
+        self, nodes: Iterable[Any], prefix: str, given: Mapping[Edge, Element], library: Referents
     ) -> None:
         self.graph = get_default_graph()
         self.nodes = by_name(nodes)
@@ -133,20 +148,9 @@ class NodeBuilder:
             op = Operation(self.graph, node.op, name, inputs, self._library.resolve(attrs), types)
             op.device = canonical_device(node.device)
             op.add_control_inputs(controls)
-            self._insert(op)
+            self.graph.admit(op)
         _keep_shapes(op, stored_shapes)
         return op
-
-    def _insert(self, op: Operation) -> None:
-        """As `make_op`, for an op that has its own device and control inputs."""
-        infer_shapes(op)
-        self.graph.insert(op)
-        self.graph.surroundings.apply_to(op)
-        op.control_flow_context = context = self.graph.control_flow_context
-        for check in INPUT_CHECKS:
-            check(op)
-        if context is not None:
-            context.add_op(op)
 
     def _localized(self, node: Any, attrs: dict[str, Any]) -> dict[str, Any]:
         """Change the attributes that name something, to what it is called in this graph."""

@@ -34,6 +34,7 @@ from evergraph.graph import (
 from evergraph.graph.limits import Allowance, limited_import
 from evergraph.graph.signatures import group_by_argument, later_signature_of
 from evergraph.ops.control_flow.primitives import zeros_for
+from evergraph.ops.core import DEFINITIONS
 from evergraph.saving.importing.builder import Element, NodeBuilder
 from evergraph.saving.importing.nodes import CONTROL, Edge
 from evergraph.saving.importing.translations import TRANSLATIONS, truth
@@ -51,10 +52,17 @@ def node_count(graph_def: GraphDef) -> int:
     return len(graph_def.node) + sum(len(function.node_def) for function in graph_def.library.function)
 
 
+def load_ops_of(graph_def: GraphDef) -> None:
+    bodies = (graph_def.node, *(function.node_def for function in graph_def.library.function))
+    if any(node.op not in DEFINITIONS for nodes in bodies for node in nodes):
+        import evergraph.all_ops  # noqa: F401
+
+
 class Library:
     """What the nodes of one stored graph can refer to: its functions, and its writer's op definitions."""
 
     def __init__(self, graph_def: Any, producer_op_list: Any = None) -> None:
+        load_ops_of(graph_def)
         self.functions = {function.signature.name: function for function in graph_def.library.function}
         self.producer_ops = {op.name: op for op in producer_op_list.op} if producer_op_list else {}
         self._gradients = {entry.function_name: entry.gradient_func for entry in graph_def.library.gradient}

@@ -14,7 +14,7 @@ from evergraph.ops.core import DEFINITIONS
 from evergraph.platform.compat import as_str
 from evergraph.platform.version import GRAPH_DEF_VERSION
 from evergraph.saving.importing.builder import Element, NodeBuilder
-from evergraph.saving.importing.functions import Library, node_count
+from evergraph.saving.importing.functions import Library, load_ops_of, node_count
 from evergraph.saving.importing.later import signature_for
 from evergraph.saving.importing.nodes import CONTROL, Edge
 from evergraph.saving.importing.upgrading import is_upgraded, upgraded
@@ -41,6 +41,7 @@ def import_graph_def(
 
 def _check_registered(graph_def: Any, producer_op_list: Any) -> None:
     """Refuse types that nothing describes. Those that only lack a kernel here wait for a run to need them."""
+    load_ops_of(graph_def)
     described = {op.name for op in producer_op_list.op} if producer_op_list else set()
     described |= {function.signature.name for function in graph_def.library.function} | DEFINITIONS.keys()
     unknown = {

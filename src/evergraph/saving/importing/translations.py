@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+import evergraph.ops.parsing
+import evergraph.ops.tensor_lists  # noqa: F401
 from evergraph import ops
 from evergraph.graph import Tensor, apply_op, dtypes, nest
 from evergraph.graph.signatures import signature_of

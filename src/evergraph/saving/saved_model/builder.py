@@ -15,7 +15,7 @@ from evergraph.formats.protos.saved_model_pb2 import SavedModel
 from evergraph.graph import GraphKeys, Operation, Tensor, dtypes, get_collection, get_collection_ref
 from evergraph.platform import gfile
 from evergraph.platform.files import PathLike, accessing, local_path, sync_tree
-from evergraph.runtime.session import Session
+from evergraph.runtime.session import BaseSession
 from evergraph.saving.message_files import write_message
 from evergraph.saving.saved_model import constants, signature_constants, tag_constants
 from evergraph.saving.saved_model.loader import variables_path
@@ -42,7 +42,7 @@ class SavedModelBuilder:
 
     def add_meta_graph_and_variables(
         self,
-        sess: Session,
+        sess: BaseSession,
         tags: Iterable[str],
         signature_def_map: Mapping[str, Any] | None = None,
         assets_collection: Iterable[Tensor] | None = None,
@@ -147,7 +147,7 @@ def _asset_path(tensor: Any) -> str:
 
 
 def simple_save(
-    session: Session,
+    session: BaseSession,
     export_dir: PathLike,
     inputs: Mapping[str, Any],
     outputs: Mapping[str, Any],

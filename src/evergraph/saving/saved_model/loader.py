@@ -13,9 +13,9 @@ from evergraph.formats.protos.saved_model_pb2 import SavedModel
 from evergraph.graph.naming import prepend_scope
 from evergraph.platform import gfile
 from evergraph.platform.files import PathLike
-from evergraph.runtime.session import Session
+from evergraph.runtime.session import BaseSession
+from evergraph.saving.import_meta_graph import import_with_saver
 from evergraph.saving.message_files import naming_file, read_message
-from evergraph.saving.meta_graph import import_with_saver
 from evergraph.saving.saved_model import constants
 
 _FILENAMES = (constants.SAVED_MODEL_FILENAME_PB, constants.SAVED_MODEL_FILENAME_PBTXT)
@@ -84,7 +84,7 @@ def init_op_names(meta_graph: Any) -> list[str]:
 
 
 def load(
-    sess: Session,
+    sess: BaseSession,
     tags: Iterable[str],
     export_dir: PathLike,
     import_scope: str | None = None,
@@ -97,7 +97,7 @@ def load(
 
 
 def restore_into(
-    sess: Session,
+    sess: BaseSession,
     meta_graph: MetaGraphDef,
     export_dir: PathLike,
     import_scope: str | None = None,

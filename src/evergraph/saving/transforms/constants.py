@@ -10,7 +10,7 @@ from tensorboard.compat.proto.node_def_pb2 import NodeDef
 from evergraph.graph import Graph, Operation, Tensor, dtypes
 from evergraph.ops.core.known import is_pure
 from evergraph.runtime.program import CONTROL_FLOW
-from evergraph.runtime.session import Session
+from evergraph.runtime.session import BaseSession
 from evergraph.saving.importing import import_nodes
 from evergraph.saving.importing.nodes import Edge
 from evergraph.saving.transforms.editing import Editor, constant_node, values_from_const
@@ -42,7 +42,7 @@ def _byte_count(tensors: list[Tensor]) -> int:
 
 def fold_constants(editor: Editor) -> None:
     """Each op that needs no input becomes a constant under its own name. Further outputs get a suffix."""
-    with Session(graph=Graph()) as session:
+    with BaseSession(graph=Graph()) as session:
         built = import_nodes(editor.result(), None, None, "", None)[0].built
         fixed = _foldable(editor, built)
         taken = [

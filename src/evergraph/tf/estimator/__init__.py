@@ -23,7 +23,7 @@ from evergraph.estimator.canned.regression import (
     RegressionHead,
 )
 from evergraph.estimator.estimator import Estimator, WarmStartSettings
-from evergraph.estimator.export.exporters import BestExporter, Exporter, FinalExporter, LatestExporter
+from evergraph.estimator.exporters import BestExporter, Exporter, FinalExporter, LatestExporter
 from evergraph.estimator.extending import add_metrics
 from evergraph.estimator.run_config import RunConfig
 from evergraph.estimator.spec import EstimatorSpec, ModeKeys

@@ -64,9 +64,10 @@ if TYPE_CHECKING:
         update_checkpoint_state,
     )
     from evergraph.saving.file_writer import summary_iterator
+    from evergraph.saving.import_meta_graph import import_meta_graph
     from evergraph.saving.init_from_checkpoint import init_from_checkpoint
     from evergraph.saving.message_files import write_graph
-    from evergraph.saving.meta_graph import export_meta_graph, import_meta_graph
+    from evergraph.saving.meta_graph import export_meta_graph
     from evergraph.saving.saver import Saver
     from evergraph.saving.warm_starting import VocabInfo, warm_start
     from evergraph.training.coordinator import Coordinator, LooperThread

@@ -6,7 +6,15 @@ import contextlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from evergraph.graph import DType, Tensor, as_dims, convert_to_tensor, dtypes, executing_eagerly
+from evergraph.graph import (
+    DType,
+    Tensor,
+    as_dims,
+    convert_to_tensor,
+    dtypes,
+    executing_eagerly,
+    get_default_graph,
+)
 from evergraph.graph.signatures import signature_of
 from evergraph.ops.core.transfers import MPS_LOCK, to_device
 from evergraph.ops.core.values import Form
@@ -50,7 +58,9 @@ class VariableGroup(NamedTuple):
         assert signature
         numbers = {name: _held(given[name], Form.SCALAR) for name in rule.numbers}
         options = {name: given.get(name, signature.attrs[name].default) for name in rule.options}
-        cells = [[variable.handle.held for variable in kind] for kind in (self.variables, *slots)]
+        handles = [[variable.handle for variable in kind] for kind in (self.variables, *slots)]
+        get_default_graph().deferred_restores.before_using(handles)
+        cells = [[handle.held for handle in kind] for kind in handles]
         grads, device = [_held(grad, Form.TENSOR) for grad in self.grads], cells[0][0].device
         with MPS_LOCK if device.type == "mps" else contextlib.nullcontext():
             rule(

@@ -9,7 +9,7 @@ from typing import Any, NoReturn, Self
 from evergraph import errors
 from evergraph.data.queue_runner import start_queue_runners
 from evergraph.graph import Graph, get_default_graph
-from evergraph.runtime.session import Session
+from evergraph.session import Session
 from evergraph.training.coordinator import Coordinator
 from evergraph.training.hooks.base import SessionRunHook
 from evergraph.training.hooks.checkpoints import CheckpointSaverHook

@@ -13,8 +13,8 @@ from evergraph import errors
 from evergraph.graph import Graph, get_default_graph
 from evergraph.platform import logging
 from evergraph.platform.overrides import ChecksOverrides
-from evergraph.runtime.session import Session
 from evergraph.saving.checkpoint_state import get_checkpoint_state
+from evergraph.session import Session
 
 # A chief is usually only moments behind, so a worker's pauses start short and grow.
 _FIRST_PAUSE_SECS = 0.25

@@ -15,9 +15,9 @@ from evergraph.graph import Graph, GraphKeys, add_to_collection, get_collection,
 from evergraph.ops.summaries import merge_all
 from evergraph.platform import logging
 from evergraph.platform.overrides import ChecksOverrides
-from evergraph.runtime.session import Session
 from evergraph.saving.file_writer import FileWriter
 from evergraph.saving.saver import Saver
+from evergraph.session import Session
 from evergraph.training.coordinator import Coordinator, LooperThread
 from evergraph.training.hooks.checkpoints import record_checkpoint, record_graph
 from evergraph.training.hooks.reporting import report_step_rate

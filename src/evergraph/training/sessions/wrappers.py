@@ -13,7 +13,7 @@ from tensorboard.compat.proto.config_pb2 import RunMetadata, RunOptions
 
 from evergraph import errors
 from evergraph.platform import logging
-from evergraph.runtime.session import Session
+from evergraph.session import Session
 from evergraph.training.coordinator import Coordinator
 from evergraph.training.hooks.base import SessionRunArgs, SessionRunContext, SessionRunHook, SessionRunValues
 

@@ -13,11 +13,13 @@ from evergraph.data.datasets.grouping import (
     group_by_window,
     reduce_dataset,
 )
+from evergraph.data.datasets.optionals import (
+    Optional,
+    get_next_as_optional,
+)
 from evergraph.data.datasets.readers import CsvDataset, SqlDataset
 from evergraph.data.datasets.results import (
-    Optional,
     TFRecordWriter,
-    get_next_as_optional,
     get_single_element,
     make_saveable_from_iterator,
 )

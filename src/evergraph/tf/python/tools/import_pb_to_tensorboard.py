@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
-    from evergraph.saving.tools.graph_tools import import_to_tensorboard
+    from evergraph.tools.graph_tools import import_to_tensorboard
 
 if __name__ == "__main__":
-    from evergraph.saving.tools.graph_tools import run_import_pb_to_tensorboard
+    from evergraph.tools.graph_tools import run_import_pb_to_tensorboard
 
     run_import_pb_to_tensorboard()
 else:

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from evergraph.tf.python.tools import optimize_for_inference_lib
 
 if __name__ == "__main__":
-    from evergraph.saving.tools.graph_tools import run_optimize_for_inference
+    from evergraph.tools.graph_tools import run_optimize_for_inference
 
     run_optimize_for_inference()
 else:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
-    from evergraph.saving.tools.saved_model_cli import (
+    from evergraph.tools.saved_model_cli import (
         create_parser,
         get_meta_graph_def,
         get_signature_def_map,
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     )
 
 if __name__ == "__main__":
-    from evergraph.saving.tools.saved_model_cli import main
+    from evergraph.tools.saved_model_cli import main
 
     main()
 else:

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from evergraph.tf.python.tools import strip_unused_lib
 
 if __name__ == "__main__":
-    from evergraph.saving.tools.graph_tools import run_strip_unused
+    from evergraph.tools.graph_tools import run_strip_unused
 
     run_strip_unused()
 else:

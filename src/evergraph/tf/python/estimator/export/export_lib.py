@@ -6,7 +6,7 @@ from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
     from evergraph.estimator.export.receivers import build_supervised_input_receiver_fn_from_input_fn
-    from evergraph.estimator.export.writing import EXPORT_TAG_MAP
+    from evergraph.estimator.export_saved_model import EXPORT_TAG_MAP
     from evergraph.tf.estimator.experimental import build_raw_supervised_input_receiver_fn
     from evergraph.tf.estimator.export import (
         ClassificationOutput,

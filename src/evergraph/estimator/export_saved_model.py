@@ -7,28 +7,36 @@ import os
 import re
 import time
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple
 
 from evergraph import errors
-from evergraph.estimator.spec import ModeKeys
+from evergraph.estimator.run_config import RunConfig
+from evergraph.estimator.spec import EstimatorSpec, ModeKeys
 from evergraph.graph import (
+    Graph,
     GraphKeys,
     add_to_collection,
     get_collection,
 )
 from evergraph.platform import gfile, logging
 from evergraph.platform.files import PathLike, accessing, local_path, put_in_place
-from evergraph.runtime.session import Session
 from evergraph.saving.saved_model import signatures
 from evergraph.saving.saved_model.builder import SavedModelBuilder
 from evergraph.saving.saver import Saver
+from evergraph.session import Session
 from evergraph.training.sessions.scaffold import Scaffold
-
-if TYPE_CHECKING:
-    from evergraph.estimator.estimator import Estimator
 
 # The first mode that is exported supplies the variables, and training has the most.
 EXPORT_TAG_MAP = {ModeKeys.TRAIN: ["train"], ModeKeys.EVAL: ["eval"], ModeKeys.PREDICT: ["serve"]}
+
+
+class Model(NamedTuple):
+    """What an export needs of an estimator."""
+
+    new_graph: Callable[[], AbstractContextManager[Graph]]
+    call: Callable[[Any, Any, str, RunConfig], EstimatorSpec]
+    config: RunConfig
 
 
 def _serving_signatures(receiver: Any, outputs: Mapping[str, Any]) -> dict[str, Any]:
@@ -45,7 +53,7 @@ def _serving_signatures(receiver: Any, outputs: Mapping[str, Any]) -> dict[str, 
 
 
 def _add_mode(
-    estimator: Estimator,
+    model: Model,
     builder: SavedModelBuilder,
     mode: str,
     receiver_fn: Callable[[], Any],
@@ -54,10 +62,10 @@ def _add_mode(
     strip_default_attrs: bool,
 ) -> None:
     """Add one mode's graph, and with the first the variables. Each must be able to restore its own."""
-    with estimator._new_graph():
+    with model.new_graph():
         receiver = receiver_fn()
         labels = getattr(receiver, "labels", None)
-        spec = estimator._call_model_fn(receiver.features, labels, mode, estimator.config)
+        spec = model.call(receiver.features, labels, mode, model.config)
         if mode == ModeKeys.PREDICT:
             signature_map = _serving_signatures(receiver, spec.export_outputs)
         else:
@@ -77,7 +85,7 @@ def _add_mode(
             "saver": saver,
             "strip_default_attrs": strip_default_attrs,
         }
-        with Session(config=estimator.config.session_config) as session:
+        with Session(config=model.config.session_config) as session:
             try:
                 saver.restore(session, checkpoint)
             except errors.NotFoundError as error:
@@ -109,7 +117,7 @@ def delete_old_exports(base: str, keep: int | None) -> None:
 
 
 def write_saved_model(
-    estimator: Estimator,
+    model: Model,
     export_dir_base: PathLike,
     receiver_fns: Mapping[str, Callable[[], Any] | None],
     assets_extra: Mapping[str, PathLike] | None,
@@ -129,7 +137,7 @@ def write_saved_model(
     builder = SavedModelBuilder(draft)
     try:
         for index, (mode, receiver_fn) in enumerate(wanted):
-            _add_mode(estimator, builder, mode, receiver_fn, checkpoint, index == 0, strip_default_attrs)
+            _add_mode(model, builder, mode, receiver_fn, checkpoint, index == 0, strip_default_attrs)
         builder.save(as_text)
         for name, source in (assets_extra or {}).items():
             target = os.path.join(draft, "assets.extra", os.fsdecode(name))

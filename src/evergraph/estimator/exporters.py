@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from evergraph.estimator.estimator import Estimator, InputFn
-from evergraph.estimator.export.writing import delete_old_exports
+from evergraph.estimator.export_saved_model import delete_old_exports
 from evergraph.estimator.results import read_results
 from evergraph.estimator.spec import LOSS_METRIC_KEY
 from evergraph.platform.arguments import fn_args

@@ -20,10 +20,10 @@ from evergraph.platform import gfile
 from evergraph.platform.compat import as_bytes
 from evergraph.platform.files import replacing
 from evergraph.platform.tool_flags import reporting_errors
-from evergraph.runtime.session import Session
 from evergraph.saving.meta_graph import ops_used_by_graph_def
 from evergraph.saving.saved_model import loader
-from evergraph.saving.tools.input_expressions import evaluate
+from evergraph.session import Session
+from evergraph.tools.input_expressions import evaluate
 
 _SCANNED_OPS = {"ReadFile", "WriteFile"}
 
