@@ -405,7 +405,7 @@ from evergraph.platform.version import (
     VERSION,
     VERSION as __version__,
 )
-from evergraph.runtime.session import InteractiveSession, Session
+from evergraph.session import InteractiveSession, Session
 from evergraph.tf._lazy import lazy_names
 from evergraph.variables import (
     AUTO_REUSE,
@@ -467,7 +467,7 @@ if TYPE_CHECKING:
         enable_tensor_equality,
         enable_v2_behavior,
     )
-    from evergraph.data.datasets.results import OptionalSpec
+    from evergraph.data.datasets.optionals import OptionalSpec
     from evergraph.eager.callbacks import py_function
     from evergraph.eager.concrete import wrap_function
     from evergraph.eager.execution import disable_eager_execution, enable_eager_execution

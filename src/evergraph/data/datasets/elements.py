@@ -10,6 +10,7 @@ import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
+import evergraph.ops.sparse  # noqa: F401
 from evergraph.graph import (
     DType,
     SparseTensor,

@@ -7,11 +7,8 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from evergraph.graph import Operation
-from evergraph.graph.families import LATE_FAMILIES
 from evergraph.graph.graph import SHAPE_RULES
-from evergraph.graph.signatures import signature_of
 from evergraph.ops.core.effects import EVERY_EFFECT, Effect, Memory
-from evergraph.platform.registry import Registry
 
 K = TypeVar("K")
 
@@ -41,7 +38,8 @@ class OpDefinition:
     check: Callable[[list[Operation]], None] | None = None
 
 
-DEFINITIONS: Registry[OpDefinition] = Registry(LATE_FAMILIES, signature_of)
+# The ops of the modules that have been imported. `evergraph.all_ops` imports them all.
+DEFINITIONS: dict[str, OpDefinition] = {}
 
 
 def effects_of(op_type: str) -> Effect:
@@ -56,7 +54,7 @@ def define_op(
     """Register the decorated kernel with its rules. `options` are OpDefinition's remaining fields."""
 
     def register(kernel: Any) -> Any:
-        if DEFINITIONS.has_loaded(op_type):
+        if op_type in DEFINITIONS:
             raise ValueError(f"The op {op_type} is defined twice")
         DEFINITIONS[op_type] = OpDefinition(op_type, kernel, gradient, **options)
         SHAPE_RULES[op_type] = shape

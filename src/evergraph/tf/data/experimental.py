@@ -13,6 +13,11 @@ from evergraph.data.datasets.grouping import (
     group_by_reducer,
     group_by_window,
 )
+from evergraph.data.datasets.optionals import (
+    Optional,
+    OptionalSpec as OptionalStructure,
+    get_next_as_optional,
+)
 from evergraph.data.datasets.options import (
     DistributeOptions,
     MapVectorizationOptions,
@@ -21,14 +26,11 @@ from evergraph.data.datasets.options import (
 )
 from evergraph.data.datasets.readers import CsvDataset, SqlDataset
 from evergraph.data.datasets.results import (
-    Optional,
-    OptionalSpec as OptionalStructure,
     SparseTensorStructure,
     TensorStructure,
     TFRecordWriter,
     cardinality,
     from_variant,
-    get_next_as_optional,
     get_single_element,
     make_saveable_from_iterator,
     to_variant,

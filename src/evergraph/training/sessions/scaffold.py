@@ -11,8 +11,8 @@ from evergraph import ops, variables
 from evergraph.graph import GraphKeys, Operation, add_to_collection, get_collection, get_default_graph
 from evergraph.ops.summaries import merge_all
 from evergraph.platform import logging
-from evergraph.runtime.session import Session
 from evergraph.saving.saver import Saver
+from evergraph.session import Session
 from evergraph.training.sessions.session_manager import SessionManager
 
 

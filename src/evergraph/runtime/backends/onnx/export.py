@@ -12,7 +12,7 @@ import numpy as np
 
 from evergraph.graph import Dims, Graph, Tensor, merge_dims
 from evergraph.runtime import feeding, fetching
-from evergraph.runtime.session import Session
+from evergraph.runtime.session import BaseSession
 
 try:
     import onnx
@@ -72,7 +72,7 @@ def _input_dims(
 
 
 def to_onnx(
-    session: Session,
+    session: BaseSession,
     inputs: Any,
     outputs: Any,
     path: str | os.PathLike[str] | None,
