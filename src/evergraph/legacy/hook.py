@@ -89,7 +89,9 @@ def _take_tensorflows_name(module: ModuleType) -> None:
     parts = module.__name__.split(".")
     if parts[0] == "evergraph" and ("python" in parts or parts[2] == "core"):
         module.__name__ = ".".join(["tensorflow", *parts[2:]])
-        sys.modules[module.__name__] = module
+        # runpy would take a listed module's own loader, which knows it by the other name.
+        if not module.__name__.startswith(_COMMANDS):
+            sys.modules[module.__name__] = module
 
 
 _IMPORTER = _AliasImporter()
