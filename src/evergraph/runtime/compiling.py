@@ -33,6 +33,10 @@ def is_on() -> bool:
     return WORDS.get(_setting(), True) and not all_are_skipped()
 
 
+def is_forced() -> bool:
+    return _setting() == "always"
+
+
 def _elements(slot: Slot, rows: int) -> int:
     sizes = slot.dims or ()
     return math.prod(size or (_TYPICAL_SIZE if axis else rows) for axis, size in enumerate(sizes))
@@ -54,7 +58,7 @@ class Heat:
     """Counts a plan's runs, until they have lost about as much time as compiling takes."""
 
     def __init__(self, function: ir.Function, turns: Mapping[str, int]) -> None:
-        self._function, self._turns, self.is_forced = function, turns, _setting() == "always"
+        self._function, self._turns, self.is_forced = function, turns, is_forced()
         self._runs, self._needed, self._next_estimate = 0, 3.0, 3
         self._shapes: list[Any] | None = None
         # Where the feeds' shapes change, one run does not show which other sizes change with them.

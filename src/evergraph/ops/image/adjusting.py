@@ -47,7 +47,9 @@ def adjust_brightness(image: TensorLike, delta: TensorLike) -> Tensor:
 @define_op("AdjustContrastv2", shape=_image_shape, gradient=UNDEFINED, effects=PURE)
 def _contrast_kernel(images: torch.Tensor, factor: float) -> torch.Tensor:
     require(images.ndim >= 3, "input must be at least 3-D, got shape {}", list(images.shape))
-    mean = images.mean((-3, -2), keepdim=True)
+    # Along whole rows, since PyTorch is slow along three channels.
+    mean = images.mean(-3, keepdim=True).mean(-2, keepdim=True)
+    mean = mean.expand(*mean.shape[:-2], *images.shape[-2:]).contiguous()
     return (images - mean).mul_(factor).add_(mean)
 
 

@@ -83,9 +83,15 @@ def _grouped(registers: Sequence[Register], grouping: Grouping) -> str:
 class Emitter:
     """Emits one function. Several slots may share a register."""
 
-    def __init__(self, store: Store, placement: Placement | None, observer: Observer | None = None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        placement: Placement | None,
+        observer: Observer | None = None,
+        faster: Callable[[Kernel, Node], Kernel] = lambda kernel, _: kernel,
+    ) -> None:
         self._store, self._placer, self._observer = store, Placer(placement), observer or Observer()
-        self._registers = Registers()
+        self._registers, self._faster = Registers(), faster
         self._held: dict[Slot, Register] = {}
         self._goings: set[str] = set()
         self._used: set[Slot] = set()
@@ -206,7 +212,7 @@ class Emitter:
                 )
                 for value, form, slot in made
             ]
-        kernel = self._observer.kernel(kernel, node)
+        kernel = self._observer.kernel(self._faster(kernel, node) if device.type == "cpu" else kernel, node)
         given = [
             registers.in_form(source, form, place, node, wanted)
             for source, form, wanted in zip(

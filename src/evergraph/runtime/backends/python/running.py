@@ -21,6 +21,7 @@ from evergraph.runtime.backends.python.emit import Emitter, Observer
 from evergraph.runtime.blame import blamed
 from evergraph.runtime.devices import Placement
 from evergraph.runtime.fetching import delivery
+from evergraph.runtime.hot_kernels import compiled_when_hot
 from evergraph.runtime.interrupts import Hold
 from evergraph.runtime.ir import structured
 from evergraph.runtime.program import CONTROL_FLOW, Node, Program
@@ -58,7 +59,8 @@ class PythonPlan:
         self.function = structured(program)
         if is_verifying():
             check_form(self.function)
-        emitter = Emitter(store, placement, observer or (CheckedKernels() if is_verifying() else None))
+        observer = observer or (CheckedKernels() if is_verifying() else None)
+        emitter = Emitter(store, placement, observer, compiled_when_hot)
         forms = [
             fed_form(x.dtype) if device is CPU else natural_form(x.dtype)
             for x, device in zip(program.feeds, fed_on or itertools.repeat(CPU))
