@@ -50,6 +50,7 @@ def raw(op_type, **attrs):
 
     def build(*inputs, **more_attrs):
         if "evergraph" in sys.modules:
+            from evergraph import all_ops  # noqa: F401
             from evergraph.graph import apply_op
 
             return apply_op(op_type, list(inputs), **attrs, **more_attrs)
