@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from evergraph import ops
-from evergraph.contrib.framework.argument_scopes import add_arg_scope
+from evergraph.contrib.framework.arg_scopes import add_arg_scope
 from evergraph.graph import GraphKeys, Tensor, TensorLike, convert_to_tensor, dtypes, name_scope, renamed
 from evergraph.layers import losses as core
 

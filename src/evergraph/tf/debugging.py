@@ -31,7 +31,7 @@ from evergraph.ops import (
     is_strictly_increasing,
     verify_tensor_all_finite as assert_all_finite,
 )
-from evergraph.runtime.settings import get_log_device_placement, set_log_device_placement
+from evergraph.runtime.config import get_log_device_placement, set_log_device_placement
 from evergraph.tf._lazy import lazy_names
 
 __getattr__ = lazy_names(__name__)

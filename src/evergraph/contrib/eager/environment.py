@@ -8,7 +8,7 @@ from typing import Any
 from evergraph.eager.execution import enable_eager_execution
 from evergraph.graph import executing_eagerly
 from evergraph.platform import app
-from evergraph.runtime import settings
+from evergraph.runtime import config
 
 # Hints for `enable_eager_execution`. None of them changes a result.
 SYNC, ASYNC = 0, 1
@@ -23,7 +23,7 @@ def run(main: Callable[..., Any] | None = None, argv: list[str] | None = None) -
 
 def list_devices() -> list[str]:
     """The devices that eager ops run on."""
-    return settings.list_devices()
+    return config.list_devices()
 
 
 def num_gpus() -> int:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from evergraph import ops
-from evergraph.contrib.framework.argument_scopes import add_arg_scope
+from evergraph.contrib.framework.arg_scopes import add_arg_scope
 from evergraph.contrib.layers.assembly import activated, collect_variable, core_format, model_variable_getter
 from evergraph.contrib.layers.normalization import (
     NEUTRAL_INITIALIZERS,

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from evergraph import ops
-from evergraph.contrib.framework.argument_scopes import add_arg_scope
+from evergraph.contrib.framework.arg_scopes import add_arg_scope
 from evergraph.contrib.layers.assembly import XAVIER, ZEROS, Weighted, core_format
 from evergraph.contrib.layers.utils import channel_dimension, last_dimension, two_element_tuple
 from evergraph.graph import Tensor, TensorLike, convert_to_tensor

@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from evergraph import ops
-from evergraph.contrib.framework.argument_scopes import add_arg_scope
+from evergraph.contrib.framework.arg_scopes import add_arg_scope
 from evergraph.contrib.framework.variables import model_variable
 from evergraph.contrib.layers.assembly import XAVIER, ZEROS, Weighted, activated, core_format
+from evergraph.contrib.layers.dropout_flatten import dense_to_sparse
 from evergraph.contrib.layers.utils import channel_dimension, get_variable_collections
-from evergraph.contrib.layers.weightless import dense_to_sparse
 from evergraph.graph import (
     GraphKeys,
     SparseTensor,

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evergraph import ops
-from evergraph.contrib.framework.argument_scopes import add_arg_scope
+from evergraph.contrib.framework.arg_scopes import add_arg_scope
 from evergraph.contrib.framework.variables import model_variable
 from evergraph.contrib.layers.assembly import activated, core_format
 from evergraph.contrib.layers.utils import channel_dimension, get_variable_collections

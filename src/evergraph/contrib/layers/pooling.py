@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from evergraph import ops
-from evergraph.contrib.framework.argument_scopes import add_arg_scope
+from evergraph.contrib.framework.arg_scopes import add_arg_scope
 from evergraph.contrib.framework.variables import model_variable
 from evergraph.contrib.layers.assembly import core_format
 from evergraph.contrib.layers.utils import (

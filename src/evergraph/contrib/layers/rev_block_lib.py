@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from evergraph import autodiff, ops
-from evergraph.contrib.framework.argument_scopes import arg_scope, current_arg_scope
+from evergraph.contrib.framework.arg_scopes import arg_scope, current_arg_scope
 from evergraph.graph import Tensor, control_dependencies
 from evergraph.layers.scoped import Layer
 from evergraph.variables import Template, get_variable_scope, make_template, variable_scope

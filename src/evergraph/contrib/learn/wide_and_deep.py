@@ -10,9 +10,9 @@ from evergraph import ops
 from evergraph.autodiff import gradients
 from evergraph.contrib.layers import feature_column_ops
 from evergraph.contrib.layers.dense import fully_connected
+from evergraph.contrib.layers.dropout_flatten import dropout
 from evergraph.contrib.layers.feature_column import is_contrib_column
 from evergraph.contrib.layers.optimizers import OPTIMIZER_CLS_NAMES, optimize_loss
-from evergraph.contrib.layers.weightless import dropout
 from evergraph.contrib.learn.head import SingleHead
 from evergraph.contrib.learn.keys import ModeKeys
 from evergraph.contrib.learn.model_fn import ModelFnOps, Tensors

@@ -20,7 +20,7 @@ from evergraph.graph import (
     name_scope,
     static_value,
 )
-from evergraph.ops.random.choices import stateless_multinomial
+from evergraph.ops.random.shuffle_multinomial import stateless_multinomial
 
 _NUMBER = TensorSpec([], dtypes.int64)
 # Each class starts with this many imagined examples, so that the first estimates are not wild.

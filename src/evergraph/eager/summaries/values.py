@@ -22,7 +22,7 @@ from evergraph.graph import (
     executing_eagerly,
     get_collection,
 )
-from evergraph.ops.summaries.tagging import summarize
+from evergraph.ops.summaries.merging import summarize
 
 SUMMARY_OPS = "_SUMMARY_V2"
 

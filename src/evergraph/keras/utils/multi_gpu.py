@@ -10,7 +10,7 @@ from evergraph.keras.engine.model import Model
 from evergraph.keras.layers.lambdas import Lambda
 from evergraph.keras.layers.merging import Concatenate
 from evergraph.keras.saving.cloning import clone_model
-from evergraph.runtime.settings import list_devices
+from evergraph.runtime.config import list_devices
 
 
 def get_slice(data: Tensor, i: int, parts: int) -> Tensor:

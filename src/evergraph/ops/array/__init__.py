@@ -30,6 +30,7 @@ from evergraph.ops.array.identities import (
     snapshot,
     stop_gradient,
 )
+from evergraph.ops.array.one_hot import one_hot
 from evergraph.ops.array.padding import pad
 from evergraph.ops.array.patches import extract_image_patches, extract_patches, extract_volume_patches
 from evergraph.ops.array.quantizing import dequantize, quantize, quantize_v2, quantized_concat
@@ -65,4 +66,4 @@ from evergraph.ops.array.subscripts import newaxis, slice_tensor
 from evergraph.ops.array.tiling import broadcast_to, meshgrid, repeat, tile
 from evergraph.ops.array.unique import setdiff1d, unique, unique_with_counts
 from evergraph.ops.array.where import boolean_mask, sequence_mask, where, where_v2
-from evergraph.ops.array.zeros_ones import fill, one_hot, ones, ones_like, zeros, zeros_like
+from evergraph.ops.array.zeros_ones import fill, ones, ones_like, zeros, zeros_like

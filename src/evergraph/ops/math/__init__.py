@@ -86,31 +86,6 @@ from evergraph.ops.math.division import (
     truncatemod,
 )
 from evergraph.ops.math.einsum import einsum
-from evergraph.ops.math.elementary import (
-    acos,
-    acosh,
-    asin,
-    asinh,
-    atan,
-    atan2,
-    atanh,
-    cos,
-    cosh,
-    exp,
-    expm1,
-    log,
-    log1p,
-    log_sigmoid,
-    reciprocal,
-    rsqrt,
-    sigmoid,
-    sin,
-    sinh,
-    sqrt,
-    square,
-    tan,
-    tanh,
-)
 from evergraph.ops.math.matmul import cross, matmul, matvec, sparse_matmul
 from evergraph.ops.math.ranges import linspace, range
 from evergraph.ops.math.reductions import (
@@ -156,6 +131,31 @@ from evergraph.ops.math.special import (
     xdivy,
     xlogy,
     zeta,
+)
+from evergraph.ops.math.sqrt_exp_trig import (
+    acos,
+    acosh,
+    asin,
+    asinh,
+    atan,
+    atan2,
+    atanh,
+    cos,
+    cosh,
+    exp,
+    expm1,
+    log,
+    log1p,
+    log_sigmoid,
+    reciprocal,
+    rsqrt,
+    sigmoid,
+    sin,
+    sinh,
+    sqrt,
+    square,
+    tan,
+    tanh,
 )
 from evergraph.ops.math.statistics import count_nonzero, reduce_logsumexp, reduce_std, reduce_variance
 from evergraph.ops.math.tensordot import tensordot

@@ -22,9 +22,11 @@ from evergraph.ops.nn.convolutions import (
     depthwise_conv2d_native,
 )
 from evergraph.ops.nn.cross_entropy import (
+    sigmoid_cross_entropy_with_logits,
     softmax_cross_entropy_with_logits,
     softmax_cross_entropy_with_logits_v2,
     sparse_softmax_cross_entropy_with_logits,
+    weighted_cross_entropy_with_logits,
 )
 from evergraph.ops.nn.ctc_decoders import (
     ctc_beam_search_decoder,
@@ -55,12 +57,7 @@ from evergraph.ops.nn.embeddings import (
 )
 from evergraph.ops.nn.fractional_pooling import fractional_avg_pool, fractional_max_pool
 from evergraph.ops.nn.fused_batch_norm import fused_batch_norm
-from evergraph.ops.nn.losses import (
-    l2_loss,
-    log_poisson_loss,
-    sigmoid_cross_entropy_with_logits,
-    weighted_cross_entropy_with_logits,
-)
+from evergraph.ops.nn.losses import l2_loss, log_poisson_loss
 from evergraph.ops.nn.moments import (
     moments,
     normalize_moments,

@@ -1,4 +1,4 @@
-"""Cross entropy against a softmax, with distributions or class numbers as labels."""
+"""Cross entropy against a softmax or a sigmoid."""
 
 from __future__ import annotations
 
@@ -224,3 +224,46 @@ def sparse_softmax_cross_entropy_with_logits(
             loss = ops.reshape(loss, shape)
             loss.set_shape(labels.shape)
             return ops.cast(loss, dtype)
+
+
+def same_shaped(**pair: TensorLike) -> tuple[Tensor, Tensor]:
+    """Convert two named values. Broadcasting them would hide a common mistake, so it is refused."""
+    first, second = (convert_to_tensor(value, name=name) for name, value in pair.items())
+    if not first.shape.is_compatible_with(second.shape):
+        raise ValueError(f"{' and '.join(pair)} must have the same shape ({first.shape} vs {second.shape})")
+    return first, second
+
+
+def sigmoid_cross_entropy_with_logits(
+    _sentinel: object = None, labels: TensorLike = None, logits: TensorLike = None, name: str | None = None
+) -> Tensor:
+    """The cross entropy of `sigmoid(logits)` against the probabilities `labels`, without overflow.
+
+    Args:
+        labels, logits: Of one shape and dtype, which the result has too. Both must be given by name.
+    """
+    require_named("sigmoid_cross_entropy_with_logits", _sentinel, labels, logits)
+    with name_scope(name, "logistic_loss", [logits, labels]) as scope:
+        logits, labels = same_shaped(logits=logits, labels=labels)
+        # Selecting by one mask, where relu and abs would do, keeps the slope right at zero.
+        zeros = ops.zeros_like(logits)
+        positive = logits >= zeros
+        hinge, decay = ops.where(positive, logits, zeros), ops.where(positive, -logits, logits)
+        return ops.add(hinge - logits * labels, ops.log1p(ops.exp(decay)), name=scope)
+
+
+def weighted_cross_entropy_with_logits(
+    labels: TensorLike = None,
+    logits: TensorLike = None,
+    pos_weight: TensorLike = None,
+    name: str | None = None,
+    targets: TensorLike = None,
+) -> Tensor:
+    """The sigmoid cross entropy, with the term for positive labels multiplied by `pos_weight`."""
+    labels = renamed("labels", labels, "targets", targets)
+    with name_scope(name, "logistic_loss", [logits, labels]) as scope:
+        logits, labels = same_shaped(logits=logits, labels=labels)
+        weight = 1 + (pos_weight - 1) * labels
+        linear = (1 - labels) * logits
+        softplus = ops.log1p(ops.exp(-ops.abs(logits))) + ops.relu(-logits)
+        return ops.add(linear, weight * softplus, name=scope)

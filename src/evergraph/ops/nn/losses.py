@@ -1,4 +1,4 @@
-"""The logistic and Poisson losses, and `l2_loss`."""
+"""`l2_loss` and `log_poisson_loss`."""
 
 from __future__ import annotations
 
@@ -13,55 +13,10 @@ from evergraph.graph import (
     TensorLike,
     apply_op,
     constant,
-    convert_to_tensor,
     name_scope,
-    renamed,
 )
 from evergraph.ops.core import PURE, define_op, scalar_shape
-from evergraph.ops.nn.cross_entropy import require_named
-
-
-def _same_shaped(**pair: TensorLike) -> tuple[Tensor, Tensor]:
-    """Convert two named values. Broadcasting them would hide a common mistake, so it is refused."""
-    first, second = (convert_to_tensor(value, name=name) for name, value in pair.items())
-    if not first.shape.is_compatible_with(second.shape):
-        raise ValueError(f"{' and '.join(pair)} must have the same shape ({first.shape} vs {second.shape})")
-    return first, second
-
-
-def sigmoid_cross_entropy_with_logits(
-    _sentinel: object = None, labels: TensorLike = None, logits: TensorLike = None, name: str | None = None
-) -> Tensor:
-    """The cross entropy of `sigmoid(logits)` against the probabilities `labels`, without overflow.
-
-    Args:
-        labels, logits: Of one shape and dtype, which the result has too. Both must be given by name.
-    """
-    require_named("sigmoid_cross_entropy_with_logits", _sentinel, labels, logits)
-    with name_scope(name, "logistic_loss", [logits, labels]) as scope:
-        logits, labels = _same_shaped(logits=logits, labels=labels)
-        # Selecting by one mask, where relu and abs would do, keeps the slope right at zero.
-        zeros = ops.zeros_like(logits)
-        positive = logits >= zeros
-        hinge, decay = ops.where(positive, logits, zeros), ops.where(positive, -logits, logits)
-        return ops.add(hinge - logits * labels, ops.log1p(ops.exp(decay)), name=scope)
-
-
-def weighted_cross_entropy_with_logits(
-    labels: TensorLike = None,
-    logits: TensorLike = None,
-    pos_weight: TensorLike = None,
-    name: str | None = None,
-    targets: TensorLike = None,
-) -> Tensor:
-    """The sigmoid cross entropy, with the term for positive labels multiplied by `pos_weight`."""
-    labels = renamed("labels", labels, "targets", targets)
-    with name_scope(name, "logistic_loss", [logits, labels]) as scope:
-        logits, labels = _same_shaped(logits=logits, labels=labels)
-        weight = 1 + (pos_weight - 1) * labels
-        linear = (1 - labels) * logits
-        softplus = ops.log1p(ops.exp(-ops.abs(logits))) + ops.relu(-logits)
-        return ops.add(linear, weight * softplus, name=scope)
+from evergraph.ops.nn.cross_entropy import same_shaped
 
 
 def log_poisson_loss(
@@ -69,7 +24,7 @@ def log_poisson_loss(
 ) -> Tensor:
     """Minus the log likelihood of counts. The full loss adds Stirling's estimate of `log(targets!)`."""
     with name_scope(name, "log_poisson_loss", [log_input, targets]):
-        log_input, targets = _same_shaped(log_input=log_input, targets=targets)
+        log_input, targets = same_shaped(log_input=log_input, targets=targets)
         loss = ops.exp(log_input) - log_input * targets
         if not compute_full_loss:
             return loss

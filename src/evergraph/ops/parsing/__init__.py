@@ -1,6 +1,7 @@
 """Ops that turn stored records into tensors."""
 
-from evergraph.ops.parsing.binary import (
+from evergraph.ops.parsing.csv_records import decode_csv
+from evergraph.ops.parsing.decode_raw import (
     decode_base64,
     decode_compressed,
     decode_json_example,
@@ -9,7 +10,6 @@ from evergraph.ops.parsing.binary import (
     parse_tensor,
     serialize_tensor,
 )
-from evergraph.ops.parsing.csv_records import decode_csv
 from evergraph.ops.parsing.examples import (
     parse_example,
     parse_sequence_example,

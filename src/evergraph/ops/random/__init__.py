@@ -9,7 +9,9 @@ from evergraph.ops.random.candidates import (
     log_uniform_candidate_sampler,
     uniform_candidate_sampler,
 )
-from evergraph.ops.random.choices import (
+from evergraph.ops.random.gamma_poisson import random_gamma, random_poisson
+from evergraph.ops.random.seeds import get_seed, set_random_seed
+from evergraph.ops.random.shuffle_multinomial import (
     categorical,
     multinomial,
     random_crop,
@@ -17,8 +19,6 @@ from evergraph.ops.random.choices import (
     stateless_categorical,
     stateless_multinomial,
 )
-from evergraph.ops.random.gamma_poisson import random_gamma, random_poisson
-from evergraph.ops.random.seeds import get_seed, set_random_seed
 from evergraph.ops.random.uniform_normal import (
     random_normal,
     random_uniform,

@@ -8,7 +8,7 @@ from evergraph.formats.images.png_encoding import png_file
 from evergraph.graph import Tensor, TensorLike, apply_op, convert_to_tensor, dtypes
 from evergraph.ops.core import PURE, define_op, require, scalar_shape
 from evergraph.ops.signal.audio import wav_bytes
-from evergraph.ops.summaries.tagging import Keys, serialized, summarize
+from evergraph.ops.summaries.merging import Keys, serialized, summarize
 
 
 def _item_tag(tag: bytes, kind: str, index: int, limit: int) -> bytes:

@@ -9,7 +9,7 @@ import numpy as np
 
 from evergraph.graph import Tensor, TensorLike, apply_op
 from evergraph.ops.core import PURE, define_op, require, scalar_shape
-from evergraph.ops.summaries.tagging import Keys, serialized, summarize
+from evergraph.ops.summaries.merging import Keys, serialized, summarize
 
 _LARGEST = sys.float_info.max
 

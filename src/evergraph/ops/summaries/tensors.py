@@ -9,7 +9,7 @@ import numpy as np
 from evergraph.graph import DType, Tensor, TensorLike, apply_op, dtypes
 from evergraph.graph.tensor_protos import make_tensor_proto, serialize_array
 from evergraph.ops.core import PURE, KernelContext, define_op, scalar_shape
-from evergraph.ops.summaries.tagging import Keys, messages, serialized, summarize
+from evergraph.ops.summaries.merging import Keys, messages, serialized, summarize
 
 
 def _holding(tensor: np.ndarray, dtype: DType, **fields: Any) -> Any:

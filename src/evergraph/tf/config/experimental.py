@@ -1,6 +1,6 @@
 """`tf.config.experimental`."""
 
-from evergraph.runtime.settings import (
+from evergraph.runtime.config import (
     get_memory_growth,
     get_visible_devices,
     list_logical_devices,

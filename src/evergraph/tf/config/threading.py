@@ -1,6 +1,6 @@
 """`tf.config.threading`."""
 
-from evergraph.runtime.settings import (
+from evergraph.runtime.config import (
     get_inter_op_parallelism_threads,
     get_intra_op_parallelism_threads,
     set_inter_op_parallelism_threads,

@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from evergraph import ops
-from evergraph.contrib.framework.argument_scopes import ArgScope, arg_scope
+from evergraph.contrib.framework.arg_scopes import ArgScope, arg_scope
 from evergraph.contrib.layers.batch_normalization import batch_norm
 from evergraph.contrib.layers.convolutions import convolution2d as conv2d, separable_convolution2d
 from evergraph.contrib.layers.dense import fully_connected
+from evergraph.contrib.layers.dropout_flatten import dropout, softmax
 from evergraph.contrib.layers.initializers import variance_scaling_initializer
 from evergraph.contrib.layers.pooling import avg_pool2d, max_pool2d
 from evergraph.contrib.layers.regularizers import l2_regularizer
-from evergraph.contrib.layers.weightless import dropout, softmax
 from evergraph.contrib.slim.nets.inception_tables import SEPARABLE_STEM, V1, V2, V3, Body, LayerSpec
 from evergraph.graph import GraphKeys, Tensor
 from evergraph.variables import variable_scope

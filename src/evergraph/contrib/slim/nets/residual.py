@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from evergraph import ops
-from evergraph.contrib.framework.argument_scopes import add_arg_scope, arg_scope
+from evergraph.contrib.framework.arg_scopes import add_arg_scope, arg_scope
 from evergraph.contrib.layers.batch_normalization import batch_norm
 from evergraph.contrib.layers.convolutions import convolution2d as conv2d
+from evergraph.contrib.layers.dropout_flatten import softmax
 from evergraph.contrib.layers.pooling import max_pool2d
 from evergraph.contrib.layers.utils import collect_named_outputs, convert_collection_to_dict, last_dimension
-from evergraph.contrib.layers.weightless import softmax
-from evergraph.contrib.slim.nets.plain import Network
 from evergraph.contrib.slim.nets.resnet_utils import Block, conv2d_same, stack_blocks_dense, subsample
+from evergraph.contrib.slim.nets.vgg_alexnet import Network
 from evergraph.graph import Tensor
 from evergraph.variables import variable_scope
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from evergraph import ops
-from evergraph.contrib.framework.argument_scopes import ArgScope, add_arg_scope, arg_scope
+from evergraph.contrib.framework.arg_scopes import ArgScope, add_arg_scope, arg_scope
 from evergraph.contrib.layers.batch_normalization import batch_norm
 from evergraph.contrib.layers.convolutions import convolution2d as conv2d
 from evergraph.contrib.layers.initializers import variance_scaling_initializer

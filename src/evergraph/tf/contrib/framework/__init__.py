@@ -1,6 +1,6 @@
 """`tf.contrib.framework`."""
 
-from evergraph.contrib.framework.argument_scopes import (
+from evergraph.contrib.framework.arg_scopes import (
     add_arg_scope,
     arg_scope,
     arg_scope_func_key,

@@ -36,6 +36,17 @@ from evergraph.contrib.layers.dense import (
     relu6,
     safe_embedding_lookup_sparse,
 )
+from evergraph.contrib.layers.dropout_flatten import (
+    dense_to_sparse,
+    dropout,
+    flatten,
+    images_to_sequence,
+    one_hot_encoding,
+    scale_gradient,
+    sequence_to_images,
+    softmax,
+    unit_norm,
+)
 from evergraph.contrib.layers.gdn import GDN, gdn
 from evergraph.contrib.layers.initializers import (
     variance_scaling_initializer,
@@ -72,17 +83,6 @@ from evergraph.contrib.layers.summaries import (
     summarize_tensors,
     summarize_variables,
     summarize_weights,
-)
-from evergraph.contrib.layers.weightless import (
-    dense_to_sparse,
-    dropout,
-    flatten,
-    images_to_sequence,
-    one_hot_encoding,
-    scale_gradient,
-    sequence_to_images,
-    softmax,
-    unit_norm,
 )
 from evergraph.tf._lazy import lazy_names
 

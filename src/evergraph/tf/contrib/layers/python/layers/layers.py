@@ -13,7 +13,7 @@ if TYPE_CHECKING:
         add_variable_to_collections as _add_variable_to_collections,
         build_variable_getter as _build_variable_getter,
     )
-    from evergraph.contrib.layers.weightless import poincare_normalize
+    from evergraph.contrib.layers.dropout_flatten import poincare_normalize
     from evergraph.tf.contrib.framework.python.ops import variables
     from evergraph.tf.contrib.layers.python.layers import initializers, utils
     from evergraph.tf.contrib.slim import (

@@ -7,15 +7,15 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from evergraph import ops
-from evergraph.contrib.framework.argument_scopes import ArgScope, arg_scope
+from evergraph.contrib.framework.arg_scopes import ArgScope, arg_scope
 from evergraph.contrib.layers.assembly import ZEROS
 from evergraph.contrib.layers.convolutions import convolution2d as conv2d
 from evergraph.contrib.layers.dense import fully_connected
+from evergraph.contrib.layers.dropout_flatten import dropout
 from evergraph.contrib.layers.pooling import max_pool2d
 from evergraph.contrib.layers.regularizers import l2_regularizer
 from evergraph.contrib.layers.repetition import repeat
 from evergraph.contrib.layers.utils import convert_collection_to_dict
-from evergraph.contrib.layers.weightless import dropout
 from evergraph.graph import Tensor
 from evergraph.variables import variable_scope
 from evergraph.variables.initializers import Constant, TruncatedNormal
