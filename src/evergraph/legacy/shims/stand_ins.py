@@ -130,8 +130,14 @@ def _module_attribute(name: str, is_wanted: Callable[[FrameType], bool], old: Fu
 def vary(module: ModuleType, name: str, is_wanted: Callable[[FrameType], bool], old: Function) -> None:
     """From now on, `module.name` is `old(value)` for the frames that want it."""
     if type(module).__module__ != __name__:
-        by_name = {"__reduce__": lambda self: (importlib.import_module, (self.__name__,))}
-        module.__class__ = type("module", (type(module),), by_name)
+        methods: dict[str, Function] = {
+            "__reduce__": lambda self: (importlib.import_module, (self.__name__,))
+        }
+        if sys.version_info >= (3, 14):
+            # Without a lookup of its own, a line that has run before reads the module's dictionary directly,
+            # past the properties. A partial adds no frame between them and their caller.
+            methods["__getattribute__"] = functools.partial(type(module).__getattribute__)
+        module.__class__ = type("module", (type(module),), methods)
     setattr(type(module), name, _module_attribute(name, is_wanted, old))
 
 
