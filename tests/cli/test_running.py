@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -140,7 +141,7 @@ def test_tracebacks_end_at_the_users_line_unless_asked():
     short = call(*EVERGRAPH, "run", "script.py").stderr
     full = call(*EVERGRAPH, "run", "--full-traceback", "script.py").stderr
 
-    assert "in convert\n    as_bytes(3)\nTypeError: Expected binary" in short
+    assert re.search(r"in convert\n    as_bytes\(3\)\n( +~+\^+\n)?TypeError: Expected binary", short)
     assert short.endswith("ValueError: second\n")
     assert "compat.py" not in short
     assert "compat.py" in full

@@ -38,6 +38,8 @@ def test_a_traceback_has_only_the_programs_own_lines(tmp_path):
         "main.py": "import lib\nprint lib.ratio(1,\n    0)\n",
         "lib.py": "def ratio(a, b):\n\treturn a / b\n",
     }
+    with pytest.raises(ZeroDivisionError) as todays:
+        1 // 0  # noqa: B018
 
     done = run(tmp_path, "run", "main.py", files=files)
 
@@ -46,7 +48,7 @@ def test_a_traceback_has_only_the_programs_own_lines(tmp_path):
         "print lib.ratio(1,",
         f'File "{tmp_path / "lib.py"}", line 2, in ratio',
         "return a / b",
-        "ZeroDivisionError: integer division or modulo by zero",
+        f"ZeroDivisionError: {todays.value}",
     ]
     assert done.returncode == 1
 
