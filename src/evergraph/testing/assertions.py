@@ -244,7 +244,7 @@ class Assertions(absltest.TestCase):
             yield
         expected, error = expected_err_re_or_predicate, caught.exception
         matches = expected(error) if callable(expected) else re.search(expected, str(error))
-        self.assertTrue(matches, f"{error!r} does not match {expected!r}")
+        self.assertTrue(matches, f"{str(error)!r} does not match {expected!r}")
 
     def assertRaisesOpError(
         self, expected_err_re_or_predicate: _Expectation

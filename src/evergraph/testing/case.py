@@ -150,7 +150,7 @@ class TestCase(Assertions):
 
     def evaluate(self, tensors: Any) -> Any:
         """Fetch a nest of tensors, from the default session or else the lasting one."""
-        if executing_eagerly():
+        if executing_eagerly() or getattr(tensors, "is_eager", False):
             return nest.map_structure(_eager_value, tensors)
         return (get_default_session() or self._lasting_session(None, None, False)).run(tensors)
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from evergraph import errors
+from evergraph import errors, ops
 from evergraph.data import nest as data_nest
 from evergraph.data.datasets.dataset import Dataset, make_initializable_iterator, make_one_shot_iterator
-from evergraph.data.datasets.elements import get_output_shapes, get_output_types
+from evergraph.data.datasets.elements import Nest, get_output_shapes, get_output_types
 from evergraph.data.datasets.iterators import EagerIterator
-from evergraph.graph import Operation, executing_eagerly, get_default_graph
+from evergraph.graph import DType, Operation, dtypes, executing_eagerly, get_default_graph
 from evergraph.ops import TensorArray
 from evergraph.testing.case import TestCase
 from evergraph.testing.combinations import Combination, combine
@@ -116,3 +116,23 @@ class DatasetTestBase(TestCase):
         for first, second in self._paired(*elements):
             is_inexact = isinstance(first, np.ndarray | np.generic) and first.dtype.kind in "fc"
             (self.assertAllClose if is_inexact else self.assertValuesEqual)(first, second)
+
+    def structuredElement(
+        self,
+        element_structure: Sequence[Any] | None,
+        shape: Sequence[int] | None = None,
+        dtype: DType = dtypes.int64,
+    ) -> Nest:
+        """Nested tuples, with zeros wherever the structure has None."""
+        if element_structure is None:
+            return ops.zeros([] if shape is None else shape, dtype)
+        return tuple(self.structuredElement(part, shape, dtype) for part in element_structure)
+
+    def structuredDataset(
+        self,
+        dataset_structure: Sequence[Any] | None,
+        shape: Sequence[int] | None = None,
+        dtype: DType = dtypes.int64,
+    ) -> Dataset:
+        """A dataset of one `structuredElement`."""
+        return Dataset.from_tensors(self.structuredElement(dataset_structure, shape, dtype))

@@ -297,7 +297,7 @@ class Dataset(iterators.IterableDataset):
     # Functions of elements
 
     def map(self, map_func: Function, num_parallel_calls: TensorLike = None) -> Dataset:
-        """Apply `map_func`, which is called now to build its graph. The order is always kept."""
+        """Apply `map_func`, which is called now to build its graph. By default the order is kept."""
         traced = trace(map_func, self.element_spec, "Dataset.map")
         if num_parallel_calls is None:
             return build("MapDataset", [self, traced.captured], traced.output_spec, f=traced.graph)

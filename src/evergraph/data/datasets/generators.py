@@ -62,9 +62,10 @@ class Passes:
         try:
             values = elements.flatten_up_to(self._specs, element)
         except (TypeError, ValueError):
+            types = elements.map_structure(lambda spec: spec.dtype, self._specs)
             raise TypeError(
                 "`generator` yielded an element that did not match the expected structure. "
-                f"The expected structure was {self._specs}, but the yielded element was {element}."
+                f"The expected structure was {types}, but the yielded element was {element}."
             ) from None
         return [_component(value, spec) for value, spec in zip(values, self._flat_specs)]
 

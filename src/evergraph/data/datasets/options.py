@@ -84,6 +84,7 @@ class Options(_Group):
         "experimental_stateful_whitelist": list,
         "experimental_threading": ThreadingOptions,
     }
+    experimental_deterministic: bool | None
     experimental_optimization: Any
 
     def merge(self, options: Options) -> Options:
@@ -95,8 +96,9 @@ class Options(_Group):
         """The names of TensorFlow's rewrites that are on."""
         group = self.experimental_optimization
         defaults = _DEFAULT_REWRITES if group.apply_default_optimizations is not False else ()
-        return [
+        names = [
             name
             for name in _REWRITES
             if (name in defaults if getattr(group, name) is None else getattr(group, name))
         ]
+        return [*names, "make_sloppy"] if self.experimental_deterministic is False else names

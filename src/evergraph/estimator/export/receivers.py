@@ -63,6 +63,15 @@ class TensorServingInputReceiver(_ReceiverFields):
         return super().__new__(cls, features, *_inputs(receiver_tensors, receiver_tensors_alternatives))
 
 
+class UnsupervisedInputReceiver(ServingInputReceiver):
+    """For a model without labels that is exported to be trained or evaluated."""
+
+    __slots__ = ()
+
+    def __new__(cls, features: object, receiver_tensors: object) -> Self:
+        return super().__new__(cls, features, receiver_tensors)
+
+
 class SupervisedInputReceiver(namedtuple("SupervisedInputReceiver", "features labels receiver_tensors")):
     """For a model that is exported to be trained or evaluated. Features and labels reach it as given."""
 

@@ -104,6 +104,12 @@ def op_signature_def(op: Operation, key: str) -> Any:
     return build_signature_def(outputs={key: TensorInfo(name=op.name)})
 
 
+def _output_key(kind: str, key: str | tuple[str, ...]) -> str:
+    """A model with several heads has tuples as keys. As in TensorFlow, one that starts with `kind` stays."""
+    name = "/".join(key) if isinstance(key, tuple) else key
+    return name if name.startswith(kind) else f"{kind}/{name}"
+
+
 def supervised_signature_def(
     mode: str,
     inputs: Mapping[str, Tensor],
@@ -114,15 +120,16 @@ def supervised_signature_def(
     """For the mode "train" or "eval". Each metric is a value and an update."""
     outputs = {"loss": loss}
     if isinstance(predictions, Mapping):
-        outputs |= {f"predictions/{key}": value for key, value in predictions.items()}
+        outputs |= {_output_key("predictions", key): value for key, value in predictions.items()}
     else:
         outputs["predictions"] = predictions
     for key, (value, update) in metrics.items():
-        if isinstance(update, Operation):
+        if not isinstance(update, Tensor):
             # A signature can name only tensors.
             with control_dependencies([update]):
                 update = constant([], dtypes.float32, name="metric_op_wrapper")
-        outputs |= {f"metrics/{key}/value": value, f"metrics/{key}/update_op": update}
+        name = _output_key("metrics", key)
+        outputs |= {f"{name}/value": value, f"{name}/update_op": update}
     return _signature(inputs, outputs, f"tensorflow/supervised/{'training' if mode == 'train' else mode}")
 
 

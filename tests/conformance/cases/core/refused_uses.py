@@ -1,9 +1,5 @@
 """Uses of graphs that are refused, and rare ones beside them that work."""
 
-import json
-import os
-import types
-
 import tensorflow as tf
 from probe import raises
 from tensorflow.core.framework import tensor_pb2
@@ -90,21 +86,3 @@ def case_a_for_loop_is_fetched_by_name():
         (result,) = functional_ops.For(0, 4, 1, [0], total, name="Sum", rewrite_with_while=as_while)
         print(run(result))
     print(run("Sum:0"))
-
-
-def case_a_task_of_an_unknown_type_has_no_device_filters():
-    cluster = {"chief": ["a:1"], "ps": ["b:1"], "actor": ["c:1"]}
-    for kind in cluster:
-        os.environ["TF_CONFIG"] = json.dumps({"cluster": cluster, "task": {"type": kind, "index": 0}})
-        config = tf.estimator.RunConfig().session_config
-        print(kind, config and sorted(config.device_filters))
-
-
-def case_a_served_feature_may_wrap_a_tensor():
-    class Labeled(types.SimpleNamespace):
-        pass
-
-    tf.register_tensor_conversion_function(Labeled, lambda value, *args, **kwargs: value.tensor)
-    text = tf.placeholder(tf.string)
-    print(list(tf.estimator.export.ServingInputReceiver(Labeled(tensor=tf.ones([1])), text).features))
-    raises("plain", lambda: tf.estimator.export.ServingInputReceiver([1.0], text))

@@ -132,6 +132,9 @@ def case_assertions_about_datasets():
         def test_equal(self):
             self.assertDatasetsEqual(numbers(2), numbers(5).take(2))
 
+        def test_structured(self):
+            self.assertDatasetProduces(self.structuredDataset((None, (None,)), [1]), [([0], ([0],))])
+
         def test_unequal(self):
             self.assertDatasetsEqual(numbers(2), numbers(1, 3))
 

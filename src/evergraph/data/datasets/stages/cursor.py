@@ -33,6 +33,7 @@ class _Reading:
     ) -> None:
         self.pipeline = pipeline
         self.scope = Scope(Pass(store), choices)
+        self.scope.store.keeps_order = given > 0
         self.given, self.last = given, last
         # Items that an interrupted run has given back, the next one last.
         self.returned: list[Item] = []
@@ -169,6 +170,11 @@ class Cursor:
             raise errors.FailedPreconditionError.of(
                 "The iterator cannot be saved, since its shuffle depends on a seed generator that all "
                 "iterators share. Shuffle with reshuffle_each_iteration=False."
+            )
+        if reading.scope.store.has_overtaken:
+            raise errors.FailedPreconditionError.of(
+                "The iterator cannot be saved, since its py_func has given elements out of order. Leave "
+                "experimental_deterministic on."
             )
         given, last = reading.given - len(reading.returned), None if reading.returned else reading.last
         choices = reading.scope.choices.as_numbers(reading.pipeline.seeds)

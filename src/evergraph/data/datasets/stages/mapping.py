@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import collections
+import functools
 import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 import numpy as np
 
@@ -27,7 +28,7 @@ from evergraph.data.datasets.stages.pipeline import (
     rows,
     stage,
 )
-from evergraph.data.datasets.stages.scope import Fence, Scope
+from evergraph.data.datasets.stages.scope import Fence, Pass, Scope
 from evergraph.data.datasets.stages.vectorizing import Vectorized
 from evergraph.graph import FunctionGraph
 from evergraph.ops.core import Value, require
@@ -53,16 +54,38 @@ def _until_end(items: Iterator[Item], preserve_cardinality: bool) -> Iterator[It
         yield item
 
 
-def _in_threads(apply: Callable[[int, Item], Item], items: Iterator[Item], workers: int) -> Iterator[Item]:
+def _oldest(pending: collections.deque[Future[Item]]) -> Item:
+    return pending.popleft().result()
+
+
+def _oldest_finished(store: Pass, pending: collections.deque[Future[Item]]) -> Item:
+    """A failure waits for its turn, since it may end the dataset before slower elements have come."""
+    while not pending[0].done():
+        unfinished = [future for future in pending if not future.done()]
+        for future in pending:
+            if future.done() and not isinstance(future.result(), Failure):
+                store.has_overtaken |= future is not pending[0]
+                pending.remove(future)
+                return future.result()
+        wait(unfinished, return_when=FIRST_COMPLETED)
+    return _oldest(pending)
+
+
+def _in_threads(
+    apply: Callable[[int, Item], Item],
+    items: Iterator[Item],
+    workers: int,
+    take: Callable[[collections.deque[Future[Item]]], Item],
+) -> Iterator[Item]:
     pool = ThreadPoolExecutor(workers, "evergraph-map")
     pending: collections.deque[Future[Item]] = collections.deque()
     try:
         for position, item in enumerate(items):
             pending.append(pool.submit(apply, position, item))
             if len(pending) > workers:
-                yield pending.popleft().result()
+                yield take(pending)
         while pending:
-            yield pending.popleft().result()
+            yield take(pending)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
@@ -124,8 +147,15 @@ class _Map:
         function, apply = self._function, self._function.bound(scope)
         if self._workers == 1:
             return _until_end(_failing_together(apply, items, together), self._preserve_cardinality)
+        # Only Python code can take long enough for the order to be worth giving up.
+        is_sloppy = "make_sloppy" in scope.optimizations and function.traits & Trait.CALLS
         results = _in_threads(
-            lambda position, item: apply(item, function.entropy_in(scope, 0, position)), items, self._workers
+            lambda position, item: apply(item, function.entropy_in(scope, 0, position)),
+            items,
+            self._workers,
+            functools.partial(_oldest_finished, scope.store)
+            if is_sloppy and not scope.store.keeps_order
+            else _oldest,
         )
         return _until_end(results, self._preserve_cardinality)
 

@@ -249,9 +249,10 @@ def _stacked_component(values: Sequence[Any], position: int) -> np.ndarray:
         return np.array(values)
     shapes = list(dict.fromkeys(map(shape_of, values)))
     if len(shapes) > 1:
+        odd = list(map(shape_of, values)).index(shapes[1])
         raise invalid(
             f"Cannot batch tensors with different shapes in component {position}. First element had shape "
-            f"{list(shapes[0])} and a later one had shape {list(shapes[1])}. Try padded_batch."
+            f"{list(shapes[0])} and element {odd} had shape {list(shapes[1])}. Try padded_batch."
         )
     if isinstance(values[0], np.ndarray | np.generic):
         return np.array(values)

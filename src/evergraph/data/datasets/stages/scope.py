@@ -66,6 +66,10 @@ class FirstVersionChoices(Choices):
 class Pass(Store):
     """The state of an iterator from one initialization to the next. Seeded streams restart with it."""
 
+    # A restored pass finds its place by counting, so it must not let an element overtake another.
+    keeps_order = False
+    has_overtaken = False
+
     def __init__(self, outer: Store) -> None:
         super().__init__()
         self.outer = outer

@@ -7,6 +7,7 @@ from evergraph.tf._lazy import lazy_names
 if TYPE_CHECKING:
     from evergraph.estimator.export.receivers import (
         SupervisedInputReceiver,
+        UnsupervisedInputReceiver,
         build_supervised_input_receiver_fn_from_input_fn,
     )
     from evergraph.platform.tf_export import estimator_export
