@@ -11,3 +11,8 @@ def test_compiled_chains_agree_with_the_python_back_end(first):
 
     assert {seed: each.differences for seed, each in outcomes.items() if each.differences} == {}
     assert sum(each.is_native for each in outcomes.values()) >= 0.8 * SEEDS_PER_TEST
+
+
+@pytest.mark.parametrize("seed", [621, 727, 3032])
+def test_feeds_of_a_wrong_shape_end_alike(seed):
+    assert not compare(seed).differences

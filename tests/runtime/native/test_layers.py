@@ -127,3 +127,27 @@ def test_a_bilinear_resize_is_compiled_whole(compiled, size, options):
     )
     fetches = [y, *tf.gradients(tf.sin(y), [images, *tf.trainable_variables()])]
     assert compiled(fetches, [{images: data(rows, 5, 4, 11)} for rows in (2, 3, 70)]).is_whole
+
+
+@pytest.mark.parametrize("count", [1, 13, 5003])
+def test_histograms_have_the_same_buckets(monkeypatch, latest, count):
+    numbers = np.random.RandomState(0)
+    edges = np.float32(1e-12 * 1.1 ** np.arange(770))
+    spread = numbers.randn(3000) * 10.0 ** numbers.randint(-14, 30, 3000)
+    pool = np.concatenate(
+        [spread, edges, -edges, np.nextafter(edges, 0), [-0.0] * 99, [0] * 99, [-1e-35, 1e-35]]
+    )
+    x, values = tf.placeholder(tf.float32), pool[-count:]
+    summary, found = tf.summary.histogram("h", x), []
+    for setting in "off", "always":
+        monkeypatch.setenv("EVERGRAPH_COMPILE", setting)
+        with tf.Session() as session:
+            found.append(tf.Summary.FromString(session.run(summary, {x: values})).value[0].histo)
+            with pytest.raises(tf.errors.InvalidArgumentError, match="Infinity in summary histogram"):
+                session.run(summary, {x: values + np.inf})
+            outcome = latest(session)
+    assert outcome.count("_tally") == 1
+    for field in "sum", "sum_squares":
+        assert getattr(found[1], field) == pytest.approx(getattr(found[0], field), rel=1e-12)
+        setattr(found[1], field, getattr(found[0], field))
+    assert found[0] == found[1]

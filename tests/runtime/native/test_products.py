@@ -86,3 +86,11 @@ def test_a_long_sum_does_not_stop_growing(always, session):
     ones = tf.fill([2, 1 << 25, 2], x)
     total, columns = session.run([tf.reduce_sum(ones), tf.reduce_sum(ones, 1)], {x: 1})
     assert total == 1 << 27 and (columns == 1 << 25).all()
+
+
+def test_a_slice_of_a_product_computes_only_that_part(compiled):
+    x, weights = tf.placeholder(tf.float32, [None, 20]), np.random.RandomState(0).randn(40, 20)
+    weights[:7] = np.nan
+    part = tf.slice(tf.matmul(x, tf.Variable(weights, dtype=tf.float32), transpose_b=True), [1, 7], [-1, 30])
+    outcome = compiled(part, [{x: np.ones((rows, 20))} for rows in (5, 1, 9)])
+    assert (outcome.count("multiply"), outcome.count("fused")) == (1, 0)

@@ -42,12 +42,31 @@ def scalar(name: str, tensor: TensorLike, collections: Keys = None, family: str 
 
 
 @functools.cache
-def _bucket_limits() -> np.ndarray:
+def bucket_limits() -> np.ndarray:
     """Upper limits that grow by a tenth from 1e-12 to 1e20, on both sides of zero."""
     # Repeated products, not powers: stored limits then equal TensorFlow's to the last bit.
     steps = np.cumprod([1e-12, *[1.1] * 800])
     positive = np.append(steps[steps < 1e20], _LARGEST)
     return np.concatenate([-positive[::-1], [0.0], positive])
+
+
+def histogram_summary(
+    tag: bytes, counts: np.ndarray, low: float, high: float, total: float, squares: float
+) -> np.ndarray:
+    # A run of empty buckets is stored as its last one.
+    is_kept = counts > 0
+    is_kept[:-1] |= is_kept[1:]
+    is_kept[-1] = True
+    fields = {
+        "min": low,
+        "max": high,
+        "num": counts.sum(),
+        "sum": total,
+        "sum_squares": squares,
+        "bucket_limit": bucket_limits()[is_kept].tolist(),
+        "bucket": counts[is_kept].tolist(),
+    }
+    return serialized([{"tag": tag, "histo": fields}])
 
 
 @define_op("HistogramSummary", shape=scalar_shape, gradient=None, effects=PURE)
@@ -61,21 +80,10 @@ def _histogram_kernel(tag: bytes, values: np.ndarray) -> np.ndarray:
     low, high = ordered[[0, -1]] if ordered.size else (_LARGEST, -_LARGEST)
     require(not np.isnan(high), "Nan in summary histogram for: {}", tag.decode())
     require(np.isfinite([low, high]).all(), "Infinity in summary histogram for: {}", tag.decode())
-    limits = _bucket_limits()
+    limits = bucket_limits()
     counts = np.diff(np.searchsorted(ordered, limits[:-1]), prepend=0, append=ordered.size)
     counts[np.searchsorted(limits, 0, "right")] += flat.size - ordered.size
-    # A run of empty buckets is stored as its last one.
-    kept = (counts > 0) | np.append(counts[1:] > 0, True)
-    fields = {
-        "min": low,
-        "max": high,
-        "num": flat.size,
-        "sum": ordered.sum(),
-        "sum_squares": np.square(ordered, out=ordered).sum(),
-        "bucket_limit": limits[kept].tolist(),
-        "bucket": counts[kept].tolist(),
-    }
-    return serialized([{"tag": tag, "histo": fields}])
+    return histogram_summary(tag, counts, low, high, ordered.sum(), np.square(ordered, out=ordered).sum())
 
 
 def histogram(name: str, values: TensorLike, collections: Keys = None, family: str | None = None) -> Tensor:

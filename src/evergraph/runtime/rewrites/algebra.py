@@ -11,7 +11,7 @@ import torch
 from evergraph.ops.array.slice_keys import MASKS, SliceKey, slice_key
 from evergraph.ops.core import require
 from evergraph.runtime.program import Node, Program, Slot
-from evergraph.runtime.rewrites.editing import Uses, controls_of, copied, fused, is_real, rewire, sweep
+from evergraph.runtime.rewrites.editing import Uses, controls_of, copied, fused, is_real, sweep
 from evergraph.runtime.rewrites.pieces import known_sizes
 
 Found = Sequence[Slot] | None
@@ -132,12 +132,6 @@ def _softmax_gradient(uses: Uses, node: Node) -> Found:
     return fused("_SoftmaxGrad", _softmax_backward, [grad, y], node.outputs, [difference, total, product])
 
 
-def _last_reshape_only(uses: Uses, node: Node) -> Found:
-    if inner := uses.sole(node.inputs[0], "Reshape"):
-        rewire(node, [inner.inputs[0], node.inputs[1]])
-    return None
-
-
 def _fixed_slice(uses: Uses, node: Node) -> Found:
     bounds = [slot.constant for slot in node.inputs[1:]]
     dims = node.inputs[0].dims
@@ -185,7 +179,6 @@ RULES: dict[str, tuple[Callable[[Uses, Node], Found], ...]] = {
     "Add": (_plus_zero,),
     "Cast": (_comparison_as_number,),
     "Select": (_select_or_zero,),
-    "Reshape": (_last_reshape_only,),
     "Slice": (_fixed_box,),
     "StridedSlice": (_fixed_slice,),
     "BatchMatMulV2": (_three_axes,),

@@ -13,8 +13,15 @@ from evergraph.runtime.program import Node, Program, Slot
 from evergraph.runtime.rewrites.editing import fused, is_real, sweep
 
 
-def _sum_to(grad: torch.Tensor, sizes: Sequence[int]) -> torch.Tensor:
-    return grad if grad.shape == tuple(sizes) else grad.sum_to_size(sizes)
+def _sum_to(
+    grad: torch.Tensor, sizes: Sequence[int], own: Sequence[int], other: Sequence[int]
+) -> torch.Tensor:
+    """`own` and `other` are the two shapes that were compared."""
+    if own != other:
+        padded = [*[1] * (len(other) - len(own)), *own]
+        if axes := [axis for axis, size in enumerate(padded) if size == 1 and grad.shape[axis] != 1]:
+            grad = grad.sum(axes)
+    return grad if grad.shape == tuple(sizes) else grad.reshape(sizes)
 
 
 def _without_matrix_axes(sizes: Slot) -> Slot | None:
@@ -36,9 +43,9 @@ def _unbroadcast(node: Node) -> Sequence[Slot] | None:
     compared = axes.node.inputs[axes.index]
     if compared is not shape and _without_matrix_axes(compared) is not shape:
         return None
-    inputs = [total.inputs[0], shape]
+    inputs, forms = [total.inputs[0], shape, compared, axes.node.inputs[1 - axes.index]], [Form.INTS] * 3
     return fused(
-        "_SumTo", _sum_to, inputs, node.outputs, [total, axes.node], [Form.TENSOR, Form.INTS], allocates=False
+        "_SumTo", _sum_to, inputs, node.outputs, [total, axes.node], [Form.TENSOR, *forms], allocates=False
     )
 
 

@@ -4,6 +4,7 @@ from evergraph.runtime.backends.native.lowering import (
     convolutions,
     elementwise,
     gathering,
+    histograms,
     joining,
     matmul,
     movement,

@@ -7,6 +7,7 @@ from typing import Any
 
 from evergraph.ops.array.slice_keys import MASKS, index_items
 from evergraph.runtime.backends.native.builder import Builder, Declined
+from evergraph.runtime.backends.native.lowering.matmul import matrix_product
 from evergraph.runtime.backends.native.lowering.registry import Lowering, lowers
 from evergraph.runtime.backends.native.sizes import Size, at_most, floor_quotient, larger, less, smaller
 from evergraph.runtime.backends.native.views import View
@@ -77,11 +78,16 @@ def _slice(c: Lowering, x: Any, begin: Any, size: Any) -> View:
     b = c.b
     x, starts, counts = b.view(x), b.sizes(begin), b.sizes(size)
     b.require(len(starts) == len(counts) == x.rank)
+    (term, *others), sizes, parts = c.terms_of(0, x), x.sizes, []
     for axis, (start, count) in enumerate(zip(starts, counts)):
         left = x.sizes[axis] - b.natural(start)
         count = b.natural(left if count == -1 else count)
         b.require(at_most(count, left))
         x = x.sliced(axis, start, count)
+        parts.append((axis, start, count))
+    if term.factors and not others and term.place == c.whole(sizes):
+        # As in a cell's gradient where only the state needs one, the rest of a product is never read.
+        return matrix_product(b, *(factor.sliced(*part) for factor, part in zip(term.factors, parts)))
     return x
 
 
