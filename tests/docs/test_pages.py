@@ -4,7 +4,7 @@ import importlib
 import re
 from pathlib import Path
 
-from tests.docs.pages import CLAIMS, PAGES, SNIPPETS, Snippet, distinct, snippets_in
+from tests.docs.pages import CLAIMS, FENCE, PAGES, ROOT, SNIPPETS, Snippet, distinct, snippets_in
 
 
 def test_every_command_and_example_has_a_test_that_runs_it():
@@ -32,10 +32,30 @@ def test_fenced_and_inline_snippets_are_found():
     ]
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", FENCE.sub("", page.read_text("utf-8")), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
-    for page in PAGES:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
+        text = FENCE.sub("", page.read_text("utf-8"))
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name} links to {name}"
+            assert not anchor or anchor in anchors(target), f"{page.name} links to {name}#{anchor}"
+
+
+def test_the_readme_leads_to_every_page():
+    readme, *pages = PAGES
+    assert not [page.name for page in pages if f"](docs/{page.name}" not in readme.read_text("utf-8")]
+
+
+def test_the_map_of_namespaces_names_real_paths():
+    section = (ROOT / "docs/architecture.md").read_text("utf-8").split("### Where TensorFlow's names are")[1]
+    places = " ".join(re.findall(r"([^|]*)\|$", section.split("\n#")[0], re.M)[1:])
+    paths = re.findall(r"`(\S+(?:/|\.py))`", places)
+    assert paths and not [path for path in paths if not (ROOT / "src/evergraph" / path).exists()]
 
 
 def test_the_settings_page_has_every_environment_variable():
@@ -44,5 +64,4 @@ def test_the_settings_page_has_every_environment_variable():
             name for path in paths for name in re.findall(r"EVERGRAPH_\w+\b(?!\*)", path.read_text("utf-8"))
         }
 
-    root = Path(__file__).parents[2]
-    assert names([root / "docs/settings.md"]) == names((root / "src").rglob("*.py"))
+    assert names([ROOT / "docs/settings.md"]) == names((ROOT / "src").rglob("*.py"))

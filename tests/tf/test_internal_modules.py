@@ -94,6 +94,6 @@ def test_the_docs_give_the_share_of_definitions_that_exist():
         for elsewhere, name, _ in DEFINITION.findall(text)
         if not elsewhere and not name.startswith("_")
     ]
-    docs = (Path(__file__).parents[2] / "docs/running.md").read_text(encoding="utf-8")
+    docs = (Path(__file__).parents[2] / "docs/coverage.md").read_text(encoding="utf-8")
     (stated,) = re.findall(r"at least (\d+)% of the public", docs)
     assert int(stated) <= 100 * sum(found) / len(found) < int(stated) + 5
