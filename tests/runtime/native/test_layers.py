@@ -1,5 +1,8 @@
 """Layers that are spelled out op by op are compiled whole, with their gradients of any order."""
 
+import os
+import random
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -151,3 +154,28 @@ def test_histograms_have_the_same_buckets(monkeypatch, latest, count):
         assert getattr(found[1], field) == pytest.approx(getattr(found[0], field), rel=1e-12)
         setattr(found[1], field, getattr(found[0], field))
     assert found[0] == found[1]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("CONVOLUTIONS", 6))))
+def test_convolutions_to_a_few_channels_and_their_gradients(compiled, seed):
+    choose, numbers = random.Random(seed).choice, np.random.RandomState(seed)
+    window, stride, few = (
+        [choose([1, 3, 4, 5]), choose([2, 3, 5])],
+        choose([1, 1, 2, 3]),
+        choose([1, 2, 3, 4]),
+    )
+    dilation, padding = choose([1, 2]) if stride == 1 else 1, choose(["SAME", "VALID"])
+    x = tf.placeholder(tf.float32, [None, 11, 14, few])
+    widening, narrowing = (
+        tf.Variable(numbers.randn(*window, *pair).astype("f") / 5) for pair in [(few, 20), (20, few)]
+    )
+    y = tf.nn.conv2d(x, widening, [1, stride, stride, 1], padding, dilations=[1, dilation, dilation, 1])
+    y = tf.nn.conv2d(
+        tf.pad(y, [[0, 0], [4, 4], [4, 4], [0, 0]]),
+        narrowing,
+        [1] * 4,
+        padding,
+        dilations=[1, dilation, dilation, 1],
+    )
+    feeds = [{x: numbers.randn(rows, 11, 14, few)} for rows in (3, 1, 5)]
+    assert compiled([y, *tf.gradients(tf.sin(y), [x, widening, narrowing])], feeds).is_whole

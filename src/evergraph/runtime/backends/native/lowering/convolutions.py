@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from evergraph.runtime.backends.native.builder import Builder
 from evergraph.runtime.backends.native.llvm.values import Value
+from evergraph.runtime.backends.native.lowering import thin_convolutions as thin
 from evergraph.runtime.backends.native.lowering.joining import padded
 from evergraph.runtime.backends.native.lowering.matmul import multiply
 from evergraph.runtime.backends.native.lowering.registry import Lowering, lowers
@@ -84,6 +85,14 @@ def _is_too_thin(c: Lowering, window: Window, columns: Size) -> bool:
     return not _is_depthwise(c) and hint(columns) < 3 and window.cells > 1
 
 
+def _is_thin(c: Lowering, window: Window, depth: Size, columns: Size) -> bool:
+    return not _is_depthwise(c) and thin.is_thin(window, depth, columns)
+
+
+def _has_unit_strides(window: Window) -> bool:
+    return window.height.stride == window.width.stride == 1
+
+
 def _skipping(c: Lowering, window: Window, images: Sizes, grad: View, to_patches: bool) -> Skipping | None:
     """For a gradient that is mostly zeros, as behind max pooling."""
     b, (batch, *_, depth), columns = c.b, images, grad.sizes[3]
@@ -107,6 +116,8 @@ def _skipping(c: Lowering, window: Window, images: Sizes, grad: View, to_patches
 def _forward(c: Lowering, images: Any, filter: Any) -> View:
     b, images, filter = c.b, images_of(c, images), c.floats(filter)
     window, sizes = _window(c, images.sizes, filter.sizes)
+    if _is_thin(c, window, images.sizes[3], sizes[3]) and _has_unit_strides(window):
+        return as_output(c, thin.summed(b, window, thin.cell_products(b, images, filter, window.margins)))
     b.require(not _is_too_thin(c, window, sizes[3]))
     result = b.new(images.dtype, sizes)
     if tiling := _tiling(c, window, images, sizes[3]):
@@ -125,6 +136,9 @@ def _backprop_filter(c: Lowering, images: Any, shape: Any, grad: Any) -> View:
         source, turned = window.padded(b, images), b.new(grad.dtype, (filter[3], *filter[:3]), zeros=True)
         skipping.add_to_matrix(turned, window.over(source), 3, source)
         return b.dense(turned.permuted((1, 2, 3, 0)))
+    is_thin = _is_thin(c, window, images.sizes[3], sizes[3]) and _has_unit_strides(window)
+    if is_thin and (found := thin.filter_gradient(b, window, images, grad)):
+        return found
     b.require(not _is_too_thin(c, window, sizes[3]))
     if tiling := _tiling(c, window, images, sizes[3]):
         return b.reshape(tiling.filter_gradient(images, grad), filter)
@@ -189,12 +203,16 @@ def _backprop_input(c: Lowering, shape: Any, filter: Any, grad: Any) -> View:
         result = b.new(grad.dtype, window.padded_sizes(images[0], images[3]), zeros=True)
         skipping.add_to_patches(window.over(result), 3, filter.permuted((3, 0, 1, 2)))
         return as_output(c, window.inside(result))
-    b.require(not _is_too_thin(c, window, images[3]) and window.height.stride * window.width.stride <= 16)
+    is_thin = _is_thin(c, window, sizes[3], images[3])
+    b.require(is_thin or not _is_too_thin(c, window, images[3]))
+    b.require(window.height.stride * window.width.stride <= 16)
     phases = [list(_phases(b, axis)) for axis in window]
     margins, zero = list(map(_reach, window, phases)), b.constant(0, grad.dtype)
-    whole = functools.cache(lambda: padded(b, grad, [(0, 0), *margins, (0, 0)], zero))
-    result = b.new(grad.dtype, images)
     turned = filter.at(3, 0) if _is_depthwise(c) else filter.permuted((0, 1, 3, 2))
+    frame, result = [(0, 0), *margins, (0, 0)], b.new(grad.dtype, images)
+    whole = functools.cache(
+        lambda: thin.cell_products(b, grad, turned, frame) if is_thin else padded(b, grad, frame, zero)
+    )
     for pair in itertools.product(*phases):
         part, cells, axes = result, turned, []
         for index, (axis, phase) in enumerate(zip(window, pair)):
@@ -212,5 +230,10 @@ def _backprop_input(c: Lowering, shape: Any, filter: Any, grad: Any) -> View:
             source = whole()
             for index, phase in enumerate(pair):
                 source = source.sliced(index + 1, margins[index][0] + phase.start, 1)
-            _convolve(c, inner.over(source), cells, part)
+            if not is_thin:
+                _convolve(c, inner.over(source), cells, part)
+                continue
+            for index, (axis, phase) in enumerate(zip(window, pair), 3):
+                source = source.sliced(index, phase.last_cell, phase.cells, -axis.stride)
+            b.assign(part, thin.summed(b, inner, source))
     return as_output(c, result)

@@ -27,6 +27,18 @@ _LEAST_GAIN, _MOST_LOSS, _LEAST_WORK = 1.25, 1.3, 1 << 19
 _BUSY_VECTORS = 8
 
 
+def may_assume_finite(b: Builder) -> bool:
+    return _LESSON not in b.lessons
+
+
+def require_finite(b: Builder, view: View) -> None:
+    """Of a dense view, so that a product with zero is zero."""
+    check = routine(sparse_products.check_finite, KINDS[view.dtype])
+    operands, work = (view.address, view.elements, 0), weight(view.sizes) // 8
+    with b.hoisted(view.depth):
+        b.once((check, view), lambda: b.invoke(check, *operands, can_miss=True, lesson=_LESSON, work=work))
+
+
 class Skipping(NamedTuple):
     """A product's plan. `sparse` has a row for each patch, and a density above `limit` is a miss."""
 
@@ -43,7 +55,7 @@ class Skipping(NamedTuple):
         density, (segments, length) = b.densities.get(sparse.buffer), patch
         if density is None or not isinstance(length, int) or not length or sparse.strides[1] != 1:
             return None
-        if budget < _LEAST_WORK or _LESSON in b.lessons or (_LESSON, b.node) in b.lessons:
+        if budget < _LEAST_WORK or not may_assume_finite(b) or (_LESSON, b.node) in b.lessons:
             return None
         piece = sparse_products.piece_length(b.target, KINDS[sparse.dtype], length) * sparse.dtype.itemsize
         idle = max(_BUSY_VECTORS * b.target.vector_bytes / piece, 1)
@@ -57,14 +69,6 @@ class Skipping(NamedTuple):
         if (fixed + density * growing) * _LEAST_GAIN > budget:
             return None
         return cls(b, sparse, block, min((budget * _MOST_LOSS - fixed) / growing, 1))
-
-    def _require_finite(self, view: View) -> None:
-        b, check = self.b, routine(sparse_products.check_finite, KINDS[view.dtype])
-        operands, work = (view.address, view.elements, 0), weight(view.sizes) // 8
-        with b.hoisted(view.depth):
-            b.once(
-                (check, view), lambda: b.invoke(check, *operands, can_miss=True, lesson=_LESSON, work=work)
-            )
 
     def _invoke(self, patches: View, row_axes: int, matrix: View, to_patches: bool) -> None:
         b, sparse, kind = self.b, self.sparse, KINDS[matrix.dtype]
@@ -86,12 +90,12 @@ class Skipping(NamedTuple):
 
     def add_to_patches(self, patches: View, row_axes: int, matrix: View) -> None:
         """`patches += sparse @ matrix`. Only patches with the same first index may overlap."""
-        self._require_finite(matrix := self.b.dense(matrix))
+        require_finite(self.b, matrix := self.b.dense(matrix))
         self._invoke(patches, row_axes, matrix, to_patches=True)
 
     def add_to_matrix(self, matrix: View, patches: View, row_axes: int, source: View) -> None:
         """`matrix += sparse.T @ patches`, which are a view of the dense `source`."""
-        self._require_finite(source)
+        require_finite(self.b, source)
         self._invoke(patches, row_axes, matrix, to_patches=False)
 
 

@@ -20,7 +20,7 @@ from evergraph.runtime.backends.native.views import View, weight
 # A product of this depth runs at full speed. A shallower one waits for its result to pass through the cache.
 _DEEP_ENOUGH = 256
 # Copying a turn's rows pays where the total has this many elements for each of them.
-_ELEMENTS_PER_ROW = 1 << 13
+_ELEMENTS_PER_ROW = 1 << 11
 _MOST_TERMS = 16
 
 Pair = tuple[View, View]
