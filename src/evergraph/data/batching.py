@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from evergraph.data.examples import Examples, like, listed
-from evergraph.data.producers import summarize_fullness
+from evergraph.data.input_producers import summarize_fullness
 from evergraph.data.queue_runner import QueueRunner, add_queue_runner
 from evergraph.graph import TensorLike, name_scope
 from evergraph.ops.queues import FIFOQueue, PaddingFIFOQueue, QueueBase, RandomShuffleQueue

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from evergraph.contrib.learn.model_fn import Tensors
 from evergraph.data.batching import batch_join, shuffle_batch_join
-from evergraph.data.producers import string_input_producer
+from evergraph.data.input_producers import string_input_producer
 from evergraph.graph import Tensor, name_scope
 from evergraph.ops.parsing import parse_example
 from evergraph.ops.queues.readers import ReaderBase, TFRecordReader

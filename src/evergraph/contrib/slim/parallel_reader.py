@@ -7,7 +7,7 @@ from typing import Any
 
 from evergraph import ops
 from evergraph.contrib.slim.queues import summarize_fullness
-from evergraph.data.producers import string_input_producer
+from evergraph.data.input_producers import string_input_producer
 from evergraph.data.queue_runner import QueueRunner, add_queue_runner
 from evergraph.graph import Tensor, TensorLike, dtypes, name_scope, nest
 from evergraph.ops.queues import FIFOQueue, QueueBase, RandomShuffleQueue

@@ -11,7 +11,7 @@ import numpy as np
 
 from evergraph import errors, ops
 from evergraph.data.examples import Examples, like, listed
-from evergraph.data.producers import summarize_fullness
+from evergraph.data.input_producers import summarize_fullness
 from evergraph.data.queue_runner import QueueRunner, add_queue_runner
 from evergraph.graph import Tensor, TensorLike, constant, convert_to_tensor, dtypes, name_scope, static_value
 from evergraph.ops.queues import FIFOQueue, PaddingFIFOQueue, QueueBase

@@ -1,6 +1,7 @@
 """Arithmetic, comparisons, reductions and products."""
 
 from evergraph.ops.math import operators
+from evergraph.ops.math.abs_round import abs, ceil, floor, negative, rint, round, sign
 from evergraph.ops.math.add_n import accumulate_n, add_n
 from evergraph.ops.math.argmax import arg_max, arg_min, argmax, argmin
 from evergraph.ops.math.arithmetic import (
@@ -112,7 +113,6 @@ from evergraph.ops.math.segments import (
     unsorted_segment_sqrt_n,
     unsorted_segment_sum,
 )
-from evergraph.ops.math.signs import abs, ceil, floor, negative, rint, round, sign
 from evergraph.ops.math.sparse_segments import sparse_segment_mean, sparse_segment_sqrt_n, sparse_segment_sum
 from evergraph.ops.math.special import (
     bessel_i0,

@@ -16,7 +16,7 @@ from evergraph.graph import (
     name_scope,
     register_operator,
 )
-from evergraph.ops.math import arithmetic, comparisons, division, signs
+from evergraph.ops.math import abs_round, arithmetic, comparisons, division
 from evergraph.ops.math.matmul import matmul
 
 
@@ -73,8 +73,8 @@ _PAIRS: dict[str, Callable[..., Any]] = {
     "xor": comparisons.logical_xor,
 }
 _SINGLES: dict[str, Callable[..., Tensor]] = {
-    "neg": signs.negative,
-    "abs": signs.abs,
+    "neg": abs_round.negative,
+    "abs": abs_round.abs,
     "invert": comparisons.logical_not,
     "lt": comparisons.less,
     "le": comparisons.less_equal,

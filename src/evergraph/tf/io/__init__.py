@@ -1,6 +1,6 @@
 """`tf.io`."""
 
-from evergraph.data.producers import match_filenames_once
+from evergraph.data.input_producers import match_filenames_once
 from evergraph.formats.records import (
     TFRecordCompressionType,
     TFRecordOptions,

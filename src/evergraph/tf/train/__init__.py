@@ -25,7 +25,7 @@ if TYPE_CHECKING:
         shuffle_batch,
         shuffle_batch_join,
     )
-    from evergraph.data.producers import (
+    from evergraph.data.input_producers import (
         input_producer,
         limit_epochs,
         match_filenames_once,
