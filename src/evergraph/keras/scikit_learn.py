@@ -117,6 +117,7 @@ class KerasClassifier(BaseWrapper):
         is_one_hot = labels.ndim == 2 and labels.shape[1] > 1
         self.classes_ = np.arange(labels.shape[1]) if is_one_hot else np.unique(labels)
         self.n_classes_ = len(self.classes_)
+        self._estimator_type = self._estimator_type or "classifier"  # scikit-learn before 1.6 reads no tags.
         return super().fit(x, labels if is_one_hot else np.searchsorted(self.classes_, labels), **kwargs)
 
     def predict(self, x: ArrayLike, **kwargs: Any) -> np.ndarray:
