@@ -295,7 +295,7 @@ def simulated_gpu(kind="cuda", count=1):
         thread.run = run_under_rules
         start(thread)
 
-    facts = SimpleNamespace(name="simulated", total_memory=1 << 33)
+    facts = SimpleNamespace(name="simulated", total_memory=1 << 33, major=8, minor=0)
     with (
         mock.patch.multiple(
             torch.cuda,

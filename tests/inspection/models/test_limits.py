@@ -33,7 +33,8 @@ ENDINGS = {
     "units": "exceed the stored weights",
     "state": "exceed the stored weights",
     "unrolled": "more than 1048576 outputs",
-    "nested": "nested.h5",
+    # From Python 3.14 on, the JSON parser itself takes this depth.
+    "nested": "nested.h5" if sys.version_info < (3, 14) else "nested too deeply",
     "run": "the limit is 17,179,869,184",
     "export": "The limit is 1,073,741,824",
     "variables": "limit of 200",
