@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import functools
+from collections import Counter
 from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING, Any
 
 import torch
 
+from evergraph import errors
 from evergraph.graph import Operation, Tensor
 from evergraph.ops.core.context import Store
 from evergraph.ops.core.values import CPU
@@ -15,6 +17,7 @@ from evergraph.platform.collector import collector_paused
 from evergraph.runtime import compiling, timeline
 from evergraph.runtime.backends.python.running import PythonPlan
 from evergraph.runtime.devices import Placement
+from evergraph.runtime.early_writes import Postponed, postpone_early_writes
 from evergraph.runtime.ordering import order_accesses
 from evergraph.runtime.program import Node, Program, prune
 from evergraph.runtime.proved_shapes import keep_proved_shapes
@@ -64,7 +67,7 @@ class Plan:
         feeds_are_checked: bool = False,
         fed_on: Sequence[torch.device] = (),
     ) -> None:
-        self.fed = frozenset(fed)
+        self.fed, self._fed_in_order = frozenset(fed), fed
         self.roots = [*(tensor.op for tensor in fetches if tensor not in self.fed), *targets]
         self._store, self._prepare = (
             store,
@@ -83,6 +86,7 @@ class Plan:
         if can_compile and not self._python.uses_gpu and compiling.is_on():
             self._heat = compiling.Heat(self._python.function, self._python.turns)
         self.native: Speculation | None = None
+        self._postponed: Postponed | None = None
 
     @property
     def source(self) -> str:
@@ -100,16 +104,26 @@ class Plan:
         if (heat := self._heat) is not None and heat.is_hot_after(fed):
             self._heat, self.native = None, self._speculate(heat)
         if (native := self.native) is not None and native.refusal is None:
-            return native.fetch(fed)
+            return self._natively(native, fed)
         return self._python.fetch(fed)
 
     def trace(self, fed: list[Any], step_stats: Any, device: str) -> list[Any]:
         """`fetch`, which also records the time of each op in `step_stats`."""
         if (native := self.native) is not None and native.refusal is None and native.executable:
             with timeline.totals(step_stats, device) as ticks:
-                return native.fetch(fed, ticks)
+                return self._natively(native, fed, ticks)
         with timeline.traced(self._python.compiled.blame, step_stats, device):
             return self._python.fetch(fed)
+
+    def _natively(
+        self, native: Speculation, fed: list[Any], ticks: Counter[Node | None] | None = None
+    ) -> list[Any]:
+        try:
+            return native.fetch(fed, ticks)
+        except errors.OpError as error:
+            if self._postponed and error.op in self._postponed.waits:
+                Plan(self._store, [], self._postponed.writes, self._fed_in_order).run(fed)
+            raise
 
     @collector_paused()
     def _speculate(self, heat: compiling.Heat) -> Speculation | None:
@@ -120,4 +134,5 @@ class Plan:
                 raise
             return None
         rewrite(program := self._prepare(), without=FOR_KERNELS)
+        self._postponed = postpone_early_writes(program)
         return Speculation(program, self._store, self._python.advice, heat.runs_to_observe, heat.is_forced)

@@ -192,3 +192,36 @@ def test_a_run_keeps_nothing_whether_or_not_it_fails(always, session, index):
     del fed
     gc.collect()
     assert watched() is None
+
+
+@pytest.mark.parametrize("source", ["queue", "dataset"])
+def test_counters_and_averages_beside_an_input_compile_and_outlast_its_end(monkeypatch, latest, source):
+    def trained(setting):
+        rows = np.arange(12, dtype=np.float32).reshape(6, 2)
+        if source == "queue":
+            (row,) = tf.train.slice_input_producer([rows], num_epochs=1, shuffle=False)
+        else:
+            row = tf.data.Dataset.from_tensor_slices(rows).make_one_shot_iterator().get_next()
+        weights, step, count = tf.Variable([1.0, 2.0]), tf.Variable(0), tf.Variable(0)
+        rate = tf.train.exponential_decay(0.1, step, 2, 0.5)
+        train = tf.train.GradientDescentOptimizer(rate).minimize(tf.reduce_sum(weights * row))
+        average = tf.train.ExponentialMovingAverage(0.5).apply([weights])
+        fetches, seen = [train, average, step.assign(step + 1), count.assign_add(1)], []
+        with tf.Session() as session:
+            session.run([tf.global_variables_initializer(), tf.local_variables_initializer()])
+            for thread in tf.train.start_queue_runners(session):
+                thread.join()
+            monkeypatch.setenv("EVERGRAPH_COMPILE", setting)
+            with pytest.raises(tf.errors.OutOfRangeError):
+                while True:
+                    seen.append(session.run(fetches)[2:])
+            return latest(session), seen, np.hstack(session.run(tf.global_variables()))
+
+    results = []
+    for setting in "off", "always":
+        with tf.Graph().as_default():
+            results.append(trained(setting))
+    assert results[1][0].native.refusal is None and not results[1][0].misses
+    assert results[0][1] == results[1][1] == [[n, n] for n in range(1, 7)]
+    np.testing.assert_allclose(results[1][2], results[0][2], rtol=1e-6)
+    assert results[1][2][2:4].tolist() == [7, 7]
