@@ -48,7 +48,9 @@ def _count_turns(loop: WhileContext) -> tuple[TurnCounter, Tensor]:
     with revisiting(loop):
         step = ops.add(variable.current, 1)
         loop.carry(variable, step)
-    return TurnCounter(loop, step, variable.following, "f_sync"), loop.leave(variable)
+    # The caller's control dependencies may come from this loop's results, so its own ops must not have them.
+    with revisiting(loop.outer):
+        return TurnCounter(loop, step, variable.following, "f_sync"), loop.leave(variable)
 
 
 def _count_down(backward: ReversedLoop, turns: Tensor) -> Tensor:
