@@ -226,6 +226,9 @@ def test_each_old_library_is_at_the_release_that_is_tested():
         ("table.read_excel('a')\ntable.to_hdf('b', 'c')", ["openpyxl", "tables", "xlrd"]),
         ("BeautifulSoup(page, features='lxml')\nprint('html5lib')", ["lxml"]),
         ("plot_model(model)", ["pydot"]),
+        ("from tqdm import tqdm_notebook as tqdm", ["ipywidgets", "tqdm"]),
+        ("from tqdm.notebook import trange", ["ipywidgets", "tqdm"]),
+        ("import tqdm\ntqdm.tqdm_notebook(rows)", ["ipywidgets", "tqdm"]),
         ("def plot_model(model): pass\nplot_model(model)", []),
     ],
 )

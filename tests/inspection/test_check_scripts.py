@@ -303,6 +303,8 @@ def test_a_readme_that_allows_the_last_release_is_no_finding(check, tmp_path):
         (["%pylab inline", "plot(1)"], []),
         (["%run setup.py", "size"], []),
         (["from math import *", "pi"], []),
+        (["from math import *", "pi, size"], [("size", 2)]),
+        (["from numpy import *", "NaN, asscalar"], []),
     ],
 )
 def test_a_notebooks_cells_define_names_in_their_order(check, cells, undefined):

@@ -52,12 +52,20 @@ class Libraries(contextlib.ExitStack):
         super().__init__()
         self._process: subprocess.Popen[str] | None = None
         self._answers: dict[tuple[str, bool], Finding | None] = {}
+        self._exports: dict[str, list[str] | None] = {}
 
     def judge(self, name: str, is_python2: bool, keras_backend: str | None) -> Finding | None:
         if (key := (name, is_python2)) not in self._answers:
             is_open = not _is_loaded(name) and _may_import(name)
             self._answers[key] = self._ask(name, is_python2, keras_backend) if is_open else None
         return self._answers[key]
+
+    def exported(self, module: str, keras_backend: str | None) -> list[str] | None:
+        """The names that a star import brings, if the library may be asked."""
+        if module not in self._exports:
+            answer = self._answer(f"{module}.*", False, keras_backend) if _may_import(module) else ""
+            self._exports[module] = json.loads(answer or "null")
+        return self._exports[module]
 
     def _start(self) -> subprocess.Popen[str]:
         # As text, it counts as a program's own code, and so gets the shims. `-P` hides the project's files.
@@ -68,14 +76,19 @@ class Libraries(contextlib.ExitStack):
             subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=nowhere, env=environment, text=True)
         )
 
-    def _ask(self, name: str, is_python2: bool, keras_backend: str | None) -> Finding | None:
+    def _answer(self, name: str, is_python2: bool, keras_backend: str | None) -> str:
+        """A line of JSON, or nothing if the import ends the process."""
         self._process = process = self._process or self._start()
         assert process.stdin and process.stdout
         print(json.dumps([name, is_python2, keras_backend]), file=process.stdin, flush=True)
         if not (answer := process.stdout.readline()):
             self._process = None
-            answer = json.dumps([name.partition(".")[0], "ends the process when it is imported"])
-        if (failure := json.loads(answer)) is None:
+        return answer
+
+    def _ask(self, name: str, is_python2: bool, keras_backend: str | None) -> Finding | None:
+        ended = [name.partition(".")[0], "ends the process when it is imported"]
+        answer = self._answer(name, is_python2, keras_backend)
+        if (failure := json.loads(answer) if answer else ended) is None:
             return None
         reached, problem = failure
         return Finding(Verdict.BROKEN, reached, problem, "Another release of that library may do.")

@@ -1,4 +1,7 @@
-"""The process that `libraries.py` asks. For each name, it answers null or the part that fails, and why."""
+"""The process that `libraries.py` asks.
+
+For a name, it answers null or the part that fails, and why. For `module.*`, it answers the names or null.
+"""
 
 import importlib
 import inspect
@@ -33,6 +36,15 @@ def _failure(name: str, is_python2: bool) -> tuple[str, str] | None:
     return None
 
 
+def _exported(module: str) -> list[str] | None:
+    names: dict[str, object] = {"__name__": "__main__"}  # so that it counts as a program's code
+    try:
+        exec(f"from {module} import *", names)  # Shims know a star import by its instruction.
+    except Exception:
+        return None
+    return list(names)
+
+
 def _serve() -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # Libraries print as they load.
@@ -40,7 +52,8 @@ def _serve() -> None:
         name, is_python2, keras_backend = json.loads(line)
         if keras_backend:
             os.environ["KERAS_BACKEND"] = keras_backend
-        print(json.dumps(_failure(name, is_python2)), file=answers, flush=True)
+        answer = _exported(name[:-2]) if name.endswith(".*") else _failure(name, is_python2)
+        print(json.dumps(answer), file=answers, flush=True)
 
 
 if __name__ == "__main__":

@@ -83,6 +83,19 @@ class Project:
         path = self._program and self._program.imported_from.get(node)
         return self._by_path.get(path.resolve()) if path else None
 
+    def exported_by_library(self, node: ast.ImportFrom) -> list[str] | None:
+        """What a star import brings. Python 2's modules had other names, so they are not asked."""
+        top = (node.module or "").partition(".")[0]
+        is_asked = self._program and self.python == 3 and self._reach.get(node) is Reach.SURE
+        if (
+            not is_asked
+            or node.level
+            or top in self._own_modules
+            or (top == "keras" and self.keras_release())
+        ):
+            return None
+        return self._libraries.exported(node.module or "", self._keras_backend)
+
     def has_module(self, name: str, node: ast.AST) -> bool:
         if self._program is None or node not in self._reach:
             return name in self._own_modules

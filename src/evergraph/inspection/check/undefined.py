@@ -108,6 +108,9 @@ def _names_from(source: Source, project: Project, seen: frozenset[Source] = froz
             return None
         if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
             module = project.origin_of(node)
+            if module is None and (exported := project.exported_by_library(node)) is not None:
+                names.update(exported)
+                continue
             if module is None or module.path.name == "__init__.py":  # A package may export its modules.
                 return None
             parts = [part for part in _parts_with(module, project) if part not in seen]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from evergraph.legacy.reachable import Source
 
 _FUNCTIONS = {
+    "ipywidgets": "tnrange tqdm_notebook",
     "lxml": "read_html",
     "openpyxl": "ExcelFile ExcelWriter read_excel to_excel",
     "pyarrow": "read_feather read_parquet to_feather to_parquet",
@@ -22,11 +23,18 @@ _CHOICES = {
     **dict.fromkeys(("ExcelWriter", "to_excel"), ("xlsxwriter",)),
     **dict.fromkeys(("read_parquet", "to_parquet"), ("fastparquet",)),
 }
+# Progress bars for notebooks, which programs often import under the name `tqdm`.
+_NEED_WIDGETS = {"tnrange", "tqdm._tqdm_notebook", "tqdm.notebook", "tqdm_notebook"}
 
 
 def implied_by(source: Source) -> Iterator[str]:
     nodes = list(ast.walk(source.tree)) if source.tree else []
     own = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    imported = {getattr(node, "module", None) for node in nodes} | {
+        node.name for node in nodes if isinstance(node, ast.alias)
+    }
+    if imported & _NEED_WIDGETS:
+        yield "ipywidgets"
     for call in (node for node in nodes if isinstance(node, ast.Call)):
         if isinstance(call.func, ast.Attribute):
             name = call.func.attr

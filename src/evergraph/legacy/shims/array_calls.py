@@ -86,6 +86,12 @@ def reshape(
     return with_counts(current, a, *(args if newshape is None else (newshape, *args)), **options)
 
 
+def expand_dims(current: Function, a: Any, axis: Any) -> object:
+    """An axis past the end meant the end."""
+    is_past_the_end = isinstance(axis, numbers.Integral) and int(axis) > np.ndim(a)
+    return current(a, -1) if is_past_the_end else NotImplemented
+
+
 def linspace(current: Function, start: Any, stop: Any, num: Any = 50, *args: Any, **options: Any) -> Any:
     if not isinstance(num, numbers.Real):
         return NotImplemented

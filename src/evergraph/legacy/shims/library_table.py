@@ -101,6 +101,8 @@ _PANDAS = [
         rolling_std="rolling().std()",
         ewma="ewm().mean()",
     ),
+    *rewritten("pandas", "pandas_columns", RESULT, concat="sort=True", read_json="sort_index(axis=1)"),
+    *alike("pandas:DataFrame", "__init__", "pandas_columns:construct", RESULT, "columns="),
     *took("pandas", "concat", "objs axis join"),
     *took("pandas", "read_csv read_table", "filepath_or_buffer sep delimiter header names index_col usecols"),
     *alike("pandas", "read_csv read_table", "pandas:read_csv", CALL, "sep, on_bad_lines and squeeze()"),

@@ -11,6 +11,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from evergraph.legacy.shims.pandas_columns import concat
+
 Function = Callable[..., Any]
 Table: TypeAlias = pd.DataFrame | pd.Series
 
@@ -27,7 +29,7 @@ def append(table: Table, other: Any, ignore_index: bool = False, **options: Any)
     parts = other if isinstance(other, list) else [other]
     if isinstance(table, pd.DataFrame) and not all(isinstance(part, pd.DataFrame) for part in parts):
         parts = [pd.DataFrame(parts)]
-    return pd.concat([table, *parts], ignore_index=ignore_index, **options)
+    return concat(pd.concat, [table, *parts], ignore_index=ignore_index, **options)
 
 
 def get_value(table: Table, *labels: Hashable) -> object:

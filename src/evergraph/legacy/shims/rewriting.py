@@ -9,7 +9,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from evergraph.legacy.shims import subscripts
+from evergraph.legacy.shims import subscripts, version_checks
 
 
 def _may_stop(node: ast.AST) -> bool:
@@ -39,7 +39,7 @@ def _universal_modes(tree: ast.Module) -> Iterator[ast.Constant]:
 
 
 def is_needed(tree: ast.Module) -> bool:
-    finders = (_stopping_generators, _universal_modes)
+    finders = (_stopping_generators, _universal_modes, version_checks.refusals)
     return subscripts.are_on() and (subscripts.is_needed(tree) or any(any(find(tree)) for find in finders))
 
 
@@ -53,7 +53,7 @@ def rewritten(tree: ast.Module) -> ast.Module:
         function.body[start:] = [ast.Try(function.body[start:], [handler], [], [])]
     for mode in _universal_modes(tree):
         mode.value = "r" + re.sub("[rU]", "", str(mode.value))
-    return ast.fix_missing_locations(subscripts.rewritten(tree))
+    return ast.fix_missing_locations(subscripts.rewritten(version_checks.rewritten(tree)))
 
 
 class Cells(ast.NodeTransformer):

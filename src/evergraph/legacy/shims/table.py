@@ -92,6 +92,7 @@ _NUMPY = [
         Kind.CALL,
         fromstring="numpy.frombuffer",
         array="numpy.asarray(x) for copy=False, dtype=object for unequal rows, and astype to wrap integers",
+        expand_dims="axis=-1 for an axis past the last",
         linspace="int(num)",
         loadtxt="numpy.loadtxt(...).astype(int), and no newline as a delimiter",
         reshape="numpy.reshape(array, integers)",

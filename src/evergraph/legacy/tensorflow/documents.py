@@ -44,6 +44,12 @@ def _text_of(path: Path) -> str:
         return ""
 
 
+def requirement_lines(folder: Path) -> Iterator[str]:
+    for path in folder.glob("*"):
+        if _REQUIREMENTS.fullmatch(path.name):
+            yield from (line.partition("#")[0] for line in _text_of(path).splitlines())
+
+
 def _verdicts(folder: Path, names: re.Pattern[str]) -> Iterator[Verdict]:
     for path in sorted(folder.glob("*")):
         if names.fullmatch(path.name) and path.is_file():

@@ -98,3 +98,4 @@ show(
     ],
 )
 show("deleted", lambda: np.delete([4, 5, 6], np.append([], 1)))
+show("expanded", lambda: [np.expand_dims(np.ones((2, 3)), axis=3).shape, np.expand_dims([1, 2], 4).shape])
