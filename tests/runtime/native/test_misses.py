@@ -1,5 +1,8 @@
 """A run for which the compiler guessed wrong is repeated in Python, and nothing happens twice."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -60,6 +63,34 @@ def test_a_plan_that_keeps_missing_goes_back_to_python(always, latest, session):
     assert "wrong" in latest(session).native.refusal
 
 
+def test_threads_that_miss_together_compile_once(always, latest, session):
+    x, barrier = tf.placeholder(tf.float32, [None]), threading.Barrier(20)
+    total = tf.reduce_sum(tf.py_func(lambda x: (barrier.wait(), x)[1], [x], tf.float32) * 2)
+    with ThreadPoolExecutor(barrier.parties) as pool:
+        for size in 2, 3, 4:
+            totals = pool.map(session.run, [total] * barrier.parties, [{x: np.ones(size)}] * barrier.parties)
+            assert set(totals) == {2 * size}
+    outcome = latest(session)
+    assert (outcome.native.refusal, outcome.native.compilations) == (None, 2)
+
+
+def test_a_histogram_of_no_values_is_no_miss(compiled):
+    x = tf.placeholder(tf.float32, [None])
+    outcome = compiled(tf.summary.histogram("h", x), [{x: np.ones(size)} for size in (0, 3, 0, 0)])
+    assert (outcome.misses, outcome.count("_tally")) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "reader",
+    [lambda x, weights: tf.matmul(x, weights), lambda _, weights: tf.summary.histogram("h", weights)],
+    ids=["one-hot product", "histogram"],
+)
+def test_a_large_write_keeps_what_follows_it_from_guessing(compiled, reader):
+    x, weights = tf.placeholder(tf.float32, [32, 2000]), tf.Variable(tf.ones([2000, 512]))
+    outcome = compiled(reader(x, weights.assign(weights * 2)), [{x: np.eye(32, 2000)}])
+    assert outcome.native.refusal is None and outcome.count("_tally") == outcome.count("check_finite") == 0
+
+
 BAD = {
     "gather": (lambda x, i: tf.gather(x, i), [1, 4], "is not in"),
     "gather_nd": (lambda x, i: tf.gather_nd(x, i[None]), [1, -1], "does not index"),
@@ -90,6 +121,14 @@ def test_a_bad_value_gives_the_usual_error_with_its_op_and_line(always, latest, 
     with pytest.raises(tf.errors.InvalidArgumentError, match=f"(?s){words}.*test_misses.py"):
         session.run(result, feed | {indices: bad})
     np.testing.assert_array_equal(session.run(result, feed), good)
+
+
+@pytest.mark.parametrize("setting", ["off", "always"])
+def test_a_gradient_alone_reports_shapes_that_do_not_broadcast(monkeypatch, session, setting):
+    monkeypatch.setenv("EVERGRAPH_COMPILE", setting)
+    x, y = (tf.placeholder(tf.float32, [None]) for _ in range(2))
+    with pytest.raises(tf.errors.InvalidArgumentError, match="Incompatible shapes"):
+        session.run(tf.gradients(x + y, x, x), {x: np.ones(3), y: np.ones(4)})
 
 
 def test_a_bad_row_leaves_the_variable_alone(always, session):

@@ -84,6 +84,15 @@ def test_a_matrix_that_fills_up_goes_back_to_the_dense_product(compiled, layer):
     assert (outcome.misses, outcome.count("multiply_sparse")) == (1, 0)
 
 
+def test_products_that_fill_up_one_by_one_leave_the_plan_compiled(always, session, latest):
+    inputs, weights = [tf.placeholder(tf.float32, [64, 512]) for _ in range(9)], data(512, 96)
+    products, full = [tf.matmul(x, weights) for x in inputs], data(64, 512)
+    for filled in [*range(10), 9, 9]:
+        found = session.run(products, dict(zip(inputs, [full] * filled + [np.eye(64, 512)] * 9)))
+    np.testing.assert_allclose(found[-1], full @ weights, atol=1e-3)
+    assert latest(session).is_whole and latest(session).misses == 5
+
+
 def test_a_loop_over_one_hot_inputs_trains_alike(compiled):
     ids = tf.placeholder(tf.int32, [32, 5])
     weights, inputs = tf.Variable(data(300, 128) / 10), tf.one_hot(tf.transpose(ids), 300)

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from evergraph.ops.array.slice_keys import MASKS
+from evergraph.ops.core import require
 from evergraph.ops.core.values import Form
 from evergraph.runtime.program import Node, Program, Slot
 from evergraph.runtime.rewrites.editing import fused, is_real, sweep
@@ -18,6 +19,8 @@ def _sum_to(
 ) -> torch.Tensor:
     """`own` and `other` are the two shapes that were compared."""
     if own != other:
+        fits = all(a == b or a == 1 or b == 1 for a, b in zip(reversed(own), reversed(other)))
+        require(fits, "Incompatible shapes: {} vs. {}", own, other)
         padded = [*[1] * (len(other) - len(own)), *own]
         if axes := [axis for axis, size in enumerate(padded) if size == 1 and grad.shape[axis] != 1]:
             grad = grad.sum(axes)

@@ -39,6 +39,8 @@ MOST_SCALARS = 32
 _MOST_AXES, _MOST_UNROLLED, _MOST_CLEARED, _LEAST_TRANSPOSED = 12, 4, 1 << 16, 1 << 14
 # A sum of more elements than this is cut into parts, for threads and for its rounding.
 _PART_ELEMENTS, _MOST_PARTS = 1 << 14, 64
+# Lessons for a whole plan: its writes are too large to take back, and few compilations are left for it.
+NO_RISKS_AFTER_WRITES, NO_DENSITIES = "no risks after writes", "no densities"
 
 
 class Declined(Exception):
@@ -107,6 +109,11 @@ class Builder:
     @property
     def has_written(self) -> bool:
         return self.depth > 0 and self.regions[1].loop is None
+
+    @property
+    def may_risk_miss(self) -> bool:
+        """Whether a faster way that can miss may be taken here, where another way cannot miss."""
+        return not (self.has_written and NO_RISKS_AFTER_WRITES in self.lessons)
 
     def is_made_here(self, sizes: Iterable[Size]) -> bool:
         """Whether one of them depends on the present region."""

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from evergraph.runtime.backends.native.assembly import Label, assemble
-from evergraph.runtime.backends.native.builder import Unsupported
+from evergraph.runtime.backends.native.builder import NO_RISKS_AFTER_WRITES, Learned, Unsupported
 from evergraph.runtime.backends.native.control import Lowered, work_of
 from evergraph.runtime.backends.native.fusion import drop_unused, fuse
 from evergraph.runtime.backends.native.llvm.function import Routine, routine
@@ -40,6 +40,8 @@ class Executable:
         steps, tracer = lowered.steps, lowered.tracer
         fuse(steps, drop_unused(steps))
         if tracer.variables.finish(steps) > _FREE_COPIES + work_of(steps):
+            if NO_RISKS_AFTER_WRITES not in tracer.b.lessons:
+                raise Learned(NO_RISKS_AFTER_WRITES)
             raise Unsupported("a large write before an op that may fail")
         assembly = assemble(steps, library.target)
         called = [instruction.routine for instruction in assembly.instructions]

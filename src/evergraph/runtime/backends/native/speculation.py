@@ -16,7 +16,7 @@ from evergraph.ops.core.context import Store
 from evergraph.ops.core.values import Form, natural_form
 from evergraph.platform.collector import collector_paused
 from evergraph.runtime import ir
-from evergraph.runtime.backends.native.builder import Unsupported
+from evergraph.runtime.backends.native.builder import NO_DENSITIES, Learned, Unsupported
 from evergraph.runtime.backends.native.control import lower
 from evergraph.runtime.backends.native.executable import Executable
 from evergraph.runtime.backends.native.kernels import KernelError
@@ -29,7 +29,8 @@ from evergraph.runtime.blame import blamed
 from evergraph.runtime.interrupts import calls_or_waits
 from evergraph.runtime.program import FEED, Node, Program
 
-_MOST_COMPILATIONS = 8
+# Products may fill up one after another, all through a training. They must not use up the last compilations.
+_MOST_COMPILATIONS, _MOST_WITH_DENSITIES = 8, 5
 # A miss costs about as much as this many native runs gain. The plan is given up once its credit is spent.
 _MISS_COST, _MOST_CREDIT = 4, 64
 # A call of a Python kernel from native code loses about what this many lowered ops gain.
@@ -80,19 +81,38 @@ class Speculation:
         # Why the plan stays on the Python back end, once it does.
         self.refusal = _refusal(self._python.function)
 
+    def _built(self) -> Executable:
+        machine = library.host_library()
+        lowered = lower(self._python.function, self._observations, self._store, machine.target, self._lessons)
+        if lowered.tracer.called * _CALL_COST > lowered.tracer.lowered and not self._is_forced:
+            raise Unsupported("too few ops that can be compiled")
+        try:
+            return Executable(lowered, machine)
+        except Learned as learned:
+            self._lessons.update(learned.args)
+        return self._built()
+
     @collector_paused()
     def _compile(self) -> None:
+        if self.compilations >= _MOST_WITH_DENSITIES:
+            self._lessons.add(NO_DENSITIES)
         try:
-            machine = library.host_library()
-            lowered = lower(
-                self._python.function, self._observations, self._store, machine.target, self._lessons
-            )
-            if lowered.tracer.called * _CALL_COST > lowered.tracer.lowered and not self._is_forced:
-                raise Unsupported("too few ops that can be compiled")
-            self.executable = Executable(lowered, machine)
+            self.executable = self._built()
         except (Unsupported, OSError) as error:  # The system may forbid executable memory.
             self.executable, self.refusal = None, str(error)
         self.compilations += 1
+
+    def _learn(self, compilations: int, cost: int = 0) -> None:
+        """After an observed run, which began when the plan had been compiled so many times."""
+        with self._lock:
+            # Threads that miss together count as one.
+            if self.compilations != compilations or self.refusal:
+                return
+            if self._runs_to_observe <= 0 and compilations < _MOST_COMPILATIONS:
+                self._compile()
+            self._credit -= cost
+            if self._credit < 0:
+                self.refusal = "guesses that keep turning out wrong"
 
     def _observed(self, fed: Sequence[Any], run: Run, is_rehearsal: bool = False) -> list[Any]:
         current = self._observations.current
@@ -107,9 +127,6 @@ class Speculation:
         self._runs_to_observe -= 1
         if is_rehearsal:
             run.take_back()
-        if self._runs_to_observe <= 0 and self.compilations < _MOST_COMPILATIONS and not self.refusal:
-            with self._lock:
-                self._compile()
         return results
 
     def _with_kernels(self, executable: Executable, fed: list[Any], run: Run, ticks: Any) -> list[Any] | int:
@@ -122,11 +139,13 @@ class Speculation:
             current.run = outer  # type: ignore[assignment]
 
     def fetch(self, fed: list[Any], ticks: Counter[Node | None] | None = None) -> list[Any]:
-        run = Run()
+        run, compilations = Run(), self.compilations
         if (executable := self.executable) is None:
+            observed = self._observed(fed, run, is_rehearsal=self._is_forced)
+            self._learn(compilations)
             if not self._is_forced:
-                return self._observed(fed, run)
-            self._observed(fed, run, is_rehearsal=True)
+                return observed
+            compilations = self.compilations
             if (executable := self.executable) is None:
                 return self._observed(fed, run)
         torch.set_flush_denormal(True)
@@ -154,9 +173,8 @@ class Speculation:
             torch.set_flush_denormal(False)
             run.unlock()
         self.misses += 1
-        self._lessons.update([lesson] if lesson else [])
+        with self._lock:  # Another thread may be going through the lessons.
+            self._lessons.update([lesson] if lesson else [])
         results = self._observed(fed, run)
-        self._credit -= _MISS_COST
-        if self._credit < 0:
-            self.refusal = "guesses that keep turning out wrong"
+        self._learn(compilations, _MISS_COST)
         return results

@@ -18,7 +18,6 @@ from evergraph.runtime.backends.native.llvm.values import Value
 from evergraph.runtime.backends.native.lowering.registry import Lowering, lowers
 from evergraph.runtime.backends.native.routines.conventions import MISS, operands
 from evergraph.runtime.backends.native.runs import Run
-from evergraph.runtime.backends.native.sizes import less
 from evergraph.runtime.backends.native.views import OBJECT, weight
 
 # Floats that agree but for so many last bits differ by less than two limits do.
@@ -73,14 +72,15 @@ def _tally(f: Function) -> None:
 def _summary(tag: bytes, _: Run, counts: np.ndarray, figures: np.ndarray, size: np.ndarray) -> list[Any]:
     counts = counts[:-1].copy()
     counts[len(counts) // 2 + 1] += size - counts.sum()
-    return [histogram_summary(tag, counts, *figures.tolist())]
+    # Without values, the lowest and highest are still the infinities that they start as.
+    return [histogram_summary(tag, counts, *np.nan_to_num(figures).tolist())]
 
 
 @lowers("HistogramSummary")
 def _histogram(c: Lowering, tag: Any, values: Any) -> Opaque:
     b, values = c.b, c.floats(values)
     b.require(isinstance(tag, Known) and np.ndim(tag.value) == 0 and values.dtype == np.float32)
-    b.require(less(0, values.elements))
+    b.require(b.may_risk_miss)
     # An infinity lands in a spare bucket, before the run is given up.
     counts, figures = b.new(INT64, [len(bucket_limits()) + 1], zeros=True), b.new(np.dtype(float), [4])
     tables = b.constant(_first_buckets()).address, b.constant(bucket_limits()).address

@@ -119,7 +119,8 @@ def _spread_widely(c: Lowering, window: Window, sizes: tuple[Size, ...], shares:
 
 def _wide_max_pool_grad(c: Lowering, window: Window, images: View, grad: View) -> View:
     b, cells = c.b, window.cells
-    b.require(all(axis.before == 0 for axis in window))
+    # The cells are numbered in floats, which must tell them apart.
+    b.require(all(axis.before == 0 for axis in window) and cells <= 1 << 24)
     patches = window.patches(b, images, -np.inf)
     places = b.constant(np.arange(cells).reshape(window.height.window, -1, 1), images.dtype)
     best = b.reduce("max", b.map(_number_or_lowest, patches), (3, 4))

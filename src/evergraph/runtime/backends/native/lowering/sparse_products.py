@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evergraph.runtime.backends.native.builder import Builder
+from evergraph.runtime.backends.native.builder import NO_DENSITIES, Builder
 from evergraph.runtime.backends.native.llvm.function import routine
 from evergraph.runtime.backends.native.llvm.kinds import KINDS
 from evergraph.runtime.backends.native.lowering.strides import joined_axes
@@ -28,7 +28,7 @@ _BUSY_VECTORS = 8
 
 
 def may_assume_finite(b: Builder) -> bool:
-    return _LESSON not in b.lessons
+    return b.may_risk_miss and _LESSON not in b.lessons
 
 
 def require_finite(b: Builder, view: View) -> None:
@@ -55,7 +55,7 @@ class Skipping(NamedTuple):
         density, (segments, length) = b.densities.get(sparse.buffer), patch
         if density is None or not isinstance(length, int) or not length or sparse.strides[1] != 1:
             return None
-        if budget < _LEAST_WORK or not may_assume_finite(b) or (_LESSON, b.node) in b.lessons:
+        if budget < _LEAST_WORK or not may_assume_finite(b) or b.lessons & {NO_DENSITIES, (_LESSON, b.node)}:
             return None
         piece = sparse_products.piece_length(b.target, KINDS[sparse.dtype], length) * sparse.dtype.itemsize
         idle = max(_BUSY_VECTORS * b.target.vector_bytes / piece, 1)

@@ -108,7 +108,7 @@ class Tiling:
             return None
         if depth % lanes or columns % lanes or not 1 < window.cells <= _MOST_CELLS:
             return None
-        if _LESSON in b.lessons or any(axis.dilation != 1 for axis in window):
+        if _LESSON in b.lessons or not b.may_risk_miss or any(axis.dilation != 1 for axis in window):
             return None
         tiling = cls(b, window, batch, depth, columns)
         direct = weight(window.output_sizes(batch, columns)) * window.cells * depth
