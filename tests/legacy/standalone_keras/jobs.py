@@ -49,6 +49,27 @@ def job_training_lowers_the_loss_of_convolutions_and_recurrences():
     assert losses[-1] < losses[0] / 2, losses
 
 
+def job_an_interrupted_save_leaves_the_earlier_file():
+    model = compiled()
+    for save, name in ((model.save, "whole.h5"), (model.save_weights, "whole_weights.h5")):
+        save(name)
+        saved = model.get_weights()
+        model.set_weights([each + 1 for each in saved])
+        interrupted = mock.patch.object(h5py.Group, "create_dataset", side_effect=KeyboardInterrupt("stop"))
+        with interrupted, refused(KeyboardInterrupt, "stop"):
+            save(name)
+        with mock.patch("builtins.input", return_value="n"), mock.patch("six.moves.input", return_value="n"):
+            save(name, overwrite=False)
+        reader = compiled()
+        reader.load_weights(name)
+        assert_array_equal(reader.get_weights()[0], saved[0])
+
+        save(name)
+        reader.load_weights(name)
+        assert_array_equal(reader.get_weights()[0], saved[0] + 1)
+    assert not glob.glob(".whole*")
+
+
 def job_accuracy_is_read_under_either_name():
     seen = []
     reader = callbacks.LambdaCallback(

@@ -16,11 +16,22 @@ def adapt(keras: ModuleType) -> None:
             faults,
             inputs,
             other_releases,
+            saving,
             scikit_learn,
             workers,
         )
 
-        for part in (arrays, configs, datasets, faults, inputs, other_releases, scikit_learn, workers):
+        for part in (
+            arrays,
+            configs,
+            datasets,
+            faults,
+            inputs,
+            other_releases,
+            saving,
+            scikit_learn,
+            workers,
+        ):
             part.adapt(keras)
 
 
