@@ -13,6 +13,9 @@ import filelock
 from evergraph.platform.files import PathLike, local_path
 
 _log = logging.getLogger("tensorflow")
+# Many programs log at DEBUG, and would show four lines of filelock's at each save.
+if (_lock_log := logging.getLogger("filelock")).level == logging.NOTSET:
+    _lock_log.setLevel(logging.INFO)
 _QUIET_SECONDS = 30
 _POLL_SECONDS = 0.005
 _keeper: contextvars.ContextVar[tuple[str, contextlib.ExitStack] | None] = contextvars.ContextVar(
