@@ -15,7 +15,7 @@ from typing import Any
 
 from evergraph.legacy.python2 import syntax
 from evergraph.legacy.python2.runtime import attributes, calls
-from evergraph.legacy.shims import subscripts, version_checks
+from evergraph.legacy.shims import rewriting
 
 _FUNCTIONS = (ast.FunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -312,8 +312,7 @@ def _tuple_parameters(parameters: ast.arguments, place: ast.AST) -> Iterator[tup
 
 
 def with_old_meaning(tree: ast.Module, futures: frozenset[str]) -> ast.Module:
-    tree = version_checks.rewritten(tree) if subscripts.are_on() else tree
-    return ast.fix_missing_locations(_Rewriter(futures).visit(tree))
+    return ast.fix_missing_locations(_Rewriter(futures).visit(rewriting.for_both_pythons(tree)))
 
 
 def parsed(source: str, filename: str, futures: frozenset[str] = frozenset()) -> ast.Module:

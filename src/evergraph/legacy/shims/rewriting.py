@@ -9,7 +9,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from evergraph.legacy.shims import subscripts, version_checks
+from evergraph.legacy.shims import subscripts, version_checks, windows_paths
 
 
 def _may_stop(node: ast.AST) -> bool:
@@ -39,8 +39,13 @@ def _universal_modes(tree: ast.Module) -> Iterator[ast.Constant]:
 
 
 def is_needed(tree: ast.Module) -> bool:
-    finders = (_stopping_generators, _universal_modes, version_checks.refusals)
+    finders = (_stopping_generators, _universal_modes, version_checks.refusals, windows_paths.reads)
     return subscripts.are_on() and (subscripts.is_needed(tree) or any(any(find(tree)) for find in finders))
+
+
+def for_both_pythons(tree: ast.Module) -> ast.Module:
+    """The changes that Python 2's source gets too, before it is translated."""
+    return windows_paths.rewritten(version_checks.rewritten(tree)) if subscripts.are_on() else tree
 
 
 def rewritten(tree: ast.Module) -> ast.Module:
@@ -53,7 +58,7 @@ def rewritten(tree: ast.Module) -> ast.Module:
         function.body[start:] = [ast.Try(function.body[start:], [handler], [], [])]
     for mode in _universal_modes(tree):
         mode.value = "r" + re.sub("[rU]", "", str(mode.value))
-    return ast.fix_missing_locations(subscripts.rewritten(version_checks.rewritten(tree)))
+    return ast.fix_missing_locations(subscripts.rewritten(for_both_pythons(tree)))
 
 
 class Cells(ast.NodeTransformer):
