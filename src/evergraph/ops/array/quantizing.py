@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
 
 from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op
 from evergraph.ops.array.concat_stack import joined_dims
@@ -13,6 +14,30 @@ from evergraph.ops.core import PURE, UNDEFINED, define_op, require, same_shape
 
 def round_away(x: Any) -> Any:
     return np.trunc(x + np.copysign(0.5, x))
+
+
+def _rounded32(x: ArrayLike) -> np.ndarray:
+    return np.asarray(round_away(np.asarray(x, np.float64)), np.float32)
+
+
+# A level that is off by one is off by 0.4% of the range, and the next layer's range follows from its input's.
+# So these two round after each step, in the precision in which TensorFlow's kernels convert whole tensors.
+
+
+def min_first_levels(reals: np.ndarray, low: float, high: float, dtype: DTypeLike) -> np.ndarray:
+    """The nearest levels, in a range that is shifted so that zero falls on one."""
+    first, last = np.iinfo(dtype).min, np.iinfo(dtype).max
+    scale = np.float32((last - first) / float(np.float32(high - low)) if high != low else 0)
+    start = _rounded32(np.float32(low) * scale) - np.float32(first)
+    return np.asarray(np.float64(_rounded32(reals * scale) - start).clip(first, last)).astype(dtype)
+
+
+def min_first_reals(levels: np.ndarray, low: float, high: float) -> np.ndarray:
+    """The inverse of `min_first_levels`."""
+    first, last = np.iinfo(levels.dtype).min, np.iinfo(levels.dtype).max
+    step = np.float32(float(np.float32(high - low)) / (last - first))
+    start = _rounded32(np.float32(low) / step) * step if step else np.float32(low)
+    return np.asarray(start - np.float32(first) * step + levels.astype(np.float32) * step)
 
 
 def _quantize_shape(op: Operation) -> list[Dims]:
@@ -29,9 +54,9 @@ def _quantize_kernel(
     )
     first, last = np.iinfo(T.numpy).min, np.iinfo(T.numpy).max
     # The range always holds zero, and is never empty.
-    least_width = max(1, abs(low), abs(high)) / 100
+    least_width = np.float32(max(1, abs(low), abs(high))) / np.float32(100)
     low = min(low, 0)
-    high = max(high, low + least_width, 0)
+    high = max(high, float(np.float32(low) + least_width), 0)
     scale = (last - first) / (high - low)
     if mode == "SCALED":
         scale = min(
@@ -40,7 +65,7 @@ def _quantize_kernel(
         low, high = first / scale, last / scale
         levels = np.rint(x * scale) if round_mode == "HALF_TO_EVEN" else round_away(x * scale)
     elif mode == "MIN_FIRST":
-        levels = round_away(x * scale) - round_away(float(np.float32(low) * np.float32(scale))) + first
+        levels = min_first_levels(x, low, high, T.numpy)
     else:
         levels = round_away((x - low) * scale + first)
     result = np.clip(np.asarray(levels, np.float64), first, last).astype(T.numpy)
@@ -52,10 +77,9 @@ def _dequantize_kernel(levels: np.ndarray, low: float, high: float, *, mode: str
     first, last = np.iinfo(levels.dtype).min, np.iinfo(levels.dtype).max
     if mode == "SCALED":
         return np.asarray(levels * (max(low / first, high / last) if first else high / last), np.float32)
+    if mode == "MIN_FIRST":
+        return min_first_reals(levels, low, high)
     step = (high - low) / (last - first)
-    if mode == "MIN_FIRST" and step:
-        # For a symmetric range the quotient is a tie, which the rounding to float32 breaks.
-        low = round_away(float(np.float32(low) / np.float32(step))) * step
     return np.asarray((levels - float(first)) * step + low, np.float32)
 
 

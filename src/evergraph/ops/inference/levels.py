@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from evergraph.graph import Dims, Operation
-from evergraph.ops.array.quantizing import round_away
+from evergraph.ops.array.quantizing import min_first_levels, round_away
 from evergraph.ops.core import require
 
 # Levels, and the real numbers that the lowest and the highest possible level stand for.
@@ -38,18 +38,25 @@ class Scale(NamedTuple):
     def step(self) -> float:
         return float(np.float32(self.high - self.low)) / (self.last - self.first)
 
+    @property
+    def _span(self) -> float:
+        """The range and one more step. In a symmetric range zero is a tie, which this rounding decides."""
+        count = self.last - self.first + 1
+        return float(np.float32(self.high - self.low)) * (count / (count - 1))
+
     def reals(self, levels: ArrayLike) -> np.ndarray:
         """What `levels` stand for. The range is shifted so that zero falls on a level."""
         if self.low == self.high:
             return np.full(np.shape(levels), self.low, np.float32)
-        step = np.float32(self.step)
-        low = np.float32(round_away(float(np.float32(self.low) / step))) * step
-        return np.asarray(float(low) + (np.asarray(levels, np.float64) - self.first) * self.step, np.float32)
+        step = self._span / (self.last - self.first + 1)
+        low = np.float32(round_away(float(np.float32(self.low) / np.float32(step)))) * np.float32(step)
+        return np.asarray(float(low) + (np.asarray(levels, np.float64) - self.first) * step, np.float32)
 
     def unclamped(self, reals: ArrayLike) -> np.ndarray:
         if self.low == self.high:
             return np.full(np.shape(reals), self.first, np.int64)
-        scaled = round_away(np.asarray(reals, np.float64) / self.step) - round_away(self.low / self.step)
+        scale = (self.last - self.first + 1) / self._span
+        scaled = round_away(np.asarray(reals, np.float64) * scale) - round_away(self.low * scale)
         return np.asarray(scaled + self.first).astype(np.int64)
 
     def levels(self, reals: ArrayLike) -> np.ndarray:
@@ -57,10 +64,7 @@ class Scale(NamedTuple):
 
     def levels_in_float32(self, reals: np.ndarray) -> np.ndarray:
         """As `levels`, for the kernels that convert whole tensors in single precision."""
-        scale = np.float32(1 / self.step if self.step else 0)
-        start = np.float32(round_away(float(np.float32(self.low) * scale))) - np.float32(self.first)
-        scaled = round_away((reals * scale).astype(np.float64)) - start
-        return np.asarray(scaled.clip(self.first, self.last)).astype(self.dtype)
+        return min_first_levels(reals, self.low, self.high, self.dtype)
 
     def around(self, levels: np.ndarray) -> Ranged:
         return (

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from evergraph.graph import Dims, DType, Operation
+from evergraph.ops.array.quantizing import min_first_reals
 from evergraph.ops.array.reshaping import reshape_kernel, reshaped_dims
 from evergraph.ops.core import (
     PURE,
@@ -109,8 +110,8 @@ def _bias_add_kernel(
     message = "Must provide as many biases as the last dimension of the input tensor: {} vs. {}"
     require(x.ndim >= 2 and bias.shape == x.shape[-1:], message, list(bias.shape), list(x.shape))
     total = _scale_of_sums(2**17, x_low, x_high, low, high)
-    terms = Scale(x_low, x_high, x.dtype).reals(x), Scale(low, high, bias.dtype).reals(bias)
-    return total.around(np.add(*map(total.levels_in_float32, terms)))
+    terms = min_first_reals(x, x_low, x_high), min_first_reals(bias, low, high)
+    return total.around(np.add(*map(total.levels_in_float32, terms)) + total.levels(0))
 
 
 def _clipped(x: np.ndarray, low: float, high: float, ceiling: float | None) -> Ranged:

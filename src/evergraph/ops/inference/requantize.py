@@ -19,7 +19,7 @@ def _narrowed(levels: np.ndarray, low: float, high: float, new_low: float, new_h
     factor = int(255 * _ONE * float(np.float32(high - low)) / width)
     middle = np.float32((low + high) / 2) * np.float32(255 / width) * _ONE
     shift = int(middle) - int(_ONE * new_low * 255 / width) + _ONE // 2
-    fixed = np.trunc(levels * (factor / 2**32)) + shift
+    fixed = np.floor(levels * (factor / 2**32)) + shift
     return target.around((fixed // _ONE).clip(0, 255))
 
 

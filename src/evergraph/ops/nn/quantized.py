@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 
 from evergraph.graph import Dims, DType, Operation, TensorLike, apply_op, dtypes
@@ -48,7 +49,8 @@ def _conv_kernel(
     require(attrs["out_type"] == dtypes.qint32, "QuantizedConv2D gives only qint32 values")
     sliding = conv_ops.Sliding.of({**attrs, "data_format": "NHWC"})
     sums = conv_ops.convolve(_centred(x, x_low, x_high), _centred(filter, low, high), sliding)
-    limit = torch.tensor((x_high - x_low) * (high - low) / 255**2 * 2**31, device=x.device)
+    steps = np.array([x_high - x_low, high - low], np.float32) / np.float32(255)
+    limit = torch.tensor(float(steps.prod()) * 2**31, device=x.device)
     return sums.int(), -limit, limit
 
 
