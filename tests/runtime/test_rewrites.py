@@ -240,6 +240,16 @@ def test_sparse_adam_is_one_update_that_needs_no_distinct_indices(rewritten, use
     assert "ApplyAdam" in types and "Unique" not in types and "ScatterAdd" not in types
 
 
+def test_keras_adam_is_one_update_for_all_tables(rewritten):
+    tables = [tf.Variable(data(4, 2) + shift, use_resource=True) for shift in (0, 1)]
+    ids = tf.placeholder(tf.int32, [None])
+    grads = tf.gradients(tf.sin(tf.gather(tables[0], ids) * tf.gather(tables[1], ids)), tables)
+    with tf.control_dependencies([tf.keras.optimizers.Adam(0.1).apply_gradients(zip(grads, tables))]):
+        after = [variable.read_value() + 0 for variable in tf.global_variables()]
+    types = " ".join(rewritten(after, {ids: [1, 3, 1]}))
+    assert "_AdamForAll" in types and "Unique" not in types and "ScatterAdd" not in types
+
+
 def test_sparse_adam_stays_apart_where_a_part_of_it_is_fetched(rewritten):
     table, ids = tf.Variable(data(4, 2)), tf.placeholder(tf.int32, [None])
     step = tf.train.AdamOptimizer(0.1).minimize(tf.sin(tf.gather(table, ids)))

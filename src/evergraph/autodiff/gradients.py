@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import enum
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from evergraph import ops
 from evergraph.autodiff.loops import LoopReversal
-from evergraph.autodiff.paths import Schedule, ops_to_walk
+from evergraph.autodiff.paths import Schedule, ops_between, ops_to_walk
 from evergraph.autodiff.sums import AggregationMethod, Gradient, GradientSums
 from evergraph.autodiff.walk import ReverseWalk
 from evergraph.graph import (
@@ -87,18 +88,52 @@ def gradients(
         targets = [_seen_here(convert_to_tensor(y, name="y")) for y in ys]
         sources = [source_tensor(x) for x in xs]
         walk = ReverseWalk(colocate_gradients_with_ops, gate_gradients, GradientSums(aggregation_method))
-        context = get_default_graph().control_flow_context
-        enclosing = set() if context is None else set(context.outward())
-        open_loops = {context for context in enclosing if isinstance(context, WhileContext)}
         for position, (target, weight) in enumerate(zip(targets, grad_ys)):
             walk.sums.add(target, _seed(target, weight, f"grad_ys_{position}"))
-        between = ops_to_walk(targets, sources)
-        walked = set(between)
-        ends = {x.op for x in sources if walked.isdisjoint(tensor.op for tensor in x.op.inputs)}
-        ends.update(_seen_here(stop).op for stop in stops)
-        _GraphWalk(walk, Schedule(between, open_loops), ends, enclosing).run(None, set())
-        totals = [walk.sums.total(source) for source in sources]
+        totals = _totals(walk, targets, sources, stops)
     return [_zeros(x) if total is None and zeros else total for x, total in zip(sources, totals)]
+
+
+def taped_gradients(
+    ys: Sequence[Tensor],
+    xs: Sequence[Tensor],
+    grad_ys: Sequence[Any],
+    stops: Sequence[Tensor],
+    watched: Iterable[Tensor] = (),
+) -> list[Gradient | None]:
+    """`gradients` with the ops that a tape builds: none for what depends on neither `xs` nor `watched`."""
+    with name_scope(None, "gradients", [*ys, *xs]), separate_gradient_arrays():
+        targets, sources = [_seen_here(y) for y in ys], [source_tensor(x) for x in xs]
+        starts = [*sources, *watched]
+        wanted = {*ops_between(targets, starts), *(start.op for start in starts)}
+        walk = ReverseWalk(is_wanted=lambda tensor: tensor.op in wanted)
+        for target, weight in zip(targets, grad_ys):
+            walk.sums.add(target, _taped_seed(target, weight))
+        return _totals(walk, targets, sources, stops)
+
+
+def _taped_seed(target: Tensor, weight: Any) -> Gradient:
+    dtype = target.dtype.base_dtype
+    if weight is None:
+        return ops.ones(target.shape, dtype) if target.shape.is_fully_defined() else ops.ones_like(target)
+    seed = convert_to_tensor_or_indexed_slices(weight, dtype)
+    # The walk refines the static shapes of gradients, and must not change that of the caller's tensor.
+    return seed if isinstance(seed, IndexedSlices) or seed.dims == target.dims else ops.identity(seed)
+
+
+def _totals(
+    walk: ReverseWalk, targets: Sequence[Tensor], sources: Sequence[Tensor], stops: Sequence[Any]
+) -> list[Gradient | None]:
+    """Take a walk that has the gradients of `targets` to `sources`, and give theirs."""
+    context = get_default_graph().control_flow_context
+    enclosing = set() if context is None else set(context.outward())
+    open_loops = {context for context in enclosing if isinstance(context, WhileContext)}
+    between = ops_to_walk(targets, sources)
+    walked = set(between)
+    ends = {x.op for x in sources if walked.isdisjoint(tensor.op for tensor in x.op.inputs)}
+    ends.update(_seen_here(stop).op for stop in stops)
+    _GraphWalk(walk, Schedule(between, open_loops), ends, enclosing).run(None, set())
+    return [walk.sums.total(source) for source in sources]
 
 
 def _zeros(source: Tensor) -> Tensor:

@@ -8,7 +8,12 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from evergraph import ops
-from evergraph.autodiff.gradients import UnconnectedGradients, gradients, source_tensor, wants_zeros
+from evergraph.autodiff.gradients import (
+    UnconnectedGradients,
+    source_tensor,
+    taped_gradients,
+    wants_zeros,
+)
 from evergraph.autodiff.jacobians import by_element, check_rows
 from evergraph.autodiff.paths import is_differentiable, ops_between
 from evergraph.autodiff.walk import ReverseWalk
@@ -101,7 +106,7 @@ class _GraphRecord:
         wanted = [source for source in sources if source in self.watched or source.op in derived]
         between = (op for op in ops_between(targets, wanted) if op.type not in _CAPTURING)
         unheard = [op.outputs[0] for op in between if not self._has(op)]
-        found = dict(zip(wanted, gradients(targets, wanted, weights, stop_gradients=unheard)))
+        found = dict(zip(wanted, taped_gradients(targets, wanted, weights, unheard, self.watched)))
         return [found.get(source) for source in sources]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +16,7 @@ from evergraph.graph import IndexedSlices, Operation, Tensor, colocate_with, con
 from evergraph.ops.control_flow.contexts import SWITCHES, CondContext
 from evergraph.ops.control_flow.ordering import current_order, in_program_order
 from evergraph.ops.core import gradient_rule
+from evergraph.ops.core.gradient_rules import has_custom_gradient
 
 _ANYWHERE = nullcontext()
 
@@ -27,6 +28,8 @@ class ReverseWalk:
     colocate: bool = False  # Put the gradient's ops on the device of the op that they are for.
     gate: bool = False  # Let none of an op's gradients be used until all are computed.
     sums: GradientSums = field(default_factory=GradientSums)
+    # A tape tells the rules which inputs need a gradient. `tf.gradients` has them build all.
+    is_wanted: Callable[[Tensor], bool] | None = None
 
     def run(self, steps: Iterable[Operation]) -> None:
         """Differentiate `steps`, which lists every op after all those that use its results."""
@@ -50,7 +53,7 @@ class ReverseWalk:
                 )
                 is_in_branch = isinstance(op.control_flow_context, CondContext) and op.type not in SWITCHES
                 since = op.graph.version if is_in_branch else 0
-                results = _check_count(op, rule.function(op, *given))
+                results = _check_count(op, self._apply(rule.function, op, given))
                 if is_in_branch:
                     results = kept_in_branch(op, results, grads, since)
                 if self.gate and sum(result is not None for result in results) > 1:
@@ -58,6 +61,16 @@ class ReverseWalk:
             for tensor, result in zip(op.inputs, results):
                 if result is not None and is_differentiable(tensor):
                     self.sums.add(tensor, fitted(op, tensor, result))
+
+    def _apply(self, rule: Callable[..., Any], op: Operation, grads: Sequence[Any]) -> Any:
+        # A user's rule may work on the results of ours, and expects them all.
+        if self.is_wanted is None or has_custom_gradient(op):
+            return rule(op, *grads)
+        op.skip_input_indices = tuple(i for i, tensor in enumerate(op.inputs) if not self.is_wanted(tensor))
+        try:
+            return rule(op, *grads)
+        finally:
+            del op.skip_input_indices
 
 
 def _check_count(op: Operation, results: Any) -> Sequence[Any]:

@@ -5,72 +5,119 @@ Scores have the shape `[batch, time, tags]`, and `transition_params[i, j]` score
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 
 from evergraph import ops
-from evergraph.graph import Tensor, TensorLike, convert_to_tensor, dtypes
+from evergraph.graph import Tensor, TensorLike, constant, convert_to_tensor, dtypes
 from evergraph.layers.recurrent.cell import RNNCell
 from evergraph.layers.recurrent.dynamic_rnn import dynamic_rnn
+from evergraph.ops.control_flow.cond import smart_cond
 from evergraph.variables import get_variable
 
+_Result = TypeVar("_Result")
 
-def _total(table: TensorLike, positions: Tensor, lengths: TensorLike) -> Tensor:
-    """For each row of `positions`, the sum of those entries of the flattened table, up to its length."""
-    entries = ops.gather(ops.reshape(table, [-1]), positions)
-    return ops.reduce_sum(entries * ops.sequence_mask(lengths, ops.shape(positions)[1], entries.dtype), 1)
+
+def _by_length(inputs: Tensor, one_step: Callable[[], _Result], many_steps: Callable[[], _Result]) -> _Result:
+    """Sequences of one step have no transitions, and a recurrent layer cannot run over no steps."""
+    steps = inputs.shape[1].value or ops.shape(inputs)[1]
+    return smart_cond(ops.equal(steps, 1), one_step, many_steps)
+
+
+def _zero_where_empty(lengths: TensorLike, scores: Tensor) -> Tensor:
+    return ops.where(ops.less_equal(lengths, 0), ops.zeros_like(scores), scores)
 
 
 def crf_unary_score(tag_indices: TensorLike, sequence_lengths: TensorLike, inputs: TensorLike) -> Tensor:
     """The sum of the tags' own scores in each sequence."""
-    tags = ops.cast(tag_indices, dtypes.int32)
-    rows, steps, count = ops.unstack(ops.shape(inputs), 3)
-    starts = ops.reshape(ops.range(rows * steps) * count, [rows, steps])
-    return _total(inputs, starts + tags, sequence_lengths)
+    tags = convert_to_tensor(tag_indices)
+    rows, steps, count = (ops.shape(inputs)[axis] for axis in range(3))
+    table = ops.reshape(inputs, [-1])
+    starts = ops.expand_dims(ops.range(rows) * steps * count, 1) + ops.expand_dims(
+        ops.range(steps) * count, 0
+    )
+    scores = ops.gather(table, ops.reshape(ops.cast(starts, tags.dtype) + tags, [-1]))
+    scores = ops.reshape(scores, [rows, steps])
+    return ops.reduce_sum(scores * ops.sequence_mask(sequence_lengths, ops.shape(tags)[1], scores.dtype), 1)
 
 
 def crf_binary_score(
     tag_indices: TensorLike, sequence_lengths: TensorLike, transition_params: TensorLike
 ) -> Tensor:
     """The sum of the transitions' scores in each sequence."""
-    tags = ops.cast(tag_indices, dtypes.int32)
-    pairs = tags[:, :-1] * ops.shape(transition_params)[0] + tags[:, 1:]
-    return _total(transition_params, pairs, convert_to_tensor(sequence_lengths) - 1)
+    tags, table = convert_to_tensor(tag_indices), convert_to_tensor(transition_params)
+    count = table.shape[0].value or ops.shape(table, out_type=tags.dtype)[0]
+    moves = ops.shape(tags)[1] - 1
+    before, after = (ops.slice(tags, [0, first], [-1, moves]) for first in (0, 1))
+    pairs = before * count + after
+    scores = ops.gather(ops.reshape(table, [-1]), pairs)
+    counted = ops.sequence_mask(sequence_lengths, ops.shape(tags)[1], scores.dtype)
+    return ops.reduce_sum(scores * ops.slice(counted, [0, 1], [-1, -1]), 1)
 
 
 def crf_sequence_score(
     inputs: TensorLike, tag_indices: TensorLike, sequence_lengths: TensorLike, transition_params: TensorLike
 ) -> Tensor:
     """The unnormalized score of each tag sequence."""
-    own = crf_unary_score(tag_indices, sequence_lengths, inputs)
-    return own + crf_binary_score(tag_indices, sequence_lengths, transition_params)
+    scores, tags = convert_to_tensor(inputs), convert_to_tensor(tag_indices)
+
+    def one_step() -> Tensor:
+        rows = ops.reshape(ops.range(ops.shape(scores, out_type=tags.dtype)[0]), [-1, 1])
+        own = ops.gather_nd(ops.squeeze(scores, [1]), ops.concat([rows, tags], 1))
+        return _zero_where_empty(sequence_lengths, own)
+
+    def many_steps() -> Tensor:
+        own = crf_unary_score(tags, sequence_lengths, scores)
+        return own + crf_binary_score(tags, sequence_lengths, transition_params)
+
+    return _by_length(scores, one_step, many_steps)
 
 
 def crf_multitag_sequence_score(
     inputs: TensorLike, tag_bitmap: TensorLike, sequence_lengths: TensorLike, transition_params: TensorLike
 ) -> Tensor:
     """The log of the summed scores of all sequences whose tags `tag_bitmap` allows."""
-    inputs = convert_to_tensor(inputs)
-    allowed = ops.where(tag_bitmap, inputs, ops.zeros_like(inputs) - np.inf)
-    return crf_log_norm(allowed, sequence_lengths, transition_params)
+    scores = convert_to_tensor(inputs)
+
+    def allowed() -> Tensor:
+        never = np.array(-np.inf, scores.dtype.as_numpy_dtype)
+        return ops.where(tag_bitmap, scores, ops.fill(ops.shape(scores), never))
+
+    return _by_length(
+        scores,
+        lambda: ops.reduce_logsumexp(allowed(), [1, 2]),
+        lambda: crf_log_norm(allowed(), sequence_lengths, transition_params),
+    )
 
 
-def _sweep(cell: RNNCell, inputs: Tensor, lengths: TensorLike, dtype: Any) -> tuple[Tensor, Tensor, Tensor]:
-    """Run `cell` from the first step's scores over the other steps: its outputs, state and step counts."""
-    # A last step that never counts spares sequences of one step a branch of their own.
-    later = ops.concat([inputs[:, 1:], inputs[:, :1]], 1)
-    later.set_shape(inputs.shape)
-    counts = ops.clip_by_value(ops.cast(lengths, dtypes.int32), 1, ops.shape(inputs)[1]) - 1
-    return *dynamic_rnn(cell, later, counts, inputs[:, 0], dtype), counts
+def _first_step(scores: Tensor) -> Tensor:
+    return ops.squeeze(ops.slice(scores, [0, 0, 0], [-1, 1, -1]), [1])
+
+
+def _later_steps(scores: Tensor) -> Tensor:
+    return ops.slice(scores, [0, 1, 0], [-1, -1, -1])
+
+
+def _transition_counts(lengths: TensorLike) -> Tensor:
+    lengths = convert_to_tensor(lengths)
+    return ops.maximum(constant(0, lengths.dtype), lengths - 1)
 
 
 def crf_log_norm(inputs: TensorLike, sequence_lengths: TensorLike, transition_params: TensorLike) -> Tensor:
     """The log of the summed scores of all tag sequences. It is 0 for a length of 0."""
-    inputs = convert_to_tensor(inputs)
-    _, totals, _ = _sweep(CrfForwardRnnCell(transition_params), inputs, sequence_lengths, inputs.dtype)
-    norm = ops.reduce_logsumexp(totals, [1])
-    return ops.where(ops.less_equal(sequence_lengths, 0), ops.zeros_like(norm), norm)
+    scores = convert_to_tensor(inputs)
+    first = _first_step(scores)
+
+    def norm(totals: Tensor) -> Tensor:
+        return _zero_where_empty(sequence_lengths, ops.reduce_logsumexp(totals, [1]))
+
+    def many_steps() -> Tensor:
+        later, cell = _later_steps(scores), CrfForwardRnnCell(transition_params)
+        return norm(dynamic_rnn(cell, later, _transition_counts(sequence_lengths), first, scores.dtype)[1])
+
+    return _by_length(scores, lambda: norm(first), many_steps)
 
 
 def crf_log_likelihood(
@@ -88,15 +135,24 @@ def crf_decode(
     potentials: TensorLike, transition_params: TensorLike, sequence_length: TensorLike
 ) -> tuple[Tensor, Tensor]:
     """The best tags, which are 0 past each length, and their score."""
-    potentials = convert_to_tensor(potentials)
-    forward = CrfDecodeForwardRnnCell(transition_params)
-    pointers, best, counts = _sweep(forward, potentials, sequence_length, dtypes.int32)
-    last = ops.expand_dims(ops.argmax(best, 1, output_type=dtypes.int32), 1)
-    backward = CrfDecodeBackwardRnnCell(forward.state_size)
-    earlier, _ = dynamic_rnn(backward, ops.reverse_sequence(pointers, counts, 1), counts, last)
-    tags = ops.reverse_sequence(ops.concat([last, earlier[:, :-1, 0]], 1), counts + 1, 1)
-    tags.set_shape(potentials.shape[:2])
-    return tags, ops.reduce_max(best, 1)
+    scores = convert_to_tensor(potentials)
+
+    def one_step() -> tuple[Tensor, Tensor]:
+        only = ops.squeeze(scores, [1])
+        tags, best = ops.expand_dims(ops.argmax(only, 1), 1), ops.reduce_max(only, 1)
+        return ops.cast(tags, dtypes.int32), best
+
+    def many_steps() -> tuple[Tensor, Tensor]:
+        forward = CrfDecodeForwardRnnCell(transition_params)
+        first, later, counts = _first_step(scores), _later_steps(scores), _transition_counts(sequence_length)
+        pointers, best = dynamic_rnn(forward, later, counts, first, dtypes.int32)
+        pointers = ops.reverse_sequence(pointers, counts, 1)
+        last = ops.expand_dims(ops.cast(ops.argmax(best, 1), dtypes.int32), -1)
+        earlier, _ = dynamic_rnn(CrfDecodeBackwardRnnCell(forward.state_size), pointers, counts, last)
+        backwards = ops.concat([last, ops.squeeze(earlier, [2])], 1)
+        return ops.reverse_sequence(backwards, sequence_length, 1), ops.reduce_max(best, 1)
+
+    return _by_length(scores, one_step, many_steps)
 
 
 def viterbi_decode(score: np.ndarray, transition_params: np.ndarray) -> tuple[list[Any], Any]:
@@ -140,7 +196,8 @@ class CrfDecodeForwardRnnCell(_TransitionCell):
 
     def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:
         candidates = self._candidates(state)
-        return ops.argmax(candidates, 1, output_type=dtypes.int32), inputs + ops.reduce_max(candidates, [1])
+        best = inputs + ops.reduce_max(candidates, [1])
+        return ops.cast(ops.argmax(candidates, 1), dtypes.int32), best
 
 
 class CrfDecodeBackwardRnnCell(RNNCell):
@@ -153,5 +210,8 @@ class CrfDecodeBackwardRnnCell(RNNCell):
         self._num_tags = num_tags
 
     def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:
-        tags = ops.gather(inputs, state, axis=1, batch_dims=1)
+        later = ops.squeeze(state, [1])
+        tags = ops.expand_dims(
+            ops.gather_nd(inputs, ops.stack([ops.range(ops.shape(inputs)[0]), later], 1)), -1
+        )
         return tags, tags

@@ -2,20 +2,48 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from evergraph import ops
 from evergraph.contrib.framework.arg_scopes import add_arg_scope
 from evergraph.graph import GraphKeys, Tensor, TensorLike, convert_to_tensor, dtypes, name_scope, renamed
 from evergraph.layers import losses as core
-
-_UNREDUCED: dict[str, Any] = {"loss_collection": None, "reduction": core.Reduction.NONE}
 
 
 @add_arg_scope
 def add_loss(loss: Tensor, loss_collection: str | None = GraphKeys.LOSSES) -> None:
     """Collect a loss. `arg_scope` can choose the collection for all the losses here."""
     core.add_loss(loss, loss_collection)
+
+
+def _counted(losses: Tensor, weights: Tensor) -> Tensor:
+    """For each example, the number of its losses that have a weight."""
+    if not losses.rank:
+        return ops.cast(ops.not_equal(weights, 0.0), dtypes.float32)
+    if weights.rank:
+        # As in 1.15, a weight counts again along the axes that it lacks, but not where its size is 1.
+        present = ops.reduce_sum(
+            ops.cast(ops.not_equal(weights, 0.0), dtypes.float32), list(range(1, weights.rank))
+        )
+        repeats = ops.reduce_prod(ops.slice(ops.shape(losses), [weights.rank], [-1]))
+        return ops.multiply(present, ops.cast(repeats, dtypes.float32))
+    examples = ops.reshape(ops.slice(ops.shape(losses), [0], [1]), [])
+    each = ops.div(ops.cast(ops.size(losses), dtypes.float32), ops.cast(examples, dtypes.float32))
+    each = ops.where(ops.equal(weights, 0), 0.0, each)
+    return ops.multiply(ops.ones(ops.reshape(examples, [1])), each)
+
+
+def _pair(predictions: TensorLike, labels: TensorLike) -> tuple[Tensor, Tensor]:
+    if labels is None or predictions is None:
+        raise ValueError("Neither the labels nor the predictions may be None.")
+    predictions, labels = ops.cast(predictions, dtypes.float32), ops.cast(labels, dtypes.float32)
+    predictions.shape.assert_is_compatible_with(labels.shape)
+    return predictions, labels
+
+
+def _targets(logits: TensorLike, labels: TensorLike) -> tuple[Tensor, Tensor]:
+    logits = convert_to_tensor(logits)
+    labels = ops.cast(labels, logits.dtype)
+    logits.shape.assert_is_compatible_with(labels.shape)
+    return logits, labels
 
 
 def compute_weighted_loss(losses: TensorLike, weights: TensorLike = 1.0, scope: str | None = None) -> Tensor:
@@ -28,13 +56,11 @@ def compute_weighted_loss(losses: TensorLike, weights: TensorLike = 1.0, scope: 
             )
         if weights.rank > 1 and weights.shape.as_list()[-1] == 1:
             weights = ops.squeeze(weights, [-1])
-        # As in 1.15, a weight counts again along the axes that it lacks, but not where its size is 1.
-        inner = list(range(weights.rank, losses.rank))
         terms, weights = ops.cast(losses, dtypes.float32), ops.cast(weights, dtypes.float32)
-        size = ops.cast(ops.reduce_prod(ops.shape(terms)[len(weights.shape) :]), dtypes.float32)
-        count = ops.count_nonzero(weights, dtype=dtypes.float32) * size
-        total = ops.reduce_sum(ops.reduce_sum(terms, inner) * weights)
-        loss = ops.cast(ops.div_no_nan(total, count, name="value"), losses.dtype)
+        sums = ops.reduce_sum(terms, list(range(len(weights.shape), losses.rank)))
+        total = ops.reduce_sum(ops.multiply(sums, weights))
+        count = ops.reduce_sum(_counted(terms, weights))
+        loss = ops.cast(ops.div_no_nan(ops.reduce_sum(total), count, name="value"), losses.dtype)
     add_loss(loss)
     return loss
 
@@ -44,9 +70,7 @@ def absolute_difference(
 ) -> Tensor:
     """The mean distance."""
     with name_scope(scope, "absolute_difference", [predictions, labels, weights]) as scope:
-        return compute_weighted_loss(
-            core.absolute_difference(labels, predictions, **_UNREDUCED), weights, scope
-        )
+        return compute_weighted_loss(ops.abs(ops.subtract(*_pair(predictions, labels))), weights, scope)
 
 
 def mean_squared_error(
@@ -54,9 +78,7 @@ def mean_squared_error(
 ) -> Tensor:
     """The mean squared distance."""
     with name_scope(scope, "mean_squared_error", [predictions, labels, weights]) as scope:
-        return compute_weighted_loss(
-            core.mean_squared_error(labels, predictions, **_UNREDUCED), weights, scope
-        )
+        return compute_weighted_loss(ops.squared_difference(*_pair(predictions, labels)), weights, scope)
 
 
 def mean_pairwise_squared_error(
@@ -91,9 +113,9 @@ def log_loss(
 ) -> Tensor:
     """The cross entropy of predicted chances."""
     with name_scope(scope, "log_loss", [predictions, labels, weights]) as scope:
-        return compute_weighted_loss(
-            core.log_loss(labels, predictions, 1.0, epsilon, **_UNREDUCED), weights, scope
-        )
+        chances, labels = _pair(predictions, labels)
+        losses = -(labels * ops.log(chances + epsilon)) - (1 - labels) * ops.log(1 - chances + epsilon)
+        return compute_weighted_loss(losses, weights, scope)
 
 
 def cosine_distance(
@@ -106,14 +128,19 @@ def cosine_distance(
 ) -> Tensor:
     """One minus the dot product of unit vectors."""
     axis = renamed("axis", axis, "dim", dim)
+    if axis is None:
+        raise ValueError("You must specify 'axis'.")
     with name_scope(scope, "cosine_distance_loss", [predictions, labels, weights]) as scope:
-        losses = ops.squeeze(core.cosine_distance(labels, predictions, axis, **_UNREDUCED), [axis])
+        losses = 1 - ops.reduce_sum(ops.multiply(*_pair(predictions, labels)), [axis])
         return compute_weighted_loss(losses, weights, scope)
 
 
 def hinge_loss(logits: TensorLike, labels: TensorLike = None, scope: str | None = None) -> Tensor:
     """The hinge loss of each element, neither reduced nor collected. Labels are 0 or 1."""
-    return core.hinge_loss(labels, logits, scope=scope, **_UNREDUCED)
+    with name_scope(scope, "hinge_loss", [logits, labels]):
+        logits, labels = _pair(logits, labels)
+        ones = ops.ones_like(labels)
+        return ops.relu(ones - (2 * labels - ones) * logits)
 
 
 def sigmoid_cross_entropy(
@@ -125,7 +152,10 @@ def sigmoid_cross_entropy(
 ) -> Tensor:
     """The cross entropy of independent labels."""
     with name_scope(scope, "sigmoid_cross_entropy_loss", [logits, multi_class_labels, weights]) as scope:
-        losses = core.sigmoid_cross_entropy(multi_class_labels, logits, 1.0, label_smoothing, **_UNREDUCED)
+        logits, labels = _targets(logits, multi_class_labels)
+        if label_smoothing > 0:
+            labels = labels * (1 - label_smoothing) + 0.5 * label_smoothing
+        losses = ops.sigmoid_cross_entropy_with_logits(labels=labels, logits=logits, name="xentropy")
         return compute_weighted_loss(losses, weights, scope)
 
 
@@ -138,7 +168,11 @@ def softmax_cross_entropy(
 ) -> Tensor:
     """The cross entropy of one-hot labels."""
     with name_scope(scope, "softmax_cross_entropy_loss", [logits, onehot_labels, weights]) as scope:
-        losses = core.softmax_cross_entropy(onehot_labels, logits, 1.0, label_smoothing, **_UNREDUCED)
+        logits, labels = _targets(logits, onehot_labels)
+        if label_smoothing > 0:
+            classes = ops.cast(ops.shape(labels)[1], logits.dtype)
+            labels = labels * (1.0 - label_smoothing) + label_smoothing / classes
+        losses = ops.softmax_cross_entropy_with_logits(labels=labels, logits=logits, name="xentropy")
         return compute_weighted_loss(losses, weights, scope)
 
 
@@ -147,5 +181,6 @@ def sparse_softmax_cross_entropy(
 ) -> Tensor:
     """The cross entropy of class numbers."""
     with name_scope(scope, "sparse_softmax_cross_entropy_loss", [logits, labels, weights]) as scope:
-        losses = core.sparse_softmax_cross_entropy(ops.reshape(labels, [-1]), logits, **_UNREDUCED)
+        labels = ops.reshape(labels, [ops.shape(labels)[0]])
+        losses = ops.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=logits, name="xentropy")
         return compute_weighted_loss(losses, weights, scope)

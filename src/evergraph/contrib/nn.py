@@ -31,10 +31,11 @@ def alpha_dropout(
         noise = ops.random_uniform(
             ops.shape(x) if noise_shape is None else noise_shape, dtype=x.dtype, seed=seed
         )
-        drop = 1 - keep
-        is_kept = ops.cast(noise >= drop, x.dtype)
-        centered = (x - _SELU_FLOOR) * is_kept + _SELU_FLOOR * keep
-        return centered * ops.rsqrt(keep * (1 + drop * _SELU_FLOOR**2))
+        is_kept = ops.cast(noise >= 1 - keep, x.dtype)
+        dropped = x * is_kept + _SELU_FLOOR * (1 - is_kept)
+        scale = (keep + keep * (1 - keep) * _SELU_FLOOR**2) ** -0.5
+        shift = -scale * _SELU_FLOOR * (1 - keep)
+        return scale * dropped + shift
 
 
 def scaled_softplus(

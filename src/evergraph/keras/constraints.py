@@ -33,11 +33,16 @@ class _NormConstraint(Constraint):
     axis: Any
 
     def __call__(self, w: TensorLike) -> TensorLike:
-        norms = ops.sqrt(ops.reduce_sum(ops.square(w), self.axis, keepdims=True))
+        norms = self._norms(w)
         return w * (self._allowed(norms) / (epsilon() + norms))
 
+    def _norms(self, w: TensorLike) -> TensorLike:
+        return ops.sqrt(
+            ops.clip_by_value(ops.reduce_sum(ops.square(w), self.axis, keepdims=True), 0.0, np.inf)
+        )
+
     def _allowed(self, norms: TensorLike) -> TensorLike:
-        return 1.0
+        raise NotImplementedError
 
     def get_config(self) -> dict[str, Any]:
         return dict(vars(self))
@@ -48,6 +53,9 @@ class UnitNorm(_NormConstraint):
 
     def __init__(self, axis: Any = 0) -> None:
         self.axis = axis
+
+    def __call__(self, w: TensorLike) -> TensorLike:
+        return w / (epsilon() + self._norms(w))
 
 
 class MaxNorm(_NormConstraint):

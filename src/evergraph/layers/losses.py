@@ -325,12 +325,14 @@ def mean_pairwise_squared_error(
     with name_scope(scope, "mean_pairwise_squared_error", [predictions, labels, weights]):
         weights, labels, predictions = (ops.cast(x, dtypes.float32) for x in (weights, labels, predictions))
         predictions.shape.assert_is_compatible_with(labels.shape)
-        errors = predictions - labels
+        with control_dependencies([assert_broadcastable(weights, labels)]):
+            errors = ops.subtract(predictions, labels)
         inner = ops.range(1, ops.rank(errors))
+        squares = ops.reduce_sum(ops.square(errors), inner, keepdims=True)
         count = _count_weighted(errors, weights, per_example=True)
-        squares, total = (ops.reduce_sum(x, inner, keepdims=True) for x in (ops.square(errors), errors))
-        others = ops.maximum(count - 1, 0)
-        each = 2.0 * (ops.div_no_nan(squares, others) - ops.div_no_nan(ops.square(total), count * others))
+        of_squares = 2.0 * ops.div_no_nan(squares, ops.maximum(count - 1, 0))
+        total = ops.reduce_sum(errors, inner, keepdims=True)
+        each = of_squares - 2.0 * ops.div_no_nan(ops.square(total), ops.maximum(count * (count - 1), 0))
         loss = ops.reduce_sum(each * weights)
         loss = ops.where(ops.reduce_sum(count) > 0, loss, ops.zeros_like(loss), name="value")
         add_loss(loss, loss_collection)

@@ -103,6 +103,12 @@ def squeezed_if_deeper(tensor: Tensor, other: Tensor, by: int = 1) -> Tensor:
     return ops.cond(deeper, lambda: ops.squeeze(tensor, [-1]), lambda: tensor)
 
 
+def _squeezed_at(tensor: Tensor, excess: Tensor, wanted: int) -> Tensor:
+    if not _may_end_in_one(tensor):
+        return tensor
+    return ops.cond(ops.equal(wanted, excess), lambda: ops.squeeze(tensor, [-1]), lambda: tensor)
+
+
 def remove_squeezable_dimensions(
     labels: TensorLike, predictions: TensorLike, expected_rank_diff: int = 0, name: str | None = None
 ) -> tuple[Tensor, Tensor]:
@@ -116,10 +122,9 @@ def remove_squeezable_dimensions(
                 ops.squeeze(labels, [-1]) if excess == -1 else labels,
                 ops.squeeze(predictions, [-1]) if excess == 1 else predictions,
             )
-        return (
-            squeezed_if_deeper(labels, predictions, 1 - expected_rank_diff),
-            squeezed_if_deeper(predictions, labels, 1 + expected_rank_diff),
-        )
+        excess_now = ops.rank(predictions) - ops.rank(labels)
+        predictions = _squeezed_at(predictions, excess_now, expected_rank_diff + 1)
+        return _squeezed_at(labels, excess_now, expected_rank_diff - 1), predictions
 
 
 def aligned(labels: TensorLike, predictions: TensorLike, weights: TensorLike) -> tuple[Any, Tensor, Any]:
@@ -135,8 +140,19 @@ def aligned_weights(weights: TensorLike, values: Tensor) -> Tensor:
     """`weights` with a last axis of size 1 added or dropped, if that gives them the rank of `values`."""
     if (weights := convert_to_tensor(weights)).rank == 0:
         return weights
-    weights = squeezed_if_deeper(weights, values)
     if weights.rank is not None and values.rank is not None:
-        return ops.expand_dims(weights, [-1]) if values.rank - weights.rank == 1 else weights
-    short = ops.equal(ops.rank(values) - ops.rank(weights), 1) & (ops.rank(weights) > 0)
-    return ops.cond(short, lambda: ops.expand_dims(weights, -1), lambda: weights)
+        if values.rank - weights.rank == 1:
+            return ops.expand_dims(weights, [-1])
+        return squeezed_if_deeper(weights, values)
+    rank = ops.rank(weights)
+    excess = rank - ops.rank(values)
+
+    def lengthened() -> Tensor:
+        return ops.cond(ops.equal(excess, -1), lambda: ops.expand_dims(weights, [-1]), lambda: weights)
+
+    def shortened() -> Tensor:
+        return ops.squeeze(weights, [-1]) if _may_end_in_one(weights) else weights
+
+    return ops.cond(
+        ops.equal(rank, 0), lambda: weights, lambda: ops.cond(ops.equal(excess, 1), shortened, lengthened)
+    )

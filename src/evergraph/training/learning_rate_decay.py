@@ -114,7 +114,11 @@ def polynomial_decay(
     def formula(scope: str, rate: Tensor, step: Tensor, end: Tensor, exponent: Tensor) -> Tensor:
         steps = ops.cast(decay_steps, rate.dtype)
         if cycle:
-            steps = ops.multiply(steps, ops.maximum(ops.ceil(step / steps), 1))
+            period = decay_steps if isinstance(decay_steps, (int, float)) else steps
+            first = ops.equal(step, 0)
+            steps = ops.multiply(
+                steps, ops.cond(first, lambda: ops.constant(1, step.dtype), lambda: ops.ceil(step / period))
+            )
         else:
             step = ops.minimum(step, decay_steps if isinstance(decay_steps, (int, float)) else steps)
         done = step / steps
@@ -160,7 +164,8 @@ def cosine_decay_restarts(
         elapsed = step / steps
 
         def even() -> tuple[Tensor, Tensor]:
-            return ops.floor(elapsed), elapsed - ops.floor(elapsed)
+            rounds = ops.floor(elapsed)
+            return rounds, elapsed - rounds
 
         def growing() -> tuple[Tensor, Tensor]:
             rounds = ops.floor(ops.log(1.0 - elapsed * (1.0 - longer)) / ops.log(longer))
@@ -174,15 +179,25 @@ def cosine_decay_restarts(
     )
 
 
-def _linear_cosine(noise: Callable[[Tensor], Any]) -> Callable[..., Tensor]:
-    def formula(
-        scope: str, rate: Tensor, step: Tensor, steps: Tensor, periods: Tensor, alpha: Tensor, beta: Tensor
-    ) -> Tensor:
-        step = ops.minimum(step, steps)
-        line = alpha + (steps - step) / steps + noise(step)
-        return ops.multiply(rate, line * _cosine(2.0 * periods * step / steps) + beta, name=scope)
-
-    return formula
+def _linear_cosine(
+    scope: str,
+    rate: Tensor,
+    step: Tensor,
+    steps: Tensor,
+    periods: Tensor,
+    alpha: Tensor,
+    beta: Tensor,
+    *noise: Tensor,
+) -> Tensor:
+    step = ops.minimum(step, steps)
+    line = (steps - step) / steps
+    if noise:
+        variance, fading = noise
+        spread = ops.sqrt(variance / ops.pow(1.0 + step, fading))
+        line += ops.random_normal(ops.shape(line), stddev=spread, dtype=step.dtype)
+    done = step / steps
+    wave = _cosine(2.0 * periods * done)
+    return ops.multiply(rate, (alpha + line) * wave + beta, name=scope)
 
 
 def linear_cosine_decay(
@@ -195,10 +210,9 @@ def linear_cosine_decay(
     name: str | None = None,
 ) -> Any:
     """The product of a falling line and `num_periods` cosine waves."""
-    formula = _linear_cosine(lambda step: 0.0)
     return _schedule(
         name or "LinearCosineDecay",
-        formula,
+        _linear_cosine,
         learning_rate,
         global_step,
         decay_steps,
@@ -220,17 +234,8 @@ def noisy_linear_cosine_decay(
     name: str | None = None,
 ) -> Any:
     """`linear_cosine_decay` with fading normal noise on the line."""
-
-    def noise(step: Tensor) -> Tensor:
-        variance = ops.cast(initial_variance, step.dtype) / (1.0 + step) ** ops.cast(
-            variance_decay, step.dtype
-        )
-        return ops.random_normal(ops.shape(step), stddev=ops.sqrt(variance), dtype=step.dtype)
-
-    settings = decay_steps, num_periods, alpha, beta
-    return _schedule(
-        name or "NoisyLinearCosineDecay", _linear_cosine(noise), learning_rate, global_step, *settings
-    )
+    settings = decay_steps, num_periods, alpha, beta, initial_variance, variance_decay
+    return _schedule(name or "NoisyLinearCosineDecay", _linear_cosine, learning_rate, global_step, *settings)
 
 
 def _comparable(limit: Tensor, step: Tensor) -> Tensor:

@@ -44,7 +44,7 @@ SAMPLE = {
         "roll",
     ),
     *("depth_to_space", "matrix_band_part", "cumprod", "segment_mean", "floormod", "atan2", "erfc", "inv"),
-    *("lrn", "max_pool_with_argmax", "ctc_greedy_decoder", "in_top_k", "crop_and_resize"),
+    *("lrn", "max_pool_with_argmax", "ctc_greedy_decoder", "in_top_k", "crop_and_resize", "ssim"),
 }
 ROWS = [(table, name) for table in TABLES for name in read_recordings(table) if name not in DIFFERING]
 

@@ -128,9 +128,13 @@ def accuracy(
             f"got {labels.dtype.name} and {predictions.dtype.name}"
         )
     with name_scope(name, "accuracy", [predictions, labels]):
-        right = ops.equal(predictions, labels)
-        total = ops.reduce_sum(weighted(ops.ones_like(right, dtypes.float32), weights))
-        return ops.reduce_sum(weighted(right, weights)) / total
+        right = ops.cast(ops.equal(predictions, labels), dtypes.float32)
+        if weights is None:
+            return ops.reduce_mean(right)
+        weights = ops.cast(weights, dtypes.float32) if isinstance(weights, Tensor) else weights
+        right = ops.multiply(right, weights)
+        shares = ops.multiply(weights, ops.ones_like(right))
+        return ops.div(ops.reduce_sum(right), ops.reduce_sum(shares))
 
 
 def aggregate_metrics(*value_update_tuples: Metric) -> tuple[list[Tensor], list[Tensor]]:

@@ -73,17 +73,14 @@ def f1_score(
 ) -> Metric:
     """The best F1 score that any threshold gives."""
 
-    def best(at: _Counts) -> Tensor:
-        return ops.reduce_max(2 * at.precision * at.recall / (at.precision + at.recall + _EPSILON))
+    def best(tp: Tensor, fn: Tensor, fp: Tensor) -> Tensor:
+        precision, recall = (tp / (_EPSILON + tp + missed) for missed in (fp, fn))
+        return ops.reduce_max(2.0 * precision * recall / (precision + recall + _EPSILON))
 
-    return _on_grid(
-        best,
-        num_thresholds,
-        [labels, predictions, weights],
-        [metrics_collections, updates_collections],
-        name,
-        "f1",
-    )
+    with variable_scope(name, "f1", [labels, predictions, weights]):
+        outcomes = ["true_positives", "false_negatives", "false_positives"]
+        counts, updates = _counts_at(_grid(None, num_thresholds), outcomes, labels, predictions, weights)
+        return collected(best(*counts), best(*updates), metrics_collections, updates_collections)
 
 
 def _last_reaching(values: Tensor, target: float, results: Tensor, from_end: bool) -> Tensor:

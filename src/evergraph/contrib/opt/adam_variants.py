@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import Tensor, TensorLike, colocate_with, control_dependencies
+from evergraph.graph import Operation, Tensor, TensorLike, apply_op, colocate_with, control_dependencies
 from evergraph.training.optimizers.adam import AdamOptimizer
+from evergraph.variables import ResourceVariable
 
 
 def _by_own_update(self: AdamOptimizer, grad: Tensor, var: Any, indices: Tensor, scatter_add: object) -> Any:
@@ -23,21 +24,21 @@ class NadamOptimizer(AdamOptimizer):
         if indices is None:
             return super()._update(var, grad, None, use_nesterov=True)
         rate, beta1, beta2, epsilon = self._numbers(var)
-        m, v = self.get_slot(var, "m"), self.get_slot(var, "v")
-        with control_dependencies([m.assign(m * beta1), v.assign(v * beta2)]):
-            new_m = ops.scatter_add(m, indices, (1 - beta1) * grad, self._use_locking)
-            new_v = ops.scatter_add(v, indices, (1 - beta2) * ops.square(grad), self._use_locking)
-        ahead = (1 - beta1) * grad + beta1 * ops.gather(new_m, indices)
-        step = rate * ahead / (ops.sqrt(ops.gather(new_v, indices)) + epsilon)
-        return ops.group(ops.scatter_sub(var, indices, step, self._use_locking))
 
+        def moved_rows(slot_name: str, beta: Tensor, share: Tensor) -> Tensor:
+            average = self.get_slot(var, slot_name)
+            with control_dependencies([ops.assign(average, average * beta, use_locking=self._use_locking)]):
+                return ops.gather(self._scatter_add(average, indices, share), indices)
 
-def _store_rows(adam: AdamOptimizer, var: Any, indices: Tensor, step: Tensor, **slots: Tensor) -> Any:
-    writes = [
-        ops.scatter_update(adam.get_slot(var, name), indices, rows, adam._use_locking)
-        for name, rows in slots.items()
-    ]
-    return ops.group(ops.scatter_sub(var, indices, step, adam._use_locking), *writes)
+        share = grad * (1 - beta1)
+        ahead = share + beta1 * moved_rows("m", beta1, share)
+        root = ops.sqrt(moved_rows("v", beta2, grad * grad * (1 - beta2)))
+        return ops.group(self._scatter_add(var, indices, -rate * ahead / (root + epsilon)))
+
+    def _scatter_add(self, var: Any, indices: Tensor, rows: Tensor) -> Tensor:
+        if isinstance(var, ResourceVariable):
+            return self._resource_scatter_add(var, indices, rows)
+        return ops.scatter_add(var, indices, rows, self._use_locking)
 
 
 class LazyAdamOptimizer(AdamOptimizer):
@@ -49,9 +50,19 @@ class LazyAdamOptimizer(AdamOptimizer):
         if indices is None:
             return super()._update(var, grad, None)
         rate, beta1, beta2, epsilon = self._numbers(var)
-        m = beta1 * ops.gather(self.get_slot(var, "m"), indices) + (1 - beta1) * grad
-        v = beta2 * ops.gather(self.get_slot(var, "v"), indices) + (1 - beta2) * ops.square(grad)
-        return _store_rows(self, var, indices, rate * m / (ops.sqrt(v) + epsilon), m=m, v=v)
+        rows, writes = [], []
+        for name, beta, value in (("m", beta1, grad), ("v", beta2, ops.square(grad))):
+            average = self.get_slot(var, name)
+            rows.append(beta * ops.gather(average, indices) + (1 - beta) * value)
+            writes.append(self._scatter("Update", average, indices, rows[-1]))
+        m, v = rows if isinstance(var, ResourceVariable) else (ops.gather(each, indices) for each in writes)
+        return ops.group(self._scatter("Sub", var, indices, rate * m / (ops.sqrt(v) + epsilon)), *writes)
+
+    def _scatter(self, kind: str, var: Any, indices: Tensor, rows: Tensor) -> Tensor | Operation:
+        """The write alone, without the read that `ops.scatter_update` adds for a resource variable."""
+        if isinstance(var, ResourceVariable):
+            return apply_op(f"ResourceScatter{kind}", [var.handle, indices, rows])
+        return apply_op(f"Scatter{kind}", [var, indices, rows], use_locking=self._use_locking)
 
 
 class AdaMaxOptimizer(AdamOptimizer):
@@ -83,9 +94,15 @@ class AdaMaxOptimizer(AdamOptimizer):
             return self._by_rule("AdaMax", var, "m", "v", grad=grad, beta1_power=power)
         settings = self._lr_t, self._beta1_t, self._beta2_t, self._epsilon_t
         rate, beta1, beta2, epsilon = (ops.cast(each, dtype) for each in settings)
-        m = beta1 * ops.gather(self.get_slot(var, "m"), indices) + (1 - beta1) * grad
-        v = ops.maximum(beta2 * ops.gather(self.get_slot(var, "v"), indices), ops.abs(grad))
-        return _store_rows(self, var, indices, rate / (1 - power) * m / (v + epsilon), m=m, v=v)
+        m, v = self.get_slot(var, "m"), self.get_slot(var, "v")
+        mean = ops.gather(m, indices) * beta1 + grad * (1 - beta1)
+        peak = ops.maximum(ops.gather(v, indices) * beta2, ops.abs(grad))
+        step = -rate / (1 - power) * (mean / (peak + epsilon))
+        writes = [
+            ops.scatter_update(slot, indices, rows, self._use_locking)
+            for slot, rows in ((m, mean), (v, peak))
+        ]
+        return ops.group(ops.scatter_add(var, indices, step, self._use_locking), *writes)
 
     def _finish(self, update_ops: Sequence[Any], name_scope: str) -> Any:
         power = self._get_beta_accumulators()[0]

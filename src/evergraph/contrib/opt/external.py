@@ -38,7 +38,9 @@ class ExternalOptimizerInterface(ChecksOverrides):
         self._vars = trainable_variables() if var_list is None else list(var_list)
         self._packed_bounds = None if var_to_bounds is None else self._bounds(var_to_bounds)
         self._update_placeholders = [ops.placeholder(var.dtype.base_dtype) for var in self._vars]
-        self._var_updates = [var.assign(new) for var, new in zip(self._vars, self._update_placeholders)]
+        self._var_updates = [
+            var.assign(ops.reshape(new, var.shape)) for var, new in zip(self._vars, self._update_placeholders)
+        ]
         self._packed_var = self._pack(self._vars)
         self._packed_loss_grad = self._packed_gradient(loss)
         self._packed_equality_grads = list(map(self._packed_gradient, self._equalities))

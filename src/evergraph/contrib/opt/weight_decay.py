@@ -10,6 +10,7 @@ from evergraph.graph import IndexedSlices, Operation, TensorLike, control_depend
 from evergraph.training.optimizers.adam import AdamOptimizer
 from evergraph.training.optimizers.base import Optimizer, summed_by_index
 from evergraph.training.optimizers.gradient_descent import MomentumOptimizer
+from evergraph.variables import ResourceVariable
 
 
 class DecoupledWeightDecayExtension(Optimizer):
@@ -54,25 +55,30 @@ class DecoupledWeightDecayExtension(Optimizer):
         self._weight_decay_tensor = convert_to_tensor(decay, name="weight_decay")
         super()._prepare()
 
-    def _constrained_update(self, grad: Any, variable: Any) -> Any:
+    def _decay_rate(self, variable: Any) -> TensorLike | None:
         if self._decay_var_list and variable not in self._decay_var_list:
+            return None
+        if isinstance(self._weight_decay, int | float):
+            return self._weight_decay
+        return ops.cast(self._weight_decay_tensor, variable.dtype.base_dtype)
+
+    def _constrained_update(self, grad: Any, variable: Any) -> Any:
+        if (rate := self._decay_rate(variable)) is None:
             return super()._constrained_update(grad, variable)
-        is_number = isinstance(self._weight_decay, int | float)
-        rate = (
-            self._weight_decay
-            if is_number
-            else ops.cast(self._weight_decay_tensor, variable.dtype.base_dtype)
-        )
-        if isinstance(grad, IndexedSlices):
-            grad = IndexedSlices(*summed_by_index(grad.values, grad.indices), grad.dense_shape)
-            with control_dependencies([grad.values]):
-                shrinkage = rate * ops.gather(variable, grad.indices)
-            decay = ops.scatter_sub(variable, grad.indices, shrinkage, self._use_locking)
-        else:
+        if not isinstance(grad, IndexedSlices):
             with control_dependencies([grad]):
                 decay = variable.assign_sub(rate * variable, self._use_locking)
-        with control_dependencies([decay]):
-            return super()._constrained_update(grad, variable)
+            with control_dependencies([decay]):
+                return super()._constrained_update(grad, variable)
+        if getattr(variable, "constraint", None) is not None:
+            raise RuntimeError("Cannot use a constraint function on a sparse variable.")
+        values, indices = summed_by_index(grad.values, grad.indices)
+        with control_dependencies([values]):
+            shrinkage = -rate * ops.gather(variable, indices)
+        with control_dependencies([ops.scatter_add(variable, indices, shrinkage, self._use_locking)]):
+            if isinstance(variable, ResourceVariable):
+                return self._resource_apply_sparse(values, variable, indices)
+            return self._apply_sparse(IndexedSlices(values, indices, grad.dense_shape), variable)
 
 
 def extend_with_decoupled_weight_decay(base_optimizer: type[Optimizer]) -> type[Any]:

@@ -125,15 +125,19 @@ class LSTMBlockWrapper(Layer):
         lengths = None if sequence_length is None else ops.cast(sequence_length, dtypes.int32)
         memories, outputs = self._call_cell(inputs, initial_state[0], initial_state[1], dtype, lengths)
         if lengths is None:
-            state = LSTMStateTuple(memories[steps - 1], outputs[steps - 1])
+            state = LSTMStateTuple(memories[-1], outputs[-1])
         else:
             mask = ops.expand_dims(ops.transpose(ops.sequence_mask(lengths, steps, dtype), [1, 0]), [-1])
             outputs = outputs * ops.tile(mask, [1, 1, self.num_units])
             # With the initial state as step 0, a length is the index of the row's last state.
-            ends = ops.stack([lengths, ops.range(rows)], axis=1)
             pairs = zip(initial_state, (memories, outputs))
             histories = [ops.concat([ops.expand_dims(first, [0]), rest], 0) for first, rest in pairs]
-            state = LSTMStateTuple(*(ops.gather_nd(history, ends) for history in histories))
+            state = LSTMStateTuple(
+                *(
+                    ops.gather_nd(history, ops.stack([lengths, ops.range(rows)], axis=1))
+                    for history in histories
+                )
+            )
         return ops.unstack(outputs) if is_list else outputs, state
 
 
@@ -162,9 +166,8 @@ class LSTMBlockFusedCell(BlockLSTMLayer, LSTMBlockWrapper):
         dtype: Any,
         sequence_length: Any,
     ) -> tuple[Tensor, Tensor]:
-        if sequence_length is None:
-            steps = inputs.shape[0].value or ops.shape(inputs)[0]
-        else:
+        steps = inputs.shape[0].value or ops.shape(inputs)[0]  # Even with lengths, since seeds count it.
+        if sequence_length is not None:
             steps = ops.reduce_max(sequence_length)
         return self._run(
             "BlockLSTM", ops.cast(steps, dtypes.int64), inputs, initial_cell_state, initial_output

@@ -7,7 +7,16 @@ from collections.abc import Callable
 from typing import Any
 
 from evergraph import ops
-from evergraph.graph import Tensor, TensorLike, TensorShape, convert_to_tensor, dtypes, name_scope, nest
+from evergraph.graph import (
+    DType,
+    Tensor,
+    TensorLike,
+    TensorShape,
+    convert_to_tensor,
+    dtypes,
+    name_scope,
+    nest,
+)
 from evergraph.layers.recurrent.sizes import transpose_batch_time
 
 
@@ -87,8 +96,25 @@ def _time_major(inputs: Any, already: bool) -> Any:
     return inputs if already else nest.map_structure(transpose_batch_time, inputs)
 
 
+def _sampled(sample_shape: TensorLike, draw: Callable[[Tensor], Tensor]) -> Tensor:
+    """`draw(count)`, whose first axis runs over the samples, with that axis in `sample_shape`."""
+    with name_scope("call_sampler"):
+        sizes = convert_to_tensor(sample_shape, dtypes.int32, name="sample_shape")
+        missing = ops.cast(ops.equal(ops.rank(sizes), 0), dtypes.int32)
+        sizes = ops.reshape(sizes, ops.pad(ops.shape(sizes), [[missing, 0]], constant_values=1))
+        samples = draw(ops.reduce_prod(sizes))
+        return ops.reshape(samples, ops.concat([sizes, ops.shape(samples)[1:]], 0))
+
+
 def _drawn_ids(logits: Tensor, seed: int | None) -> Tensor:
-    return ops.multinomial(logits, 1, seed=seed, output_dtype=dtypes.int32)[:, 0]
+    classes, batch = ops.shape(logits)[-1], ops.shape(logits)[:-1]
+
+    def draw(count: Tensor) -> Tensor:
+        rows = logits if logits.rank == 2 else ops.reshape(logits, [-1, classes])
+        ids = ops.transpose(ops.multinomial(rows, count, seed=seed, output_dtype=dtypes.int32))
+        return ops.reshape(ids, ops.concat([[count], batch], 0))
+
+    return _sampled((), draw)
 
 
 class CustomHelper(_StoredSizes):
@@ -174,27 +200,34 @@ class _ScheduledHelper(TrainingHelper):
             raise ValueError(f"sampling_probability must be either a scalar or a vector. saw shape: {shape}")
         super().__init__(inputs, sequence_length, time_major)
 
-    def _chosen_rows(self, seed: int | None) -> Tensor:
+    def _chosen_rows(self, seed: int | None, dtype: DType) -> Tensor:
         probability = self._sampling_probability
-        # In TensorFlow the samples have no static batch size, which the identity hides here.
-        return (
-            ops.random_uniform([ops.identity(self.batch_size)], dtype=probability.dtype, seed=seed)
-            < probability
-        )
+        each = ops.shape(probability)
 
-    def _mixed(self, chosen: Tensor, finished: Tensor, truth: Tensor, own: Callable[[Tensor], Any]) -> Tensor:
-        """`truth`, with `own(rows)` in the chosen rows."""
+        def draw(count: Tensor) -> Tensor:
+            # A vector has one probability for each row, so it adds no axis.
+            shape = ops.concat([[count], each[:0] if probability.rank else each], 0)
+            units = ops.random_uniform(shape, dtype=probability.dtype, seed=seed)
+            return ops.cast(ops.less(units, probability), dtype)
 
-        def mix() -> Tensor:
-            kept, replaced = ops.dynamic_partition(
-                ops.range(self.batch_size), ops.cast(chosen, dtypes.int32), 2
-            )
-            return ops.dynamic_stitch([kept, replaced], [ops.gather(truth, kept), own(replaced)])
+        return _sampled(self.batch_size, draw)
 
-        unchanged = ops.logical_or(ops.reduce_all(finished), ops.logical_not(ops.reduce_any(chosen)))
-        inputs = ops.cond(unchanged, lambda: truth, mix)
-        inputs.set_shape(truth.shape)
-        return inputs
+
+def _rows(mask: Tensor) -> Tensor:
+    return ops.cast(ops.where(mask), dtypes.int32)
+
+
+def _either(unchanged: Tensor, truth: Tensor, mixed: Callable[[], Tensor]) -> Tensor:
+    inputs = ops.cond(unchanged, lambda: truth, mixed)
+    inputs.set_shape(truth.shape)
+    return inputs
+
+
+def _interleaved(like: Tensor, *parts: tuple[Tensor, Tensor]) -> Tensor:
+    """A tensor of the shape of `like`, from two pairs of row numbers and rows."""
+    shape = ops.shape(like)
+    first, second = (ops.scatter_nd(rows, values, shape) for rows, values in parts)
+    return first + second
 
 
 class ScheduledEmbeddingTrainingHelper(_ScheduledHelper):
@@ -217,7 +250,7 @@ class ScheduledEmbeddingTrainingHelper(_ScheduledHelper):
 
     def sample(self, time: Any, outputs: Any, state: Any, name: str | None = None) -> Any:  # type: ignore[override]
         with name_scope(name, "ScheduledEmbeddingTrainingHelperSample"):
-            chosen = self._chosen_rows(self._scheduling_seed)
+            chosen = self._chosen_rows(self._scheduling_seed, dtypes.bool)
             return ops.where(chosen, _drawn_ids(outputs, self._seed), ops.fill([self.batch_size], -1))
 
     def next_inputs(
@@ -225,13 +258,13 @@ class ScheduledEmbeddingTrainingHelper(_ScheduledHelper):
     ) -> Any:
         with name_scope(name, "ScheduledEmbeddingTrainingHelperNextInputs"):
             finished, truth, state = super().next_inputs(time, outputs, state)
-            inputs = self._mixed(
-                sample_ids > -1,
-                finished,
-                truth,
-                lambda rows: self._embedding_fn(ops.gather(sample_ids, rows)),
-            )
-            return finished, inputs, state
+
+            def mixed() -> Tensor:
+                replaced, kept = _rows(sample_ids > -1), _rows(sample_ids <= -1)
+                ids, true = ops.gather_nd(sample_ids, replaced), ops.gather_nd(truth, kept)
+                return _interleaved(truth, (replaced, self._embedding_fn(ids)), (kept, true))
+
+            return finished, _either(ops.reduce_all(finished), truth, mixed), state
 
 
 class ScheduledOutputTrainingHelper(_ScheduledHelper):
@@ -258,22 +291,31 @@ class ScheduledOutputTrainingHelper(_ScheduledHelper):
 
     def sample(self, time: Any, outputs: Any, state: Any, name: str | None = None) -> Any:  # type: ignore[override]
         with name_scope(name, "ScheduledOutputTrainingHelperSample"):
-            return ops.cast(self._chosen_rows(self._seed), dtypes.int32)
+            return self._chosen_rows(self._seed, dtypes.int32)
 
     def next_inputs(
         self, time: Any, outputs: Any, state: Any, sample_ids: Any = None, name: str | None = None
     ) -> Any:
-        def own(rows: Tensor) -> Tensor:
-            inputs = ops.gather(outputs, rows)
-            if self._next_inputs_fn is not None:
-                inputs = self._next_inputs_fn(inputs)
+        def extended(own: Tensor, rows: Tensor | None = None) -> Tensor:
             if self._auxiliary_input_tas is None:
-                return inputs
-            return ops.concat([inputs, ops.gather(self._auxiliary_input_tas.read(time + 1), rows)], -1)
+                return own
+            auxiliary = self._auxiliary_input_tas.read(time + 1)
+            return ops.concat([own, auxiliary if rows is None else ops.gather_nd(auxiliary, rows)], -1)
+
+        def mixed() -> Tensor:
+            if self._next_inputs_fn is None:
+                return ops.where(chosen, extended(outputs), truth)
+            replaced, kept = _rows(chosen), _rows(ops.logical_not(chosen))
+            own, true = ops.gather_nd(outputs, replaced), ops.gather_nd(truth, kept)
+            return _interleaved(
+                truth, (replaced, extended(self._next_inputs_fn(own), replaced)), (kept, true)
+            )
 
         with name_scope(name, "ScheduledOutputTrainingHelperNextInputs"):
             finished, truth, state = super().next_inputs(time, outputs, state)
-            return finished, self._mixed(ops.cast(sample_ids, dtypes.bool), finished, truth, own), state
+            chosen = ops.cast(sample_ids, dtypes.bool)
+            unchanged = ops.logical_or(ops.reduce_all(finished), ops.logical_not(ops.reduce_any(chosen)))
+            return finished, _either(unchanged, truth, mixed), state
 
 
 class GreedyEmbeddingHelper(_StoredSizes):

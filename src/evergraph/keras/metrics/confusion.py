@@ -117,6 +117,10 @@ class Recall(_Share):
     _counted = {"true_positives": "tp", "false_negatives": "fn"}
 
 
+def _flat(values: Tensor) -> Tensor:
+    return values if values.rank == 1 else ops.reshape(values, [-1])
+
+
 class MeanIoU(Metric):
     """The mean intersection over union of the classes that occur. Predictions are class numbers."""
 
@@ -131,8 +135,8 @@ class MeanIoU(Metric):
     def update_state(
         self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike = None
     ) -> Update:
-        labels, guesses = (ops.reshape(ops.cast(y, self.dtype), [-1]) for y in (y_true, y_pred))
-        weights = None if sample_weight is None else ops.reshape(sample_weight, [-1])
+        labels, guesses = (_flat(ops.cast(y, self.dtype)) for y in (y_true, y_pred))
+        weights = None if sample_weight is None else _flat(convert_to_tensor(sample_weight))
         batch = ops.confusion_matrix(labels, guesses, self.num_classes, dtypes.float64, weights=weights)
         return self.total_cm.assign_add(batch)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from evergraph import ops
-from evergraph.graph import DType, Operation, Tensor, convert_to_tensor
+from evergraph.graph import DType, Operation, Tensor, dtypes, get_default_graph
 from evergraph.keras.optimizers.base import ApplyState
 from evergraph.keras.optimizers.ruled import BuiltIn, Numbers, Rate, Setting, epsilon_or_default
 from evergraph.keras.optimizers.schedules import LearningRateSchedule
@@ -64,10 +64,24 @@ class Adam(_Moments):
         return {**derived, "lr": numbers["lr_t"] * correction}
 
     def _step_for(self, var: Variable, grad: Tensor, indices: Tensor | None, numbers: Numbers) -> Operation:
+        graph = get_default_graph()
+        if indices is not None and not (self.amsgrad or graph.executes_eagerly or graph.building_function):
+            return self._sparse_step(var, grad, indices, numbers)
         if indices is not None:
             # The other rows' moments fade as with a gradient of zero, so the fused op serves.
             grad = ops.unsorted_segment_sum(grad, indices, var.shape.as_list()[0] or ops.shape(var)[0])
         return self._fused("AdamWithAmsgrad" if self.amsgrad else "Adam", var, grad, numbers, "beta_2_power")
+
+    def _sparse_step(self, var: Variable, grad: Tensor, indices: Tensor, numbers: Numbers) -> Operation:
+        """1.15's ops, which later seeds count. Plans run them as one dense update."""
+        mean, square = (
+            self._faded_and_added(
+                self.get_slot(var, slot), numbers[beta], rows * numbers[f"one_minus_{beta}_t"], indices
+            )
+            for slot, beta, rows in (("m", "beta_1", grad), ("v", "beta_2", grad * grad))
+        )
+        step = var.assign_sub(numbers["lr"] * mean / (ops.sqrt(square) + numbers["epsilon"]))
+        return ops.group(step, mean, square)
 
     def set_weights(self, weights: Sequence[np.ndarray]) -> None:
         # Standalone Keras stores a third slot even without `amsgrad`.
@@ -90,17 +104,27 @@ class Adamax(_Moments):
         self._configure(name, kwargs, learning_rate, beta_1=beta_1, beta_2=beta_2)
         self.epsilon = epsilon_or_default(epsilon)
 
+    def _derived(self, numbers: Numbers, dtype: DType) -> Numbers:
+        power = ops.pow(numbers["beta_1"], ops.cast(self.iterations + 1, dtype))
+        return {
+            "beta_1_power": power,
+            "neg_scaled_lr": -numbers["lr_t"] / (1 - power),
+            "one_minus_beta_1_t": 1 - numbers["beta_1"],
+            "zero": ops.zeros([], dtypes.int64),
+        }
+
     def _step_for(self, var: Variable, grad: Tensor, indices: Tensor | None, numbers: Numbers) -> Operation:
         if indices is None:
             return self._fused("AdaMax", var, grad, numbers)
         m, v = self.get_slot(var, "m"), self.get_slot(var, "v")
         mean = numbers["beta_1"] * ops.gather(m, indices) + numbers["one_minus_beta_1_t"] * grad
         peak = ops.maximum(numbers["beta_2"] * ops.gather(v, indices), ops.abs(grad))
-        rate = numbers["lr_t"] / numbers["beta_1_correction"]
         return ops.group(
             self._resource_scatter_update(m, indices, mean),
             self._resource_scatter_update(v, indices, peak),
-            self._descend(var, rate * (mean / (peak + numbers["epsilon"])), indices),
+            self._resource_scatter_add(
+                var, indices, numbers["neg_scaled_lr"] * (mean / (peak + numbers["epsilon"]))
+            ),
         )
 
 
@@ -141,24 +165,29 @@ class Nadam(_Moments):
     def _decayed_lr(self, var_dtype: DType) -> Tensor:
         return self._get_hyper("learning_rate", var_dtype)
 
-    def _momentum_at(self, steps_ahead: int, dtype: DType) -> Tensor:
-        exponent = self._initial_decay * ops.cast(self.iterations + steps_ahead, dtype)
-        return self._get_hyper("beta_1", dtype) * (1.0 - 0.5 * ops.pow(ops.cast(0.96, dtype), exponent))
-
     def _prepare(self, var_list: Sequence[Variable]) -> ApplyState:
-        """The product of all momentums so far is updated once a step, for all devices and dtypes."""
-        if (cache := self._m_cache) is not None:
-            self._product = convert_to_tensor(cache.assign(cache * self._momentum_at(1, cache.dtype)))
+        self._earlier_product = None if self._m_cache is None else ops.identity(self._m_cache)
         return super()._prepare(var_list)
 
     def _derived(self, numbers: Numbers, dtype: DType) -> Numbers:
-        now, then, product = (
-            self._momentum_at(1, dtype),
-            self._momentum_at(2, dtype),
-            ops.cast(self._product, dtype),
+        steps, base = [ops.cast(self.iterations + ahead, dtype) for ahead in (1, 2)], ops.cast(0.96, dtype)
+        now, then = (
+            numbers["beta_1"] * (1.0 - 0.5 * ops.pow(base, self._initial_decay * step)) for step in steps
         )
-        shares = {"of_gradient": (1.0 - now) / (1.0 - product), "of_mean": then / (1.0 - product * then)}
-        return {**super()._derived(numbers, dtype), **shares}
+        # The product of all momentums so far. Each device stores the same one.
+        product = ops.cast(self._earlier_product, dtype) * now
+        if self._m_cache is not None and self._m_cache.dtype.base_dtype is dtype:
+            product = ops.identity(self._m_cache.assign(product))
+        return {
+            "m_t_1": then,
+            "neg_lr_t": -numbers["lr_t"],
+            "one_minus_beta_1_t": 1 - numbers["beta_1"],
+            "one_minus_beta_2_t": 1 - numbers["beta_2"],
+            "one_minus_m_t": 1.0 - now,
+            "one_minus_m_schedule_new": 1.0 - product,
+            "one_minus_m_schedule_next": 1.0 - product * then,
+            "v_t_prime_denominator": 1.0 - ops.pow(numbers["beta_2"], steps[0]),
+        }
 
     def _step_for(self, var: Variable, grad: Tensor, indices: Tensor | None, numbers: Numbers) -> Operation:
         def moving(slot: str, beta: str, value: Tensor) -> Tensor:
@@ -166,7 +195,9 @@ class Nadam(_Moments):
                 var, slot, numbers[beta], numbers[f"one_minus_{beta}_t"] * value, indices
             )
 
-        mean, square = moving("m", "beta_1", grad), moving("v", "beta_2", ops.square(grad))
-        ahead = numbers["of_gradient"] * grad + numbers["of_mean"] * mean
-        spread = ops.sqrt(square / numbers["beta_2_correction"]) + numbers["epsilon"]
-        return self._descend(var, numbers["lr_t"] * ahead / spread, indices)
+        own = grad / numbers["one_minus_m_schedule_new"]
+        mean = moving("m", "beta_1", grad) / numbers["one_minus_m_schedule_next"]
+        square = moving("v", "beta_2", ops.square(grad)) / numbers["v_t_prime_denominator"]
+        return self._descend(
+            var, numbers, numbers["one_minus_m_t"] * own + numbers["m_t_1"] * mean, square, indices
+        )

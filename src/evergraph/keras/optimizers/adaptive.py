@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from evergraph import ops
-from evergraph.graph import DType, Operation, Tensor
+from evergraph.graph import DType, Operation, Tensor, dtypes
 from evergraph.keras.optimizers.ruled import BuiltIn, Numbers, Rate, Setting, epsilon_or_default
 from evergraph.variables import Variable
 from evergraph.variables.initializers import Constant
@@ -49,6 +49,9 @@ class Adagrad(_Accumulating):
     def from_config(cls, config: Mapping[str, Any], custom_objects: Any = None) -> Self:
         # Standalone Keras starts at zero, and has no such setting.
         return super().from_config({"initial_accumulator_value": 0.0, **config}, custom_objects)
+
+    def _derived(self, numbers: Numbers, dtype: DType) -> Numbers:
+        return {"neg_lr_t": -numbers["lr_t"], "zero": ops.zeros([], dtypes.int64)}
 
     def _step_for(self, var: Variable, grad: Tensor, indices: Tensor | None, numbers: Numbers) -> Operation:
         settings = {"lr": numbers["lr_t"], "epsilon": numbers["epsilon"]}

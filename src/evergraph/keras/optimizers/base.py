@@ -19,6 +19,7 @@ from evergraph.graph import (
     TensorLike,
     Trackable,
     VariableLike,
+    apply_op,
     control_dependencies,
     dtypes,
     executing_eagerly,
@@ -405,7 +406,8 @@ class Optimizer(Trackable):
         return self._resource_apply_sparse(rows, handle, distinct, **kwargs)
 
     def _resource_scatter_add(self, x: Any, i: Tensor, v: Tensor) -> Any:
-        return ops.scatter_add(x, i, v)
+        with control_dependencies([apply_op("ResourceScatterAdd", [x.handle, i, v])]):
+            return x.value()
 
     def _resource_scatter_update(self, x: Any, i: Tensor, v: Tensor) -> Any:
         return ops.scatter_update(x, i, v)

@@ -36,7 +36,7 @@ class SGD(BuiltIn):
             return self._by_rule("KerasMomentum", var, "momentum", indices, grad=grad, **settings)
         if indices is None:
             return self._by_rule("GradientDescent", var, "", None, grad=grad, alpha=rate)
-        return self._descend(var, grad * rate, indices)
+        return ops.scatter_sub(var, indices, grad * rate).op
 
     def _resource_apply_sparse_duplicate_indices(
         self, grad: Tensor, handle: Variable, indices: Tensor, **kwargs: Any
@@ -86,7 +86,7 @@ class RMSprop(BuiltIn):
         def moving(slot: str, value: Tensor) -> Tensor:
             return self._moving_rows(var, slot, numbers["rho"], numbers["one_minus_rho"] * value, indices)
 
-        spread = moving("rms", ops.square(grad))
+        spread = moving("rms", ops.square(grad) if indices is None else grad * grad)
         if self.centered:
             spread -= ops.square(moving("mg", grad))
-        return self._descend(var, numbers["lr_t"] * grad / (ops.sqrt(spread) + numbers["epsilon"]), indices)
+        return self._descend(var, numbers, grad, spread, indices)

@@ -8,7 +8,15 @@ from typing import Any, ClassVar
 import numpy as np
 
 from evergraph import ops
-from evergraph.graph import DType, Operation, Tensor, TensorLike, control_dependencies, convert_to_tensor
+from evergraph.graph import (
+    DType,
+    Operation,
+    Tensor,
+    TensorLike,
+    control_dependencies,
+    convert_to_tensor,
+    get_default_graph,
+)
 from evergraph.keras.backend import settings
 from evergraph.keras.optimizers.base import ApplyState, Optimizer
 from evergraph.keras.optimizers.schedules import LearningRateSchedule
@@ -92,13 +100,26 @@ class BuiltIn(Optimizer):
         average = self.get_slot(var, slot)
         if indices is None:
             return convert_to_tensor(average.assign(keep * average + added))
-        with control_dependencies([average.assign(keep * average)]):
-            return ops.gather(self._resource_scatter_add(average, indices, added), indices)
+        return ops.gather(self._faded_and_added(average, keep, added, indices), indices)
 
-    def _descend(self, var: Variable, amount: Tensor, indices: Tensor | None) -> Operation:
-        if indices is None:
+    def _faded_and_added(self, average: Variable, keep: Tensor, added: Tensor, indices: Tensor) -> Tensor:
+        with control_dependencies([average.assign(average * keep)]):
+            return self._resource_scatter_add(average, indices, added)
+
+    def _descend(
+        self, var: Variable, numbers: Numbers, slope: Tensor, spread: Tensor, indices: Tensor | None
+    ) -> Operation:
+        """Move the variable, or its rows, against `slope / (sqrt(spread) + epsilon)`."""
+        amount = (
+            numbers["lr_t" if indices is None else "neg_lr_t"]
+            * slope
+            / (ops.sqrt(spread) + numbers["epsilon"])
+        )
+        if indices is not None:
+            return ops.group(self._resource_scatter_add(var, indices, amount), spread)
+        if get_default_graph().executes_eagerly:
             return var.assign_sub(amount, read_value=False)
-        return ops.scatter_sub(var, indices, amount).op
+        return var.assign(var - amount).op
 
     def set_weights(self, weights: Sequence[np.ndarray]) -> None:
         if not self._counted_in_files and len(weights) == len(self.weights) - 1:

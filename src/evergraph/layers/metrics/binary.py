@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from evergraph import ops
-from evergraph.graph import Tensor, TensorLike, constant, control_dependencies, dtypes
+from evergraph.graph import Tensor, TensorLike, constant, control_dependencies, convert_to_tensor, dtypes
 from evergraph.graph.replicas import across_replicas
-from evergraph.layers.metrics.state import Collections, Metric, collected, metric_variable, weighted
-from evergraph.ops.weights_broadcast import aligned
+from evergraph.layers.metrics.state import Collections, Metric, collected, metric_variable
+from evergraph.ops.weights_broadcast import aligned, broadcast_weights
 from evergraph.variables import variable_scope
 
 _EPSILON = 1e-7
@@ -22,9 +22,11 @@ _OUTCOMES = {
 Counts = list[Tensor]
 
 
-def _matches(outcome: str, labels: Tensor, predictions: Tensor) -> Tensor:
-    label, prediction = _OUTCOMES[outcome]
-    return (labels if label else ~labels) & (predictions if prediction else ~predictions)
+def _as_truths(
+    labels: TensorLike, predictions: TensorLike, weights: TensorLike
+) -> tuple[Tensor, Tensor, Tensor | None]:
+    predictions = ops.cast(predictions, dtypes.bool)
+    return aligned(ops.cast(labels, dtypes.bool), predictions, weights)
 
 
 def _count(outcome: str) -> Callable[..., Metric]:
@@ -37,19 +39,28 @@ def _count(outcome: str) -> Callable[..., Metric]:
         name: str | None = None,
     ) -> Metric:
         with variable_scope(name, outcome, [predictions, labels, weights]):
-            labels, predictions, weights = aligned(
-                ops.cast(labels, dtypes.bool), ops.cast(predictions, dtypes.bool), weights
-            )
+            labels, predictions, weights = _as_truths(labels, predictions, weights)
+            label, prediction = _OUTCOMES[outcome]
+            found = ops.logical_and(ops.equal(labels, label), ops.equal(predictions, prediction))
+            ops.assert_type(found, dtypes.bool)
             count = metric_variable([], dtypes.float32, name="count")
-            found = ops.reduce_sum(weighted(_matches(outcome, labels, predictions), weights))
+            found = ops.cast(found, dtypes.float32)
+            if weights is not None:
+                with control_dependencies([ops.assert_rank_in(weights, (0, ops.rank(found)))]):
+                    found = ops.multiply(found, ops.cast(weights, dtypes.float32))
             value = across_replicas(lambda: ops.identity(count))
-            return collected(value, ops.assign_add(count, found), metrics_collections, updates_collections)
+            update = ops.assign_add(count, ops.reduce_sum(found))
+            return collected(value, update, metrics_collections, updates_collections)
 
     metric.__name__, metric.__doc__ = outcome, f"The weighted count of {outcome}. Anything but zero is true."
     return metric
 
 
 true_positives, false_negatives, true_negatives, false_positives = map(_count, _OUTCOMES)
+
+
+def _fraction(hits: Tensor, missed: Tensor, name: str) -> Tensor:
+    return ops.where(ops.greater(hits + missed, 0), ops.div(hits, hits + missed), 0, name)
 
 
 def _share(
@@ -64,10 +75,11 @@ def _share(
         name: str | None = None,
     ) -> Metric:
         with variable_scope(name, default_name, [predictions, labels, weights]):
+            labels, predictions, weights = _as_truths(labels, predictions, weights)
             hits, new_hits = counted(labels, predictions, weights)
             missed, new_missed = misses(labels, predictions, weights)
-            value = across_replicas(lambda: ops.div_no_nan(hits, hits + missed, name="value"))
-            update = ops.div_no_nan(new_hits, new_hits + new_missed, name="update_op")
+            value = across_replicas(lambda: _fraction(hits, missed, "value"))
+            update = _fraction(new_hits, new_missed, "update_op")
             return collected(value, update, metrics_collections, updates_collections)
 
     metric.__name__, metric.__doc__ = (
@@ -88,21 +100,40 @@ def _counts_at(
     weights: TensorLike,
 ) -> tuple[Counts, Counts]:
     """For each outcome, a variable with its count at each threshold, and that variable's update."""
-    predictions = ops.cast(predictions, dtypes.float32)
-    in_range = ops.reduce_all((predictions >= 0) & (predictions <= 1))
-    with control_dependencies([ops.Assert(in_range, ["predictions must be in [0, 1]", predictions])]):
-        labels, predictions, weights = aligned(
-            ops.cast(labels, dtypes.bool), ops.identity(predictions), weights
-        )
-    shares = ops.reshape(weighted(ops.ones_like(predictions), weights), [-1])
-    above = ops.reshape(predictions, [-1]) > ops.reshape(constant(thresholds, dtypes.float32), [-1, 1])
-    counts = [metric_variable([len(thresholds)], dtypes.float32, name=outcome) for outcome in outcomes]
-    found = (
-        ops.cast(_matches(outcome, ops.reshape(labels, [-1]), above), dtypes.float32) for outcome in outcomes
-    )
-    return counts, [
-        ops.assign_add(count, ops.reduce_sum(each * shares, 1)) for count, each in zip(counts, found)
+    predictions = convert_to_tensor(predictions)
+    checks = [
+        check(predictions, ops.cast(bound, predictions.dtype), message="predictions must be in [0, 1]")
+        for check, bound in ((ops.assert_greater_equal, 0.0), (ops.assert_less_equal, 1.0))
     ]
+    with control_dependencies(checks):
+        predictions = ops.cast(predictions, dtypes.float32)
+        labels, predictions, weights = aligned(ops.cast(labels, dtypes.bool), predictions, weights)
+        scores = ops.reshape(predictions, [-1, 1])
+
+    # Each table has a row for each threshold, and a column for each example.
+    labels, rows = ops.reshape(labels, [1, -1]), [len(thresholds), 1]
+    examples = scores.shape[0].value
+    columns = ops.shape(scores)[0] if examples is None else examples
+    levels = ops.tile(ops.expand_dims(constant(thresholds, dtypes.float32), [1]), ops.stack([1, columns]))
+    wanted = [_OUTCOMES[outcome] for outcome in outcomes]
+    predicted = {True: ops.greater(ops.tile(ops.transpose(scores), rows), levels)}
+    if not all(prediction for _, prediction in wanted):
+        predicted[False] = ops.logical_not(predicted[True])
+    labelled = {True: ops.tile(labels, rows)}
+    if not all(label for label, _ in wanted):
+        labelled[False] = ops.logical_not(labelled[True])
+    if weights is not None:
+        weights = broadcast_weights(ops.cast(weights, dtypes.float32), predictions)
+        weights = ops.tile(ops.reshape(weights, [1, -1]), rows)
+
+    counts, updates = [], []
+    for outcome, (label, prediction) in zip(outcomes, wanted):
+        counts.append(metric_variable([len(thresholds)], dtypes.float32, name=outcome))
+        found = ops.cast(ops.logical_and(labelled[label], predicted[prediction]), dtypes.float32)
+        updates.append(
+            ops.assign_add(counts[-1], ops.reduce_sum(found if weights is None else found * weights, 1))
+        )
+    return counts, updates
 
 
 def confusion_matrix_at_thresholds(
@@ -171,23 +202,29 @@ def _grid(inner: Sequence[float] | None, count: int, top: float = 1 + _EPSILON) 
 
 def _interpolated_pr_area(tp: Tensor, fn: Tensor, fp: Tensor, label: str) -> Tensor:
     """The area when the counts, and not the precision, vary linearly between thresholds."""
-    predicted, gained = tp + fp, tp[:-1] - tp[1:]
+    gained, predicted = tp[:-1] - tp[1:], tp + fp
     slope = ops.div_no_nan(gained, ops.maximum(predicted[:-1] - predicted[1:], 0))
     intercept = tp[1:] - slope * predicted[1:]
-    both = (predicted[:-1] > 0) & (predicted[1:] > 0)
-    ratio = ops.where(both, ops.div_no_nan(predicted[:-1], predicted[1:]), ops.ones_like(slope))
-    return ops.reduce_sum(
-        ops.div_no_nan(slope * (gained + intercept * ops.log(ratio)), (tp + fn)[1:]), name=label
+    ratio = ops.where(
+        (predicted[:-1] > 0) & (predicted[1:] > 0),
+        ops.div_no_nan(predicted[:-1], ops.maximum(predicted[1:], 0)),
+        ops.ones_like(predicted[1:]),
     )
+    areas = ops.div_no_nan(slope * (gained + intercept * ops.log(ratio)), ops.maximum(tp[1:] + fn[1:], 0))
+    return ops.reduce_sum(areas, name=label)
 
 
 def _area(curve: str, method: str, tp: Tensor, fn: Tensor, tn: Tensor, fp: Tensor, label: str) -> Tensor:
     if (curve, method) == ("PR", "careful_interpolation"):
         return _interpolated_pr_area(tp, fn, fp, label)
-    found = (tp + 1e-6) / (tp + fn + 1e-6)
-    x, y = (fp / (fp + tn + 1e-6), found) if curve == "ROC" else (found, (tp + 1e-6) / (tp + fp + 1e-6))
+    found = ops.div(tp + 1e-6, tp + fn + 1e-6)
+    x, y = (
+        (ops.div(fp, fp + tn + 1e-6), found)
+        if curve == "ROC"
+        else (found, ops.div(tp + 1e-6, tp + fp + 1e-6))
+    )
     height = {"minoring": ops.minimum, "majoring": ops.maximum}.get(method, lambda a, b: (a + b) / 2)
-    return ops.reduce_sum((x[:-1] - x[1:]) * height(y[:-1], y[1:]), name=label)
+    return ops.reduce_sum(ops.multiply(x[:-1] - x[1:], height(y[:-1], y[1:])), name=label)
 
 
 def auc(
@@ -212,8 +249,13 @@ def auc(
     return metric(labels, predictions, grid, weights, metrics_collections, updates_collections, name)
 
 
-def _rates(tp: Tensor, fn: Tensor, tn: Tensor, fp: Tensor) -> tuple[Tensor, Tensor]:
-    return tp / (tp + fn + _EPSILON), tn / (tn + fp + _EPSILON)
+def _rates(hits: Tensor, missed: Tensor) -> Tensor:
+    return ops.div(hits, hits + missed + _EPSILON)
+
+
+def _rate_at(position: Tensor, hits: Tensor, missed: Tensor, name: str) -> Tensor:
+    at = ops.cast(position, dtypes.int32)
+    return ops.div(hits[at], hits[at] + missed[at] + _EPSILON, name)
 
 
 def _check_rate(name: str, value: float) -> None:
@@ -235,8 +277,7 @@ def sensitivity_at_specificity(
     _check_rate("specificity", specificity)
 
     def formula(tp: Tensor, fn: Tensor, tn: Tensor, fp: Tensor, label: str) -> Tensor:
-        found, rejected = _rates(tp, fn, tn, fp)
-        return ops.gather(found, ops.argmin(ops.abs(rejected - specificity)), name=label)
+        return _rate_at(ops.argmin(ops.abs(_rates(tn, fp) - specificity), 0), tp, fn, label)
 
     metric, grid = _at_thresholds("sensitivity_at_specificity", _ALL, formula), _grid(None, num_thresholds)
     return metric(labels, predictions, grid, weights, metrics_collections, updates_collections, name)
@@ -256,8 +297,11 @@ def specificity_at_sensitivity(
     _check_rate("sensitivity", sensitivity)
 
     def formula(tp: Tensor, fn: Tensor, tn: Tensor, fp: Tensor, label: str) -> Tensor:
-        found, rejected = (rate[::-1] for rate in _rates(tp, fn, tn, fp))
-        return ops.gather(rejected, ops.argmin(ops.abs(found - sensitivity)), name=label)
+        found = _rates(tp, fn)
+        least = ops.reduce_min(ops.abs(found - sensitivity))
+        nearest = ops.cast(ops.equal(ops.abs(found - sensitivity), least), dtypes.int64)
+        # The running count of the nearest thresholds first peaks at the last of them.
+        return _rate_at(ops.argmax(ops.cumsum(nearest), 0), tn, fp, label)
 
     metric = _at_thresholds("specificity_at_sensitivity", _ALL, formula)
     grid = _grid(None, num_thresholds, top=1 - _EPSILON)

@@ -8,27 +8,33 @@ from typing import Any
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, control_dependencies, dtypes
 from evergraph.graph.replicas import across_replicas
-from evergraph.layers.metrics.state import Collections, Metric, collected, metric_variable, weighted
-from evergraph.ops.weights_broadcast import aligned, remove_squeezable_dimensions
-from evergraph.variables import variable_scope
+from evergraph.layers.metrics.state import Collections, Metric, collected, metric_variable
+from evergraph.ops.weights_broadcast import (
+    aligned,
+    aligned_weights,
+    broadcast_weights,
+    remove_squeezable_dimensions,
+)
+from evergraph.variables import Variable, variable_scope
 
 
-def _running_mean(amount: Tensor, share: Tensor, suffix: str = "") -> Metric:
-    total, count = (
-        metric_variable(amount.shape if suffix else [], dtypes.float32, name=name + suffix)
-        for name in ("total", "count")
-    )
+def _totals(shape: Any, suffix: str = "") -> tuple[Variable, Variable]:
+    total, count = (metric_variable(shape, dtypes.float32, name=name + suffix) for name in ("total", "count"))
+    return total, count
+
+
+def _running_mean(total: Variable, count: Variable, amount: Tensor, share: Tensor, batch: Tensor) -> Metric:
     new_total = ops.assign_add(total, amount)
     # A batch that fails to compute must not be counted.
-    with control_dependencies([amount]):
+    with control_dependencies([batch]):
         new_count = ops.assign_add(count, share)
     value = across_replicas(lambda: ops.div_no_nan(total, ops.maximum(count, 0), name="value"))
     return value, ops.div_no_nan(new_total, ops.maximum(new_count, 0), name="update_op")
 
 
-def _amounts_and_shares(values: TensorLike, weights: TensorLike) -> tuple[Tensor, Tensor]:
-    _, values, weights = aligned(None, ops.cast(values, dtypes.float32), weights)
-    return weighted(values, weights), weighted(ops.ones_like(values), weights)
+def _amounts_and_shares(values: Tensor, weights: TensorLike) -> tuple[Tensor, Tensor]:
+    shares = broadcast_weights(ops.cast(aligned_weights(weights, values), dtypes.float32), values)
+    return ops.multiply(values, shares), shares
 
 
 def mean(
@@ -40,13 +46,13 @@ def mean(
 ) -> Metric:
     """The weighted mean of all elements seen so far, and 0 before the first."""
     with variable_scope(name, "mean", [values, weights]):
+        amounts, totals = ops.cast(values, dtypes.float32), _totals([])
         if weights is None:
-            amounts = ops.cast(values, dtypes.float32)
             share = ops.cast(ops.size(amounts), dtypes.float32)
         else:
-            amounts, shares = _amounts_and_shares(values, weights)
+            amounts, shares = _amounts_and_shares(amounts, weights)
             share = ops.reduce_sum(shares)
-        result = _running_mean(ops.reduce_sum(amounts), share)
+        result = _running_mean(*totals, ops.reduce_sum(amounts), share, batch=amounts)
         return collected(*result, metrics_collections, updates_collections)
 
 
@@ -59,7 +65,12 @@ def mean_tensor(
 ) -> Metric:
     """The weighted mean of each element on its own."""
     with variable_scope(name, "mean", [values, weights]):
-        result = _running_mean(*_amounts_and_shares(values, weights), suffix="_tensor")
+        amounts = ops.cast(values, dtypes.float32)
+        totals, shares = _totals(amounts.shape, "_tensor"), ops.ones_like(amounts)
+        if weights is not None:
+            amounts, factors = _amounts_and_shares(amounts, weights)
+            shares = ops.multiply(shares, factors)
+        result = _running_mean(*totals, amounts, shares, batch=amounts)
         return collected(*result, metrics_collections, updates_collections)
 
 
@@ -86,7 +97,9 @@ def _mean_of(default_name: str, score: Callable[[Tensor, Tensor], Tensor], doc: 
 
 
 accuracy = _mean_of(
-    "accuracy", lambda y, p: ops.equal(ops.cast(p, y.dtype), y), "How often predictions equal labels."
+    "accuracy",
+    lambda y, p: ops.cast(ops.equal(ops.cast(p, y.dtype), y), dtypes.float32),
+    "How often predictions equal labels.",
 )
 mean_absolute_error = _mean_of("mean_absolute_error", lambda y, p: ops.abs(p - y), "The mean of |error|.")
 mean_squared_error = _mean_of(
@@ -137,7 +150,9 @@ def mean_relative_error(
     labels, predictions, weights = aligned(labels, predictions, weights)
     predictions, normalizer = remove_squeezable_dimensions(predictions, normalizer)
     predictions.shape.assert_is_compatible_with(normalizer.shape)
-    errors = ops.div_no_nan(ops.abs(labels - predictions), normalizer)
+    errors = ops.where(
+        ops.equal(normalizer, 0.0), ops.zeros_like(labels), ops.div(ops.abs(labels - predictions), normalizer)
+    )
     return mean(errors, weights, metrics_collections, updates_collections, name or "mean_relative_error")
 
 

@@ -63,19 +63,44 @@ def row_gradient(grad: Tensor, indices: Tensor, shape: Tensor) -> IndexedSlices:
     )
 
 
-def _axis_gradient(grad: Tensor, indices: Tensor, shape: Tensor, axis: Tensor) -> Tensor:
+def _flat_indices(indices: Tensor, shape: Tensor, batch_dims: int) -> Tensor:
+    """Indices into the axis after `batch_dims` others, as indices into all those axes made one."""
+    dtype, rank = indices.dtype.base_dtype, indices.rank
+    stride, sizes = ops.ones([], dtype), ops.cast(shape, dtype)
+    for axis in reversed(range(batch_dims)):
+        count, stride = sizes[axis], stride * sizes[axis + 1]
+        starts = ops.range(ops.zeros([], dtype), count, ops.ones([], dtype)) * stride
+        if rank is None:
+            line = ops.concat([[count], ops.ones_like(ops.shape(indices, out_type=dtype)[axis + 1 :])], 0)
+        else:
+            line = ops.stack([1] * axis + [count] + [1] * (rank - axis - 1))
+        indices += ops.reshape(starts, line)
+    return indices
+
+
+def _axis_gradient(grad: Tensor, indices: Tensor, shape: Tensor, axis: Tensor, batch_dims: int) -> Tensor:
     """The dense gradient of a gather along `axis`, which goes to the front for the sums, and back again."""
     ops.expand_dims(ops.size(indices), 0)  # Unused, as in TensorFlow, whose seeds count it.
     outer = shape[:axis]
     flat_shape = ops.concat([outer, [-1], shape[axis:][1:]], 0)
     rank, position = ops.size(flat_shape), ops.size(outer)
-    batch, before, after = ops.range(0), ops.range(0, position), ops.range(position + 1, rank)
-    picked = ops.transpose(ops.reshape(grad, flat_shape), ops.concat([batch, [position], before, after], 0))
-    size = shape[axis]
-    total = ops.unsorted_segment_sum(
-        picked, ops.reshape(indices, ops.expand_dims(ops.size(indices), 0)), size
+    batch, before, after = (
+        ops.range(batch_dims),
+        ops.range(batch_dims, position),
+        ops.range(position + 1, rank),
     )
-    return ops.transpose(total, ops.concat([batch, before + 1, [0], after], 0))
+    picked = ops.transpose(ops.reshape(grad, flat_shape), ops.concat([batch, [position], before, after], 0))
+    size, count = shape[axis], ops.expand_dims(ops.size(indices), 0)
+    if not batch_dims:
+        total = ops.unsorted_segment_sum(picked, ops.reshape(indices, count), size)
+    else:
+        sizes = ops.shape(picked)
+        leading, inner = sizes[:batch_dims], sizes[batch_dims:][1:]
+        rows, rest = size * ops.reduce_prod(leading, [0]), ops.concat([[-1], inner], 0)
+        flat = ops.reshape(_flat_indices(indices, shape, batch_dims), count)
+        total = ops.unsorted_segment_sum(ops.reshape(picked, rest), flat, rows)
+        total = ops.reshape(total, ops.concat([leading, rest], 0))
+    return ops.transpose(total, ops.concat([batch, before + 1, [batch_dims], after], 0))
 
 
 def gather_gradient(grad: Tensor, indices: Tensor, shape: Tensor, axis: Any, batch_dims: Any) -> Tensor:
@@ -105,10 +130,16 @@ def _gather_gradient(op: Operation, grad: Tensor) -> list[Any]:
     if op.type == "Gather" or static_value(op.inputs[2]) == 0:
         return [row_gradient(grad, indices, shape), *[None] * (len(op.inputs) - 1)]
     axis, batch_dims = ops.cast(op.inputs[2], dtypes.int32), op.attrs["batch_dims"]
-    if not batch_dims:
-        return [_axis_gradient(grad, indices, shape, axis), None, None]
-    known = _gather_axis(op)
-    return [gather_gradient(grad, indices, shape, axis if known is None else known, batch_dims), None, None]
+    if batch_dims < 0:
+        batch_dims += ops.rank(indices) if indices.rank is None else indices.rank
+    if isinstance(batch_dims, Tensor) or (batch_dims and _gather_axis(op) != batch_dims):
+        known = _gather_axis(op)
+        return [
+            gather_gradient(grad, indices, shape, axis if known is None else known, batch_dims),
+            None,
+            None,
+        ]
+    return [_axis_gradient(grad, indices, shape, axis, batch_dims), None, None]
 
 
 def take(
@@ -230,6 +261,7 @@ def batch_gather(params: TensorLike, indices: TensorLike, name: str | None = Non
             raise ValueError("batch_gather does not allow indices with unknown shape.")
         if indices.rank == 1:
             params = ops.reshape(params, ops.shape(params))  # This keeps the gradient dense.
+        # 1.15 gathers from the flattened rows, so that a bad index reads another example's data.
         return gather(params, indices, batch_dims=indices.rank - 1)
 
 

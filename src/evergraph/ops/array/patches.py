@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 import math
+import operator
+from collections.abc import Callable
 from typing import Any
 
 import torch
 
 from evergraph import ops
-from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, renamed
+from evergraph.graph import Dims, Operation, SparseTensor, Tensor, TensorLike, apply_op, dtypes, renamed
 from evergraph.ops.array.padding import pad_with
 from evergraph.ops.core import PURE, Ints, define_op, with_rank
 
@@ -40,14 +43,35 @@ def _shape(op: Operation) -> Dims:
 
 
 def _gradient(op: Operation, grad: Tensor) -> list[Tensor]:
-    shape = ops.shape(op.inputs[0])
-    count = ops.reduce_prod(shape[1:-1])
-    # The patches of an image of position numbers tell where each entry came from; the padding gives -1.
-    numbers = ops.reshape(ops.range(1, count + 1), ops.concat([[1], shape[1:-1], [1]], 0))
-    attrs = {key: op.attrs[key] for key in _ATTRS if key in op.attrs}
-    sources = ops.reshape(apply_op(op.type, [numbers], **attrs), [-1]) - 1
-    entries = ops.transpose(ops.reshape(grad, [shape[0], ops.size(sources), shape[-1]]), [1, 0, 2])
-    return [ops.reshape(ops.transpose(ops.unsorted_segment_sum(entries, sources, count), [1, 0, 2]), shape)]
+    """A product with the sparse matrix that has a 1 where a position of the input goes to one of a patch."""
+    x, window = op.inputs[0], list(op.attrs["ksizes"][1:-1])
+    rank = len(window)
+    # TensorFlow takes the sizes of volumes from their static shape.
+    is_static = rank == 3 and x.dims is not None and None not in x.dims[1:-1]
+    shape = ops.shape(x, out_type=dtypes.int32 if is_static else dtypes.int64)
+    batch, channels = shape[0], shape[rank + 1]
+
+    def extent(tensor: Tensor, sizes: Callable[[], Tensor]) -> list[Any]:
+        if is_static:
+            return tensor.shape.as_list()[1:-1]
+        running = sizes()
+        return [running[axis + 1] for axis in range(rank)]
+
+    space = extent(x, lambda: shape)
+    # The patches of an image of position numbers tell where each entry came from; the padding gives 0.
+    rows = 1 + functools.reduce(operator.mul, space)
+    numbers = ops.reshape(ops.range(1, rows, dtype=dtypes.int64), [1, *space, 1])
+    sources = apply_op(op.type, [numbers], **{key: op.attrs[key] for key in _ATTRS if key in op.attrs})
+    counts = extent(op.outputs[0], lambda: ops.shape(op.outputs[0], out_type=dtypes.int64))
+    columns = functools.reduce(operator.mul, counts + window)
+    targets = ops.reshape(ops.range(columns, dtype=dtypes.int64), [1, *counts, math.prod(window)])
+    pairs = ops.reshape(ops.concat([ops.expand_dims(sources, -1), ops.expand_dims(targets, -1)], -1), [-1, 2])
+    routes = SparseTensor(pairs, ops.ones([columns], grad.dtype), [rows, columns])
+    routes = ops.sparse.slice(routes, [1, 0], [rows - 1, columns])
+    entries = ops.reshape(grad, [batch, *counts, *window, channels])
+    entries = ops.transpose(entries, [*range(1, 2 * rank + 1), 0, 2 * rank + 1])
+    total = ops.sparse.sparse_dense_matmul(routes, ops.reshape(entries, [-1, batch * channels]))
+    return [ops.transpose(ops.reshape(total, [*space, batch, channels]), [rank, *range(rank), rank + 1])]
 
 
 @define_op("ExtractImagePatches", shape=_shape, gradient=_gradient, effects=PURE)

@@ -181,7 +181,11 @@ def _with_axis_merged(x: Tensor, sizes: Tensor, axis: int) -> Tensor:
 
 
 def _for_leading_axes(counts: Tensor, sizes: Tensor, axis: int) -> Tensor:
-    counts = broadcast_to(counts, sizes[: axis + 1])
+    if counts.dims == (1,) or not axis:
+        counts = broadcast_to(counts, sizes[: axis + 1])
+    else:
+        own = ops.shape(counts)
+        counts = broadcast_to(counts, ops.concat([sizes[: axis + 1 - ops.rank(counts)], own], 0))
     counts.set_shape([None] * (axis + 1))
     return counts
 

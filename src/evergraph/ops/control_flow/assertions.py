@@ -128,6 +128,9 @@ def _sign(default_name: str, symbol: str) -> Callable[..., Operation]:
             x = convert_to_tensor(x, name="x")
             if data is None:
                 data = [f"Condition x {symbol} 0 did not hold element-wise:", f"x ({x.label}) = ", x]
+                message = message or ""
+                if symbol == "<=":  # 1.15 has this one's two texts as one.
+                    data[:2] = ["".join(data[:2])]
             zero = convert_to_tensor(0, x.dtype)
             compare = assert_less_equal if "=" in symbol else assert_less
             return compare(*((x, zero) if "<" in symbol else (zero, x)), data, summarize, message)

@@ -81,5 +81,6 @@ def scatter_gradient(op: Operation, flow_grad: Tensor) -> list[Tensor | None]:
 
 def split_gradient(op: Operation, flow_grad: Tensor) -> list[Tensor | None]:
     joined = _read_back(op, "TensorArrayConcatV3", flow_grad)[0]
-    # The array may have grown since the split.
-    return [None, joined[: ops.shape(op.inputs[1])[0]], None, flow_grad]
+    maker = op.inputs[0].op
+    may_have_grown = maker.type != "TensorArrayV3" or maker.attrs["dynamic_size"]
+    return [None, joined[: ops.shape(op.inputs[1])[0]] if may_have_grown else joined, None, flow_grad]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from evergraph import ops
-from evergraph.graph import DType, Tensor, TensorLike, convert_to_tensor, dtypes, name_scope
+from evergraph.graph import DType, Tensor, TensorLike, dtypes, name_scope
 from evergraph.ops.distributions.distribution import checked
 from evergraph.ops.distributions.gamma_family import shares_covariance
 from evergraph.ops.distributions.parametric import Parametric, divergence_within, second_seed
@@ -20,7 +20,7 @@ def _one_of(logits: TensorLike, probs: TensorLike) -> dict[str, TensorLike]:
 class _Chances(Parametric):
     """A distribution that is given either `logits` or `probs`, and works out the other."""
 
-    _is_discrete = True
+    _is_discrete, _reads_once = True, False
     logits: Tensor
     probs: Tensor
 
@@ -38,7 +38,7 @@ class _Chances(Parametric):
                 self.probs = checked(self.probs, valid, "probs are no probabilities:")
             self.logits = ops.log(self.probs)
             if not by_class:
-                self.logits -= ops.log1p(-self.probs)
+                self.logits -= ops.log1p(-1.0 * self.probs)
 
 
 class Bernoulli(_Chances):
@@ -58,6 +58,9 @@ class Bernoulli(_Chances):
         super().__init__(validate_args, allow_nan_stats, name, dtype, **_one_of(logits, probs))
         self._complete()
 
+    def _batch_shape_tensor(self) -> Tensor:
+        return ops.shape(self.logits)
+
     def _sample_n(self, n: TensorLike, seed: int | None = None) -> Tensor:
         units = ops.random_uniform(self._draws_shape(n), dtype=self.probs.dtype, seed=seed)
         return ops.cast(units < self.probs, self.dtype)
@@ -65,16 +68,19 @@ class Bernoulli(_Chances):
     def _log_prob(self, event: Tensor) -> Tensor:
         event = ops.cast(event, self.logits.dtype)
         event = self._in_support(event, lambda x: ops.equal(x, 0) | ops.equal(x, 1))
-        return -event * ops.softplus(-self.logits) - (1 - event) * ops.softplus(self.logits)
+        logits = self.logits
+        if not (event.shape.is_fully_defined() and event.dims == logits.dims):
+            logits, event = ops.ones_like(event) * logits, ops.ones_like(logits) * event
+        return -ops.sigmoid_cross_entropy_with_logits(labels=event, logits=logits)
 
     def _entropy(self) -> Tensor:
-        return self.logits * (1 - self.probs) + ops.softplus(-self.logits)
+        return -self.logits * (ops.sigmoid(self.logits) - 1) + ops.softplus(-self.logits)
 
     def _mean(self) -> Tensor:
         return ops.identity(self.probs)
 
     def _variance(self) -> Tensor:
-        return self.probs * (1 - self.probs)
+        return self._mean() * (1 - self.probs)
 
     def _mode(self) -> Tensor:
         return ops.cast(self.probs > 0.5, self.dtype)
@@ -82,10 +88,9 @@ class Bernoulli(_Chances):
 
 @divergence_within(Bernoulli)
 def _bernoulli_divergence(a: Bernoulli, b: Bernoulli) -> Tensor:
-    def term(x: Tensor, y: Tensor) -> Tensor:
-        return ops.sigmoid(x) * (ops.softplus(-y) - ops.softplus(-x))
-
-    return term(a.logits, b.logits) + term(-a.logits, -b.logits)
+    of_ones = ops.softplus(-b.logits) - ops.softplus(-a.logits)
+    of_zeros = ops.softplus(b.logits) - ops.softplus(a.logits)
+    return ops.sigmoid(a.logits) * of_ones + ops.sigmoid(-a.logits) * of_zeros
 
 
 def _draw_classes(logits: Tensor, count: TensorLike, seed: int | None) -> Tensor:
@@ -133,9 +138,6 @@ class Categorical(_Chances):
                     if batch.is_fully_defined()
                     else shape[:-1]
                 )
-
-    def _as_parameter(self, value: TensorLike, key: str) -> Tensor:
-        return convert_to_tensor(value, name=key)
 
     def _batch_shape_tensor(self) -> Tensor:
         return ops.identity(self._leading_sizes)

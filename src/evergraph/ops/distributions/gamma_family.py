@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from evergraph import ops
-from evergraph.graph import Tensor, TensorLike, convert_to_tensor
+from evergraph.graph import Tensor, TensorLike, convert_to_tensor, name_scope
 from evergraph.ops.distributions.parametric import Parametric, divergence_within, second_seed
 
 
@@ -34,7 +34,7 @@ class Gamma(Parametric):
 
     def _log_prob(self, x: Tensor) -> Tensor:
         x, a = self._in_support(x, lambda x: x > 0), self.concentration
-        return ops.xlogy(a - 1, x) - self.rate * x + a * ops.log(self.rate) - ops.lgamma(a)
+        return ops.xlogy(a - 1, x) - self.rate * x - (ops.lgamma(a) - a * ops.log(self.rate))
 
     def _cdf(self, x: Tensor) -> Tensor:
         return ops.igamma(self.concentration, self.rate * self._in_support(x, lambda x: x > 0))
@@ -79,21 +79,19 @@ class Exponential(Gamma):
 
     def _sample_n(self, n: TensorLike, seed: int | None = None) -> Tensor:
         above_zero = np.finfo(self.dtype.numpy).tiny
-        units = ops.random_uniform(self._draws_shape(n), above_zero, 1, self.dtype, seed)
+        shape = ops.concat([[n], ops.shape(self.rate)], 0)
+        units = ops.random_uniform(shape, above_zero, 1, self.dtype, seed)
         return -ops.log(units) / self.rate
 
     def _log_survival_function(self, x: Tensor) -> Tensor:
         return -self.rate * x
 
 
-def _log_beta(a: Tensor, b: Tensor) -> Tensor:
-    return ops.lgamma(a) + ops.lgamma(b) - ops.lgamma(a + b)
-
-
 class Beta(Parametric):
     """The beta distribution on (0, 1); `concentration1` pulls it towards 1."""
 
     _elementwise_parameters = _positive_parameters = ("concentration1", "concentration0")
+    _reads_once = False
     concentration1: Tensor
     concentration0: Tensor
 
@@ -107,10 +105,21 @@ class Beta(Parametric):
     ) -> None:
         given = {"concentration1": concentration1, "concentration0": concentration0}
         super().__init__(validate_args, allow_nan_stats, name, **given)
-        self.total_concentration = self.concentration1 + self.concentration0
+        with name_scope(self.name):
+            self.total_concentration = self.concentration1 + self.concentration0
+
+    def _log_normalizer(self) -> Tensor:
+        return (
+            ops.lgamma(self.concentration1)
+            + ops.lgamma(self.concentration0)
+            - ops.lgamma(self.total_concentration)
+        )
 
     def _sample_n(self, n: TensorLike, seed: int | None = None) -> Tensor:
-        a, b = self._over_batch(self.concentration1), self._over_batch(self.concentration0)
+        a, b = (
+            ops.ones_like(self.total_concentration) * each
+            for each in (self.concentration1, self.concentration0)
+        )
         first = ops.random_gamma([n], a, dtype=self.dtype, seed=seed)
         second = ops.random_gamma([n], b, dtype=self.dtype, seed=second_seed(seed, "beta"))
         return first / (first + second)
@@ -118,23 +127,20 @@ class Beta(Parametric):
     def _log_prob(self, x: Tensor) -> Tensor:
         x = self._in_support(x, lambda x: (x > 0) & (x < 1))
         a, b = self.concentration1, self.concentration0
-        return ops.xlogy(a - 1, x) + (b - 1) * ops.log1p(-x) - _log_beta(a, b)
+        return ops.xlogy(a - 1, x) + (b - 1) * ops.log1p(-x) - self._log_normalizer()
 
     def _cdf(self, x: Tensor) -> Tensor:
         ones = ops.ones_like(self.total_concentration * x)
         return ops.betainc(self.concentration1 * ones, self.concentration0 * ones, x * ones)
 
-    def _expected_log_kernel(self, power1: Tensor, power0: Tensor) -> Tensor:
-        """The expectation of log(x ** power1 * (1 - x) ** power0)."""
-        return (
-            power1 * ops.digamma(self.concentration1)
-            + power0 * ops.digamma(self.concentration0)
-            - (power1 + power0) * ops.digamma(self.total_concentration)
-        )
-
     def _entropy(self) -> Tensor:
-        a, b = self.concentration1, self.concentration0
-        return _log_beta(a, b) - self._expected_log_kernel(a - 1, b - 1)
+        a, b, total = self.concentration1, self.concentration0, self.total_concentration
+        return (
+            self._log_normalizer()
+            - (a - 1) * ops.digamma(a)
+            - (b - 1) * ops.digamma(b)
+            + (total - 2) * ops.digamma(total)
+        )
 
     def _mean(self) -> Tensor:
         return self.concentration1 / self.total_concentration
@@ -151,8 +157,16 @@ class Beta(Parametric):
 
 @divergence_within(Beta)
 def _beta_divergence(p: Beta, q: Beta) -> Tensor:
-    a, b, c, d = p.concentration1, p.concentration0, q.concentration1, q.concentration0
-    return _log_beta(c, d) - _log_beta(a, b) + p._expected_log_kernel(a - c, b - d)
+    def term(own: Tensor, other: Tensor) -> Tensor:
+        return ops.digamma(own) * (other - own)
+
+    return (
+        q._log_normalizer()
+        - p._log_normalizer()
+        - term(p.concentration1, q.concentration1)
+        - term(p.concentration0, q.concentration0)
+        + term(p.total_concentration, q.total_concentration)
+    )
 
 
 def shares_covariance(shares: Tensor) -> Tensor:
@@ -164,7 +178,7 @@ class Dirichlet(Parametric):
     """The Dirichlet distribution over vectors of positive shares that sum to 1."""
 
     _class_parameters = _positive_parameters = ("concentration",)
-    _has_vector_events = True
+    _has_vector_events, _reads_once = True, False
     concentration: Tensor
 
     def __init__(
@@ -175,7 +189,8 @@ class Dirichlet(Parametric):
         name: str = "Dirichlet",
     ) -> None:
         super().__init__(validate_args, allow_nan_stats, name, concentration=concentration)
-        self.total_concentration = ops.reduce_sum(self.concentration, -1)
+        with name_scope(self.name):
+            self.total_concentration = ops.reduce_sum(self.concentration, -1)
 
     def _sample_n(self, n: TensorLike, seed: int | None = None) -> Tensor:
         weights = ops.random_gamma([n], self.concentration, dtype=self.dtype, seed=seed)
@@ -195,7 +210,13 @@ class Dirichlet(Parametric):
         return ops.reduce_sum(powers * logs, -1)
 
     def _entropy(self) -> Tensor:
-        return ops.lbeta(self.concentration) - self._expected_log_kernel(self.concentration - 1)
+        a, total = self.concentration, self.total_concentration
+        classes = ops.cast(self.event_shape_tensor()[0], self.dtype)
+        return (
+            ops.lbeta(a)
+            + (total - classes) * ops.digamma(total)
+            - ops.reduce_sum((a - 1) * ops.digamma(a), -1)
+        )
 
     def _mean(self) -> Tensor:
         return self.concentration / self.total_concentration[..., None]

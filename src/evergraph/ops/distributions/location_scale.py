@@ -136,7 +136,7 @@ class Laplace(_LocationScale):
         return self.loc - self.scale * ops.sign(u) * ops.log1p(-ops.abs(u))
 
     def _log_prob(self, x: Tensor) -> Tensor:
-        return -ops.abs(self._z(x)) - ops.log(2 * self.scale)
+        return -ops.abs(self._z(x)) - (math.log(2) + ops.log(self.scale))
 
     def _cdf(self, x: Tensor) -> Tensor:
         z = self._z(x)
@@ -150,10 +150,15 @@ class Laplace(_LocationScale):
         return self._log_cdf(2 * self.loc - x)
 
     def _entropy(self) -> Tensor:
-        return 1 + ops.log(2 * self._over_batch(self.scale))
+        return 1 + math.log(2) + ops.log(self.scale + ops.zeros_like(self.loc))
 
     def _stddev(self) -> Tensor:
-        return math.sqrt(2) * self._over_batch(self.scale)
+        return math.sqrt(2) * self.scale + ops.zeros_like(self.loc)
+
+    def _mode(self) -> Tensor:
+        return self.loc + ops.zeros_like(self.scale)
+
+    _mean = _mode
 
 
 class StudentT(_LocationScale):
@@ -176,16 +181,16 @@ class StudentT(_LocationScale):
     def _sample_n(self, n: TensorLike, seed: int | None = None) -> Tensor:
         noise = ops.random_normal(self._draws_shape(n), dtype=self.dtype, seed=seed)
         df = self._over_batch(self.df)
-        chi_squared = ops.random_gamma([n], df / 2, 0.5, self.dtype, second_seed(seed, "student_t"))
+        chi_squared = ops.random_gamma([n], 0.5 * df, 0.5, self.dtype, second_seed(seed, "student_t"))
         return noise * ops.rsqrt(chi_squared / df) * self.scale + self.loc
 
     def _log_normalizer(self) -> Tensor:
-        gammas = ops.lgamma(self.df / 2) - ops.lgamma((self.df + 1) / 2)
-        return ops.log(ops.abs(self.scale)) + 0.5 * ops.log(math.pi * self.df) + gammas
+        spread = ops.log(ops.abs(self.scale)) + 0.5 * ops.log(self.df) + 0.5 * math.log(math.pi)
+        return spread + ops.lgamma(0.5 * self.df) - ops.lgamma(0.5 * (self.df + 1))
 
     def _log_prob(self, x: Tensor) -> Tensor:
-        falloff = (self.df + 1) / 2 * ops.log1p(ops.square(self._z(x)) / self.df)
-        return -falloff - self._log_normalizer()
+        z = self._z(x)
+        return -0.5 * (self.df + 1) * ops.log1p(z**2.0 / self.df) - self._log_normalizer()
 
     def _cdf(self, x: Tensor) -> Tensor:
         z = (x - self.loc) / ops.abs(self.scale)
@@ -239,8 +244,11 @@ class Uniform(Parametric):
         return self.low + self.range() * units
 
     def _prob(self, x: Tensor) -> Tensor:
-        density = ops.where_v2((x >= self.low) & (x < self.high), 1 / self.range(), ops.zeros_like(x))
-        return ops.where_v2(ops.is_nan(x), x, density)
+        x = self._over_batch(x)
+        undefined, outside = ops.is_nan(x), (x < self.low) | (x >= self.high)
+        return ops.where_v2(
+            undefined, x, ops.where_v2(outside, ops.zeros_like(x), ops.ones_like(x) / self.range())
+        )
 
     def _cdf(self, x: Tensor) -> Tensor:
         share = ops.where_v2(x < self.low, ops.zeros_like(x), (x - self.low) / self.range())

@@ -14,6 +14,7 @@ from evergraph.graph import (
     DType,
     Tensor,
     TensorLike,
+    convert_to_tensor,
     name_scope,
 )
 from evergraph.ops.core import broadcast_dims
@@ -34,6 +35,8 @@ class Parametric(Distribution):
     _class_parameters: ClassVar[tuple[str, ...]] = ()
     _has_vector_events: ClassVar[bool] = False
     _is_discrete: ClassVar[bool] = False
+    # Whether a variable is read once, for all results, which then agree with each other.
+    _reads_once: ClassVar[bool] = True
 
     def __init__(
         self,
@@ -56,12 +59,8 @@ class Parametric(Distribution):
         kind = NOT_REPARAMETERIZED if self._is_discrete else FULLY_REPARAMETERIZED
         super().__init__(sample_dtype or dtype, kind, validate_args, allow_nan_stats, None, tensors, scope)
 
-    def _as_parameter(self, value: TensorLike, key: str) -> Tensor:
-        # A variable is read once, here, so that all the results agree with each other.
-        return ops.identity(value, name=key)
-
     def _parameter(self, key: str, value: TensorLike, validate: bool) -> Tensor:
-        tensor = self._as_parameter(value, key)
+        tensor = (ops.identity if self._reads_once else convert_to_tensor)(value, name=key)
         if key in self._class_parameters:
             tensor.shape.with_rank_at_least(1)
         if validate and key in self._positive_parameters:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from typing import Any
 
@@ -227,13 +228,13 @@ def decode_image(
     if channels not in (None, 0, 1, 3, 4):
         raise ValueError(f"channels must be in (None, 0, 1, 3, 4), got {channels}")
 
-    def check_channels(kind: str, *allowed: int) -> Operation:
-        return ops.Assert(
-            channels in (None, *allowed), [f"Channels must be in {(None, *allowed)} for {kind}"]
-        )
+    def check_channels(kind: str, *refused: int) -> Operation:
+        fits = functools.reduce(ops.logical_and, [ops.not_equal(channels or 0, count) for count in refused])
+        allowed = (None, *(count for count in (0, 1, 3, 4) if count not in refused))
+        return ops.Assert(fits, [f"Channels must be in {allowed} for {kind}"])
 
     def as_jpeg() -> Tensor:
-        with control_dependencies([check_channels("JPEG images", 0, 1, 3)]):
+        with control_dependencies([check_channels("JPEG images", 4)]):
             return convert_image_dtype(decode_jpeg(contents, channels or 0), dtype)
 
     def as_png() -> Tensor:
@@ -241,20 +242,26 @@ def decode_image(
         return convert_image_dtype(decode_png(contents, channels or 0, stored), dtype)
 
     def as_gif() -> Tensor:
-        with control_dependencies([check_channels("GIF images", 0, 3)]):
-            frames = decode_gif(contents)
-        return convert_image_dtype(frames if expand_animations else frames[0], dtype)
+        with control_dependencies([check_channels("GIF images", 1, 4)]):
+            frames = convert_image_dtype(decode_gif(contents), dtype)
+        return frames if expand_animations else ops.gather(frames, 0)
 
     def as_bmp() -> Tensor:
         known = ops.Assert(
             _starts_with(contents, b"BM"), ["Unable to decode bytes as JPEG, PNG, GIF, or BMP"]
         )
-        with control_dependencies([known, check_channels("BMP images", 0, 3, 4)]):
+        with control_dependencies([known, check_channels("BMP images", 1)]):
             return convert_image_dtype(decode_bmp(contents), dtype)
 
+    def unless_png() -> Tensor:
+        return ops.cond(ops.equal(start, _GIF[:3], name="is_gif"), as_gif, as_bmp, name="cond_gif")
+
+    def unless_jpeg() -> Tensor:
+        return ops.cond(_starts_with(contents, _PNG[:3]), as_png, unless_png, name="cond_png")
+
     with name_scope(name, "decode_image"):
-        formats = [(_JPEG, as_jpeg), (_PNG[:3], as_png), (_GIF[:3], as_gif)]
-        return ops.case([(_starts_with(contents, start), decode) for start, decode in formats], as_bmp)
+        start = ops.strings.substr(contents, 0, 3)
+        return ops.cond(_starts_with(contents, _JPEG), as_jpeg, unless_jpeg, name="cond_jpeg")
 
 
 def _check_image(pixels: np.ndarray, channels: tuple[int, ...], longest_side: int) -> None:

@@ -19,7 +19,7 @@ from evergraph.graph import (
     name_scope,
 )
 from evergraph.ops.core import PURE, define_op, merge_size, require, with_rank_at_least
-from evergraph.ops.image.checks import after, image_checks
+from evergraph.ops.image.checks import after
 
 
 def convert_image_dtype(
@@ -62,7 +62,17 @@ def grayscale_to_rgb(images: TensorLike, name: str | None = None) -> Tensor:
             raise ValueError(
                 f"Last dimension of a grayscale image should be size 1, got shape {images.shape}."
             )
-        images = after([] if images.dims else image_checks(images), images)
+        checks = []
+        if not images.shape.is_fully_defined():
+            checks = [
+                ops.assert_equal(
+                    ops.shape(images)[-1], 1, message="Last dimension of a grayscale image should be size 1."
+                ),
+                ops.assert_greater_equal(
+                    ops.rank(images), 2, message="A grayscale image must be at least two-dimensional."
+                ),
+            ]
+        images = after(checks, images)
         ones = ops.ones(ops.expand_dims(ops.rank(images) - 1, 0), dtypes.int32)
         rgb = ops.tile(images, ops.concat([ones, ops.expand_dims(3, 0)], 0), name=scope)
         rgb.set_shape(images.dims and (*images.dims[:-1], 3))

@@ -85,13 +85,20 @@ def resize_image_with_crop_or_pad(
     with name_scope(None, "resize_image_with_crop_or_pad", [image]):
         batch, restore = as_batch(image)
         checks = image_checks(batch) + expect(target_width > 0, "target_width must be > 0.")
-        batch = after(checks + expect(target_height > 0, "target_height must be > 0."), batch)
-        current, target = sizes(batch)[1:3], (target_height, target_width)
+        checks += expect(target_height > 0, "target_height must be > 0.")
+        batch = after(checks, batch)
+        target = [after(checks, size) if is_tensor(size) else size for size in (target_height, target_width)]
+        current = sizes(batch)[1:3]
         growth = [new - old for old, new in zip(current, target)]
         top, left = (_not_negative(-extra // 2) for extra in growth)
         cropped = crop_to_bounding_box(batch, top, left, *map(_smaller, target, current))
         top, left = (_not_negative(extra // 2) for extra in growth)
-        return restore(after([], pad_to_bounding_box(cropped, top, left, *target)))
+        padded = pad_to_bounding_box(cropped, top, left, *target)
+        checks = []
+        for size, wanted, label in zip(sizes(padded)[1:3], target, ("height", "width")):
+            if is_tensor(size) or is_tensor(wanted):
+                checks += expect(ops.equal(size, wanted), f"resized {label} is not correct.")
+        return restore(after(checks, padded))
 
 
 def _central_margin(size: Any, fraction: float) -> Any:

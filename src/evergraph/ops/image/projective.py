@@ -84,6 +84,10 @@ def _with_leading_axis(values: TensorLike, rank: int, name: str) -> Tensor:
     return values if values.rank == rank else values[None]
 
 
+def _unbatched(result: Tensor, images: Tensor) -> Tensor:
+    return result if images.rank == 4 else result[0] if images.rank == 3 else result[0, :, :, 0]
+
+
 def transform(
     images: TensorLike,
     transforms: TensorLike,
@@ -98,7 +102,7 @@ def transform(
         size = ops.shape(batch)[1:3] if output_shape is None else output_shape
         inputs = [batch, _with_leading_axis(transforms, 2, "transforms"), size]
         result = apply_op("ImageProjectiveTransformV2", inputs, interpolation=interpolation.upper())
-        return result if images.rank == 4 else result[0] if images.rank == 3 else result[0, :, :, 0]
+        return _unbatched(result, images)
 
 
 def angles_to_projective_transforms(
@@ -107,11 +111,12 @@ def angles_to_projective_transforms(
     """Transforms that turn anticlockwise about the centre, by angles in radians."""
     with name_scope(name, "angles_to_projective_transforms"):
         angles = _with_leading_axis(angles, 1, "angles")
-        cos, sin, zero = ops.cos(angles), ops.sin(angles), ops.zeros_like(angles)
-        x, y = (image_width - 1) / 2, (image_height - 1) / 2
-        return ops.stack(
-            [cos, -sin, x - (cos * x - sin * y), sin, cos, y - (sin * x + cos * y), zero, zero], 1
-        )
+        cos, sin, width, height = ops.cos, ops.sin, image_width, image_height
+        # Nothing is computed once and used twice, since the seeds of later ops count 1.15's ops.
+        x = ((width - 1) - (cos(angles) * (width - 1) - sin(angles) * (height - 1))) / 2.0
+        y = ((height - 1) - (sin(angles) * (width - 1) + cos(angles) * (height - 1))) / 2.0
+        columns = [cos(angles), -sin(angles), x, sin(angles), cos(angles), y]
+        return ops.concat([*(each[:, None] for each in columns), ops.zeros([ops.shape(angles)[0], 2])], 1)
 
 
 def rotate(
@@ -119,16 +124,22 @@ def rotate(
 ) -> Tensor:
     """Turn anticlockwise about the centre, by angles in radians."""
     with name_scope(name, "rotate"):
-        size = ops.cast(ops.shape(_batch(images)), dtypes.float32)
-        return transform(images, angles_to_projective_transforms(angles, size[1], size[2]), interpolation)
+        images = convert_to_tensor(images, name="images")
+        batch = _batch(images)
+        height, width = (ops.cast(ops.shape(batch)[axis], dtypes.float32)[None] for axis in (1, 2))
+        turned = transform(batch, angles_to_projective_transforms(angles, height, width), interpolation)
+        return _unbatched(turned, images)
 
 
 def translations_to_projective_transforms(translations: TensorLike, name: str | None = None) -> Tensor:
     """Transforms that shift by [dx, dy]."""
     with name_scope(name, "translations_to_projective_transforms"):
-        dx, dy = ops.unstack(_with_leading_axis(translations, 2, "translations"), 2, axis=1)
-        one, zero = ops.ones_like(dx), ops.zeros_like(dx)
-        return ops.stack([one, zero, -dx, zero, one, -dy, zero, zero], 1)
+        shifts = _with_leading_axis(translations, 2, "translations")
+        shifts.shape.assert_is_compatible_with([None, 2])
+        column = [ops.shape(shifts)[0], 1]
+        across = [ops.ones(column), ops.zeros(column), -shifts[:, 0, None]]
+        down = [ops.zeros(column), ops.ones(column), -shifts[:, 1, None]]
+        return ops.concat([*across, *down, ops.zeros([column[0], 2])], 1)
 
 
 def translate(
@@ -141,14 +152,16 @@ def translate(
 
 def flat_transforms_to_matrices(transforms: TensorLike) -> Tensor:
     """Transforms as matrices of shape [count, 3, 3]."""
-    flat = ops.reshape(transforms, [-1, 8])
-    return ops.reshape(ops.pad(flat, [[0, 0], [0, 1]], constant_values=1), [-1, 3, 3])
+    with name_scope("flat_transforms_to_matrices"):
+        flat = ops.reshape(transforms, [-1, 8])
+        return ops.reshape(ops.concat([flat, ops.ones([ops.shape(flat)[0], 1], flat.dtype)], 1), [-1, 3, 3])
 
 
 def matrices_to_flat_transforms(transform_matrices: TensorLike) -> Tensor:
     """The inverse of `flat_transforms_to_matrices`."""
-    flat = ops.reshape(transform_matrices, [-1, 9])
-    return flat[:, :8] / flat[:, 8:]
+    with name_scope("matrices_to_flat_transforms"):
+        flat = ops.reshape(transform_matrices, [-1, 9])
+        return (flat / flat[:, 8:9])[:, :8]
 
 
 def compose_transforms(*transforms: TensorLike) -> Tensor:

@@ -13,12 +13,13 @@ from evergraph.graph import (
     apply_op,
     convert_to_tensor,
     dtypes,
+    is_tensor,
     name_scope,
     static_dims,
     static_value,
 )
 from evergraph.ops.image import resize_ops, scale_and_translate  # noqa: F401 - defines the ops
-from evergraph.ops.image.checks import after, as_batch, checked, expect, sizes
+from evergraph.ops.image.checks import after, as_batch, expect, image_checks, sizes
 from evergraph.ops.image.cropping import pad_to_bounding_box
 
 
@@ -89,9 +90,20 @@ def batch_and_size(
     batch, restore = as_batch(images)
     size = _as_size(size)
     if preserve_aspect_ratio:
-        current = ops.cast(ops.stack(sizes(batch)[1:3]), dtypes.float32)
-        factor = ops.reduce_min(ops.cast(size, dtypes.float32) / current)
-        size = ops.cast(ops.round(factor * current), dtypes.int32, name="size")
+        current = sizes(batch)[1:3]
+        most = [
+            size[axis] if known is None else known
+            for axis, known in enumerate(static_dims(size) or (None, None))
+        ]
+        factor = ops.minimum(
+            *(
+                ops.cast(new, dtypes.float32) / ops.cast(old, dtypes.float32)
+                for new, old in zip(most, current)
+            )
+        )
+        size = _as_size(
+            [ops.cast(ops.round(factor * ops.cast(old, dtypes.float32)), dtypes.int32) for old in current]
+        )
     return batch, size, restore
 
 
@@ -132,18 +144,28 @@ def fitted_and_padded(
     """`resize_image_with_pad`, with any `resize(batch, size)`."""
     with name_scope(None, "resize_image_with_pad", [image]):
         batch, restore = as_batch(image)
-        checks = expect(target_width > 0, "target_width must be > 0.")
-        batch = after(checks + expect(target_height > 0, "target_height must be > 0."), checked(batch))
-        current = ops.cast(ops.shape(batch)[1:3], dtypes.float64)
-        target = ops.cast(ops.stack([target_height, target_width]), dtypes.float64)
+        checks = image_checks(batch) + expect(target_width > 0, "target_width must be > 0.")
+        batch = after(checks + expect(target_height > 0, "target_height must be > 0."), batch)
+        old, new = sizes(batch)[1:3], (target_height, target_width)
+        current = [ops.cast(size, dtypes.float64) for size in old]
+        target, ratios = zip(*map(_target_and_ratio, current, map(is_tensor, old), new))
+        shrinkage = ops.maximum(*ratios)
+        fitted = [size / shrinkage for size in current]
+        size = [ops.cast(ops.floor(each), dtypes.int32) for each in fitted]
+        top, left = (
+            ops.maximum(0, ops.cast(ops.floor((room - used) / 2), dtypes.int32))
+            for room, used in zip(target, fitted)
+        )
+        padded = pad_to_bounding_box(resize(batch, size), top, left, target_height, target_width)
+        sizes(padded)  # Unused, as in TensorFlow, whose seeds count it.
+        return restore(padded)
+
+
+def _target_and_ratio(size: Tensor, is_open: bool, wanted: TensorLike) -> tuple[TensorLike, Tensor]:
+    """The wanted size as a float64, and how many times it fits into `size`."""
+    known = static_value(wanted) if is_tensor(wanted) else wanted
+    if is_open and known is not None:
         # 1.15.5's optimizer turns a division by a constant into a product, whose rounding can cost a pixel.
-        is_product = [
-            size is None and static_value(wanted) is not None
-            for size, wanted in zip(
-                (batch.dims or ())[1:3], map(convert_to_tensor, (target_height, target_width))
-            )
-        ]
-        fitted = current / ops.reduce_max(ops.where(is_product, current * (1 / target), current / target))
-        margins = ops.maximum(ops.cast(ops.floor((target - fitted) / 2), dtypes.int32), 0)
-        resized = resize(batch, ops.cast(ops.floor(fitted), dtypes.int32))
-        return restore(pad_to_bounding_box(resized, margins[0], margins[1], target_height, target_width))
+        return float(known), size * (1 / float(known))
+    target = ops.cast(wanted, dtypes.float64)
+    return target, size / target

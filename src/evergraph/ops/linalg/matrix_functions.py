@@ -10,7 +10,6 @@ from evergraph import ops
 from evergraph.graph import Operation, Tensor, TensorLike, apply_op, convert_to_tensor, dtypes, name_scope
 from evergraph.ops.core import PURE, UNDEFINED, define_op
 from evergraph.ops.linalg.matrices import (
-    adjoint,
     check_square,
     identity_like,
     map_matrices,
@@ -72,19 +71,26 @@ def logm(input: TensorLike, name: str | None = None) -> Tensor:
     return apply_op("MatrixLogarithm", [input], name=name)
 
 
+def _kronecker(a: Tensor, b: Tensor) -> Tensor:
+    shape = ops.shape(a)
+    m, n = shape[-1], ops.shape(b)[-1]
+    batch = ops.slice(shape, [0], [ops.size(shape) - 2])
+    outer = ops.reshape(a, ops.concat([batch, [m], [1], [m], [1]], 0))
+    inner = ops.reshape(b, ops.concat([batch, [1], [n], [1], [n]], 0))
+    side = m * n
+    return ops.reshape(outer * inner, ops.concat([batch, [side], [side]], 0))
+
+
 def _square_root_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     """Solve `R X + X R == grad`, with R the root's adjoint, as one system in all the entries of X."""
-    root = op.outputs[0]
-    identity, shape = identity_like(root), ops.shape(root)
-    entries = shape[-1] * shape[-1]
-
-    def kronecker(a: Tensor, b: Tensor) -> Tensor:
-        return a[..., :, None, :, None] * b[..., None, :, None, :]
-
-    system = kronecker(adjoint(root), identity) + kronecker(identity, ops.conj(root))
-    matrix = ops.reshape(system, ops.concat([shape[:-2], [entries, entries]], 0))
-    rhs = ops.reshape(grad, ops.concat([shape[:-2], [entries, 1]], 0))
-    return [ops.reshape(matrix_solve(matrix, rhs), shape)]
+    root = ops.conj(op.outputs[0])
+    shape = ops.shape(root)
+    side, count = shape[-1], ops.reduce_prod(shape[0:-2])
+    identity = ops.reshape(ops.tile(ops.reshape(ops.eye(side, dtype=root.dtype), [-1]), [count]), shape)
+    system = _kronecker(identity, ops.matrix_transpose(root)) + _kronecker(root, identity)
+    column = ops.concat([ops.slice(shape, [0], [ops.size(shape) - 2]), [side * side], [1]], 0)
+    solution = matrix_solve(system, ops.reshape(ops.matrix_transpose(grad), column))
+    return [ops.matrix_transpose(ops.reshape(solution, shape))]
 
 
 @define_op("MatrixSquareRoot", shape=square_shape, gradient=_square_root_gradient, effects=PURE)

@@ -32,8 +32,15 @@ from evergraph.ops.math.nonfinite import larger, smaller
 Pair = tuple[Tensor, Tensor]
 
 
+def _has_unwanted_scalar(op: Operation) -> bool:
+    """Whether the first operand alone needs a gradient, and has the result's shape for certain."""
+    return 1 in op.skip_input_indices and op.inputs[1].rank == 0
+
+
 def _add_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     x, y = op.inputs
+    if _has_unwanted_scalar(op):
+        return [grad, None]
     return (
         [grad, grad] if is_unstretched(x, y, grad) else undone(op, StaticBroadcast(x, y, grad), [grad, grad])
     )
@@ -55,7 +62,7 @@ def _both_signs(grad: Tensor) -> Iterator[Tensor]:
 
 def _subtract_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     x, y = op.inputs
-    if is_unstretched(x, y, grad):
+    if _has_unwanted_scalar(op) or is_unstretched(x, y, grad):
         return [grad, None if 1 in op.skip_input_indices else -grad]
     return undone(op, StaticBroadcast(x, y, grad), _both_signs(grad))
 
@@ -67,6 +74,8 @@ def _products(op_type: str, grad: Tensor, x: Tensor, y: Tensor) -> Iterator[Tens
 
 def _multiply_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     x, y = op.inputs
+    if _has_unwanted_scalar(op):
+        return [multiply(grad, ops.conj(y)), None]
     if is_unstretched(x, y, grad) and x.dtype.base_dtype is dtypes.float32:
         return [
             None if side in op.skip_input_indices else multiply(grad, other)

@@ -14,7 +14,6 @@ from evergraph.graph import (
     Tensor,
     TensorLike,
     apply_op,
-    control_dependencies,
     convert_to_tensor,
     dtypes,
     merge_dims,
@@ -22,6 +21,7 @@ from evergraph.graph import (
 )
 from evergraph.ops.core import PURE, UNDEFINED, define_op, known_value, require, same_shape, with_rank
 from evergraph.ops.math.segments import reduce_rows, segment_count
+from evergraph.ops.weights_broadcast import remove_squeezable_dimensions
 
 
 @define_op("Bincount", shape=lambda op: (segment_count(op.inputs[1]),), gradient=UNDEFINED, effects=PURE)
@@ -123,21 +123,13 @@ def histogram_fixed_width_bins(
         return ops.reshape(ops.cast(bins, dtypes.int32), shape)
 
 
-def _without_spare_axis(x: Tensor, other: Tensor) -> Tensor:
-    """Drop the last axis of `x` if it has size 1 and `other` lacks it."""
-    if x.dims is not None and other.rank is not None:
-        spare = len(x.dims) == other.rank + 1 and x.dims[-1] in (1, None)
-        return ops.squeeze(x, [-1]) if spare else x
-    spare_now = ops.equal(ops.rank(x), ops.rank(other) + 1)
-    return ops.reshape(x, ops.shape(x)[: ops.rank(x) - ops.cast(spare_now, dtypes.int32)])
+def _not_negative(classes: Tensor, what: str) -> Tensor:
+    check = ops.assert_non_negative(classes, message=f"`{what}` contains negative values")
+    return ops.with_dependencies([check], classes)
 
 
-def _checked_classes(classes: Tensor, what: str, limit: Tensor | None) -> Tensor:
-    checks = [ops.assert_non_negative(classes, message=f"`{what}` contains negative values")]
-    if limit is not None:
-        checks.append(ops.assert_less(classes, limit, message=f"`{what}` out of bound"))
-    with control_dependencies(checks):
-        return ops.identity(classes)
+def _below(limit: Tensor, classes: Tensor, what: str) -> Tensor:
+    return ops.with_dependencies([ops.assert_less(classes, limit, message=f"`{what}` out of bound")], classes)
 
 
 def confusion_matrix(
@@ -150,20 +142,20 @@ def confusion_matrix(
 ) -> Tensor:
     """How often each label (row) met each prediction (column)."""
     with name_scope(name, "confusion_matrix", [predictions, labels, num_classes, weights]):
-        labels, predictions = (
-            convert_to_tensor(labels, name="labels"),
-            convert_to_tensor(predictions, name="predictions"),
+        labels, predictions = remove_squeezable_dimensions(
+            convert_to_tensor(labels, name="labels"), convert_to_tensor(predictions, name="predictions")
         )
-        labels, predictions = (
-            _without_spare_axis(labels, predictions),
-            _without_spare_axis(predictions, labels),
-        )
-        limit = None if num_classes is None else ops.cast(num_classes, dtypes.int64)
-        labels = _checked_classes(ops.cast(labels, dtypes.int64), "labels", limit)
-        predictions = _checked_classes(ops.cast(predictions, dtypes.int64), "predictions", limit)
-        size = (
-            ops.maximum(ops.reduce_max(labels), ops.reduce_max(predictions)) + 1 if limit is None else limit
-        )
-        amounts = ops.ones_like(predictions, dtype) if weights is None else ops.cast(weights, dtype)
-        predictions.shape.assert_is_compatible_with(amounts.shape)
-        return ops.scatter_nd(ops.stack([labels, predictions], 1), amounts, ops.stack([size, size]))
+        predictions, labels = ops.cast(predictions, dtypes.int64), ops.cast(labels, dtypes.int64)
+        labels, predictions = _not_negative(labels, "labels"), _not_negative(predictions, "predictions")
+        if num_classes is None:
+            num_classes = ops.maximum(ops.reduce_max(predictions), ops.reduce_max(labels)) + 1
+        else:
+            limit = ops.cast(num_classes, dtypes.int64)
+            labels, predictions = _below(limit, labels, "labels"), _below(limit, predictions, "predictions")
+        if weights is not None:
+            weights = ops.cast(convert_to_tensor(weights, name="weights"), dtype)
+            predictions.shape.assert_is_compatible_with(weights.shape)
+        shape, cells = ops.stack([num_classes, num_classes]), ops.stack([labels, predictions], 1)
+        amounts = ops.ones_like(predictions, dtype) if weights is None else weights
+        sizes, zeros = ops.cast(shape, dtypes.int64), ops.zeros(ops.cast(shape, dtypes.int32), dtype)
+        return apply_op("SparseTensorDenseAdd", [cells, amounts, sizes, zeros])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from evergraph import ops
 from evergraph.graph import Tensor, TensorLike, convert_to_tensor
 from evergraph.graph.replicas import current_stance, replica_count
+from evergraph.ops.weights_broadcast import aligned_weights, broadcast_weights
 
 
 def _replica_count_for(function: str) -> int:
@@ -24,16 +25,12 @@ def compute_average_loss(
     losses = convert_to_tensor(per_example_loss)
     dtype = losses.dtype.base_dtype
     if sample_weight is not None:
-        weights = ops.cast(convert_to_tensor(sample_weight), dtype)
-        # A last axis of size one on either side must not broadcast against the other's examples.
-        if losses.rank is not None and weights.rank == losses.rank + 1:
-            weights = ops.squeeze(weights, [-1])
-        elif weights.rank and losses.rank == weights.rank + 1:
-            weights = ops.expand_dims(weights, -1)
-        losses = losses * weights
+        weights = aligned_weights(ops.cast(convert_to_tensor(sample_weight), dtype), losses)
+        losses = ops.multiply(losses, broadcast_weights(weights, losses))
     if global_batch_size is None:
         global_batch_size = ops.shape(losses)[0] * _replica_count_for("compute_average_loss")
-    return ops.reduce_sum(losses) / ops.cast(global_batch_size, dtype)
+    size = ops.cast(global_batch_size, dtype) if isinstance(global_batch_size, Tensor) else global_batch_size
+    return ops.reduce_sum(losses) / size
 
 
 def scale_regularization_loss(regularization_loss: TensorLike) -> Tensor:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+import functools
 
 import torch
 
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, constant, convert_to_tensor
 from evergraph.ops.core import PURE, define_op, merge_size, require, with_rank
+from evergraph.ops.core.composite import gradients_through
 from evergraph.ops.nn import windows
 
 _backward = torch.ops.aten.native_batch_norm_backward.default
@@ -91,44 +92,36 @@ def _backward_shape(op: Operation) -> list[Dims]:
     return [images, vector, vector, unused, unused]
 
 
-def _backward_gradient(
-    op: Operation, to_x: Tensor, to_scale: Tensor, to_offset: Tensor, *_: Tensor
-) -> list[Any]:
-    """The second derivative. The statistics are computed anew, so that it can be differentiated too."""
-    data_format, training = op.attrs["data_format"], op.attrs["is_training"]
-    axes = [0, *windows.spatial(range(4), data_format)]
-    dtype, wide = op.inputs[1].dtype.base_dtype, to_scale.dtype
-    grad, x, to_x = (ops.cast(images, wide) for images in (*op.inputs[:2], to_x))
-    scale, mean, variance, to_scale, to_offset = (
-        ops.reshape(vector, windows.arrange(1, [1, 1], -1, data_format))
-        for vector in (*op.inputs[2:5], to_scale, to_offset)
-    )
+def _backward_formula(op: Operation, grad: Tensor, x: Tensor, scale: Tensor) -> list[Tensor]:
+    """What the op computes, in plain ops. The statistics are computed anew, to pass gradients on."""
+    data_format, epsilon, dtype = op.attrs["data_format"], op.attrs["epsilon"], x.dtype.base_dtype
+    axes, keeps = [0, *windows.spatial(range(4), data_format)], data_format == "NCHW"
+    x, grad = ops.cast(x, scale.dtype.base_dtype), ops.cast(grad, scale.dtype.base_dtype)
+    shape = [1, ops.size(scale), 1, 1] if keeps else None
+
+    def by_channel(vector: Tensor) -> Tensor:
+        return ops.reshape(vector, shape) if keeps else vector
 
     def average(images: Tensor) -> Tensor:
-        return ops.reduce_mean(images, axes, keepdims=True)
+        return ops.reduce_mean(images, axes, keepdims=keeps)
 
-    if training:
-        mean = average(x)
-        variance = average(ops.squared_difference(x, mean))
-    inverse = ops.rsqrt(variance + op.attrs["epsilon"])
-    unit = (x - mean) * inverse
+    scale, to_offset = by_channel(scale), ops.reduce_sum(grad, axes)
+    if not op.attrs["is_training"]:
+        mean, variance = map(by_channel, op.inputs[3:5])
+        inverse = ops.rsqrt(variance + epsilon)
+        to_scale = ops.reduce_sum(grad * (x - mean) * inverse, axes)
+        return [ops.cast(grad * scale * inverse, dtype), to_scale, to_offset]
+    mean = average(x)
+    variance, centered = average(ops.squared_difference(x, ops.stop_gradient(mean))), x - mean
+    along = ops.reciprocal(variance + epsilon) * average(grad * centered) * centered
+    to_x = scale * ops.rsqrt(variance + epsilon) * (grad - average(grad) - along)
+    to_scale = ops.rsqrt(variance + epsilon) * ops.reduce_sum(grad * centered, axes, keepdims=keeps)
+    return [ops.cast(to_x, dtype), ops.squeeze(to_scale, axes) if keeps else to_scale, to_offset]
 
-    def project(images: Tensor) -> Tensor:
-        """Remove what normalizing with the batch's own statistics cancels: shifts and rescalings."""
-        return images - average(images) - unit * average(images * unit) if training else images
 
-    free_grad, free_to_x = project(grad), project(to_x)
-    by_grad = scale * inverse * free_to_x + to_scale * unit + to_offset
-    by_scale = ops.reduce_sum(inverse * to_x * free_grad, axes)
-    by_x = to_scale * inverse * free_grad
-    if training:
-        bend = (
-            unit * average(to_x * free_grad)
-            + average(grad * unit) * free_to_x
-            + average(to_x * unit) * free_grad
-        )
-        by_x -= scale * ops.square(inverse) * bend
-    return [ops.cast(by_grad, dtype), ops.cast(by_x, dtype), by_scale, *[None] * (len(op.inputs) - 3)]
+def _backward_gradient(op: Operation, *grads: Tensor) -> list[Tensor | None]:
+    found = gradients_through(functools.partial(_backward_formula, op), op.inputs[:3], grads[:3])
+    return [*found, *[None] * (len(op.inputs) - 3)]
 
 
 def _backward_kernel(

@@ -40,10 +40,11 @@ def dct(
             return ops.real(rfft(ops.concat([x, x[..., -2:0:-1]], -1)))
         count = ops.cast(size, dtypes.float32)
         frequencies = ops.range(count)
-        twist = ops.exp(ops.complex(0.0, frequencies * (math.pi / 2) / count))
         if type == 2:
-            result = 2 * ops.real(rfft(x, [2 * size])[..., :size] * ops.conj(twist))
+            scale = 2.0 * ops.exp(ops.complex(0.0, -frequencies * math.pi * 0.5 / count))
+            result = ops.real(rfft(x, [2 * size])[..., :size] * scale)
             return result * ops.rsqrt(count * (4 - 2 * ops.sign(frequencies))) if norm else result
+        twist = ops.exp(ops.complex(0.0, frequencies * (math.pi / 2) / count))
         x = x * ops.rsqrt(count * (1 + ops.sign(frequencies))) if norm else x
         return 2 * count * irfft(ops.complex(x, 0.0) * twist, [2 * size])[..., :size]
 

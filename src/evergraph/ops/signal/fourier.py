@@ -99,6 +99,13 @@ def _real_shape(op: Operation) -> Dims:
 
 def _forward_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     (x, lengths), rank = op.inputs, _rank(op)
+    if rank == 1 and x.dims and x.dims[-1] and known_dims(lengths) == x.dims[-1:]:
+        # The inverse counts each frequency twice, but for the first, and the last of an even length.
+        shape, is_even = ops.shape(x), ops.cast(1 - lengths[-1] % 2, grad.dtype)
+        first, last = grad[..., 0:1], is_even * grad[..., -1:]
+        single = first + last * ops.cast(1 - 2 * (ops.range(shape[-1]) % 2), grad.dtype)
+        count, back = _count(x, rank, dtypes.float32), apply_op("IRFFT", [grad, lengths], name="irfft")
+        return [0.5 * (back * count + ops.real(single)), None]
     back = ops.real(apply_op("IFFT" + _suffix(rank), [fitted(grad, lengths, rank)]))
     result = fitted(back * _count(back, rank, back.dtype), ops.shape(x)[-rank:], rank)
     result.set_shape(x.dims)
@@ -132,6 +139,21 @@ def _default_lengths(x: Tensor, rank: int, inverse: bool) -> Any:
     return sizes
 
 
+def _padded(x: Tensor, lengths: Tensor, rank: int, inverse: bool) -> Tensor:
+    """`x`, with zeros to make its last axes long enough for a transform of those lengths."""
+    wanted = with_rank(known_dims(lengths), rank)
+    if x.dims is not None and None not in (*wanted, *x.dims[-rank:]):
+        sizes: Any = zip(_halved(wanted) if inverse else wanted, x.dims[-rank:])
+        missing = [[0, max(needed - size, 0)] for needed, size in sizes]
+        return ops.pad(x, [[0, 0]] * (len(x.dims) - rank) + missing) if np.any(missing) else x
+    axes, present = ops.rank(x), ops.shape(x)[-rank:]
+    unpadded = ops.zeros([ops.maximum(0, axes - rank)], dtypes.int32)
+    if inverse:
+        lengths = ops.concat([lengths[:-1], lengths[-1:] // 2 + 1], 0)
+    after = ops.concat([unpadded, ops.maximum(0, lengths - present)], 0)
+    return ops.pad(x, ops.stack([ops.zeros_like(after), after], 1))
+
+
 def _real_transform(rank: int, inverse: bool) -> Callable[..., Tensor]:
     op_type = "I" * inverse + "RFFT" + _suffix(rank)
     source, target = (dtypes.complex64, torch.float32) if inverse else (dtypes.float32, torch.complex64)
@@ -155,8 +177,7 @@ def _real_transform(rank: int, inverse: bool) -> Callable[..., Tensor]:
             lengths = convert_to_tensor(lengths, dtypes.int32)
             # TensorFlow's kernel does not pad, and it may get to run this graph.
             if fft_length is not None:
-                needed = ops.concat([lengths[:-1], lengths[-1:] // 2 + 1], 0) if inverse else lengths
-                x = fitted(x, needed, rank)
+                x = _padded(x, lengths, rank, inverse)
             return apply_op(op_type, [x, lengths], scope)
 
     way = (

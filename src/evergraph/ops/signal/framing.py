@@ -24,9 +24,13 @@ def _known(length: Tensor) -> int | None:
     return None if value is None else int(value)
 
 
-def _positions(count: Tensor, length: Tensor, step: Tensor) -> Tensor:
-    """Where each sample of each frame lies in the signal."""
-    return ops.range(count)[:, None] * step + ops.range(length)
+def _common_divisor(a: Tensor, b: Tensor) -> Tensor:
+    with name_scope("gcd"):
+        if (first := _known(a)) is not None and (second := _known(b)) is not None:
+            return ops.constant(math.gcd(first, second))
+        return ops.while_loop(
+            lambda _, rest: rest > ops.zeros_like(rest), lambda x, y: [y, x % y], [a, b], back_prop=False
+        )[0]
 
 
 def frame(
@@ -43,20 +47,33 @@ def frame(
         signal = convert_to_tensor(signal, name="signal")
         dims = with_rank_at_least(signal.dims, 1)
         length, step = as_length(frame_length, "frame_length"), as_length(frame_step, "frame_step")
-        rank = ops.rank(signal)
+        axis, rank = convert_to_tensor(axis, name="axis"), ops.rank(signal)
         position = ops.range(rank)[axis]
-        size = ops.gather(ops.shape(signal), position)
-        count = -(-size // step) if pad_end else ops.maximum((size - length) // step + 1, 0)
+        before, size, after = ops.split(ops.shape(signal), [position, 1, rank - 1 - position])
+        size, leading, trailing = ops.reshape(size, []), ops.size(before), ops.size(after)
         if pad_end:
-            extra = ops.one_hot(position, rank, dtype=dtypes.int32) * ops.maximum(
-                (count - 1) * step + length - size, 0
+            value, count = convert_to_tensor(pad_value, signal.dtype.base_dtype), -(-size // step)
+            missing = ops.maximum(0, length + step * (count - 1) - size)
+            unpadded = [ops.zeros([axes, 2], dtypes.int32) for axes in (leading, trailing)]
+            signal = ops.pad(
+                signal, ops.concat([unpadded[0], [[0, missing]], unpadded[1]], 0), constant_values=value
             )
-            signal = ops.pad(signal, ops.stack([ops.zeros_like(extra), extra], 1), constant_values=pad_value)
-        # Reshaping keeps the gradient of a plain vector dense.
-        frames = ops.gather(
-            ops.reshape(signal, ops.shape(signal)), _positions(count, length, step), axis=position
-        )
-        if dims and (index := _known(convert_to_tensor(axis))) is not None:
+            size = ops.shape(signal)[position]
+        else:
+            count = ops.maximum(0, 1 + (size - length) // step)
+
+        def around(*sizes: Tensor) -> Tensor:
+            return ops.concat([before, list(sizes), after], 0)
+
+        # Frames are gathered in the longest pieces that all of them start and end at.
+        piece = _common_divisor(length, step)
+        per_frame, per_step, pieces = length // piece, step // piece, size // piece
+        used, cut = around(pieces * piece), around(pieces, piece)
+        signal = ops.reshape(ops.strided_slice(signal, ops.zeros_like(used), used), cut)
+        starts = ops.reshape(ops.range(count) * per_step, [count, 1])
+        chosen = starts + ops.reshape(ops.range(per_frame), [1, per_frame])
+        frames = ops.reshape(ops.gather(signal, chosen, axis=position), around(count, length))
+        if dims and (index := _known(axis)) is not None:
             known_count = _frame_count(dims[index], _known(length), _known(step), pad_end)
             frames.set_shape([*dims[:index], known_count, _known(length), *dims[index:][1:]])
         return frames
@@ -73,11 +90,29 @@ def overlap_and_add(signal: TensorLike, frame_step: TensorLike, name: str | None
     with name_scope(name, "overlap_and_add", [signal, frame_step]):
         frames, step = convert_to_tensor(signal, name="signal"), as_length(frame_step, "frame_step")
         dims, shape = with_rank_at_least(frames.dims, 2), ops.shape(frames)
-        count, length = shape[-2], shape[-1]
-        size = (count - 1) * step + length
-        samples = ops.transpose(ops.reshape(frames, [ops.reduce_prod(shape[:-2]), count, length]), [1, 2, 0])
-        sums = ops.unsorted_segment_sum(samples, _positions(count, length, step), size)
-        result = ops.reshape(ops.transpose(sums), ops.concat([shape[:-2], [size]], 0))
+        outer = shape[:-2]
+        leading, length, count = ops.size(outer), shape[-1], shape[-2]
+        size = length + step * (count - 1)
+
+        def shaped(x: Tensor, *sizes: Tensor) -> Tensor:
+            return ops.reshape(x, ops.concat([outer, list(sizes)], 0))
+
+        if dims and dims[-1] is not None and dims[-1] == _known(step):
+            return shaped(frames, size)
+        # Each frame is cut into pieces of one step. Row k lists the k-th piece of each frame, and then zeros.
+        pieces = -(-length // step)
+        padding = [[0, pieces], [0, pieces * step - length]]
+        rows = shaped(
+            ops.pad(frames, ops.concat([ops.zeros([leading, 2], dtypes.int32), padding], 0)),
+            count + pieces,
+            pieces,
+            step,
+        )
+        rows = ops.transpose(rows, ops.concat([ops.range(leading), leading + [1, 0, 2]], 0))
+        # Reading the rows as one place shorter moves row k to the right by k places.
+        rows = shaped(rows, (count + pieces) * pieces, step)[..., : (count + pieces - 1) * pieces, :]
+        sums = ops.reduce_sum(shaped(rows, pieces, count + pieces - 1, step), -3)
+        result = shaped(sums, (count + pieces - 1) * step)[..., :size]
         # TensorFlow knows the length only if it knows the whole shape.
         if dims and None not in dims:
             parts: list[Any] = [*dims[-2:], _known(step)]
@@ -89,10 +124,20 @@ def _raised_cosine(window_length: TensorLike, periodic: TensorLike, dtype: Any, 
     if not dtype.is_floating:
         raise ValueError(f"dtype must be a floating point type. Found {dtype.name}")
     length = as_length(window_length, "window_length")
+    if (known := _known(length)) == 1:
+        return ops.ones([1], dtype)
     # TensorFlow makes only windows of even length periodic.
-    period = length - 1 + ops.cast(periodic, dtypes.int32) * (1 - length % 2)
-    angles = 2 * math.pi * ops.cast(ops.range(length), dtype) / ops.cast(ops.maximum(period, 1), dtype)
-    return ops.where_v2(ops.equal(length, 1), ops.ones_like(angles), mean - (1 - mean) * ops.cos(angles))
+    period = ops.cast(length + ops.cast(periodic, dtypes.int32) * (1 - length % 2) - 1, dtype)
+    angles = 2 * math.pi * ops.cast(ops.range(length), dtype) / period
+
+    def window() -> Tensor:
+        return mean - (1 - mean) * ops.cos(angles)
+
+    return (
+        window()
+        if known is not None
+        else ops.cond(ops.equal(length, 1), lambda: ops.ones([1], dtype), window)
+    )
 
 
 def hann_window(

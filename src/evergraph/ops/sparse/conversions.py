@@ -158,8 +158,9 @@ def to_indicator(sp_input: SparseTensor, vocab_size: TensorLike, name: str | Non
     """A dense boolean tensor that is true, along its last axis, at each id in `sp_input`."""
     ids = as_sparse(sp_input)
     with name_scope(name, "SparseToIndicator", [ids.values]) as scope:
-        flags = SparseTensor(ids.indices, ops.fill(ops.shape(ids.values), True), ids.dense_shape)
-        return to_dense(merge(ids, flags, vocab_size, already_sorted=True), False, False, scope)
+        count = ops.expand_dims(ops.shape(ids.indices)[0], 0)
+        flags = SparseTensor(ids.indices, ops.fill(count, True), ids.dense_shape)
+        return to_dense(merge(ids, flags, vocab_size), False, False, scope)
 
 
 def mask(a: IndexedSlices, mask_indices: TensorLike, name: str | None = None) -> IndexedSlices:

@@ -114,11 +114,12 @@ def transpose(sp_input: SparseTensor, perm: TensorLike = None, name: str | None 
     sparse = as_sparse(sp_input)
     with name_scope(name, "SparseTranspose", [sparse.indices]):
         if perm is None:
-            perm = ops.range(ops.rank(sparse))[::-1]
-        perm = convert_to_tensor(perm, name="perm")
-        order, sizes = static_value(perm), static_value(sparse.dense_shape)
+            rank = ops.rank(sparse)
+            perm = (rank - 1) - ops.range(0, rank, 1)
+        indices = ops.transpose(ops.gather(ops.transpose(sparse.indices), perm))
+        order, sizes = static_value(convert_to_tensor(perm)), static_value(sparse.dense_shape)
         shape = ops.gather(sparse.dense_shape, perm) if order is None or sizes is None else sizes[order]
-        return reorder(SparseTensor(ops.gather(sparse.indices, perm, axis=1), sparse.values, shape))
+        return reorder(SparseTensor(indices, sparse.values, shape))
 
 
 def expand_dims(sp_input: SparseTensor, axis: TensorLike = None, name: str | None = None) -> SparseTensor:
@@ -129,12 +130,14 @@ def expand_dims(sp_input: SparseTensor, axis: TensorLike = None, name: str | Non
         if rank is None:
             raise ValueError("tf.sparse.expand_dims needs a known rank. Give the sparse tensor a static one.")
         axis = convert_to_tensor(-1 if axis is None else axis, dtypes.int32, name="axis")
-        axis = ops.where_v2(axis >= 0, axis, axis + (rank + 1))
+        axis = ops.where_v2(axis >= 0, axis, axis + rank + 1)
         indices, shape = sparse.indices, sparse.dense_shape
+        zeros = ops.zeros([ops.shape(indices)[0], 1], dtypes.int64)
         indices = ops.concat(
-            [indices[:, :axis], ops.zeros_like(sparse.values, dtypes.int64)[:, None], indices[:, axis:]], 1
+            [ops.slice(indices, [0, 0], [-1, axis]), zeros, ops.slice(indices, [0, axis], [-1, -1])], 1
         )
-        return SparseTensor(indices, sparse.values, ops.concat([shape[:axis], [1], shape[axis:]], 0))
+        shape = ops.concat([ops.slice(shape, [0], [axis]), [1], ops.slice(shape, [axis], [-1])], 0)
+        return SparseTensor(indices, sparse.values, shape)
 
 
 def reset_shape(sp_input: SparseTensor, new_shape: TensorLike = None) -> SparseTensor:
@@ -142,7 +145,10 @@ def reset_shape(sp_input: SparseTensor, new_shape: TensorLike = None) -> SparseT
     sparse = as_sparse(sp_input)
     indices, values, old = (ops.identity(part) for part in parts(sparse))
     if new_shape is None:
-        return SparseTensor(indices, values, ops.maximum(ops.reduce_max(indices, 0), -1) + 1)
+        last = ops.reduce_max(indices, 0)
+        return SparseTensor(
+            indices, values, ops.maximum(ops.constant(0, dtypes.int64), last + ops.ones_like(old))
+        )
     new = ops.cast(convert_to_tensor(new_shape), dtypes.int64)
     new.shape.assert_is_compatible_with(old.shape.with_rank(1))
     sizes = static_value(new)
@@ -152,9 +158,5 @@ def reset_shape(sp_input: SparseTensor, new_shape: TensorLike = None) -> SparseT
                 f"Requested new_shape should have dimension sizes >= {sparse.shape}, but is {sizes}"
             )
         return SparseTensor(indices, values, sizes)
-    fits = ops.equal(ops.size(old), ops.size(new)) & ops.reduce_all(old <= new)
-    check = apply_op(
-        "Assert", [fits, ["Condition x <= y did not hold for the old and new shapes:", old, new]]
-    )
-    with indices.owning_graph.control_dependencies([check]):
-        return SparseTensor(indices, values, ops.identity(new))
+    new = ops.with_dependencies([ops.assert_equal(ops.shape(old), ops.shape(new))], new)
+    return SparseTensor(indices, values, ops.with_dependencies([ops.assert_less_equal(old, new)], new))

@@ -16,8 +16,16 @@ def _like(item: Tensor, op_type: str, *inputs: Tensor) -> Tensor:
     return apply_op(op_type, [*inputs, ops.shape(item)], element_dtype=item.dtype)
 
 
+def _row_shape(tensor: Tensor) -> Tensor:
+    return ops.slice(ops.shape(tensor), [1], [-1])
+
+
+def _element_shape(handle: Tensor) -> Tensor:
+    return apply_op("TensorListElementShape", [handle], shape_type=dtypes.int32)
+
+
 def _rows_like(tensor: Tensor, op_type: str, *inputs: Tensor) -> Tensor:
-    return apply_op(op_type, [*inputs, ops.shape(tensor)[1:]], element_dtype=tensor.dtype)
+    return apply_op(op_type, [*inputs, _row_shape(tensor)], element_dtype=tensor.dtype)
 
 
 def _length(handle: Tensor) -> Tensor:
@@ -34,7 +42,8 @@ def _stack(op: Operation, grad: Tensor) -> Gradients:
 
 def _get_item(op: Operation, grad: Tensor) -> Gradients:
     handle, index, _ = op.inputs
-    unset = apply_op("TensorListReserve", [_ANY_SHAPE, _length(handle)], element_dtype=grad.dtype)
+    length = _length(handle)
+    unset = apply_op("TensorListReserve", [_element_shape(handle), length], element_dtype=grad.dtype)
     return [apply_op("TensorListSetItem", [unset, index, grad])]
 
 
@@ -58,6 +67,7 @@ def _resize(op: Operation, grad: Tensor) -> Gradients:
 
 def _gather(op: Operation, grad: Tensor) -> Gradients:
     handle, indices, _ = op.inputs
+    # An element that is gathered twice gets both gradients. 1.15 keeps only the last.
     rows = ops.unsorted_segment_sum(grad, indices, _length(handle))
     return [apply_op("TensorListFromTensor", [rows, _ANY_SHAPE])]
 
@@ -77,12 +87,12 @@ def _scatter_into(op: Operation, grad: Tensor) -> Gradients:
 
 def _split(op: Operation, grad: Tensor) -> Gradients:
     tensor, _, lengths = op.inputs
-    shape = ops.concat([[-1], ops.shape(tensor)[1:]], 0)
+    shape = ops.concat([[-1], _row_shape(tensor)], 0)
     return [apply_op("TensorListConcatV2", [grad, shape, lengths], element_dtype=tensor.dtype)[0]]
 
 
 def _concat(op: Operation, grad: Tensor, unused: Tensor | None) -> Gradients:
-    return [apply_op("TensorListSplit", [grad, _ANY_SHAPE, op.outputs[1]])]
+    return [apply_op("TensorListSplit", [grad, _element_shape(op.inputs[0]), op.outputs[1]])]
 
 
 def _padded(rule: Callable[..., Gradients]) -> Callable[..., Gradients]:

@@ -15,12 +15,12 @@ from evergraph.runtime.rewrites.editing import controls_of, is_real
 # An op type and its operands, a name for any value, or a constant.
 Pattern = tuple["str | Pattern", ...] | str | int
 
-_RATE: Pattern = (
-    "RealDiv",
-    ("Mul", "lr", ("Sqrt", ("Sub", 1, "beta2_power"))),
-    ("Sub", 1, "beta1_power"),
-)
-_STEP: Pattern = ("RealDiv", ("Mul", _RATE, "m"), ("AddV2", ("Sqrt", "v"), "epsilon"))
+_ROOT: Pattern = ("Sqrt", ("Sub", 1, "beta2_power"))
+# The rate with its bias correction, in `tf.train` and in `tf.keras`.
+_RATES: list[Pattern] = [
+    ("RealDiv", ("Mul", "lr", _ROOT), ("Sub", 1, "beta1_power")),
+    ("Mul", "lr", ("RealDiv", _ROOT, ("Sub", 1, "beta1_power"))),
+]
 _SETTINGS = "beta1_power", "beta2_power", "lr", "beta1", "beta2", "epsilon"
 _APPLY = {"AssignSub": "ApplyAdam", "AssignSubVariableOp": "ResourceApplyAdam"}
 
@@ -68,9 +68,10 @@ class _Match:
         return variable if fits and _holder(self.values["old " + name]) is _holder(variable) else None
 
 
-def _fuse(step: Node, users: dict[Node, list[Node | None]]) -> None:
+def _fuse(step: Node, rate: Pattern, users: dict[Node, list[Node | None]]) -> None:
     match, variable = _Match(), step.inputs[0]
-    if not is_real(step.inputs[1]) or not match(step.inputs[1], _STEP):
+    amount: Pattern = ("RealDiv", ("Mul", rate, "m"), ("AddV2", ("Sqrt", "v"), "epsilon"))
+    if step.type not in _APPLY or not is_real(step.inputs[1]) or not match(step.inputs[1], amount):
         return
     m, v = match.average("m", "beta1", "grad"), match.average("v", "beta2", ("Mul", "grad", "grad"))
     if m is None or v is None or len({_holder(each) for each in (variable, m, v)}) < 3:
@@ -84,7 +85,9 @@ def _fuse(step: Node, users: dict[Node, list[Node | None]]) -> None:
         return
     # Only what waits for the whole step may wait for a part of it.
     absorbed = dict.fromkeys(match.nodes)
-    others = {user for node in absorbed for user in users[node] if user not in absorbed and user is not step}
+    # The steps of several variables may share their arithmetic on the settings.
+    own = [node for node in absorbed if not (node.outputs and node.outputs[0].dims == ())]
+    others = {user for node in own for user in users[node] if user not in absorbed and user is not step}
     if not all(user is not None and user.type == "NoOp" and step in user.controls for user in others):
         return
     for user in filter(None, others):
@@ -113,5 +116,5 @@ def fuse_sparse_adam(program: Program) -> None:
     for node in (*(slot.node for slot in program.fetches), *program.targets):
         users[node].append(None)
     for node in nodes:
-        if node.type in _APPLY:
-            _fuse(node, users)
+        for rate in _RATES if node.type in _APPLY else ():
+            _fuse(node, rate, users)

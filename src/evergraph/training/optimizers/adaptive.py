@@ -74,7 +74,7 @@ class ProximalAdagradOptimizer(Optimizer, _SummedSquares):
 class AdagradDAOptimizer(Optimizer, UpdatesByRule):
     """Adagrad by dual averaging: each weight is set anew from the sums of its gradients."""
 
-    _settings = _REGULARIZED
+    _settings = {"learning_rate": "lr"}
 
     def __init__(
         self,
@@ -107,7 +107,11 @@ class AdagradDAOptimizer(Optimizer, UpdatesByRule):
 
     def _update(self, var: Any, grad: Tensor, indices: Tensor | None) -> Any:
         sums, step = ("gradient_accumulator", "gradient_squared_accumulator"), ops.identity(self._this_step)
-        return self._by_rule("AdagradDA", var, *sums, grad=grad, indices=indices, global_step=step)
+        strengths = self._l1_regularization_strength, self._l2_regularization_strength
+        l1, l2 = (ops.cast(each, grad.dtype) for each in strengths)
+        return self._by_rule(
+            "AdagradDA", var, *sums, grad=grad, indices=indices, global_step=step, l1=l1, l2=l2
+        )
 
 
 class AdadeltaOptimizer(Optimizer, UpdatesByRule):

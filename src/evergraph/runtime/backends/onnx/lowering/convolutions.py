@@ -109,7 +109,8 @@ def _convolution(b: Builder, op: Operation) -> Tensor:
     depths = size_of(x, 1), size_of(kernel, -2)
     groups = depths[0] // depths[1] if all(isinstance(depth, int) and depth for depth in depths) else 1
     if op.type.startswith("Depthwise"):
-        groups, kernel = _known_depth(kernel, -2), reshaped(kernel, *window.widths, 1, -1)
+        groups = depths[0] if isinstance(depths[0], int) else _known_depth(kernel, -2)
+        kernel = reshaped(kernel, *window.widths, 1, -1)
     kernel = ops.transpose(kernel, [count + 1, count, *range(count)])
     return window.outward(window.slide("Conv", x, kernel, dilations=window.dilations, group=groups))
 
