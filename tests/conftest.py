@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import evergraph
+from tests.clean_checkout import CleanCheckout
 
 os.environ.setdefault("EVERGRAPH_VERIFY", "1")
 # Without shims, so that none can hide a removed name in evergraph's own code.
@@ -31,6 +32,8 @@ def pytest_configure(config):
     folder = tempfile.TemporaryDirectory(prefix="evergraph-config-")
     config.add_cleanup(folder.cleanup)
     os.environ.update(XDG_CONFIG_HOME=folder.name, WIN_PD_OVERRIDE_LOCAL_APPDATA=folder.name)
+    if not hasattr(config, "workerinput"):  # With several workers, their controller watches.
+        config.pluginmanager.register(CleanCheckout(config.rootpath), "clean_checkout")
 
 
 @pytest.fixture(autouse=True)

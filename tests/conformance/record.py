@@ -1,6 +1,7 @@
 """Record what conformance cases print on TensorFlow 1.15.5: $TF1_PYTHON -m tests.conformance.record"""
 
 import argparse
+import contextlib
 import re
 import sys
 import textwrap
@@ -25,7 +26,9 @@ def watch_op_types(tf):
 def record(topic, cases, seen):
     """Record the given cases, keep the topic's other recordings, and return whether all ran."""
 
-    def list_op_types():
+    @contextlib.contextmanager
+    def listing_op_types():
+        yield
         listing = textwrap.fill(" ".join(sorted(topic.op_types() | seen)), 110)
         if listing:
             topic.op_listing.write_text(listing + "\n")
@@ -35,7 +38,7 @@ def record(topic, cases, seen):
     sections, all_ran = read_sections(topic.recording), True
     for case in cases:
         try:
-            printed = topic.run(case, afterwards=list_op_types)
+            printed = topic.run(case, around=listing_op_types)
             if not printed.strip():
                 raise CaseFailed("printed nothing")
             sections[case] = printed

@@ -4,6 +4,7 @@ A topic is a file of `case_*` functions that print; `<topic>.expected` holds wha
 """
 
 import ast
+import contextlib
 import os
 import signal
 import sys
@@ -40,15 +41,15 @@ class Topic:
         """The op types that the topic's cases put in their graphs on 1.15.5."""
         return set(self.op_listing.read_text().split()) if self.op_listing.exists() else set()
 
-    def run(self, case, afterwards=None):
-        """What the case prints. `afterwards` is called in the case's process, once it has passed."""
+    def run(self, case, around=contextlib.nullcontext):
+        """What the case prints. In its own process, it runs inside the block `around()`."""
         with tempfile.TemporaryDirectory() as scratch:
             out, err, folder = (Path(scratch, name) for name in ("out", "err", "work"))
             folder.mkdir()
             sys.stdout.flush()
             pid = os.fork()
             if pid == 0:
-                self._be_the_child(case, afterwards, out, err, folder)
+                self._be_the_child(case, around, out, err, folder)
             status = os.waitpid(pid, 0)[1]
             if os.WIFSIGNALED(status):
                 raise CaseFailed("ended by " + signal.Signals(os.WTERMSIG(status)).name)
@@ -56,7 +57,7 @@ class Topic:
                 raise CaseFailed(err.read_text(encoding="utf-8", errors="replace")[-3000:])
             return out.read_text(encoding="utf-8")
 
-    def _be_the_child(self, case, afterwards, out, err, folder):
+    def _be_the_child(self, case, around, out, err, folder):
         status = 1
         try:
             sys.stdout, sys.stderr = _redirect(1, out), _redirect(2, err)
@@ -66,10 +67,9 @@ class Topic:
             sys.argv = [self.path.name]
             sys.path.insert(0, str(HERE))
             scope = {"__name__": self.path.stem, "__file__": str(self.path)}
-            exec(compile(self.path.read_bytes(), str(self.path), "exec"), scope)
-            scope[case]()
-            if afterwards:
-                afterwards()
+            with around():
+                exec(compile(self.path.read_bytes(), str(self.path), "exec"), scope)
+                scope[case]()
             status = 0
         except BaseException:
             traceback.print_exc()

@@ -2,9 +2,12 @@ import pytest
 import tensorflow as tf
 import torch
 
+from tests.running_ops import checks_ops
+
 STATS = tf.contrib.memory_stats
 
 
+@checks_ops("BytesInUse", "MaxBytesInUse", "BytesLimit")
 def test_the_cpu_has_no_gpu_memory(session):
     with tf.device("/cpu:0"):
         assert session.run([STATS.BytesInUse(), STATS.MaxBytesInUse(), STATS.BytesLimit()]) == [0, 0, 0]

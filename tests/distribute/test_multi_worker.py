@@ -31,12 +31,15 @@ def chief(monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def configured_run(tmp_path_factory):
+def configured_run(tmp_path_factory, pytestconfig):
     folder = tmp_path_factory.mktemp("workers")
-    command = [sys.executable, worker.__file__, str(folder), "fail"]
+    command = [sys.executable, "-m", worker.__name__, str(folder), "fail"]
     # Neither finds a secret, and they race to make it.
     environment = environment_with_home(folder / "home")
-    processes = [subprocess.Popen(command, env=environment | {"TF_CONFIG": each}) for each in tf_configs()]
+    processes = [
+        subprocess.Popen(command, env=environment | {"TF_CONFIG": each}, cwd=pytestconfig.rootpath)
+        for each in tf_configs()
+    ]
     try:
         assert [process.wait(120) for process in processes] == [0, -9]
     finally:

@@ -151,12 +151,17 @@ if __name__ == "__main__":
     rank = 0 if strategy.extended.should_checkpoint else 1
     Path(sys.argv[1], f"{rank}.json").write_text(json.dumps(trained(strategy, start=rank)))
     if "fail" in sys.argv:
+        from tests.running_ops import checks_ops
+
         Path(sys.argv[1], f"means{rank}.json").write_text(
             json.dumps(saved_means(strategy, rank, sys.argv[1]))
         )
-        with tf.Graph().as_default():
+        with (
+            tf.Graph().as_default(),
+            checks_ops("CollectiveGather", "CollectiveBcastRecv" if rank else "CollectiveBcastSend"),
+        ):
             Path(sys.argv[1], f"served{rank}.json").write_text(json.dumps(on_own_server(strategy, rank)))
-        with tf.Graph().as_default():
+        with tf.Graph().as_default(), checks_ops("AutoShardDataset"):
             found = shares(strategy, Path(sys.argv[1], f"files{rank}"))
         Path(sys.argv[1], f"shares{rank}.json").write_text(json.dumps(found))
         Path(sys.argv[1], "failures.json").write_text(json.dumps(failures(strategy, rank)))

@@ -189,15 +189,18 @@ class Call:
         return list(present.values()), [dense[i] for i in present]
 
 
-def make_calls(row):
-    """Each call by its label. Only the first dtype is tried with shapes that are not fully known."""
-    calls = {}
+def calls_of(row):
+    """Labels and calls that are yet to be made. Only the first dtype is tried with partly known shapes."""
     for number, case in enumerate(row.cases):
         for dtype in row.dtypes:
             for shapes in row.shapes if dtype == row.dtypes[0] else row.shapes[:1]:
                 name = getattr(dtype, "name", dtype)
-                calls[f"{number} {name} {shapes}"] = Call(row, case, name, shapes).make()
-    return calls
+                yield f"{number} {name} {shapes}", Call(row, case, name, shapes)
+
+
+def make_calls(row):
+    """Each call by its label."""
+    return {label: call.make() for label, call in calls_of(row)}
 
 
 def as_recording(calls):
