@@ -25,7 +25,7 @@ class _InputList(list[Tensor]):
     def _absent(self) -> NoReturn:
         raise AttributeError("An op's inputs cannot be changed this way. Use tf.contrib.graph_editor.")
 
-    append = extend = insert = pop = remove = clear = sort = reverse = _absent  # type: ignore[assignment]
+    append = extend = insert = pop = remove = clear = sort = reverse = _absent
 
     def __reduce__(self) -> tuple[type, tuple[list[Tensor]]]:
         return _InputList, (list(self),)

@@ -96,7 +96,7 @@ class DatasetTestBase(TestCase):
                     self.evaluate(get_next())
             return
         if expected_error or expected_output is None or num_test_iterations < 1:
-            self.fail("Give either expected_output or expected_error, and at least one iteration.")
+            raise AssertionError("Give either expected_output or expected_error, and at least one iteration.")
         if expected_shapes:
             self.assertEqual(expected_shapes, get_output_shapes(dataset))
         for _ in range(num_test_iterations):

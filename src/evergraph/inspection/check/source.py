@@ -72,7 +72,7 @@ class Scanner(ast.NodeVisitor):
             return
         for item in node.names:
             whole = f"{node.module}.{item.name}" if isinstance(node, ast.ImportFrom) else item.name
-            whole = re.sub(r"^evergraph\.tf\b", "tensorflow", whole)
+            whole = re.sub(r"^(evergraph\.tf|tensorflow_estimator)\b", "tensorflow", whole)
             top = whole.partition(".")[0]
             if top == "tensorflow" or not self._project.has_module(top, node):
                 is_plain = isinstance(node, ast.Import) and not item.asname

@@ -49,7 +49,16 @@ REMOVED_FROM_PYTHON = {
     },
     "audioop": ("audioop-lts", "3.13"),
 }
-WITH_EVERGRAPH = {"cgi", "distutils", "evergraph", "imghdr", "imp", "pipes", "pkg_resources"}
+WITH_EVERGRAPH = {
+    "cgi",
+    "distutils",
+    "evergraph",
+    "imghdr",
+    "imp",
+    "pipes",
+    "pkg_resources",
+    "tensorflow_estimator",
+}
 # Packages that cannot be installed, and that a shim supplies with the help of this one.
 SERVED_BY = {"google.colab": "evergraph", "scikits.audiolab": "soundfile"}
 # Several packages share each of these top-level names.
