@@ -126,9 +126,10 @@ def test_other_classes_are_refused_by_name_and_nothing_runs(tmp_path):
         "mkdir": Call(os.mkdir, (str(tmp_path / "made"),)),
         "builtins.float": float,
         "numpy.ndarray": Call(np.ndarray, ((1,), "O", b"\x01" * 8)),
-        "_convert_to_stringdtype_kwargs": np.array(["a"], np.dtypes.StringDType()),
         "builtins.print": collections.defaultdict(print),
     }
+    if hasattr(np.dtypes, "StringDType"):  # since NumPy 2
+        refused["_convert_to_stringdtype_kwargs"] = np.array(["a"], np.dtypes.StringDType())
     for name, value in refused.items():
         with pytest.raises(ValueError, match=name):
             load(pickle.dumps([value]))
