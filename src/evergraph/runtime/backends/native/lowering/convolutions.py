@@ -75,9 +75,8 @@ def _convolve(c: Lowering, patches: View, filter: View, result: View) -> None:
 
 
 def _tiling(c: Lowering, window: Window, images: View, columns: Size) -> Tiling | None:
-    return (
-        None if _is_depthwise(c) else Tiling.if_faster(c.b, window, *images.sizes[::3], columns, images.dtype)
-    )
+    batch, depth = images.sizes[::3]
+    return None if _is_depthwise(c) else Tiling.if_faster(c.b, window, batch, depth, columns, images.dtype)
 
 
 def _is_too_thin(c: Lowering, window: Window, columns: Size) -> bool:

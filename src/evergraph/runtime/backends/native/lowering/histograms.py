@@ -63,9 +63,9 @@ def _tally(f: Function) -> None:
         note(f.load(address := values + index * F32.size, F32).splat(lanes), f.counting(lanes).equals(0))
         count_one(address)
     ways = Value.smaller, Value.larger, Value.__add__, Value.__add__
-    for index, (variable, combine) in enumerate(zip((low, high, total, squares), ways)):
+    for place, (variable, combine) in enumerate(zip((low, high, total, squares), ways)):
         figure = functools.reduce(combine, map(variable.get().to(F64).lane, range(lanes)))
-        f.store(figures + index * WORD, figure)
+        f.store(figures + place * WORD, figure)
     f.leave((figure * 0).differs(0).where(MISS, 0))
 
 

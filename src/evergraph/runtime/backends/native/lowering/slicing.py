@@ -87,7 +87,8 @@ def _slice(c: Lowering, x: Any, begin: Any, size: Any) -> View:
         parts.append((axis, start, count))
     if term.factors and not others and term.place == c.whole(sizes):
         # As in a cell's gradient where only the state needs one, the rest of a product is never read.
-        return matrix_product(b, *(factor.sliced(*part) for factor, part in zip(term.factors, parts)))
+        rows, columns = (factor.sliced(*part) for factor, part in zip(term.factors, parts))
+        return matrix_product(b, rows, columns)
     return x
 
 

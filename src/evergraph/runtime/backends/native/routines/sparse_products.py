@@ -115,10 +115,10 @@ def _block(f: Function, kind: Kind, to_patches: bool) -> None:
             ends[row] = end.get()
     f.leave_if(found.get().equals(0))
     orders, piece = Words(f.scratch(5 * WORD)), given[_PIECE] * kind.size
-    for index, word in enumerate(
+    for place, word in enumerate(
         ((patches if to_patches else lines).address, ends.address, entries, pitch, lists)
     ):
-        orders[index] = word
+        orders[place] = word
     with f.loop(given[_SEGMENTS]) as segment, f.loop(size, step=piece) as at:
         in_patch, in_line = segment * given[_SEGMENT_STRIDE] + at, segment * size + at
         adder = (at + piece < size).where(given[_ADDER], given[_LAST_ADDER])
