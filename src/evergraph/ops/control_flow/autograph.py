@@ -270,7 +270,8 @@ def converted(function: Callable[..., Any]) -> Callable[..., Any]:
         function.__globals__.get("__name__", "").startswith("evergraph.") or _CONVERT in original.co_freevars
     )
     # Python 2 code was not compiled from its file, but from a translation.
-    trees = function.__builtins__.get("__translated__")
+    builtins = getattr(function, "__builtins__")  # noqa: B009 (mypy's cache loses this attribute)
+    trees = builtins.get("__translated__")
     tree = None if trees is None else trees.get(original.co_filename, _NO_SOURCE)
     code = None if is_ours else _rewritten(original, original.co_filename, tree)
     if code is None:
