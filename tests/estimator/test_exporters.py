@@ -3,7 +3,7 @@ import types
 
 import tensorflow as tf
 
-from evergraph.estimator.export import writing
+from evergraph.estimator import export_saved_model
 
 
 def model_fn(features, mode):
@@ -14,7 +14,7 @@ def model_fn(features, mode):
 
 
 def test_the_newest_exports_are_kept_when_many_come_in_one_second(tmp_path, monkeypatch):
-    monkeypatch.setattr(writing, "time", types.SimpleNamespace(time=lambda: 1_500_000_000))
+    monkeypatch.setattr(export_saved_model, "time", types.SimpleNamespace(time=lambda: 1_500_000_000))
     estimator = tf.estimator.Estimator(model_fn, tmp_path / "model").train(lambda: {"x": [1.0]}, steps=1)
     receiver = tf.estimator.export.build_raw_serving_input_receiver_fn({"x": tf.placeholder(tf.float32, [1])})
     exporter, base = tf.estimator.LatestExporter("latest", receiver, exports_to_keep=2), tmp_path / "a[0]"
