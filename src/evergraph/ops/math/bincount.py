@@ -158,4 +158,4 @@ def confusion_matrix(
         shape, cells = ops.stack([num_classes, num_classes]), ops.stack([labels, predictions], 1)
         amounts = ops.ones_like(predictions, dtype) if weights is None else weights
         sizes, zeros = ops.cast(shape, dtypes.int64), ops.zeros(ops.cast(shape, dtypes.int32), dtype)
-        return apply_op("SparseTensorDenseAdd", [cells, amounts, sizes, zeros])
+        return ops.sparse.arithmetic.add_to_dense(cells, amounts, sizes, zeros)

@@ -137,6 +137,11 @@ def _extremum(op_type: str, a: SparseTensor, b: SparseTensor, name: str | None) 
     return SparseTensor(indices, values, operands[2])
 
 
+def add_to_dense(indices: Tensor, values: Tensor, shape: Tensor, dense: Tensor) -> Tensor:
+    """`add`, for a sparse tensor's parts, with no ops around it."""
+    return apply_op("SparseTensorDenseAdd", [indices, values, shape, dense])
+
+
 def maximum(sp_a: SparseTensor, sp_b: SparseTensor, name: str | None = None) -> SparseTensor:
     """The larger value wherever either has an entry; a missing one counts as zero."""
     return _extremum("SparseSparseMaximum", sp_a, sp_b, name)
