@@ -77,12 +77,14 @@ def main():
     assert {w.filename for w in caught if w.category.__name__ == "ShimWarning"} == {__file__}
 
     warnings.simplefilter("ignore")
+    # NumPy 1 still has these, and not yet their successors.
+    unneeded = ("numpy.trapz", "numpy.RankWarning") if np.__version__.startswith("1.") else ()
     for shim in SHIMS:
         if importlib.util.find_spec(shim.name.split(".")[0]) is not None:
             found = importlib.import_module(shim.name if shim.kind is Kind.MODULE else shim.module)
             for part in [] if shim.kind is Kind.MODULE else shim.name[len(shim.module) + 1 :].split("."):
                 found = getattr(found, part)
-            if not shim.signature:
+            if not shim.signature and shim.name not in unneeded:
                 shim.load()
 
     for method in ("fork", "spawn"):

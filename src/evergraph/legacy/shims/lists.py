@@ -66,7 +66,8 @@ for _names, _method in ((_READERS, _reading), (_OF_LISTS, _changing)):
 
 
 def giving_list(current: Callable[..., object], *args: object, **options: object) -> object:
-    if type(result := current(*args, **options)) is not tuple:
+    # NumPy 1.26 still gives a list, but no longer takes it as one index for each axis.
+    if type(result := current(*args, **options)) not in (tuple, list):
         return result
     name = f"numpy.{current.__name__}"
     return ListOrTuple(result, functools.partial(removed, f"The list from {name}", f"list({name}(...))"))
