@@ -28,7 +28,7 @@ _PROBE_SECS = 1
 _CODING = Request.SerializeToString, Reply.FromString
 _REMINDER_SECS = 10
 # gRPC reports a refused certificate as an unavailable server. Only these words tell the two apart.
-_REFUSALS = ("SSL_ERROR_SSL", "UNAUTHENTICATED")
+_REFUSALS = ("SSL_ERROR_SSL", "UNAUTHENTICATED", "is not in peer certificate")
 # The server ends a run that is out of time itself, so that no dequeued element is left in transit.
 _DEADLINE_SLACK_SECS = 1
 
