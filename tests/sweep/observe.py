@@ -10,6 +10,14 @@ from tests.sweep.arguments import DTYPE, Array, Literal, normal
 from tests.sweep.rows import Recording
 from tests.sweep.summaries import digest, shape_text, summarize
 
+# The gradient rules that add as many ops as 1.15.5's, which is all that seeds need, but not in its order.
+COUNTED_RULES = {
+    "FusedBatchNormGradV3",
+    "ExtractImagePatches",
+    "ExtractVolumePatches",
+    "MatrixSquareRoot",
+    "GatherV2 with batch_dims",
+}
 NO_KERNEL = ("No OpKernel was registered", "No registered '")
 
 
@@ -48,8 +56,10 @@ def _types_behind(tensors):
 
 
 def _rule_name(op):
-    has_batches = op.type in ("GatherV2", "ResourceGather") and op.get_attr("batch_dims")
-    return op.type + (" with batch_dims" if has_batches else "")
+    if op.type == "GatherV2" and op.get_attr("batch_dims"):
+        is_next = tf.get_static_value(op.inputs[2]) == op.get_attr("batch_dims")
+        return op.type + (" with batch_dims" if is_next else " past its batch_dims")
+    return op.type
 
 
 def _densified(fetched, like):
@@ -123,8 +133,9 @@ class Call:
         kwargs = {key: self._argument(keywords[key], 20 + i) for i, key in enumerate(keywords)}
         outputs = _flatten(self.row.function(*args, **kwargs))
         if self.row.ops:
-            listing = " ".join(f"{op.name}:{op.type}" for op in graph.get_operations())
-            self.facts["ops"], self.details["ops"] = digest(listing), listing
+            self._note_ops(
+                "ops", [f"{op.name}:{op.type}" for op in graph.get_operations()], self.row.ops == "count"
+            )
         self.facts["static"] = " ".join(y.dtype.name + _static_shape(y) for y in outputs) or "nothing"
         return outputs
 
@@ -151,8 +162,12 @@ class Call:
         scopes = " ".join(op.name for op in added)
         self.rules |= {_rule_name(op) for op in earlier if f"/{op.name}_grad/" in scopes}
         if self.row.ops:
-            name = "d" * order + "ops"
-            self.facts[name], self.details[name] = digest(" ".join(listing)), " ".join(listing)
+            is_counted = self.row.ops == "count" or bool(self.rules & COUNTED_RULES)
+            self._note_ops("d" * order + "ops", listing, is_counted)
+
+    def _note_ops(self, name, listing, is_counted):
+        self.details[name] = " ".join(listing)
+        self.facts[name] = f"{len(listing)} in all" if is_counted else digest(self.details[name])
 
     def _differentiate(self, order, outputs, values, sources):
         """Note the gradients of a random mix of the outputs, and return them with their values."""

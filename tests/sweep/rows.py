@@ -4,7 +4,7 @@ import functools
 import inspect
 import sys
 from pathlib import Path
-from typing import Callable, NamedTuple, Optional
+from typing import Callable, NamedTuple, Optional, Union
 
 from tests.recordings import read_sections
 from tests.sweep.arguments import normal
@@ -31,7 +31,7 @@ class Row(NamedTuple):
     domain: Callable = normal
     tolerance: Optional[float] = None
     gradients: int = 1
-    ops: bool = True
+    ops: Union[bool, str] = True
     shapes: tuple = ("known", "partial")
 
 

@@ -9,15 +9,7 @@ from tests.sweep.summaries import agree
 ROWS = [(table, name) for table in table_names() for name in read_recordings(table)]
 MOST_SHOWN = 3
 # The gradient rules that add other ops than 1.15.5's. docs/seeds.md lists them for users.
-OTHER_OPS = {
-    "ExtractImagePatches",
-    "ExtractVolumePatches",
-    "FusedBatchNormGradV3",
-    "GatherV2 with batch_dims",
-    "MatrixSquareRoot",
-    "SelfAdjointEigV2",
-    "Svd",
-}
+OTHER_OPS = {"GatherV2 past its batch_dims", "SelfAdjointEigV2", "Svd", "TensorListScatterIntoExistingList"}
 
 
 def first_difference(label, call, recorded, tolerance):

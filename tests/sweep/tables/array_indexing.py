@@ -224,7 +224,6 @@ sweep(
     "repeat",
     tf.repeat,
     [([2, 3], 2), ([2, 3], const([1, 0, 2]), 1), ([2, 3], ints([2, 1]), 0), ([2, 3], 2, -1)],
-    ops=False,
     shapes=("known",),
 )
 sweep(

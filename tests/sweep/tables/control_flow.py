@@ -65,6 +65,11 @@ sweep("foldl", lambda x: tf.foldl(lambda a, b: a * b + b, x), ROWS)
 sweep("foldr", lambda x: tf.foldr(lambda a, b: a * b + b, x), ROWS)
 sweep("TensorArray", through_array, [([3, 2], indices([4], 3))], dtypes=ALL)
 sweep("TensorArray_split", split_and_close, [[3, 2]], gradients=0)
+sweep(
+    "TensorArray_split_concat",
+    lambda x: tf.TensorArray(x.dtype, 2, infer_shape=False).split(x, [1, 2]).concat(),
+    [[3, 2]],
+)
 sweep("stack", through_stack, [[2, 3], []], dtypes=("float32", "int32", "string"), gradients=0)
 sweep("ControlTrigger", triggered, [[2]])
 sweep("tuple", lambda a, b: tf.tuple([a, b]), [([2], [])])

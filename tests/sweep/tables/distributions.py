@@ -28,7 +28,7 @@ def check(name, make, parameters, value, functions, statistics, divergence=False
     # The cumulative functions have no gradient with respect to shape parameters.
     gradients = int(name not in ("Beta", "StudentT"))
     sweep(name, describe, [(value, *parameters)], ops=False, gradients=gradients, shapes=("known",))
-    sweep(name + "_sample", sample, [tuple(parameters)], ops=False)
+    sweep(name + "_sample", sample, [tuple(parameters)], ops="Multinomial" not in name and "count")
 
 
 LOC_SCALE = [normal([2, 3]), positive([3])]

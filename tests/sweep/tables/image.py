@@ -24,15 +24,13 @@ values(
     [(LEVELS, SIZES[0], method) for method in range(5)],
     shapes=["known"],
 )
-values(
-    "keep_aspect", image.resize_images, [(BATCH, const([9, 7]), {"preserve_aspect_ratio": True})], ops=False
-)
-sweep("resize_with_pad", image.resize_image_with_pad, [(ONE, 7, 4), (BATCH, 2, 9)], ops=False)
+values("keep_aspect", image.resize_images, [(BATCH, const([9, 7]), {"preserve_aspect_ratio": True})])
+sweep("resize_with_pad", image.resize_image_with_pad, [(ONE, 7, 4), (BATCH, 2, 9)], ops="count")
 values(
     "pad_to_a_rounded_size",
     image.resize_image_with_pad,
     [([7, 3, 1], 5, 7), ([41, 41, 1], 13, 7), ([7, 3, 1], 10, 33)],
-    ops=False,
+    ops="count",
 )
 STEPS = given((np.arange(12 * 13).reshape(1, 12, 13, 1) // 3 * 50 % 250).astype(np.uint8))
 values("resize_to_levels", lambda x: tf.cast(image.resize_bilinear(x, [31, 50]), tf.uint8), [STEPS])
@@ -52,8 +50,10 @@ for name in ["area", "bilinear"]:
 sweep("crop", image.crop_to_bounding_box, [(ONE, 1, 2, 2, 3), (BATCH, 0, 0, 3, 1), (ONE, 0, 4, 1, 2)])
 sweep("pad", image.pad_to_bounding_box, [(ONE, 1, 2, 6, 7), (BATCH, 0, 0, 3, 5), (ONE, 0, 4, 4, 5)])
 sweep("crop_or_pad", image.resize_with_crop_or_pad, [(ONE, 7, 2), (BATCH, 2, 7)], shapes=["known"])
-sweep("fed_crop_or_pad", lambda x: image.resize_with_crop_or_pad(x, tf.shape(x)[0] - 1, 8), [ONE], ops=False)
-sweep("central_crop", image.central_crop, [(ONE, 0.5), (BATCH, 0.4), (ONE, 0)], ops=False)
+sweep(
+    "fed_crop_or_pad", lambda x: image.resize_with_crop_or_pad(x, tf.shape(x)[0] - 1, 8), [ONE], ops="count"
+)
+sweep("central_crop", image.central_crop, [(ONE, 0.5), (BATCH, 0.4), (ONE, 0)])
 for name in ["flip_left_right", "flip_up_down", "transpose", "random_flip_left_right", "random_flip_up_down"]:
     sweep(name, getattr(image, name), [ONE, BATCH, [2, 2]])
 sweep("rot90", image.rot90, [ONE, (BATCH, -1)], shapes=["known"])
@@ -81,12 +81,12 @@ for name, amounts in [
     ("per_image_standardization", []),
 ]:
     values(name, getattr(image, name), [(COLOURED, *amounts), (LEVELS, *amounts)])
-sweep("total_variation", image.total_variation, [ONE, BATCH], ops=False)
-sweep("image_gradients", image.image_gradients, [BATCH, ONE], ops=False)
-sweep("sobel_edges", image.sobel_edges, [BATCH], ops=False)
-sweep("psnr", image.psnr, [(ONE, ONE, 2.0), (BATCH, BATCH, 1), (ONE, BATCH, 1)], ops=False)
+sweep("total_variation", image.total_variation, [ONE, BATCH])
+sweep("image_gradients", image.image_gradients, [BATCH, ONE])
+sweep("sobel_edges", image.sobel_edges, [BATCH], ops="count")
+sweep("psnr", image.psnr, [(ONE, ONE, 2.0), (BATCH, BATCH, 1), (ONE, BATCH, 1)], ops="count")
 LARGE = between(0, 1, [2, 13, 12, 2])
-sweep("ssim", lambda a, b: image.ssim(a, a + b / 4, 1.0), [(LARGE, LARGE)], ops=False)
+sweep("ssim", lambda a, b: image.ssim(a, a + b / 4, 1.0), [(LARGE, LARGE)], ops="count")
 sweep(
     "ms_ssim",
     lambda a, b: image.ssim_multiscale(a, a + b / 4, 1.0, (0.3, 0.7), 4),
@@ -169,7 +169,6 @@ values(
     "combined_suppression",
     image.combined_non_max_suppression,
     [(between(0, 1.2, [2, 6, q, 4]), between(0, 1, [2, 6, 2]), 3, 7, 0.2, 0.3, q == 2) for q in (1, 2)],
-    ops=False,
 )
 MANY = between(0, 1, [90, 4])
 TIED = (np.arange(90) ** 2 % 7 / 8).astype(np.float32)
@@ -186,7 +185,6 @@ values(
         (between(0, 1, [1, 45, 1, 4]), given(TIED.reshape(1, 45, 2)), 20, 30, threshold)
         for threshold in (0.5, 0.0)
     ],
-    ops=False,
 )
 
 WARP = const([[0.9, 0.3, -0.4, -0.2, 1.1, 0.3, 0.01, 0.02]])
@@ -194,18 +192,18 @@ sweep(
     "transform",
     tf.contrib.image.transform,
     [(BATCH, WARP), (ONE, WARP, "BILINEAR", const([4, 5])), (ONE, const([1, 0, 0.49999997, 0, 1, 0, 0, 0]))],
-    ops=False,
+    ops="count",
 )
 sweep(
     "rotate",
     tf.contrib.image.rotate,
     [(ONE, 0.4), (BATCH, const([1.0, -0.3]), "BILINEAR"), ([3, 4], 2.0)],
-    ops=False,
+    ops="count",
 )
 sweep(
     "translate",
     tf.contrib.image.translate,
     [(ONE, const([1.0, -1])), (LEVELS, const([0.5, 0.25]), "BILINEAR")],
-    ops=False,
+    ops="count",
 )
-sweep("compose_transforms", tf.contrib.image.compose_transforms, [(WARP, unit([1, 8]))], ops=False)
+sweep("compose_transforms", tf.contrib.image.compose_transforms, [(WARP, unit([1, 8]))], ops="count")

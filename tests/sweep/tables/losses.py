@@ -28,7 +28,7 @@ sweep(
 )
 sweep("cosine", tf.losses.cosine_distance, [([2, 3], [2, 3], 1), ([2, 3], [2, 3])])
 sweep(
-    "pairwise", tf.losses.mean_pairwise_squared_error, [([2, 3], [2, 3], w) for w in WEIGHTS[:3]], ops=False
+    "pairwise", tf.losses.mean_pairwise_squared_error, [([2, 3], [2, 3], w) for w in WEIGHTS[:3]], ops="count"
 )
 for reduction in sorted(set(tf.losses.Reduction.all())):
     weigh = functools.partial(tf.losses.compute_weighted_loss, reduction=reduction)
@@ -36,7 +36,6 @@ for reduction in sorted(set(tf.losses.Reduction.all())):
         reduction,
         weigh,
         [([2, 3], weights) for weights in WEIGHTS],
-        ops=False,
         shapes=["known", "partial", "unknown"],
     )
 
@@ -48,7 +47,8 @@ def first_update(metric):
 def measure(metric, *args, weights=None, **options):
     cases = [args + (options,), args + (weights or positive([6, 1]), options)]
     label = "_".join(["metric", metric] + [str(value) for value in options.values()])
-    sweep(label, first_update(metric), cases, gradients=0, ops=False)
+    # The metrics of the k best classes compare tensors, where 1.15.5 has set operations.
+    sweep(label, first_update(metric), cases, gradients=0, ops=not metric.endswith("_k") and "count")
 
 
 COUNTED = "true_positives false_negatives true_negatives false_positives precision recall"

@@ -211,7 +211,6 @@ sweep(
     "safe_embedding_lookup_sparse",
     bags(nn.safe_embedding_lookup_sparse, [1, -1, 0, 1, 4]),
     [([5, 2], None), ([5, 2], const([1.0, 2.0, -1.0, 3.0, 0.0]), {"default_id": 2})],
-    ops=False,
 )
 for _name in ("nce_loss", "sampled_softmax_loss"):
     sweep(
@@ -282,7 +281,7 @@ sweep(
     "compute_average_loss",
     nn.compute_average_loss,
     [[3], ([3], [3]), ([3, 2], [3], 8), ([3], [3, 1]), ([3, 2], 2.0)],
-    ops=False,
+    ops="count",
 )
-sweep("scale_regularization_loss", nn.scale_regularization_loss, [[3]], ops=False)
+sweep("scale_regularization_loss", nn.scale_regularization_loss, [[3]])
 sweep("SoftplusGrad", raw("SoftplusGrad"), [([2, 3], [2, 3])], dtypes=FLOATS)

@@ -39,7 +39,7 @@ sweep(
 )
 
 sweep("shuffle", tf.random.shuffle, [[9], [4, 2], [1, 3], [], [0], [3, 0]], dtypes=ALL)
-sweep("crop", tf.random_crop, [([5, 6, 2], const([2, 3, 2])), ([2], const([3]))], ops=False)
+sweep("crop", tf.random_crop, [([5, 6, 2], const([2, 3, 2])), ([2], const([3]))])
 
 LOGITS = [([3, 4], 5), ([1, 2], 0), ([0, 2], 1), ([2, 0], 1), ([3], 1), (given([[-np.inf, 0, np.nan, 1]]), 9)]
 sweep("categorical", tf.random.categorical, LOGITS, dtypes=FLOATS)

@@ -1,6 +1,7 @@
 """The block LSTM and GRU ops."""
 
 import numpy as np
+from tensorflow.contrib import rnn  # noqa: F401 (1.15.5 has these ops' gradients only after this)
 
 from tests.sweep import const, raw, sweep
 
@@ -25,5 +26,6 @@ sweep(
     "GRUBlockCell",
     lambda *inputs: raw("GRUBlockCell")(*inputs)[3],
     [([2, 4], [2, 3], [7, 6], [7, 3], [6], [3])],
+    ops="count",
     shapes=("known",),
 )

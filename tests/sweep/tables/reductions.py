@@ -108,7 +108,6 @@ sweep(
         (ids(-1), ids(0)),
         (ids(0), ids(2), 2),
     ],
-    ops=False,
     gradients=0,
 )
 

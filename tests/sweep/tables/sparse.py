@@ -54,7 +54,7 @@ sweep(
 )
 sweep("from_dense", tf.sparse.from_dense, [given([[0, 2], [3, 0]])], dtypes=REAL)
 sweep("eye", tf.sparse.eye, [3, (ints(2), 3, tf.int32)])
-sweep("to_indicator", of_matrix(tf.sparse.to_indicator), [(ints([3, 0, 1, 1]), 5)], ops=False)
+sweep("to_indicator", of_matrix(tf.sparse.to_indicator), [(ints([3, 0, 1, 1]), 5)], ops="count")
 sweep(
     "merge",
     lambda ids, values: [
@@ -62,7 +62,6 @@ sweep(
         tf.sparse_merge([matrix(ids), matrix(ids + 1)], matrix(values), [5, 6], already_sorted=True),
     ],
     [(ints([3, 0, 4, 1]), [4])],
-    ops=False,
 )
 sweep(
     "mask",
@@ -77,13 +76,13 @@ sweep(
     of_matrix(tf.sparse.reshape),
     [([4], const([2, -1, 2])), ([4], ints([12])), ([4], const([5])), ([4], ints([5, -1]))],
 )
-sweep("transpose", of_matrix(tf.sparse.transpose), [[4], ([4], const([1, 0]))], dtypes=FEW, ops=False)
-sweep("expand_dims", of_matrix(tf.sparse.expand_dims), [[4], ([4], 1)], ops=False, shapes=("known",))
+sweep("transpose", of_matrix(tf.sparse.transpose), [[4], ([4], const([1, 0]))], dtypes=FEW)
+sweep("expand_dims", of_matrix(tf.sparse.expand_dims), [[4], ([4], 1)], shapes=("known",), ops="count")
 sweep(
     "reset_shape",
     of_matrix(tf.sparse.reset_shape),
     [[4], ([4], const([5, 4])), ([4], const([2, 4])), ([4], ints([3, 5])), ([4], ints([3, 3]))],
-    ops=False,
+    ops="count",
 )
 sweep(
     "retain",

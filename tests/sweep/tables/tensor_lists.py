@@ -11,9 +11,8 @@ def ints(*values):
     return given(np.array(values, np.int32))
 
 
-def row(name, function, cases, dtypes=TYPES, gradients=1):
-    # The gradients are made of other ops than 1.15.5's.
-    sweep(name, function, cases, dtypes=dtypes, gradients=gradients, ops=not gradients)
+def row(name, function, cases, dtypes=TYPES, gradients=1, ops=True):
+    sweep(name, function, cases, dtypes=dtypes, gradients=gradients, ops=ops)
 
 
 def listed(x, shape=ANY):
@@ -92,6 +91,7 @@ row(
     "pop_empty",
     lambda x: raw("TensorListPopBack", element_dtype=x.dtype)(listed(x), ANY)[1],
     [[0, 2], [1, 2]],
+    ops="count",
 )
 row(
     "element_shape",
@@ -109,6 +109,7 @@ row(
     "gather",
     lambda x, at: raw("TensorListGather", element_dtype=x.dtype)(listed(x, [2]), at, ANY),
     [([3, 2], ints(2, 0)), ([3, 2], ints()), ([3, 2], ints(3))],
+    ops="count",
 )
 SCATTERS = [([2, 3], ints(3, 0)), ([2, 3], ints(1)), ([2, 3], ints(0, -1))]
 row("scatter", lambda x, at: stacked(raw("TensorListScatter")(x, at, [3]), x.dtype), SCATTERS, ("float32",))

@@ -70,7 +70,7 @@ def wide_rows(grad, indices, momentum, update_slots):
 
 
 ROWS = [(positive([2, 4]), given([0, 2], "int32"), *settings) for settings in ((0.0, False), (0.5, True))]
-sweep("wide_rows", wide_rows, ROWS, gradients=0, ops=False, shapes=["known"])
+sweep("wide_rows", wide_rows, ROWS, gradients=0, shapes=["known"])
 
 STEPS = [given(step, "int64") for step in (0, 7, 10, 25)]
 SCHEDULES = {
@@ -83,7 +83,7 @@ SCHEDULES = {
     "noisy": lambda step: tf.train.noisy_linear_cosine_decay(0.1, step, 20, initial_variance=0.0),
 }
 for name, schedule in SCHEDULES.items():
-    sweep(name, schedule, STEPS, gradients=0, ops=False)
+    sweep(name, schedule, STEPS, gradients=0, ops="count")
 
 
 def averaged(value, **options):
@@ -93,4 +93,4 @@ def averaged(value, **options):
 
 
 CASES = [(positive([2]), options) for options in ({}, {"zero_debias": True}, {"num_updates": 3})]
-sweep("moving_average", averaged, CASES, gradients=0, ops=False, shapes=["known"])
+sweep("moving_average", averaged, CASES, gradients=0, shapes=["known"])

@@ -74,7 +74,12 @@ def unit_norm(inputs: Tensor, dim: int, epsilon: float = 1e-7, scope: Any = None
             raise ValueError("The input rank must be known.")
         if not 0 <= dim < inputs.rank:
             raise ValueError(f"dim must be positive but smaller than the input rank {inputs.rank}: {dim}")
-        return ops.div(inputs, ops.sqrt(epsilon + ops.reduce_sum(ops.square(inputs), dim, True)))
+        lengths = ops.sqrt(epsilon + ops.reduce_sum(ops.square(inputs), dim, True))
+        before, after = (
+            [ops.ones([axes], dtypes.int32)] if axes else [] for axes in (dim, inputs.rank - 1 - dim)
+        )
+        copies = [*before, ops.strided_slice(ops.shape(inputs), [dim], [dim + 1]), *after]
+        return ops.div(inputs, ops.tile(lengths, ops.concat(copies, 0)))
 
 
 def poincare_normalize(

@@ -84,7 +84,10 @@ class LARSOptimizer(Optimizer, UpdatesByRule):
     """
 
     _settings = {"learning_rate": "lr", "momentum": "momentum"}
+    _learning_rate: TensorLike
+    _momentum: float
     _learning_rate_tensor: Tensor
+    _momentum_tensor: Tensor
 
     def __init__(
         self,
@@ -110,14 +113,25 @@ class LARSOptimizer(Optimizer, UpdatesByRule):
             self._zeros_slot(var, "momentum", self._name)
 
     def _update(self, var: Any, grad: Tensor, indices: Tensor | None) -> Any:
-        options: dict[str, Any] = {"indices": indices, "use_nesterov": self._use_nesterov}
-        if indices is None:
-            rate = ops.cast(self._learning_rate_tensor, grad.dtype)
-            if not any(part in var.name for part in self._skip_list):
-                size, slope = (ops.sqrt(2 * ops.l2_loss(each)) for each in (var, grad))
-                trust = self._eeta * size / (slope + self._weight_decay * size + self._epsilon)
-                rate *= ops.where((size > 0) & (slope > 0), trust, ops.ones_like(trust))
-                grad += self._weight_decay * var
-            # The rate goes into the average, so that a change of rate does not rescale past steps.
-            grad, options["lr"] = grad * rate, ops.constant(1, grad.dtype)
-        return self._by_rule("Momentum", var, "momentum", grad=grad, **options)
+        if indices is not None:
+            return self._by_rule(
+                "Momentum", var, "momentum", grad=grad, indices=indices, use_nesterov=self._use_nesterov
+            )
+        dtype = grad.dtype.base_dtype
+        rate, momentum = (
+            given if isinstance(given, float) else ops.cast(tensor, dtype)
+            for given, tensor in (
+                (self._learning_rate, self._learning_rate_tensor),
+                (self._momentum, self._momentum_tensor),
+            )
+        )
+        if not any(part in var.name for part in self._skip_list):
+            size, slope = ops.linalg.norm(var), ops.linalg.norm(grad)
+            trust = self._eeta * size / (slope + self._weight_decay * size + self._epsilon)
+            rate *= ops.where(
+                size > 0, ops.where(slope > 0, trust, ops.constant(1, dtype)), ops.constant(1, dtype)
+            )
+            grad += self._weight_decay * var
+        # The rate goes into the average, so that a change of rate does not rescale past steps.
+        settings = {"lr": ops.constant(1, dtype), "momentum": momentum, "use_nesterov": self._use_nesterov}
+        return self._by_rule("Momentum", var, "momentum", grad=grad * rate, **settings)

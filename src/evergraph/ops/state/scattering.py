@@ -164,9 +164,10 @@ def batch_scatter_update(
         indices = convert_to_tensor(indices, name="indices")
         if indices.rank is None:
             raise ValueError("batch_scatter_update does not allow indices with unknown shape.")
-        shape = ops.shape(indices, out_type=indices.dtype)
+        shape, last = ops.shape(indices, out_type=indices.dtype), ops.expand_dims(indices, -1)
         coordinates = []
         for axis in range(indices.rank - 1):
-            line = ops.reshape(ops.range(shape[axis]), [-1] + [1] * (indices.rank - 1 - axis))
-            coordinates.append(ops.broadcast_to(line, shape))
-        return scatter_nd_update(ref, ops.stack([*coordinates, indices], -1), updates, use_locking)
+            size = shape[axis]
+            line = ops.reshape(ops.range(size), [1] * axis + [size] + [1] * (indices.rank - axis))
+            coordinates.append(line * ops.ones_like(last))
+        return scatter_nd_update(ref, ops.concat([*coordinates, last], -1), updates, use_locking)

@@ -208,6 +208,8 @@ def case_contrib_losses_and_images():
     count(
         lambda: contrib.losses.softmax_cross_entropy(floats(None, 2), floats(None, 2)),
         lambda: contrib.losses.mean_squared_error(floats(None, 2), floats(None, 2), floats(None)),
+        lambda: contrib.layers.unit_norm(floats(None, 3, 2), 1),
+        lambda: tf.batch_scatter_update(variable(2, 3, 2), ints(2, 3, 1), floats(2, 3, 1)).op,
         lambda: contrib.nn.alpha_dropout(floats(None, 2), 0.5),
         lambda: tf.image.grayscale_to_rgb(floats(None, 8, 8, 1)),
         lambda: tf.image.resize_image_with_crop_or_pad(floats(8, 8, 3), 10, 10),
@@ -254,6 +256,8 @@ def keras_step(optimizer, is_sparse=False):
 def case_optimizers():
     count(
         lambda: tf.train.AdagradDAOptimizer(0.1, step()).minimize(sparse_loss() + loss()),
+        lambda: contrib.opt.LARSOptimizer(0.1).minimize(loss()),
+        lambda: contrib.opt.ScipyOptimizerInterface(loss()),
         lambda: contrib.opt.LazyAdamOptimizer().minimize(sparse_loss()),
         lambda: contrib.opt.LazyAdamOptimizer().minimize(sparse_loss(use_resource=True)),
         lambda: contrib.opt.NadamOptimizer().minimize(sparse_loss()),
@@ -339,3 +343,23 @@ def case_scheduled_sampling_draws_the_same_ids():
     with tf.Session(config=tf.ConfigProto(intra_op_parallelism_threads=1)) as sess:
         sess.run(tf.global_variables_initializer())
         print(*(value.tolist() for value in sess.run([ids, later])))
+
+
+def case_gradients_of_rarer_ops():
+    count(
+        lambda: tf.gather(floats(None, 3, 2), ints(None, 2), batch_dims=1),
+        lambda: tf.gather(floats(None, 2, 3, 2), ints(None, 2, 2), batch_dims=2),
+        lambda: tf.extract_image_patches(images(), [1, 2, 2, 1], [1] * 4, [1] * 4, "SAME"),
+        lambda: tf.extract_volume_patches(floats(None, 4, 4, 4, 2), [1, 2, 2, 2, 1], [1] * 5, "SAME"),
+        lambda: tf.linalg.sqrtm(floats(2, 2)),
+        lambda: tf.abs(tf.signal.stft(floats(None, None), 6, 4)),
+        lambda: tf.abs(tf.signal.stft(floats(None, None), ints(), ints())).op,
+        lambda: tf.signal.inverse_stft(fed("complex64", None, None, 5), 6, 4),
+    )
+
+
+def case_the_default_fft_length_of_a_fed_frame_length():
+    length = ints()
+    bins = tf.shape(tf.signal.stft(tf.zeros([4096]), length, 4096, window_fn=None))[-1]
+    with tf.Session() as sess:
+        print([int(sess.run(bins, {length: size})) for size in (2, 3, 8, 9, 400, 512, 513, 1024, 4096)])
