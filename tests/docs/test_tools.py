@@ -33,6 +33,16 @@ def test_a_topic_is_recorded_and_passes(clone, tf1_python):
     assert "1 passed" in clone.run(check)
 
 
+@runs(r"python -m tests\.conformance\.checked_ops .*")
+def test_finding_the_cases_that_check_ops(snippet, clone):
+    table = clone.folder / "tests/conformance/checked_ops.tsv"
+    table.write_text("")
+
+    clone.run(snippet.text)
+
+    assert [line.split()[0] for line in table.read_text().splitlines()] == ["ReadFile", "WriteFile"]
+
+
 @runs(r"\$TF1_PYTHON tests/legacy/tensorflow/record\.py")
 def test_recording_a_release(snippet, clone, tf1_python):
     path = "tests/legacy/tensorflow/programs/release_1_15.expected"
