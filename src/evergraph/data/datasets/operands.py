@@ -61,11 +61,12 @@ def shape_vector(shape: Any) -> Tensor:
         shape = convert_to_tensor([-1 if size is None else size for size in sizes], dtypes.int64)
     if shape.rank not in (None, 1):
         raise ValueError(
-            f"Padded shape {shape} must be a 1-D tensor of tf.int64 values, but its shape was {shape.shape}."
+            f"Padded shape {shape.label} must be a 1-D tensor of tf.int64 values, "
+            f"but its shape was {shape.shape}."
         )
     if shape.dtype is not dtypes.int64:
         raise TypeError(
-            f"Padded shape {shape} must be a 1-D tensor of tf.int64 values, "
+            f"Padded shape {shape.label} must be a 1-D tensor of tf.int64 values, "
             f"but its element type was {shape.dtype.name}."
         )
     return shape

@@ -30,8 +30,9 @@ def axis_first(args: Arguments) -> bool:
 
 def concat_axis_first(args: Arguments) -> bool:
     is_tensor_axis = len(args) > 1 and _rank(args[0]) == 0 and isinstance(args[1], list | tuple)
-    if axis_first(args) and len(args) > 1 and (rank := _rank(args[1])) is not None:
-        return bool(args[0] < rank)  # One tensor in place of a list, which has to have that axis.
+    if axis_first(args) and len(args) > 1:
+        rank = 0 if isinstance(args[1], Real) else _rank(args[1])
+        return rank is None or bool(args[0] < rank)  # One tensor in place of a list must have that axis.
     return axis_first(args) or is_tensor_axis
 
 

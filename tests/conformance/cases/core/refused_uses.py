@@ -36,6 +36,7 @@ def case_eager_device_blocks_are_left_in_order():
 
 def case_concat_of_a_number_and_one_tensor():
     raises("refused", lambda: tf.concat(1, tf.zeros([2])))
+    raises("number", lambda: tf.concat(1, 4.2))
 
 
 def case_pooling_over_the_batch_is_refused_before_anything_runs():
