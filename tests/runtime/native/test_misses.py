@@ -47,6 +47,16 @@ def test_a_size_that_starts_to_broadcast(compiled):
     assert compiled(tf.gradients(x * y, [x, y]), feeds).is_whole
 
 
+def test_a_batch_of_one_among_others_is_no_miss(compiled):
+    # With a known rank, a rewrite would settle the axes beforehand.
+    x, bias = tf.placeholder(tf.float32), tf.Variable([1.0, 2, 3])
+    y = (x - tf.reduce_mean(x, 1, keepdims=True)) ** 2 * bias
+    feeds = [{x: np.arange(rows * 3).reshape(rows, 3)} for rows in (4, 2, 1, 5, 1)]
+    assert compiled(tf.gradients(y, [x, bias]), feeds).misses == 1
+    axes = tf.raw_ops.BroadcastGradientArgs(s0=tf.shape(x), s1=tf.shape(bias))
+    compiled([axes[0], tf.reduce_sum(x, axes[0])], feeds)
+
+
 def test_a_counter_that_overflows_wraps_around(compiled):
     x = tf.placeholder(tf.int32, [])
     assert compiled(

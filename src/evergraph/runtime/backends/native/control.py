@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from evergraph.runtime.backends.native.builder import Builder, Declined, Learned
 from evergraph.runtime.backends.native.calls import Known, Opaque
 from evergraph.runtime.backends.native.carrying import Holder, as_scalars, holder_for, move, words_for
 from evergraph.runtime.backends.native.llvm.function import Target, routine
+from evergraph.runtime.backends.native.lowering.registry import Reads
 from evergraph.runtime.backends.native.lowering.sums import Total
 from evergraph.runtime.backends.native.observations import Observations
 from evergraph.runtime.backends.native.routines import objects
@@ -195,7 +196,7 @@ class _Walk:
         during = add.inputs[0]
         if during.node.inputs[:1] != [carried.current] or len(during.node.outputs) != 2:
             return False
-        is_read_once = all(reads[slot] == 1 for slot in (carried.current, during, add.outputs[0]))
+        is_read_once = all(len(reads[slot]) == 1 for slot in (carried.current, during, add.outputs[0]))
         exits = [node for node in loop.exits if node.inputs[0] is during.node.outputs[0]]
         return is_read_once and len(exits) == 1 and not reads[during.node.outputs[0]]
 
@@ -278,12 +279,15 @@ class _Walk:
         return [value.rank if isinstance(value, View) else value.form for value in values]
 
 
-def _reads(function: ir.Function) -> Counter[Slot]:
-    reads = Counter(function.results)
+def _reads(function: ir.Function) -> Reads:
+    reads: Reads = defaultdict(list)
+    for slot in function.results:
+        reads[slot].append(None)
     for block in (function.body, *(loop.head + loop.body for loop in ir.loops_in(function.body))):
         for instruction in block:
             if isinstance(instruction, ir.Call | ir.Forward | ir.Choice):
-                reads.update(instruction.node.inputs)
+                for slot in instruction.node.inputs:
+                    reads[slot].append(instruction.node)
     return reads
 
 

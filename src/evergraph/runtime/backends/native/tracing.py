@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -19,6 +18,7 @@ from evergraph.runtime.backends.native.calls import Known, Opaque, native_dtype
 from evergraph.runtime.backends.native.carrying import Table
 from evergraph.runtime.backends.native.kernels import as_callback, resting_form
 from evergraph.runtime.backends.native.lowering import Lowering, lowerings_of
+from evergraph.runtime.backends.native.lowering.registry import Reads
 from evergraph.runtime.backends.native.lowering.sums import Total
 from evergraph.runtime.backends.native.observations import Observations, is_variable
 from evergraph.runtime.backends.native.sizes import Size, Symbol, equal
@@ -52,7 +52,7 @@ def _shares_rows(result: View, source: View) -> bool:
 class Tracer:
     """Knows the value of each slot, and lowers single ops. `control.py` does the loops and branches."""
 
-    def __init__(self, b: Builder, observations: Observations, store: Store, reads: Counter[Slot]) -> None:
+    def __init__(self, b: Builder, observations: Observations, store: Store, reads: Reads) -> None:
         self.b, self.observations, self.reads, self._store = b, observations, reads, store
         self.variables = Variables(b, observations.written)
         self._context = Lowering(b, self.variables, store, reads)

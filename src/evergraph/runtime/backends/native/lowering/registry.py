@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,6 +17,8 @@ from evergraph.runtime.backends.native.views import Buffer, Sizes, View
 from evergraph.runtime.program import Node, Slot
 
 F = TypeVar("F", bound=Callable[..., Any])
+# For each slot, the op of each read, or None for a fetch.
+Reads = defaultdict[Slot, list[Node | None]]
 # Stands for every op whose definition has a formula.
 ANY_FORMULA = ""
 _LOWERINGS: dict[str, list[tuple[bool, Callable[..., Any]]]] = defaultdict(list)
@@ -39,7 +41,7 @@ class Lowering:
 
     node: Node
 
-    def __init__(self, b: Builder, variables: Variables, store: Store, reads: Counter[Slot]) -> None:
+    def __init__(self, b: Builder, variables: Variables, store: Store, reads: Reads) -> None:
         self.b, self.variables, self.store, self.reads = b, variables, store, reads
         self.terms: dict[Slot, list[Term]] = {}
         self._anywhere = Buffer(np.dtype(bool), 0)
@@ -53,7 +55,7 @@ class Lowering:
         slot, fresh = self.node.inputs[position], self.variables.fresh
         place, terms = place or self.whole(value.sizes), []
         # What was computed before a loop or a write must not be computed again here.
-        for inner, part, factors in self.terms.get(slot, ()) if self.reads[slot] == 1 else ():
+        for inner, part, factors in self.terms.get(slot, ()) if len(self.reads[slot]) == 1 else ():
             is_whole = inner.is_dense and inner.offset == 0 and inner.sizes == place.sizes
             if (moved := place if is_whole else inner.through(place)) is None or value.depth < self.b.depth:
                 return [Term(place, value)]

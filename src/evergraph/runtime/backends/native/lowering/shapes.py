@@ -190,6 +190,17 @@ def _moved(c: Lowering, *values: Any) -> list[Scalars]:
     return [_result(c, np.array(pool, object)[each], False) for each in results]
 
 
+def _only_undoes_broadcast(c: Lowering) -> bool:
+    """Whether the axes only go to sums that are then reshaped, so that one of size 1 makes no difference."""
+    for axes in c.node.outputs:
+        for total in c.reads[axes]:
+            if not total or total.type != "Sum" or total.inputs[0] is axes:
+                return False
+            if any(not user or user.type != "Reshape" for user in c.reads[total.outputs[0]]):
+                return False
+    return True
+
+
 @lowers("BroadcastGradientArgs")
 def _stretched_axes(c: Lowering, first: Any, second: Any) -> list[Scalars]:
     shapes = [tuple(c.b.sizes(value)) for value in (first, second)]
@@ -199,9 +210,12 @@ def _stretched_axes(c: Lowering, first: Any, second: Any) -> list[Scalars]:
     shapes = [(1,) * (len(whole) - len(shape)) + shape for shape in shapes]
     if first.sizes == second.sizes and all((a == 1) == (b == 1) for a, b in zip(*shapes)):
         return [_result(c, [])] * 2
-    for size in whole:
-        if not isinstance(size, int):
-            c.b.require(1 - equal(size, 1))
+    if not _only_undoes_broadcast(c):
+        for size in whole:
+            if not isinstance(size, int):
+                c.b.require(1 - equal(size, 1))
+    elif first.sizes == second.sizes:
+        c.b.require(1 - product(map(equal, *shapes)))
     return [_result(c, [axis for axis, size in enumerate(shape) if size == 1]) for shape in shapes]
 
 
