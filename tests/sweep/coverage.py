@@ -43,9 +43,10 @@ def unchecked_by_the_sweep(op_types):
     ]
     with mock.patch.dict(os.environ, EVERGRAPH_REWRITES="off"), ops_that_run() as ran:
         for row, recording in rows:
-            # A row that compares no op listings may choose other ops than the recorded ones.
-            if unchecked & (recording.forward_types | recording.gradient_types) or (
-                unchecked and not row.ops
-            ):
+            if unchecked & (recording.forward_types | recording.gradient_types):
+                unchecked -= _checked_by(row, recording, unchecked, ran)
+        # A row that compares no op listings may choose other ops than the recorded ones.
+        for row, recording in rows:
+            if unchecked and not row.ops:
                 unchecked -= _checked_by(row, recording, unchecked, ran)
     return unchecked
