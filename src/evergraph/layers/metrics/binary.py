@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from evergraph import ops
-from evergraph.graph import Tensor, TensorLike, constant, control_dependencies, convert_to_tensor, dtypes
+from evergraph.graph import Tensor, TensorLike, constant, control_dependencies, dtypes
 from evergraph.graph.replicas import across_replicas
 from evergraph.layers.metrics.state import Collections, Metric, collected, metric_variable
 from evergraph.ops.weights_broadcast import aligned, broadcast_weights
@@ -100,14 +100,14 @@ def _counts_at(
     weights: TensorLike,
 ) -> tuple[Counts, Counts]:
     """For each outcome, a variable with its count at each threshold, and that variable's update."""
-    predictions = convert_to_tensor(predictions)
+    predictions = ops.cast(predictions, dtypes.float32)
     checks = [
         check(predictions, ops.cast(bound, predictions.dtype), message="predictions must be in [0, 1]")
         for check, bound in ((ops.assert_greater_equal, 0.0), (ops.assert_less_equal, 1.0))
     ]
     with control_dependencies(checks):
-        predictions = ops.cast(predictions, dtypes.float32)
         labels, predictions, weights = aligned(ops.cast(labels, dtypes.bool), predictions, weights)
+        # 1.15 leaves this outside, so that nothing waits for the checks unless a cast is needed.
         scores = ops.reshape(predictions, [-1, 1])
 
     # Each table has a row for each threshold, and a column for each example.

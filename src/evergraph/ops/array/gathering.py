@@ -96,10 +96,10 @@ def _axis_gradient(grad: Tensor, indices: Tensor, shape: Tensor, axis: Tensor, b
     else:
         sizes = ops.shape(picked)
         leading, inner = sizes[:batch_dims], sizes[batch_dims:][1:]
-        rows, rest = size * ops.reduce_prod(leading, [0]), ops.concat([[-1], inner], 0)
+        rows, rest = size * ops.reduce_prod(leading, [0]), ops.concat([count, inner], 0)
         flat = ops.reshape(_flat_indices(indices, shape, batch_dims), count)
         total = ops.unsorted_segment_sum(ops.reshape(picked, rest), flat, rows)
-        total = ops.reshape(total, ops.concat([leading, rest], 0))
+        total = ops.reshape(total, ops.concat([leading, [size], inner], 0))
     return ops.transpose(total, ops.concat([batch, before + 1, [batch_dims], after], 0))
 
 

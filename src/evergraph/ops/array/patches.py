@@ -70,7 +70,7 @@ def _gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     routes = ops.sparse.slice(routes, [1, 0], [rows - 1, columns])
     entries = ops.reshape(grad, [batch, *counts, *window, channels])
     entries = ops.transpose(entries, [*range(1, 2 * rank + 1), 0, 2 * rank + 1])
-    total = ops.sparse.sparse_dense_matmul(routes, ops.reshape(entries, [-1, batch * channels]))
+    total = ops.sparse.sparse_dense_matmul(routes, ops.reshape(entries, [columns, batch * channels]))
     return [ops.transpose(ops.reshape(total, [*space, batch, channels]), [rank, *range(rank), rank + 1])]
 
 
