@@ -74,7 +74,11 @@ def _metadata_of(path: Path) -> Path | None:
 
 @functools.cache
 def _releases_in(folder: Path) -> tuple[Path, ...]:
-    return tuple(folder.glob("*.dist-info")) if folder.name else ()
+    # From Python 3.13 on, `glob` calls the shimmed `re.split`, which would ask this again.
+    try:
+        return tuple(each for each in folder.iterdir() if each.suffix == ".dist-info") if folder.name else ()
+    except OSError:
+        return ()
 
 
 @functools.cache
