@@ -65,7 +65,7 @@ for _names, _method in ((_READERS, _reading), (_OF_LISTS, _changing)):
         setattr(ListOrTuple, _name, _method(_name))
 
 
-def giving_list(current: Callable[..., object], *args: object, **options: object) -> object:
+def giving_list(current: Callable[..., Any], *args: object, **options: object) -> object:
     # NumPy 1.26 still gives a list, but no longer takes it as one index for each axis.
     if type(result := current(*args, **options)) not in (tuple, list):
         return result
