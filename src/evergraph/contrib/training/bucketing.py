@@ -60,7 +60,7 @@ def bucket(
         examples = Examples([listed(tensors)], keep_input, many=False)
         shapes = examples.shapes(shapes)
         which = convert_to_tensor(which_bucket)
-        sizes = [convert_to_tensor(size, dtypes.int32, "batch_size") for size in sizes]
+        tensor_sizes = [convert_to_tensor(size, dtypes.int32, "batch_size") for size in sizes]
         queues = [
             (PaddingFIFOQueue if dynamic_pad else FIFOQueue)(
                 room,
@@ -72,7 +72,7 @@ def bucket(
             for number, room in enumerate(capacities)
         ]
         varies = allow_smaller_final_batch or isinstance(batch_size, (list, tuple))
-        rows = None if varies else static_value(sizes[0])
+        rows = None if varies else static_value(tensor_sizes[0])
         top = PaddingFIFOQueue(
             capacity,
             [dtypes.int32, *examples.dtypes],

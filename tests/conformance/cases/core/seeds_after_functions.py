@@ -363,3 +363,11 @@ def case_the_default_fft_length_of_a_fed_frame_length():
     bins = tf.shape(tf.signal.stft(tf.zeros([4096]), length, 4096, window_fn=None))[-1]
     with tf.Session() as sess:
         print([int(sess.run(bins, {length: size})) for size in (2, 3, 8, 9, 400, 512, 513, 1024, 4096)])
+
+
+def case_buckets():
+    bucketed = contrib.training.bucket_by_sequence_length
+    count(
+        lambda: bucketed(ints(), [floats(None)], 2, [3], dynamic_pad=True)[0],
+        lambda: bucketed(ints(), [floats(None), ints()], [2, 3, 4], [3, 6], dynamic_pad=True)[0],
+    )
