@@ -23,7 +23,7 @@ from evergraph.legacy.tensorflow.documents import requirement_lines
 Function = Callable[..., Any]
 # The last minor release of 0.x that sorted each.
 _DICTIONARY, _RECORDS, _UNLIKE_FRAMES = 22, 24, 25
-_PIN = re.compile(r"""(?i)(?<![-\w])pandas["']?\s*(?:=\s*["'])?[=<~]?=\s*0\.(\d+)""")
+_PIN = re.compile(r"""(?i)(?<![-\w])pandas["']?\s*(?:=\s*["'])?[=<]?=\s*0\.(\d+)""")
 
 
 @functools.cache
