@@ -62,7 +62,11 @@ class _AliasImporter:
         if name not in ("tensorflow", *_ABOVE_ESTIMATOR):
             if is_probe() and _resolve(name) is None:
                 return None
+            was_listed = name in sys.modules
             module_for(name)
+            if not was_listed and not is_probe():
+                # If the name appears during the search, Python runs that module again. Loading lists it.
+                sys.modules.pop(name, None)
         if name.startswith(_COMMANDS):  # `python -m` takes no package, and gives the origin as argv[0].
             return ModuleSpec(name, self, origin=module_for(name).__file__)  # type: ignore[arg-type]
         return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
