@@ -76,12 +76,17 @@ def case_csv_fields():
     print(elements(experimental.CsvDataset(saved(b"1,2,3\n1\n4,5\n"), [[0], [0]])))
 
 
+def columns(specs):
+    """Python 3.12 changed how an OrderedDict prints."""
+    return type(specs).__name__, [(name, spec.shape.as_list(), spec.dtype.name) for name, spec in specs.items()]
+
+
 def case_make_csv_dataset():
     saved(b"n,big,x,word,label\n1,3000000000,0.5,a,0\n2,1,,b,1\n3,2,2,,0\n", "a.csv")
     dataset = experimental.make_csv_dataset("a.csv", 2, label_name="label", num_epochs=1, shuffle=False)
-    print(dataset, elements(dataset))
+    print(columns(dataset.element_spec[0]), dataset.element_spec[1:], elements(dataset))
     dataset = experimental.make_csv_dataset("*.csv", 2, select_columns=["word", 0], shuffle_seed=1)
-    print(dataset, elements(dataset, 4))
+    print(columns(dataset.element_spec), elements(dataset, 4))
     for label in ["windows", "byte-order mark"]:
         dataset = experimental.make_csv_dataset(saved(TEXTS[label]), 2, num_epochs=1, shuffle=False)
         print(label, ascii(elements(dataset)))
