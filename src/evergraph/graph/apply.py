@@ -55,8 +55,10 @@ def _checked_attributes(
     op_type: str, inputs: Sequence[TensorLike], given: dict[str, Any]
 ) -> tuple[Signature, dict[str, Any]]:
     signature = signature_of(op_type)
-    if signature is None or op_type not in SHAPE_RULES:
+    if op_type not in SHAPE_RULES:
         raise NotImplementedError(f"evergraph does not have the op {op_type}.")
+    if signature is None:
+        raise NotImplementedError(f"The op {op_type} is defined, but has no row in graph/signatures.tsv.")
     if len(inputs) != len(signature.inputs):
         raise TypeError(f"{op_type} takes {len(signature.inputs)} inputs, got {len(inputs)}")
     attrs = {attr: _attribute(signature, attr, value) for attr, value in given.items() if value is not None}
