@@ -135,3 +135,9 @@ def test_gradients_of_wide_pools_with_ties_and_nan(compiled, pool, window, strid
 def test_large_transposes(compiled, shape, dtype):
     x = tf.placeholder(dtype, shape)
     assert compiled(tf.transpose(x, [0, 2, 1]), [{x: data(*shape, dtype=dtype)}]).count("transpose") == 1
+
+
+@pytest.mark.parametrize("dtype", ["float16", "int32", "complex64"])
+def test_products_of_other_dtypes_keep_their_kernels(compiled, dtype):
+    x = tf.placeholder(dtype, [4, 4])
+    assert compiled(tf.matmul(x, x), [{x: np.eye(4)}]).count("multiply_sparse") == 0

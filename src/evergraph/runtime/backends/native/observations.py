@@ -145,12 +145,15 @@ class Observations(Observer):
             (i, node.outputs[i]) for i, form in enumerate(kernel.outputs) if form in (Form.TENSOR, Form.ARRAY)
         ]
 
+        # The kernel for a dtype that PyTorch lacks takes its inputs as one list.
+        factors = () if any(kernel.input_groups) else _FACTORS.get(node.type, ())
+
         def observed(*arguments: Any) -> Any:
             results = function(*arguments)
             flat = kernel.flattened(results)
             for index, slot in noted:
                 self._note(slot, flat[index])
-            for position in _FACTORS.get(node.type, ()):
+            for position in factors:
                 self._note_density(node.inputs[position], arguments[position])
             return results
 
