@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from evergraph.platform.switches import WORDS
 from evergraph.runtime import ir
@@ -37,19 +37,35 @@ def is_forced() -> bool:
     return _setting() == "always"
 
 
-def _elements(slot: Slot, rows: int) -> int:
-    sizes = slot.dims or ()
-    return math.prod(size or (_TYPICAL_SIZE if axis else rows) for axis, size in enumerate(sizes))
+class _Guess(NamedTuple):
+    """For the sizes that the graph leaves open: that of a first axis, and that of any other."""
+
+    rows: int
+    inner: int
+
+    @classmethod
+    def from_feeds(cls, feeds: Sequence[Slot], fed: Sequence[Any]) -> _Guess:
+        shapes = [
+            (slot.dims or (), value.shape) for slot, value in zip(feeds, fed) if getattr(value, "ndim", 0)
+        ]
+        inner = (size for dims, shape in shapes for known, size in zip(dims[1:], shape[1:]) if known is None)
+        rows = max((shape[0] for _, shape in shapes), default=_TYPICAL_SIZE)
+        return cls(rows, max(min(inner, default=0), _TYPICAL_SIZE))
+
+    def elements(self, slot: Slot) -> int:
+        return math.prod(
+            size or (self.inner if axis else self.rows) for axis, size in enumerate(slot.dims or ())
+        )
 
 
-def _saving(block: Sequence[ir.Instruction], times: int, turns: Mapping[str, int], rows: int) -> float:
+def _saving(block: Sequence[ir.Instruction], times: int, turns: Mapping[str, int], guess: _Guess) -> float:
     """What compiling would have saved in a block that ran so many `times`."""
     total = 0.0
     for instruction in block:
         if isinstance(instruction, ir.Loop):
-            total += _saving(instruction.head + instruction.body, turns[instruction.going], turns, rows)
+            total += _saving(instruction.head + instruction.body, turns[instruction.going], turns, guess)
         elif isinstance(instruction, ir.Call) and (node := instruction.node).inputs:
-            made = sum(_elements(slot, rows) for slot in node.outputs) if node.allocates else 0
+            made = sum(map(guess.elements, node.outputs)) if node.allocates else 0
             total += times * (_SAVED_PER_OP + _SAVED_PER_ELEMENT * made)
     return total
 
@@ -65,11 +81,10 @@ class Heat:
         self.runs_to_observe = 1
 
     def _runs_needed(self, fed: Sequence[Any]) -> float:
-        body = self._function.body
-        rows = max((len(value) for value in fed if getattr(value, "ndim", 0)), default=_TYPICAL_SIZE)
+        body, guess = self._function.body, _Guess.from_feeds(self._function.feeds, fed)
         nodes = list(ir.calls_in(body))
         finished = self._runs - 1
-        saving = _SAVED_PER_RUN + _saving(body, finished, self._turns, rows) / finished
+        saving = _SAVED_PER_RUN + _saving(body, finished, self._turns, guess) / finished
         runs = (_FIXED_COST + _COST_PER_OP * len(nodes)) / saving
         # A plan that trains is likely to go on for long.
         return max(runs / 4 if any(node.writes for node in nodes) else runs, 3)

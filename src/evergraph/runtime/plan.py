@@ -18,6 +18,7 @@ from evergraph.runtime import compiling, timeline
 from evergraph.runtime.backends.python.running import PythonPlan
 from evergraph.runtime.devices import Placement
 from evergraph.runtime.early_writes import Postponed, postpone_early_writes
+from evergraph.runtime.loop_counters import start_counters_with_their_loops
 from evergraph.runtime.ordering import order_accesses
 from evergraph.runtime.program import Node, Program, prune
 from evergraph.runtime.proved_shapes import keep_proved_shapes
@@ -37,6 +38,7 @@ def prepare(
 ) -> Program:
     """A run's program, with all that the graph leaves open settled, so that rewrites can rely on it."""
     program = prune(fetches, targets, fed, done)
+    start_counters_with_their_loops(program)
     keep_proved_shapes(program, fed, feeds_are_checked)
     merge_writes(program)
     order_accesses(program)

@@ -225,3 +225,17 @@ def test_counters_and_averages_beside_an_input_compile_and_outlast_its_end(monke
     assert results[0][1] == results[1][1] == [[n, n] for n in range(1, 7)]
     np.testing.assert_allclose(results[1][2], results[0][2], rtol=1e-6)
     assert results[1][2][2:4].tolist() == [7, 7]
+
+
+def test_large_images_of_open_size_are_compiled_sooner(monkeypatch, latest):
+    monkeypatch.delenv("EVERGRAPH_COMPILE", raising=False)
+
+    def is_compiled(size):
+        with tf.Graph().as_default(), tf.Session() as session:
+            images = tf.placeholder(tf.float32, [None, None, None, 1])
+            total = tf.reduce_sum(tf.tanh(images * 2) + 1)
+            for _ in range(150):
+                session.run(total, {images: np.zeros((1, size, size, 1), np.float32)})
+            return latest(session).native is not None
+
+    assert (is_compiled(30), is_compiled(1000)) == (False, True)

@@ -68,10 +68,12 @@ def _shortcuts(
     few, small = places <= 2 * filters, places * patch <= _FEW_ELEMENTS
     # Windows that do not overlap cost no more than the images. On large ones oneDNN is as fast.
     touched = places * (patch + filters) if height <= down and width <= across else math.inf
+    # oneDNN's gradient of a filter falls to a quarter of its speed once an image outgrows the cache.
+    large = math.prod(place.output) >= 1 << 12 and min(depth, filters) >= 32 and height * width > 1
     ways: dict[str, Any] = {
         "by_products": few or small or touched <= 1 << 20,
         "input_by_products": few or touched <= 1 << 22,
-        "filter_by_products": few or small or touched <= 1 << 22,
+        "filter_by_products": few or small or touched <= 1 << 22 or large,
         "planar": dense and depth <= 3 and patch <= 2 * filters,
         "by_phase": (not dense and 2 * depth <= thin.LANES) or depth < thin.LANES < width,
     }

@@ -7,11 +7,15 @@ copy each pixel once for every window that it is in.
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Sequence
 
 import torch
 
 from evergraph.ops.nn.windows import Placement
+
+# The most elements of patches that a filter's gradient copies at once.
+_BLOCK = 1 << 22
 
 
 def _patches(images: torch.Tensor, window: Sequence[int], strides: Sequence[int]) -> torch.Tensor:
@@ -19,10 +23,14 @@ def _patches(images: torch.Tensor, window: Sequence[int], strides: Sequence[int]
     return images.unfold(1, window[0], strides[0]).unfold(2, window[1], strides[1]).movedim(3, 5)
 
 
+def _padded(images: torch.Tensor, place: Placement) -> torch.Tensor:
+    (top, left), (bottom, right) = place.before, place.after
+    amounts = 0, 0, left, right, top, bottom
+    return torch.constant_pad_nd(images, amounts) if any(amounts) else images
+
+
 def _rows(images: torch.Tensor, shape: Sequence[int], place: Placement) -> torch.Tensor:
-    (top, left), (bottom, right), (height, width, depth, _) = place.before, place.after, shape
-    if top or left or bottom or right:
-        images = torch.constant_pad_nd(images, (0, 0, left, right, top, bottom))
+    images, (height, width, depth, _) = _padded(images, place), shape
     if max(height, width, *place.strides) > 1:
         images = _patches(images, shape, place.strides)
     return images.reshape(-1, height * width * depth)
@@ -38,7 +46,14 @@ def convolve(
 def backprop_filter(
     images: torch.Tensor, shape: Sequence[int], grad: torch.Tensor, place: Placement
 ) -> torch.Tensor:
-    return torch.mm(_rows(images, shape, place).t(), grad.flatten(0, 2)).view(shape)
+    if math.prod((*grad.shape[:3], *shape[:3])) <= _BLOCK:
+        return torch.mm(_rows(images, shape, place).t(), grad.flatten(0, 2)).view(shape)
+    total = grad.new_zeros(math.prod(shape[:3]), shape[3])
+    lines = max(1, _BLOCK // (grad.shape[2] * len(total)))
+    for patches, image_grad in zip(_patches(_padded(images, place), shape, place.strides), grad):
+        for block, block_grad in zip(patches.split(lines), image_grad.split(lines)):
+            total.addmm_(block.reshape(-1, len(total)).t(), block_grad.flatten(0, 1))
+    return total.view(shape)
 
 
 def backprop_input(
