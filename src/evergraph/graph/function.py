@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from evergraph.graph.dtypes import DType
 from evergraph.graph.graph import Graph
 from evergraph.graph.operation import Operation
+from evergraph.graph.origin import Origin, user_line
 from evergraph.graph.scopes import get_default_graph
 from evergraph.graph.shapes import Dims
 from evergraph.graph.tensor import Tensor
@@ -33,7 +34,12 @@ class FunctionGraph(Graph):
         self.outputs: list[Tensor] = []
         self.effects: list[Operation] = []
         self.variables: tuple[Any, ...] = ()  # The trainable ones that it reads, where a tape must know.
+        self.seed_used_at: Origin | None = None  # The first random op that had only the graph's seed.
         self._collections = self.outer._collections
+
+    def next_op_seed(self) -> int:
+        self.seed_used_at = self.seed_used_at or user_line()
+        return super().next_op_seed()
 
     def extension(self, kind: Callable[[], T]) -> T:
         return self.outer.extension(kind)

@@ -38,7 +38,7 @@ Function = Callable[..., Any]
 
 
 def build(op_type: str, inputs: Sequence[Any], spec: Nest, **attrs: Any) -> Dataset:
-    """The dataset that a new op gives. It takes over the options of the datasets among `inputs`."""
+    """The dataset that a new op gives, with the options of those among `inputs` and the first's version."""
     options = Options()
 
     def operand(value: Any) -> Any:
@@ -54,7 +54,8 @@ def build(op_type: str, inputs: Sequence[Any], spec: Nest, **attrs: Any) -> Data
     assert signature
     attrs |= {name: value for name, value in elements.output_attrs(spec).items() if name in signature.attrs}
     variant = apply_op(op_type, operand(list(inputs)), **attrs)
-    return Dataset(variant, spec, options)
+    version = inputs[0]._version if inputs and isinstance(inputs[0], Dataset) else 1
+    return Dataset(variant, spec, options)._as_version(version)
 
 
 def _state_outlasts_iterators() -> bool:
@@ -80,6 +81,7 @@ class Dataset(iterators.IterableDataset):
     """Start from a source such as `from_tensor_slices`; each transformation gives a new dataset."""
 
     _shown_as = "DatasetV1Adapter"
+    _version = 1  # Of TensorFlow's interface, which decides what `map` makes of an OutOfRangeError.
 
     def __init__(self, variant_tensor: Tensor, element_spec: Nest, options: Options | None = None) -> None:
         self._variant_tensor = variant_tensor
@@ -89,6 +91,13 @@ class Dataset(iterators.IterableDataset):
     def _become(self, other: Dataset) -> None:
         """Initialize a subclass whose instances are pipelines of other datasets."""
         Dataset.__init__(self, other._variant_tensor, other.element_spec, other._options)
+
+    def _as_version(self, version: int) -> Dataset:
+        if version == self._version:
+            return self
+        other = Dataset(self._variant_tensor, self.element_spec, self._options)
+        other._version = version
+        return other
 
     @property
     def _type_spec(self) -> DatasetSpec:
@@ -297,12 +306,17 @@ class Dataset(iterators.IterableDataset):
     # Functions of elements
 
     def map(self, map_func: Function, num_parallel_calls: TensorLike = None) -> Dataset:
-        """Apply `map_func`, which is called now to build its graph. By default the order is kept."""
+        """Apply `map_func`, which is called now to build its graph. By default the order is kept.
+
+        An OutOfRangeError in it, such as a `py_func`'s StopIteration, ends a dataset of version 1. In one of
+        version 2 it becomes an InvalidArgumentError.
+        """
         traced = trace(map_func, self.element_spec, "Dataset.map")
+        attrs = {"f": traced.graph, "preserve_cardinality": self._version == 2}
         if num_parallel_calls is None:
-            return build("MapDataset", [self, traced.captured], traced.output_spec, f=traced.graph)
+            return build("MapDataset", [self, traced.captured], traced.output_spec, **attrs)
         calls = convert_to_tensor(num_parallel_calls, dtypes.int32, "num_parallel_calls")
-        return build("ParallelMapDataset", [self, traced.captured, calls], traced.output_spec, f=traced.graph)
+        return build("ParallelMapDataset", [self, traced.captured, calls], traced.output_spec, **attrs)
 
     map_with_legacy_function = map
     filter_with_legacy_function = filter
@@ -349,13 +363,14 @@ class Dataset(iterators.IterableDataset):
         result = transformation_func(self)
         if not isinstance(result, Dataset):
             raise TypeError(f"`transformation_func` must return a Dataset. Got {result!r}.")
-        return result
+        return result._as_version(min(self._version, result._version))
 
     def options(self) -> Options:
         return self._options.merge(Options())
 
     def with_options(self, options: Options) -> Dataset:
-        return Dataset(self._variant_tensor, self.element_spec, self._options.merge(options))
+        merged = Dataset(self._variant_tensor, self.element_spec, self._options.merge(options))
+        return merged._as_version(self._version)
 
     # Iterating
 
@@ -413,7 +428,7 @@ class DatasetSpec(VariantSpec):
         return self.element_spec, self.shape
 
     def _wrap(self, variant: Tensor) -> Dataset:
-        return Dataset(variant, self.element_spec)
+        return Dataset(variant, self.element_spec)._as_version(2)
 
 
 def make_one_shot_iterator(dataset: Dataset) -> Any:

@@ -32,7 +32,7 @@ def to_variant(dataset: Dataset) -> Tensor:
 
 
 def from_variant(variant: Tensor, structure: Nest) -> Dataset:
-    return Dataset(variant, structure)
+    return Dataset(variant, structure)._as_version(2)
 
 
 def cardinality(dataset: Dataset) -> Tensor:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -63,7 +64,18 @@ def _trace(function: Callable[..., Any], input_spec: Nest, caller: str, by_row: 
             ) from error
         graph.outputs = [graph.adopt(tensor) for tensor in elements.encode(result, by_row)]
     keep_effects(graph)
+    _warn_of_graph_seed(graph, caller)
     return Traced(graph, elements.specs_of(result))
+
+
+def _warn_of_graph_seed(graph: FunctionGraph, caller: str) -> None:
+    if graph.seed and graph.seed == graph.outer.seed and (origin := graph.seed_used_at):
+        # Programs filter TensorFlow's warning by its first words.
+        message = (
+            f"Seed {graph.seed} from outer graph reaches a random op in the function of {caller}(), so each "
+            "new iterator repeats its numbers. If that is meant, give the op a seed= of its own."
+        )
+        warnings.warn_explicit(message, UserWarning, origin.file, origin.line)
 
 
 def _in_loop(op: Operation) -> bool:
@@ -104,6 +116,10 @@ def trace_fold(
                 )
             new_spec = new_spec[0]
         old, new = elements.flatten(state_spec), elements.flatten(new_spec)
+        if len(old) != len(new) and caller == "Dataset.reduce":
+            raise errors.InvalidArgumentError.of(
+                f"The function of {caller}() gives {len(new)} components for a state of {len(old)}."
+            )
         try:
             loosened = [
                 before.most_specific_compatible_type(after) for before, after in zip(old, new, strict=True)

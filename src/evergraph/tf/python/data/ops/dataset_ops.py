@@ -6,10 +6,10 @@ from evergraph.tf._lazy import lazy_names
 
 if TYPE_CHECKING:
     from evergraph.platform.tf_export import tf_export
+    from evergraph.tf.compat.v2.data import Dataset as DatasetV2
     from evergraph.tf.data import (
         Dataset,
         Dataset as DatasetV1,
-        Dataset as DatasetV2,
         DatasetSpec,
         Options,
         get_output_classes as get_legacy_output_classes,
