@@ -179,6 +179,23 @@ def test_an_array_of_one_element_converts_to_a_number(tmp_path):
     assert result.stderr.splitlines()[-1].startswith("TypeError")
 
 
+def test_only_old_code_prints_numpy_scalars_bare(tmp_path):
+    source = """
+        import logging, pprint, sys, numpy as np
+        logging.basicConfig(stream=sys.stdout, format="%(message)s")
+        row = [np.float32(0.1), np.int64(1), np.True_, np.str_("a"), np.bytes_(b"b"), np.sqrt(4.0)]
+        print(row)
+        pprint.pprint(row)
+        logging.warning("%s", row)
+        today = {"__name__": "today", "row": row}
+        exec("print(row[:1])", today)
+    """
+    result = run(tmp_path, source, "-m", "evergraph", "run")
+
+    todays = "[0.1]" if np.__version__.startswith("1.") else "[np.float32(0.1)]"
+    assert result.stdout.splitlines() == ["[0.1, 1, True, 'a', b'b', 2.0]"] * 3 + [todays], result.stderr
+
+
 def test_notebooks_may_select_tensorflow_1(tmp_path):
     source = """
         from IPython.core.interactiveshell import InteractiveShell

@@ -1,19 +1,20 @@
-"""NumPy 1 chose a result's type by a scalar's value. These are the two places where that changes results."""
+"""NumPy 1's scalars: the two places where their values chose a result's type, and how they were printed."""
 
 from __future__ import annotations
 
 import operator
 import sys
 from collections.abc import Callable
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from evergraph.legacy import callers
-from evergraph.legacy.shims.stand_ins import replace
+from evergraph.legacy.shims.stand_ins import is_go_between, replace
 
 _SMALL_INTEGERS = (np.int8, np.uint8, np.int16, np.uint16, np.uint32)
+_OUR_LOGGING = "evergraph.platform.logging"
 
 
 def _leaves_type(other: object) -> bool:
@@ -67,10 +68,27 @@ def _widening(name: str, todays: Callable[..., object]) -> Callable[..., object]
     return method
 
 
-def widen_small_integers(numpy: ModuleType) -> None:
-    """A pixel and a Python integer gave an int64, so `total += pixel` did not wrap at 256."""
-    if not numpy.__version__.startswith("1."):
-        for kind in _SMALL_INTEGERS:
-            for stem in ("add", "sub", "mul", "floordiv", "mod", "pow", "lshift"):
-                for name in (f"__{stem}__", f"__r{stem}__"):
-                    replace(kind, name, _widening(name, getattr(kind, name)))
+def _bare_repr(todays: Callable[[Any], str], bare: Callable[[Any], str]) -> Callable[[Any], str]:
+    def method(self: np.generic) -> str:
+        frame: FrameType | None = sys._getframe().f_back
+        while frame and (is_go_between(frame) or frame.f_globals.get("__name__") == _OUR_LOGGING):
+            frame = frame.f_back
+        return bare(self) if frame and callers.is_old(frame) else todays(self)
+
+    return method
+
+
+def adapt(numpy: ModuleType) -> None:
+    if numpy.__version__.startswith("1."):
+        return
+    # A pixel and a Python integer gave an int64, so `total += pixel` did not wrap at 256.
+    for kind in _SMALL_INTEGERS:
+        for stem in ("add", "sub", "mul", "floordiv", "mod", "pow", "lshift"):
+            for name in (f"__{stem}__", f"__r{stem}__"):
+                replace(kind, name, _widening(name, getattr(kind, name)))
+    # A list of losses was printed as `[4.0]`, and programs parse what they wrote that way.
+    numbers = {
+        np.dtype(code).type: str for code in "?" + np.typecodes["AllInteger"] + np.typecodes["AllFloat"]
+    }
+    for scalar, bare in (numbers | {np.str_: str.__repr__, np.bytes_: bytes.__repr__}).items():
+        replace(scalar, "__repr__", _bare_repr(scalar.__repr__, bare))

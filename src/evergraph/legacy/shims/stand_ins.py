@@ -168,7 +168,7 @@ def replace(owner: type, name: str, value: object) -> None:
         flags.value |= _IMMUTABLE_TYPE
 
 
-def _is_go_between(frame: FrameType) -> bool:
+def is_go_between(frame: FrameType) -> bool:
     return callers.package_of(frame) in _GO_BETWEENS or callers.is_shim_or_import(frame)
 
 
@@ -181,7 +181,7 @@ class _ChangedMethod:
         if self._shim.class_name == "ndarray" and (instance is None or not instance.ndim):
             return self._method.__get__(instance, owner)  # The common case was never refused.
         frame = callers.calling_frame(1)
-        while self._is_conversion and frame.f_back and _is_go_between(frame):
+        while self._is_conversion and frame.f_back and is_go_between(frame):
             frame = frame.f_back
         chosen = self._old if _wants_old_call(frame, self._shim) else self._method
         return chosen.__get__(instance, owner)

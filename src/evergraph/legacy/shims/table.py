@@ -44,7 +44,7 @@ ADAPTERS = {
     "multiprocessing.context": OURS + "standard:fork_by_default",
     "rl.agents.ddpg": OURS + "others:count_outputs",
     "rl.agents.dqn": OURS + "others:count_outputs",
-    "numpy": OURS + "scalars:widen_small_integers",
+    "numpy": OURS + "scalars:adapt",
     "re": OURS + "regexes:adapt",
     "h5py": OURS + "hdf5:adapt",
     "keras": OURS + "keras:adapt",
