@@ -23,12 +23,15 @@ from evergraph.graph import (
 )
 from evergraph.graph.recording import reporting_to
 from evergraph.ops.control_flow.py_func import callback_error
+from evergraph.variables import Variable
 
 
 def _results(func: Callable[..., Any], inputs: list[Tensor], types: list[DType]) -> list[Tensor]:
     results = func(*inputs)
     if not isinstance(results, list | tuple):
         results = [results] if types else []
+    if any(isinstance(result, Variable) for result in results):
+        raise RuntimeError("Attempting to return a variable from a py_function. Return its read_value().")
     return [convert_to_tensor(result, dtype) for result, dtype in zip(results, types, strict=True)]
 
 

@@ -52,12 +52,18 @@ class EagerTensor(Tensor):
 
     def numpy(self) -> Any:
         """A copy of the value: an array, or for a scalar a NumPy scalar or `bytes`."""
-        return np.array(self)[()]
+        return self.__array__()[()]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         if self.form is Form.OBJECT:
             raise ValueError(f"A {self.dtype.name} tensor is a handle, and not convertible to numpy.")
         return np.array(self.held_as(Form.ARRAY), dtype)
+
+    def __buffer__(self, flags: int) -> memoryview:
+        """For `memoryview`, from Python 3.12 on. It shows a copy, since `np.asarray` hands it on."""
+        if self.dtype.numpy.hasobject:
+            raise BufferError(f"Cannot convert a tensor of dtype {self.dtype.name} to a buffer.")
+        return memoryview(self.__array__())
 
     @property
     def label(self) -> str:

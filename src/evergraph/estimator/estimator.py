@@ -115,6 +115,12 @@ def _check_positive(**counts: int | None) -> None:
             raise ValueError(f"Must specify {name} > 0, given: {count}")
 
 
+def _may_end(graph: Graph) -> bool:
+    ending = ("IteratorGetNext", "IteratorGetNextAsOptional", "CountUpTo", "ResourceCountUpTo", "PyFunc")
+    has_runners = bool(graph.get_collection(GraphKeys.QUEUE_RUNNERS))
+    return has_runners or any(op.type in ending for op in graph.get_operations())
+
+
 def _chosen(predictions: Any, keys: Iterable[str] | None) -> Any:
     if not keys:
         return predictions
@@ -152,6 +158,7 @@ class Estimator:
         params: Any = None,
         warm_start_from: Any = None,
     ) -> None:
+        self._assert_members_are_not_overridden()
         self._config = completed_config(config, model_dir)
         self._model_dir: str = self._config.model_dir
         logging.info("Using config: %s", vars(self._config))
@@ -161,6 +168,19 @@ class Estimator:
         self._model_fn = model_fn
         self._params = copy.deepcopy(params or {})
         self._warm_start_settings = _warm_start_settings(warm_start_from)
+
+    def _assert_members_are_not_overridden(self) -> None:
+        """Programs that want to override a method replace this one, by TensorFlow's name for it."""
+        kind = type(self)
+        if kind.__name__ == "TPUEstimator" or kind.__module__.startswith("evergraph."):
+            return
+        own = {name for name in vars(kind) if not name.startswith("_") and name != "model_fn"}
+        shared = own & vars(Estimator).keys()
+        if names := sorted(name for name in shared if getattr(kind, name) is not getattr(Estimator, name)):
+            raise ValueError(
+                f"{kind.__name__} cannot override members of Estimator: {', '.join(names)}. "
+                "Put what differs in the model_fn or in a hook."
+            )
 
     @property
     def model_dir(self) -> str:
@@ -264,6 +284,10 @@ class Estimator:
         if not checkpoint:
             logging.info("No checkpoint is in %s, so predicting from initial values.", self.model_dir)
         with self._building(input_fn, ModeKeys.PREDICT) as (spec, input_hooks):
+            if not _may_end(get_default_graph()):
+                logging.warning(
+                    "Input graph does not read a dataset or contain a QueueRunner, so predict never ends."
+                )
             self._maybe_warm_start(checkpoint)
             predictions = _chosen(spec.predictions, predict_keys)
             creator = ChiefSessionCreator(

@@ -59,6 +59,12 @@ def _check_element(role: str, value: Any, may_be_op: bool = False) -> None:
         )
 
 
+def _check_prediction(role: str, value: object) -> None:
+    if isinstance(value, SparseTensor):
+        raise TypeError(f"{role} must be Tensor, given: {value!r}. Use tf.sparse.to_dense.")
+    _check_element(role, value)
+
+
 def scalar_loss(loss: Any) -> Any:
     _check_element("loss", loss)
     if loss.shape.num_elements() not in (None, 1):
@@ -126,9 +132,9 @@ class EstimatorSpec(_SpecFields):
             _check_element("train_op", train_op, may_be_op=True)
         if isinstance(predictions, dict):
             for key, value in predictions.items():
-                _check_element(f"predictions[{key}]", value)
+                _check_prediction(f"predictions[{key}]", value)
         elif predictions is not None:
-            _check_element("predictions", predictions)
+            _check_prediction("predictions", predictions)
         if eval_metric_ops is not None:
             eval_metric_ops = _checked_metrics(eval_metric_ops)
         if not isinstance(scaffold, Scaffold | None):

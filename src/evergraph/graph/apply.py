@@ -68,6 +68,8 @@ def _checked_attributes(
 def _apply(op_type: str, inputs: Sequence[TensorLike], name: str | None, given: dict[str, Any]) -> Any:
     signature, attrs = _checked_attributes(op_type, inputs, given)
     graph = graph_of(_flat(inputs))
+    if graph.executes_eagerly != get_default_graph().executes_eagerly and not graph.building_function:
+        raise _mixed_modes(op_type, graph.executes_eagerly)
     if graph.executes_eagerly:
         with graph.as_default():
             flat = [tensor for group in _eager_operands(signature, inputs, attrs) for tensor in group]
@@ -87,6 +89,16 @@ def _apply(op_type: str, inputs: Sequence[TensorLike], name: str | None, given: 
                 blocks.enter_context(graph.colocate_with(reference))
             op = graph.make_op(op_type, tensors, signature.output_dtypes(attrs), scope, attrs)
     return grouped_results(signature, op.attrs, op.outputs, op)
+
+
+def _mixed_modes(op_type: str, has_eager_inputs: bool) -> Exception:
+    if has_eager_inputs:
+        return RuntimeError(
+            f"Attempting to capture an EagerTensor as an input of {op_type}, in a graph. Pass its numpy()."
+        )
+    return TypeError(
+        f"{op_type} got Graph tensors under eager execution. Build it inside `with graph.as_default()`."
+    )
 
 
 def checked_eager_call(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ _registered: list[tuple[int, Any, Callable[..., Any]]] = []
 def constant(
     value: Any, dtype: Any = None, shape: Any = None, name: str | None = "Const", verify_shape: bool = False
 ) -> Tensor:
-    """A tensor that holds a copy of `value`. With `shape`, the last element is repeated to fill it.
+    """A tensor that holds a copy of `value`. In a graph, the last element is repeated to fill `shape`.
 
     Args:
         value: A number, a string, a nested list or an array.
@@ -43,13 +43,37 @@ def constant(
         if type(value).__name__ == "TensorProto":  # As in TensorFlow, it settles the dtype and shape itself.
             array, dtype = read_constant(value), dtypes.as_dtype(value.dtype)
         else:
-            array, dtype = to_array(value, dtype, shape, verify_shape, compact=not graph.executes_eagerly)
+            array, dtype = (_eager_array if graph.executes_eagerly else _graph_array)(
+                value, dtype, shape, verify_shape
+            )
     except TypeError as error:
         if graph.executes_eagerly and dtype is None and shape is None:
             raise ValueError(f"Attempt to convert a value with an unsupported type. {error}") from None
         raise
     attrs = {"value": array, "dtype": dtype}
     return graph.make_op("Const", [], [dtype], name, attrs).outputs[0]
+
+
+def _graph_array(value: Any, dtype: DType | None, shape: Any, verify_shape: bool) -> tuple[np.ndarray, DType]:
+    return to_array(value, dtype, shape, verify_shape, compact=True)
+
+
+def _eager_array(value: Any, dtype: DType | None, shape: Any, verify_shape: bool) -> tuple[np.ndarray, DType]:
+    """Under eager execution any sequence converts, and only a lone value is repeated to fill a shape."""
+    if type(value) not in _PLAIN and _is_own_sequence(value):
+        value = list(value)
+    try:
+        return to_array(value, dtype, shape, verify_shape, allow_broadcast=False)
+    except OverflowError as error:
+        raise ValueError(f"Cannot convert an out-of-range integer: {error}") from None
+
+
+def _is_own_sequence(value: object) -> bool:
+    if isinstance(value, list | tuple | str | bytes | range | Mapping | TensorShape) or hasattr(
+        value, "__array__"
+    ):
+        return False
+    return hasattr(type(value), "__len__") and hasattr(type(value), "__getitem__")
 
 
 def register_tensor_conversion_function(

@@ -48,6 +48,10 @@ class DType:
         """The NumPy scalar type, such as `np.float32`."""
         if not self.is_numpy_compatible:
             raise KeyError(f"{self.name} has no NumPy type")
+        if self.base_dtype is bfloat16:
+            import ml_dtypes
+
+            return ml_dtypes.bfloat16
         if self.is_quantized:
             return np.dtype([(self.base_dtype.name, self.numpy)])
         return object if self.base_dtype is string else self.numpy.type
@@ -179,6 +183,8 @@ def _find(value: Any) -> DType | None:
     if isinstance(value, str):
         return _BY_NAME.get(value)
     if isinstance(value, np.dtype):
+        if value.kind == "V" and value.name == "bfloat16":
+            return bfloat16
         return string if value.kind in "SU" else _BY_NUMPY.get(value.newbyteorder("="))
     if isinstance(value, type):
         if issubclass(value, np.generic):

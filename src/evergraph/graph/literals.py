@@ -170,6 +170,8 @@ def _from_python(value: Any, dtype: DType | None) -> tuple[np.ndarray, DType]:
     if dtype is not None and dtype.is_quantized:
         value = _without_records(value)
     samples = {type(leaf): leaf for leaf in _leaves(value)}
+    if samples and all(kind.__name__ == "bfloat16" for kind in samples):  # They are no `numbers.Real`.
+        return _from_numpy(np.array(value), dtype)
     if dtype is not None:
         for kind, leaf in samples.items():
             if not issubclass(kind, _accepted_types(dtype)):

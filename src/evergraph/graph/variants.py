@@ -1,4 +1,4 @@
-"""Constants of dtype `variant`. What they hold is kept as it was stored, and passed on unread."""
+"""Constants of dtype `variant`. All are imported and exported whole; those that hold a number also run."""
 
 from __future__ import annotations
 
@@ -15,7 +15,12 @@ from evergraph.graph import dtypes
 from evergraph.graph.shapes import TensorShape
 
 # The metadata of these types is just the number.
-_NUMBERS = ("int", "float", "double", "bool")
+_NUMBERS = {
+    "int": np.dtype("<i4"),
+    "float": np.dtype("<f4"),
+    "double": np.dtype("<f8"),
+    "bool": np.dtype("?"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +28,15 @@ class EncodedVariant:
     stored: VariantTensorDataProto
     shape: ClassVar[tuple[int, ...]] = ()
 
+    @property
+    def holds_number(self) -> bool:
+        kind = _NUMBERS.get(self.stored.type_name)
+        return kind is not None and kind.itemsize == len(self.stored.metadata)
+
     def __str__(self) -> str:
-        return f"Variant<type: {self.stored.type_name}>"
+        name = self.stored.type_name
+        value = f"{np.frombuffer(self.stored.metadata, _NUMBERS[name])[0]:g}" if self.holds_number else "?"
+        return f"Variant<type: {name} value: {value}>"
 
     @classmethod
     def __torch_function__(
@@ -35,7 +47,7 @@ class EncodedVariant:
         kwargs: object = None,
     ) -> EncodedVariant:
         """For `ZerosLike`, the one op that looks inside."""
-        if function.__name__ != "zeros_like" or args[0].stored.type_name not in _NUMBERS:
+        if function.__name__ != "zeros_like" or not args[0].holds_number:
             raise errors.UnimplementedError.of("evergraph cannot compute with a stored variant constant.")
         stored = args[0].stored
         return cls(VariantTensorDataProto(type_name=stored.type_name, metadata=bytes(len(stored.metadata))))

@@ -17,6 +17,7 @@ from evergraph.graph import (
     TensorLike,
     TensorShape,
     apply_op,
+    dtypes,
     executing_eagerly,
     merge_dims,
 )
@@ -48,6 +49,10 @@ def _check_constants(constants: list[Operation]) -> None:
         if declared.is_numpy_compatible and held != declared.numpy:
             message = f"Type mismatch between value ({held}) and dtype ({declared.name}) of '{op.name}'"
             raise errors.InvalidArgumentError(None, op, message)
+        for value in op.attrs["value"].flat if declared is dtypes.variant else ():
+            if not value.holds_number:
+                message = f"Cannot parse tensor from proto: evergraph cannot decode {value}."
+                raise errors.InvalidArgumentError(None, op, message)
 
 
 @define_op(

@@ -10,6 +10,7 @@ import tempfile
 
 import torch
 
+from evergraph.eager.execution import enable_eager_execution
 from evergraph.session import Session
 
 
@@ -61,3 +62,9 @@ def main(argv: list[str] | None = None) -> None:
     from evergraph.platform import app
 
     app.run(lambda remaining: absltest.main(argv=remaining), argv)
+
+
+def eager_main(argv: list[str] | None = None) -> None:
+    """As `main`, under eager execution."""
+    enable_eager_execution()
+    main(argv)

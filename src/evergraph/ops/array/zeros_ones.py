@@ -22,6 +22,7 @@ from evergraph.graph import (
     constant,
     convert_to_tensor,
     dtypes,
+    executing_eagerly,
     get_default_graph,
     is_tensor,
     name_scope,
@@ -80,6 +81,11 @@ def _fill_kernel(dims: Ints, value: torch.Tensor) -> torch.Tensor:
 
 def fill(dims: TensorLike, value: TensorLike, name: str | None = None) -> Tensor:
     """A tensor of shape `dims` that holds the scalar `value` everywhere."""
+    # The kernel gets the sizes flat, and under eager execution no shape rule has seen them.
+    if executing_eagerly():
+        first = dims[0] if isinstance(dims, list | tuple) and dims else None
+        is_nested = isinstance(first, list | tuple) or getattr(first, "ndim", 0) > 0
+        require(not is_nested and getattr(dims, "ndim", 0) < 2, "dims must be a vector, got {}", dims)
     return apply_op("Fill", [dims, value], name=name)
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from evergraph import ops
 from evergraph.graph import (
     DType,
-    Operation,
     SparseTensor,
     Tensor,
     TensorLike,
@@ -23,8 +22,6 @@ from evergraph.graph import (
 )
 from evergraph.graph.composites import RaggedLike
 from evergraph.graph.specs import TypeSpec
-from evergraph.graph.walks import ancestors
-from evergraph.ops.core import known_value
 from evergraph.ops.ragged import partitions
 from evergraph.ops.ragged.partitions import as_partition
 from evergraph.ops.ragged.value import RaggedTensorValue
@@ -44,12 +41,6 @@ def _count(values: Any, dtype: DType) -> Tensor:
 def checked(tensor: Tensor, condition: Tensor, rule: str) -> Tensor:
     with control_dependencies([ops.Assert(condition, [f"Not a valid RaggedTensor: {rule}", tensor])]):
         return ops.identity(tensor)
-
-
-def _asserted(assertion: Operation) -> np.ndarray | None:
-    """The known value of an Assert's condition, which may come through the Switch of its guard."""
-    condition = assertion.inputs[0]
-    return known_value(condition.op.inputs[0] if condition.op.type == "Switch" else condition)
 
 
 def _is_sorted(vector: Tensor) -> Tensor:
@@ -259,17 +250,10 @@ class RaggedTensor(RaggedLike):
             return SparseTensor(ops.where(present), ops.reshape(self.flat_values, [-1]), shape)
 
     def to_list(self) -> list[Any]:
-        """Nested lists. In a graph, the tensor must follow from constants and pass its checks."""
-        parts = self._components()
-        earlier = ancestors(part for part in parts if not part.is_eager)
-        conditions = [_asserted(op) for op in earlier if op.type == "Assert"]
-        values = [known_value(part) for part in parts]
-        if not all(conditions) or any(value is None for value in values):
-            raise ValueError(
-                "RaggedTensor.to_list() is only supported in eager mode, and for valid constants. "
-                "Run it in a session."
-            )
-        return self._fetched(values).to_list()
+        """Nested lists, under eager execution."""
+        if not executing_eagerly():
+            raise ValueError("RaggedTensor.to_list() is only supported in eager mode. Run it in a session.")
+        return self._fetched([np.asarray(part) for part in self._components()]).to_list()
 
     def __getitem__(self, key: Any) -> Any:
         keys = _spelled_out(list(key) if isinstance(key, tuple | list) else [key], self.shape.ndims)

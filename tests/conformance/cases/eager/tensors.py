@@ -184,3 +184,23 @@ def case_modules_find_their_variables():
     outer.grow()
     print(outer.name, names(outer.variables), names(outer.trainable_variables), len(outer.submodules))
     raises("name", lambda: tf.Module("a b"))
+
+
+def case_constants_fill_a_shape_only_from_one_value():
+    tf.enable_eager_execution()
+
+    class Pair:
+        def __len__(self):
+            return 2
+
+        def __getitem__(self, key):
+            return {"a": 1, "b": 3}[key]
+
+        def __iter__(self):
+            return iter([1, 3])
+
+    print(tf.constant(7, shape=[3]).numpy(), tf.constant([1, 2], shape=[2, 1]).shape, tf.constant(Pair()).numpy())
+    raises("too few", lambda: tf.constant([1, 2], shape=[3]))
+    raises("too many", lambda: tf.constant([1, 2], shape=[1]))
+    raises("sizes in a matrix", lambda: tf.fill([[1, 1], [2, 3]], 1.0))
+    raises("too large", lambda: tf.constant(10 ** 310, tf.float64))
