@@ -14,6 +14,11 @@ def floats(image):
     return tf.cast(image, tf.float32)
 
 
+def pairs(line):
+    parts = tf.string_split(tf.string_split([line]).values[1:], ":")
+    return parts.indices, tf.string_to_number(tf.reshape(parts.values, parts.dense_shape))
+
+
 FUNCTIONS = {
     "arithmetic": lambda x, n: (floats(x) / 255 - [0.1, 0.2, 0.3]) * floats(n),
     "constant": lambda x, n: (n + 1, "word", tf.shape(x), tf.size(x) * tf.rank(x)),
@@ -30,6 +35,8 @@ FUNCTIONS = {
     "no rule": lambda x, n: tf.cumsum(floats(x) + 1, 1),
     "seeded": lambda x, n: floats(x) * 2 + tf.random_uniform([3], seed=1) + 1,
     "crop": lambda x, n: tf.random_crop(floats(x), [2, 3, 3], seed=1),
+    "split": lambda x, n: (tf.split(x, 2)[1], tf.split(x, [1, -1], -1)[1]),
+    "libsvm": lambda x, n: pairs(tf.as_string(n) + " 4:0.5  " + tf.as_string(n * 70) + ":2"),
     "strings": lambda x, n: tf.string_to_number(tf.as_string(n)),
 }
 
@@ -87,3 +94,12 @@ def test_unseeded_numbers_differ_between_the_elements_of_a_group(session, group_
     (batch,) = batches(tf.data.Dataset.range(50).map(lambda n: tf.random_normal([2])).batch(50), session)
     assert all(group_results) and group_results
     assert len(set(batch.flat)) > 95
+
+
+def test_lines_with_other_numbers_of_tokens_are_not_mixed(session):
+    lines = ["a b", "c d", "e", "f g h"] * 40
+    dataset = tf.data.Dataset.from_tensor_slices(lines).map(
+        lambda line: tf.strings.split([line]).values + "!"
+    )
+
+    assert [b" ".join(words).decode().replace("!", "") for words in batches(dataset, session)] == lines

@@ -86,7 +86,7 @@ def _to_array(result: Any) -> np.ndarray:
     array = np.array(result, object if isinstance(result, bytes) else None)
     if array.dtype.kind in "VMm":
         raise errors.InternalError.of(f"Unsupported numpy data type {array.dtype}")
-    if array.dtype.kind not in "OSU":
+    if array.dtype.kind not in "OSU" or set(map(type, array.flat)) == {bytes}:
         return array
     texts = [item.encode() if isinstance(item, str) else item for item in array.reshape(-1).tolist()]
     for text in texts:

@@ -13,7 +13,7 @@ from evergraph import errors
 from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op, dtypes
 from evergraph.ops.core import PURE, define_op, require
 from evergraph.ops.strings.mapping import shown
-from evergraph.ops.strings.numbers import number_parser
+from evergraph.ops.strings.numbers import number_parser, plain_numbers
 
 _NEEDS_CARE = re.compile(rb'["\r\n]')
 _NEEDS_CARE_UNQUOTED = re.compile(rb"[\r\n]")
@@ -53,6 +53,10 @@ def parse_column(
 ) -> np.ndarray:
     """One field of many records. Those that are empty or `na_value` take the default."""
     require(default.size <= 1, "There should only be 1 default per field but field {} has more", column)
+    if len(fields) > 1 and b"" not in fields and na_value not in fields:
+        plain = np.array(fields, object) if dtype is dtypes.string else plain_numbers(fields, dtype)
+        if plain is not None:
+            return plain
     parse = bytes if dtype is dtypes.string else number_parser(dtype)
     values = []
     for row, field in enumerate(fields):

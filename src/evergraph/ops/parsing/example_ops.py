@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, ParamSpec
 
 import numpy as np
+from google.protobuf.message import DecodeError
 
 from evergraph import errors
 from evergraph.graph import Dims, DType, Operation, dtypes
@@ -14,25 +15,44 @@ from evergraph.ops.core import PURE, define_op, require, with_rank
 from evergraph.ops.parsing.columns import dense_column, padded, sparse_column
 from evergraph.ops.strings.mapping import Sparse, row_indices
 
+P = ParamSpec("P")
 # Sparse indices, values and shapes, then dense values.
 Parsed = tuple[list[np.ndarray], ...]
 
 
+# Serialized Feature or FeatureList messages, by their keys.
+_Map = dict[bytes, bytes]
+
+
 @functools.cache
 def _messages() -> Any:
-    from evergraph.formats.protos import example_pb2
+    from evergraph.formats.protos import example_entries_pb2
 
-    return example_pb2
+    return example_entries_pb2
 
 
-def _parse(kind: str, records: Sequence[bytes]) -> list[Any]:
-    from google.protobuf.message import DecodeError
+def _refusing_broken_records(parse: Callable[P, Parsed]) -> Callable[P, Parsed]:
+    @functools.wraps(parse)
+    def checked(*args: P.args, **kwargs: P.kwargs) -> Parsed:
+        try:
+            return parse(*args, **kwargs)
+        except DecodeError as error:
+            message = f"Could not parse example input: a record is not a whole message ({error})"
+            raise errors.InvalidArgumentError.of(message) from None
 
-    try:
-        return list(map(getattr(_messages(), kind).FromString, records))
-    except DecodeError as error:
-        message = f"Could not parse example input: a record is not a whole {kind} ({error})"
-        raise errors.InvalidArgumentError.of(message) from None
+    return checked
+
+
+def _as_map(field: Any) -> _Map:
+    keys, values = (entries := field.entries).key[:], entries.value[:]
+    if len(keys) != len(values):
+        raise DecodeError("a feature has only a key or only a value")
+    return dict(zip(keys, values))
+
+
+def _feature(maps: Sequence[_Map], key: str) -> list[bytes]:
+    encoded = key.encode()
+    return [features.get(encoded, b"") for features in maps]
 
 
 def _batch(serialized: np.ndarray, names: np.ndarray) -> list[bytes]:
@@ -49,8 +69,9 @@ def _by_part(columns: Sequence[Sparse]) -> Parsed:
     return tuple([column[part] for column in columns] for part in range(3))
 
 
+@_refusing_broken_records
 def _features(
-    maps: Sequence[Any],
+    records: Sequence[bytes],
     sparse_keys: Sequence[str],
     sparse_types: Sequence[DType],
     dense_keys: Sequence[str],
@@ -58,12 +79,10 @@ def _features(
     dense_shapes: Sequence[Dims],
     defaults: Sequence[np.ndarray],
 ) -> Parsed:
-    sparse = [
-        sparse_column([features.get(key) for features in maps], key, dtype)
-        for key, dtype in zip(sparse_keys, sparse_types)
-    ]
+    maps = [_as_map(example.features) for example in map(_messages().ExampleEntries.FromString, records)]
+    sparse = [sparse_column(_feature(maps, key), key, dtype) for key, dtype in zip(sparse_keys, sparse_types)]
     dense = [
-        dense_column([features.get(key) for features in maps], key, dtype, dims, default)
+        dense_column(_feature(maps, key), key, dtype, dims, default)
         for key, dtype, dims, default in zip(dense_keys, dense_types, dense_shapes, defaults)
     ]
     return *_by_part(sparse), dense
@@ -97,18 +116,22 @@ def _parse_example_kernel(
     Tdense: list[DType],
     dense_shapes: list[Dims],
 ) -> Parsed:
-    maps = [example.features.feature for example in _parse("Example", _batch(serialized, names))]
     return _features(
-        maps, _text(sparse_keys), sparse_types, _text(dense_keys), Tdense, dense_shapes, defaults
+        _batch(serialized, names),
+        _text(sparse_keys),
+        sparse_types,
+        _text(dense_keys),
+        Tdense,
+        dense_shapes,
+        defaults,
     )
 
 
 def parse_features(records: Sequence[bytes], defaults: list[np.ndarray], attrs: dict[str, Any]) -> Parsed:
     """For the ops that have the features' keys among their attributes."""
-    maps = [example.features.feature for example in _parse("Example", records)]
     sparse = attrs["sparse_keys"], attrs["sparse_types"]
     dense = attrs["dense_keys"], attrs["Tdense"], attrs["dense_shapes"]
-    return _features(maps, *sparse, *dense, defaults)
+    return _features(records, *sparse, *dense, defaults)
 
 
 @define_op("ParseSingleExample", shape=functools.partial(_example_shape, 0), gradient=None, effects=PURE)
@@ -116,29 +139,30 @@ def _parse_single_example_kernel(serialized: bytes, defaults: list[np.ndarray], 
     return _only_record(parse_features([serialized], defaults, attrs))
 
 
-def _steps(examples: Sequence[Any], key: str, required: bool) -> tuple[list[Any], list[int]]:
+def _steps(examples: Sequence[_Map], key: str, required: bool) -> tuple[list[bytes], list[int]]:
     """The features of one list in all examples, and how many each example has."""
-    found = [example.feature_lists.feature_list.get(key) for example in examples]
+    found = [example.get(key.encode()) for example in examples]
     require(
         not required or all(item is not None for item in found),
         "Feature list '{}' is required but could not be found. To take it as empty, pass allow_missing=True.",
         key,
     )
-    lists = [() if item is None else item.feature for item in found]
+    lists = [_messages().FeatureListEntries.FromString(item or b"").feature[:] for item in found]
     return [feature for steps in lists for feature in steps], list(map(len, lists))
 
 
-def _sparse_list(examples: Sequence[Any], key: str, dtype: DType) -> Sparse:
+def _sparse_list(examples: Sequence[_Map], key: str, dtype: DType) -> Sparse:
     steps, lengths = _steps(examples, key, required=False)
     indices, values, shape = sparse_column(steps, key, dtype)
     indices = np.concatenate([row_indices(lengths)[indices[:, 0]], indices[:, 1:]], 1)
     return indices, values, np.array([len(examples), max(lengths, default=0), shape[1]], np.int64)
 
 
+@_refusing_broken_records
 def _sequences(records: Sequence[bytes], defaults: list[np.ndarray], attrs: dict[str, Any]) -> Parsed:
-    examples = _parse("SequenceExample", records)
+    examples = [_as_map(each.feature_lists) for each in map(_messages().ExampleEntries.FromString, records)]
     context = _features(
-        [example.context.feature for example in examples],
+        records,
         attrs["context_sparse_keys"],
         attrs["context_sparse_types"],
         attrs["context_dense_keys"],

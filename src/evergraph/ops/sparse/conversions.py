@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,8 @@ def _to_dense_kernel(
         len(indices),
     )
     require(default.ndim == 0, "default_value should be a scalar, not shape {}", list(default.shape))
+    if validate_indices and values.ndim and len(indices) == math.prod(shape):
+        return values.reshape(shape)
     result = default.expand(shape).clone(memory_format=torch.contiguous_format)
     offsets = to_torch(indices @ np.array(result.stride(), np.int64), result.device)
     result.view(-1).index_copy_(0, offsets, values.expand(len(offsets)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -78,6 +79,10 @@ def check_entries(indices: np.ndarray, shape: Sequence[int] | np.ndarray, ordere
         list(indices.shape),
         len(shape),
     )
+    with contextlib.suppress(ValueError, TypeError):  # Outside the shape, or that is too large for NumPy.
+        offsets = np.ravel_multi_index(tuple(indices.T), tuple(shape))
+        if not ordered or (offsets[1:] > offsets[:-1]).all():
+            return
     outside = ((indices < 0) | (indices >= shape)).any(axis=1)
     if outside.any():
         _refuse(

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from evergraph.graph import DType, dtypes
+from evergraph.graph import DType
 
 # Indices, values and dense shape.
 Sparse = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -26,14 +26,16 @@ def shown(text: bytes) -> str:
 
 def joined(rows: Sequence[Any], dtype: DType) -> np.ndarray:
     """The items of all rows in one vector."""
-    if dtype is dtypes.float32 and any(type(row) is np.ndarray for row in rows):
-        return np.concatenate(rows, dtype=np.float32)
     return np.array(rows[0] if len(rows) == 1 else list(itertools.chain.from_iterable(rows)), dtype.numpy)
 
 
 def row_indices(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
     """(row, position) for each item of rows with these lengths."""
     counts = np.asarray(lengths, np.int64)
+    if len(counts) == 1:
+        indices = np.zeros((counts[0], 2), np.int64)
+        indices[:, 1] = np.arange(counts[0])
+        return indices
     rows = np.repeat(np.arange(len(counts), dtype=np.int64), counts)
     return np.stack([rows, np.arange(len(rows)) - (counts.cumsum() - counts)[rows]], 1)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -45,8 +45,25 @@ def number_parser(dtype: DType) -> Callable[[bytes], Any]:
     return parse_integer
 
 
+def plain_numbers(texts: Sequence[bytes], dtype: DType) -> np.ndarray | None:
+    """Quickly, if all are spelt so that Python reads them as TensorFlow does. Otherwise None."""
+    others = b"".join(texts).translate(None, b" -0123456789.+eE" if dtype.is_floating else b" -0123456789")
+    if others or max(map(len, texts), default=0) > _LONGEST_FLOAT:
+        return None
+    try:
+        if dtype.is_floating:
+            return np.fromiter(map(float, texts), dtype.numpy, len(texts))
+        numbers = np.fromiter(map(int, texts), np.int64, len(texts))
+    except (ValueError, OverflowError):
+        return None
+    narrow = numbers.astype(dtype.numpy)
+    return narrow if (narrow == numbers).all() else None
+
+
 @define_op("StringToNumber", shape=same_shape, gradient=None, effects=PURE)
 def _to_number_kernel(strings: np.ndarray, *, out_type: DType) -> np.ndarray:
+    if (numbers := plain_numbers(strings.reshape(-1).tolist(), out_type)) is not None:
+        return numbers.reshape(strings.shape)
     parse = number_parser(out_type)
 
     def convert(text: bytes) -> Any:

@@ -24,7 +24,7 @@ from evergraph.graph import (
 )
 from evergraph.ops.core import PURE, UNDEFINED, Ints, define_op, require, with_rank
 from evergraph.ops.ragged.tensor import RaggedTensor, shaped_like
-from evergraph.ops.strings.mapping import Sparse, sparse_rows
+from evergraph.ops.strings.mapping import Sparse, row_indices, sparse_rows
 
 
 def _split_shape(op: Operation) -> list[Dims]:
@@ -38,19 +38,23 @@ def _lines(strings: np.ndarray) -> list[bytes]:
     return strings.tolist()
 
 
+def _splitter(delimiter: bytes, skip_empty: bool) -> Callable[[bytes], list[bytes]]:
+    if not delimiter:
+        return re.compile(b".", re.DOTALL).findall
+    marks = re.escape(delimiter)
+    return re.compile(b"[^%s]+" % marks).findall if skip_empty else re.compile(b"[%s]" % marks).split
+
+
 @define_op("StringSplit", shape=_split_shape, gradient=None, effects=PURE)
 def _split_kernel(strings: np.ndarray, marks_given: np.ndarray, *, skip_empty: bool) -> Sparse:
     require(marks_given.ndim == 0, "delimiter must be a scalar, got shape: {}", list(marks_given.shape))
-    delimiter = marks_given.item()
-    marks = re.escape(delimiter)
-    split: Callable[[bytes], list[bytes]]
-    if not delimiter:
-        split = re.compile(b".", re.DOTALL).findall
-    elif skip_empty:
-        split = re.compile(b"[^%s]+" % marks).findall
-    else:
-        split = re.compile(b"[%s]" % marks).split
-    return sparse_rows([split(line) if line else [] for line in _lines(strings)], dtypes.string)
+    lines, delimiter = _lines(strings), marks_given.item()
+    # All lines in one call, unless that gives empty tokens, which need care.
+    if len(delimiter) == 1 and b"" not in (tokens := delimiter.join(lines).split(delimiter)):
+        lengths = [line.count(delimiter) + 1 for line in lines]
+        return row_indices(lengths), np.array(tokens, object), np.array([len(lines), max(lengths)], np.int64)
+    split = _splitter(delimiter, skip_empty)
+    return sparse_rows([split(line) if line else [] for line in lines], dtypes.string)
 
 
 @define_op("StringSplitV2", shape=_split_shape, gradient=UNDEFINED, effects=PURE)

@@ -131,9 +131,44 @@ def _select(call: Call) -> Sequence[Tensor] | None:
     return _broadcasting(call) if fits else None
 
 
-@_of_first("Reshape")
+def _common(values: np.ndarray) -> np.ndarray:
+    require((values == values[0]).all(), "The elements differ in shape")
+    return values[0]
+
+
+@_rule("Reshape")
 def _reshape(call: Call) -> Sequence[Tensor]:
-    return call.again([call.inputs[0], _prepend(call.count, call.inputs[1])])
+    shape = call.inputs[1]
+    if call.varying[1]:
+        shape = ops.py_func(_common, [shape], shape.dtype)
+    return call.again([call.spread(0), _prepend(call.count, shape)])
+
+
+@_rule("Split")
+def _split(call: Call) -> Sequence[Tensor] | None:
+    return call.again([_shifted(call.inputs[0]), call.inputs[1]]) if call.varies_only(1) else None
+
+
+@_of_first("SplitV")
+def _split_by_sizes(call: Call) -> Sequence[Tensor]:
+    return call.again([*call.inputs[:2], _shifted(call.inputs[2])])
+
+
+def _tokens_by_element(sizes: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The indices and the dense shape of each element's tokens. Each must have them in the same places."""
+    count, rows = sizes
+    places = indices.reshape(count, -1, 2) - np.arange(count)[:, None, None] * [rows, 0]
+    shape = rows, _common(places)[:, 1].max(initial=-1) + 1
+    return places, np.full((count, 2), shape, np.int64)
+
+
+@_of_first("StringSplit StringSplitV2")
+def _string_split(call: Call) -> Sequence[Tensor]:
+    lines, separator = call.inputs
+    indices, tokens, _ = call.again([ops.reshape(lines, [-1]), separator])
+    places, shapes = ops.py_func(_tokens_by_element, [ops.shape(lines), indices], [dtypes.int64] * 2)
+    with places.graph.control_dependencies([places]):
+        return [places, ops.reshape(tokens, [call.count, -1]), shapes]
 
 
 @_of_first("ExpandDims ReverseV2 Sum Mean Max Min Prod All Any ArgMax ArgMin")
