@@ -192,6 +192,8 @@ def _from_python(value: Any, dtype: DType | None) -> tuple[np.ndarray, DType]:
         array = np.array(_plain_sizes(value) if Dimension in samples else value)
     except ValueError:
         raise _ragged(value) from None
+    if array.dtype == object and dtype is None and samples.keys() == {int}:
+        raise TypeError(f"Failed to convert an out-of-range integer to Tensor: {reprlib.repr(value)}")
     if array.dtype == object and (dtype is None or Dimension in samples):
         raise _unconvertible(value)
     if isinstance(value, TensorShape):
@@ -232,4 +234,6 @@ def _unconvertible(value: Any) -> TypeError:
 
 
 def _ragged(value: Any) -> ValueError:
-    return ValueError(f"Argument must be a dense tensor: the rows of {reprlib.repr(value)} differ in length.")
+    return ValueError(
+        f"Argument must be a dense tensor, not a non-rectangular Python sequence: {reprlib.repr(value)}"
+    )

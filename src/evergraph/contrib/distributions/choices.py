@@ -25,11 +25,20 @@ class OneHotCategorical(Categorical):
     ) -> None:
         super().__init__(logits, probs, dtype, validate_args, allow_nan_stats, name)
 
+    def _keep_sizes(self, shape: Tensor) -> None:
+        self.event_size = shape[-1]
+
+    def _batch_shape_tensor(self) -> Tensor:
+        return ops.shape(self.logits)[:-1]
+
     def _encoded(self, classes: Tensor) -> Tensor:
         return ops.one_hot(ops.cast(classes, dtypes.int32), self.event_size, dtype=self.dtype)
 
     def _sample_n(self, n: TensorLike, seed: int | None = None) -> Tensor:
-        return self._encoded(super()._sample_n(n, seed))
+        shape = ops.concat([[n], ops.shape(self.logits)], 0)
+        rows = self.logits if self.logits.rank == 2 else ops.reshape(self.logits, [-1, self.event_size])
+        classes = ops.transpose(ops.multinomial(rows, n, seed))
+        return ops.reshape(ops.one_hot(classes, self.event_size, dtype=self.dtype), shape)
 
     def _log_prob(self, k: Tensor) -> Tensor:
         return ops.reduce_sum(
@@ -40,7 +49,9 @@ class OneHotCategorical(Categorical):
         raise NotImplementedError("cdf is not implemented: OneHotCategorical")
 
     def _mode(self) -> Tensor:
-        return self._encoded(super()._mode())
+        mode = self._encoded(super()._mode())
+        mode.set_shape(self.logits.shape)
+        return mode
 
     def _variance(self) -> Tensor:
         return self.probs * (1 - self.probs)

@@ -27,7 +27,7 @@ class Logistic(_LocationScale):
 
     def _sample_n(self, n: TensorLike, seed: int | None = None) -> Tensor:
         u = ops.random_uniform(self._draws_shape(n), np.finfo(self.dtype.numpy).tiny, 1.0, self.dtype, seed)
-        return self.loc + self.scale * (ops.log(u) - ops.log1p(-u))
+        return self.loc + self.scale * (ops.log(u) - ops.log1p(-1.0 * u))
 
     def _log_prob(self, x: Tensor) -> Tensor:
         return self._log_cdf(x) + self._log_survival_function(x) - ops.log(self.scale)

@@ -100,12 +100,6 @@ def _draw_classes(logits: Tensor, count: TensorLike, seed: int | None) -> Tensor
     return ops.reshape(draws, ops.concat([shape[:-1], [count]], 0))
 
 
-def _move_to_front(x: Tensor, axis_from_end: int) -> Tensor:
-    axes = ops.range(ops.rank(x))
-    moved = ops.rank(x) - axis_from_end
-    return ops.transpose(x, ops.concat([[moved], axes[:moved], axes[moved + 1 :]], 0))
-
-
 class Categorical(_Chances):
     """One class index, by `probs` or `softmax(logits)` along the last axis."""
 
@@ -122,22 +116,24 @@ class Categorical(_Chances):
     ) -> None:
         super().__init__(validate_args, allow_nan_stats, name, dtype, **_one_of(logits, probs))
         self._complete()
-        rank, classes = self.logits.rank, (self.logits.dims or (None,))[-1]
+        rank = self.logits.rank
         with name_scope(self.name):
             self._batch_rank = (
                 ops.rank(self.logits) - 1 if rank is None else ops.constant(rank - 1, name="batch_rank")
             )
-            shape = ops.shape(self.logits, name="logits_shape")
-            self.event_size = (
-                shape[self._batch_rank] if classes is None else ops.constant(classes, name="event_size")
+            self._keep_sizes(ops.shape(self.logits, name="logits_shape"))
+
+    def _keep_sizes(self, shape: Tensor) -> None:
+        classes, batch = (self.logits.dims or (None,))[-1], self.logits.shape[:-1]
+        self.event_size = (
+            shape[self._batch_rank] if classes is None else ops.constant(classes, name="event_size")
+        )
+        with name_scope("batch_shape") as scope:
+            self._leading_sizes = (
+                ops.constant(batch.as_list(), dtypes.int32, name=scope)
+                if batch.is_fully_defined()
+                else shape[:-1]
             )
-            batch = self.logits.shape[:-1]
-            with name_scope("batch_shape") as scope:
-                self._leading_sizes = (
-                    ops.constant(batch.as_list(), dtypes.int32, name=scope)
-                    if batch.is_fully_defined()
-                    else shape[:-1]
-                )
 
     def _batch_shape_tensor(self) -> Tensor:
         return ops.identity(self._leading_sizes)
@@ -230,20 +226,34 @@ class Multinomial(_Counts, _Chances):
         chances = _one_of(logits, probs)
         super().__init__(validate_args, allow_nan_stats, name, total_count=total_count, **chances)
         self._complete()
+        with name_scope(self.name):
+            self._expected_counts = self.total_count[..., None] * self.probs
+
+    def _batch_shape_tensor(self) -> Tensor:
+        return ops.shape(self._expected_counts)[:-1]
 
     def _sample_n(self, n: TensorLike, seed: int | None = None) -> Tensor:
-        trials = self._over_batch(self.total_count)
-        logits = self.logits + ops.zeros_like(trials)[..., None]
-        trials = ops.cast(trials, dtypes.int32)
-        most = ops.reduce_max(trials)
-        classes = _draw_classes(logits, n * most, seed)
-        classes = ops.reshape(classes, ops.concat([ops.shape(trials), [n, most]], 0))
-        return self._tally(_move_to_front(classes, 2), trials)
+        trials, classes = ops.cast(self.total_count, dtypes.int32), self.event_shape_tensor()[0]
+        trials = ops.ones_like(self.logits[..., 0], dtypes.int32) * trials
+        logits = ops.ones_like(trials[..., None], self.dtype) * self.logits
+
+        def counts_of(member: list[Tensor]) -> Tensor:
+            draws = ops.reshape(ops.multinomial(member[0][None, ...], member[1], seed), [n, -1])
+            return ops.reduce_sum(ops.one_hot(draws, classes, dtype=self.dtype), -2)
+
+        # Each member of the batch has its own number of trials, and its own part of the stream.
+        members = [ops.reshape(logits, [-1, classes]), n * ops.reshape(trials, [-1])]
+        counts = ops.transpose(ops.map_fn(counts_of, members, self.dtype), [1, 0, 2])
+        return ops.reshape(counts, ops.concat([[n], self.batch_shape_tensor(), [classes]], 0))
 
     def _log_prob(self, counts: Tensor) -> Tensor:
         counts = self._checked_counts(counts)
         one_ordering = ops.reduce_sum(counts * ops.log_softmax(self.logits), -1)
-        return one_ordering + self._log_orderings(counts)
+        log_share = -self._log_orderings(counts)
+        return one_ordering - log_share
+
+    def _mean(self) -> Tensor:
+        return ops.identity(self._expected_counts)
 
     def _shares_and_spread(self) -> tuple[Tensor, Tensor]:
         return self.probs, self.total_count

@@ -187,13 +187,15 @@ def ctc_loss_v2(
         logits = convert_to_tensor(logits, name="logits")
         classes = logits.shape[2].value or ops.shape(logits)[2]
         blank = (blank_index or 0) % classes
-        logits = ops.concat(
-            [logits[..., :blank], logits[..., blank + 1 :], logits[..., blank : blank + 1]], 2
-        )
+        is_last = isinstance(blank, int) and blank == classes - 1
+        if not is_last:
+            logits = ops.concat(
+                [logits[..., :blank], logits[..., blank + 1 :], logits[..., blank : blank + 1]], 2
+            )
 
         def renumbered(ids: TensorLike) -> Tensor:
             ids = ops.cast(convert_to_tensor(ids), dtypes.int32)
-            return ids - ops.cast(ids > blank, dtypes.int32)
+            return ids if is_last else ops.where(ids <= blank, ids, ids - 1)
 
         frames = ops.cast(logit_length, dtypes.int32)
         if isinstance(labels, SparseTensor):
@@ -257,7 +259,7 @@ def ctc_unique_labels(labels: TensorLike, name: str | None = None) -> list[Tenso
 
         def distinct(row: Tensor) -> list[Tensor]:
             values, positions = ops.unique(row)
-            padded = ops.pad(values, [[0, ops.size(row) - ops.size(values)]])
+            padded = ops.pad(values, [[0, ops.shape(positions)[0] - ops.shape(values)[0]]])
             return [ops.cast(padded, dtypes.int64), positions]
 
         return ops.map_fn(distinct, labels, dtype=[dtypes.int64, dtypes.int32])

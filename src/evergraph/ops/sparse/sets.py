@@ -6,7 +6,7 @@ import collections
 import itertools
 import math
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -50,17 +50,29 @@ _OPERATIONS = {
     "a-b": operator.sub,
     "b-a": lambda a, b: b - a,
 }
+_ARRAY_OPERATIONS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
+    "intersection": np.intersect1d,
+    "union": np.union1d,
+    "a-b": np.setdiff1d,
+    "b-a": lambda a, b: np.setdiff1d(b, a),
+}
+# Up to this many elements, Python's sets are quicker than NumPy's.
+_FEW = 256
 
 
-def _rows(entries: Entries, ordered: bool) -> collections.defaultdict[tuple[int, ...], list[Any]]:
-    """The values along the last axis, by their other coordinates."""
-    indices, values, shape = entries
+def _check_sets(entries: Entries, ordered: bool) -> None:
+    indices, _, shape = entries
     require(len(shape) >= 2, "Invalid rank {}: the input needs at least 2 axes", len(shape))
     check_entries(indices, shape, ordered)
-    rows = collections.defaultdict(list)
-    for place, value in zip(indices[:, :-1].tolist(), values.tolist()):
-        rows[tuple(place)].append(value)
-    return rows
+
+
+def _row_numbers(entries: Entries, ordered: bool) -> np.ndarray:
+    """For each entry, the flat position of its set."""
+    _check_sets(entries, ordered)
+    indices, _, shape = entries
+    return (
+        np.ravel_multi_index(tuple(indices[:, :-1].T), shape[:-1]) if len(indices) else np.zeros(0, np.int64)
+    )
 
 
 def _dense_entries(x: np.ndarray) -> Entries:
@@ -69,9 +81,17 @@ def _dense_entries(x: np.ndarray) -> Entries:
 
 def _combine(a: Entries, b: Entries, operation: str, validate: bool) -> Entries:
     batch = _shared_batch(a[2].tolist(), b[2].tolist())
-    first, second = _rows(a, validate), _rows(b, validate)
-    rows = ((row, first[row], second[row]) for row in sorted(first.keys() | second.keys()))
-    return _combine_rows(rows, operation, batch, a[1].dtype)
+    numbers = np.concatenate([_row_numbers(a, validate), _row_numbers(b, validate)])
+    rows, row_codes = np.unique(numbers, return_inverse=True)
+    members, member_codes = np.unique(np.concatenate([a[1], b[1]]), return_inverse=True)
+    # One number for each pair of a set and a member, which sorts by the set first.
+    first, second = np.split(row_codes * len(members) + member_codes, [len(a[1])])
+    kept_rows, kept = np.divmod(_ARRAY_OPERATIONS[operation](first, second), max(len(members), 1))
+    positions = np.arange(len(kept)) - np.searchsorted(kept_rows, kept_rows)
+    indices = np.zeros((len(kept), len(batch) + 1), np.int64)
+    if len(kept):
+        indices.T[:] = *np.unravel_index(rows[kept_rows], batch), positions
+    return indices, members[kept], np.array([*batch, positions.max(initial=-1) + 1], np.int64)
 
 
 def _shared_batch(a: Sequence[int], b: Sequence[int]) -> Sequence[int]:
@@ -104,7 +124,9 @@ def _dense_dense_shape(op: Operation) -> list[Dims]:
 
 @define_op("DenseToDenseSetOperation", shape=_dense_dense_shape, gradient=None, effects=PURE)
 def _dense_dense_kernel(a: np.ndarray, b: np.ndarray, *, set_operation: str) -> Entries:
-    # Every weighted loss runs this on two shapes, so it takes the rows as they are.
+    if a.size + b.size > _FEW:
+        return _combine(_dense_entries(a), _dense_entries(b), set_operation, False)
+    # Every weighted loss runs this on two shapes.
     batch = _shared_batch(a.shape, b.shape)
     lists = (x.reshape(math.prod(batch), x.shape[-1]).tolist() for x in (a, b))
     return _combine_rows(zip(itertools.product(*map(range, batch)), *lists), set_operation, batch, a.dtype)
@@ -188,10 +210,10 @@ def set_difference(
 def _set_size_kernel(
     indices: np.ndarray, values: np.ndarray, shape: np.ndarray, *, validate_indices: bool
 ) -> np.ndarray:
-    sizes = np.zeros(shape[:-1], np.int32)
-    for row, members in _rows((indices, values, shape), validate_indices).items():
-        sizes[row] = len(set(members))
-    return sizes
+    numbers = _row_numbers((indices, values, shape), validate_indices)
+    members, codes = np.unique(values, return_inverse=True)
+    rows = np.unique(numbers * len(members) + codes) // max(len(members), 1)
+    return np.bincount(rows, minlength=math.prod(shape[:-1])).astype(np.int32).reshape(shape[:-1])
 
 
 def set_size(a: SparseTensor, validate_indices: bool = True) -> Tensor:
@@ -200,6 +222,15 @@ def set_size(a: SparseTensor, validate_indices: bool = True) -> Tensor:
     if not isinstance(a, SparseTensor):
         raise TypeError(f"Expected `SparseTensor`, got {a}.")
     return apply_op("SetSize", parts(a), validate_indices=validate_indices)
+
+
+def _rows(entries: Entries, ordered: bool) -> collections.defaultdict[tuple[int, ...], list[Any]]:
+    """The values along the last axis, by their other coordinates."""
+    _check_sets(entries, ordered)
+    rows = collections.defaultdict(list)
+    for place, value in zip(entries[0][:, :-1].tolist(), entries[1].tolist()):
+        rows[tuple(place)].append(value)
+    return rows
 
 
 def _levenshtein(guess: list[Any], truth: list[Any]) -> int:

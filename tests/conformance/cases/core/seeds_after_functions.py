@@ -371,3 +371,65 @@ def case_buckets():
         lambda: bucketed(ints(), [floats(None)], 2, [3], dynamic_pad=True)[0],
         lambda: bucketed(ints(), [floats(None), ints()], [2, 3, 4], [3, 6], dynamic_pad=True)[0],
     )
+
+
+def sparse_ids(dtype="int64"):
+    return tf.SparseTensor(longs(None, 2), fed(dtype, None), longs(2))
+
+
+def case_metrics_of_the_best_classes():
+    metrics = tf.metrics
+    count(
+        lambda: metrics.precision_at_k(longs(None), floats(None, 5), 2),
+        lambda: metrics.precision_at_k(longs(None, 3), floats(None, 5), 2, class_id=1),
+        lambda: metrics.precision_at_k(sparse_ids(), floats(None, 5), 2, class_id=1),
+        lambda: metrics.recall_at_k(longs(None, 3), floats(None, 5), 2, weights=floats(None)),
+        lambda: metrics.recall_at_k(tf.placeholder("int64"), any_floats(), 2),
+        lambda: metrics.recall_at_top_k(longs(None, 3), ints(None, 2)),
+        lambda: metrics.average_precision_at_k(longs(None), floats(None, 5), 1),
+        lambda: metrics.average_precision_at_k(longs(None, 3), floats(None, 5), 2, floats(None)),
+        lambda: metrics.average_precision_at_k(sparse_ids(), floats(None, 5), 3),
+    )
+
+
+def case_average_precision_with_labels_that_are_no_class():
+    scores, labels = [[0.1, 0.5, 0.3, 0.2], [0.4, 0.1, 0.2, 0.3]], tf.constant([[1, 7, -1], [2, 2, 0]], "int64")
+    every = tf.where(tf.ones_like(labels, tf.bool))
+    updates = [
+        tf.metrics.average_precision_at_k(each, scores, 3)[1]
+        for each in (labels, tf.SparseTensor(every, tf.reshape(labels, [-1]), [2, 3]))
+    ]
+    with tf.Session() as sess:
+        sess.run(tf.local_variables_initializer())
+        print([float(value) for value in sess.run(updates)])
+
+
+def case_counts_and_one_hot_choices():
+    families = contrib.distributions
+    count(
+        lambda: D.Multinomial(1.0, probs=floats(None, 3)).sample(),
+        lambda: D.Multinomial(floats(), floats(3)).sample(4),
+        lambda: D.Multinomial(2.0, floats(None, 3)).log_prob(floats(None, 3)),
+        lambda: D.Multinomial(2.0, floats(None, 3)).mean(),
+        lambda: families.OneHotCategorical(floats(None, 3)).sample(),
+        lambda: families.OneHotCategorical(floats(3)).sample(2),
+        lambda: families.Logistic(floats(None), floats(None)).sample(),
+    )
+    tf.set_random_seed(3)
+    drawn = [D.Multinomial(9.0, [0.0, 1.0, 2.0]).sample(2), families.OneHotCategorical([0.0, 1.0]).sample(4)]
+    with tf.Session(config=tf.ConfigProto(intra_op_parallelism_threads=1)) as sess:
+        print([each.tolist() for each in sess.run(drawn)])
+
+
+def case_ctc_and_linear_operators():
+    diagonal, triangle = tf.linalg.LinearOperatorDiag, tf.linalg.LinearOperatorLowerTriangular
+    count(
+        lambda: tf.nn.ctc_unique_labels(ints(None, None)),
+        lambda: tf.nn.ctc_loss_v2(sparse_ids("int32"), floats(None, None, 5), None, ints(None), blank_index=0),
+        lambda: tf.nn.ctc_loss_v2(sparse_ids("int32"), floats(None, None, 5), None, ints(None), blank_index=-1),
+        lambda: diagonal(floats(None, 3)).solve(floats(None, 3, 2)),
+        lambda: triangle(floats(None, 3, 3)).solvevec(floats(None, 3)),
+        lambda: triangle(floats(None, 3, 3)).log_abs_determinant(),
+        lambda: triangle(floats(None, 3, 3)).batch_shape_tensor(),
+        lambda: tf.linalg.LinearOperatorFullMatrix(floats(None, 3, 3)).shape_tensor(),
+    )

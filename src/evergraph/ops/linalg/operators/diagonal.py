@@ -82,6 +82,9 @@ class LinearOperatorDiag(_Diagonal):
     def _diag_part(self) -> Tensor:
         return self.diag
 
+    def _apply_inverse(self, x: Tensor, adjoint: bool) -> Tensor:
+        return x * ops.expand_dims(1.0 / (ops.conj(self.diag) if adjoint else self.diag), -1)
+
     def _matvec(self, x: Tensor, adjoint: bool = False) -> Tensor:
         return (ops.conj(self.diag) if adjoint else self.diag) * x
 

@@ -26,6 +26,9 @@ class LinearOperatorFullMatrix(AssembledOperator):
         hints = Hints(is_non_singular, is_self_adjoint, is_positive_definite, is_square)
         super().__init__([(matrix, 2)], size_of(matrix, -2), size_of(matrix, -1), hints, name)
 
+    def _shape_tensor(self) -> Tensor:
+        return ops.shape(self._matrix)
+
     def _to_dense(self) -> Tensor:
         return self._matrix
 
@@ -59,7 +62,13 @@ class LinearOperatorLowerTriangular(SpectralOperator):
         return ops.matmul(self._to_dense(), x, adjoint_a=adjoint)
 
     def _apply_inverse(self, x: Tensor, adjoint: bool) -> Tensor:
-        return matrix_triangular_solve_with_broadcast(self._tril, x, adjoint=adjoint)
+        return matrix_triangular_solve_with_broadcast(self._to_dense(), x, adjoint=adjoint)
+
+    def _shape_tensor(self) -> Tensor:
+        return ops.shape(self._tril)
+
+    def _eigenvalues(self) -> Tensor:
+        return ops.matrix_diag_part(self._tril)
 
 
 class LinearOperatorToeplitz(AssembledOperator):
