@@ -88,7 +88,8 @@ def fed_array(tensor: Tensor, value: Any) -> np.ndarray:
     except NotImplementedError as error:
         raise ValueError(f"setting an array element with a sequence. {error}") from None
     if dtype is dtypes.string:
-        array = np.array([_as_bytes(item) for item in array.flat], object).reshape(array.shape)
+        items = [item if type(item) is bytes else _as_bytes(item) for item in array.reshape(-1).tolist()]
+        array = np.array(items, object).reshape(array.shape)
     dims = tensor.dims
     if dims is not None and dims != array.shape:
         fits = len(dims) == array.ndim

@@ -96,14 +96,11 @@ def _check_logits(logits: np.ndarray, num_samples: int) -> None:
 def _draw_classes(start: Philox, logits: np.ndarray, num_samples: int, dtype: DType) -> np.ndarray:
     """Invert each row's cumulative weights. With no finite logit, a row gives the class count."""
     rows = len(logits)
-    finite = np.where(np.isfinite(logits), logits, np.float64(-np.inf)).astype(np.float64)
-    peaks = finite.max(axis=1, keepdims=True, initial=np.finfo(np.float64).min)
-    cumulative = np.exp(finite - peaks).cumsum(axis=1)
+    scores = torch.from_numpy(logits.astype(np.float64, order="C")).nan_to_num_(-np.inf, -np.inf, -np.inf)
+    peaks = scores.amax(1, keepdim=True).clamp_(min=np.finfo(np.float64).min)
+    cumulative = scores.sub_(peaks).exp_().cumsum_(1)
     units = variates.uniform(start, rows * num_samples, dtypes.float64).reshape(rows, num_samples)
-    targets = units * cumulative[:, -1:]
-    classes = torch.searchsorted(
-        torch.from_numpy(cumulative).contiguous(), torch.from_numpy(targets), right=True
-    )
+    classes = torch.searchsorted(cumulative, torch.from_numpy(units) * cumulative[:, -1:], right=True)
     return classes.numpy().astype(dtype.numpy, copy=False)
 
 

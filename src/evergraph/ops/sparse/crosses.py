@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-import itertools
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -13,39 +13,39 @@ from evergraph import ops
 from evergraph.graph import SparseTensor, Tensor, TensorLike, apply_op, dtypes
 from evergraph.ops.core import PURE, UNDEFINED, define_op, require
 from evergraph.ops.sparse.entries import Entries, entry_shapes
+from evergraph.ops.strings.mapping import each, row_indices
 
 _DEFAULT_HASH_KEY = 0xDECAFCAFFE
-_MULTIPLIER = 0xC6A4A7935BD1E995
-_WORD = 2**64
+_MULTIPLIER = np.uint64(0xC6A4A7935BD1E995)
 
 
-def _mix(value: int) -> int:
-    value %= _WORD
-    return value ^ (value >> 47)
+def _mix(words: np.ndarray) -> np.ndarray:
+    return words ^ (words >> np.uint64(47))
 
 
-def _chain_hash(state: int, feature: int) -> int:
-    """Combine two 64-bit fingerprints in the way that gives TensorFlow's buckets."""
-    state ^= _MULTIPLIER ^ (_mix(feature * _MULTIPLIER) * _MULTIPLIER)
-    return _mix(_mix(state * _MULTIPLIER) * _MULTIPLIER)
+def _chain_hash(states: np.ndarray, features: np.ndarray) -> np.ndarray:
+    """Combine 64-bit fingerprints in the way that gives TensorFlow's buckets."""
+    states = states ^ _MULTIPLIER ^ (_mix(features * _MULTIPLIER) * _MULTIPLIER)
+    return _mix(_mix(states * _MULTIPLIER) * _MULTIPLIER)
 
 
-def _early_hash(state: int, feature: int) -> int:
+def _early_hash(states: np.ndarray, features: np.ndarray) -> np.ndarray:
     """The weaker combination of the first op, which has no `hash_key`."""
-    signed = state - _WORD * (state >= _WORD // 2)
-    return (signed ^ (feature + 0x9E3779B97F4A7800 + (signed << 10) + (signed >> 4))) % _WORD
+    signed = states.view(np.int64)
+    shifted = ((signed << 10) + (signed >> 4)).view(np.uint64)
+    return states ^ (features + np.uint64(0x9E3779B97F4A7800) + shifted)
 
 
-def _features(values: np.ndarray, hashed: bool) -> list[Any]:
+def _features(values: np.ndarray, hashed: bool) -> np.ndarray:
     if not hashed:
-        return values.tolist() if values.dtype == object else [b"%d" % number for number in values.tolist()]
+        return values if values.dtype == object else each(b"%d".__mod__, values)
     from evergraph.formats.fingerprints import fingerprint64
 
-    return list(map(fingerprint64, values)) if values.dtype == object else values.tolist()
+    return each(fingerprint64, values, np.uint64) if values.dtype == object else values.astype(np.uint64)
 
 
 def _cross_kernel(
-    combine: Callable[[int, int], int],
+    combine: Callable[[np.ndarray, np.ndarray], np.ndarray],
     indices: list[np.ndarray],
     values: list[np.ndarray],
     shapes: list[np.ndarray],
@@ -59,23 +59,24 @@ def _cross_kernel(
     batch = dense_shapes[0][0] if dense_shapes else 0
     fits = all(len(shape) == 2 and shape[0] == batch for shape in dense_shapes)
     require(fits, "Expected matrices of one batch size, got the shapes {}", dense_shapes)
-    columns: list[Any] = []
+    # For each input: its features by row, and where each row starts among them.
+    columns, bounds = [], np.arange(batch + 1)
     for coordinates, flat in zip(indices, values):
         order = np.argsort(coordinates[:, 0], kind="stable")
-        columns.append(np.split(flat[order], np.searchsorted(coordinates[order, 0], np.arange(1, batch))))
-    places = []
-    crossed: list[int | bytes] = []
-    for row in range(batch):
-        choices = [_features(column[row], hashed_output) for column in columns + dense]
-        for position, combination in enumerate(itertools.product(*choices)):
-            places.append((row, position))
-            if hashed_output:
-                crossed.append(functools.reduce(combine, combination, hash_key) % (num_buckets or 2**63 - 1))
-            else:
-                crossed.append(b"_X_".join(combination))
-    result = np.array(places, np.int64).reshape(-1, 2)
-    shape = np.array([batch, result[:, 1].max(initial=-1) + 1], np.int64)
-    return result, np.array(crossed, np.int64 if hashed_output else object), shape
+        columns.append((flat[order], np.searchsorted(coordinates[order, 0], bounds)))
+    columns += [(x.reshape(-1), bounds * x.shape[1]) for x in dense]
+    counts = [starts[1:] - starts[:-1] for _, starts in columns]
+    places = row_indices(math.prod(counts, start=np.ones(batch, np.int64)))
+    (rows, rest), chosen = places.T, list[np.ndarray]()
+    # A position in a row is a number with a digit for each input. The last changes fastest.
+    for (flat, starts), count in zip(columns[::-1], counts[::-1]):
+        rest, digit = np.divmod(rest, count[rows])
+        chosen.insert(0, _features(flat, hashed_output)[starts[rows] + digit])
+    shape = np.array([batch, places[:, 1].max(initial=-1) + 1], np.int64)
+    if not hashed_output:
+        return places, np.array(list(map(b"_X_".join, zip(*chosen))), object), shape
+    hashes = functools.reduce(combine, chosen, np.full(len(rows), hash_key % 2**64, np.uint64))
+    return places, (hashes % np.uint64(num_buckets or 2**63 - 1)).astype(np.int64), shape
 
 
 for _type, _combine in {

@@ -132,6 +132,10 @@ def _fill_kernel(
     indices: np.ndarray, values: np.ndarray, shape: np.ndarray, default: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     rows = indices[:, 0]
+    if len(rows) == len(values) > 0 and rows[0] == 0 and rows[-1] == shape[0] - 1:
+        rises = rows[1:] - rows[:-1]
+        if not (rises >> 1).any():  # They are in order, and skip none.
+            return indices, values, np.zeros(shape[0], bool), np.arange(len(rows))
     outside = rows[(rows < 0) | (rows >= shape[0])]
     require(outside.size == 0, "A row index is invalid: {} not in [0, {})", outside[:1], shape[0])
     empty = np.bincount(rows, minlength=shape[0]) == 0

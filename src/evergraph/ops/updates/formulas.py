@@ -15,6 +15,8 @@ class UpdateFormula(NamedTuple):
 
     formula: Callable[..., State]
     prepare: Callable[..., Element] | None = None
+    # An operand that the formula does not take, and the one value of it for which the formula holds.
+    assumes: tuple[str, float] | None = None
 
 
 def _descent(var: Element, alpha: Element, grad: Element) -> State:
@@ -99,6 +101,22 @@ def _rmsprop(
     return var - mom, *means, ms, mom
 
 
+def _ftrl(
+    var: Element,
+    accum: Element,
+    linear: Element,
+    grad: Element,
+    lr: Element,
+    l1: Element,
+    l2: Element,
+    l2_shrinkage: Element | float = 0.0,
+) -> State:
+    total = accum + grad * grad
+    linear = linear + (grad + (2 * l2_shrinkage - (total.sqrt() - accum.sqrt()) / lr) * var)
+    shrunk = (linear > 0).where(l1 - linear, -l1 - linear)
+    return (abs(linear) > l1).where(shrunk / (total.sqrt() / lr + 2 * l2), 0), total, linear
+
+
 FORMULAS = {
     "GradientDescent": UpdateFormula(_descent),
     "Momentum": UpdateFormula(_momentum),
@@ -107,6 +125,8 @@ FORMULAS = {
     "Adagrad": UpdateFormula(_adagrad),
     "AdagradV2": UpdateFormula(_adagrad),
     "Adadelta": UpdateFormula(_adadelta),
+    "Ftrl": UpdateFormula(_ftrl, assumes=("lr_power", -0.5)),
+    "FtrlV2": UpdateFormula(_ftrl, assumes=("lr_power", -0.5)),
     "RMSProp": UpdateFormula(_rmsprop),
     "CenteredRMSProp": UpdateFormula(_rmsprop),
 }

@@ -15,6 +15,7 @@ from evergraph.runtime.backends.native.lowering import (
     resizing,
     shapes,
     slicing,
+    sparse_tensors,
     sums,
     tensor_arrays,
     updates,

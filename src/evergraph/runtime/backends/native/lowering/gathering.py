@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from evergraph.runtime.backends.native.llvm.function import routine
 from evergraph.runtime.backends.native.llvm.kinds import KINDS
 from evergraph.runtime.backends.native.lowering.registry import Lowering, lowers
 from evergraph.runtime.backends.native.routines import indices as index_routines
-from evergraph.runtime.backends.native.sizes import Size, less, product
+from evergraph.runtime.backends.native.sizes import Size, hint, less, product
 from evergraph.runtime.backends.native.steps import Rows, Store
 from evergraph.runtime.backends.native.variables import Variable
 from evergraph.runtime.backends.native.views import View, weight
@@ -59,20 +60,24 @@ def _rows_at(b: Builder, params: View, places: View, depth: int) -> View:
     )
 
 
-@lowers("GatherNd")
-def _gather_nd(c: Lowering, params: Any, indices: Any) -> View:
-    b = c.b
-    params, indices = b.view(params), b.view(indices)
-    depth = indices.sizes[-1] if indices.rank else 0
-    b.require(isinstance(depth, int) and 0 < depth <= params.rank)
+def places_of(b: Builder, coordinates: View, sizes: Sequence[Size]) -> View:
+    """For each coordinate along the last axis, its number in a count through the first of `sizes`."""
+    depth = coordinates.sizes[-1] if coordinates.rank else 0
+    b.require(isinstance(depth, int) and 0 < depth <= len(sizes))
     places = b.constant(0, INT64)
-    for axis, size in enumerate(params.sizes[:depth]):
-        column = indices.at(indices.rank - 1, axis)
+    for axis, size in enumerate(sizes[:depth]):
+        column = coordinates.at(coordinates.rank - 1, axis)
         checked_rows(b, column, size)
         places = b.map(
             _carried_over, places, b.number(size, INT64), b.map(converted, column, options=(INT64,))
         )
-    return _rows_at(b, params, places, depth)
+    return places
+
+
+@lowers("GatherNd")
+def _gather_nd(c: Lowering, params: Any, indices: Any) -> View:
+    params, indices = c.b.view(params), c.b.view(indices)
+    return _rows_at(c.b, params, places_of(c.b, indices, params.sizes), hint(indices.sizes[-1]))
 
 
 def _mirrored(length: Element, position: Element) -> Element:
@@ -96,7 +101,7 @@ def _reverse_sequence(c: Lowering, x: Any, lengths: Any) -> View:
     )
 
 
-def _row_sums(b: Builder, rows: Rows, values: View) -> View:
+def row_sums(b: Builder, rows: Rows, values: View) -> View:
     """The sum of the rows for each index. Both have three axes."""
     sizes = (1, rows.limit, values.sizes[2])
     # Where many rows go to each, threads add into tables of their own.
@@ -113,7 +118,18 @@ def _segment_sum(c: Lowering, data: Any, ids: Any, count: Any) -> View:
     data, ids, count = b.view(data), b.view(ids), b.natural(b.size(count))
     b.same_sizes(data.sizes[: ids.rank], ids.sizes)
     rows = checked_rows(b, ids, count, lowest=-(1 << 63))
-    return b.reshape(_row_sums(b, rows, as_table(b, data, 0, ids.rank)), (count, *data.sizes[ids.rank :]))
+    return b.reshape(row_sums(b, rows, as_table(b, data, 0, ids.rank)), (count, *data.sizes[ids.rank :]))
+
+
+@lowers("ScatterNd")
+def _scatter_nd(c: Lowering, indices: Any, updates: Any, shape: Any) -> View:
+    b = c.b
+    indices, updates, sizes = b.view(indices), b.view(updates), b.checked_sizes(b.sizes(shape))
+    places, depth = places_of(b, indices, sizes), hint(indices.sizes[-1])
+    b.require(updates.dtype != bool)
+    updates = updates.broadcast(b.same_sizes(updates.sizes, places.sizes + sizes[depth:]))
+    rows = Rows(b.flat(places), product(sizes[:depth]))
+    return b.reshape(row_sums(b, rows, as_table(b, updates, 0, places.rank)), sizes)
 
 
 @lowers("SparseTensorDenseMatMul")
@@ -127,7 +143,7 @@ def _sparse_product(c: Lowering, indices: Any, values: Any, shape: Any, dense: A
     b.same_size(sizes[inner], dense.sizes[0])
     rows = b.rows_of(as_table(b, dense), checked_rows(b, indices.at(1, inner), dense.sizes[0]))
     terms = b.map(operator.mul, rows, values.with_axis(1))
-    return _row_sums(b, checked_rows(b, indices.at(1, outer), b.natural(sizes[outer])), terms).at(0, 0)
+    return row_sums(b, checked_rows(b, indices.at(1, outer), b.natural(sizes[outer])), terms).at(0, 0)
 
 
 def unique(b: Builder, x: View, position_dtype: np.dtype) -> list[View]:

@@ -84,6 +84,8 @@ def _update(c: Lowering, *values: Any) -> Any:
         for argument, x in zip(signature.inputs, values)
     }
     indices = given.pop("indices", None)
+    if rule.assumes:
+        b.require(b.fixed(given.pop(rule.assumes[0])).tolist() == rule.assumes[1])
     state = {name: c.floats(_buffer(x)) for name, x in given.items() if isinstance(x, Variable)}
     operands = {
         name: c.floats(x, None if name == "grad" else 0) for name, x in given.items() if name not in state

@@ -1,9 +1,9 @@
-"""Checking indices, and finding the distinct ones."""
+"""Checking indices, and finding the distinct ones and those of true elements."""
 
 from __future__ import annotations
 
 from evergraph.runtime.backends.native.llvm.function import Function
-from evergraph.runtime.backends.native.llvm.kinds import I32, I64, U64, Kind
+from evergraph.runtime.backends.native.llvm.kinds import I32, I64, U8, U64, Kind
 from evergraph.runtime.backends.native.routines.conventions import MISS, NO_MEMORY, c_function, operands
 
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15
@@ -15,6 +15,17 @@ def check_range(f: Function, kind: Kind) -> None:
     with f.loop(count) as position:
         index = f.load(address + position * stride, kind).to(I64)
         f.leave_if((index < lowest) | (index >= limit), MISS)
+
+
+def nonzero(f: Function) -> None:
+    """The places of the true ones among some bools, and their number."""
+    registers, given, _ = operands(f)
+    flags, count, places, found_register = given.first(4)
+    found = f.variable(0)
+    with f.loop(count) as place:
+        f.store(places + found.get() * I64.size, place)
+        found.set(found.get() + f.load(flags + place, U8).differs(0).to(I64))
+    registers[found_register] = found.get()
 
 
 def unique(f: Function, kind: Kind, position_kind: Kind) -> None:
