@@ -65,7 +65,7 @@ def places_of(b: Builder, coordinates: View, sizes: Sequence[Size]) -> View:
     depth = coordinates.sizes[-1] if coordinates.rank else 0
     b.require(isinstance(depth, int) and 0 < depth <= len(sizes))
     places = b.constant(0, INT64)
-    for axis, size in enumerate(sizes[:depth]):
+    for axis, size in enumerate(sizes[: hint(depth)]):
         column = coordinates.at(coordinates.rank - 1, axis)
         checked_rows(b, column, size)
         places = b.map(
