@@ -32,6 +32,9 @@ class PrivateShapes(TensorPrivates):
 
     __dict__ = property(_Fields)
 
+    def __dir__(self) -> list[str]:
+        return [*{*super().__dir__(), *vars(self)}]  # Python's own looks only into a real dict.
+
     @property
     def _shape_val(self) -> TensorShape:
         return TensorShape(self.dims)

@@ -77,7 +77,16 @@ def _part_shape(op: Operation) -> Dims:
     return None if dims is None or offsets is None else _packed_dims(dims, offsets)
 
 
+def _is_main(k: Tensor) -> bool:
+    return (offsets := _known_offsets(k)) is not None and list(offsets) == [0]
+
+
 def _part_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    if _is_main(op.inputs[1]):
+        rows, columns = (op.inputs[0].dims or (None, None))[-2:]
+        if rows is not None and rows == columns:
+            return [ops.matrix_diag(grad), None, None]
+        return [ops.matrix_set_diag(ops.zeros_like(op.inputs[0]), grad), None, None]
     return [apply_op("MatrixSetDiagV2", [ops.zeros_like(op.inputs[0]), grad, op.inputs[1]]), None, None]
 
 
@@ -114,7 +123,8 @@ def _make_shape(op: Operation) -> Dims:
 
 
 def _make_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    return [_band(grad, op.inputs[1]), None, None, None, None]
+    k = op.inputs[1]
+    return [ops.matrix_diag_part(grad) if _is_main(k) else _band(grad, k), None, None, None, None]
 
 
 @define_op("MatrixDiagV2", shape=_make_shape, gradient=_make_gradient, effects=PURE)

@@ -433,3 +433,46 @@ def case_ctc_and_linear_operators():
         lambda: triangle(floats(None, 3, 3)).batch_shape_tensor(),
         lambda: tf.linalg.LinearOperatorFullMatrix(floats(None, 3, 3)).shape_tensor(),
     )
+
+
+def case_gradient_rules_that_the_sweep_cannot_list():
+    raw = tf.raw_ops
+
+    def spectrum():
+        return tf.complex(floats(None, 4, 4), floats(None, 4, 4))
+
+    def cudnn(op, **more):
+        states = {"input_h": floats(1, None, 2), "input_c": floats(1, None, 2)}
+        return op(input=floats(None, None, 3), params=floats(56), **states, **more)[:3]
+
+    builders = [
+        lambda: tf.signal.irfft2d(spectrum()),
+        lambda: raw.InvGrad(y=floats(None), dy=floats(None)),
+        lambda: raw.MatrixDiagPartV2(input=floats(None, 3, 3), k=0, padding_value=0.0),
+        lambda: raw.MatrixDiagPartV2(input=floats(None, None, 3), k=0, padding_value=0.0),
+        lambda: raw.MatrixDiagV2(diagonal=floats(None, 3), k=0, num_rows=-1, num_cols=-1, padding_value=0.0),
+        lambda: variable(2, use_resource=True).read_value(),
+        lambda: raw.RefSwitch(data=variable(2)._ref(), pred=truths())[1],
+        lambda: raw.RefIdentity(input=variable(2)._ref()),
+        lambda: cudnn(raw.CudnnRNN),
+        lambda: cudnn(raw.CudnnRNNV2),
+        lambda: cudnn(raw.CudnnRNNV3, sequence_lengths=ints(None)),
+    ]
+    for build in builders:
+        with tf.Graph().as_default() as graph:
+            results = build()
+            built = graph.get_operations()
+            inputs = [op.outputs[0] for op in built if op.type == "Placeholder"]
+            tf.gradients(results, [x for x in inputs if x.dtype.is_floating] + tf.trainable_variables())
+            print(*(op.type for op in graph.get_operations()[len(built) :]))
+
+    def second_derivative(op):
+        x, scale, offset = images(), floats(3), floats(3)
+        y = op(x=x, scale=scale, offset=offset, mean=[], variance=[])[0]
+        return tf.gradients(y, [x, scale, offset], images())
+
+    count(
+        lambda: second_derivative(raw.FusedBatchNorm),
+        lambda: second_derivative(raw.FusedBatchNormV2),
+        lambda: tf.while_loop(lambda i, x: i < 2, lambda i, x: (i + 1, x * 2), [0, variable()._ref()])[1],
+    )
