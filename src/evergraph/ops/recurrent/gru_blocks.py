@@ -19,14 +19,13 @@ def _cell_gradient(op: Operation, *grads: Tensor | None) -> list[Tensor | None]:
     x_grad, state_grad, candidate, gates = apply_op(
         "GRUBlockCellGrad", [*op.inputs, *op.outputs[:3], output_grad]
     )
-    return [
-        x_grad,
-        state_grad,
-        ops.matmul(ops.concat([x, state], 1), gates, transpose_a=True),
-        ops.matmul(ops.concat([x, state * op.outputs[0]], 1), candidate, transpose_a=True),
-        apply_op("BiasAddGrad", [gates]),
-        apply_op("BiasAddGrad", [candidate]),
-    ]
+
+    def of_layer(memory: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
+        return ops.matmul(ops.concat([x, memory], 1), grad, transpose_a=True), apply_op("BiasAddGrad", [grad])
+
+    gate_kernel, gate_bias = of_layer(state, gates)
+    kernel, bias = of_layer(state * op.outputs[0], candidate)
+    return [x_grad, state_grad, gate_kernel, kernel, gate_bias, bias]
 
 
 @define_op("GRUBlockCell", shape=_cell_shape, gradient=_cell_gradient, effects=PURE)

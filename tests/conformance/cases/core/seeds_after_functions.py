@@ -454,6 +454,9 @@ def case_gradient_rules_that_the_sweep_cannot_list():
         lambda: variable(2, use_resource=True).read_value(),
         lambda: raw.RefSwitch(data=variable(2)._ref(), pred=truths())[1],
         lambda: raw.RefIdentity(input=variable(2)._ref()),
+        lambda: contrib.image.transform(images(), floats(8)),
+        lambda: contrib.rnn.GRUBlockCellV2(2)(floats(None, 3), floats(None, 2))[0],
+        lambda: tf.while_loop(lambda i, x: i < 2, lambda i, x: (i + 1, x * 2), [0, variable()._ref()])[1],
         lambda: cudnn(raw.CudnnRNN),
         lambda: cudnn(raw.CudnnRNNV2),
         lambda: cudnn(raw.CudnnRNNV3, sequence_lengths=ints(None)),
@@ -464,7 +467,8 @@ def case_gradient_rules_that_the_sweep_cannot_list():
             built = graph.get_operations()
             inputs = [op.outputs[0] for op in built if op.type == "Placeholder"]
             tf.gradients(results, [x for x in inputs if x.dtype.is_floating] + tf.trainable_variables())
-            print(*(op.type for op in graph.get_operations()[len(built) :]))
+            added = [op.type for op in graph.get_operations()[len(built) :]]
+            print(*(sorted(added) if "LoopCond" in added else added))  # A loop's come in another order.
 
     def second_derivative(op):
         x, scale, offset = images(), floats(3), floats(3)
@@ -474,5 +478,4 @@ def case_gradient_rules_that_the_sweep_cannot_list():
     count(
         lambda: second_derivative(raw.FusedBatchNorm),
         lambda: second_derivative(raw.FusedBatchNormV2),
-        lambda: tf.while_loop(lambda i, x: i < 2, lambda i, x: (i + 1, x * 2), [0, variable()._ref()])[1],
     )
