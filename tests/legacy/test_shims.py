@@ -30,6 +30,9 @@ def old_calls(np, tf):
     from matplotlib import cm, colors
     cm.register_cmap("signal", colors.ListedColormap(["red", "lime"]))
     assert cm.get_cmap("signal")(1) == (0, 1, 0, 1)
+    from matplotlib.figure import Figure
+    axes = Figure().add_subplot()
+    assert axes.set_ylim(-2, np.nan) == (-2, 1) and axes.set_xlim([-np.inf, 3]) == (0, 3)
     refused(ValueError, np.array, [[1], [2, 3]], "float32")
     refused(ValueError, np.sum, [[1], [2, 3]])
     refused(ValueError, tf.constant, [[1], [2, 3]])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from traceback import print_exception
 from types import TracebackType
@@ -10,6 +11,11 @@ from types import TracebackType
 from evergraph.legacy.python2 import moved
 
 _OF_PYTHON2 = {*moved.BUILTINS, *moved.METHODS, *moved.RENAMED, *moved.MERGED}
+# What Python 3 says of code that mixes text and bytes, or takes a view or an iterator for a list.
+_PYTHON2_TYPES = re.compile(
+    r"""a bytes-like object is required, not 'str'|can't concat str to bytes|\(not "bytes"\) to str"""
+    r"|must be str, not bytes|'(map|zip|filter|dict_(keys|values|items))'|'range' object does not"
+)
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 # Emitted plans and the import system have no file, and a name in angle brackets instead.
 _STANDARD_LIBRARY = (os.path.dirname(os.__file__) + os.sep, "<")
@@ -44,6 +50,10 @@ def print_shortened(error: BaseException) -> None:
     print_exception(error)
 
 
+def _has_python2() -> bool:
+    return "evergraph.legacy.python2.runtime.namespace" in sys.modules
+
+
 def install() -> None:
     """Shorten the traceback of an error that ends the program. Errors that it catches stay whole."""
     report = sys.excepthook
@@ -54,6 +64,8 @@ def install() -> None:
             error, NameError | AttributeError | ImportError
         ):
             error.add_note("Python 2 had this name. If the program was written for it, pass --python 2.")
+        elif isinstance(error, TypeError) and _PYTHON2_TYPES.search(str(error)) and not _has_python2():
+            error.add_note("Python 2 allowed this. If the program was written for it, pass --python 2.")
         report(kind, error, error.__traceback__)
 
     sys.excepthook = report_shortened

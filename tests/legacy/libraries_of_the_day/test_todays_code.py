@@ -94,17 +94,24 @@ def test_an_old_release_of_a_shimmed_library_works_as_it_did(tmp_path):
     assert done.stdout == "[0, 2] 4\n", done.stderr
 
 
-def test_numba_compiles_what_is_imported_from_numpy(tmp_path):
+def test_numba_compiles_what_comes_from_numpy_and_leaves_the_rest_to_python(tmp_path):
     source = f"""
         import sys
         sys.path.append({str(installed_folder("librosa"))!r})
         import numba, numpy as np
         from numpy import sqrt
         print(numba.njit(lambda x: sqrt(x) + np.exp(0.0))(4.0))
+        print(numba.njit(lambda x: np.float32(x).view(np.uint32))(2.0), hasattr(np, "__module__"))
+
+        @numba.autojit
+        def with_objects(x, scale=2, *more):
+            return np.float(str(x)) * scale + sum(more)
+        print(with_objects(1), with_objects(1, scale=3), with_objects(1, 2, 3, 4))
     """
     done = run(tmp_path, source, "-m", "evergraph", "run")
 
-    assert done.stdout == "3.0\n", done.stderr
+    assert done.stdout == "3.0\n1073741824 False\n2.0 3.0 9.0\n", done.stderr
+    assert done.stderr.count("cannot compile with_objects") == 1
 
 
 def test_imports_take_no_draw(tmp_path):

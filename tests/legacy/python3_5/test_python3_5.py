@@ -45,3 +45,17 @@ print(file.getvalue(), json.load(file, None, sorted), json.loads("[1.5]", "utf-8
 """
     )
     assert printed("a.py", tmp_path) == """{"a": 2.0} ''\n{"a":"x","b":[1]} ['a', 'b'] ['1.5']\n"""
+
+
+def test_text_is_added_to_written_bytes_and_other_mixtures_name_python_2(tmp_path):
+    (tmp_path / "a.py").write_text(
+        "for x in 'caf\\xe9', b'a', bytearray(b'b'): print(b'<' + x + b'>', x + b'!')\nb'a b'.split(' ')"
+    )
+    with pytest.raises(subprocess.CalledProcessError) as failed:
+        printed("a.py", tmp_path)
+    assert failed.value.stdout.splitlines() == [
+        r"b'<caf\xc3\xa9>' b'caf\xc3\xa9!'",
+        "b'<a>' b'a!'",
+        "b'<b>' bytearray(b'b!')",
+    ]
+    assert failed.value.stderr.endswith("pass --python 2.\n")

@@ -105,6 +105,16 @@ def job_calls_of_other_releases_work():
         assert losses[1] < losses[0]
 
 
+def job_callbacks_work_in_tf_keras():
+    ends = []
+    own = callbacks.LambdaCallback(on_batch_end=lambda batch, logs: ends.append(batch))
+    model = tf.keras.Sequential([tf.keras.layers.Dense(1, input_shape=(3,))])
+    model.compile("sgd", "mse")
+    model.fit(X, Y, batch_size=4, verbose=0, validation_data=(X, Y), callbacks=[own])
+    model.predict(X, callbacks=[own])
+    assert ends == [0, 1, 2]
+
+
 def job_losses_are_summed_in_float64():
     model = compiled()
     history = fit(model, validation_split=0.25, callbacks=[callbacks.CSVLogger("log.csv")])

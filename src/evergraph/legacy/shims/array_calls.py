@@ -72,6 +72,15 @@ def with_shape(current: Function, shape: Any, *args: object, **options: object) 
     return current(truncated(shape.tolist() if isinstance(shape, np.ndarray) else shape), *args, **options)
 
 
+def full(current: Function, shape: Any, fill_value: Any, *args: object, **options: object) -> object:
+    """An integer wrapped around to fit."""
+    return with_shape(current, shape, np.asarray(fill_value), *args, **options)
+
+
+def full_like(current: Function, a: object, fill_value: Any, *args: object, **options: object) -> object:
+    return current(a, np.asarray(fill_value), *args, **options)
+
+
 def with_counts(current: Function, a: object, *args: object, **options: object) -> object:
     return current(a, *truncated(args), **options)
 

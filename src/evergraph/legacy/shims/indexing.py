@@ -1,4 +1,4 @@
-"""An array as one subscript or comparison of old code sees it."""
+"""An array as one subscript, comparison or product of old code sees it."""
 
 from __future__ import annotations
 
@@ -47,6 +47,17 @@ class OldArray:
 
     def __delitem__(self, index: object) -> None:
         del self._array[index]  # type: ignore[attr-defined]
+
+    def __mul__(self, factor: int) -> object:
+        """The type grew to hold the factor."""
+        try:
+            return self._array * factor
+        except OverflowError:
+            removed("A product with an integer that the array's type cannot hold", "array.astype(int)")
+            is_signed = self._array.dtype.kind == "i"
+            return self._array * np.asarray(factor, np.min_scalar_type(-factor if is_signed else factor))
+
+    __rmul__ = __mul__
 
     def reshape(self, *shape: object, **options: Any) -> np.ndarray:
         return self._array.reshape(*truncated(shape), **options)

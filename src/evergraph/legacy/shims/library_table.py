@@ -391,6 +391,8 @@ _MATPLOTLIB = [
         set_yticklabels=_LABELS,
     ),
     *alike("matplotlib.axes:Axes", "set_xticks set_yticks", "plots:set_ticks", RESULT, "`minor` by keyword"),
+    *alike("matplotlib.axes:Axes", "set_xlim set_ylim", "plots:set_limits", CALL, "finite limits"),
+    *alike("matplotlib.pyplot", "xlim ylim", "plots:set_limits", CALL, "finite limits"),
     module("mpl_toolkits.axes_grid", "mpl_toolkits.axes_grid1"),
     *(
         shim
@@ -536,6 +538,9 @@ LIBRARY_SHIMS = [
     *_SEABORN,
     *_GENSIM,
     *_IPYTHON,
+    *moved("numba", "numba", "autojit=jit"),
+    *moved("numba", "numba.experimental", "jitclass"),
+    module("numba.decorators", "numba"),
     *moved("werkzeug", "werkzeug.utils", "secure_filename"),
     *moved("jinja2", "markupsafe", "Markup escape"),
     *rewritten("nltk", "nltk", RESULT, download='also "punkt_tab" and its like'),

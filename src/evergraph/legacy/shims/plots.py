@@ -49,6 +49,17 @@ def hold(*args: object) -> None:
         raise NotImplementedError("Matplotlib has no hold(False) any more. Clear the axes before each plot.")
 
 
+def set_limits(current: Function, *args: object, **options: object) -> object:
+    """Until 2.1, a limit that was NaN or infinite raised no error. Here it leaves that end as it is."""
+
+    def finite(limit: object) -> object:
+        if isinstance(limit, list | tuple | np.ndarray):
+            return [finite(each) for each in limit]
+        return None if isinstance(limit, float | np.floating) and not np.isfinite(limit) else limit
+
+    return current(*map(finite, args), **{name: finite(value) for name, value in options.items()})
+
+
 def subplot(current: Function, *args: object, **options: object) -> object:
     """It took "211", and counts that were floats."""
     numbers = (int(each) if isinstance(each, str | float | np.floating) else each for each in args)

@@ -9,7 +9,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from evergraph.legacy.shims import subscripts, version_checks, windows_paths
+from evergraph.legacy.shims import backslashes, subscripts, version_checks, windows_paths
+from evergraph.legacy.shims.reporting import removed
+from evergraph.legacy.shims.wrapping import call_through
 
 
 def _may_stop(node: ast.AST) -> bool:
@@ -38,14 +40,40 @@ def _universal_modes(tree: ast.Module) -> Iterator[ast.Constant]:
                     yield mode
 
 
+def _added_to_bytes(tree: ast.Module) -> Iterator[ast.expr]:
+    """Code for both Pythons that was only tried on Python 2 has lines such as `b"source: " + text`."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.BinOp(ast.Constant(bytes()), ast.Add(), other) | ast.BinOp(
+                other, ast.Add(), ast.Constant(bytes())
+            ):
+                yield other
+
+
+def as_bytes(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    removed("Adding text to bytes", "text.encode()")
+    return value.encode()
+
+
 def is_needed(tree: ast.Module) -> bool:
-    finders = (_stopping_generators, _universal_modes, version_checks.refusals, windows_paths.reads)
+    finders = (
+        _stopping_generators,
+        _universal_modes,
+        _added_to_bytes,
+        version_checks.refusals,
+        windows_paths.reads,
+        backslashes.places,
+    )
     return subscripts.are_on() and (subscripts.is_needed(tree) or any(any(find(tree)) for find in finders))
 
 
 def for_both_pythons(tree: ast.Module) -> ast.Module:
     """The changes that Python 2's source gets too, before it is translated."""
-    return windows_paths.rewritten(version_checks.rewritten(tree)) if subscripts.are_on() else tree
+    if not subscripts.are_on():
+        return tree
+    return backslashes.rewritten(windows_paths.rewritten(version_checks.rewritten(tree)))
 
 
 def rewritten(tree: ast.Module) -> ast.Module:
@@ -58,6 +86,7 @@ def rewritten(tree: ast.Module) -> ast.Module:
         function.body[start:] = [ast.Try(function.body[start:], [handler], [], [])]
     for mode in _universal_modes(tree):
         mode.value = "r" + re.sub("[rU]", "", str(mode.value))
+    call_through(tree, dict.fromkeys(_added_to_bytes(tree), as_bytes))
     return ast.fix_missing_locations(subscripts.rewritten(for_both_pythons(tree)))
 
 

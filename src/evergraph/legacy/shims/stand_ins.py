@@ -127,11 +127,21 @@ def _module_attribute(name: str, is_wanted: Callable[[FrameType], bool], old: Fu
     )
 
 
+class _OfTheClassAlone(str):
+    """A plain module has no `__module__`. Numba takes whatever has one for a function, and not for NumPy."""
+
+    def __get__(self, instance: object, owner: type | None = None) -> str:
+        if instance is not None:
+            raise AttributeError("__module__")
+        return self
+
+
 def vary(module: ModuleType, name: str, is_wanted: Callable[[FrameType], bool], old: Function) -> None:
     """From now on, `module.name` is `old(value)` for the frames that want it."""
     if type(module).__module__ != __name__:
-        methods: dict[str, Function] = {
-            "__reduce__": lambda self: (importlib.import_module, (self.__name__,))
+        methods: dict[str, object] = {
+            "__module__": _OfTheClassAlone(__name__),
+            "__reduce__": lambda self: (importlib.import_module, (self.__name__,)),
         }
         if sys.version_info >= (3, 14):
             # Without a lookup of its own, a line that has run before reads the module's dictionary directly,

@@ -1,4 +1,4 @@
-"""Finding the few places in a program's source that may index or compare an array as NumPy no longer allows.
+"""Finding the few places in a program's source that may use an array as NumPy no longer allows.
 
 No descriptor can stand in for `array[index]` without slowing every array down, so these are rewritten as
 they are loaded. A file without any is loaded as it is.
@@ -66,6 +66,15 @@ def own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
             pending += ast.iter_child_nodes(node)
 
 
+def _is_for_a_byte(factor: ast.expr) -> bool:
+    match factor:
+        case ast.Constant(int(number)):
+            return number in (256, 65536)
+        case ast.BinOp(ast.Constant(256), ast.Mult() | ast.Pow(), ast.Constant(int())):
+            return True
+    return False
+
+
 def _places(scope: ast.AST, outer: set[str]) -> Iterator[tuple[ast.AST, str]]:
     """Each node, with the field for the array. Keras and Numba read the bytecode of what is skipped."""
     nodes = list(own_nodes(scope))
@@ -88,6 +97,11 @@ def _places(scope: ast.AST, outer: set[str]) -> Iterator[tuple[ast.AST, str]]:
                     yield method, "value"
             case ast.Compare(_, [ast.Eq() | ast.NotEq()], [ast.List([])]):
                 yield node, "left"
+            # Bytes are joined into wider numbers this way, as in `red + 256 * green`.
+            case ast.BinOp(ast.Name() | ast.Subscript(), ast.Mult(), factor) if _is_for_a_byte(factor):
+                yield node, "left"
+            case ast.BinOp(factor, ast.Mult(), ast.Name() | ast.Subscript()) if _is_for_a_byte(factor):
+                yield node, "right"
 
 
 def are_on() -> bool:

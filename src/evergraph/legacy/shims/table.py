@@ -45,6 +45,7 @@ ADAPTERS = {
     "rl.agents.ddpg": OURS + "others:count_outputs",
     "rl.agents.dqn": OURS + "others:count_outputs",
     "numpy": OURS + "scalars:adapt",
+    "numba.core.dispatcher": OURS + "numba:fall_back_on_python",
     "re": OURS + "regexes:adapt",
     "h5py": OURS + "hdf5:adapt",
     "keras": OURS + "keras:adapt",
@@ -93,6 +94,8 @@ _NUMPY = [
         fromstring="numpy.frombuffer",
         array="numpy.asarray(x) for copy=False, dtype=object for unequal rows, and astype to wrap integers",
         expand_dims="axis=-1 for an axis past the last",
+        full="a shape of integers, and a value that fits the type",
+        full_like="a value that fits the type",
         linspace="int(num)",
         loadtxt="numpy.loadtxt(...).astype(int), and no newline as a delimiter",
         reshape="numpy.reshape(array, integers)",
@@ -103,7 +106,7 @@ _NUMPY = [
     *alike(
         "numpy.random", "choice permutation", "array_calls:with_objects", Kind.CALL, "an array of objects"
     ),
-    *alike("numpy", "empty full ones zeros", "array_calls:with_shape", Kind.CALL, "a shape of integers"),
+    *alike("numpy", "empty ones zeros", "array_calls:with_shape", Kind.CALL, "a shape of integers"),
     *alike("numpy", "repeat tile", "array_calls:with_counts", Kind.CALL, "counts that are integers"),
     *alike("numpy.random", "rand randn", "array_calls:with_sizes", Kind.CALL, "sizes that are integers"),
     *alike("numpy", "sum", "array_calls:sum_of_generator", Kind.CALL, "the builtin sum"),

@@ -8,30 +8,33 @@ import re
 from collections.abc import Iterator
 
 from evergraph.legacy.shims.reporting import tell
+from evergraph.legacy.shims.wrapping import call_through
 
 _READERS = re.compile(r"open|listdir|imread|genfromtxt|fromfile|read_\w+|load(txt|mat|_img|_model|_weights)?")
 
 
-def _on_windows(path: str) -> str | None:
-    """The one file that a missing relative path would name there."""
-    if not path or os.path.isabs(path) or path[0] == "\\" or os.path.lexists(path):
+def on_windows(path: str) -> str | None:
+    """The one file or folder that a path would name there."""
+    if not path or path[0] == "\\":
         return None
-    found = ""
+    found = "/" if path[0] == "/" else ""
     for part in filter(None, re.split(r"[\\/]", path)):
-        try:
-            names = [".", "..", *os.listdir(found or ".")]
-        except OSError:
-            return None
-        alike = [part] if part in names else [name for name in names if name.lower() == part.lower()]
-        if len(alike) != 1:
-            return None
-        found = os.path.join(found, alike[0])
+        if not os.path.lexists(os.path.join(found, part)):
+            try:
+                [part] = [name for name in os.listdir(found or ".") if name.lower() == part.lower()]
+            except (OSError, ValueError):
+                return None
+        found = os.path.join(found, part)
     return found
+
+
+def _other_spelling(path: str) -> str | None:
+    return None if os.path.isabs(path) or os.path.lexists(path) else on_windows(path)
 
 
 def spelled_as_on_disk(path: str) -> str:
     """Asked when the call runs, since the program may have written the file by then."""
-    if (found := _on_windows(path)) is None:
+    if (found := _other_spelling(path)) is None:
         return path
     tell(f"The path {path} is spelled {found} on disk, and evergraph allows for that. Correct it.")
     return found
@@ -47,16 +50,11 @@ def _only_reads(call: ast.Call) -> bool:
 def reads(tree: ast.Module) -> Iterator[ast.Call]:
     for node in ast.walk(tree):
         match node:
-            case ast.Call(_, [ast.Constant(str(path)), *_]) if _only_reads(node) and _on_windows(path):
+            case ast.Call(_, [ast.Constant(str(path)), *_]) if _only_reads(node) and _other_spelling(path):
                 yield node
 
 
 def rewritten(tree: ast.Module) -> ast.Module:
     """The same tree, changed in place."""
-    for call in list(reads(tree)):
-        path = call.args[0]
-        text = f"__import__({__name__!r}, None, None, ['reads']).spelled_as_on_disk({ast.unparse(path)})"
-        call.args[0] = ast.parse(text, mode="eval").body
-        for node in ast.walk(call.args[0]):
-            ast.copy_location(node, path)
+    call_through(tree, {call.args[0]: spelled_as_on_disk for call in reads(tree)})
     return tree

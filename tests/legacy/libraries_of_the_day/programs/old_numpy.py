@@ -53,6 +53,12 @@ def set_item():
     return copy
 
 
+def bytes_joined():
+    signed, items = pixels.astype("int8"), [0]
+    products = [pixels + 256 * pixels[::-1], pixels * 65536, 256**2 * signed, signed * 256, weights * 256]
+    return products, [each.dtype.name for each in products], len(items * 256)
+
+
 def in_place():
     copy, scale = weights.copy(), np.sqrt(2.0 / 8)
     copy *= scale
@@ -65,6 +71,8 @@ show("scalars", in_place)
 show("scalars stored", lambda: type(pickle.loads(pickle.dumps(np.sqrt(2.0)))).__name__)
 show("mean loss", lambda: json.dumps([(0 + np.float32(1.5)) / 2]))
 show("wrapping", lambda: [np.array([-1, 256], dtype=np.uint8), np.asarray([300], "int8")])
+show("filled", lambda: [np.full(2, 10**10, np.uint32), np.full_like(pixels, -1), np.full(1, -1, dtype="u1")])
+show("bytes joined", bytes_joined)
 show("axes", axes)
 show("against nothing", against_nothing)
 show("unequal rows", lambda: [np.shape([[1], [2, 3]]), len(np.random.permutation([[1], [2, 3]]))])

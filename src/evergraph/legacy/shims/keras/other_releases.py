@@ -67,6 +67,22 @@ def _with_logs(tell: Callable[..., None]) -> Callable[..., None]:
     return told
 
 
+def _add_later_hooks(callback: type) -> None:
+    """2.2.5 added these, and `tf.keras` calls them on the callbacks of either Keras."""
+
+    def ignore(self: object, *args: object, **options: object) -> None:
+        pass
+
+    def as_batch(end: str) -> Callable[..., None]:
+        return lambda self, batch, logs=None: getattr(self, f"on_batch_{end}")(batch, logs)
+
+    for end in ("begin", "end"):
+        hooks = {f"on_{part}_{end}": ignore for part in ("test", "predict", "test_batch", "predict_batch")}
+        for name, hook in (hooks | {f"on_train_batch_{end}": as_batch(end)}).items():
+            if not hasattr(callback, name):
+                setattr(callback, name, hook)
+
+
 def _taking_learning_rate(start: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(start)
     def started(self: object, *args: object, **options: object) -> None:
@@ -142,6 +158,7 @@ def _restore_applications(keras: Any) -> None:
 def adapt(keras: ModuleType) -> None:
     release = major_and_minor(keras.__version__)
     _answer_both_log_keys(keras.callbacks)
+    _add_later_hooks(keras.callbacks.Callback)
     if release < (2, 3):
         _take_learning_rate(keras.optimizers)
     if release < (2, 3) and hasattr(keras.utils, "Sequence"):
