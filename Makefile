@@ -8,6 +8,8 @@ LIBRARIES := libraries
 demo: $(INSTALLED)
 	$(BIN)/evergraph run examples/digits.py
 
+test compiled lowest newest: export PYTHONHASHSEED = $(or $(DRAWS),0)
+
 test: $(INSTALLED) $(LIBRARIES)
 	$(BIN)/pytest -rfEs $(PYTEST_ARGS)
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import evergraph
+from tests import chance
 from tests.clean_checkout import CleanCheckout
 
 os.environ.setdefault("EVERGRAPH_VERIFY", "1")
@@ -28,10 +29,11 @@ if np.__version__.startswith("1."):
 
 
 def pytest_configure(config):
-    """Servers make a secret in the configuration folder, which must not be the real user's."""
+    # Servers make a secret in the configuration folder, which must not be the real user's.
     folder = tempfile.TemporaryDirectory(prefix="evergraph-config-")
     config.add_cleanup(folder.cleanup)
     os.environ.update(XDG_CONFIG_HOME=folder.name, WIN_PD_OVERRIDE_LOCAL_APPDATA=folder.name)
+    config.pluginmanager.register(chance, "chance")
     if not hasattr(config, "workerinput"):  # With several workers, their controller watches.
         config.pluginmanager.register(CleanCheckout(config.rootpath), "clean_checkout")
 

@@ -13,7 +13,7 @@ from evergraph import errors, tf
 from evergraph.distribute import multi_worker, peers
 from tests.distribute import worker
 from tests.distribute.outsiders import environment_with_home
-from tests.processes import free_port
+from tests.ports import free_port
 
 
 def tf_configs():

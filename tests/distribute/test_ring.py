@@ -16,7 +16,7 @@ from evergraph.distribute.membership import Membership
 from evergraph.distribute.nccl import NcclGroup
 from evergraph.distribute.rendezvous import meet
 from tests.distribute.outsiders import Relay
-from tests.distribute.servers.test_failures import free_addresses
+from tests.ports import free_addresses
 
 PATIENCE = links.Patience(60)
 

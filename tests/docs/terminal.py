@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.chance import environment_of_a_child
 from tests.docs.pages import ROOT
 from tests.processes import PROCESSES
 
@@ -51,7 +52,8 @@ class Terminal:
         logs = [Path(tempfile.mkdtemp(dir=self._logs), "log") for _ in range(2)]
         for log in logs:
             log.touch()
-        process = PROCESSES.Process(target=_become, args=(line, str(self.folder), self.environment, logs))
+        environment = environment_of_a_child(self.environment)
+        process = PROCESSES.Process(target=_become, args=(line, str(self.folder), environment, logs))
         process.start()
         self._started.append(process)
         return process, *logs

@@ -8,9 +8,9 @@ import urllib.request
 
 import tensorflow as tf
 
-from tests.distribute.servers.test_failures import free_addresses
 from tests.docs.pages import claim, runs
 from tests.docs.terminal import PATIENCE
+from tests.ports import free_addresses
 
 MODEL_SCRIPT = 'import tensorflow as tf\n\ntf.get_variable("weights", [2])\n'
 # Finding the module shows that the hook is there, without the seconds of importing it.

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from evergraph import tf
-from tests.distribute.servers.test_failures import free_addresses
+from tests.ports import free_addresses
 from tests.processes import PROCESSES
 
 STEPS, PATIENCE = 6, 120

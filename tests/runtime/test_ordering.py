@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from tests.processes import free_port
+from tests.ports import free_port
 
 both_kinds = pytest.mark.parametrize("use_resource", [False, True])
 

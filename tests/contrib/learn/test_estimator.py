@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from evergraph import tf
-from tests.distribute.servers.test_failures import free_addresses
+from tests.ports import free_addresses
 from tests.processes import PROCESSES
 
 learn = tf.contrib.learn

@@ -17,6 +17,7 @@ from evergraph.distribute import addresses, secret
 from evergraph.distribute.credentials import Credentials
 from evergraph.distribute.servers import wire
 from tests.distribute.outsiders import Relay, environment_with_home
+from tests.ports import free_port
 
 VISITOR = """
 import json, sys
@@ -245,8 +246,7 @@ def test_a_machine_s_name_is_not_taken_for_loopback(monkeypatch, host, resolved,
 
 
 def test_a_server_listens_elsewhere_than_its_cluster_says(monkeypatch):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     monkeypatch.setenv("EVERGRAPH_LISTEN", f"127.0.0.1:{port}")
     # The cluster's port is taken, as by a proxy that would pass calls on.
     with socket.create_server(("127.0.0.1", 0)) as outer:

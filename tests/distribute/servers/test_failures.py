@@ -1,6 +1,5 @@
 import os
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -11,19 +10,12 @@ import pytest
 from evergraph import tf
 from evergraph.distribute.servers.peer import Peer
 from tests.docs.pages import ROOT, claim
+from tests.ports import free_addresses
 
 # The documented commands for the server and the two workers.
 TASKS = dict(
     zip([("ps", 0), ("worker", 0), ("worker", 1)], claim(r"evergraph run examples/parameter_server.*"))
 )
-
-
-def free_addresses(count):
-    probes = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    addresses = [f"127.0.0.1:{probe.getsockname()[1]}" for probe in probes]
-    for probe in probes:
-        probe.close()
-    return addresses
 
 
 def waiting(pool, session, fetch):

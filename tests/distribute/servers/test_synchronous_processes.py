@@ -7,8 +7,8 @@ import sys
 import numpy as np
 
 from evergraph import tf
-from tests.distribute.servers.test_failures import free_addresses
 from tests.distribute.servers.test_synchronous import DATA, model
+from tests.ports import free_addresses
 
 
 def task(addresses, job, index):

@@ -1,3 +1,5 @@
+import numpy as np
+
 from tests.legacy.test_shims import run
 from tests.libraries import installed_folder
 
@@ -33,14 +35,15 @@ def test_ready_made_models_and_layers_learn_or_predict(tmp_path):
         from bert import modeling, optimization
         from keras_self_attention import SeqSelfAttention
 
-        def learns(model, x, y):
-            losses = [np.ravel(model.train_on_batch(x, y))[0] for _ in range(3)]
-            return losses[-1] < losses[0]
+        def train(model, x, y):
+            print("losses", *[np.ravel(model.train_on_batch(x, y))[0] for _ in range(3)])
 
+        np.random.seed(0)  # Keras takes the seeds of its initializers from here.
         pictures, words = np.random.rand(2, 32, 32, 3), np.ones((2, 4))
         unet = sm.Unet("resnet18", encoder_weights=None)
         unet.compile("sgd", sm.losses.bce_jaccard_loss)
-        assert learns(unet, pictures, np.ones((2, 32, 32, 1)))
+        # On smaller pictures its last batch norm has two values, and magnifies rounding.
+        train(unet, np.random.RandomState(0).rand(2, 64, 64, 3), np.ones((2, 64, 64, 1)))
         classifier = efficientnet.keras.EfficientNetB0(weights=None, input_shape=(32, 32, 3))
         assert np.allclose(classifier.predict(pictures).sum(1), 1)
         faces = keras_vggface.VGGFace(include_top=False, weights=None, input_shape=(48, 48, 3))
@@ -50,22 +53,32 @@ def test_ready_made_models_and_layers_learn_or_predict(tmp_path):
         attended = SeqSelfAttention()(tcn.TCN(2, dilations=[1, 2], return_sequences=True)(series))
         model = keras.Model(series, keras.layers.Dense(1)(keras.layers.Flatten()(attended)))
         model.compile("sgd", "mse", [keras_metrics.binary_recall()])
-        assert learns(model, words[..., None] / 9, np.ones(2))
+        train(model, words[..., None] / 9, np.ones(2))
 
         model = keras_bert.get_model(9, 4, 4, 4, 1, 2, 4, dropout_rate=0)
         model.compile("sgd", "sparse_categorical_crossentropy")
-        assert learns(model, [words] * 3, [words[..., None], words[:, :1]])
+        train(model, [words] * 3, [words[..., None], words[:, :1]])
         with tf.Graph().as_default(), tf.Session() as session:
+            tf.set_random_seed(1)
             encoder = modeling.BertModel(modeling.BertConfig(9, 4, 1, 2, 4), False, tf.constant([[1, 2]]))
             loss = tf.reduce_sum(encoder.get_pooled_output())
             step = optimization.create_optimizer(loss, 0.01, 9, 0, False)
             session.run(tf.global_variables_initializer())
-            losses = [session.run([loss, step])[0] for _ in range(3)]
-        print(losses[-1] < losses[0])
+            print("losses", *[session.run([loss, step])[0] for _ in range(3)])
     """
     done = run(tmp_path, source, "-m", "evergraph", "run")
 
-    assert done.stdout.endswith("True\n"), done.stderr
+    assert done.returncode == 0, done.stderr
+    losses = [line.split()[1:] for line in done.stdout.splitlines() if line.startswith("losses ")]
+    # From 1.15.5, where updates race with the gradients and BERT's step count with its rate. So it was given
+    # control edges for the order in docs/order.md.
+    recorded = [
+        [1.444990, 1.301967, 1.174668],
+        [0.775630, 0.408652, 0.206973],
+        [2.418357, 2.337590, 2.279265],
+        [-0.0487826, -0.373697, -1.153040],
+    ]
+    np.testing.assert_allclose(np.array(losses, float), recorded, rtol=2e-3)
 
 
 def test_stable_baselines_trains_saves_and_loads(tmp_path):

@@ -8,6 +8,8 @@ from scipy import stats
 
 from evergraph.ops.random.philox import Philox
 
+pytestmark = pytest.mark.usefixtures("real_entropy")
+
 
 def test_philox_gives_the_published_answer_for_zeros():
     assert Philox(0, 0).words(4).tolist() == [0x6627E8D5, 0xE169C58D, 0xBC57AC4C, 0x9B00DBD8]

@@ -1,24 +1,16 @@
 """What sessions share through a server, and where a cluster puts it."""
 
-import itertools
-import socket
-
 import tensorflow as tf
 from probe import raises, show
+
+from tests.ports import free_port
 
 SERVERS = []  # 1.15.5 cannot stop them.
 
 
 def cluster(config=None, **counts):
     """The targets of new servers, by job."""
-    probes = {job: [socket.socket() for _ in range(count)] for job, count in counts.items()}
-    spec = {}
-    for job, sockets in probes.items():
-        for probe in sockets:
-            probe.bind(("127.0.0.1", 0))
-        spec[job] = ["localhost:%d" % probe.getsockname()[1] for probe in sockets]
-    for probe in itertools.chain(*probes.values()):
-        probe.close()
+    spec = {job: ["localhost:%d" % free_port() for _ in range(count)] for job, count in counts.items()}
     servers = {job: [tf.train.Server(spec, job, task, config=config) for task in range(counts[job])] for job in spec}
     SERVERS.append(servers)
     return {job: [server.target for server in servers[job]] for job in spec}
