@@ -29,7 +29,8 @@ def timed(function):
         end = now()
         calls.append((start - START, end - START))
         spent[0] += end - start
-        if (len(calls) if RUNTIME == "evergraph" else spent[0]) >= LIMIT:
+        # The first call alone may take longer than the limit.
+        if len(calls) > 1 and (len(calls) if RUNTIME == "evergraph" else spent[0]) >= LIMIT:
             write()
             os._exit(0)
         return result

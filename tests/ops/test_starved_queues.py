@@ -6,27 +6,30 @@ import sys
 import pytest
 
 PROGRAM = """
-import sys, threading, time
+import sys, threading
 from evergraph import tf
 from evergraph.ops.queues import starvation
 
-starvation.PATIENCE_SECS = 0.1
+starvation.PATIENCE_SECS = 0
 queue = tf.FIFOQueue(2, tf.int32)
 put, take, session = queue.enqueue(1), queue.dequeue(), tf.Session()
+has_put = threading.Event()
 
 def dies():
     open("missing.wav")
 
 def is_slow():
     session.run(put)
-    time.sleep(60)
+    has_put.set()
+    threading.Event().wait()
 
 for name in sys.argv[1:]:
-    threading.Thread(target=globals()[name], name=name, daemon=True).start()
-time.sleep(0.5)
+    thread = threading.Thread(target=globals()[name], name=name, daemon=True)
+    thread.start()
+    thread.join() if name == "dies" else has_put.wait()
 try:
     while True:
-        session.run(take, options=tf.RunOptions(timeout_in_ms=1000))
+        session.run(take, options=tf.RunOptions(timeout_in_ms=500))
 except tf.errors.DeadlineExceededError:
     pass
 """

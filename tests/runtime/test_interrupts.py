@@ -1,6 +1,7 @@
 """Ctrl-C leaves a step whole or not begun, because programs catch it and save."""
 
 import signal
+import sys
 import threading
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 import tensorflow as tf
 
 from evergraph.runtime import interrupts
+from tests.waiting import as_soon_as
 
 
 @pytest.fixture(autouse=True)
@@ -19,11 +21,12 @@ def alarm_interrupts(monkeypatch):
     assert signal.signal(signal.SIGALRM, previous) is signal.default_int_handler
 
 
-def interrupted(session, fetches, seconds=0.1, feed=None):
+def interrupt(session, fetches, when):
+    """Press Ctrl-C once the run has got so far that the tensor `when` is true."""
+    main = threading.get_ident()
     with pytest.raises(KeyboardInterrupt):
-        signal.setitimer(signal.ITIMER_REAL, seconds)
-        while True:
-            session.run(fetches, feed)
+        as_soon_as(lambda: session.run(when), lambda: signal.pthread_kill(main, signal.SIGALRM))
+        session.run(fetches)
 
 
 def pressing_ctrl_c():
@@ -31,7 +34,7 @@ def pressing_ctrl_c():
 
 
 @pytest.mark.parametrize("use_resource", [False, True])
-def test_no_step_is_torn_and_no_lock_stays_held(session, use_resource):
+def test_no_step_is_torn_and_no_lock_stays_held(session, use_resource, monkeypatch):
     weights = [tf.Variable(tf.zeros([10]), use_resource=use_resource) for _ in range(20)]
     count = tf.train.get_or_create_global_step()
     loss = -tf.add_n([tf.reduce_sum(w) for w in weights])
@@ -41,8 +44,13 @@ def test_no_step_is_torn_and_no_lock_stays_held(session, use_resource):
     )
     session.run(start)
     session.run(step)
+    # Python drops an exception that meets a finalizer, and then a user presses again.
+    monkeypatch.setattr(sys, "unraisablehook", lambda _: signal.setitimer(signal.ITIMER_REAL, 0.003))
     for trial in range(100):
-        interrupted(session, step, 0.003 + trial * 1.3e-5)
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.003 + trial * 1.3e-5)
+            while True:
+                session.run(step)
         values, steps = session.run([weights, count])
         assert {value[0] for value in values} == {steps}
     other = threading.Thread(target=session.run, args=(step,), daemon=True)
@@ -89,7 +97,7 @@ def test_what_never_ends_between_two_writes_is_interrupted_and_undone(session, e
     with tf.control_dependencies([first.assign_add(1)]):
         step = second.assign_add(endless())
     session.run(tf.global_variables_initializer())
-    interrupted(session, step, 0.5)
+    interrupt(session, step, when=first > 5)
     assert session.run([first, second]) == [5, 5]
 
 
@@ -102,7 +110,7 @@ def test_an_endless_loop_that_writes_stops_after_a_whole_turn(session):
 
     loop = tf.while_loop(lambda x: x > 0, turn, [tf.constant(1.0)])
     session.run(tf.global_variables_initializer())
-    interrupted(session, loop, 0.5)
+    interrupt(session, loop, when=counts[0] > 0)
     assert len(set(session.run(counts))) == 1
 
 
@@ -127,7 +135,7 @@ def test_an_unfinished_turn_is_undone_and_finished_ones_stay(session):
 
     loop = tf.while_loop(lambda x: x > 0, turn, [tf.constant(1.0)])
     session.run([tf.global_variables_initializer(), queue.enqueue_many([[1.0, 1.0]])])
-    interrupted(session, loop, 2)
+    interrupt(session, loop, when=first > 2)
     assert session.run([first, second]) == [2, 2]
 
 
@@ -137,5 +145,5 @@ def test_a_finished_loop_is_undone_with_the_rest_of_its_run(session):
     with tf.control_dependencies([loop]):
         step = second.assign_add(blocked_dequeue())
     session.run(tf.global_variables_initializer())
-    interrupted(session, step, 0.5)
+    interrupt(session, step, when=first > 1)
     assert session.run([first, second]) == [0, 0]

@@ -1,7 +1,8 @@
-import threading
-
 import pytest
 import tensorflow as tf
+
+from evergraph.ops.queues.shared import wait_for
+from tests.waiting import as_soon_as, entered
 
 
 def test_a_failed_run_withdraws_its_enqueue(session):
@@ -15,6 +16,6 @@ def test_a_failed_run_withdraws_its_enqueue(session):
 
 def test_closing_the_session_ends_a_wait():
     taken, session = tf.FIFOQueue(1, tf.int32).dequeue(), tf.Session()
-    threading.Timer(0.3, session.close).start()
+    as_soon_as(entered(wait_for), session.close)
     with pytest.raises(tf.errors.CancelledError):
         session.run(taken)

@@ -1,8 +1,10 @@
 """Several savers and readers on one prefix."""
 
+import contextlib
 import multiprocessing
 import os
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from evergraph.formats.checkpoint import bundle_reader
 from evergraph.graph import SaveableObject, SaveSpec
 from evergraph.platform import locks
 from evergraph.saving import checkpoint_state
+from tests.waiting import PATIENCE
 
 FORK = multiprocessing.get_context("fork")
 
@@ -99,7 +102,7 @@ def test_a_second_saver_waits_for_the_graph_and_the_state_of_the_first(tmp_path,
 
 
 def test_savers_may_wait_for_each_other_to_compute_their_values(tmp_path):
-    meeting = threading.Barrier(2, timeout=20)
+    meeting = threading.Barrier(2, timeout=PATIENCE)
 
     def save():
         with tf.Graph().as_default(), tf.Session() as session:
@@ -175,10 +178,15 @@ def test_the_latest_checkpoint_is_found_while_older_ones_are_deleted(tmp_path, m
     assert tf.train.latest_checkpoint(tmp_path) == f"{tmp_path}/m-2"
 
 
+def open_files():
+    for link in Path("/proc/self/fd").iterdir():
+        with contextlib.suppress(FileNotFoundError):  # Other threads open and close files too.
+            yield link.readlink()
+
+
 @pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="lists Linux's open files")
 def test_a_dropped_reader_holds_no_file(tmp_path):
     path = Model(1).save(tmp_path / "m")
-    count = len(os.listdir("/proc/self/fd"))
 
     assert stored(path) == Model(0).restored(path)
-    assert len(os.listdir("/proc/self/fd")) <= count
+    assert not [file for file in open_files() if file.is_relative_to(tmp_path.resolve())]

@@ -10,6 +10,8 @@ import pytest
 
 from evergraph import tf
 from evergraph.data.datasets.stages import batching
+from evergraph.data.datasets.stages.prefetching import Prefetched
+from tests.waiting import PATIENCE, as_soon_as, entered
 
 Dataset = tf.data.Dataset
 BRIEF = tf.RunOptions(timeout_in_ms=20)
@@ -24,7 +26,7 @@ class Turnstile:
 
     def _numbers(self):
         for number in range(8):
-            assert self.permits.acquire(timeout=30)
+            assert self.permits.acquire(timeout=PATIENCE)
             yield number
 
 
@@ -83,7 +85,7 @@ def ctrl_c_raises():
 
 def interrupt_a_wait(session, fetches):
     with pytest.raises(KeyboardInterrupt):
-        threading.Timer(0.2, _thread.interrupt_main).start()
+        as_soon_as(entered(Prefetched.__next__, threading.Condition.wait), _thread.interrupt_main)
         session.run(fetches)
 
 

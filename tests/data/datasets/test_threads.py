@@ -9,19 +9,18 @@ import time
 import pytest
 
 from evergraph import tf
+from tests.waiting import PATIENCE, as_soon_as, eventually
 
 Dataset = tf.data.Dataset
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 10
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.005)
-    return condition()
-
-
+@pytest.fixture
 def prefetching():
-    return [thread for thread in threading.enumerate() if thread.name == "evergraph-prefetch"]
+    """Gives the threads that this test's datasets have."""
+    earlier = set(threading.enumerate())
+    return lambda: [
+        each for each in set(threading.enumerate()) - earlier if each.name == "evergraph-prefetch"
+    ]
 
 
 def counted(made):
@@ -42,7 +41,7 @@ def test_a_map_does_not_read_ahead_of_a_generator(session):
     assert [session.run(element), session.run(element)] == made[1:] + [2] == [1, 2]
 
 
-def test_threads_end_with_the_pass_and_with_the_session():
+def test_threads_end_with_the_pass_and_with_the_session(prefetching):
     iterator = Dataset.range(10**12).prefetch(1).batch(2).prefetch(1).make_initializable_iterator()
     element = iterator.get_next()
     with tf.Session() as session:
@@ -53,22 +52,23 @@ def test_threads_end_with_the_pass_and_with_the_session():
     assert eventually(lambda: not prefetching())
 
 
-def test_an_abandoned_epoch_ends_its_thread(session):
+def test_an_abandoned_epoch_ends_its_thread(session, prefetching):
     element = Dataset.range(100).prefetch(1).take(1).repeat().batch(20).make_one_shot_iterator().get_next()
     assert session.run(element).tolist() == [0] * 20
     assert eventually(lambda: len(prefetching()) <= 1)
 
 
 def test_closing_the_session_ends_an_endless_search():
-    element = Dataset.range(3).repeat().filter(lambda n: n > 5).make_one_shot_iterator().get_next()
-    session = tf.Session()
-    threading.Timer(0.3, session.close).start()
+    made, session = [], tf.Session()
+    endless = counted(made).take(1).concatenate(Dataset.range(3).repeat())
+    element = endless.filter(lambda n: n > 5).make_one_shot_iterator().get_next()
+    as_soon_as(lambda: made, session.close)
     with pytest.raises(tf.errors.CancelledError):
         session.run(element)
 
 
 def test_parallel_calls_overlap_and_keep_the_order(session):
-    barrier = threading.Barrier(3, timeout=10)
+    barrier = threading.Barrier(3, timeout=PATIENCE)
     dataset = Dataset.range(6).map(lambda n: tf.py_func(lambda n: (barrier.wait(), n)[1], [n], tf.int64), 3)
     assert session.run(dataset.batch(6).make_one_shot_iterator().get_next()).tolist() == list(range(6))
 

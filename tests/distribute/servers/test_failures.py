@@ -2,15 +2,17 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from evergraph import tf
 from evergraph.distribute.servers.peer import Peer
+from evergraph.distribute.servers.settings import Settings
+from evergraph.ops.queues.shared import wait_for
 from tests.docs.pages import ROOT, claim
 from tests.ports import free_addresses
+from tests.waiting import PATIENCE, entered, eventually
 
 # The documented commands for the server and the two workers.
 TASKS = dict(
@@ -19,10 +21,9 @@ TASKS = dict(
 
 
 def waiting(pool, session, fetch):
-    session.run(shared_queue().size())  # Connect first, however long that takes.
+    server_waits = entered(wait_for)
     future = pool.submit(session.run, fetch)
-    time.sleep(0.2)
-    assert not future.done()
+    assert eventually(server_waits) and not future.done()
     return future
 
 
@@ -46,10 +47,14 @@ def test_a_lost_server_ends_waits_and_its_successor_aborts_old_sessions(make_clu
     with ThreadPoolExecutor() as pool, tf.Session(worker.target) as session:
         future = waiting(pool, session, queue.dequeue())
         server.stop()
-        assert isinstance(future.exception(5), (tf.errors.UnavailableError, tf.errors.AbortedError))
+        assert isinstance(future.exception(PATIENCE), (tf.errors.UnavailableError, tf.errors.AbortedError))
         successor = tf.train.Server(server.server_def)
         assert tf.Session(worker.target).run(size) == 0
-        time.sleep(0.7)  # The longest pause between attempts to connect.
+
+        def has_reconnected():
+            return not isinstance(pool.submit(session.run, size).exception(), tf.errors.UnavailableError)
+
+        assert eventually(has_reconnected)
         with pytest.raises(tf.errors.AbortedError, match="restarted"):
             session.run(size)
     successor.stop()
@@ -61,7 +66,7 @@ def test_closing_a_session_cancels_its_wait_and_takes_no_element(worker):
     with ThreadPoolExecutor() as pool:
         future = waiting(pool, other, queue.dequeue())
         other.close()
-        assert isinstance(future.exception(5), tf.errors.CancelledError)
+        assert isinstance(future.exception(PATIENCE), tf.errors.CancelledError)
     worker.run(queue.enqueue(4))
     assert worker.run(queue.dequeue()) == 4
 
@@ -80,6 +85,8 @@ def test_closing_a_session_while_it_connects_cancels_its_run(worker, monkeypatch
 
 def test_waiting_for_a_worker_that_is_gone_aborts(make_cluster, monkeypatch):
     monkeypatch.setenv("EVERGRAPH_PEER_TIMEOUT_SECS", "1")
+    # Without pings, for which that time is too short on a busy machine.
+    monkeypatch.setattr(Settings, "transport_options", lambda _: [])
     workers, _ = make_cluster(2)
     with tf.device("/job:ps"):
         accumulator = tf.ConditionalAccumulator(tf.float32, (), shared_name="gradients")
@@ -88,7 +95,8 @@ def test_waiting_for_a_worker_that_is_gone_aborts(make_cluster, monkeypatch):
     with ThreadPoolExecutor() as pool, chief:
         future = waiting(pool, chief, accumulator.take_grad(2))
         other.close()
-        assert isinstance(future.exception(5), tf.errors.AbortedError)
+        with pytest.raises(tf.errors.AbortedError, match="has waited 1 s"):
+            future.result(PATIENCE)
 
 
 @pytest.fixture
@@ -141,8 +149,9 @@ def test_the_example_survives_the_death_of_a_worker_and_of_the_server(launch, tm
     with tf.Session("grpc://" + launch.server_address) as watcher:
         reached = watcher.run(global_step)
         server.send_signal(signal.SIGSTOP)
+        os.waitpid(server.pid, os.WUNTRACED)
         with pytest.raises(tf.errors.UnavailableError):
-            watcher.run(global_step, options=tf.RunOptions(timeout_in_ms=5000))
+            watcher.run(global_step, options=tf.RunOptions(timeout_in_ms=1000 * PATIENCE))
     monkeypatch.undo()
     server.kill()
     server.wait()
