@@ -48,6 +48,12 @@ def fresh_default_graph():
         convolution.has_nchw_support.cache_clear()
 
 
+@pytest.fixture(autouse=True)
+def no_shim_has_warned():
+    if reporting := sys.modules.get("evergraph.legacy.shims.reporting"):
+        reporting._reported.clear()
+
+
 @pytest.fixture
 def session(fresh_default_graph):
     """The default session, on the test's default graph."""

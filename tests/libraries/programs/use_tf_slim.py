@@ -22,7 +22,8 @@ with tf.Graph().as_default():
     tf.losses.sparse_softmax_cross_entropy(LABELS, classifier(True))
     optimizer = tf.train.MomentumOptimizer(0.05, 0.9)
     step = slim.learning.create_train_op(tf.losses.get_total_loss(), optimizer, clip_gradient_norm=1.0)
-    report("last loss", slim.learning.train(step, "log", number_of_steps=5))
+    # The library does not stop its timed saves before its last one, so either could end up as the latest.
+    report("last loss", slim.learning.train(step, "log", number_of_steps=5, save_interval_secs=0))
 
 checkpoint = tf.train.latest_checkpoint("log")
 report_checkpoint(checkpoint)
