@@ -82,7 +82,7 @@ def crf_multitag_sequence_score(
     scores = convert_to_tensor(inputs)
 
     def allowed() -> Tensor:
-        never = np.array(-np.inf, scores.dtype.as_numpy_dtype)
+        never = np.array(-np.inf, scores.dtype.numpy)
         return ops.where(tag_bitmap, scores, ops.fill(ops.shape(scores), never))
 
     return _by_length(

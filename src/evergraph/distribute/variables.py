@@ -269,7 +269,7 @@ class SyncOnReadVariable(DistributedVariable):
         count = self.distribute_strategy.num_replicas_in_sync
         if self.dtype.is_integer:
             # The last replicas take the remainder, so that the shares add up.
-            whole = value if is_tensor(value) else np.asarray(value, self.dtype.as_numpy_dtype)
+            whole = value if is_tensor(value) else np.asarray(value, self.dtype.numpy)
             return (whole + (self.distribute_strategy.extended._first_replica_id + index)) // count
         share = value / count
         return ops.cast(share, self.dtype) if isinstance(share, Tensor) else share

@@ -17,6 +17,7 @@ from evergraph.graph.tensor import Tensor, TensorLike
 from evergraph.graph.tensor_protos import read_constant
 
 _PLAIN = {int, float, bool, str, bytes}
+_OTHER_CONTAINERS = (list, tuple, str, bytes, range, TensorShape, Mapping)
 _registered: list[tuple[int, Any, Callable[..., Any]]] = []
 
 
@@ -69,9 +70,7 @@ def _eager_array(value: Any, dtype: DType | None, shape: Any, verify_shape: bool
 
 
 def _is_own_sequence(value: object) -> bool:
-    if isinstance(value, list | tuple | str | bytes | range | Mapping | TensorShape) or hasattr(
-        value, "__array__"
-    ):
+    if hasattr(value, "__array__") or isinstance(value, _OTHER_CONTAINERS):
         return False
     return hasattr(type(value), "__len__") and hasattr(type(value), "__getitem__")
 

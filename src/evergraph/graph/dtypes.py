@@ -16,7 +16,7 @@ _BY_ENUM: dict[int, DType] = {}
 class DType:
     """An element type. There is one object for each type, so `is` compares them too.
 
-    `numpy` is the dtype of the arrays that hold its values. NumPy has no bfloat16, so float32
+    `numpy` is the dtype of the arrays that hold its values. NumPy has no bfloat16 of its own, so float32
     holds those; strings, resources and variants are held as objects.
     """
 

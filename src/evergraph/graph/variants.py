@@ -15,12 +15,7 @@ from evergraph.graph import dtypes
 from evergraph.graph.shapes import TensorShape
 
 # The metadata of these types is just the number.
-_NUMBERS = {
-    "int": np.dtype("<i4"),
-    "float": np.dtype("<f4"),
-    "double": np.dtype("<f8"),
-    "bool": np.dtype("?"),
-}
+_NUMBERS = {"int": "<i4", "float": "<f4", "double": "<f8", "bool": "?"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +26,7 @@ class EncodedVariant:
     @property
     def holds_number(self) -> bool:
         kind = _NUMBERS.get(self.stored.type_name)
-        return kind is not None and kind.itemsize == len(self.stored.metadata)
+        return kind is not None and np.dtype(kind).itemsize == len(self.stored.metadata)
 
     def __str__(self) -> str:
         name = self.stored.type_name

@@ -22,7 +22,7 @@ def safe_cumprod(x: TensorLike, *args: Any, **kwargs: Any) -> Tensor:
     """`cumprod` of values in [0, 1], through logarithms, so that zeros leave the gradient finite."""
     with name_scope(None, "SafeCumprod", [x]):
         x = convert_to_tensor(x, name="x")
-        logs = ops.log(ops.clip_by_value(x, np.finfo(x.dtype.as_numpy_dtype).tiny, 1))
+        logs = ops.log(ops.clip_by_value(x, np.finfo(x.dtype.numpy).tiny, 1))
         return ops.exp(ops.cumsum(logs, *args, **kwargs))
 
 

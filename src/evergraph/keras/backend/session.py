@@ -137,7 +137,7 @@ def _assignment(variable: Any, rank: int) -> tuple[Tensor, Operation]:
 
 def batch_set_value(tuples: Iterable[tuple[Any, Any]]) -> None:
     """Give each variable its value. If one does not fit, none changes."""
-    pairs = [(variable, np.asarray(value, variable.dtype.as_numpy_dtype)) for variable, value in tuples]
+    pairs = [(variable, np.asarray(value, variable.dtype.numpy)) for variable, value in tuples]
     for variable, array in pairs:
         if not variable.shape.is_compatible_with(array.shape):
             raise ValueError(

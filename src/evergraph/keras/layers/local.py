@@ -106,7 +106,7 @@ class _LocallyConnected(Spatial):
         return self.activation(bias_add(outputs, self.bias, self.data_format) if self.use_bias else outputs)
 
     def _masked_product(self, rows: Tensor) -> Tensor:
-        kernel = self.kernel_mask.astype(self.kernel.dtype.as_numpy_dtype) * self.kernel
+        kernel = self.kernel_mask.astype(self.kernel.dtype.numpy) * self.kernel
         shape = ops.shape(kernel)
         halves = shape[: self.rank + 1], shape[self.rank + 1 :]
         matrix = ops.reshape(kernel, [ops.reduce_prod(half) for half in halves])

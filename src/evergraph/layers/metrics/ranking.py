@@ -169,10 +169,10 @@ def _for_each_rank(sets: Labels, k: int) -> Labels:
         return ops.tile(row, ops.concat([once[:-1], [k], once[-1:]], 0))
     shape = sets.dense_shape
     last = ops.reshape(ops.size(shape) + -1, [1])
-    row = ops.sparse.reshape(
+    once_each = ops.sparse.reshape(
         sets, ops.concat([ops.slice(shape, [0], last), [1], ops.slice(shape, last, [-1])], 0)
     )
-    return ops.sparse.concat(-2, [row] * k)
+    return ops.sparse.concat(-2, [once_each] * k)
 
 
 def _label_counts(sets: Labels) -> Tensor:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import operator
 import sys
 from collections.abc import Callable
@@ -91,4 +92,4 @@ def adapt(numpy: ModuleType) -> None:
         np.dtype(code).type: str for code in "?" + np.typecodes["AllInteger"] + np.typecodes["AllFloat"]
     }
     for scalar, bare in (numbers | {np.str_: str.__repr__, np.bytes_: bytes.__repr__}).items():
-        replace(scalar, "__repr__", _bare_repr(scalar.__repr__, bare))
+        replace(scalar, "__repr__", _bare_repr(inspect.getattr_static(scalar, "__repr__"), bare))

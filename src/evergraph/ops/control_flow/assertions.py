@@ -160,7 +160,7 @@ def assert_near(
     with name_scope(name, "assert_near", [x, y, rtol, atol]):
         x = convert_to_tensor(x, name="x")
         y = convert_to_tensor(y, x.dtype, "y")
-        default = 10 * np.finfo(x.dtype.as_numpy_dtype).eps
+        default = 10 * np.finfo(x.dtype.numpy).eps
         rtol = convert_to_tensor(default if rtol is None else rtol, x.dtype.real_dtype, "rtol")
         atol = convert_to_tensor(default if atol is None else atol, x.dtype.real_dtype, "atol")
         if data is None:

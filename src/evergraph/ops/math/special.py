@@ -44,7 +44,7 @@ def _digamma_kernel(x: torch.Tensor) -> torch.Tensor:
 
 def _bessel_i1e_rule(grad: Tensor, x: Tensor, y: Tensor) -> Tensor:
     # The formula divides by x, and its limit at zero is a half.
-    tiny, zeros = float(np.finfo(x.dtype.as_numpy_dtype).eps), ops.zeros_like(x)
+    tiny, zeros = float(np.finfo(x.dtype.numpy).eps), ops.zeros_like(x)
     is_large = ops.abs(x) > tiny
     safe = ops.where(is_large, x, tiny + zeros)
     slope = bessel_i0e(safe) - y * (ops.sign(safe) + ops.reciprocal(safe))

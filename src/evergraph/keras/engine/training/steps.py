@@ -275,7 +275,7 @@ def _as_type(array: Any, dtype: DType | None, is_sparse: bool = False) -> Any:
     if isinstance(array, SparseTensorValue):
         indices, shape = (np.asarray(part, np.int64) for part in (array.indices, array.dense_shape))
         return SparseTensorValue(indices, _as_type(array.values, dtype), shape)
-    return None if array is None else np.asarray(array, dtype.as_numpy_dtype if dtype else None)
+    return None if array is None else np.asarray(array, dtype.numpy if dtype else None)
 
 
 def _parts(value: Any) -> Sequence[np.ndarray]:
