@@ -193,6 +193,10 @@ FAILS = {
         {"train.py": "from ops import *\ntf.nn.gelu(1)", "ops.py": "import tensorflow as tf"},
     ),
     "a package that is not installed": ("absent", {"train.py": "import model", "model.py": "import absent"}),
+    "a module in a folder that is not on the path": (
+        "helper",
+        {"train.py": "import helper", "lib/helper.py": ""},
+    ),
     "a package that is first optional": (
         "absent",
         {

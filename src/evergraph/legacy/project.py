@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib.util
+import itertools
 import os
 import re
 import sys
@@ -42,6 +43,18 @@ def root_of(entry: Path) -> Path:
             return above
     is_too_wide = Path.cwd() in (Path.home(), Path(Path.cwd().anchor))
     return Path.cwd() if folder.is_relative_to(Path.cwd()) and not is_too_wide else folder
+
+
+def folders_above(folder: Path, root: Path) -> list[Path]:
+    """From the nearest up to `root`. They end at one that another user owns, as `/tmp` is."""
+    folder = Path(os.path.abspath(folder))
+    above = (each for each in folder.parents if each.is_relative_to(root))
+    return list(itertools.takewhile(lambda each: each.stat().st_uid == folder.stat().st_uid, above))
+
+
+def has_code(place: Path) -> bool:
+    """Whether `place`, a path without a suffix, is a module or a folder with modules."""
+    return Path(f"{place}.py").is_file() or any(place.glob("*.py")) or any(place.glob("*/*.py"))
 
 
 def read_source(path: str | Path) -> str:

@@ -19,7 +19,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evergraph.legacy import sys_path
-from evergraph.legacy.project import is_library, module_in_other_case, read_source, root_of
+from evergraph.legacy.project import (
+    folders_above,
+    has_code,
+    is_library,
+    module_in_other_case,
+    read_source,
+    root_of,
+)
 
 MAX_SOURCE_BYTES = 50 << 20
 _SHELL_LINE = re.compile(r"^([ \t]*)(?:[%!?].*|[\w.]+\?+|\w+\s*=\s*[%!].*)$", re.MULTILINE)
@@ -27,6 +34,9 @@ _PYTHON_CELL_MAGIC = re.compile(r"%%(time|timeit|capture|prun)\b")
 _VERSION_TEST = re.compile(r"(?i)version|\b_?(is_?)?py(thon)?_?[23]|hasattr|\bdir\(")
 _CATCHES_ABSENCE = re.compile(
     r"ImportError|ModuleNotFoundError|AttributeError|NameError|\b(Base)?Exception\b"
+)
+_MOVES_IMPORTS = re.compile(
+    r"\bsys\.(path|meta_path|modules)|\bpath\.(append|insert)|addsitedir|chdir|%cd|ipynb|nbimporter"
 )
 # What `read_sources` raises for a file that is not what its name says.
 READ_ERRORS = (OSError, ValueError, SyntaxError, LookupError, TypeError, AttributeError, RecursionError)
@@ -184,7 +194,11 @@ class Program:
         self.imported_from: dict[ast.AST, Path] = {}  # the project's file, where only one can be meant
         self.followed_execs: set[ast.AST] = set()  # the calls that run those of `executed`
         self.executed: set[Path] = set()  # the files that run among the names of another
-        self._folders = dict.fromkeys([entry.absolute().parent, Path.cwd(), self.root])
+        self.found: set[str] = set()  # the top-level modules that are the project's own
+        # Python looks beside the file that a link leads to.
+        beside = entry.resolve().parent if entry.is_symlink() else entry.absolute().parent
+        self._folders = dict.fromkeys([beside, Path.cwd(), self.root])
+        self._above = folders_above(entry.parent, self.root) if entry.exists() else []
         self._unfound: dict[str, list[Callable[[], None]]] = collections.defaultdict(list)  # to follow again
         self._seen: set[Path] = set()
         self._mentioned = {"main"}
@@ -195,6 +209,11 @@ class Program:
         self._add_file(entry, Reach.SURE)
         while queue := next(filter(None, self._pending), None):
             self._walk(queue.popleft())
+
+    @functools.cached_property
+    def may_move_imports(self) -> bool:
+        """Whether it may find a module elsewhere than in the folders that were searched here."""
+        return any(_MOVES_IMPORTS.search(source.text + source.magics) for source in self.sources)
 
     def _add_file(self, path: Path, reach: Reach) -> None:
         if path.resolve() in self._seen:
@@ -300,12 +319,15 @@ class Program:
         if sibling not in (None, use.source.path.absolute()) and not _is_installed(parts[0]):
             self.implicit_imports.append(use)
             base = own
+        if base is None and not _is_installed(parts[0]):
+            base = next((folder for folder in self._above if has_code(folder / parts[0])), None)
         if base is None or is_library(str(base)):
             if not level:
                 self.imported.add(parts[0])
                 self.outside_imports[use.node].add(parts[0])
                 self._unfound[parts[0]].append(functools.partial(self._follow, use, name, level, members))
             return
+        self.found.update(() if level else parts[:1])
         for count in range(0 if level else 1, len(parts)):
             if _lacks(place := base.joinpath(*parts[: count + 1])):
                 parts[count] = (module_in_other_case(place) or place).name
@@ -365,7 +387,8 @@ def _file_of(place: Path) -> Path | None:
 
 def _module_at(place: Path) -> bool:
     """A folder without `__init__.py` counts only if no installed package has its name."""
-    return _file_of(place) is not None or (place.is_dir() and not _is_installed(place.name))
+    is_file = any(Path(f"{place}{suffix}").is_file() for suffix in all_suffixes())
+    return is_file or _file_of(place) is not None or (place.is_dir() and not _is_installed(place.name))
 
 
 def _is_installed(name: str) -> bool:

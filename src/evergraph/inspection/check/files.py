@@ -117,7 +117,7 @@ def _check_script(script: Path, libraries: Libraries, python: int | None) -> tup
     program = era.program
     assert program
     own = _own_modules(era.root, itertools.islice(files_under(era.root), _MOST_NEIGHBOURS))
-    own.update(Path(part).stem for source in program.sources for part in source.path.parts[-1:])
+    own.update(program.found, (source.path.stem for source in program.sources))
     project = Project(program.sources, own, libraries, python or era.python.version, program)
     findings = [dataclasses.replace(each, file=str(era.entry)) for each in _era_findings(era, bool(python))]
     findings += [_unreadable(path, error) for path, error in program.unreadable.items()]

@@ -101,7 +101,8 @@ class Project:
             return name in self._own_modules
         is_outside = name in self._program.outside_imports.get(node, ())
         # The program may add the module's folder to `sys.path` in a way that cannot be followed.
-        return name in self._own_modules and not (is_outside and _is_installed(name))
+        is_near = not is_outside or (self._program.may_move_imports and not _is_installed(name))
+        return name in self._own_modules and is_near
 
     def absent_module(self, node: ast.AST) -> Finding | None:
         name = self._program and self._program.absent.get(node)
@@ -117,6 +118,9 @@ class Project:
         is_known = package in packages.KNOWN
         unknown = "Install its package, or add the file if it is the project's own."
         repair = f"`evergraph requirements` lists it, as {package}." if is_known else unknown
+        if name in self._own_modules and not is_known:
+            repair = "Put the folder that holds it in PYTHONPATH."
+            return Finding(Verdict.BROKEN, name, "is in the project, but not where Python looks", repair)
         # In a folder, it may be for a script that nobody runs.
         return Finding(
             Verdict.BROKEN if self._program else Verdict.NOTE, name, "is not installed here", repair

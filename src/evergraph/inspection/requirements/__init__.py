@@ -122,6 +122,7 @@ class _Project:
             source.path for source in program.sources if not source.path.resolve().is_relative_to(self.root)
         )
         self.own.update(file.parent.name if file.stem == "__init__" else file.stem for file in files)
+        self.own |= program.found
         sure = (program.outside_imports.get(use.node, ()) for use in program.uses if use.reach is Reach.SURE)
         maybe = (
             program.outside_imports.get(use.node, ()) for use in program.uses if use.reach is Reach.BRANCH

@@ -18,6 +18,7 @@ from evergraph.legacy.callers import Purpose
 from evergraph.legacy.hook import is_probe
 from evergraph.legacy.shims import rewriting, stand_ins, subscripts, vendored
 from evergraph.legacy.shims.file_case import OtherCaseFinder
+from evergraph.legacy.shims.project_root import ProjectRootFinder
 from evergraph.legacy.shims.reporting import report, show_warnings_at_callers
 from evergraph.legacy.shims.rows import Kind, Shim
 from evergraph.legacy.shims.table import ADAPTERS, NOT_EXPORTED, OLD_PROTOC, SHIMS
@@ -171,7 +172,7 @@ def install() -> None:
     """Nothing is imported here: each shim waits for its library. A second call changes nothing."""
     if _FINDER in sys.meta_path:
         return
-    sys.meta_path += [_FINDER, OtherCaseFinder()]
+    sys.meta_path += [_FINDER, OtherCaseFinder(), ProjectRootFinder()]
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _OldGeneratedProtos())
     subscripts.install()
     show_warnings_at_callers()
