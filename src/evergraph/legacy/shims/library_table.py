@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from evergraph.legacy.shims.librosa_table import LIBROSA
+from evergraph.legacy.shims.matplotlib_table import MATPLOTLIB
+from evergraph.legacy.shims.pandas_table import PANDAS
 from evergraph.legacy.shims.rows import (
     OURS,
     Kind,
@@ -14,6 +16,7 @@ from evergraph.legacy.shims.rows import (
     rewritten,
     took,
 )
+from evergraph.legacy.shims.sklearn_table import SKLEARN
 
 CALL, RESULT = Kind.CALL, Kind.RESULT
 _PICTURES = "PIL.Image or imageio"
@@ -46,6 +49,14 @@ _SCIPY = [
         float32 float64 floor hamming hanning hstack inf interp isnan linspace maximum mean minimum nan
         newaxis ones pi random reshape shape sin std tanh transpose vstack where zeros""",
     ),
+    *moved(
+        "scipy",
+        "numpy",
+        """amax amin append around average conj convolve corrcoef cov cumsum diff double empty finfo identity
+        int16 int32 int64 loadtxt median meshgrid ndarray nonzero ones_like outer prod savetxt size sort
+        square squeeze tile trace trapz=trapezoid uint8 unique var zeros_like""",
+    ),
+    *rewritten("scipy", "scipy", CALL, fft="scipy.fft.fft"),
     *moved("scipy", "numpy.lib.scimath", "log log2 log10 sqrt"),
     *moved(
         "scipy.signal",
@@ -59,13 +70,15 @@ _SCIPY = [
     *rewritten("scipy.stats", "scipy", itemfreq="numpy.unique(x, return_counts=True)"),
     *rewritten("scipy.stats", "scipy", signaltonoise="x.mean() / x.std()"),
     *rewritten("scipy.stats", "scipy", RESULT, mode="keepdims=True"),
+    *alike("scipy.stats", "mode", "scipy:mode_of_text", CALL, "numpy.unique(x, return_counts=True)"),
     *alike("scipy.spatial.distance", "cosine euclidean cityblock", "scipy:with_vectors", CALL, "vectors"),
     *moved("scipy.linalg", "scipy.linalg", "pinv2=pinv"),
     *moved("scipy.linalg", "numpy", "tril triu kron"),
     *rewritten("scipy.linalg", "scipy", CALL, solve='assume_a="pos"'),
     *took("scipy.linalg", "eigh eigvalsh", renamed="eigvals=subset_by_index", dropped="turbo"),
     *took("scipy.sparse.linalg", "bicgstab cg gmres minres", renamed="tol=rtol"),
-    *rewritten("scipy.sparse:spmatrix", "scipy", A="matrix.toarray()"),
+    *rewritten("scipy.sparse:spmatrix", "scipy", A="matrix.toarray()", H="matrix.conjugate().T"),
+    *alike("scipy.sparse:dok_matrix", "_update", "scipy:update_entries", Kind.METHOD, "matrix[i, j] = x"),
     *(module(f"scipy.sparse.linalg.{name}", "scipy.sparse.linalg") for name in ("eigen", "eigen.arpack")),
     *(
         module(f"scipy.ndimage.{name}", "scipy.ndimage")
@@ -83,204 +96,6 @@ _PILLOW = [
         "PIL.ImageDraw:ImageDraw", "textsize multiline_textsize", "pictures:textsize", Kind.METHOD, "textbbox"
     ),
     *rewritten("PIL.ImageDraw:ImageDraw", "pictures", CALL, rectangle="the upper left corner first"),
-]
-
-_UNNAMED = "called after rename_axis(None), where a column has the name of the index"
-_GROUPS = "pandas.core.groupby.generic:DataFrameGroupBy"
-_DATES = "pandas.core.indexes.accessors:DatetimeProperties"
-_PANDAS = [
-    Shim("pandas.np", "numpy", "numpy"),
-    *moved("pandas", "datetime", "datetime"),
-    *moved("pandas", "pandas.plotting", "scatter_matrix"),
-    *moved("pandas.io.json", "pandas", "json_normalize"),
-    *rewritten(
-        "pandas",
-        "pandas",
-        value_counts="Series.value_counts",
-        rolling_mean="rolling().mean()",
-        rolling_std="rolling().std()",
-        ewma="ewm().mean()",
-    ),
-    *rewritten("pandas", "pandas_columns", RESULT, concat="sort=True", read_json="sort_index(axis=1)"),
-    *alike("pandas:DataFrame", "__init__", "pandas_columns:construct", RESULT, "columns="),
-    *took("pandas", "concat", "objs axis join"),
-    *took("pandas", "read_csv read_table", "filepath_or_buffer sep delimiter header names index_col usecols"),
-    *alike("pandas", "read_csv read_table", "pandas:read_csv", CALL, "sep, on_bad_lines and squeeze()"),
-    *took("pandas", "read_excel", "io sheet_name header", renamed="sheetname=sheet_name", dropped="encoding"),
-    *took("pandas", "get_dummies", dtype="uint8"),
-    *alike(
-        "pandas.core.strings.accessor:StringMethods", "replace", "pandas:replace_text", RESULT, "regex=False"
-    ),
-    *(
-        shim
-        for owner in ("pandas", "pandas:DataFrame")
-        for shim in (
-            *alike(owner, "merge", "pandas_merge:grouped_by_key", RESULT, "sort_values"),
-            *alike(owner, "merge", "pandas_merge:with_keys_and_index", CALL, "keys or an index, not both"),
-        )
-    ),
-    *took("pandas:DataFrame", "drop", "self labels axis"),
-    *took("pandas:DataFrame", "dropna", "self axis how"),
-    *took("pandas:DataFrame", "any", "self axis"),
-    *took("pandas:DataFrame", "pivot", "self index columns values"),
-    *took("pandas:DataFrame", "sort_values", "self by axis ascending inplace"),
-    *took("pandas:DataFrame", "drop_duplicates", "self subset keep inplace"),
-    *took("pandas:DataFrame", "reset_index", "self level drop inplace"),
-    *took("pandas.core.strings.accessor:StringMethods", "split rsplit", "self pat n expand"),
-    *rewritten("pandas", "pandas", RESULT, set_option="the option's full name"),
-    *moved("pandas.compat", "io", "BytesIO StringIO"),
-    *(module(f"pandas.{name}", "pandas.plotting") for name in ("tools", "tools.plotting")),
-    *rewritten("pandas:Series", "pandas", reshape="to_numpy().reshape", nonzero="to_numpy().nonzero"),
-    *alike("pandas:Series", "__getitem__", "pandas:with_new_axis", CALL, "to_numpy()[:, None]"),
-    *rewritten("pandas:Index", "pandas", get_values="to_numpy()"),
-    *rewritten("pandas:DataFrame", "pandas", sort="sort_values", reindex_axis="reindex", from_csv="read_csv"),
-    *rewritten("pandas:DataFrame", "pandas", CALL, sort_index="sort_values", to_dict='"records" in full'),
-    *alike(_GROUPS, "mean median std var", "pandas:of_numbers", CALL, "numeric_only=True"),
-    *alike(_GROUPS, "__getitem__", "pandas:with_listed_columns", CALL, "a list of columns"),
-    *alike(_DATES, "week weekofyear", "pandas:weekofyear", Kind.METHOD, "isocalendar().week"),
-    *rewritten(_DATES, "pandas", weekday_name="day_name()"),
-    *renamed_methods("pandas:DataFrame", "applymap=map"),
-    *took("pandas:DataFrame", "to_feather to_parquet to_stata", renamed="fname=path"),
-    *alike("pandas:DataFrame", "groupby merge pivot_table sort_values", "pandas:by_column", CALL, _UNNAMED),
-    *alike("pandas", "merge pivot_table", "pandas:by_column", CALL, _UNNAMED),
-    *alike(
-        "pandas:DataFrame", "corr cov mean median std var", "pandas:of_numbers", CALL, "numeric_only=True"
-    ),
-    *(
-        shim
-        for table in ("pandas:DataFrame", "pandas:Series")
-        for shim in (
-            *rewritten(
-                table,
-                "pandas",
-                as_matrix="to_numpy()",
-                get_values="to_numpy()",
-                append="pandas.concat",
-                ix="loc or iloc",
-                get_value="at",
-                set_value="at",
-            ),
-            *renamed_methods(table, "iteritems=items"),
-            *rewritten(table, "pandas", CALL, fillna="ffill or bfill"),
-            *took(table, "to_csv", "self path_or_buf sep", renamed="line_terminator=lineterminator"),
-        )
-    ),
-]
-
-_PRIVATE_IN_SKLEARN = """cluster.k_means_ datasets.base datasets.samples_generator decomposition.pca
-    ensemble.forest linear_model.logistic manifold.t_sne metrics.classification metrics.ranking
-    metrics.regression metrics.scorer preprocessing.data preprocessing.label svm.classes"""
-_SCORES = "f1_score precision_score recall_score"
-_SKLEARN = [
-    *(
-        module(f"sklearn.{name}", OURS + "cross_validation", "sklearn.model_selection")
-        for name in ("cross_validation", "grid_search", "learning_curve")
-    ),
-    *(module(f"sklearn.{name}", f"sklearn.{name.split('.')[0]}") for name in _PRIVATE_IN_SKLEARN.split()),
-    module("sklearn.feature_extraction.stop_words", "sklearn.feature_extraction.text"),
-    module("sklearn.metrics.cluster.supervised", "sklearn.metrics.cluster"),
-    module("sklearn.neighbors.kde", "sklearn.neighbors"),
-    *moved("sklearn.utils.fixes", "inspect", "signature"),
-    *alike("sklearn.preprocessing:MinMaxScaler", "__init__", "sklearn:min_max", RESULT, "a tuple"),
-    *(
-        shim
-        for where, names in (
-            ("preprocessing", "normalize scale"),
-            ("metrics.pairwise", "cosine_similarity euclidean_distances"),
-            ("preprocessing:StandardScaler", "fit fit_transform transform"),
-            ("decomposition:PCA", "fit fit_transform transform"),
-        )
-        for shim in alike(f"sklearn.{where}", names, "sklearn:with_arrays", CALL, "numpy.asarray(matrix)")
-    ),
-    module("sklearn.externals.joblib", "joblib"),
-    module("sklearn.externals.six", "six"),
-    module("sklearn.externals.six.moves", "six.moves"),
-    module("sklearn.utils.linear_assignment_", OURS + "sklearn", "scipy.optimize.linear_sum_assignment"),
-    *rewritten("sklearn.preprocessing", "sklearn", Imputer="sklearn.impute.SimpleImputer"),
-    *moved("sklearn.metrics", "sklearn.metrics", "calinski_harabaz_score=calinski_harabasz_score"),
-    *rewritten("sklearn.metrics", "sklearn", jaccard_similarity_score="accuracy_score or jaccard_score"),
-    *rewritten("sklearn.metrics", "sklearn", CALL, mean_squared_error="root_mean_squared_error"),
-    *took("sklearn.metrics", _SCORES, "y_true y_pred labels pos_label average"),
-    *took(
-        "sklearn.metrics", "precision_recall_fscore_support", "y_true y_pred beta labels pos_label average"
-    ),
-    *took("sklearn.metrics", "accuracy_score", "y_true y_pred normalize"),
-    *took(
-        "sklearn.metrics", "classification_report", "y_true y_pred labels target_names sample_weight digits"
-    ),
-    *took("sklearn.metrics", "confusion_matrix", "y_true y_pred labels"),
-    *took("sklearn.metrics", "roc_curve", "y_true y_score pos_label"),
-    *took("sklearn.metrics", "roc_auc_score average_precision_score", "y_true y_score average"),
-    *took("sklearn.metrics", "precision_recall_curve", "y_true y_score pos_label", "probas_pred=y_score"),
-    *rewritten("sklearn.utils.class_weight", "sklearn", CALL, compute_class_weight="keywords and an array"),
-    *alike("sklearn.utils", "compute_class_weight", "sklearn:compute_class_weight", CALL, "keywords"),
-    *took("sklearn.preprocessing", "normalize", "X norm axis"),
-    *took("sklearn.preprocessing", "scale", "X axis with_mean with_std"),
-    *took("sklearn.preprocessing", "label_binarize", "y classes"),
-    *took("sklearn.preprocessing:OneHotEncoder", "__init__", renamed="sparse=sparse_output"),
-    *alike("sklearn.preprocessing:OneHotEncoder", "__init__", "sklearn:one_hot", CALL, "categories"),
-    *rewritten(
-        "sklearn.feature_extraction.text:CountVectorizer",
-        "sklearn",
-        get_feature_names="get_feature_names_out",
-    ),
-    *rewritten(
-        "sklearn.feature_extraction:DictVectorizer", "sklearn", get_feature_names="get_feature_names_out"
-    ),
-    *took("sklearn.model_selection:KFold", "__init__", "self n_splits shuffle random_state"),
-    *took("sklearn.model_selection:StratifiedKFold", "__init__", "self n_splits shuffle random_state"),
-    *alike("sklearn.model_selection:KFold", "__init__", "sklearn:folds", CALL, "without random_state"),
-    *alike(
-        "sklearn.model_selection:StratifiedKFold", "__init__", "sklearn:folds", CALL, "without random_state"
-    ),
-    *took(
-        "sklearn.cluster:KMeans", "__init__", "self n_clusters init n_init", "", "n_jobs precompute_distances"
-    ),
-    *took("sklearn.cluster:KMeans", "__init__", n_init=10),
-    *took("sklearn.cluster:AgglomerativeClustering", "__init__", renamed="affinity=metric"),
-    *took("sklearn.manifold:TSNE", "__init__", "self n_components perplexity", "n_iter=max_iter"),
-    *took("sklearn.manifold:TSNE", "__init__", init="random", learning_rate=200.0),
-    *took("sklearn.metrics", "fbeta_score", "y_true y_pred beta labels pos_label average"),
-    *took("sklearn.metrics", "cohen_kappa_score", "y1 y2 labels weights"),
-    *took("sklearn.metrics", "silhouette_score", "X labels metric"),
-    *rewritten("sklearn.metrics", "sklearn", CALL, log_loss="called with clipped probabilities"),
-    *took("sklearn.neighbors", "kneighbors_graph", "X n_neighbors mode"),
-    *took("sklearn.neighbors:NearestNeighbors", "__init__", "self n_neighbors radius algorithm"),
-    *took("sklearn.neighbors:KNeighborsClassifier", "__init__", "self n_neighbors weights algorithm"),
-    *took("sklearn.svm:SVC", "__init__", "self C kernel degree gamma"),
-    *took("sklearn.preprocessing:MultiLabelBinarizer", "__init__", "self classes sparse_output"),
-    *took(
-        "sklearn.model_selection", "cross_val_score", "estimator X y groups scoring cv", "fit_params=params"
-    ),
-    *took("sklearn.model_selection:GridSearchCV", "__init__", "self estimator param_grid scoring"),
-    *took(
-        "sklearn.model_selection:ShuffleSplit", "__init__", "self n_splits test_size train_size random_state"
-    ),
-    *took(
-        "sklearn.model_selection:StratifiedShuffleSplit",
-        "__init__",
-        "self n_splits test_size train_size random_state",
-    ),
-    *took("sklearn.cluster:MiniBatchKMeans", "__init__", n_init=3, batch_size=100),
-    *(
-        shim
-        for name in ("AdaBoostClassifier", "AdaBoostRegressor", "BaggingClassifier", "BaggingRegressor")
-        for shim in took(f"sklearn.ensemble:{name}", "__init__", renamed="base_estimator=estimator")
-    ),
-    *(
-        shim
-        for family in [
-            "ensemble:ExtraTrees",
-            "ensemble:GradientBoosting",
-            "ensemble:RandomForest",
-            "linear_model:SGD",
-            "tree:DecisionTree",
-        ]
-        for task in ("Classifier", "Regressor")
-        for shim in alike(
-            f"sklearn.{family}{task}", "__init__", "sklearn:with_old_words", RESULT, "today's words"
-        )
-    ),
 ]
 
 _SKIMAGE = [
@@ -372,82 +187,6 @@ _NETWORKX = [
     *alike("networkx.readwrite.json_graph", "node_link_graph", "networkx:node_link_graph", RESULT, "edges"),
 ]
 
-_PYPLOTS = ("matplotlib.pyplot", "matplotlib.pylab", "pylab")
-_LABELS = "one label for each tick"
-_MATPLOTLIB = [
-    *took("matplotlib", "use", dropped="warn"),
-    *moved("matplotlib.cm", "matplotlib.pyplot", "get_cmap"),
-    *moved("matplotlib.cm", "matplotlib.cm", "spectral=nipy_spectral"),
-    *rewritten("matplotlib.cm", "plots", register_cmap="matplotlib.colormaps.register"),
-    *rewritten("matplotlib.mlab", "plots", normpdf="scipy.stats.norm.pdf"),
-    *alike("matplotlib:RcParams", "__setitem__", "plots:set_option", CALL, "one string for a LaTeX preamble"),
-    *alike("matplotlib.style", "use context", "plots:with_style", RESULT, '"seaborn-v0_8"'),
-    *rewritten(
-        "matplotlib.axes:Axes",
-        "plots",
-        CALL,
-        set_adjustable='"box"',
-        set_xticklabels=_LABELS,
-        set_yticklabels=_LABELS,
-    ),
-    *alike("matplotlib.axes:Axes", "set_xticks set_yticks", "plots:set_ticks", RESULT, "`minor` by keyword"),
-    *alike("matplotlib.axes:Axes", "set_xlim set_ylim", "plots:set_limits", CALL, "finite limits"),
-    *alike("matplotlib.pyplot", "xlim ylim", "plots:set_limits", CALL, "finite limits"),
-    module("mpl_toolkits.axes_grid", "mpl_toolkits.axes_grid1"),
-    *(
-        shim
-        for pyplot in _PYPLOTS
-        for shim in (
-            *rewritten(pyplot, "plots", hold="needless"),
-            *rewritten(pyplot, "plots", CALL, colorbar="colorbar(..., ax=axes)", show="show(block=...)"),
-            *alike(pyplot, "xticks yticks", "plots:ticks", CALL, _LABELS),
-            *took(pyplot, "tight_layout", "pad h_pad w_pad rect"),
-        )
-    ),
-    *rewritten("matplotlib.pyplot", "plots", CALL, gca="pyplot.axes(...)"),
-    *rewritten("matplotlib.figure:Figure", "plots", CALL, gca="figure.add_subplot(...)"),
-    *alike("mpl_toolkits.mplot3d:Axes3D", "__init__", "plots:axes_3d", RESULT, "figure.add_subplot(...)"),
-    *rewritten("matplotlib.axes:Axes", "plots", hold="needless", set_color_cycle="set_prop_cycle"),
-    *alike(
-        "matplotlib.pyplot",
-        "xscale yscale semilogx semilogy",
-        "plots:set_scale",
-        RESULT,
-        "`base` for `basey`",
-    ),
-    *alike(
-        "matplotlib.axes:Axes", "set_xscale set_yscale semilogx semilogy", "plots:set_scale", RESULT, "`base`"
-    ),
-    *renamed_methods("matplotlib.axis:Tick", "label=label1"),
-    *renamed_methods("matplotlib.legend:Legend", "legendHandles=legend_handles"),
-    *renamed_methods("matplotlib.colorbar:Colorbar", "set_clim=mappable.set_clim"),
-    *renamed_methods("mpl_toolkits.mplot3d:Axes3D", "w_xaxis=xaxis w_yaxis=yaxis w_zaxis=zaxis"),
-    *renamed_methods("matplotlib.axes:Axes", "set_axis_bgcolor=set_facecolor"),
-    *rewritten("matplotlib.backend_bases:FigureCanvasBase", "plots", set_window_title="that of the manager"),
-    *rewritten("matplotlib.backends.backend_agg:FigureCanvasAgg", "plots", tostring_rgb="buffer_rgba()"),
-    *(
-        shim
-        for figure, axes, subplot in (
-            *((pyplot, pyplot, "subplot") for pyplot in _PYPLOTS),
-            ("matplotlib.figure:Figure", "matplotlib.axes:Axes", "add_subplot"),
-        )
-        for shim in (
-            *alike(figure, subplot, "plots:subplot", CALL, "integers"),
-            *took(figure, subplot, renamed="axisbg=facecolor"),
-            *took(figure, "savefig", dropped="figsize frameon papertype"),
-            *rewritten(figure, "plots", CALL, savefig="without the options that it does not know"),
-            *rewritten(axes, "plots", CALL, legend='loc="best"'),
-            *took(axes, "hist hist2d", renamed="normed=density"),
-            *took(axes, "boxplot", renamed="labels=tick_labels"),
-            *alike(axes, "bar", "plots:bar", CALL, "`x` for `left`"),
-            *took(axes, "grid", renamed="b=visible"),
-            *took(axes, "annotate", renamed="s=text"),
-            *took(axes, "stem", dropped="use_line_collection"),
-            *alike(axes, "tick_params", "plots:tick_params", RESULT, "True and False"),
-        )
-    ),
-]
-
 _NIBABEL = [
     *rewritten(
         "nibabel.dataobj_images:DataobjImage", "nibabel", RESULT, get_data="asanyarray(image.dataobj)"
@@ -527,12 +266,12 @@ _IPYTHON = [
 LIBRARY_SHIMS = [
     *_SCIPY,
     *_PILLOW,
-    *_PANDAS,
-    *_SKLEARN,
+    *PANDAS,
+    *SKLEARN,
     *_SKIMAGE,
     *_OPENCV,
     *_NETWORKX,
-    *_MATPLOTLIB,
+    *MATPLOTLIB,
     *LIBROSA,
     *_IMAGEIO,
     *_SEABORN,

@@ -1,4 +1,4 @@
-"""The few shims of PyYAML, h5py, IPython and keras-rl."""
+"""The few shims of PyYAML, h5py, OpenCV's package, IPython and keras-rl."""
 
 from __future__ import annotations
 
@@ -19,6 +19,11 @@ def load(current: Callable[..., Any], stream: Any, Loader: Any = None) -> Any:
 def count_outputs(agents: ModuleType) -> None:
     """keras-rl takes whatever has `__len__` for a list of tensors, and since 1.15 a tensor has it too."""
     vars(agents)["len"] = lambda value: 1 if hasattr(value, "value_index") else len(value)
+
+
+def name_twice(cv2: ModuleType) -> None:
+    """Until 4.6 the compiled module was `cv2.cv2`, which programs imported for their linters' sake."""
+    sys.modules["cv2.cv2"] = vars(cv2)["cv2"] = cv2
 
 
 class DummyMod:

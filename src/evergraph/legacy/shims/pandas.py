@@ -119,7 +119,14 @@ def replace_text(current: Function, strings: object, pat: object, *args: object,
 
 def read_csv(current: Function, *args: object, **options: object) -> object:
     whole_lines = [name for name in ("sep", "delimiter") if options.get(name) == "\n"]
-    removed = {"delim_whitespace", "error_bad_lines", "warn_bad_lines", "squeeze"}
+    removed = {
+        "delim_whitespace",
+        "error_bad_lines",
+        "warn_bad_lines",
+        "squeeze",
+        "prefix",
+        "mangle_dupe_cols",
+    }
     if not whole_lines and options.get("header") != -1 and options.keys().isdisjoint(removed):
         return NotImplemented
     options.update(dict.fromkeys(whole_lines, "\x1f"))  # ASCII's unit separator, which text does not hold
@@ -129,8 +136,12 @@ def read_csv(current: Function, *args: object, **options: object) -> object:
         options["sep"] = r"\s+"
     lenient = "warn" if options.pop("warn_bad_lines", True) else "skip"
     options["on_bad_lines"] = "error" if options.pop("error_bad_lines", True) else lenient
-    squeezes = options.pop("squeeze", False)
+    if options.get("mangle_dupe_cols"):  # It was never possible to turn this off.
+        del options["mangle_dupe_cols"]
+    squeezes, prefix = options.pop("squeeze", False), options.pop("prefix", None)
     frame = current(*args, **options)
+    if prefix and pd.api.types.is_integer_dtype(frame.columns):
+        frame = frame.add_prefix(prefix)
     return frame.squeeze("columns") if squeezes else frame
 
 
@@ -214,3 +225,89 @@ weekofyear = property(
     lambda dates: dates.isocalendar().week.astype("float64" if dates.year.hasnans else "int64")
 )
 weekday_name = property(lambda dates: dates.day_name())
+
+
+def with_lists(current: Function, *args: object, **options: object) -> object:
+    """A set could give the columns or the index."""
+    if not any(isinstance(each, set) for each in (*args[1:], options.get("columns"), options.get("index"))):
+        return NotImplemented
+
+    def listed(value: object) -> object:
+        return list(value) if isinstance(value, set) else value
+
+    return current(*map(listed, args), **{name: listed(value) for name, value in options.items()})
+
+
+def union(current: Function, index: pd.Index, other: Any) -> pd.Index:
+    return index.union(other)
+
+
+def intersection(current: Function, index: pd.Index, other: Any) -> pd.Index:
+    return index.intersection(other)
+
+
+def contains(index: pd.Index, key: Hashable) -> bool:
+    return key in index
+
+
+def between(
+    current: Function, series: pd.Series, left: object, right: object, inclusive: object = ""
+) -> object:
+    if not isinstance(inclusive, bool):
+        return NotImplemented
+    return current(series, left, right, "both" if inclusive else "neither")
+
+
+def clip_lower(table: Table, threshold: Any, **options: Any) -> Table | None:
+    return table.clip(lower=threshold, **options)
+
+
+def clip_upper(table: Table, threshold: Any, **options: Any) -> Table | None:
+    return table.clip(upper=threshold, **options)
+
+
+def lookup(frame: pd.DataFrame, row_labels: Any, col_labels: Any) -> np.ndarray:
+    return np.array([frame.at[pair] for pair in zip(row_labels, col_labels, strict=True)])
+
+
+def convert_objects(table: Table, convert_numeric: bool = False) -> Table:
+    """In a column with any number, the other texts became NaN."""
+    if isinstance(table, pd.DataFrame):
+        return table.apply(convert_objects, convert_numeric=convert_numeric)
+    if convert_numeric and table.dtype.kind == "O":
+        converted = pd.to_numeric(table, errors="coerce")
+        return converted if converted.notna().any() else table
+    return table.infer_objects()
+
+
+@staticmethod  # type: ignore[misc]
+def from_items(items: Any, columns: Any = None, orient: Any = "columns") -> pd.DataFrame:
+    return pd.DataFrame(dict(items), columns=columns) if orient == "columns" else _rows(items, columns)
+
+
+def _rows(items: Any, columns: Any) -> pd.DataFrame:
+    labels, rows = zip(*items)
+    return pd.DataFrame(list(rows), index=list(labels), columns=columns)
+
+
+def dropna(current: Function, frame: pd.DataFrame, *args: object, **options: object) -> object:
+    """`thresh` went before `how`."""
+    if not options.keys() >= {"how", "thresh"}:
+        return NotImplemented
+    del options["thresh" if options["thresh"] is None else "how"]
+    return current(frame, *args, **options)
+
+
+def set_axis(current: Function, table: Table, labels: Any, axis: Any = 0, inplace: object = None) -> object:
+    if not inplace:
+        return NotImplemented if inplace is None else current(table, labels, axis=axis)
+    setattr(table, "index" if axis in (0, "index") else "columns", labels)
+    return None
+
+
+def join_axes(
+    current: Function, objs: object, *, join_axes: Any = None, axis: Any = 0, **options: Any
+) -> object:
+    if join_axes is None:
+        return NotImplemented
+    return current(objs, axis=axis, **options).reindex(join_axes[0], axis=int(axis in (0, "index")))

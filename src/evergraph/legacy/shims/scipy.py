@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from evergraph.legacy.shims.reporting import removed
 
 A = property(lambda matrix: matrix.toarray())
+H = property(lambda matrix: matrix.conjugate().transpose())
 
 
 def simps(
@@ -106,3 +107,24 @@ def solve(current: Callable[..., Any], *args: object, sym_pos: bool | None = Non
 def signaltonoise(a: ArrayLike, axis: int | None = 0, ddof: int = 0) -> np.ndarray:
     mean, spread = np.mean(np.asarray(a), axis), np.std(np.asarray(a), axis, ddof=ddof)
     return np.divide(mean, spread, out=np.zeros(np.shape(mean)), where=spread != 0)
+
+
+def fft(current: object, *args: Any, **options: Any) -> np.ndarray:
+    """Until 1.4, `scipy.fft` was NumPy's function and no module."""
+    return np.fft.fft(*args, **options)
+
+
+def mode_of_text(
+    current: Callable[..., Any], a: ArrayLike, axis: int | None = 0, **options: object
+) -> object:
+    """It took labels of any type, and gave the smallest of the most frequent."""
+    if (values := np.asarray(a)).dtype.kind not in "OSU":
+        return NotImplemented
+    labels, codes = np.unique(values, return_inverse=True)
+    found = current(codes.reshape(values.shape), axis, **options)
+    return type(found)(labels[found.mode], found.count)
+
+
+def update_entries(matrix: Any, data: Any) -> None:
+    for place, value in dict(data).items():
+        matrix[place] = value

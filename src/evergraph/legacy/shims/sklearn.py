@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
-from sklearn import base, impute, metrics
+from sklearn import base, impute, metrics, utils
 
 Function = Callable[..., Any]
 
@@ -112,3 +112,43 @@ def min_max(
     current: Function, scaler: object, feature_range: Any = (0, 1), *args: object, **options: object
 ) -> object:
     return current(scaler, tuple(feature_range), *args, **options)
+
+
+def with_any_types(current: Function, vectorizer: object, *args: object, **options: Any) -> object:
+    """Since 1.2, `fit` refuses a set of stop words, a list as a range, and 0 or 1 as a switch."""
+    for name in options.keys() & {"binary", "lowercase", "smooth_idf", "sublinear_tf", "use_idf"}:
+        options[name] = bool(options[name])
+    if not isinstance(options.get("stop_words"), str | list | None):
+        options["stop_words"] = list(options["stop_words"])
+    if "ngram_range" in options:
+        options["ngram_range"] = tuple(options["ngram_range"])
+    if options.get("min_df") == 0:
+        options["min_df"] = 0.0
+    return current(vectorizer, *args, **options)
+
+
+def train_test_split(current: Function, *arrays: object, **options: Any) -> object:
+    """The test part could be empty, and `shuffle` a number."""
+    shuffles = options.get("shuffle", True)
+    if options.get("test_size") != 0 or options.get("train_size") or options.get("stratify") is not None:
+        is_number = type(shuffles) is int
+        return current(*arrays, **options | {"shuffle": bool(shuffles)}) if is_number else NotImplemented
+    arrays = utils.indexable(*arrays)
+    order = np.arange(np.shape(arrays[0])[0] if hasattr(arrays[0], "shape") else len(arrays[0]))  # type: ignore[arg-type]
+    if shuffles:
+        order = utils.check_random_state(options.get("random_state")).permutation(order)
+    return [utils._safe_indexing(each, rows) for each in arrays for rows in (order, order[:0])]
+
+
+def with_solver_for_l1(current: Function, model: object, *args: object, **options: object) -> object:
+    """The default solver was the one that takes this penalty."""
+    if "l1" in (*args[:1], options.get("penalty")):
+        options.setdefault("solver", "liblinear")
+    return current(model, *args, **options)
+
+
+def auc(current: Function, x: ArrayLike, y: ArrayLike, reorder: bool | None = None) -> object:
+    if reorder is None:
+        return NotImplemented
+    order = np.lexsort((np.asarray(y), np.asarray(x))) if reorder else slice(None)
+    return current(np.asarray(x)[order], np.asarray(y)[order])

@@ -32,11 +32,20 @@ _GO_BETWEENS = frozenset({*sys.stdlib_module_names, "matplotlib"})
 _ALSO_AS_VALUES = ("numpy.load", "numpy.save", "numpy.savez", "numpy.savez_compressed")
 
 
+def _retried(old: Function, /, *args: object, **options: object) -> object:
+    try:
+        return old(*args, **options)
+    except TypeError as error:
+        if error.__traceback__ and error.__traceback__.tb_next:
+            raise
+        return NotImplemented  # The shim has no such parameters, so the library's own error is the right one.
+
+
 def _with_fallback(shim: Shim, current: Function, /, *args: object, **options: object) -> object:
     try:
         return current(*args, **options)
     except (TypeError, ValueError, OverflowError):
-        if (result := shim.load()(current, *args, **options)) is NotImplemented:
+        if (result := _retried(shim.load(), current, *args, **options)) is NotImplemented:
             raise
     report(shim)
     return result

@@ -23,6 +23,7 @@ _ABSTRACT = """Callable Container Generator Hashable ItemsView Iterable Iterator
 _PRIVATE_IN_NUMPY = (
     "arraypad arraysetops function_base index_tricks polynomial shape_base twodim_base type_check"
 )
+_OBJECTS = "numpy.array(rows, dtype=object) for unequal rows"
 _BUILTINS = "int float complex object str bool unicode=str long=int"
 # Until Python 3.6, `json` took these by position.
 _JSON_WRITING = "skipkeys ensure_ascii check_circular allow_nan cls indent separators default sort_keys"
@@ -47,6 +48,7 @@ ADAPTERS = {
     "numpy": OURS + "scalars:adapt",
     "numba.core.dispatcher": OURS + "numba:fall_back_on_python",
     "re": OURS + "regexes:adapt",
+    "cv2": OURS + "others:name_twice",
     "h5py": OURS + "hdf5:adapt",
     "keras": OURS + "keras:adapt",
     "keras_applications": OURS + "keras:adapt_applications",
@@ -125,6 +127,25 @@ _NUMPY = [
     *rewritten("numpy", "stored", loads="pickle.loads, for data that you trust"),
     *took("numpy", "percentile quantile nanpercentile nanquantile", renamed="interpolation=method"),
     *took("numpy", "histogram histogram2d histogramdd", renamed="normed=density"),
+    *alike(
+        "numpy",
+        "copy delete expand_dims flip ravel reshape roll squeeze take transpose unique",
+        "unequal_rows:as_first",
+        Kind.CALL,
+        _OBJECTS,
+    ),
+    *alike("numpy", "append", "unequal_rows:as_either", Kind.CALL, _OBJECTS),
+    *alike(
+        "numpy", "column_stack concatenate hstack stack vstack", "unequal_rows:as_parts", Kind.CALL, _OBJECTS
+    ),
+    *alike(
+        "numpy", "array asarray", "unequal_rows:as_numbers", Kind.CALL, "numbers, or arrays, but not both"
+    ),
+    *alike("numpy", "logspace", "array_calls:linspace", Kind.CALL, "int(num)"),
+    *alike("numpy", "nonzero where", "numpy_forms:of_scalar", Kind.CALL, "numpy.atleast_1d(x)"),
+    *alike("numpy", "loadtxt", "numpy_forms:with_long_delimiter", Kind.CALL, "a delimiter of one character"),
+    *rewritten("numpy.linalg", "numpy_forms", Kind.RESULT, solve="b[..., None] for a stack of vectors"),
+    module("numpy.core.umath_tests", OURS + "numpy_forms", "numpy.einsum"),
     *alike("numpy:ndarray", "__int__ __float__", "array_calls:only_element", Kind.CALL, "array.item()"),
 ]
 

@@ -1,8 +1,8 @@
 import os
 import tempfile
 
-import cv2
 import numpy as np
+from cv2 import cv2
 from showing import show
 from skimage import color, draw, filters, io, measure, morphology, transform
 

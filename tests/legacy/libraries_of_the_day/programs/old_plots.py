@@ -99,3 +99,23 @@ def lenient():
 
 
 show("lenient", lenient)
+
+
+def loose_options():
+    axes = plt.figure().add_subplot(111)
+    (line,) = plt.plot([1, 2], LineWidth=3, color="R")
+    line.set_data(4, 5)
+    bars = axes.bar([1, 2], [1, 2], color="gb")
+    image = plt.imshow([[1, 2]], origin="low", norm=matplotlib.colors.LogNorm(), vmin=0.5, vmax=8)
+    return [
+        [line.get_linewidth(), matplotlib.colors.to_rgb(line.get_color()), line.get_xydata()],
+        [plt.title("a", FontSize=7).get_fontsize(), [bar.get_facecolor() for bar in bars]],
+        [
+            len(plt.scatter([1], [2], edgecolors="").get_edgecolors()),
+            axes.barh(bottom=[3], width=[2])[0].get_y(),
+        ],
+        [image.get_extent(), image.get_clim(), matplotlib.patches.Ellipse((0, 0), 1, 2, 30).angle],
+    ]
+
+
+show("loose options", loose_options)

@@ -1,5 +1,6 @@
 import numpy as np
 import scipy
+import scipy.sparse
 from scipy import interpolate, linalg, stats
 from scipy.spatial import distance
 from showing import show
@@ -14,3 +15,14 @@ show("cubic", lambda: interpolate.interp2d(range(5), range(4), surface, kind="cu
 show("distance", lambda: [distance.cosine(square[:1], square[1:]), distance.euclidean(1, 4)])
 show("linalg", lambda: [linalg.eigh(square, eigvals=(1, 1))[0], linalg.solve(square, [1, 2], sym_pos=True)])
 show("numpy's", lambda: [scipy.hamming(3), scipy.log10(100)])
+
+
+def updated():
+    matrix = scipy.sparse.dok_matrix((2, 2))
+    matrix._update({(0, 1): 3.0})
+    return matrix
+
+
+show("fft", lambda: [scipy.fft([1, 2, 4]).real, scipy.trapz([1, 2, 4]), scipy.median([1, 2, 4])])
+show("mode of text", lambda: list(scipy.stats.mode(["b", "a", "b"])))
+show("sparse", lambda: [updated(), scipy.sparse.csr_matrix([[1, 2]]).H])

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 from showing import show
 from sklearn import cross_validation, ensemble, metrics, model_selection, neighbors, preprocessing, svm
 from sklearn.base import clone
@@ -6,8 +7,9 @@ from sklearn.cluster import KMeans, MiniBatchKMeans
 from sklearn.datasets.samples_generator import make_blobs
 from sklearn.externals import joblib
 from sklearn.externals.six.moves import zip
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LinearRegression, SGDClassifier
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.linear_model.base import LinearRegression
 from sklearn.manifold import TSNE
 from sklearn.model_selection import KFold
 from sklearn.tree import DecisionTreeRegressor
@@ -93,3 +95,40 @@ show(
         preprocessing.MinMaxScaler(feature_range=[-1, 1]).fit_transform(points[:2]),
     ],
 )
+
+column, wide = np.array([[1.0], [3], [8]]), np.array([[0.0, 2], [4, 6]])
+people = np.array([[30.0, 0, 5], [40, 2, 6], [50, 1, 7]])
+named = pd.DataFrame(wide, columns=["a", "b"])
+
+
+def show_scaler(scaler):
+    show("broadcast", lambda: scaler().fit(column).transform(wide))
+    show("other names", lambda: scaler().fit(named).transform(named[["b", "a"]]))
+    show("mixed names", lambda: scaler().fit_transform(named.rename(columns={"a": 0})))
+    show("a matrix", lambda: scaler().fit_transform(np.matrix(wide)))
+
+
+show_scaler(preprocessing.StandardScaler)
+show_scaler(preprocessing.MinMaxScaler)
+show(
+    "back", lambda: [preprocessing.StandardScaler().fit(column).inverse_transform(x) for x in (wide, wide[0])]
+)
+show("a row back", lambda: preprocessing.StandardScaler().fit(wide).inverse_transform(wide[0]))
+show("some columns", lambda: preprocessing.OneHotEncoder(categorical_features=[1]).fit_transform(people))
+show(
+    "masked columns",
+    lambda: (
+        preprocessing.OneHotEncoder(categorical_features=[False, True, False], sparse=False)
+        .fit(people)
+        .transform(people[:1])
+    ),
+)
+loose = {"stop_words": {"the"}, "ngram_range": [1, 2], "min_df": 0}
+show("loose types", lambda: CountVectorizer(binary=1, **loose).fit_transform(["the cat cat sat", "sat"]))
+show("tf-idf", lambda: TfidfVectorizer(sublinear_tf=1, **loose).fit_transform(["the cat cat sat", "sat"]))
+show("no test part", lambda: model_selection.train_test_split(people, [1, 2, 3], test_size=0, random_state=1))
+show("unshuffled", lambda: model_selection.train_test_split([1, 2, 3], test_size=1, shuffle=False))
+show("l1", lambda: LogisticRegression(penalty="l1", C=100).fit(people, [0, 1, 1]).predict(people))
+show("normalize", lambda: LinearRegression(normalize=True).fit(column, [1, 2, 4]).coef_)
+show("reorder", lambda: metrics.auc([0, 1, 0.5], [0, 1, 1], reorder=True))
+show("matrices", lambda: svm.SVC(kernel="linear").fit(np.matrix(wide), [0, 1]).predict(np.matrix(wide)))
