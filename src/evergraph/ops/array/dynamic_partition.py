@@ -11,6 +11,7 @@ import torch
 from evergraph import ops
 from evergraph.graph import Dims, Operation, Tensor, TensorLike, apply_op, merge_dims
 from evergraph.ops.array.bounds import check_indices
+from evergraph.ops.array.replacing import replace_rows
 from evergraph.ops.core import PURE, define_op, known_value, require, with_rank_at_least
 from evergraph.ops.core.transfers import beside
 
@@ -102,7 +103,7 @@ def _stitch_on_host(indices: list[np.ndarray], data: list[np.ndarray]) -> np.nda
 def _stitch_kernel(indices: list[torch.Tensor], data: list[torch.Tensor]) -> torch.Tensor:
     result = data[0].new_zeros(_stitched_size(indices), *data[0].shape[indices[0].ndim :])
     for places, part in zip(indices, data):
-        result.index_copy_(0, beside(places.reshape(-1).long(), part), _slices(part, places))
+        replace_rows(result, beside(places.reshape(-1).long(), part), _slices(part, places))
     return result
 
 

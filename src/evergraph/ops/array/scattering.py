@@ -11,6 +11,7 @@ import torch
 from evergraph import ops
 from evergraph.graph import Dims, DType, Operation, Tensor, TensorLike, apply_op, merge_dims
 from evergraph.ops.array.bounds import Rows
+from evergraph.ops.array.replacing import replace_rows
 from evergraph.ops.core import PURE, Ints, Value, define_op, known_dims, require
 from evergraph.ops.core.adapters import WIDER
 from evergraph.ops.core.values import torch_dtype
@@ -125,7 +126,7 @@ def _tensor_scatter_update_kernel(
     x: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor, *, on_gpu: bool
 ) -> torch.Tensor:
     table, rows, updates = _as_rows(_copy(x), indices, updates, on_gpu)
-    return table.index_copy_(0, *rows.for_replacing(table, updates)).view(x.shape)
+    return replace_rows(table, *rows.for_replacing(table, updates)).view(x.shape)
 
 
 for _type, _kernel in {

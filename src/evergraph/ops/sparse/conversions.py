@@ -22,6 +22,7 @@ from evergraph.graph import (
     is_tensor,
     name_scope,
 )
+from evergraph.ops.array.replacing import replace_rows
 from evergraph.ops.core import PURE, Ints, define_op, require, shape_from_input, to_torch
 from evergraph.ops.sparse.entries import as_sparse, check_entries
 from evergraph.ops.sparse.rearranging import reorder
@@ -70,7 +71,7 @@ def _to_dense_kernel(
         return values.reshape(shape)
     result = default.expand(shape).clone(memory_format=torch.contiguous_format)
     offsets = to_torch(indices @ np.array(result.stride(), np.int64), result.device)
-    result.view(-1).index_copy_(0, offsets, values.expand(len(offsets)))
+    replace_rows(result.view(-1), offsets, values.expand(len(offsets)))
     return result
 
 

@@ -13,6 +13,7 @@ import torch
 from evergraph import ops
 from evergraph.graph import Dims, Operation, TensorLike, convert_to_tensor, merge_dims, name_scope
 from evergraph.ops.array.bounds import Rows
+from evergraph.ops.array.replacing import replace_rows
 from evergraph.ops.core import UNDEFINED, Cell, Value, require, with_rank_at_least
 from evergraph.ops.state.writing import apply_write, define_write, signed
 
@@ -24,7 +25,7 @@ def _replace(table: Any, rows: Rows, updates: Any) -> None:
     if isinstance(table, np.ndarray):
         table[rows.numbers.numpy()] = updates
     else:
-        signed(table).index_copy_(0, *rows.for_replacing(signed(table), signed(updates)))
+        replace_rows(signed(table), *rows.for_replacing(signed(table), signed(updates)))
 
 
 def _add(table: torch.Tensor, rows: Rows, updates: torch.Tensor, sign: int = 1) -> None:
