@@ -83,3 +83,26 @@ def test_numbers_read_together_are_those_read_beside_an_odd_spelling(session, dt
     spellings = ["-0", " 7 ", "+7", "- 7", "1e3", "1e99", ".5", "5.", ".", "", "1 2", "1_0", "0" * 40, "--1"]
     for spelling in [*spellings, str(2**31), str(-(2**31)), str(2**63), "1e-46"]:
         np.testing.assert_equal(read(spelling, "1"), read(spelling, "\t1"), spelling)
+
+
+def field(number, *parts):
+    return bytes([number * 8 + 2, sum(map(len, parts))]) + b"".join(parts)
+
+
+@pytest.mark.parametrize("has_keyless", [False, True])
+def test_an_entry_may_leave_out_its_empty_key_or_value(session, has_keyless):
+    one, two = (field(3, field(1, bytes([n]))) for n in (1, 2))
+
+    def entries(wrapped):
+        keyless = [field(1, field(2, wrapped(two)))] * has_keyless
+        return field(1, field(1, b"a")), field(1, field(1, b"b"), field(2, wrapped(one))), *keyless
+
+    serialized = field(1, *entries(bytes)) + field(2, *entries(lambda feature: field(1, feature)))
+    context, lists = tf.parse_single_sequence_example(
+        serialized,
+        dict.fromkeys("ab", tf.FixedLenFeature([], tf.int64, 7)),
+        dict.fromkeys("ab", tf.FixedLenSequenceFeature([], tf.int64)),
+    )
+
+    assert session.run(context) == {"a": 7, "b": 1}
+    assert {key: value.tolist() for key, value in session.run(lists).items()} == {"a": [], "b": [1]}

@@ -43,11 +43,19 @@ def _refusing_broken_records(parse: Callable[P, Parsed]) -> Callable[P, Parsed]:
     return checked
 
 
-def _as_map(field: Any) -> _Map:
-    keys, values = (entries := field.entries).key[:], entries.value[:]
-    if len(keys) != len(values):
-        raise DecodeError("a feature has only a key or only a value")
-    return dict(zip(keys, values))
+def _map_at(record: bytes, field: str) -> _Map:
+    """Entry by entry. `Entries` reads any message's first field as `key`, and its second as `value`."""
+    read = _messages().Entries.FromString
+    entries = map(read, read(b"".join(getattr(read(record), field))).key)
+    return {entry.key[-1] if entry.key else b"": b"".join(entry.value) for entry in entries}
+
+
+def _feature_maps(records: Sequence[bytes]) -> list[_Map]:
+    merged = (example.features.entries for example in map(_messages().ExampleEntries.FromString, records))
+    maps = [dict(zip(entries.key[:], entries.value[:])) for entries in merged]
+    # A writer may leave out an empty key or value, and then the two lists are out of step.
+    count = len(_messages().EntriesOfMap.FromString(b"".join(records)).entries.key)
+    return maps if sum(map(len, maps)) == count else [_map_at(record, "key") for record in records]
 
 
 def _feature(maps: Sequence[_Map], key: str) -> list[bytes]:
@@ -79,7 +87,7 @@ def _features(
     dense_shapes: Sequence[Dims],
     defaults: Sequence[np.ndarray],
 ) -> Parsed:
-    maps = [_as_map(example.features) for example in map(_messages().ExampleEntries.FromString, records)]
+    maps = _feature_maps(records)
     sparse = [sparse_column(_feature(maps, key), key, dtype) for key, dtype in zip(sparse_keys, sparse_types)]
     dense = [
         dense_column(_feature(maps, key), key, dtype, dims, default)
@@ -160,7 +168,7 @@ def _sparse_list(examples: Sequence[_Map], key: str, dtype: DType) -> Sparse:
 
 @_refusing_broken_records
 def _sequences(records: Sequence[bytes], defaults: list[np.ndarray], attrs: dict[str, Any]) -> Parsed:
-    examples = [_as_map(each.feature_lists) for each in map(_messages().ExampleEntries.FromString, records)]
+    examples = [_map_at(record, "value") for record in records]
     context = _features(
         records,
         attrs["context_sparse_keys"],
