@@ -94,3 +94,26 @@ def test_bad_indices_give_the_kernels_error(always, latest, session, build, bad,
 
     with pytest.raises(tf.errors.InvalidArgumentError, match=message):
         session.run(result, {x: bad})
+
+
+@pytest.mark.parametrize(("entry", "width"), [([1, 2**50], 2**55), ([5, 1], 3)], ids=["huge", "outside"])
+def test_a_reshape_that_only_the_kernel_takes_misses_once(compiled, entry, width):
+    indices, shape = tf.placeholder(tf.int64, [1, 2]), tf.placeholder(tf.int64, [2])
+    result = tf.sparse.reshape(tf.SparseTensor(indices, [1], shape), [2, -1])
+
+    assert compiled(result, [{indices: [entry], shape: [4, width]}] * 3).misses == 1
+
+
+@pytest.mark.parametrize(
+    ("shape", "from_1_15"),
+    [
+        ([2, -1], [[2, 4], [1, 4], [0, -2], [0, -1]]),
+        ([-1], [[16], [10], [-2], [-1]]),
+        ([4, 3], [[5, 1], [1, 7], [-1, 1], [0, -1]]),
+    ],
+)
+def test_a_reshape_does_not_wrap_entries_around(always, session, shape, from_1_15):
+    indices = tf.placeholder(tf.int64, [4, 2])
+    result = tf.sparse.reshape(tf.SparseTensor(indices, [1] * 4, [4, 3]), shape).indices
+
+    assert session.run(result, {indices: [[5, 1], [1, 7], [-1, 1], [0, -1]]}).tolist() == from_1_15

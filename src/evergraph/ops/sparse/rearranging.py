@@ -85,7 +85,13 @@ def _reshape_kernel(indices: np.ndarray, old: Ints, new: Ints) -> tuple[np.ndarr
     )
     new = _resolved_shape(math.prod(old), new)
     shape = np.array(new, np.int64)
-    return (indices @ _steps(old))[:, None] // _steps(new) % shape, shape
+    if list(old) == new:
+        return indices, shape
+    # An entry beyond the shape must not wrap around to a valid place. TensorFlow divides towards zero.
+    places = (indices @ _steps(old))[:, None]
+    coordinates = np.sign(places) * (abs(places) // _steps(new))
+    coordinates[:, 1:] = np.fmod(coordinates[:, 1:], shape[1:])
+    return coordinates, shape
 
 
 def reshape(sp_input: SparseTensor, shape: TensorLike, name: str | None = None) -> SparseTensor:

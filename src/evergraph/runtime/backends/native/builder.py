@@ -99,6 +99,7 @@ class Builder:
         # For operands of products, the largest share of their elements that was seen not to be zero.
         self.densities: dict[Buffer, float] = {}
         self._numbers: dict[tuple[np.dtype, bytes], View] = {}
+        self._lenient: set[Node | None] = set()
 
     # Places
 
@@ -194,6 +195,8 @@ class Builder:
         makes = [each for each in operands if isinstance(each, Symbol)]
         makes += [writes.buffer.address_symbol] if writes else []
         step = self.add(Invoke(routine, list(operands), **traits), makes)
+        if self.node in self._lenient:
+            step.lesson = self.node
         step.is_needed = step.can_miss or step.calls or not makes
         return step
 
@@ -202,6 +205,11 @@ class Builder:
         return id(thing)
 
     # Checks. One that fails in a run hands the run to the Python back end.
+
+    def decline_after_miss(self) -> None:
+        """For an op whose kernel takes inputs that its checks here refuse. Those might come in every run."""
+        self.require(self.node not in self.lessons)
+        self._lenient.add(self.node)
 
     def check(self, check: Routine, *operands: Size, **traits: Any) -> None:
         with self.hoisted(depth_of(operands)):

@@ -75,6 +75,8 @@ def _where(c: Lowering, condition: Any) -> View:
 @lowers("SparseReshape")
 def _reshape(c: Lowering, indices: Any, old: Any, new: Any) -> list[View | Scalars]:
     b, indices = c.b, c.b.view(indices)
+    # A dense shape may be larger than any tensor, and entries may lie beyond it.
+    b.decline_after_miss()
     old, new = b.checked_sizes(b.sizes(old)), b.sizes(new)
     b.require(indices.rank == 2 and len(new) > 0)
     b.same_size(indices.sizes[1], len(old))
