@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections import Counter
 from collections.abc import Container, Sequence
@@ -123,8 +124,10 @@ class Plan:
         try:
             return native.fetch(fed, ticks)
         except errors.OpError as error:
-            if self._postponed and error.op in self._postponed.waits:
-                Plan(self._store, [], self._postponed.writes, self._fed_in_order).run(fed)
+            if self._postponed and error.op in self._postponed.overtaking:
+                # The first error is the one to see. A closed session, for one, has no variables left.
+                with contextlib.suppress(errors.OpError):
+                    Plan(self._store, [], self._postponed.writes, self._fed_in_order).run(fed)
             raise
 
     @collector_paused()
