@@ -249,11 +249,15 @@ def test_add_ons_bring_what_they_need_and_an_own_model_of_that_name_brings_nothi
 
 
 def test_packages_whose_last_release_does_not_install_get_one_that_does(printed):
-    files = {"train.py": "import midi, fix_yahoo_finance", "requirements.txt": "python-midi==0.2.4"}
+    files = {
+        "train.py": "import midi, fix_yahoo_finance, pydensecrf",
+        "requirements.txt": "python-midi==0.2.4",
+    }
     lines, comments = printed(files)
 
     assert lines == ["fix-yahoo-finance<0.1.31"]
     assert "pip install git+https://github.com/vishnubob/python-midi.git@v1.0.0" in comments
+    assert "pip install git+https://github.com/lucasb-eyer/pydensecrf.git" in comments
 
 
 def test_a_package_that_may_not_build_cannot_stop_the_others(printed):

@@ -184,13 +184,14 @@ COMPANIONS = {
 }
 # These need a compiler, a system library or an old NumPy, and one failure stops pip's whole installation.
 _FRAGILE = """atari-py bcolz cupy dlib face-recognition functools32 leveldb madmom mujoco-py mxnet pkuseg
-    pyaudio pydensecrf pygraphviz pyltp theano"""
+    pyaudio pygraphviz pyltp theano"""
 FRAGILE = frozenset(_FRAGILE.split())
 # ROS brings these. Projects list them for pip all the same.
 WITH_ROS = frozenset({"cv-bridge", "rosbag", "roslib", "rospy"})
 # Libraries that only their makers' repository has.
 ELSEWHERE = {
     "keras-contrib": "git+https://github.com/keras-team/keras-contrib.git",
+    "pydensecrf": "git+https://github.com/lucasb-eyer/pydensecrf.git",
     # PyPI's release is for Python 2 alone.
     "python-midi": "git+https://github.com/vishnubob/python-midi.git@v1.0.0",
 }

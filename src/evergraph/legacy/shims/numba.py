@@ -12,11 +12,11 @@ from evergraph.legacy.project import is_of_the_day
 from evergraph.legacy.shims.reporting import tell
 
 
-def _uncompiled(function: FunctionType, omitted: type, *folded: Any) -> object:
+def _uncompiled(function: FunctionType, omitted: type[Any], *folded: Any) -> object:
     """Numba passes one value for each parameter: a default in a wrapper, and `*args` as a tuple."""
     values = [each.value if isinstance(each, omitted) else each for each in folded]
     signature = inspect.signature(function)
-    bound = inspect.BoundArguments(signature, dict(zip(signature.parameters, values, strict=True)))  # type: ignore[arg-type]
+    bound = inspect.BoundArguments(signature, dict(zip(signature.parameters, values, strict=True)))
     return function(*bound.args, **bound.kwargs)
 
 
