@@ -61,3 +61,12 @@ def test_check_judges_the_keywords_of_a_models_methods(monkeypatch, installed, i
 
     assert keyword.form == "keras.Model.predict(workers=)"
     assert bool(library_releases.judge_method(keyword)) == is_broken
+
+
+@pytest.mark.parametrize(
+    ("module", "line"), [("plotly.plotly", "plotly==3.10.0"), ("plotly.offline", "plotly")]
+)
+def test_plotly_is_held_back_only_for_the_modules_that_it_has_dropped(tmp_path, module, line):
+    (tmp_path / "train.py").write_text(f"import {module} as py")
+
+    assert requirements_of(tmp_path)[1:] == [line]

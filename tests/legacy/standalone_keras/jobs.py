@@ -105,6 +105,20 @@ def job_calls_of_other_releases_work():
         assert losses[1] < losses[0]
 
 
+def job_attributes_that_became_private_are_read():
+    first, last = keras.layers.Input((3,)), keras.layers.Dense(2)
+    last(first)
+    model = keras.models.Model(first, last(first))
+    assert model.input_layers == model.layers[:1] and model.output_layers == [last]
+    assert (model.input_layers_node_indices, model.output_layers_node_indices) == ([0], [1])
+    assert model.output_layers_tensor_indices == [0] and model.layers_by_depth[0] == [last]
+    if not (2, 1, 3) <= RELEASE < (2, 2):
+        assert [node.inbound_layers for node in last.inbound_nodes] == [model.layers[:1]] * 2
+        assert len(model.container_nodes) == len(model.nodes_by_depth) == 2
+    last.outbound_nodes = []  # as programs do after they pop a layer
+    assert last.outbound_nodes == []
+
+
 def job_callbacks_work_in_tf_keras():
     ends = []
     own = callbacks.LambdaCallback(on_batch_end=lambda batch, logs: ends.append(batch))

@@ -31,6 +31,8 @@ _STANDARD = {*sys.stdlib_module_names, *moved.RENAMED, *moved.MERGED, *packages.
 _UNREADABLE = (*READ_ERRORS, yaml.YAMLError)
 # How a package's name usually differs from its import.
 _PACKAGE_FORMS = ("{}", "python-{}", "{}-python", "py{}", "py-{}", "{}-py", "numpy-{}")
+# These left plotly with its release 4.
+_PLOTLY_ONLINE = ("plotly.plotly", "plotly.grid_objs", "plotly.tools.set_credentials_file")
 # The headings of the comments.
 _UNKNOWN = "Imported, but evergraph does not know which package that is. Add the right one"
 _OPTIONAL = "Imported where the code can do without"
@@ -208,6 +210,8 @@ def _needed(project: _Project) -> dict[str, str | None]:
             needed[name] = releases.best_release(name, chosen, others, project.sources)
     if any(each.name.startswith("keras.utils.visualize_util") for each in project.imports):
         needed["pydot-ng"] = None  # Keras 1 calls a function that pydot has dropped, and prefers this fork.
+    if any(each.name.startswith(_PLOTLY_ONLINE) for each in project.imports):
+        needed["plotly"] = "3.10.0"
     return needed
 
 

@@ -96,6 +96,7 @@ MATPLOTLIB = [
             *took(axes, "boxplot", renamed="labels=tick_labels"),
             *alike(axes, "bar", "plots:bar", CALL, "`x` for `left`"),
             *rewritten(axes, "plot_options", CALL, barh="`y` for `bottom`"),
+            *alike(axes, "plot", "unequal_rows:as_points", CALL, "numbers, or arrays, but not both"),
             *alike(axes, "plot text", "plot_options:in_any_case", RESULT, "lower case"),
             *alike(axes, "bar barh plot scatter", "plot_options:with_old_colors", RESULT, "today's colours"),
             *rewritten(axes, "plot_options", RESULT, imshow='origin="lower", and limits in the norm'),

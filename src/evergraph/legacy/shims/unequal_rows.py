@@ -41,10 +41,23 @@ def as_parts(current: Function, arrays: object = None, *args: object, **options:
 
 def as_numbers(current: Function, a: object, dtype: DTypeLike | None = None, **options: object) -> object:
     """Beside plain numbers, an array of one element counted as a number."""
-    if dtype is None or np.dtype(dtype).kind != "f" or (rows := _as_objects(a)) is a:
+    if dtype is None or np.dtype(dtype).kind != "f" or (numbers := _as_floats(a)) is a:
         return NotImplemented
-    assert isinstance(rows, np.ndarray)
-    is_single = (type(each) not in (list, tuple) and np.size(each) == 1 for each in rows.flat)
-    if not all(is_single):
-        return NotImplemented
-    return current(np.reshape([np.ravel(each)[0] for each in rows.flat], rows.shape), dtype, **options)
+    return current(numbers, dtype, **options)
+
+
+def as_points(current: Function, *args: object, **options: object) -> object:
+    """The same for `plot`, where forecasts often follow a run of None."""
+    points = [_as_floats(each) for each in args]
+    is_same = all(new is old for new, old in zip(points, args))
+    return NotImplemented if is_same else current(*points, **options)
+
+
+def _as_floats(value: object) -> object:
+    """`value` itself, unless it mixes scalars and arrays of one element."""
+    rows = _as_objects(value)
+    if rows is value or not isinstance(rows, np.ndarray):
+        return value
+    if any(type(each) in (list, tuple) or np.size(each) != 1 for each in rows.flat):
+        return value
+    return np.array([np.ravel(each)[0] for each in rows.flat], float).reshape(rows.shape)

@@ -119,3 +119,4 @@ def loose_options():
 
 
 show("loose options", loose_options)
+show("forecast", lambda: [line.get_xydata() for line in plt.plot([None, 1, np.array([2.0])], lw=2)])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+import operator
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -97,14 +98,34 @@ def _take_learning_rate(optimizers: Any) -> None:
     for name in ("SGD", "RMSprop", "Adagrad", "Adadelta", "Adam", "Adamax", "Nadam"):
         optimizer = getattr(optimizers, name)
         optimizer.__init__ = _taking_learning_rate(optimizer.__init__)
-        optimizer.learning_rate = _LearningRate()
+        optimizer.learning_rate = _Derived(operator.attrgetter("lr"))
 
 
-class _LearningRate:
+class _Derived:
     """No `property`, so that a subclass can still have an attribute of this name."""
 
-    def __get__(self, optimizer: Any, owner: type) -> object:
-        return self if optimizer is None else optimizer.lr
+    def __init__(self, compute: Callable[[Any], object]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: object, owner: type) -> object:
+        return self if instance is None else self._compute(instance)
+
+
+def _restore_attributes(keras: Any) -> None:
+    """2.2 left these only under private names, and kept a model's ends as (layer, node, tensor)."""
+
+    def part(end: str, index: int) -> _Derived:
+        return _Derived(lambda model: [place[index] for place in getattr(model, f"_{end}_coordinates")])
+
+    layer, network = keras.engine.Layer, keras.engine.network.Network
+    for name in ("inbound_nodes", "outbound_nodes"):
+        setattr(layer, name, _Derived(operator.attrgetter(f"_{name}")))
+    for name in ("layers_by_depth", "nodes_by_depth"):
+        setattr(network, name, _Derived(operator.attrgetter(f"_{name}")))
+    network.container_nodes = _Derived(operator.attrgetter("_network_nodes"))
+    for end in ("input", "output"):
+        for index, name in enumerate(("layers", "layers_node_indices", "layers_tensor_indices")):
+            setattr(network, f"{end}_{name}", part(end, index))
 
 
 def _taking_generators(method: Callable[..., object], sequence: type) -> Callable[..., object]:
@@ -166,3 +187,4 @@ def adapt(keras: ModuleType) -> None:
     if release >= (2, 2):
         _restore_backend(keras.backend)
         _restore_applications(keras)
+        _restore_attributes(keras)
