@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import traceback
 
 import evergraph
 
@@ -36,7 +37,11 @@ def main():
     evergraph.install()
     failures = 0
     for seed in range(options.first, options.first + options.count):
-        if found := differences_between_back_ends(seed):
+        try:
+            found = differences_between_back_ends(seed)
+        except Exception:
+            found = [(traceback.format_exc(limit=-3), "")]
+        if found:
             failures += 1
             print(
                 f"seed {seed}",

@@ -24,12 +24,13 @@ def kept_in_branch(
     branch = op.control_flow_context
     assert isinstance(branch, CondContext)
     incoming = [g.values if isinstance(g, IndexedSlices) else g for g in grads if g is not None]
+    in_branch = {*incoming, *(g.indices for g in grads if isinstance(g, IndexedSlices))}
     # Where no loop is reversed, the branch's own tensors are at hand, and exist only there too.
     is_replayed = loop_of(op) is not loop_of(incoming[0].op)
 
     def tied(part: Tensor, anchor: Tensor) -> Tensor:
         behind = reachable([part], lambda tensor: tensor.op.inputs if tensor.op._id > since else ())
-        if any(t in incoming or (not is_replayed and t.op.control_flow_context is branch) for t in behind):
+        if any(t in in_branch or (not is_replayed and t.op.control_flow_context is branch) for t in behind):
             return part
         anchor = anchor if is_replayed else branch.pivot
         # A control edge from a Switch would not say which side is meant.

@@ -31,7 +31,9 @@ def _softmax_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [through_softmax(grad, op.outputs[0])]
 
 
-@define_op("Softmax", shape=_shape, gradient=_softmax_gradient, effects=PURE, memory=Memory.NEW)
+@define_op(
+    "Softmax", shape=_shape, gradient=_softmax_gradient, effects=PURE, keeps_slices=True, memory=Memory.NEW
+)
 def _softmax_kernel(logits: torch.Tensor) -> torch.Tensor:
     require(logits.ndim > 0, "logits must have >= 1 dimension")
     return logits.softmax(-1)
@@ -42,7 +44,7 @@ def _log_softmax_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [grad - ops.reduce_sum(grad, -1, keepdims=True) * shares]
 
 
-@define_op("LogSoftmax", shape=_shape, gradient=_log_softmax_gradient, effects=PURE)
+@define_op("LogSoftmax", shape=_shape, gradient=_log_softmax_gradient, effects=PURE, keeps_slices=True)
 def _log_softmax_kernel(logits: torch.Tensor) -> torch.Tensor:
     require(logits.ndim > 0, "logits must have >= 1 dimension")
     return logits.log_softmax(-1)
