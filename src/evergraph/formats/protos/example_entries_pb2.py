@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n.evergraph/formats/protos/example_entries.proto\x12\tevergraph\"%\n\x07\x45ntries\x12\x0b\n\x03key\x18\x01 \x03(\x0c\x12\r\n\x05value\x18\x02 \x03(\x0c\"3\n\x0c\x45ntriesOfMap\x12#\n\x07\x65ntries\x18\x01 \x01(\x0b\x32\x12.evergraph.Entries\"k\n\x0e\x45xampleEntries\x12)\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0b\x32\x17.evergraph.EntriesOfMap\x12.\n\rfeature_lists\x18\x02 \x01(\x0b\x32\x17.evergraph.EntriesOfMap\"%\n\x12\x46\x65\x61tureListEntries\x12\x0f\n\x07\x66\x65\x61ture\x18\x01 \x03(\x0c\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n.evergraph/formats/protos/example_entries.proto\x12\tevergraph\"%\n\x07\x45ntries\x12\x0b\n\x03key\x18\x01 \x03(\x0c\x12\r\n\x05value\x18\x02 \x03(\x0c\"3\n\x0c\x45ntriesOfMap\x12#\n\x07\x65ntries\x18\x01 \x01(\x0b\x32\x12.evergraph.Entries\";\n\x0e\x45xampleEntries\x12)\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0b\x32\x17.evergraph.EntriesOfMap\"%\n\x12\x46\x65\x61tureListEntries\x12\x0f\n\x07\x66\x65\x61ture\x18\x01 \x03(\x0c\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,7 +36,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ENTRIESOFMAP']._serialized_start=100
   _globals['_ENTRIESOFMAP']._serialized_end=151
   _globals['_EXAMPLEENTRIES']._serialized_start=153
-  _globals['_EXAMPLEENTRIES']._serialized_end=260
-  _globals['_FEATURELISTENTRIES']._serialized_start=262
-  _globals['_FEATURELISTENTRIES']._serialized_end=299
+  _globals['_EXAMPLEENTRIES']._serialized_end=212
+  _globals['_FEATURELISTENTRIES']._serialized_start=214
+  _globals['_FEATURELISTENTRIES']._serialized_end=251
 # @@protoc_insertion_point(module_scope)

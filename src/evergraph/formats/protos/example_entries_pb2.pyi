@@ -21,12 +21,10 @@ class EntriesOfMap(_message.Message):
     def __init__(self, entries: _Optional[_Union[Entries, _Mapping]] = ...) -> None: ...
 
 class ExampleEntries(_message.Message):
-    __slots__ = ("features", "feature_lists")
+    __slots__ = ("features",)
     FEATURES_FIELD_NUMBER: _ClassVar[int]
-    FEATURE_LISTS_FIELD_NUMBER: _ClassVar[int]
     features: EntriesOfMap
-    feature_lists: EntriesOfMap
-    def __init__(self, features: _Optional[_Union[EntriesOfMap, _Mapping]] = ..., feature_lists: _Optional[_Union[EntriesOfMap, _Mapping]] = ...) -> None: ...
+    def __init__(self, features: _Optional[_Union[EntriesOfMap, _Mapping]] = ...) -> None: ...
 
 class FeatureListEntries(_message.Message):
     __slots__ = ("feature",)
