@@ -46,6 +46,10 @@ def fresh_default_graph():
     # As in 1.15, the first such question in a process adds ops, which recordings count.
     if convolution := sys.modules.get("evergraph.keras.backend.convolution"):
         convolution.has_nchw_support.cache_clear()
+    # Layers that are made eagerly take their names from no graph.
+    settings, eager = map(sys.modules.get, ["evergraph.keras.backend.settings", "evergraph.eager.execution"])
+    if settings and eager:
+        eager.EAGER.extension(settings.GraphState).name_counts.clear()
 
 
 @pytest.fixture(autouse=True)
