@@ -139,6 +139,7 @@ def test_shims_keep_the_old_results_where_their_successors_differ():
 def test_old_cross_validation_makes_three_folds(tmp_path):
     source = """
         from sklearn.cross_validation import cross_val_score
+        from sklearn.decomposition.nmf import NMF, _beta_divergence
         from sklearn.dummy import DummyRegressor
         from sklearn.grid_search import GridSearchCV
         data = [[0]] * 12, range(12)
@@ -210,3 +211,10 @@ def test_notebooks_may_select_tensorflow_1(tmp_path):
     done = run(tmp_path, source)
     assert done.returncode == 0, done.stderr
     assert "TensorFlow 1.x selected." in done.stdout
+
+
+def test_check_looks_inside_a_module_that_a_shim_supplies(tmp_path):
+    source = "from numpy.lib.function_base import average, never_existed"
+    done = run(tmp_path, source, "-m", "evergraph", "check")
+    assert done.returncode == 1 and "function_base.never_existed is not in the installed" in done.stdout
+    assert "average" not in done.stdout

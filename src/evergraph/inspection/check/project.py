@@ -152,13 +152,18 @@ class Project:
             return self.python2_name(parts[0])
         if ".".join(parts[:2]) in moved.ATTRIBUTES:
             return self.python2_name(".".join(parts[:2]))
-        if (finding := names.judge(name)) or parts[0] == "tensorflow":
+        finding = names.judge(name)
+        # A module that a shim supplies may still lack the name that is taken from it.
+        is_inside_shim = (
+            finding and finding.verdict is Verdict.SHIMMED and name.startswith(f"{finding.name}.")
+        )
+        if parts[0] == "tensorflow" or (finding and not is_inside_shim):
             return finding
         if self._reach.get(node) not in (Reach.SURE, Reach.BRANCH) or (
             parts[0] == "keras" and self.keras_release()
         ):
-            return None
-        return self._libraries.judge(name, self.python != 3, self._keras_backend)
+            return finding
+        return self._libraries.judge(name, self.python != 3, self._keras_backend) or finding
 
 
 def _is_entry(source: Source, program: Program) -> bool:

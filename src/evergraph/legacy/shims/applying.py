@@ -130,12 +130,16 @@ class _MissingModules:
         source = shim.load()
         if vendored.copy_in(name) in (None, name):
             report(shim)
+        # A module that was made private, as `nmf` became `_nmf`, still has what its package does not export.
+        private = vars(source).get(f"_{shim.attribute.rstrip('_')}")
 
         def __getattr__(name: str) -> object:
             if name == "__all__":
                 return getattr(source, name, None) or [each for each in vars(source) if each[0] != "_"]
             if name.startswith("__") and name != "__version__":
                 raise AttributeError(name)
+            if isinstance(private, ModuleType) and not hasattr(source, name):
+                return getattr(private, name)
             return getattr(source, name)
 
         vars(module)["__getattr__"] = __getattr__
