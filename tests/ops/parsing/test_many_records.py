@@ -17,7 +17,7 @@ def record(dtype, values):
     """None is a missing feature, and "no kind" one that has no list."""
     feature = {} if values in (None, "no kind") else {_FIELDS[dtype]: {"value": values}}
     features = {"other": {"int64_list": {"value": [1]}}} | ({} if values is None else {"x": feature})
-    return tf.train.Example(features={"feature": features}).SerializeToString()
+    return tf.train.Example(features={"feature": features}).SerializeToString(deterministic=True)
 
 
 @KINDS
