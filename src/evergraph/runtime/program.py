@@ -21,6 +21,8 @@ FEED = "_Feed"
 REMOTE = "_Remote"
 # Hands its input on at no cost. No pass looks through it, so none moves a read across a write.
 FENCE = "_Fence"
+# The attribute of an Identity that only stands for one side of a Switch. Nothing takes its value.
+PIVOT = "_pivot"
 # A loop's stack as a bare list. The second has the first as its attribute "push".
 PUSH, POP = "_Push", "_Pop"
 # A tensor's sizes as Python integers.

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from evergraph import errors
 from evergraph.ops.core import Effect
-from evergraph.runtime.program import CONTROL_FLOW, FENCE, Node, Slot, Version, readers_of
+from evergraph.runtime.program import CONTROL_FLOW, FENCE, PIVOT, Node, Slot, Version, readers_of
 
 ASSIGNMENTS = {"Assign", "AssignVariableOp"}
 Key = tuple[float, ...]
@@ -124,7 +124,8 @@ def readers_of_version(version: Version, readers: Mapping[Slot, list[tuple[Node,
     seen = set(pending)
     for slot in pending:
         for reader, position in readers.get(slot, ()):
-            if reader.type == FENCE and reader.attrs.get("variable") == version.variable:
+            is_new_version = reader.type == FENCE and reader.attrs.get("variable") == version.variable
+            if is_new_version or PIVOT in reader.attrs:
                 continue
             shared = reader.sharing(position)
             if not shared or (reader.type not in CONTROL_FLOW and reader.type != FENCE):

@@ -12,7 +12,7 @@ import operator
 from collections.abc import Hashable, Iterable
 
 from evergraph.ops.core import Effect
-from evergraph.runtime.program import CONTROL_FLOW, Node, Slot
+from evergraph.runtime.program import CONTROL_FLOW, PIVOT, Node, Slot
 
 # A control edge is replaced by at most this many, so that the edges of a program do not multiply.
 _FEW = 8
@@ -88,6 +88,13 @@ def handed_on(slot: Slot, controls: list[Node]) -> Slot:
     )
 
 
+def _pivot(side: Slot) -> Node:
+    """A control edge from a Switch would not say which side is meant."""
+    node = handed_on(side, []).node
+    node.attrs = {PIVOT: True}
+    return node
+
+
 def lost_edges(replaced: Iterable[Node], kept: int) -> list[Node]:
     """The controls that a node with the past `kept` needs, to wait for all that the `replaced` nodes did."""
     pending = [node for node in replaced if past_of(node) & ~kept]
@@ -102,8 +109,7 @@ def lost_edges(replaced: Iterable[Node], kept: int) -> list[Node]:
             if not (past_of(source) | slot.side) & ~kept:
                 continue
             if not _is_plain(source):
-                # A control edge from a Switch would not say which side is meant.
-                edges.append(handed_on(slot, []).node if slot.side else source)
+                edges.append(_pivot(slot) if slot.side else source)
             elif source not in seen:
                 seen.add(source)
                 pending.append(source)
