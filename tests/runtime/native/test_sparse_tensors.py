@@ -67,12 +67,6 @@ def test_they_need_no_python_kernel(compiled, name):
     assert compiled(PROGRAMS[name](grid), [{grid: each} for each in grids()]).is_whole
 
 
-def test_ftrl_with_another_power_is_left_to_its_kernel(compiled):
-    step = followed_by_ftrl(learning_rate_power=-0.7)(tf.constant(grids()[0]))
-
-    assert not compiled(step).is_whole
-
-
 @pytest.mark.parametrize(
     ("build", "bad", "message"),
     [

@@ -14,6 +14,7 @@ OPTIMIZERS = {
     "rmsprop": lambda: tf.train.RMSPropOptimizer(0.1, momentum=0.5, epsilon=0.1),
     "centered": lambda: tf.train.RMSPropOptimizer(0.1, epsilon=0.1, centered=True),
     "ftrl": lambda: tf.train.FtrlOptimizer(0.1),
+    "ftrl with a power": lambda: tf.train.FtrlOptimizer(0.1, -0.7),
 }
 either_kind = pytest.mark.parametrize("use_resource", [False, True])
 
@@ -30,7 +31,7 @@ def test_dense_and_sparse_updates(compiled, name, use_resource):
     loss = tf.reduce_sum(tf.sin(tf.matmul(tf.gather(table, ids), weights))) + tf.nn.l2_loss(weights)
     step = OPTIMIZERS[name]().minimize(loss, tf.train.get_or_create_global_step())
     outcome = compiled([loss, step], [{ids: chosen} for chosen in ([1, 1, 4], [0, 8, 8, 3], [2, 5])])
-    assert outcome.is_whole == (name != "ftrl")
+    assert outcome.is_whole == (name != "ftrl with a power")
 
 
 def test_a_repeated_row_sees_its_earlier_update(compiled):
